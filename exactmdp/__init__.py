@@ -1,0 +1,45 @@
+"""Exact answers, with evidence, about the optimal actions of discounted MDPs.
+
+Public names load on first use, so a small comparison never imports numpy or sympy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from exactmdp.display import Displayable
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "errors": "ExactMDPError InputError NotAKernelError OutOfBudget",
+    "model": "Kernel Policy Reward",
+    "formats": "load save convert validate",
+    "orbit": "transform recover",
+    "solving": "solve evaluate sweep",
+    "equivalence": "compare Comparison Witness",
+    "cones": "regions Cone",
+    "identifiability": "identify distance group",
+    "builders": "example gridworld",
+    "proofs": "replay",
+}
+_HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'exactmdp' has no attribute {name!r}")
+    return getattr(import_module(f"exactmdp.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+def _show(thing: object, medium: str) -> str:
+    from exactmdp.render import show
+
+    return show(thing, medium)
+
+
+Displayable.renderer = _show

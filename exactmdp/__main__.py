@@ -1,0 +1,5 @@
+"""`python -m exactmdp`."""
+
+from exactmdp.cli.main import main
+
+main()

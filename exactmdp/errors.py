@@ -1,0 +1,46 @@
+"""The exceptions that exactmdp raises on purpose."""
+
+from collections.abc import Iterable
+
+
+class ExactMDPError(Exception):
+    """The base of every exception that exactmdp raises on purpose."""
+
+
+class InputError(ExactMDPError, ValueError):
+    """The input is wrong. `problems` lists each fault with its place and the way out."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+    def within(self, place: str) -> "InputError":
+        """Return the same error with `place`, usually a file name, before each problem."""
+        return type(self)(*(f"{place}: {problem}" for problem in self.problems))
+
+
+class NotAKernelError(InputError):
+    """A valid matrix L carries the kernel to rows with negative entries."""
+
+
+class OutOfBudget(ExactMDPError):
+    """The time ran out, or the problem is too large to try. Nothing was decided."""
+
+
+def quoted(label: str, limit: int = 60) -> str:
+    """Return a user's text as it appears in a message: quoted, and cut if it is long."""
+    return f'"{label}"' if len(label) <= limit else f'"{label[: limit - 3]}..."'
+
+
+def listed(labels: Iterable[str], limit: int = 8) -> str:
+    """Return the first few labels, quoted, and how many more there are.
+
+    >>> listed("abc", limit=2)
+    '"a", "b" and 1 more'
+    """
+    every = list(labels)
+    shown = ", ".join(map(quoted, every[:limit]))
+    return shown if len(every) <= limit else f"{shown} and {len(every) - limit} more"
