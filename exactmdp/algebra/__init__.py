@@ -1,0 +1,1 @@
+"""Exact numbers, matrices, linear systems, linear programs and roots. Nothing about MDPs."""

@@ -1,0 +1,113 @@
+"""Dense exact matrices: between sparse rows, Fractions, flint and sympy."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import chain
+from typing import Any, Literal
+
+from flint import fmpq, fmpq_mat, fmpz_mat
+
+from exactmdp.algebra.numbers import fraction, from_flint, kind_of, to_flint, to_fraction
+from exactmdp.algebra.rows import Row, dense_numerators, make_row
+from exactmdp.errors import InputError, OutOfBudget
+
+Matrix = tuple[tuple[Fraction, ...], ...]
+MatrixKind = Literal["fraction", "flint", "sympy"]
+
+MAX_DENSE_ENTRIES = 50_000_000
+
+
+def require_dense(height: int, width: int) -> None:
+    """Refuse a dense matrix that is too large: a failed allocation in flint kills the process."""
+    if height * width > MAX_DENSE_ENTRIES:
+        raise OutOfBudget(
+            f"this needs a dense {height:,} x {width:,} matrix, "
+            f"and the limit is {MAX_DENSE_ENTRIES:,} entries"
+        )
+
+
+def integer_matrix(rows: Sequence[Row], width: int) -> fmpz_mat:
+    """Return the rows' numerators; each row keeps its own denominator outside."""
+    require_dense(len(rows), width)
+    dense = (row[1] if len(row[1]) == width else dense_numerators(row, width) for row in rows)
+    return fmpz_mat(len(rows), width, list(chain.from_iterable(dense)))
+
+
+def rational_matrix(rows: Sequence[Row], width: int) -> fmpq_mat:
+    """Return sparse rows as a flint matrix."""
+    require_dense(len(rows), width)
+    flat = [fmpq(x, row[2]) for row in rows for x in dense_numerators(row, width)]
+    return fmpq_mat(len(rows), width, flat)
+
+
+def fraction_matrix(rows: Sequence[Row], width: int) -> Matrix:
+    """Return sparse rows as tuples of Fractions."""
+    require_dense(len(rows), width)
+    zero = Fraction(0)
+    return tuple(
+        tuple(fraction(x, row[2]) if x else zero for x in dense_numerators(row, width))
+        for row in rows
+    )
+
+
+def export_matrix(rows: Sequence[Row], width: int, kind: MatrixKind) -> Any:
+    """Return sparse rows as Fractions, an `fmpq_mat` or a sympy `ImmutableMatrix`."""
+    if kind == "fraction":
+        return fraction_matrix(rows, width)
+    if kind == "flint":
+        return rational_matrix(rows, width)
+    if kind == "sympy":
+        import sympy
+
+        return sympy.ImmutableMatrix(fraction_matrix(rows, width))
+    raise InputError(f'the matrix kind is "fraction", "flint" or "sympy", not {kind_of(kind)}.')
+
+
+def rows_of(matrix: fmpq_mat) -> list[Row]:
+    """Return a flint matrix as sparse rows."""
+    width = matrix.ncols()
+    rows = []
+    for line in matrix.tolist():
+        numerators, denominator = fmpq_mat(1, width, line).numer_denom()
+        rows.append(make_row(range(width), list(map(int, numerators.entries())), int(denominator)))
+    return rows
+
+
+def from_flint_matrix(matrix: fmpq_mat) -> Matrix:
+    """Return a flint matrix as tuples of Fractions."""
+    return tuple(tuple(map(from_flint, line)) for line in matrix.tolist())
+
+
+def to_flint_matrix(matrix: Sequence[Sequence[Fraction | int]]) -> fmpq_mat:
+    """Return a non-empty table of exact numbers as a flint matrix."""
+    return fmpq_mat(len(matrix), len(matrix[0]), [to_flint(x) for line in matrix for x in line])
+
+
+def is_list(value: object) -> bool:
+    """Tell whether a value is a list, a tuple or an array of at least one dimension."""
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def table(matrix: Any) -> list[Any]:
+    """Return the rows of nested lists or of a flint, sympy or numpy matrix, entries unread."""
+    if hasattr(matrix, "tolist") and not hasattr(matrix, "ndim"):
+        matrix = matrix.tolist()
+    if isinstance(matrix, Mapping) or not is_list(matrix) or not all(map(is_list, matrix)):
+        raise InputError(f"expected a matrix, as a list of rows, found {kind_of(matrix)}.")
+    return list(matrix)
+
+
+def read_square(matrix: Any, size: int) -> Matrix:
+    """Read a user's `size` x `size` matrix exactly."""
+    lines = table(matrix)
+    if len(lines) != size:
+        raise InputError(f"the matrix has {len(lines)} rows, but the model has {size} states.")
+    result = []
+    for number, line in enumerate(lines, 1):
+        if len(line) != size:
+            raise InputError(f"row {number} of the matrix has {len(line)} entries, not {size}.")
+        try:
+            result.append(tuple(map(to_fraction, line)))
+        except InputError as error:
+            raise error.within(f"row {number} of the matrix") from None
+    return tuple(result)

@@ -1,0 +1,81 @@
+"""Sparse rational rows: integers over one denominator for each row.
+
+Rows estimated from counts all have different denominators, whose common multiple is enormous.
+"""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import compress
+from math import gcd
+from operator import mul
+
+from exactmdp.algebra.numbers import Number, fraction, over_common_denominator
+
+Row = tuple[tuple[int, ...], tuple[int, ...], int]
+"""(columns, numerators, denominator). The columns ascend, no numerator is zero and the integers
+share no factor, so two rows are equal exactly when their tuples are."""
+
+ZERO_ROW: Row = ((), (), 1)
+
+
+def make_row(columns: Iterable[int], numerators: Sequence[int], denominator: int) -> Row:
+    """Return the canonical row for ascending columns and a positive denominator."""
+    if 0 in numerators:
+        columns = compress(columns, numerators)
+        numerators = list(filter(None, numerators))
+    divisor = gcd(denominator, *numerators)
+    if divisor > 1:
+        return tuple(columns), tuple([x // divisor for x in numerators]), denominator // divisor
+    return tuple(columns), tuple(numerators), denominator
+
+
+def sparse_row(entries: Iterable[tuple[int, Number]]) -> Row:
+    """Return the row with these (column, value) entries, in any order, no column twice."""
+    ordered = sorted(entries)
+    numerators, denominator = over_common_denominator([value for _, value in ordered])
+    return make_row([column for column, _ in ordered], numerators, denominator)
+
+
+def renumbered(row: Row, position: Sequence[int]) -> Row:
+    """Return the row with each column c moved to `position[c]`."""
+    columns, numerators, denominator = row
+    if not columns:
+        return row
+    moved, reordered = zip(*sorted(zip(map(position.__getitem__, columns), numerators)))
+    return moved, reordered, denominator
+
+
+def entries(row: Row) -> dict[int, Fraction]:
+    """Return the non-zero entries by column."""
+    columns, numerators, denominator = row
+    return {c: fraction(x, denominator) for c, x in zip(columns, numerators)}
+
+
+def dense_numerators(row: Row, width: int) -> list[int]:
+    """Return all `width` numerators, zeros included."""
+    columns, numerators, _ = row
+    if len(columns) == width:
+        return list(numerators)
+    dense = [0] * width
+    for column, numerator in zip(columns, numerators):
+        dense[column] = numerator
+    return dense
+
+
+def dot(row: Row, vector: Sequence[int]) -> int:
+    """Return the row's numerators times an integer vector; the denominator is the row's."""
+    columns, numerators, _ = row
+    if len(columns) == len(vector):
+        return sum(map(mul, numerators, vector))
+    return sum(map(mul, numerators, map(vector.__getitem__, columns)))
+
+
+def difference(first: Row, second: Row) -> Row:
+    """Return `first` minus `second`."""
+    if first == second:
+        return ZERO_ROW
+    total = {c: x * second[2] for c, x in zip(first[0], first[1])}
+    for column, numerator in zip(second[0], second[1]):
+        total[column] = total.get(column, 0) - numerator * first[2]
+    columns = sorted(total)
+    return make_row(columns, [total[c] for c in columns], first[2] * second[2])

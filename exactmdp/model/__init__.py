@@ -1,0 +1,9 @@
+"""Kernels, rewards and policies: labelled, validated at construction, then immutable."""
+
+from exactmdp.model.kernel import Kernel
+from exactmdp.model.matching import align, as_kernel
+from exactmdp.model.policy import Policy, as_policy
+from exactmdp.model.reward import Reward, RewardClass
+from exactmdp.model.space import Space
+
+__all__ = ["Kernel", "Policy", "Reward", "RewardClass", "Space", "align", "as_kernel", "as_policy"]

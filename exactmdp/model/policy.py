@@ -1,0 +1,93 @@
+"""Deterministic and stochastic stationary policies."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.rows import Row, entries, sparse_row
+from exactmdp.display import Displayable
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.frozen import FrozenMap
+from exactmdp.model.space import Space, by_label
+from exactmdp.model.transitions import read_distribution
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Policy(Displayable, Mapping[str, Any]):
+    """A mapping from each state to its action, or to action -> probability where it randomises.
+
+    `weights` holds, for each state, a sparse distribution over the kernel's rows.
+    """
+
+    space: Space
+    weights: tuple[Row, ...]
+
+    @classmethod
+    def from_rows(cls, space: Space, chosen: Sequence[int]) -> "Policy":
+        """Return the deterministic policy that takes row `chosen[s]` at state s."""
+        return cls(space, tuple(((i,), (1,), 1) for i in chosen))
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether every state has one action."""
+        return all(len(weight[0]) == 1 for weight in self.weights)
+
+    @property
+    def chosen(self) -> list[int]:
+        """The row that a deterministic policy takes at each state."""
+        if not self.deterministic:
+            raise InputError("this needs a deterministic policy: one action for each state.")
+        return [weight[0][0] for weight in self.weights]
+
+    def __getitem__(self, state: str) -> str | Mapping[str, Fraction]:
+        weight = self.weights[self.space.index[state]]
+        if len(weight[0]) == 1:
+            return self.space.action_of(weight[0][0])
+        return FrozenMap((self.space.action_of(i), p) for i, p in entries(weight).items())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.space.states)
+
+    def __len__(self) -> int:
+        return len(self.space.states)
+
+    def __repr__(self) -> str:
+        return f"Policy({dict(self)!r})"
+
+    def transition_rows(self, rows: Sequence[Row]) -> list[Row]:
+        """Return the rows of P^pi, given the kernel's."""
+        return [rows[w[0][0]] if len(w[0]) == 1 else _mixture(w, rows) for w in self.weights]
+
+
+def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
+    total: dict[int, Fraction] = {}
+    for i, share in entries(weight).items():
+        for column, p in entries(rows[i]).items():
+            total[column] = total.get(column, 0) + share * p
+    return sparse_row(total.items())
+
+
+def as_policy(space: Space, written: Any) -> Policy:
+    """Read state -> action, or state -> action -> probability. One-action states may be omitted."""
+    if isinstance(written, Policy) and written.space == space:
+        return written
+    try:
+        given = by_label(written, "states to actions")
+        weights = {space.find_state(state): choice for state, choice in given.items()}
+        if missing := [x for x, a in zip(space.states, space.actions) if a[1:] and x not in given]:
+            raise InputError(f"no action is given for the states {listed(missing)}.")
+        choices = (weights.get(s, actions[0]) for s, actions in enumerate(space.actions))
+        return Policy(space, tuple(_weight(space, s, c) for s, c in enumerate(choices)))
+    except InputError as error:
+        raise error.within("policy") from None
+
+
+def _weight(space: Space, state: int, choice: Any) -> Row:
+    if not isinstance(choice, Mapping):
+        return (space.find_row(state, choice),), (1,), 1
+    try:
+        rows = dict(zip(space.actions[state], space.rows_at(state)))
+        return read_distribution(choice, rows, "action")
+    except InputError as error:
+        raise error.within(f"state {quoted(space.states[state])}") from None

@@ -1,0 +1,156 @@
+"""The labelled states and actions of a model, and their indices."""
+
+import numbers
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, islice
+from typing import Any, TypeVar
+
+from exactmdp.algebra.numbers import integer_text, kind_of
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.frozen import LazyMap
+
+T = TypeVar("T")
+
+
+def to_label(value: object) -> str:
+    """Return a label as text: 0 and "0" are one label."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return integer_text(int(value))
+    raise InputError(f"a label is text or an integer, not {kind_of(value)}.")
+
+
+def by_label(mapping: Any, what: str) -> dict[str, Any]:
+    """Return a user's mapping with text keys. `what` says what it should map."""
+    if type(mapping) is dict and set(map(type, mapping)) <= {str}:
+        return mapping
+    if not isinstance(mapping, Mapping):
+        raise InputError(f"expected a mapping of {what}, found {kind_of(mapping)}.")
+    labels = distinct(map(to_label, mapping), "key")
+    return dict(zip(labels, mapping.values()))
+
+
+def distinct(labels: Iterable[str], what: str) -> tuple[str, ...]:
+    """Return the labels, none of which may appear twice."""
+    every = tuple(labels)
+    if len(set(every)) < len(every):
+        seen: set[str] = set()
+        for label in every:
+            if label in seen:
+                raise InputError(f"the {what} {quoted(label)} appears twice.")
+            seen.add(label)
+    return every
+
+
+def unknown(what: str, label: str, known: Iterable[str]) -> str:
+    """Say that a label is unknown, with its nearest match if there is one."""
+    from difflib import get_close_matches
+
+    # The search is quadratic in a label's length and linear in their number, so both are capped.
+    labels = list(islice(known, 2_000))
+    folded = {other.strip().casefold()[:80]: other for other in labels}
+    near = get_close_matches(label.strip().casefold()[:80], folded, n=1)
+    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {listed(labels)}."
+    return f"unknown {what} {quoted(label)}. {hint}"
+
+
+@dataclass(frozen=True)
+class Space:
+    """States 0..n-1 and their actions, whose pairs are the rows 0..N-1, state by state."""
+
+    states: tuple[str, ...]
+    actions: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        """The index of each state label."""
+        return dict(zip(self.states, range(len(self.states))))
+
+    @cached_property
+    def starts(self) -> tuple[int, ...]:
+        """The first row of each state, and then N."""
+        return tuple(accumulate(map(len, self.actions), initial=0))
+
+    @cached_property
+    def owners(self) -> tuple[int, ...]:
+        """The state of each row."""
+        return tuple([s for s, actions in enumerate(self.actions) for _ in actions])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Space, (self.states, self.actions)
+
+    def rows_at(self, state: int) -> range:
+        """Return the rows of one state."""
+        return range(self.starts[state], self.starts[state + 1])
+
+    def action_of(self, row: int) -> str:
+        """Return the action label of a row."""
+        state = self.owners[row]
+        return self.actions[state][row - self.starts[state]]
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        """Yield the (state, action) labels of each row."""
+        return ((s, a) for s, actions in zip(self.states, self.actions) for a in actions)
+
+    def place(self, row: int) -> str:
+        """Name a row in a message."""
+        state = self.states[self.owners[row]]
+        return f"state {quoted(state)}, action {quoted(self.action_of(row))}"
+
+    def find_state(self, label: object) -> int:
+        """Return the index of a user's state label."""
+        text = to_label(label)
+        if text not in self.index:
+            raise InputError(unknown("state", text, self.states))
+        return self.index[text]
+
+    def find_row(self, state: int, action: object) -> int:
+        """Return the row of a user's action label at a state."""
+        text = to_label(action)
+        if text not in self.actions[state]:
+            problem = unknown("action", text, self.actions[state])
+            raise InputError(f"state {quoted(self.states[state])}: {problem}")
+        return self.starts[state] + self.actions[state].index(text)
+
+    def at_state(self, state: int, per_row: Sequence[T]) -> dict[str, T]:
+        """Return one state's part of a per-row sequence, by action label."""
+        return dict(zip(self.actions[state], per_row[self.starts[state] : self.starts[state + 1]]))
+
+    def per_state(self, values: Sequence[T]) -> Mapping[str, T]:
+        """Return a per-state sequence as an immutable mapping by label."""
+        return LazyMap(self.index, values.__getitem__)
+
+    def positions_in(self, other: "Space") -> tuple[list[int], list[int]]:
+        """Return where each state, and each row, stands in a space with the same labels."""
+        states = [other.index[label] for label in self.states]
+        rows: list[int] = []
+        for actions, s in zip(self.actions, states):
+            if actions == other.actions[s]:
+                rows.extend(other.rows_at(s))
+            else:
+                rows.extend(map(dict(zip(other.actions[s], other.rows_at(s))).__getitem__, actions))
+        return states, rows
+
+    def mismatches(self, other: "Space", names: tuple[str, str]) -> list[str]:
+        """List the states and actions that only one of two named spaces has."""
+        if self == other:
+            return []
+        problems = _only_in(self.states, other.states, "the states differ", names)
+        for state, actions in zip(self.states, self.actions):
+            if state in other.index and actions != (theirs := other.actions[other.index[state]]):
+                problems += _only_in(
+                    actions, theirs, f"the actions differ at state {quoted(state)}", names
+                )
+        return problems
+
+
+def _only_in(
+    first: Sequence[str], second: Sequence[str], problem: str, names: tuple[str, str]
+) -> list[str]:
+    shared = set(first) & set(second)
+    extra = [[label for label in labels if label not in shared] for labels in (first, second)]
+    parts = [f"only {name} has {listed(labels)}" for name, labels in zip(names, extra) if labels]
+    return [f"{problem}: {'; '.join(parts)}."] if parts else []
