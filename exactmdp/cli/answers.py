@@ -1,0 +1,58 @@
+"""The options that say how a result is delivered, and its delivery."""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from exactmdp import render
+from exactmdp.cli.options import FILE, json_option
+from exactmdp.cli.output import print_blocks, print_json
+from exactmdp.model import Kernel
+from exactmdp.render.blocks import Block
+from exactmdp.render.views.model import echo
+
+Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Delivers one command's result in the forms that its options ask for."""
+
+    as_json: bool
+    certificate: str | None = None
+    plot: str | None = None
+
+    def emit(self, result: object, models: Sequence[Kernel], after: Iterable[Block] = ()) -> None:
+        """Print the result, with what was read. `after` adds hints to the plain output."""
+        if self.as_json:
+            notes = list(dict.fromkeys(line for model in models for line in model.notes))
+            read = {"states": models[0].states, "discount": models[0].discount, "notes": notes}
+            print_json(read | render.document(result))
+        else:
+            answer, *evidence = render.describe(result)
+            print_blocks([answer, echo(models[0]), *evidence, *after])
+
+
+_FILES = {
+    "certificate": "Write a certificate that `exactmdp verify` checks.",
+    "plot": "Draw the result as .svg, .png or .pdf.",
+}
+
+
+def answer_options(*files: str) -> Callable[[Command], Command]:
+    """Add --json and the named file options to a command, which receives them as `answer`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(as_json: bool, **others: Any) -> None:
+            answer = Answer(as_json, **{name: others.pop(name) for name in files})
+            command(answer=answer, **others)
+
+        for name in files:
+            click.option(f"--{name}", type=FILE, metavar="FILE", help=_FILES[name])(run)
+        return json_option(run)
+
+    return decorate

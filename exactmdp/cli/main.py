@@ -1,0 +1,94 @@
+"""The `exactmdp` command: finds a subcommand, and maps every failure to its exit status."""
+
+import gc
+import signal
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from exactmdp import __version__
+from exactmdp.cli.output import Exit, note
+from exactmdp.errors import InputError, OutOfBudget
+
+# Each command's module is imported only when it runs.
+_MODULES = {
+    "compare": "comparing",
+    "transform": "orbit",
+    "recover": "orbit",
+    "validate": "files",
+    "convert": "files",
+    "example": "examples",
+    "gridworld": "examples",
+    "solve": "solving",
+    "evaluate": "solving",
+    "sweep": "solving",
+    "regions": "regions",
+    "identify": "identifiability",
+    "distance": "identifiability",
+    "group": "identifiability",
+    "replay": "replay",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(
+            import_module(f"exactmdp.cli.{_MODULES[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Python and click exit with 1 on any failure, which a script would read as "different"."""
+        try:
+            return super().invoke(ctx)
+        except (click.exceptions.Exit, click.UsageError):
+            raise
+        except InputError as error:
+            note(*error.problems)
+            ctx.exit(Exit.BAD_INPUT)
+        except OutOfBudget as error:
+            note(f"undecided: {error}.")
+            ctx.exit(Exit.UNDECIDED)
+        except MemoryError:
+            note("undecided: the memory ran out.")
+            ctx.exit(Exit.UNDECIDED)
+        except Exception:
+            import traceback
+
+            note(*traceback.format_exc().splitlines(), "This is a fault in exactmdp.")
+            ctx.exit(Exit.FAULT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="exactmdp")
+def cli() -> None:
+    """Decide, exactly, whether two MDP kernels give the same optimal actions for every reward.
+
+    \b
+    Example:
+      exactmdp example 3.9-p -o p.json
+      exactmdp example 3.9-q -o q.json
+      exactmdp compare p.json q.json
+
+    \b
+    Exit status: 0 done or yes, 1 no, 2 bad input, 3 undecided, 4 a fault in exactmdp.
+    """
+
+
+def main() -> None:
+    """Run the command line as a process."""
+    # Python's own handlers would wait for a long call into flint, and then exit with 1.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # A large model is millions of acyclic objects, which the default collector rescans in vain.
+    gc.set_threshold(2_000_000, 50, 50)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    cli(prog_name="exactmdp")

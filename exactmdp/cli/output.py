@@ -1,0 +1,71 @@
+"""Answers on stdout, notes and progress on stderr, and the exit status."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any
+
+import click
+
+from exactmdp.budget import Progress
+from exactmdp.formats.writing import json_text, write_file
+from exactmdp.model import Kernel
+from exactmdp.render import terminal
+from exactmdp.render.blocks import Block, Tone, visible
+
+_COLOURS = {"yes": "blue", "no": "yellow", "open": "magenta", "plain": None}
+
+
+class Exit(IntEnum):
+    """What a script can tell from the exit status."""
+
+    DONE = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    FAULT = 4
+
+
+def note(*lines: str) -> None:
+    """Print on stderr, with users' control characters spelled out."""
+    click.echo("\n".join(map(visible, lines)), err=True)
+
+
+def _paint(text: str, tone: Tone) -> str:
+    return click.style(text, fg=_COLOURS[tone], bold=True)  # click.echo strips it from a pipe
+
+
+def print_blocks(blocks: Iterable[Block]) -> None:
+    """Print an explanation as text."""
+    click.echo(terminal.render(blocks, _paint))
+
+
+def print_json(document: Any) -> None:
+    """Print one JSON document."""
+    sys.stdout.write(json_text(document))
+
+
+def emit_model(kernel: Kernel, output: str | None) -> None:
+    """Write a model file to `output`, or to stdout."""
+    if output in (None, "-"):
+        print_json(kernel)
+    else:
+        write_file(output, json_text(kernel))
+
+
+def finish(status: Exit) -> None:
+    """End the command with this status."""
+    click.get_current_context().exit(status)
+
+
+@contextmanager
+def progress() -> Iterator[Progress | None]:
+    """Yield a listener that keeps one status line on a terminal, or None elsewhere."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    try:
+        yield lambda status: click.echo(f"\r{visible(status)[:78]}\x1b[K", err=True, nl=False)
+    finally:
+        click.echo("\r\x1b[K", err=True, nl=False)

@@ -1,0 +1,120 @@
+"""Writing models and other documents as JSON, and replacing files safely."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from exactmdp.algebra.numbers import number_text, ratio_texts
+from exactmdp.algebra.rows import Row
+from exactmdp.errors import InputError
+from exactmdp.model import Kernel, Reward
+
+VERSION = 1
+
+
+def row_document(row: Row, labels: Sequence[str]) -> dict[str, str]:
+    """Return a sparse row as label -> number text."""
+    return dict(zip(map(labels.__getitem__, row[0]), ratio_texts(row[1], row[2])))
+
+
+def reward_document(reward: Reward) -> dict[str, Any]:
+    """Return a reward as a model file holds it, without its zeros."""
+    space = reward.space
+    if reward.kind == "state":
+        return {x: number_text(r) for x, r in zip(space.states, reward.data) if r}
+    document: dict[str, Any] = {}
+    for (state, action), paid in zip(space.pairs(), reward.data):
+        if reward.kind == "state-action":
+            if paid:
+                document.setdefault(state, {})[action] = number_text(paid)
+        elif paid[0]:
+            document.setdefault(state, {})[action] = row_document(paid, space.states)
+    # The depth tells the class, so a reward that is zero everywhere keeps one entry.
+    zero = "0" if reward.kind == "state-action" else {}
+    return document or {space.states[0]: {space.actions[0][0]: zero}}
+
+
+def model_document(kernel: Kernel) -> dict[str, Any]:
+    """Return a model as the JSON data of a model file."""
+    labels = kernel.states
+    rows = [
+        ratio_texts(row[1], row[2]) if len(row[0]) == len(labels) else row_document(row, labels)
+        for row in kernel.rows
+    ]
+    document: dict[str, Any] = {"version": VERSION}
+    if kernel.discount is not None:
+        document["discount"] = number_text(kernel.discount)
+    document["states"] = list(labels)
+    document["transitions"] = {x: kernel.space.at_state(s, rows) for s, x in enumerate(labels)}
+    if kernel.rewards is not None:
+        document["rewards"] = reward_document(kernel.rewards)
+    return document
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, Fraction):
+        return number_text(value)
+    if isinstance(value, Kernel):
+        return model_document(value)
+    if isinstance(value, Reward):
+        return reward_document(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+_flat = json.JSONEncoder(default=_plain, check_circular=False).encode
+
+
+def json_text(document: Any) -> str:
+    """Write JSON with one row to a line. Fractions become text, and models model files."""
+    return _layout(document, "") + "\n"
+
+
+def _layout(value: Any, indent: str) -> str:
+    if isinstance(value, Kernel | Mapping) and not isinstance(value, dict):
+        value = _plain(value)
+    inner = indent + "  "
+    if isinstance(value, dict) and (not indent or any(map(_nests, value.values()))):
+        parts = [f"{inner}{_flat(key)}: {_layout(item, inner)}" for key, item in value.items()]
+        return "{\n" + ",\n".join(parts) + f"\n{indent}}}"
+    if isinstance(value, list | tuple) and value and _nests(value[0]):
+        return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
+    return _flat(value)
+
+
+def _nests(value: object) -> bool:
+    return type(value) is not str and isinstance(value, dict | list | tuple | Kernel | Mapping)
+
+
+def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+    """Replace a file whole or not at all, keeping its permissions and any link to it."""
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        is_stream = os.fspath(path).startswith(("/dev/std", "/dev/fd/"))
+        if is_stream or (Path(path).exists() and not Path(path).is_file()):
+            with open(path, "ab") as stream:  # a device or a pipe cannot be replaced
+                stream.write(data)
+            return
+        target = Path(path).resolve()
+        draft = target.with_name(f".exactmdp-{os.urandom(8).hex()}.tmp")
+        try:
+            with draft.open("xb") as stream:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write: {error.strerror}.") from None
+
+
+def save(kernel: Kernel, path: str | os.PathLike[str]) -> None:
+    """Write a model file."""
+    write_file(path, json_text(kernel))

@@ -1,0 +1,102 @@
+"""The few blocks in which every result is explained, once, for all media.
+
+Every string in a block is plain text. Each medium escapes it, so labels can never become markup.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Literal
+
+from exactmdp.algebra.numbers import decimal_text, number_text
+
+Cell = str | int | Fraction
+Tone = Literal["yes", "no", "open", "plain"]
+
+MAX_ROWS = 24
+MAX_COLUMNS = 10
+_LONG = 11  # characters beyond which a fraction is hard to size up
+_TOO_LONG = 60
+
+
+@dataclass(frozen=True)
+class Headline:
+    """An answer. It comes first, and a terminal colours it by its tone."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells under a header. `omitted` counts the rows that a summary leaves out."""
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    omitted: int = 0
+
+
+@dataclass(frozen=True)
+class NamedMatrix:
+    """A square matrix, such as L, whose rows and columns are the states."""
+
+    name: str
+    labels: Sequence[str]
+    rows: Sequence[Sequence[Fraction]]
+
+
+Block = Headline | Text | Table | NamedMatrix
+
+
+def summary(
+    caption: str, header: Sequence[str], rows: Iterable[Sequence[Cell]], count: int
+) -> Table:
+    """Return the first few of `count` rows. The others are never computed."""
+    shown = list(islice(rows, MAX_ROWS))
+    return Table(caption, header, shown, count - len(shown))
+
+
+def number(value: int | Fraction) -> tuple[str, str]:
+    """Return a number's exact text and, if that is long, a decimal. A very long text is dropped."""
+    bits = value.numerator.bit_length() + value.denominator.bit_length()
+    exact = number_text(value) if bits < 4 * _TOO_LONG else ""
+    if not exact or len(exact) > _TOO_LONG:
+        return "", decimal_text(value, 10)
+    return exact, decimal_text(value) if len(exact) > _LONG and value.denominator > 1 else ""
+
+
+def inline(value: int | Fraction) -> str:
+    """Write a number inside a sentence."""
+    exact, rounded = number(value)
+    return f"{exact} (~{rounded})" if exact and rounded else exact or f"~{rounded}"
+
+
+def label_set(labels: Iterable[str]) -> str:
+    """Write a set of labels, in the order given."""
+    return "{" + ", ".join(labels) + "}"
+
+
+def some(labels: Sequence[str], limit: int = 8) -> str:
+    """Write the first few labels of a list."""
+    return ", ".join(labels[:limit]) + (", ..." if len(labels) > limit else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """Write "1 state" or "2 states"."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def visible(text: str) -> str:
+    """Spell out control, formatting and other unprintable characters."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

@@ -1,0 +1,1 @@
+"""One view for each subpackage: `describe` gives an object's blocks, `document` its JSON data."""

@@ -1,0 +1,101 @@
+"""Kernels, rewards and policies."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.rows import entries
+from exactmdp.formats.writing import model_document, reward_document
+from exactmdp.model import Kernel, Policy, Reward
+from exactmdp.render.blocks import (
+    MAX_COLUMNS,
+    Block,
+    Cell,
+    Table,
+    Text,
+    counted,
+    inline,
+    some,
+    summary,
+)
+
+
+def describe(thing: Kernel | Reward | Policy) -> list[Block]:
+    if isinstance(thing, Reward):
+        return [reward_block(thing, "Reward")]
+    if isinstance(thing, Policy):
+        return [policy_table(thing, "Policy")]
+    blocks: list[Block] = [echo(thing), kernel_table(thing, "Transition probabilities")]
+    return blocks if thing.rewards is None else [*blocks, reward_block(thing.rewards, "Reward")]
+
+
+def document(thing: Kernel | Reward | Policy) -> dict[str, Any]:
+    if isinstance(thing, Kernel):
+        return model_document(thing)
+    return reward_document(thing) if isinstance(thing, Reward) else dict(thing)
+
+
+def echo(kernel: Kernel) -> Text:
+    """Say which states, actions and discount were read, so that a misreading shows."""
+    actions = list(dict.fromkeys(a for at_state in kernel.space.actions for a in at_state))
+    discount = "no discount" if kernel.discount is None else f"discount {inline(kernel.discount)}"
+    return Text(
+        f"Read {counted(len(kernel.states), 'state')} ({some(kernel.states)}), "
+        f"{counted(len(actions), 'action')} ({some(actions)}), {discount}."
+    )
+
+
+def kernel_table(kernel: Kernel, caption: str, rows: Sequence[int] | None = None) -> Table:
+    """Tabulate all rows or the chosen ones: by column if the states are few, else as lists."""
+    space = kernel.space
+    chosen = range(len(kernel.rows)) if rows is None else rows
+    narrow = len(space.states) <= MAX_COLUMNS
+
+    def line(i: int) -> list[Cell]:
+        row = entries(kernel.rows[i])
+        place: list[Cell] = [space.states[space.owners[i]], space.action_of(i)]
+        if narrow:
+            return place + [row.get(c, 0) for c in range(len(space.states))]
+        return [*place, some([f"{space.states[c]}: {inline(p)}" for c, p in row.items()], 5)]
+
+    header = ["state", "action", *(space.states if narrow else ["successors"])]
+    return summary(caption, header, map(line, chosen), len(chosen))
+
+
+def reward_block(reward: Reward, caption: str) -> Block:
+    """Tabulate the entries of a reward that are not zero."""
+    header = ["state", "action", "next"][
+        : 1 + ("state", "state-action", "transition").index(reward.kind)
+    ]
+    if reward.kind == "transition":
+        count = sum(len(row[0]) for row in reward.data)
+    else:
+        count = sum(map(bool, reward.data))
+    if not count:
+        return Text(f"{caption}: 0 everywhere.")
+    if reward.kind == "transition" or count < len(reward.data):
+        caption += " (0 elsewhere)"
+    return summary(caption, [*header, "reward"], _paid(reward), count)
+
+
+def _paid(reward: Reward) -> Iterator[list[Cell]]:
+    labels = reward.space.states
+    if reward.kind == "state":
+        return ([x, Fraction(r)] for x, r in zip(labels, reward.data) if r)
+    rows = zip(reward.space.pairs(), reward.data)
+    if reward.kind == "state-action":
+        return ([*pair, Fraction(r)] for pair, r in rows if r)
+    return ([*pair, labels[c], r] for pair, row in rows for c, r in entries(row).items())
+
+
+def policy_table(policy: Policy, caption: str) -> Table:
+    """Tabulate a policy's action, or mixture of actions, at each state."""
+
+    def text(choice: Any) -> str:
+        if isinstance(choice, str):
+            return choice
+        return ", ".join(f"{action}: {inline(p)}" for action, p in choice.items())
+
+    return summary(
+        caption, ["state", "action"], ([s, text(policy[s])] for s in policy), len(policy)
+    )
