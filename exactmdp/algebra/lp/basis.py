@@ -1,0 +1,99 @@
+"""A basis: as many independent constraints as there are variables, all held with equality."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from flint import fmpz, fmpz_mat
+
+from exactmdp.algebra.lp.elimination import Elimination
+from exactmdp.algebra.lp.system import Integer, Row, System, dense
+
+Vector = tuple[list[Integer], Integer]  # numerators and a positive denominator
+
+
+class Basis(ABC):
+    """The constraints and placeholders `active`, and exact solves with their matrix."""
+
+    def __init__(self, system: System, active: Sequence[int]) -> None:
+        self.system = system
+        self.active = list(active)
+        self._vertex: tuple[Vector, list[Integer]] | None = None
+
+    def vertex(self) -> tuple[Vector, list[Integer]]:
+        """Return the point at which the active rows hold, and every constraint's scaled slack."""
+        if self._vertex is None:
+            point = self.solve([self.system.bound(i) for i in self.active])
+            self._vertex = point, self.system.slacks(*point)
+        return self._vertex
+
+    def replace(self, k: int, i: int) -> None:
+        """Put constraint `i` in position `k`. The rows must stay independent."""
+        self.active[k] = i
+        self._vertex = None
+
+    @abstractmethod
+    def solve(self, right: Sequence[Integer]) -> Vector:
+        """Return the point at which the active rows take these values."""
+
+    @abstractmethod
+    def express(self, row: Row) -> Vector:
+        """Return the weights that combine the active rows into `row`."""
+
+
+class SmallBasis(Basis):
+    """Starts at the origin and keeps the adjugate, by Edmonds's fraction-free pivots."""
+
+    def __init__(self, system: System) -> None:
+        n = system.size
+        super().__init__(system, [~j for j in range(n)])
+        self._determinant = fmpz(1)
+        self._adjugate = fmpz_mat(n, n)
+        for j in range(n):
+            self._adjugate[j, j] = 1
+
+    def solve(self, right: Sequence[Integer]) -> Vector:
+        x = self._adjugate * fmpz_mat(len(right), 1, list(right))
+        return list(x.entries()), self._determinant
+
+    def express(self, row: Row) -> Vector:
+        return list(self._weights(row).entries()), self._determinant
+
+    def _weights(self, row: Row) -> fmpz_mat:
+        n = self.system.size
+        return fmpz_mat(1, n, dense(row, n)) * self._adjugate
+
+    def replace(self, k: int, i: int) -> None:
+        weights = self._weights(self.system.row(i))
+        pivot, old = weights[0, k], self._determinant
+        weights[0, k] = pivot - old
+        unit = fmpz_mat(self.system.size, 1)
+        unit[k, 0] = 1
+        update = self._adjugate * pivot - (self._adjugate * unit) * weights
+        self._adjugate = update / (old if pivot > 0 else -old)
+        self._determinant = abs(pivot)
+        super().replace(k, i)
+
+
+class LargeBasis(Basis):
+    """Starts anywhere and factors afresh at each pivot, so it suits a nearly optimal guess.
+
+    Dependent rows raise ZeroDivisionError.
+    """
+
+    def __init__(self, system: System, active: Sequence[int]) -> None:
+        super().__init__(system, active)
+        self._factor()
+        self.vertex()
+
+    def _factor(self) -> None:
+        self._factors = Elimination([self.system.row(i) for i in self.active])
+
+    def solve(self, right: Sequence[Integer]) -> Vector:
+        return self._factors.solve(right)
+
+    def express(self, row: Row) -> Vector:
+        return self._factors.solve_transposed(dense(row, self.system.size))
+
+    def replace(self, k: int, i: int) -> None:
+        super().replace(k, i)
+        self._factor()

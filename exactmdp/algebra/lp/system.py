@@ -1,0 +1,101 @@
+"""The constraints of a linear program, and products with their matrix."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from operator import mul
+from typing import Any, NamedTuple
+
+from flint import fmpz_mat
+
+Integer = Any  # int or fmpz: they mix freely, and converting costs more than most uses.
+Row = Mapping[int, Integer]
+
+# flint multiplies by a zero about this many times faster than Python multiplies by an entry.
+_DENSE_ADVANTAGE = 12
+
+
+class Constraint(NamedTuple):
+    """`row . x >= bound`, or `row . x == bound`. The row maps a variable to its integer factor."""
+
+    row: Mapping[int, int]
+    bound: int = 0
+    equality: bool = False
+
+
+def dot(row: Row, x: Sequence[Integer]) -> Integer:
+    """Return the product of a sparse row and a dense vector."""
+    return sum(map(mul, row.values(), map(x.__getitem__, row)))
+
+
+def dense(row: Row, size: int) -> list[Integer]:
+    """Return a sparse row with its zeros written out."""
+    entries = [0] * size
+    for j, entry in row.items():
+        entries[j] = entry
+    return entries
+
+
+class System:
+    """The constraints on `size` free variables.
+
+    A basis names its rows by index. The negative index `~j` is the placeholder `x_j == 0`, which
+    pins a variable until a true constraint takes its place.
+    """
+
+    def __init__(self, size: int, constraints: Iterable[Constraint]) -> None:
+        given = list(constraints)
+        self.size = size
+        self.rows = [{j: entry for j, entry in c.row.items() if entry} for c in given]
+        self.bounds = [c.bound for c in given]
+        self.equalities = frozenset(i for i, c in enumerate(given) if c.equality)
+        for row in self.rows:
+            self.check_variables(row)
+        self.norms = [max(map(abs, row.values()), default=1) for row in self.rows]
+
+    def check_variables(self, row: Row) -> None:
+        """Raise `IndexError` if the row names a variable that does not exist."""
+        if row and not 0 <= min(row) <= max(row) < self.size:
+            raise IndexError(f"a row names a variable outside 0..{self.size - 1}")
+
+    def row(self, i: int) -> Row:
+        """Return the left side of a constraint or a placeholder."""
+        return self.rows[i] if i >= 0 else {~i: 1}
+
+    def bound(self, i: int) -> int:
+        """Return the right side of a constraint or a placeholder."""
+        return self.bounds[i] if i >= 0 else 0
+
+    def norm(self, i: int) -> int:
+        """Return the largest magnitude in the left side of a constraint or a placeholder."""
+        return self.norms[i] if i >= 0 else 1
+
+    @cached_property
+    def _matrix(self) -> fmpz_mat | None:
+        if len(self.rows) * self.size > _DENSE_ADVANTAGE * sum(map(len, self.rows)):
+            return None
+        rows = zip(self.rows, self.bounds)
+        entries = [entry for row, bound in rows for entry in (*dense(row, self.size), -bound)]
+        return fmpz_mat(len(self.rows), self.size + 1, entries)
+
+    def slacks(self, x: Sequence[Integer], scale: Integer) -> list[Integer]:
+        """Return `row . x - scale * bound` for every constraint."""
+        if self._matrix is None:
+            return [dot(row, x) - scale * bound for row, bound in zip(self.rows, self.bounds)]
+        return list((self._matrix * fmpz_mat(self.size + 1, 1, [*x, scale])).entries())
+
+    def violated(self, slacks: Sequence[Integer]) -> list[int]:
+        """Return the constraints that these slacks break."""
+        below = [i for i, slack in enumerate(slacks) if slack < 0]
+        return below + [i for i in self.equalities if slacks[i] > 0]
+
+    def combine(self, weights: Row) -> tuple[list[Integer], Integer]:
+        """Return the weighted sums of the constraints' left sides and of their right sides."""
+        if self._matrix is not None:
+            count = len(self.rows)
+            *left, right = (fmpz_mat(1, count, dense(weights, count)) * self._matrix).entries()
+            return left, -right
+        total = [0] * self.size
+        for i, weight in weights.items():
+            for j, entry in self.rows[i].items():
+                total[j] += weight * entry
+        return total, dot(weights, self.bounds)

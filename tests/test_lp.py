@@ -1,0 +1,191 @@
+"""The exact LP layer, against substitution in Fractions and against z3."""
+
+import random
+import subprocess
+import sys
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+import z3
+
+from exactmdp.algebra.lp import Constraint, Infeasible, Optimal, Program, Scaled, Unbounded, guess
+from exactmdp.algebra.lp.elimination import Elimination
+from exactmdp.algebra.lp.outcomes import proves
+from exactmdp.algebra.lp.system import System
+from exactmdp.budget import Budget
+from exactmdp.errors import OutOfBudget
+
+METHODS = pytest.mark.parametrize("method", ["pivot", "guess"])
+
+
+def times(row, x):
+    return sum(entry * x[j] for j, entry in row.items())
+
+
+def check(outcome, size, constraints, objective):
+    """Duality makes each kind of evidence a complete proof of its answer."""
+
+    def feasible(x, scale):
+        gaps = [(times(c.row, x) - scale * c.bound, c.equality) for c in constraints]
+        return all(gap == 0 if equality else gap >= 0 for gap, equality in gaps)
+
+    def combined(y):
+        assert all(w >= 0 or c.equality for w, c in zip(y, constraints, strict=True))
+        used = [(w, c) for w, c in zip(y, constraints) if w]
+        left = [sum(w * c.row.get(j, 0) for w, c in used) for j in range(size)]
+        return left, sum(w * c.bound for w, c in used)
+
+    if isinstance(outcome, Infeasible):
+        left, right = combined(outcome.farkas)
+        assert not any(left) and right > 0
+        return
+    assert outcome.point.denominator > 0 and feasible(*outcome.point)
+    if isinstance(outcome, Unbounded):
+        assert feasible(outcome.ray, 0) and times(objective, outcome.ray) < 0
+        return
+    left, right = combined(outcome.dual.fractions())
+    assert left == [objective.get(j, 0) for j in range(size)]
+    assert right == outcome.value == times(objective, outcome.point.fractions())
+
+
+def random_row(rng, size, blur=1):
+    """Coarse entries, so that ties abound; with `blur`, ties are broken far below a double."""
+    columns = rng.sample(range(size), rng.randint(0, size))
+    return {j: rng.randint(-2, 2) * blur + (blur > 1) * rng.randint(-1, 1) for j in columns}
+
+
+def random_constraints(rng, size, blur=1):
+    return [
+        Constraint(random_row(rng, size, blur), rng.choice([0, 0, -1, -2, 1]) * blur, equality)
+        for equality in rng.choices([False, True], [9, 1], k=rng.randint(0, 3 * size + 1))
+    ]
+
+
+@METHODS
+@pytest.mark.parametrize("blur", [1, 10**30])
+def test_degenerate_programs_with_changing_objectives(method, blur):
+    rng = random.Random(1)
+    kinds = []
+    for _ in range(120):
+        size = rng.randint(0, 6)
+        constraints = random_constraints(rng, size, blur)
+        program = Program(size, constraints, method)
+        for _ in range(3):
+            objective = random_row(rng, size, blur)
+            outcome = program.minimize(objective)
+            check(outcome, size, constraints, objective)
+            kinds.append(type(outcome))
+    assert min(map(kinds.count, [Optimal, Infeasible, Unbounded])) > 25
+
+
+def test_feasibility_agrees_with_z3():
+    rng = random.Random(2)
+    x = z3.RealVector("x", 4)
+    for _ in range(40):
+        constraints = random_constraints(rng, 4)
+        solver = z3.Solver()
+        for row, bound, equality in constraints:
+            solver.add(times(row, x) == bound if equality else times(row, x) >= bound)
+        infeasible = isinstance(Program(4, constraints).minimize({}), Infeasible)
+        assert infeasible == (solver.check() == z3.unsat)
+
+
+@METHODS
+def test_beales_cycling_example(method):
+    rows = [{0: -1, 1: 32, 2: 4, 3: -36}, {0: -1, 1: 24, 2: 1, 3: -6}]
+    constraints = [*(Constraint({j: 1}) for j in range(4)), *map(Constraint, rows)]
+    program = Program(4, [*constraints, Constraint({2: -1}, -1)], method)
+    assert program.minimize({0: -3, 1: 80, 2: -2, 3: 24}).value == -5
+
+
+@METHODS
+@pytest.mark.parametrize("width", [1, 0, -1])
+def test_a_cone_far_thinner_than_a_double(method, width):
+    big = 10**5000
+    constraints = [Constraint({0: big, 1: -big}, 1), Constraint({0: -big, 1: big + width}, 1)]
+    constraints.append(Constraint({1: 1}))
+    outcome = Program(2, constraints, method).minimize({})
+    check(outcome, 2, constraints, {})
+    assert isinstance(outcome, Optimal) == (width > 0)
+
+
+@pytest.mark.parametrize("cap", [None, -1])
+def test_a_large_sparse_fit(cap):
+    """Least absolute deviations from data that fit to within 10^-30."""
+    rng = random.Random(3)
+    free, count, big = 20, 160, 10**30
+    truth = [rng.randint(-9, 9) for _ in range(free)]
+    constraints = []
+    for i in range(count):
+        row = {j: rng.randint(1, 99) * big for j in rng.sample(range(free), 4)}
+        target = times(row, truth) + rng.randint(-5, 5)
+        constraints.append(Constraint({**row, free + i: big}, target))
+        constraints.append(Constraint({j: -e for j, e in row.items()} | {free + i: big}, -target))
+    objective = dict.fromkeys(range(free, free + count), 1)
+    if cap:
+        constraints.append(Constraint(dict.fromkeys(objective, cap)))
+    outcome = Program(free + count, constraints).minimize(objective)
+    check(outcome, free + count, constraints, objective)
+    assert isinstance(outcome, Infeasible) if cap else 0 < outcome.value < Fraction(1000, big)
+
+
+@pytest.mark.parametrize("bad", [None, [0, 1], [2, 3]])
+def test_a_missing_singular_or_wrong_guess_is_survived(monkeypatch, bad):
+    monkeypatch.setattr(guess.Guesser, "_run", lambda *_: bad)
+    box = [Constraint({0: 1}), Constraint({0: -1}, -1), Constraint({1: 1})]
+    program = Program(2, [*box, Constraint({0: -1, 1: -1}, -3)], "guess")
+    assert program.minimize({0: -1, 1: -2}).value == -6
+
+
+def test_elimination_with_a_dense_core():
+    rng = random.Random(4)
+    rows = [{j: rng.randint(1, 9) for j in range(30)} for _ in range(30)]
+    rows += [{j: rng.randint(1, 9) for j in {i, *rng.sample(range(50), 2)}} for i in range(30, 50)]
+    right = [rng.randint(-9, 9) for _ in rows]
+    factors = Elimination(rows)
+    x, scale = factors.solve(right)
+    assert [times(row, x) for row in rows] == [scale * entry for entry in right]
+    y, scale = factors.solve_transposed(right)
+    left = [sum(w * row.get(j, 0) for w, row in zip(y, rows)) for j in range(50)]
+    assert left == [scale * entry for entry in right]
+
+
+def test_false_evidence_is_refused():
+    constraints = [Constraint({0: 1}, 1), Constraint({0: -1}, -3)]
+    system, best = System(1, constraints), Program(1, constraints).minimize({0: 1})
+    assert proves(best, system, {0: 1})
+    for false in [
+        replace(best, value=Fraction(2)),
+        replace(best, point=Scaled((2,), 1)),
+        Optimal(Fraction(3), Scaled((3,), 1), Scaled((0, -1), 1)),
+        Infeasible((1, 1)),
+        Infeasible((-1, -1)),
+        Infeasible((1, 0)),
+        Unbounded(best.point, (-1,)),
+    ]:
+        assert not proves(false, system, {0: 1})
+
+
+@METHODS
+def test_the_budget_stops_a_program_that_stays_usable(method):
+    program = Program(1, [Constraint({0: 2}, 1)], method)
+    with pytest.raises(OutOfBudget):
+        program.minimize({0: 1}, Budget(0))
+    assert program.minimize({0: 1}).value == Fraction(1, 2)
+
+
+def test_an_unknown_variable_is_refused():
+    with pytest.raises(IndexError):
+        Program(1, [Constraint({-1: 1})])
+    with pytest.raises(IndexError):
+        Program(1, []).minimize({1: 1})
+
+
+def test_small_programs_do_not_import_numpy():
+    code = (
+        "import sys; from exactmdp.algebra.lp import *;"
+        "Program(12, [Constraint({j: 1}, j) for j in range(12)]).minimize({0: 1});"
+        "sys.exit('numpy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
