@@ -1,0 +1,106 @@
+"""Exact solves without floats: one strongly connected block at a time, with flint on each."""
+
+from collections.abc import Sequence
+from math import gcd, lcm
+
+from flint import fmpz, fmpz_mat
+
+from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.linear.system import System, Vector
+from exactmdp.algebra.matrices import require_dense
+from exactmdp.budget import Budget
+
+_ONE_BLOCK = 16  # up to this size, looking for blocks costs more than it saves
+_SHORT_BITS = 1_000
+
+
+class Blocks:
+    """The matrix M of a `System`, or its transpose, in block triangular form."""
+
+    def __init__(self, system: System, transposed: bool) -> None:
+        self._lines = system.columns if transposed else system.rows
+        self._diagonal = system.scales
+        self._factor = system.gamma.numerator
+        self._matrices: dict[int, fmpz_mat] = {}
+        size = len(self._lines)
+        self.blocks: Sequence[Sequence[int]] = [range(size)]
+        if size > _ONE_BLOCK and 2 * sum(len(line[0]) for line in self._lines) < size * size:
+            self.blocks = strong_components([line[0] for line in self._lines])
+
+    def solve(self, right: Sequence[int], budget: Budget) -> Vector:
+        """Return the exact solution for an integer right side."""
+        if len(self.blocks) == 1 and len(right) <= _ONE_BLOCK:
+            return self._solve_block(range(len(right)), right)
+        tops, bottoms = [0] * len(right), [1] * len(right)
+        for block in self.blocks:
+            budget.check("solving exactly")
+            sides, common = self._substitute(block, right, tops, bottoms)
+            numerators, denominator = self._solve_block(block, sides)
+            denominator *= common
+            # Long gcds would cost more than all else, and rarely find much.
+            if common > 1 and denominator.bit_length() < _SHORT_BITS:
+                divisor = gcd(denominator, *numerators)
+                numerators, denominator = [x // divisor for x in numerators], denominator // divisor
+            for i, numerator in zip(block, numerators):
+                tops[i], bottoms[i] = numerator, denominator
+        return _over_one_denominator(tops, bottoms, budget)
+
+    def _substitute(
+        self, block: Sequence[int], right: Sequence[int], tops: list[int], bottoms: list[int]
+    ) -> Vector:
+        """Move what is solved to the block's right side. The block's own unknowns still read 0."""
+        if len(self.blocks) == 1:
+            return [right[i] for i in block], 1
+        lines = [self._lines[i] for i in block]
+        seen = {bottoms[j] for line in lines for j in line[0]}
+        common = lcm(*seen)
+        scale = {bottom: self._factor * (common // bottom) for bottom in seen}
+        return [
+            right[i] * common + sum(x * scale[bottoms[j]] * tops[j] for j, x in zip(*line[:2]))
+            for i, line in zip(block, lines)
+        ], common
+
+    def _solve_block(self, block: Sequence[int], sides: Sequence[int]) -> Vector:
+        if len(block) == 1:
+            (i,) = block
+            columns, numerators, _ = self._lines[i]
+            loop = numerators[columns.index(i)] if i in columns else 0
+            pivot = self._diagonal[i] - self._factor * loop
+            divisor = gcd(pivot, sides[0])
+            return [sides[0] // divisor], pivot // divisor
+        if not any(sides):
+            return list(sides), 1
+        if block[0] not in self._matrices:
+            self._matrices[block[0]] = self._matrix(block)
+        solution = self._matrices[block[0]].solve(fmpz_mat(len(block), 1, list(sides)))
+        tops, bottom = solution.numer_denom()
+        return list(map(int, tops.entries())), int(bottom)
+
+    def _matrix(self, block: Sequence[int]) -> fmpz_mat:
+        size, factor = len(block), -self._factor
+        require_dense(size, size)
+        position = dict(zip(block, range(size)))
+        flat = [0] * (size * size)
+        for i, k in position.items():
+            columns, numerators, _ = self._lines[i]
+            offset = k * size
+            for j, numerator in zip(columns, numerators):
+                if j in position:
+                    flat[offset + position[j]] = factor * numerator
+            flat[offset + k] += self._diagonal[i]
+        return fmpz_mat(size, size, flat)
+
+
+def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -> Vector:
+    distinct = sorted(set(bottoms), reverse=True)
+    if len(distinct) == 1:
+        return tops, distinct[0]
+    common = fmpz(1)
+    scale = {}
+    for bottom in distinct:
+        budget.check("solving exactly")
+        common = common.lcm(bottom)
+    for bottom in distinct:
+        budget.check("solving exactly")
+        scale[bottom] = common // bottom
+    return [int(scale[q] * p) for p, q in zip(tops, bottoms)], int(common)

@@ -1,0 +1,126 @@
+"""Rational reconstruction: guessing fractions from residues, or from approximations.
+
+Every answer here is a guess, which the caller must check exactly.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from flint import fmpz
+
+from exactmdp.algebra.linear.system import Vector
+from exactmdp.algebra.numbers import Ratio
+
+_SPARE_BITS = 16  # a meaningless input passes for a fraction about once in 2^16 times
+_PLAIN_BITS = 256
+_LONG_BITS = 4_000  # from here on flint multiplies faster, conversions included
+
+_Step = tuple[int, int, int]
+
+
+def _euclid(a: int, b: int, bits: int) -> tuple[_Step, _Step]:
+    """Run Euclid's algorithm on a >= b >= 0 until a remainder has at most `bits` bits.
+
+    Return the last two remainders, each as (r, u, v) with r = u a + v b. Long runs of quotients
+    come from the leading bits alone, as in Lehmer's method. If the last of a run is off, the two
+    rows still span the same lattice, and that is all that reconstruction needs.
+    """
+    u, v, x, y = 1, 0, 0, 1
+    while (excess := b.bit_length() - bits) > 0:
+        half = excess // 2
+        if excess > _PLAIN_BITS and a.bit_length() - b.bit_length() < half // 2:
+            cut = max(0, a.bit_length() - 2 * half - 64)
+            runs = _euclid(a >> cut, b >> cut, a.bit_length() - cut - half)
+            steps = [(p * a + q * b, p * u + q * x, p * v + q * y) for _, p, q in runs]
+            steps = [(-r, -p, -q) if r < 0 else (r, p, q) for r, p, q in steps]
+            (b, x, y), (a, u, v) = sorted(steps)
+            if b.bit_length() <= bits:
+                break
+        quotient, remainder = divmod(a, b)
+        a, u, v, b, x, y = b, x, y, remainder, u - quotient * x, v - quotient * y
+    return (a, u, v), (b, x, y)
+
+
+def _short_multiple(value: int, modulus: int, bits: int) -> Ratio:
+    """Return (r, q) with r = q value (mod modulus), |r| < 2^bits, and q > 0 as small as may be."""
+    remainder, _, factor = _euclid(modulus, value % modulus, bits)[1]
+    return (remainder, factor) if factor > 0 else (-remainder, -factor)
+
+
+def ratio_from_residue(residue: int, modulus: int) -> Ratio | None:
+    """Guess p/q from its residue. It is found if p and q are well below sqrt(modulus).
+
+    >>> ratio_from_residue(-22 * pow(7, -1, 2**61 - 1), 2**61 - 1)
+    (-22, 7)
+    """
+    p, q = _short_multiple(residue, modulus, modulus.bit_length() // 2)
+    return (p, q) if (abs(p) * q) << _SPARE_BITS < modulus else None
+
+
+def vector_from_residues(residues: Iterable[int], modulus: int) -> Vector | None:
+    """Guess fractions from their residues, if they are short over one common denominator.
+
+    >>> m = 2**61 - 1
+    >>> vector_from_residues([pow(2, -1, m), -pow(3, -1, m), 5], m)
+    ([3, -2, 30], 6)
+    """
+    bound = 1 << modulus.bit_length() // 2
+    found, denominator = [], 1
+    for residue in residues:
+        numerator = (residue * denominator + bound) % modulus - bound
+        if numerator > bound:
+            ratio = ratio_from_residue(numerator, modulus)
+            if ratio is None or denominator * ratio[1] > bound:
+                return None
+            numerator, denominator = ratio[0], denominator * ratio[1]
+        found.append((numerator, denominator))
+    return [p if q == denominator else p * (denominator // q) for p, q in found], denominator
+
+
+def ratio_near(numerator: int, denominator: int, error: int) -> Ratio | None:
+    """Guess the p/q within error/denominator of a quotient, with q^2 well below their ratio.
+
+    >>> ratio_near(3142857142857, 10**12, 1)
+    (22, 7)
+    """
+    bits = (denominator.bit_length() + error.bit_length()) // 2
+    miss, q = _short_multiple(numerator, denominator, bits)
+    if abs(miss) > q * error or (q * q * error) << _SPARE_BITS > denominator:
+        return None
+    return (q * numerator - miss) // denominator, q
+
+
+def vector_near(numerators: Sequence[int], bits: int, error: int) -> Vector | None:
+    """Guess fractions over one denominator, each within error/2^bits of its numerator/2^bits.
+
+    >>> vector_near([2**60 // 3, 2**60 // 7], 60, 1)
+    ([7, 3], 21)
+    """
+    # A mixture of the entries has nearly all of the denominator, so a hopeless try ends at once.
+    weights = [1 + i * i % 61 for i in range(len(numerators))]
+    mixture = sum(map(int.__mul__, weights, numerators))
+    ratio = ratio_near(mixture, 1 << bits, error * sum(weights))
+    if ratio is None:
+        return None
+    found: list[Ratio] = []
+    denominator = ratio[1]
+    while True:
+        found += [(p, denominator) for p in _rounded(numerators[len(found) :], bits, denominator)]
+        if len(found) == len(numerators):
+            return [p * (denominator // q) for p, q in found], denominator
+        ratio = ratio_near(numerators[len(found)] * denominator, 1 << bits, error * denominator)
+        if ratio is None:
+            return None
+        denominator *= ratio[1]
+        found.append((ratio[0], denominator))
+
+
+def _rounded(numerators: Iterable[int], bits: int, denominator: int) -> Iterable[int]:
+    """Yield numerator * denominator / 2^bits for as long as that is very near an integer."""
+    cut = max(0, bits - denominator.bit_length() - 64)
+    near = min(48, (bits - denominator.bit_length()) // 2)
+    factor = fmpz(denominator) if denominator.bit_length() > _LONG_BITS else denominator
+    for numerator in numerators:
+        scaled = int(factor * (numerator >> cut) >> (bits - cut - near)) + 1
+        if scaled & ((1 << near) - 2):
+            return
+        yield scaled >> near

@@ -1,0 +1,54 @@
+"""The system (I - gamma P) x = b with its denominators cleared, row by row."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
+from typing import NamedTuple
+
+from exactmdp.algebra.numbers import Number
+from exactmdp.algebra.rows import Row
+
+Vector = tuple[list[int], int]
+"""Numerators over one positive denominator."""
+
+
+class Approximation(NamedTuple):
+    """Numerators over one denominator, each within `error` of the true entry."""
+
+    numerators: list[int]
+    denominator: int
+    error: Fraction
+
+
+class System:
+    """The integer matrix M = D (I - gamma P), where the diagonal matrix D is `scales`.
+
+    Then x solves M x = D b. For the transpose, y = D z where z solves M^T z = b.
+    """
+
+    def __init__(self, rows: Sequence[Row], gamma: Fraction) -> None:
+        self.rows = rows
+        self.gamma = gamma
+        bottom = gamma.denominator
+        self.scales = [bottom * row[2] for row in rows]
+
+    @cached_property
+    def columns(self) -> Sequence[Row]:
+        """The numerators of P by column, as rows whose denominator means nothing."""
+        places: list[list[int]] = [[] for _ in self.rows]
+        values: list[list[int]] = [[] for _ in self.rows]
+        for i, row in enumerate(self.rows):
+            for j, numerator in zip(row[0], row[1]):
+                places[j].append(i)
+                values[j].append(numerator)
+        return [(tuple(c), tuple(x), 1) for c, x in zip(places, values)]
+
+    def right_side(self, b: Sequence[Number], transposed: bool) -> Vector:
+        """Return b, or D b, as integers over one denominator."""
+        tops = [x.numerator for x in b]
+        if not transposed:
+            tops = [x * scale for x, scale in zip(tops, self.scales)]
+        bottoms = [x.denominator for x in b]
+        common = lcm(*{q // gcd(p, q) for p, q in zip(tops, bottoms) if q > 1})
+        return [p * common // q for p, q in zip(tops, bottoms)], common

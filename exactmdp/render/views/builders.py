@@ -1,0 +1,22 @@
+"""The list of bundled models."""
+
+from typing import Any
+
+from exactmdp.builders import EXAMPLES
+from exactmdp.render.blocks import Block, Headline, Table, Text
+
+
+def catalogue_blocks() -> list[Block]:
+    """List the bundled models, with their sources."""
+    rows = [[name, entry.about, entry.credit] for name, entry in EXAMPLES.items()]
+    return [
+        Headline(f"{len(rows)} bundled models"),
+        Table("", ["name", "model", "source"], rows),
+        Text("Write one with: exactmdp example NAME -o FILE"),
+    ]
+
+
+def catalogue_document() -> dict[str, Any]:
+    """Return the list as JSON data."""
+    entries = EXAMPLES.items()
+    return {"examples": [{"name": n, "about": e.about, "credit": e.credit} for n, e in entries]}

@@ -1,0 +1,1 @@
+"""Optimal values, all optimal actions, policy evaluation and regions in the discount."""

@@ -1,0 +1,52 @@
+"""Policy iteration in exact arithmetic."""
+
+from collections.abc import Iterator, Sequence
+
+from exactmdp.algebra.linear import Approximation, Resolvent
+from exactmdp.budget import Budget
+from exactmdp.solving.problem import Problem
+
+
+class PolicyIteration:
+    """Improves a policy until it is optimal. `leaders` then holds every optimal row by state.
+
+    A state switches only on a gain that is certain, given the error of the evaluation. So each
+    policy is strictly better than the last, and ties cannot make the search cycle.
+    """
+
+    def __init__(self, problem: Problem, policy: Sequence[int], budget: Budget) -> None:
+        self._problem = problem
+        self._budget = budget
+        self.policy = list(policy)
+        self.leaders = list(problem.choices)
+
+    def run(self) -> Approximation:
+        """Return the exact optimal values."""
+        return next(values for values in self.stages() if not values.error)
+
+    def stages(self) -> Iterator[Approximation]:
+        """Yield each evaluation that shows no certain gain. The last is exact, and optimal."""
+        rows, rewards, _, gamma = self._problem
+        while True:
+            self._budget.check("improving the policy")
+            resolvent = Resolvent([rows[i] for i in self.policy], gamma)
+            for values in resolvent.approximations([rewards[i] for i in self.policy], self._budget):
+                if self._improve(values):
+                    break
+                yield values
+            else:
+                return
+
+    def _improve(self, values: Approximation) -> bool:
+        numerators, denominator, error = values
+        vector = numerators, denominator
+        doubt = -(-2 * error.numerator * denominator // error.denominator)
+        switched = False
+        for s, choices in enumerate(self._problem.choices):
+            if len(choices) > 1:
+                leaders, (top, bottom) = self._problem.best(choices, vector)
+                self.leaders[s] = leaders
+                if top > (numerators[s] + doubt) * bottom:
+                    self.policy[s] = leaders[0]
+                    switched = True
+        return switched
