@@ -1,0 +1,63 @@
+"""The replay command."""
+
+from dataclasses import replace
+from importlib import import_module
+
+import click
+
+from exactmdp import render
+from exactmdp.cli.inputs import Reader, reading_options
+from exactmdp.cli.options import FILE, json_option, timeout_option
+from exactmdp.cli.output import Exit, finish, print_blocks, print_json, progress
+
+
+@click.command()
+@click.argument("claims", nargs=-1, metavar="[CLAIM]...")
+@click.option(
+    "--on", nargs=2, type=FILE, metavar="P Q", help="Run the steps of Theorem 3.4 on these models."
+)
+@click.option("--steps", is_flag=True, help="Show the steps even when no claim is named.")
+@click.option("--latex", is_flag=True, help="Print the steps as a whole LaTeX document.")
+@click.option("--markdown", is_flag=True, help="Print the steps as Markdown.")
+@json_option
+@reading_options
+@timeout_option
+def replay(
+    claims: tuple[str, ...],
+    on: tuple[str, str] | None,
+    steps: bool,
+    latex: bool,
+    markdown: bool,
+    as_json: bool,
+    reader: Reader,
+    timeout: float,
+) -> None:
+    """Derive the paper again, and check every step.
+
+    With no CLAIM, replay them all and print a summary. A CLAIM is a number such as 3.9, A.3 or 22,
+    and its steps are shown. Exits with 1 if a step fails.
+
+    \b
+    Example:
+      exactmdp replay
+      exactmdp replay 3.9 5.4 --latex > examples.tex
+      exactmdp replay --on p.json q.json
+    """
+    if latex + markdown + as_json > 1:
+        raise click.UsageError("Give only one of --json, --latex and --markdown.")
+    pair = reader.pair(*on) if on else None
+    # By name, because a checkout keeps proofs/ beside the package, where mypy does not look.
+    proofs = import_module("exactmdp.proofs")
+    with progress() as listener:
+        result = proofs.replay(
+            *claims, on=pair, discount=reader.discount, timeout=timeout, progress=listener
+        )
+    if as_json:
+        print_json(render.document(result))
+    elif latex:
+        click.echo(import_module("exactmdp.render.replay_latex").standalone(result))
+    elif markdown:
+        click.echo(import_module("exactmdp.render.replay_markdown").markdown(result))
+    else:
+        print_blocks(render.describe(replace(result, detailed=True) if steps else result))
+    finish(Exit.DONE if result.passed else Exit.NO)

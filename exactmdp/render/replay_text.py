@@ -1,0 +1,129 @@
+"""What every form of a replay says: its answer, its summary table and its steps' marks.
+
+The objects come from `exactmdp.proofs`, which mypy cannot follow, so they are typed as `Any`.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from typing import Any
+
+from exactmdp.render.blocks import MAX_COLUMNS, MAX_ROWS, Headline, Table, counted, inline
+
+results = import_module("exactmdp.proofs.results")
+
+SHORT_KINDS = {
+    results.ALL_SIZES: "all sizes",
+    results.FIXED_SIZE: "fixed size",
+    results.INSTANCES: "instance",
+    results.LIBRARY: "library",
+    results.NOT_REPLAYED: "not replayed",
+}
+
+LEGEND = (
+    "A check holds for all sizes (matrix symbols), at a fixed size (symbolic entries), or on an "
+    "instance (exact numbers), which illustrates a statement and does not establish it. A library "
+    "check compares with exactmdp's own answer. What is not replayed is left to the paper. "
+    "Each setting starts afresh, without the hypotheses before it."
+)
+
+_LINE = 84
+
+_ON_A_PAIR = {
+    "equivalent": "equivalent: conditions (i), (ii) and (iii) of Theorem 3.4 all hold on this pair",
+    "different": "different: conditions (i), (ii) and (iii) of Theorem 3.4 all fail on this pair",
+}
+
+
+def as_replay(thing: Any) -> Any:
+    """Return a replay as it is, and one of its claims as a replay of that claim alone."""
+    return thing if isinstance(thing, results.Replay) else results.Replay((thing,), (), True)
+
+
+def answer(replay: Any) -> Headline:
+    """Return the first line."""
+    failed = [claim.name for claim in replay if not claim.passed]
+    if replay.verdict:
+        text = _ON_A_PAIR[replay.verdict]
+    elif failed:
+        text = f"failed: {', '.join(failed)}"
+    else:
+        checks = sum(len(claim.checks) for claim in replay)
+        text = f"passed: {counted(len(replay.claims), 'claim')}, {counted(checks, 'check')}"
+    return Headline(text, "no" if failed else "yes")
+
+
+def overview(replay: Any) -> Table:
+    """Return a line for each claim, with its number of steps of each kind."""
+    rows = [
+        [
+            claim.id,
+            claim.title,
+            *(str(claim.count(kind) or "-") for kind in SHORT_KINDS),
+            "passed" if claim.passed else "FAILED",
+        ]
+        for claim in replay
+    ]
+    header = ["claim", "", "all", "fixed", "inst.", "lib.", "left", "result"]
+    caption = (
+        "Checks for all sizes, at a fixed size, on instances and against the library, and "
+        "arguments left to the paper:"
+    )
+    return Table(caption, header, rows)
+
+
+def heading(claim: Any) -> str:
+    """Return a claim's name and title."""
+    return f"{claim.name}: {claim.title}"
+
+
+def mark(step: Any, replay: Any) -> str:
+    """Return a step's reach and outcome. On a reader's pair, a false condition is no fault."""
+    if step.passed is None:
+        return str(SHORT_KINDS.get(step.kind, step.kind))
+    failure = "false" if replay.verdict == "different" else "FAILED"
+    return f"{SHORT_KINDS[step.kind]}: {'ok' if step.passed else failure}"
+
+
+def cells(grid: Any) -> Iterator[list[Any]]:
+    """Yield the header and the first rows of a table, as text and formulas. Dots mark a cut."""
+    width = MAX_COLUMNS + 1
+    for row in (grid.header, *grid.rows[:MAX_ROWS]):
+        shown = [c if isinstance(c, str | results.Math) else _number(c) for c in row[:width]]
+        yield shown + ["..."] * (len(row) > width)
+    if len(grid.rows) > MAX_ROWS:
+        yield ["..."] * min(len(grid.header), width + 1)
+
+
+def display_lines(step: Any) -> list[str]:
+    """Return a step's formulas and then its values as lines of LaTeX, short ones side by side."""
+    values = _side_by_side(step.values)
+    return _side_by_side(step.formulas) + [rf"\text{{computed:}} \quad {line}" for line in values]
+
+
+def _side_by_side(formulas: Sequence[Any]) -> list[str]:
+    lines: list[str] = []
+    used = _LINE
+    for formula in formulas:
+        width = _width(formula.text) + 6
+        if used + width > _LINE:
+            lines.append(formula.latex)
+            used = width
+        else:
+            lines[-1] += rf", \qquad {formula.latex}"
+            used += width
+    return lines
+
+
+def _width(text: str) -> int:
+    """Estimate a formula's printed width in characters: a matrix is as wide as its longest row."""
+    text = re.sub(r"gamma|delta|lambda|ones|eps|Phi|[Pp]i", "x", text)
+    return len(re.sub(r"\[[^][]*;[^][]*\]", lambda m: max(m[0].split(";"), key=len) + "()", text))
+
+
+def _number(value: Any) -> Any:
+    text = inline(value)
+    if "~" not in text:
+        return results.Math(text, text)
+    rounded = text.partition("~")[2].rstrip(")")
+    return results.Math(f"~{rounded}", rf"\approx \mathrm{{{rounded}}}")

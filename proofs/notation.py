@@ -1,0 +1,80 @@
+"""The letters and definitions from which everything else is derived.
+
+A kernel is stacked: it has one row for each of the N state-action pairs, and n columns. So one
+matrix equation says the same as the paper's equation for every state and action.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from .formulas import Tree, parse, sentence, substitute, typeset
+from .results import GIVEN, Claim, Step
+
+# The rows and columns of each letter. An index, as in z_1, does not change the shape.
+SHAPES = {
+    name: shape
+    for names, shape in {
+        "P Q E": ("N", "n"),
+        "Pi": ("n", "N"),
+        "L M H X": ("n", "n"),
+        "r rho i": ("N", "1"),
+        "ones e g h v w z": ("n", "1"),
+        "x y": ("1", "n"),
+    }.items()
+    for name in names.split()
+}
+
+_STACKING = (
+    "A kernel has a row for each state-action pair and a column for each of the $n$ states. "
+    "The row of $E$ for a pair is the indicator of its state, and $ones$ is a column of ones. "
+    "$Pi$ picks the rows of a policy $pi$, and $P^pi$ is $Pi P$."
+)
+
+# Each may use those before it.
+DEFINITIONS = (
+    ("V[P, r] = (I - gamma P^pi)^-1 r^pi", "The value of the policy, (5):"),
+    ("D[P, r](v) = r + gamma P v - E v", "How far each action is from the Bellman equation (6):"),
+    ("A[P, r] = D[P, r](V[P, r])", "The advantages against the policy, (8):"),
+    ("Phi[L](P) = (P + E (L - I)/gamma) L^-1", "The transformation (13):"),
+    ("W[P] = (E P^pi - P) (I - gamma P^pi)^-1", "The inequalities of the policy's region:"),
+    ("G[P] = gamma (P - E P^pi) (I - gamma P^pi)^-1", "The invariant:"),
+)
+
+# Only explicit matrices can take these.
+_COMPUTED = (
+    ("V*[P, r]", "is the solution of (6), with a column for each column of $r$."),
+    ("Opt[P, r]", "is 1 at the optimal pairs (7), and 0 elsewhere."),
+    ("rbar[P](R)", "is the mean (25) of a transition reward $R$, whose columns are successors."),
+)
+
+
+@cache
+def unfold(tree: Tree) -> Tree:
+    """Return `tree` with every defined function replaced by its definition."""
+    tree = tuple(unfold(part) if isinstance(part, tuple) else part for part in tree)
+    if tree[0] == "call":
+        for definition, _ in DEFINITIONS:
+            (head, body), _relations = parse(definition)
+            if head[1] == tree[1]:
+                names = [parameter[1] for parameter in head[2:]]
+                return substitute(unfold(body), dict(zip(names, tree[2:], strict=True)))
+    return tree
+
+
+def glossary(claims: Iterable[Claim]) -> tuple[Step, ...]:
+    """Return the notation that a reader of these claims needs."""
+    used = " ".join(f"{s.text} {' '.join(map(str, s.formulas))}" for c in claims for s in c.steps)
+    steps = []
+    for call, text in reversed(_COMPUTED):
+        if _calls(call) <= _calls(used):
+            steps.append(Step(GIVEN, sentence(f"${call}$ {text}")))
+    for definition, text in reversed(DEFINITIONS):
+        if _calls(definition.partition("=")[0]) <= _calls(used):
+            steps.append(Step(GIVEN, sentence(text), (typeset(definition),)))
+            used += f" {definition}"
+    return (Step(GIVEN, sentence(_STACKING)), *reversed(steps))
+
+
+def _calls(text: str) -> set[str]:
+    return set(re.findall(r"([\w*]+)\[", text))
