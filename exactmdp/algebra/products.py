@@ -1,0 +1,130 @@
+"""Linear combinations of sparse rows, and systems whose right-hand sides are sparse rows."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import lcm
+from typing import cast
+
+from flint import fmpq_mat, fmpz_mat
+
+from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.matrices import integer_matrix, rows_of
+from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.rows import ZERO_ROW, Row, make_row, sparse_row
+from exactmdp.budget import Budget
+
+_COLUMNS_AT_ONCE = 100  # flint cannot be interrupted, so it gets the columns in batches
+
+
+def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
+    """Return the sum of coefficient * row, divided by a positive integer."""
+    used = [term for term in terms if term[1][0]]
+    if not used:
+        return ZERO_ROW
+    common = lcm(*[row[2] for _, row in used])
+    total: dict[int, int] = {}
+    for coefficient, (columns, numerators, bottom) in used:
+        factor = coefficient * (common // bottom)
+        for column, numerator in zip(columns, numerators):
+            total[column] = total.get(column, 0) + factor * numerator
+    order = sorted(total)
+    return make_row(order, [total[column] for column in order], common * denominator)
+
+
+def times(row: Row, matrix: Sequence[Row]) -> Row:
+    """Return a row times a matrix."""
+    return combine(zip(row[1], map(matrix.__getitem__, row[0])), row[2])
+
+
+def is_dense(rows: Sequence[Row], width: int) -> bool:
+    """Tell whether flint's dense matrices will beat sparse loops on these rows."""
+    return width <= 40 or 12 * sum(len(row[0]) for row in rows) >= len(rows) * width
+
+
+def shifted_matrix(
+    rows: Sequence[Row], owners: Iterable[int], gamma: Fraction, width: int
+) -> fmpz_mat:
+    """Return E - gamma * rows, each row multiplied by its own denominator and by gamma's."""
+    matrix = integer_matrix(rows, width) * -gamma.numerator
+    for i, (row, owner) in enumerate(zip(rows, owners)):
+        matrix[i, owner] += gamma.denominator * row[2]
+    return matrix
+
+
+def solve_rows(
+    rows: Sequence[Row], gamma: Fraction, right: Sequence[Row], budget: Budget
+) -> list[Row]:
+    """Return the exact X with X = right + gamma * rows * X, for square substochastic rows.
+
+    Strong components are solved one by one, each on the columns that reach it, so a sparse X
+    costs time in proportion to its entries.
+    """
+    top, bottom = gamma.numerator, gamma.denominator
+    X = [ZERO_ROW] * len(rows)
+    for done, block in enumerate(strong_components([row[0] for row in rows])):
+        if done % 64 == 0:
+            budget.check(f"solving, at component {done:,}")
+        # X is still zero inside the block, so this gathers only what flows in from outside.
+        known = [combine([(bottom, right[s]), (top, times(rows[s], X))], bottom) for s in block]
+        if any(row[0] for row in known):
+            inside = _restricted([rows[s] for s in block], block)
+            for s, row in zip(block, _solve_block(inside, gamma, known, budget)):
+                X[s] = row
+    return X
+
+
+def _restricted(rows: Sequence[Row], kept: Sequence[int]) -> list[Row]:
+    """Return the rows on the `kept` columns, renumbered in that order."""
+    position = {column: j for j, column in enumerate(kept)}
+    result = []
+    for columns, numerators, denominator in rows:
+        pairs = sorted((position[c], x) for c, x in zip(columns, numerators) if c in position)
+        result.append(make_row([c for c, _ in pairs], [x for _, x in pairs], denominator))
+    return result
+
+
+def _solve_block(rows: list[Row], gamma: Fraction, right: list[Row], budget: Budget) -> list[Row]:
+    size = len(rows)
+    if size == 1:
+        factor = 1 / (1 - gamma * fraction(sum(rows[0][1]), rows[0][2]))
+        return [combine([(factor.numerator, right[0])], factor.denominator)]
+    columns = sorted({column for row in right for column in row[0]})
+    if is_dense(rows, size):
+        return _solve_dense(rows, gamma, right, columns, budget)
+    by_column: dict[int, list[tuple[int, Fraction]]] = {column: [] for column in columns}
+    for s, row in enumerate(right):
+        for column, numerator in zip(row[0], row[1]):
+            by_column[column].append((s, fraction(numerator, row[2])))
+    resolvent = Resolvent(rows, gamma)
+    found: list[list[tuple[int, Fraction]]] = [[] for _ in rows]
+    for done, (column, given) in enumerate(by_column.items()):
+        budget.check(f"solving column {done + 1:,} of {len(columns):,}")
+        b: list[int | Fraction] = [0] * size
+        for s, value in given:
+            b[s] = value
+        numerators, denominator = resolvent.solve(b, budget)
+        for s, numerator in enumerate(numerators):
+            if numerator:
+                found[s].append((column, fraction(numerator, denominator)))
+    return list(map(sparse_row, found))
+
+
+def _solve_dense(
+    rows: list[Row], gamma: Fraction, right: list[Row], columns: list[int], budget: Budget
+) -> list[Row]:
+    size = len(rows)
+    # Each equation is cleared of its own denominators, so no common multiple of them all arises.
+    scales = [lcm(gamma.denominator * row[2], b[2]) for row, b in zip(rows, right)]
+    factors = [scale // (gamma.denominator * row[2]) for row, scale in zip(rows, scales)]
+    widened = [(c, tuple(x * k for x in xs), d * k) for (c, xs, d), k in zip(rows, factors)]
+    A = shifted_matrix(widened, range(size), gamma, size)
+    cleared = [combine([(scale, b)]) for scale, b in zip(scales, right)]
+    parts: list[list[Row]] = []
+    for start in range(0, len(columns), _COLUMNS_AT_ONCE):
+        budget.check(f"solving column {start + 1:,} of {len(columns):,}")
+        batch = columns[start : start + _COLUMNS_AT_ONCE]
+        sides = integer_matrix(_restricted(cleared, batch), len(batch))
+        solved = rows_of(cast(fmpq_mat, A.solve(sides)))
+        parts.append([(tuple(batch[j] for j in row[0]), row[1], row[2]) for row in solved])
+    return parts[0] if len(parts) == 1 else [combine((1, p) for p in row) for row in zip(*parts)]

@@ -1,0 +1,101 @@
+"""The group of invertible matrices with L 1 = 1, and its action Phi_L on kernels."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq_mat
+
+from exactmdp.algebra.matrices import (
+    Matrix,
+    from_flint_matrix,
+    read_square,
+    rows_of,
+    table,
+    to_flint_matrix,
+)
+from exactmdp.algebra.numbers import brief_text, fraction, from_flint
+from exactmdp.algebra.rows import Row
+from exactmdp.errors import InputError, NotAKernelError, quoted
+from exactmdp.model import Kernel, Space, as_kernel
+from exactmdp.orbit.offsets import carry, plus_identity
+
+_SINGULAR = "the matrix is singular, and L must be invertible."
+
+
+def _member(matrix: Any, size: int | None = None) -> fmpq_mat:
+    """Read a square matrix whose rows sum to 1."""
+    size = len(table(matrix)) if size is None else size
+    if size == 0:
+        raise InputError("the matrix has no rows.")
+    X = to_flint_matrix(read_square(matrix, size))
+    sums = (X * fmpq_mat(size, 1, [1] * size)).entries()
+    if problems := [
+        f"row {number} of the matrix sums to {brief_text(from_flint(total))}, and L 1 = 1 needs 1."
+        for number, total in enumerate(sums, 1)
+        if total != 1
+    ]:
+        raise InputError(*problems)
+    return X
+
+
+def _inverse(X: fmpq_mat) -> fmpq_mat:
+    try:
+        return X.inv()
+    except ZeroDivisionError:
+        raise InputError(_SINGULAR) from None
+
+
+def invert(L: Any) -> Matrix:
+    """Return L^-1, which undoes Phi_L (Proposition A.3)."""
+    return from_flint_matrix(_inverse(_member(L)))
+
+
+def compose(M: Any, L: Any) -> Matrix:
+    """Return M L, for which Phi_ML is Phi_L followed by Phi_M (Proposition A.3)."""
+    second = _member(M)
+    product = second * _member(L, second.nrows())
+    if product.det() == 0:
+        raise InputError(_SINGULAR)
+    return from_flint_matrix(product)
+
+
+def determinant(L: Any) -> Fraction:
+    """Return det L. Between equivalent kernels it is the ratio (22), whatever the policy.
+
+    >>> determinant([["11/10", "-1/10"], ["1/5", "4/5"]])
+    Fraction(9, 10)
+    """
+    return from_flint(_member(L).det())
+
+
+def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = None) -> Kernel:
+    """Return Phi_L(P), formula (13), where `matrix` is L or, with `inverse`, L^-1.
+
+    The result keeps P's reward. If it has negative entries, `NotAKernelError` names them.
+
+    >>> from exactmdp import example
+    >>> transform(example("3.9-p"), [["11/10", "-1/10"], ["1/5", "4/5"]]) == example("3.9-q")
+    True
+    """
+    P = as_kernel(P, discount)
+    X = _member(matrix, len(P.states))
+    M = X if inverse else _inverse(X)
+    rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(rows_of(M))])
+    if negative := _negative_entries(P.space, rows):
+        # Only here can M be singular: a matrix that carries a kernel to a kernel never is.
+        if inverse and M.det() == 0:
+            raise InputError(_SINGULAR)
+        raise NotAKernelError(*negative)
+    return Kernel.from_rows(P.space, rows, P.discount).replace(rewards=P.rewards)
+
+
+def _negative_entries(space: Space, rows: Sequence[Row]) -> list[str]:
+    return [
+        f"{space.place(i)}: the probability of {quoted(space.states[column])} "
+        f"would be {brief_text(fraction(x, row[2]))}."
+        for i, row in enumerate(rows)
+        if min(row[1]) < 0
+        for column, x in zip(row[0], row[1])
+        if x < 0
+    ]

@@ -1,0 +1,115 @@
+"""The matrix X = I + H that carries one kernel to another, kept as the sparse offset H.
+
+With B_A = E - gamma A, X carries A to B when B_A X = B_B, that is B = A + A H - E H / gamma.
+X is L^-1 when it carries P to Q, and L when it carries Q to P.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+from exactmdp.algebra.matrices import integer_matrix
+from exactmdp.algebra.products import combine, is_dense, shifted_matrix, solve_rows, times
+from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, difference, make_row
+from exactmdp.budget import Budget
+from exactmdp.model import Kernel
+
+
+@dataclass(frozen=True)
+class ValueMap:
+    """The matrix L with V_Q = L V_P, or L^-1 if `inverse`, as the rows of its offset from I.
+
+    If `scope` is given, only the rows of those states are held. They are all that any choice of
+    action depends on (see `choice_scope`); formula (20) defines the others.
+    """
+
+    offset: tuple[Row, ...]
+    inverse: bool = False
+    scope: frozenset[int] | None = None
+
+    def rows(self) -> list[Row]:
+        """Return the sparse rows of the matrix itself."""
+        return [plus_identity(row, s, 1) for s, row in enumerate(self.offset)]
+
+
+def plus_identity(row: Row, column: int, sign: int) -> Row:
+    """Add `sign` to one entry of a row."""
+    if len(row[0]) > column and row[0][column] == column:
+        numerators = list(row[1])
+        numerators[column] += sign * row[2]
+        return make_row(row[0], numerators, row[2])
+    return combine([(1, row), (sign, ((column,), (1,), 1))])
+
+
+def solve_offset(
+    source: Sequence[Row], target: Sequence[Row], gamma: Fraction, budget: Budget
+) -> list[Row]:
+    """Return the H that carries one policy's rows to another's: formula (20), exactly."""
+    top, bottom = gamma.numerator, gamma.denominator
+    right = [
+        ZERO_ROW if a == b else combine([(top, a), (-top, b)], bottom)
+        for a, b in zip(source, target)
+    ]
+    return solve_rows(source, gamma, right, budget)
+
+
+_Unreduced = tuple[list[Any], int]
+
+
+def carry(kernel: Kernel, offset: Sequence[Row]) -> list[Row]:
+    """Return the rows to which I + `offset` carries a kernel. They may have negative entries."""
+    if not _dense_product(kernel, offset):
+        return list(_carry_sparse(kernel, offset))
+    return [_reduced(row) for row in _carry_dense(kernel, offset)]
+
+
+def misses(kernel: Kernel, offset: Sequence[Row], target: Kernel) -> Iterator[tuple[int, Row]]:
+    """Yield each row that I + `offset` fails to carry to the target's, with the exact error."""
+    if not _dense_product(kernel, offset):
+        for i, (row, wanted) in enumerate(zip(_carry_sparse(kernel, offset), target.rows)):
+            if row != wanted:
+                yield i, difference(row, wanted)
+        return
+    n = len(kernel.states)
+    for i, (found, wanted) in enumerate(zip(_carry_dense(kernel, offset), target.rows)):
+        factor, rest = divmod(found[1], wanted[2])
+        if rest or found[0] != [x * factor for x in dense_numerators(wanted, n)]:
+            yield i, difference(_reduced(found), wanted)
+
+
+def _reduced(row: _Unreduced) -> Row:
+    return make_row(range(len(row[0])), list(map(int, row[0])), row[1])
+
+
+def _dense_product(kernel: Kernel, offset: Sequence[Row]) -> bool:
+    n = len(kernel.states)
+    width = sum(len(row[0]) for row in offset) / n
+    steps = sum(len(row[0]) for row in kernel.rows) * width
+    return steps > len(kernel.rows) * n and (is_dense(kernel.rows, n) or is_dense(offset, n))
+
+
+def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
+    top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
+    for row, s in zip(kernel.rows, kernel.space.owners):
+        moved = times(row, offset)
+        if moved[0] or offset[s][0]:
+            yield combine([(top, row), (top, moved), (-bottom, offset[s])], top)
+        else:
+            yield row
+
+
+def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:
+    """One integer product, B_A X, gives every row as (E - B_A X) / gamma."""
+    n, gamma, owners = len(kernel.states), kernel.gamma, kernel.space.owners
+    common = lcm(*{row[2] for row in offset})
+    cleared = [(c, tuple([x * (common // d) for x in xs]), 1) for c, xs, d in offset]
+    X = integer_matrix(cleared, n)
+    for s in range(n):
+        X[s, s] += common
+    flat = (shifted_matrix(kernel.rows, owners, gamma, n) * -X).entries()
+    for i, (row, s) in enumerate(zip(kernel.rows, owners)):
+        line = flat[i * n : (i + 1) * n]
+        line[s] += gamma.denominator * row[2] * common
+        yield line, gamma.numerator * row[2] * common

@@ -1,0 +1,76 @@
+"""Recovering L from two kernels and one policy (Corollary 3.5)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from math import prod
+from typing import Any
+
+from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
+from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.rows import Row
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.display import Displayable
+from exactmdp.model import Kernel, Policy, align, as_policy
+from exactmdp.orbit.offsets import ValueMap, misses, solve_offset
+
+
+@dataclass(frozen=True)
+class Recovery(Displayable):
+    """L by formula (20) for `policy`, and the (state, action) pairs at which (11) then fails."""
+
+    policy: Policy
+    determinant: Fraction
+    failures: tuple[tuple[str, str], ...]
+    value_map: ValueMap = field(repr=False)
+
+    @cached_property
+    def L(self) -> Matrix:
+        """The matrix, in the first kernel's state order."""
+        return fraction_matrix(self.value_map.rows(), len(self.policy))
+
+    @property
+    def equivalent(self) -> bool:
+        """Whether L carries the first kernel to the second."""
+        return not self.failures
+
+    def __bool__(self) -> bool:
+        return self.equivalent
+
+
+def recover(
+    P: Kernel,
+    Q: Kernel,
+    policy: Any = None,
+    *,
+    discount: Any = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Recovery:
+    """Compute L = (I - gamma Q^pi)^-1 (I - gamma P^pi), and check it on every row.
+
+    The policy defaults to each state's first action. Equivalent kernels give one L for all.
+
+    >>> from exactmdp import example
+    >>> recover(example("3.9-p"), example("3.9-q"), {"0": "b", "1": "a"}).L[0]
+    (Fraction(11, 10), Fraction(-1, 10))
+    """
+    P, Q = align(P, Q, discount)
+    space, gamma = P.space, P.gamma
+    require_dense(len(P.states), len(P.states))
+    pi = Policy.from_rows(space, space.starts[:-1]) if policy is None else as_policy(space, policy)
+    first, second = pi.transition_rows(P.rows), pi.transition_rows(Q.rows)
+    offset = solve_offset(second, first, gamma, Budget(timeout, progress))
+    pairs = list(space.pairs())
+    failures = tuple(pairs[i] for i, _ in misses(Q, offset, P))
+    ratio = _determinant(first, gamma) / _determinant(second, gamma)
+    return Recovery(pi, ratio, failures, ValueMap(tuple(offset)))
+
+
+def _determinant(rows: Sequence[Row], gamma: Fraction) -> Fraction:
+    """Return det(I - gamma * rows), one side of (22). Its entries are shorter than L's."""
+    n = len(rows)
+    scale = prod(gamma.denominator * row[2] for row in rows)
+    return fraction(shifted_matrix(rows, range(n), gamma, n).det(), scale)

@@ -1,0 +1,45 @@
+"""The two rewards that the paper derives from a kernel."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import fraction, over_common_denominator, to_fraction
+from exactmdp.algebra.rows import dot
+from exactmdp.errors import InputError
+from exactmdp.model import Kernel, Reward, as_kernel
+
+
+def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
+    """Return r_v of formula (9), under which every action is optimal and V* = v (Lemma 3.1).
+
+    `values` maps states to numbers, with 0 for those omitted, or lists them in state order.
+
+    >>> from exactmdp import example
+    >>> shaping_reward(example("3.9-p"), {"0": 25})["0"]["a"]
+    Fraction(12, 1)
+    """
+    P = as_kernel(P, discount)
+    if isinstance(values, Mapping):
+        given = {P.space.find_state(state): value for state, value in values.items()}
+        values = [given.get(s, 0) for s in range(len(P.states))]
+    if not is_list(values) or len(values) != len(P.states):
+        raise InputError(f"the values are a mapping by state, or a list of {len(P.states)}.")
+    v, common = over_common_denominator(list(map(to_fraction, values)))
+    top, bottom = P.gamma.numerator, P.gamma.denominator
+    data = tuple(
+        fraction(v[s] * bottom * row[2] - top * dot(row, v), bottom * row[2] * common)
+        for row, s in zip(P.rows, P.space.owners)
+    )
+    return Reward(P.space, "state-action", data)
+
+
+def expected_reward(P: Kernel, reward: Any = None) -> Reward:
+    """Return the state-action reward that any reward induces under P: formula (25).
+
+    >>> from exactmdp import example
+    >>> expected_reward(example("taxicab"))["A"]["stand"]
+    Fraction(11, 4)
+    """
+    P = as_kernel(P)
+    return Reward(P.space, "state-action", tuple(P.reward(reward).expected(P.rows)))

@@ -1,0 +1,85 @@
+"""The matrix L between two kernels."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from exactmdp.algebra.matrices import fraction_matrix
+from exactmdp.algebra.numbers import fraction, ratio_texts
+from exactmdp.algebra.rows import dense_numerators
+from exactmdp.formats.writing import row_document
+from exactmdp.orbit import Recovery
+from exactmdp.orbit.offsets import ValueMap
+from exactmdp.render.blocks import (
+    MAX_COLUMNS,
+    Block,
+    Cell,
+    Headline,
+    NamedMatrix,
+    Text,
+    inline,
+    summary,
+)
+from exactmdp.render.views.model import policy_table
+
+_LISTED_UP_TO = 500  # states; beyond that, JSON holds only the entries that differ from I
+
+
+def describe(result: Recovery) -> Iterator[Block]:
+    if result.equivalent:
+        yield Headline("equivalent: L carries the first kernel to the second", "yes")
+    else:
+        yield Headline("not equivalent: L does not carry the first kernel to the second", "no")
+    yield from matrix_blocks(result.value_map, result.policy.space.states)
+    yield Text(f"det L = {inline(result.determinant)}.")
+    yield policy_table(result.policy, "L is formula (20) for this policy")
+    if result.failures:
+        count = len(result.failures)
+        yield summary("Identity (11) fails at", ["state", "action"], result.failures, count)
+
+
+def document(result: Recovery) -> dict[str, Any]:
+    return {
+        "equivalent": result.equivalent,
+        "L": _listed(result.value_map),
+        "determinant": result.determinant,
+        "policy": result.policy,
+        "failures": [{"state": state, "action": action} for state, action in result.failures],
+    }
+
+
+def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
+    """Show a small matrix whole, and a large one by where it differs from the identity."""
+    name = "L^-1" if held.inverse else "L"
+    count = sum(len(row[0]) for row in held.offset)
+    if len(labels) <= MAX_COLUMNS and held.scope is None:
+        yield NamedMatrix(name, labels, fraction_matrix(held.rows(), len(labels)))
+    elif count:
+        cells: Iterator[list[Cell]] = (
+            [label, labels[c], fraction(x, row[2])]
+            for label, row in zip(labels, held.offset)
+            for c, x in zip(row[0], row[1])
+        )
+        caption = f"Non-zero entries of {name} - I (--json gives them all)"
+        yield summary(caption, ["row", "column", "entry"], cells, count)
+    elif held.scope is None:
+        yield Text("L is the identity.")
+    if held.scope is not None:
+        yield Text(
+            f"Only the rows of {name} for the {len(held.scope):,} states on which a choice depends "
+            "were computed. Formula (20) gives the others, whose entries may be very long."
+        )
+
+
+def matrix_document(held: ValueMap, labels: Sequence[str]) -> dict[str, Any]:
+    """Return `L` or `L_inverse`, as a list of rows or in the compact form."""
+    name = "L_inverse" if held.inverse else "L"
+    if held.scope is None and len(labels) <= _LISTED_UP_TO:
+        return {name: _listed(held)}
+    offset = {label: row_document(row, labels) for label, row in zip(labels, held.offset) if row[0]}
+    if held.scope is None:
+        return {name: {"identity_plus": offset}}
+    return {name: {"identity_plus": offset, "only_rows": [labels[s] for s in sorted(held.scope)]}}
+
+
+def _listed(held: ValueMap) -> list[list[str]]:
+    return [ratio_texts(dense_numerators(row, len(held.offset)), row[2]) for row in held.rows()]
