@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from exactmdp import render
-from exactmdp.cli.options import FILE, json_option
+from exactmdp.cli.options import FILE, json_option, latex_option
 from exactmdp.cli.output import print_blocks, print_json
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
@@ -22,8 +22,10 @@ class Answer:
     """Delivers one command's result in the forms that its options ask for."""
 
     as_json: bool
+    as_latex: bool
     certificate: str | None = None
     plot: str | None = None
+    report: str | None = None
 
     def emit(self, result: object, models: Sequence[Kernel], after: Iterable[Block] = ()) -> None:
         """Print the result, with what was read. `after` adds hints to the plain output."""
@@ -31,6 +33,8 @@ class Answer:
             notes = list(dict.fromkeys(line for model in models for line in model.notes))
             read = {"states": models[0].states, "discount": models[0].discount, "notes": notes}
             print_json(read | render.document(result))
+        elif self.as_latex:
+            click.echo(render.show(result, "latex"))
         else:
             answer, *evidence = render.describe(result)
             print_blocks([answer, echo(models[0]), *evidence, *after])
@@ -39,20 +43,23 @@ class Answer:
 _FILES = {
     "certificate": "Write a certificate that `exactmdp verify` checks.",
     "plot": "Draw the result as .svg, .png or .pdf.",
+    "report": "Write one self-contained HTML page with the evidence and pictures.",
 }
 
 
 def answer_options(*files: str) -> Callable[[Command], Command]:
-    """Add --json and the named file options to a command, which receives them as `answer`."""
+    """Add --json, --latex and the named file options. The command receives them as `answer`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def run(as_json: bool, **others: Any) -> None:
-            answer = Answer(as_json, **{name: others.pop(name) for name in files})
+        def run(as_json: bool, as_latex: bool, **others: Any) -> None:
+            if as_json and as_latex:
+                raise click.UsageError("Give --json or --latex, not both.")
+            answer = Answer(as_json, as_latex, **{name: others.pop(name) for name in files})
             command(answer=answer, **others)
 
         for name in files:
             click.option(f"--{name}", type=FILE, metavar="FILE", help=_FILES[name])(run)
-        return json_option(run)
+        return json_option(latex_option(run))
 
     return decorate

@@ -8,6 +8,7 @@ FILE = click.Path(allow_dash=True, readable=False)
 """A file name, which shell completion completes. The readers report what is wrong with it."""
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+latex_option = click.option("--latex", "as_latex", is_flag=True, help="Print a LaTeX fragment.")
 output_option = click.option(
     "-o", "--output", type=FILE, metavar="FILE", help="Write here, not to standard output."
 )

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -54,7 +54,7 @@ def emit_model(kernel: Kernel, output: str | None) -> None:
         write_file(output, json_text(kernel))
 
 
-def finish(status: Exit) -> None:
+def finish(status: Exit) -> NoReturn:
     """End the command with this status."""
     click.get_current_context().exit(status)
 

@@ -25,5 +25,7 @@ def document(thing: object) -> dict[str, Any]:
 
 
 def show(thing: object, medium: str) -> str:
-    """Return a model or a result as "text", "html" or "latex"."""
+    """Return a model or a result as "text", "html" or "latex". A view may have its own form."""
+    if own := getattr(_view(thing), medium, None):
+        return str(own(thing))
     return str(import_module(f"exactmdp.render.{_MEDIA[medium]}").render(describe(thing)))

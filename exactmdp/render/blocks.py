@@ -53,6 +53,11 @@ class NamedMatrix:
     labels: Sequence[str]
     rows: Sequence[Sequence[Fraction]]
 
+    def table(self) -> Table:
+        """Return the matrix as a table with its labels down the side."""
+        rows: list[list[Cell]] = [[label, *row] for label, row in zip(self.labels, self.rows)]
+        return Table(f"{self.name} =", ["", *self.labels], rows)
+
 
 Block = Headline | Text | Table | NamedMatrix
 

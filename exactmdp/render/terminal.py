@@ -31,11 +31,8 @@ def render(blocks: Iterable[Block], paint: Painter = lambda text, _: text) -> st
             lines.append(paint(visible(block.text), block.tone))
         elif isinstance(block, Text):
             lines += _wrapped(visible(block.text))
-        elif isinstance(block, Table):
-            lines += _table(block)
         else:
-            rows: list[list[Cell]] = [[label, *row] for label, row in zip(block.labels, block.rows)]
-            lines += _table(Table(f"{block.name} =", ["", *block.labels], rows))
+            lines += _table(block.table() if isinstance(block, NamedMatrix) else block)
     return "\n".join(lines)
 
 

@@ -1,0 +1,45 @@
+"""Blocks as an HTML fragment, for notebooks and the report."""
+
+import re
+from collections.abc import Iterable
+from html import escape as _escape
+
+from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, number, visible
+
+
+def escape(text: str) -> str:
+    """Return text that neither a browser nor a notebook's MathJax will interpret."""
+    # MathJax reads across entities, but never across an element.
+    return re.sub(r"[$\\]", r"<span>\g<0></span>", _escape(visible(text)))
+
+
+def render(blocks: Iterable[Block]) -> str:
+    """Return the blocks as HTML with no script and no style of its own."""
+    parts = []
+    for block in blocks:
+        if isinstance(block, Headline):
+            parts.append(f'<h3 class="{block.tone}">{escape(block.text)}</h3>')
+        elif isinstance(block, Text):
+            parts.append(f"<p>{escape(block.text)}</p>")
+        else:
+            parts.append(_table(block.table() if isinstance(block, NamedMatrix) else block))
+    return '<div class="exactmdp tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
+
+
+def _table(table: Table) -> str:
+    lines = [f"<p>{escape(table.caption)}</p>"] if table.caption else []
+    header = "".join(f"<th>{escape(title)}</th>" for title in table.header)
+    lines += ["<table>", f"<thead><tr>{header}</tr></thead>", "<tbody>"]
+    lines += [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
+    if table.omitted:
+        more = f"&hellip; and {table.omitted:,} more"
+        lines.append(f'<tr><td colspan="{len(table.header)}">{more}</td></tr>')
+    return "\n".join([*lines, "</tbody>", "</table>"])
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return f"<td>{escape(cell)}</td>"
+    exact, rounded = number(cell)
+    approximate = f" <small>&asymp;{rounded}</small>" if rounded else ""
+    return f'<td class="number">{exact}{approximate}</td>'
