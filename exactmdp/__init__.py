@@ -14,9 +14,10 @@ _EXPORTS = {
     "errors": "ExactMDPError InputError NotAKernelError OutOfBudget",
     "model": "Kernel Policy Reward",
     "formats": "load save convert validate",
-    "orbit": "transform recover",
+    "orbit": "transform recover Recovery compose invert determinant invariant "
+    "shaping_reward expected_reward",
     "solving": "solve evaluate sweep",
-    "equivalence": "compare Comparison Witness",
+    "equivalence": "compare Comparison Comparisons Witness",
     "cones": "regions Cone",
     "identifiability": "identify distance group",
     "builders": "example gridworld",

@@ -1,0 +1,66 @@
+"""`compare`."""
+
+import click
+
+from exactmdp import equivalence
+from exactmdp.cli.answers import Answer, answer_options
+from exactmdp.cli.inputs import Reader, reading_options
+from exactmdp.cli.options import FILE, timeout_option
+from exactmdp.cli.output import Exit, finish, progress
+from exactmdp.render.blocks import Text
+
+
+@click.command()
+@click.argument("first", metavar="P", type=FILE)
+@click.argument("second", metavar="Q", type=FILE)
+@click.option(
+    "--rewards",
+    type=click.Choice(["state-action", "state", "transition", "all"]),
+    default="state-action",
+    show_default=True,
+    help="The class of rewards: r(s,a), r(s), r(s,a,s'), or each in turn.",
+)
+@click.option(
+    "--all-discounts",
+    is_flag=True,
+    help="List the discounts at which the kernels are state-action equivalent.",
+)
+@timeout_option
+@answer_options("certificate", "plot", "report")
+@reading_options
+def compare(
+    first: str,
+    second: str,
+    rewards: str,
+    all_discounts: bool,
+    timeout: float,
+    answer: Answer,
+    reader: Reader,
+) -> None:
+    """Decide whether P and Q give the same optimal actions for every reward.
+
+    Exits with 0 if they do, 1 if they differ in any class asked for, and 3 if undecided.
+
+    \b
+    Example:
+      exactmdp example 5.4-p -o p.json
+      exactmdp example 5.4-q -o q.json
+      exactmdp compare p.json q.json --rewards all
+    """
+    P, Q = reader.pair(first, second, any_discount=all_discounts)
+    with progress() as listener:
+        result = equivalence.compare(  # type: ignore[call-overload]
+            P, Q, rewards, all_discounts=all_discounts, timeout=timeout, progress=listener
+        )
+    if all_discounts:
+        answer.emit(result, [P, Q])
+        return
+    results = result.results if rewards == "all" else [result]
+    apart = any(r.verdict == "different" and r.rewards != "transition" for r in results)
+    hint = Text(f"To see how far from equivalent they are: exactmdp distance {first} {second}")
+    answer.emit(result, [P, Q], [hint] if apart else [])
+    verdicts = {r.verdict for r in results}
+    if "different" in verdicts:
+        finish(Exit.NO)
+    if "undecided" in verdicts:
+        finish(Exit.UNDECIDED)

@@ -1,0 +1,48 @@
+"""A guess at a short L or L^-1, from one solve modulo a prime. It decides nothing."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from flint import nmod_mat
+
+from exactmdp.algebra.linear import ratio_from_residue, vector_from_residues
+from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.rows import Row, make_row
+from exactmdp.orbit.offsets import ValueMap
+
+PRIME = 2**62 - 57
+
+
+def guesses(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Iterator[ValueMap]:
+    """Yield L and then L^-1 of formula (20), for two policies' rows, where they look short."""
+    n = len(first)
+    if any(row[2] % PRIME == 0 for row in (*first, *second)):
+        return
+    P, Q = (nmod_mat(shifted_matrix(rows, range(n), gamma, n), PRIME) for rows in (first, second))
+    ratios = nmod_mat(n, n, PRIME)
+    for s in range(n):
+        ratios[s, s] = second[s][2] * pow(first[s][2], -1, PRIME) % PRIME
+    P = ratios * P  # now each row of both is scaled by the same number
+    for inverse, source, target in ((False, Q, P), (True, P, Q)):
+        try:
+            # One column is far cheaper than all, and shows whether the entries are short.
+            column = source.solve(target * nmod_mat(n, 1, [1] + [0] * (n - 1), PRIME))
+            if any(ratio_from_residue(int(x), PRIME) is None for x in column.entries()[:12]):
+                continue
+            offset = _short_rows(source.solve(target - source))
+        except ZeroDivisionError:
+            continue
+        if offset is not None:
+            yield ValueMap(offset, inverse)
+
+
+def _short_rows(matrix: nmod_mat) -> tuple[Row, ...] | None:
+    n = matrix.ncols()
+    flat = list(map(int, matrix.entries()))
+    rows = []
+    for start in range(0, n * n, n):
+        found = vector_from_residues(flat[start : start + n], PRIME)
+        if found is None:
+            return None
+        rows.append(make_row(range(n), *found))
+    return tuple(rows)

@@ -1,0 +1,112 @@
+"""Verdicts and their evidence."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from exactmdp.algebra.matrices import Matrix, fraction_matrix
+from exactmdp.algebra.rows import entries
+from exactmdp.display import Displayable
+from exactmdp.errors import OutOfBudget
+from exactmdp.frozen import FrozenMap
+from exactmdp.model import Kernel, Reward, RewardClass
+from exactmdp.orbit.gaps import Visits
+from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.recovery import recover
+
+if TYPE_CHECKING:
+    from exactmdp.equivalence.state.proof import StateProof
+    from exactmdp.solving.optimizer import Evidence
+
+Verdict = Literal["equivalent", "different", "undecided"]
+
+
+@dataclass(frozen=True)
+class Witness(Displayable):
+    """Under `reward`, the complete optimal sets at `state` are `first` for P and `second` for Q."""
+
+    reward: Reward
+    state: str
+    first: frozenset[str]
+    second: frozenset[str]
+    evidence: "tuple[Evidence, Evidence]" = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Comparison(Displayable):
+    """Whether P and Q have the same optimal actions for every reward of one class.
+
+    A "different" has a `witness`. An "equivalent" has a `value_map` (L or its inverse), or
+    `visits` (the hidden rows, for transition rewards), or a `proof` (for state rewards that tell
+    less than state-action rewards). An "undecided" has a `reason`.
+    """
+
+    rewards: RewardClass
+    verdict: Verdict
+    P: Kernel = field(repr=False)
+    Q: Kernel = field(repr=False)
+    witness: Witness | None = None
+    value_map: ValueMap | None = field(default=None, repr=False)
+    visits: Visits | None = field(default=None, repr=False)
+    proof: "StateProof | None" = field(default=None, repr=False)
+    reason: str | None = None
+
+    def __bool__(self) -> bool:
+        if self.verdict == "undecided":
+            raise OutOfBudget(f"the comparison is undecided: {self.reason}")
+        return self.verdict == "equivalent"
+
+    @cached_property
+    def L(self) -> Matrix | None:
+        """The matrix with Q = Phi_L(P), if the evidence shows that there is one."""
+        return self._matrix(inverse=False)
+
+    @cached_property
+    def L_inverse(self) -> Matrix | None:
+        """The inverse of `L`. One of the two can have far shorter entries than the other."""
+        return self._matrix(inverse=True)
+
+    def _matrix(self, inverse: bool) -> Matrix | None:
+        held = self.value_map
+        if held is None and self.visits is None:
+            return None
+        if held is not None and held.inverse == inverse and held.scope is None:
+            return fraction_matrix(held.rows(), len(held.offset))
+        pair = (self.Q, self.P) if inverse else (self.P, self.Q)
+        return recover(*pair, timeout=None).L
+
+    @cached_property
+    def hidden(self) -> Mapping[str, Mapping[str, Fraction]] | None:
+        """For each one-action state whose row differs unseen, the non-zero entries of (26)."""
+        if self.visits is None:
+            return None
+        labels = self.P.states
+        vectors: dict[int, dict[str, Fraction]] = {u: {} for u in self.visits.states}
+        for label, row in zip(labels, self.visits.rows):
+            for u, value in entries(row).items():
+                vectors[u][label] = value
+        return FrozenMap((labels[u], FrozenMap(vector)) for u, vector in vectors.items())
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons(Displayable, Mapping[str, Comparison]):
+    """One comparison for each reward class, from the finest equivalence to the coarsest.
+
+    It is true if all three hold, and false if any fails.
+    """
+
+    results: tuple[Comparison, ...]
+
+    def __getitem__(self, rewards: str) -> Comparison:
+        return {str(result.rewards): result for result in self.results}[rewards]
+
+    def __iter__(self) -> Iterator[str]:
+        return (result.rewards for result in self.results)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __bool__(self) -> bool:
+        return all(r.verdict != "different" for r in self.results) and all(self.results)

@@ -1,0 +1,137 @@
+"""State-action equivalence (Theorem 3.4): find L or its inverse, or a row at which G differs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+
+from exactmdp.algebra.products import is_dense
+from exactmdp.algebra.rows import ZERO_ROW, Row, dot
+from exactmdp.budget import Budget
+from exactmdp.equivalence.modular import guesses
+from exactmdp.equivalence.results import Comparison
+from exactmdp.model import Kernel
+from exactmdp.orbit.gaps import Gaps, base_rows, choice_rows, choice_scope
+from exactmdp.orbit.offsets import ValueMap, misses, solve_offset
+
+WHOLE_UP_TO = 100
+"""States up to which evidence is given on all of them, however long its numbers."""
+
+_SHORT_BITS = 512
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Against the policy `base`, the kernels' invariants G differ in `row`."""
+
+    base: Sequence[int]
+    row: int
+
+
+def compare_state_action(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
+    """Decide state-action equivalence of aligned kernels."""
+    found = find_value_map(P, Q, budget)
+    if isinstance(found, ValueMap):
+        return Comparison("state-action", "equivalent", P, Q, value_map=found)
+    from exactmdp.equivalence.pricing import state_action_witness
+
+    witness = state_action_witness(P, Q, found.base, found.row, budget)
+    return Comparison("state-action", "different", P, Q, witness=witness)
+
+
+def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Difference:
+    """Return L or its inverse, checked exactly on every row, or a proved difference."""
+    n = len(P.states)
+    if P.rows == Q.rows:
+        return ValueMap((ZERO_ROW,) * n)
+    budget.check()
+    base = _calmest_policy(P, Q)
+    first, second = base_rows(P, base), base_rows(Q, base)
+    if first != second and is_dense(first + second, n):
+        for guess in guesses(first, second, P.gamma):
+            if _first_miss(P, Q, guess, base) is None:
+                return guess
+    return _search(P, Q, base, budget)
+
+
+def _calmest_policy(P: Kernel, Q: Kernel) -> list[int]:
+    """Prefer rows that the kernels share: only the others put anything into formula (20)."""
+    same = [p == q for p, q in zip(P.rows, Q.rows)]
+    spans = map(P.space.rows_at, range(len(P.states)))
+    return [max(rows, key=same.__getitem__) for rows in spans]
+
+
+def _search(P: Kernel, Q: Kernel, base: list[int], budget: Budget) -> ValueMap | Difference:
+    """Try one reward. Unless it separates the kernels, solve for whichever matrix is shorter."""
+    from random import Random
+
+    n = len(base)
+    w = Random(0).choices(range(1, 1000), k=n)
+    scope = None
+    outcome = _probe(P, Q, base, w, None, _SHORT_BITS if n > WHOLE_UP_TO else None, budget)
+    if outcome is None:
+        # Both matrices are long, so compute no more of one than the verdict needs.
+        narrowed = choice_scope((P, Q), base)
+        scope = narrowed if len(narrowed) < n else None
+        outcome = _probe(P, Q, base, w, scope, None, budget)
+    if isinstance(outcome, Difference):
+        return outcome
+    source, target = (base_rows(kernel, base, scope) for kernel in ((P, Q) if outcome else (Q, P)))
+    found = ValueMap(tuple(solve_offset(source, target, P.gamma, budget)), bool(outcome), scope)
+    row = _first_miss(P, Q, found, base)
+    return found if row is None else Difference(base, row)
+
+
+def _probe(
+    P: Kernel,
+    Q: Kernel,
+    base: list[int],
+    w: list[int],
+    scope: frozenset[int] | None,
+    most_bits: int | None,
+    budget: Budget,
+) -> Difference | bool | None:
+    """Evaluate the reward (P - Q) w under both kernels, ever more closely.
+
+    If they are equivalent, all its advantages vanish, and its values are (L^-1 - I) w / gamma
+    under P and (I - L) w / gamma under Q. Return a difference, or whether L^-1 is the shorter, or
+    None if both need more than `most_bits`.
+    """
+
+    @cache
+    def reward(i: int) -> int | Fraction:
+        p, q = P.rows[i], Q.rows[i]
+        return 0 if p == q else Fraction(dot(p, w) * q[2] - dot(q, w) * p[2], p[2] * q[2])
+
+    choices = {*choice_rows(P, base), *choice_rows(Q, base)}
+    rows = sorted(choices, key=lambda i: (P.rows[i] == Q.rows[i], i))
+    sides = {
+        inverse: Gaps(kernel, base, budget, scope).probe(reward, rows)
+        for inverse, kernel in ((False, Q), (True, P))
+    }
+    while sides:
+        lengths: dict[bool, int] = {}
+        for inverse, estimates in list(sides.items()):
+            row, value = next(estimates)
+            if row is not None:
+                return Difference(base, row)
+            bits = value.denominator.bit_length()
+            if most_bits is not None and bits > (4 if value.error else 1) * most_bits:
+                del sides[inverse]
+            elif value.error == 0:
+                lengths[inverse] = bits
+        if lengths:
+            return min(lengths, key=lengths.__getitem__)
+    return None
+
+
+def _first_miss(P: Kernel, Q: Kernel, found: ValueMap, base: list[int]) -> int | None:
+    """Return a row at which identity (11) fails or, outside the map's scope, identity (21)."""
+    source, target = (P, Q) if found.inverse else (Q, P)
+    errors: dict[int, Row] = {}
+    for i, error in misses(source, found.offset, target):
+        if found.scope is None or P.space.owners[i] in found.scope:
+            return i
+        errors[i] = error
+    owners = enumerate(P.space.owners) if errors else ()
+    return next((i for i, s in owners if errors.get(i) != errors.get(base[s])), None)

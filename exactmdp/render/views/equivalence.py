@@ -1,0 +1,171 @@
+"""Verdicts, with their matrices, hidden rows and witnesses."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.rows import dot
+from exactmdp.budget import Budget
+from exactmdp.equivalence import Comparison, Comparisons, Witness
+from exactmdp.model import Kernel
+from exactmdp.render.blocks import (
+    MAX_COLUMNS,
+    Block,
+    Cell,
+    Headline,
+    Table,
+    Text,
+    Tone,
+    label_set,
+    summary,
+)
+from exactmdp.render.views.model import kernel_table, reward_block
+from exactmdp.render.views.orbit import matrix_blocks, matrix_document
+
+_TONES: dict[str, Tone] = {"equivalent": "yes", "different": "no", "undecided": "open"}
+_FORMS = {"transition": "r(s,a,s')", "state-action": "r(s,a)", "state": "r(s)"}
+
+
+def _view(name: str) -> ModuleType:
+    return import_module(f"exactmdp.render.views.{name}")
+
+
+def describe(thing: object) -> Iterator[Block]:
+    if isinstance(thing, Witness):
+        yield from _witness(thing)
+    elif isinstance(thing, Comparison):
+        yield from _comparison(thing)
+    elif isinstance(thing, Comparisons):
+        yield from _hierarchy(thing)
+    else:
+        yield from _view(_other(thing)).describe(thing)
+
+
+def document(thing: object) -> dict[str, Any]:
+    if isinstance(thing, Witness):
+        first, second = _sets(thing)
+        return {"reward": thing.reward, "state": thing.state, "first": first, "second": second}
+    if isinstance(thing, Comparison):
+        return {"results": [_result(thing)]}
+    if isinstance(thing, Comparisons):
+        return {"results": list(map(_result, thing.results))}
+    return dict(_view(_other(thing)).document(thing))
+
+
+def _other(thing: object) -> str:
+    return "discounts" if type(thing).__module__.endswith(".discounts") else "state_proof"
+
+
+def _result(result: Comparison) -> dict[str, Any]:
+    found: dict[str, Any] = {"rewards": result.rewards, "verdict": result.verdict}
+    if result.reason is not None:
+        found["reason"] = result.reason
+    if result.witness is not None:
+        found["witness"] = document(result.witness)
+    if result.value_map is not None:
+        found |= matrix_document(result.value_map, result.P.states)
+    if result.hidden is not None:
+        found["hidden"] = result.hidden
+    if result.proof is not None:
+        found["proof"] = document(result.proof)
+    return found
+
+
+def _hierarchy(results: Comparisons) -> Iterator[Block]:
+    verdicts = {result.verdict for result in results.results}
+    worst = next(v for v in ("different", "undecided", "equivalent") if v in verdicts)
+    yield Headline(", ".join(f"{r.rewards}: {r.verdict}" for r in results.results), _TONES[worst])
+    yield Text(
+        "Corollary 5.5: equivalent for transition rewards => for state-action rewards => for "
+        "state rewards."
+    )
+    for result in results.results:
+        if result.rewards == "state" and results["state-action"].verdict == "equivalent":
+            yield _headline(result)
+            yield Text("This follows from the matrix above (Corollary 5.3).")
+        else:
+            yield from _comparison(result)
+
+
+def _headline(result: Comparison) -> Headline:
+    reward = f"{result.rewards} reward {_FORMS[result.rewards]}"
+    text = {
+        "equivalent": f"the same optimal actions for every {reward}",
+        "different": f"some {reward} gives different optimal actions",
+        "undecided": f"no verdict for {result.rewards} rewards",
+    }[result.verdict]
+    return Headline(f"{result.verdict}: {text}", _TONES[result.verdict])
+
+
+def _comparison(result: Comparison) -> Iterator[Block]:
+    yield _headline(result)
+    if result.reason is not None:
+        yield Text(f"Stopped: {result.reason}.")
+    if result.witness is not None:
+        yield from _witness(result.witness)
+        if len(result.P.states) <= MAX_COLUMNS:
+            yield from _worked(result.P, result.Q, result.witness)
+    if result.value_map is not None:
+        also = " State rewards are a special case (Corollary 5.3)." * (result.rewards == "state")
+        yield Text(f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}")
+        yield from matrix_blocks(result.value_map, result.P.states)
+    if result.visits is not None:
+        yield from _hidden(result)
+    if result.proof is not None:
+        yield from describe(result.proof)
+
+
+def _sets(witness: Witness) -> tuple[list[str], list[str]]:
+    space = witness.reward.space
+    actions = space.actions[space.index[witness.state]]
+    return [a for a in actions if a in witness.first], [a for a in actions if a in witness.second]
+
+
+def _witness(witness: Witness) -> Iterator[Block]:
+    first, second = map(label_set, _sets(witness))
+    yield Text(
+        f"With the reward below, the optimal actions at state {witness.state} are {first} under "
+        f"the first kernel (P) and {second} under the second (Q)."
+    )
+    yield reward_block(witness.reward, "Witness reward")
+
+
+def _worked(P: Kernel, Q: Kernel, witness: Witness) -> Iterator[Block]:
+    """Give the numbers with which a reader can check the Bellman equation by hand."""
+    from exactmdp.solving.optimizer import Optimizer
+
+    s = P.space.index[witness.state]
+    values: list[list[Cell]] = [list(P.states)]
+    gains: list[list[Cell]] = [list(P.space.actions[s])]
+    for kernel in (P, Q):
+        paid = witness.reward.expected(kernel.rows)
+        v, scale = Optimizer(kernel, paid, Budget()).values()
+        values.append([fraction(x, scale) for x in v])
+        rows = ((paid[i], kernel.rows[i]) for i in P.space.rows_at(s))
+        gains.append([r + P.gamma * fraction(dot(row, v), row[2] * scale) for r, row in rows])
+    yield Table("Optimal values", ["state", "under P", "under Q"], list(zip(*values)))
+    caption = f"Action values at state {witness.state}"
+    yield summary(caption, ["action", "under P", "under Q"], zip(*gains), len(gains[0]))
+
+
+def _hidden(result: Comparison) -> Iterator[Block]:
+    if not result.hidden:
+        yield Text("The kernels are equal, row for row.")
+        return
+    yield Text(
+        "The kernels differ only at states u with one action, and a reward for visiting u changes "
+        "no choice: with h_u its value, (P_sa - P_sb) h_u = 0 for all actions a and b of every "
+        "state s (Theorem 4.2)."
+    )
+    space = result.P.space
+    rows = [space.starts[space.index[u]] for u in result.hidden]
+    yield kernel_table(result.P, "Hidden rows of P", rows)
+    yield kernel_table(result.Q, "Hidden rows of Q", rows)
+    cells = ((u, s, h) for u, vector in result.hidden.items() for s, h in vector.items())
+    if count := sum(map(len, result.hidden.values())):
+        caption = "Non-zero entries of h_u, under each state's first action"
+        yield summary(caption, ["u", "state", "h_u"], cells, count)
+    else:
+        yield Text("No choice of action changes the chance of reaching such a state.")
