@@ -5,7 +5,6 @@ from itertools import product
 from typing import Any
 
 import sympy
-from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from exactmdp.budget import Budget
@@ -133,11 +132,7 @@ class Explicit(Setting):
         if name == "rbar":
             return P.mul_elementwise(r) * self.value("ones")
         (gamma,) = self.value("gamma", policy).to_list_flat()
-        optima = []
-        for j in range(r.shape[1]):
-            self._budget.check(f"solving for reward {j + 1}")
-            optima.append(optimum(self.space, P, gamma, r[:, j]))
-        return DomainMatrix.hstack(*(pair[("V*", "Opt").index(name)] for pair in optima))
+        return optimum(self.space, P, gamma, r, self._budget)[("V*", "Opt").index(name)]
 
 
 def _apply(operator: str, first: Any, *others: Any) -> Any:

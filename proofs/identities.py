@@ -20,8 +20,11 @@ def invariant(proof: Proof) -> None:
     at.let("Alter one row:", "Q_2 = Q + [1; 0; 0; 0; 0; 0] [1, -1, 0]/1000")
     at.check("Under every policy, $G$ tells them apart.", "G[P] = G[Q] != G[Q_2]")
     proof.library(
-        "group puts $P$ with $Q$, and $Q_2$ apart.",
-        lambda: library.classes(at, ["P", "Q", "Q_2"], "state-action") == [0, 0, 2],
+        "invariant gives this $G$, and group puts $P$ with $Q$, and $Q_2$ apart.",
+        lambda: (
+            library.has_invariant(at)
+            and library.classes(at, ["P", "Q", "Q_2"], "state-action") == [0, 0, 2]
+        ),
     )
 
 

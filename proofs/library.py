@@ -93,12 +93,22 @@ def has_regions(at: Explicit, P: str, inside: dict[Policy, list[bool]]) -> bool:
     """Return whether `regions` gives each policy a region with just these columns of z inside."""
     rewards = fractions(at.value("z^T"))
     for pi, expected in inside.items():
-        (region,) = exactmdp.regions(_kernel(at, P), policy=_policy(at, pi)).regions
+        (region,) = exactmdp.regions(_kernel(at, P), policy=_policy(at, pi))
         found = [
             all(sum(c * x for c, x in zip(row, z)) >= 0 for row in region.inequalities)
             for z in rewards
         ]
         if found != expected:
+            return False
+    return True
+
+
+def has_invariant(at: Explicit) -> bool:
+    """Return whether `invariant` gives the rows of G that are off the policy."""
+    for pi in at.policies:
+        found = exactmdp.invariant(_kernel(at, "P"), _policy(at, pi))
+        rows = enumerate(zip(at.space.pairs(), fractions(at.value("G[P]", pi))))
+        if found != {pair: tuple(row) for i, (pair, row) in rows if i not in pi}:
             return False
     return True
 

@@ -109,19 +109,24 @@ def _optimal_actions(at: Explicit) -> bool:
         "By the proof of Lemma 3.2, the $n$ rewards (9) in these columns decide (i):",
         "r = E - gamma P",
     )
-    r, first, second = (fractions(at.value(f"{x}^T")) for x in ("r", "Opt[P, r]", "Opt[Q, r]"))
-    tables = [
-        Grid(
-            ("state", "action", "reward", "optimal under P", "optimal under Q"),
-            tuple(
-                (*pair, paid, *("yes" if mark else "no" for mark in marks))
-                for pair, paid, *marks in zip(at.space.pairs(), *columns)
-            ),
-        )
-        for columns in zip(r, first, second)
-        if columns[1] != columns[2]
-    ]
-    holds = at.check("Condition (i), by solving (6).", SAME_OPTIMA, show=tuple(tables[:1]))
+    advantages = at.value("A[Q, r]^T").to_list()
+    untied = next((j for j, column in enumerate(advantages) if any(column)), None)
+    tables = []
+    if untied is not None:
+        at.bind("e", [[int(s == untied)] for s in range(len(advantages))])
+        at.let(f"Column {untied + 1} has unequal advantages under $Q$. Keep it alone as $r$.")
+        at.define("r = r e")
+        tables.append(_witness(at))
+    holds = at.check("Condition (i), by solving (6).", SAME_OPTIMA, show=tuple(tables))
     at.bind("r", [[i * i % 7] for i in range(len(at.space.owners))])
-    at.check("Equation (18), for one more reward: $i^2$ modulo 7 on row $i$.", EQUATION_18)
+    at.check("Equation (18), for the reward $i^2$ modulo 7 on row $i$, from 0.", EQUATION_18)
     return holds
+
+
+def _witness(at: Explicit) -> Grid:
+    r, first, second = (fractions(at.value(f"{x}^T"))[0] for x in ("r", "Opt[P, r]", "Opt[Q, r]"))
+    rows = tuple(
+        (*pair, paid, *("yes" if mark else "no" for mark in marks))
+        for pair, paid, *marks in zip(at.space.pairs(), r, first, second)
+    )
+    return Grid(("state", "action", "reward", "optimal under P", "optimal under Q"), rows)

@@ -23,7 +23,7 @@ def value_of(value: Any) -> Math:
     if len(rows) == 1:
         return rows[0][0] if len(rows[0]) == 1 else _tuple(rows[0])
     text = "; ".join(", ".join(x.text for x in row) for row in rows)
-    between = r" \\[1ex] " if any("frac" in x.latex for row in rows for x in row) else r" \\ "
+    between = r" \\[2ex] " if any("frac" in x.latex for row in rows for x in row) else r" \\ "
     latex = between.join(" & ".join(x.latex for x in row) for row in rows)
     return Math(f"[{text}]", rf"\begin{{pmatrix}} {latex} \end{{pmatrix}}")
 

@@ -5,7 +5,7 @@ from itertools import product
 from sympy import Rational
 
 from . import library
-from .cases import EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
+from .cases import ANY_TWO_STATES, EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
 from .explicit import Explicit
 from .formulas import typeset
 from .printing import kernel_table, policy_name
@@ -45,9 +45,20 @@ def theorem_5_2(proof: Proof) -> None:
         "An action is optimal exactly when some optimal policy picks it. With Lemma 5.1, that is "
         "the theorem at any size."
     )
+    two = proof.explicit(ANY_TWO_STATES)
+    two.let("Define", "e_1 = [0; 1]", "k = (1 - gamma)/det(I - gamma P^pi)")
+    two.check(
+        "The regions depend only on which action at each state moves to state 1 more often.",
+        "W[P] e_1 = k (E P^pi - P) e_1",
+        "k > 0",
+    )
+    _sorted_alike(proof)
+
+
+def _sorted_alike(proof: Proof) -> None:
     at = Explicit(proof.steps, numbered("ab", "ab"))
     at.let(
-        "With two states, then, three rewards stand for all: the columns of $z$.",
+        "With two states, three rewards stand for all: the columns of $z$.",
         "z = [0, 0, 0; -1, 0, 1]",
         "gamma = 1/2",
     )

@@ -7,6 +7,7 @@ from typing import Any
 from sympy import QQ
 from sympy.polys.matrices import DomainMatrix
 
+from exactmdp.budget import Budget
 from exactmdp.model.space import Space
 
 # The row of the stacked kernel that is chosen at each state.
@@ -40,19 +41,28 @@ def every_policy(space: Space) -> list[Policy]:
     return list(product(*choices(space)))
 
 
-def optimum(space: Space, P: Any, gamma: Any, r: Any) -> tuple[Any, Any]:
-    """Return the solution v of (6) for one reward, and the indicator of the maximisers.
+def optimum(space: Space, P: Any, gamma: Any, r: Any, budget: Budget) -> tuple[Any, Any]:
+    """Return the solution of (6) for each column of r, and the indicator of its maximisers.
 
-    Policy iteration stops exactly when (6) holds, since it switches only on a strict gain.
+    Policy iteration stops exactly when (6) holds, since it switches only on a strict gain. Columns
+    that have reached the same policy share its solve.
     """
-    N, n = P.shape
+    (N, n), count = P.shape, r.shape[1]
     options, identity = choices(space), indicators(range(n), n)
-    policy = [rows[0] for rows in options]
-    while True:
-        Pi = indicators(policy, N)
-        v = (identity - Pi * P * gamma).lu_solve(Pi * r)
-        gains = (r + P * v * gamma).to_list_flat()
-        best = [max((i, *rows), key=gains.__getitem__) for i, rows in zip(policy, options)]
-        if best == policy:
-            return v, matrix([[int(g == gains[best[s]])] for g, s in zip(gains, space.owners)])
-        policy = best
+    values, marks = {}, {}
+    waiting = {space.starts[:-1]: list(range(count))}
+    while waiting:
+        budget.check("solving the Bellman equation")
+        policy, columns = waiting.popitem()
+        Pi, rewards = indicators(policy, N), r.extract(range(N), columns).to_dense()
+        v = (identity - Pi * P * gamma).lu_solve(Pi * rewards)
+        all_gains = (rewards + P * v * gamma).transpose().to_list()
+        for j, value, gains in zip(columns, v.transpose().to_list(), all_gains):
+            best = tuple(max((i, *rows), key=gains.__getitem__) for i, rows in zip(policy, options))
+            if best == policy:
+                values[j] = value
+                marks[j] = [int(g == gains[best[s]]) for g, s in zip(gains, space.owners)]
+            else:
+                waiting.setdefault(best, []).append(j)
+    V, Opt = (matrix([found[j] for j in range(count)]).transpose() for found in (values, marks))
+    return V, Opt

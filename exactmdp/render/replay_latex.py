@@ -1,10 +1,9 @@
 """A replay as LaTeX that needs only the amsmath package."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from exactmdp.render.blocks import visible
+from exactmdp.render.latex import escape
 from exactmdp.render.replay_text import (
     LEGEND,
     answer,
@@ -26,39 +25,6 @@ _PREAMBLE = r"""\documentclass{article}
 \renewcommand{\arraystretch}{1.15}
 \raggedbottom
 \begin{document}"""
-
-_ESCAPES = {
-    **{c: "\\" + c for c in "#$%&_{}"},
-    # After a line break these would be read as its options, and the others form ligatures.
-    **{c: f"{{{c}}}" for c in "[]*`"},
-    "-": "-{}",
-    '"': r"\texttt{\char34}",
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc"))
-
-
-def escape(text: str) -> str:
-    r"""Return any text as LaTeX. What pdflatex has no glyph for is written as its code point.
-
-    >>> print(escape("50% \u00e9 \u4e00"))
-    50\% \'{e} {[}U+4E00{]}
-    """
-    return "".join(map(_character, unicodedata.normalize("NFC", visible(text))))
-
-
-def _character(c: str) -> str:
-    if c.isascii():
-        return _ESCAPES.get(c, c)
-    base, *marks = list(unicodedata.normalize("NFD", c))
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    return escape(f"[U+{ord(c):04X}]")
 
 
 def standalone(replay: Any) -> str:
