@@ -7,7 +7,7 @@ from importlib import import_module
 
 from benchmarks.harness import Result
 
-TOPICS = ["compare", "state_rewards", "replay", "loading", "solving", "identifiability"]
+TOPICS = ["compare", "state_rewards", "replay", "loading", "solving", "identifiability", "certificates", "pictures", "everything"]
 
 
 def _time(seconds: float) -> str:

@@ -19,9 +19,12 @@ _EXPORTS = {
     "solving": "solve evaluate sweep",
     "equivalence": "compare Comparison Comparisons Witness",
     "cones": "regions Cone",
-    "identifiability": "identify distance group",
+    "identifiability": "identify distance group EquivalenceClass",
     "builders": "example gridworld",
+    "certificates": "certify verify",
     "proofs": "replay",
+    "render.plots": "plot",
+    "render.report": "report",
 }
 _HOMES = {name: home for home, names in _EXPORTS.items() for name in names.split()}
 __all__ = sorted(_HOMES)

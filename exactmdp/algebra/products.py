@@ -68,13 +68,13 @@ def solve_rows(
         # X is still zero inside the block, so this gathers only what flows in from outside.
         known = [combine([(bottom, right[s]), (top, times(rows[s], X))], bottom) for s in block]
         if any(row[0] for row in known):
-            inside = _restricted([rows[s] for s in block], block)
+            inside = restricted([rows[s] for s in block], block)
             for s, row in zip(block, _solve_block(inside, gamma, known, budget)):
                 X[s] = row
     return X
 
 
-def _restricted(rows: Sequence[Row], kept: Sequence[int]) -> list[Row]:
+def restricted(rows: Sequence[Row], kept: Sequence[int]) -> list[Row]:
     """Return the rows on the `kept` columns, renumbered in that order."""
     position = {column: j for j, column in enumerate(kept)}
     result = []
@@ -124,7 +124,7 @@ def _solve_dense(
     for start in range(0, len(columns), _COLUMNS_AT_ONCE):
         budget.check(f"solving column {start + 1:,} of {len(columns):,}")
         batch = columns[start : start + _COLUMNS_AT_ONCE]
-        sides = integer_matrix(_restricted(cleared, batch), len(batch))
+        sides = integer_matrix(restricted(cleared, batch), len(batch))
         solved = rows_of(cast(fmpq_mat, A.solve(sides)))
         parts.append([(tuple(batch[j] for j in row[0]), row[1], row[2]) for row in solved])
     return parts[0] if len(parts) == 1 else [combine((1, p) for p in row) for row in zip(*parts)]

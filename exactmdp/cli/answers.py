@@ -9,7 +9,8 @@ import click
 
 from exactmdp import render
 from exactmdp.cli.options import FILE, json_option, latex_option
-from exactmdp.cli.output import print_blocks, print_json
+from exactmdp.cli.output import note, print_blocks, print_json
+from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
 from exactmdp.render.views.model import echo
@@ -38,6 +39,22 @@ class Answer:
         else:
             answer, *evidence = render.describe(result)
             print_blocks([answer, echo(models[0]), *evidence, *after])
+        # The answer is out first, so a file that cannot be written does not cost the user that.
+        if self.certificate is not None:
+            from exactmdp.certificates import certify
+
+            try:
+                certify(result, self.certificate)
+            except OutOfBudget:
+                note(f"{self.certificate} was not written: an undecided result has no certificate.")
+        if self.plot is not None:
+            from exactmdp.render.plots import plot
+
+            plot(result, self.plot)
+        if self.report is not None:
+            from exactmdp.render.report import report
+
+            report(result, self.report)
 
 
 _FILES = {
@@ -56,6 +73,10 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
             if as_json and as_latex:
                 raise click.UsageError("Give --json or --latex, not both.")
             answer = Answer(as_json, as_latex, **{name: others.pop(name) for name in files})
+            if answer.plot is not None:
+                from exactmdp.render.plots import check_plot_path
+
+                check_plot_path(answer.plot)
             command(answer=answer, **others)
 
         for name in files:

@@ -28,6 +28,7 @@ _MODULES = {
     "identify": "identifiability",
     "distance": "identifiability",
     "group": "identifiability",
+    "verify": "verifying",
     "replay": "replay",
 }
 
