@@ -12,13 +12,24 @@ L^-1 - I is zero at every other pair off the diagonal, for every member of the c
 dimension of the class is the number of free pairs. Sets of x are held as the bits of an integer.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from heapq import heapify, heappop, heappush
+from itertools import pairwise
 
+from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.rows import Row
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 
 _WINDOW = 1 << 14  # values of x handled at once, which keeps the memory linear in the states
+
+
+def numerator_at(row: Row, column: int) -> int:
+    """Return one numerator of a sparse row."""
+    k = bisect_left(row[0], column)
+    return row[1][k] if k < len(row[0]) and row[0][k] == column else 0
 
 
 def common_successors(kernel: Kernel) -> list[set[int]]:
@@ -26,11 +37,11 @@ def common_successors(kernel: Kernel) -> list[set[int]]:
     supports, starts = [row[0] for row in kernel.rows], kernel.space.starts
     return [
         set(supports[first]).intersection(*supports[first + 1 : end])
-        for first, end in zip(starts, starts[1:])
+        for first, end in pairwise(starts)
     ]
 
 
-def members(bits: int, start: int = 0) -> list[int]:
+def _members(bits: int, start: int) -> list[int]:
     """Return the positions of the set bits, counted from `start`."""
     return [x for x, bit in enumerate(bin(bits)[:1:-1], start) if bit == "1"]
 
@@ -52,8 +63,9 @@ class Support:
         self._windows = [range(x, min(x + _WINDOW, n)) for x in range(0, n, _WINDOW)]
         self._last: tuple[range, list[int]] | None = None
 
+    @cached_property
     def dimension(self) -> int:
-        """Return the number of free pairs."""
+        """The number of free pairs."""
         return sum(bits.bit_count() for _, free in self.windows() for bits in free)
 
     def free_columns(self) -> dict[int, list[int]]:
@@ -62,7 +74,7 @@ class Support:
         for start, free in self.windows():
             for s, bits in enumerate(free):
                 if bits:
-                    columns.setdefault(s, []).extend(members(bits, start))
+                    columns.setdefault(s, []).extend(_members(bits, start))
         return dict(sorted(columns.items()))
 
     def windows(self) -> Iterator[tuple[int, list[int]]]:
@@ -168,8 +180,6 @@ class Support:
 
     def _depth_first(self) -> list[int]:
         """Return every state after those that it can reach, as far as cycles allow."""
-        from exactmdp.algebra.graphs import strong_components
-
         successors = [sorted(self._successors(s)) for s in range(len(self._common))]
         return [s for component in strong_components(successors) for s in component]
 
@@ -180,8 +190,6 @@ class Support:
 
         The sweeps alternate in direction, so a change crosses a long chain in one or two.
         """
-        from heapq import heapify, heappop, heappush
-
         place = dict(zip(order, range(1, len(order) + 1)))
         stale, sign, done = set(starts), 1, 0
         while stale:

@@ -1,0 +1,121 @@
+"""The commands `identify`, `distance` and `group`."""
+
+import click
+
+from exactmdp import identifiability
+from exactmdp.cli.answers import Answer, answer_options
+from exactmdp.cli.inputs import Reader, reading_options
+from exactmdp.cli.options import FILE, timeout_option
+from exactmdp.cli.output import progress
+from exactmdp.identifiability.results import IdentifiableClass
+from exactmdp.model import RewardClass
+
+
+@click.command()
+@click.argument("model", type=FILE)
+@click.option(
+    "--rewards",
+    type=click.Choice(["state-action", "transition"]),
+    default="state-action",
+    show_default=True,
+    help="The rewards for which the optimal actions are known.",
+)
+@click.option("--dimension", is_flag=True, help="Give the dimension of the kernel's class.")
+@click.option("--bounds", is_flag=True, help="Give the range of every probability over the class.")
+@click.option("--state", multiple=True, metavar="STATE", help="Bound only this state's rows.")
+@click.option("--row", nargs=2, multiple=True, metavar="STATE ACTION", help="Bound only this row.")
+@click.option(
+    "--entry", nargs=3, multiple=True, metavar="STATE ACTION NEXT", help="Bound only this entry."
+)
+@timeout_option
+@reading_options
+@answer_options("certificate", "plot")
+def identify(
+    model: str,
+    rewards: IdentifiableClass,
+    dimension: bool,
+    bounds: bool,
+    state: tuple[str, ...],
+    row: tuple[tuple[str, str], ...],
+    entry: tuple[tuple[str, str, str], ...],
+    timeout: float,
+    reader: Reader,
+    answer: Answer,
+) -> None:
+    """Decide whether its optimal actions determine a kernel.
+
+    If they do not, show another kernel with the same optimal actions for every reward. The options
+    --state, --row and --entry imply --bounds, and can be repeated.
+
+    \b
+    Example:
+      exactmdp example 3.9-p -o p.json
+      exactmdp identify p.json --dimension --row 0 a
+    """
+    P = reader.model(model)
+    with progress() as listener:
+        result = identifiability.identify(
+            P,
+            rewards,
+            dimension=dimension,
+            bounds=[*state, *row, *entry] or bounds,
+            timeout=timeout,
+            progress=listener,
+        )
+    answer.emit(result, [P])
+
+
+@click.command()
+@click.argument("first", type=FILE, metavar="P")
+@click.argument("second", type=FILE, metavar="Q")
+@timeout_option
+@reading_options
+@answer_options("certificate")
+def distance(first: str, second: str, timeout: float, reader: Reader, answer: Answer) -> None:
+    """Measure how far Q is from being equivalent to P.
+
+    The distance is the total variation, in the worst row, from Q to the nearest kernel that is
+    state-action equivalent to P. It bounds what is lost by planning with Q when P is true.
+
+    \b
+    Example:
+      exactmdp example 5.4-p -o p.json
+      exactmdp example 5.4-q -o q.json
+      exactmdp distance p.json q.json --discount 1/2
+    """
+    P, Q = reader.pair(first, second)
+    with progress() as listener:
+        result = identifiability.distance(P, Q, timeout=timeout, progress=listener)
+    answer.emit(result, [P, Q])
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+@click.option(
+    "--rewards",
+    type=click.Choice(["state-action", "state", "transition"]),
+    default="state-action",
+    show_default=True,
+    help="The equivalence by which to sort.",
+)
+@timeout_option
+@reading_options
+@answer_options()
+def group(
+    files: tuple[str, ...], rewards: RewardClass, timeout: float, reader: Reader, answer: Answer
+) -> None:
+    """Sort kernels into classes with the same optimal actions.
+
+    The files must have the same states, actions and discount.
+
+    \b
+    Example:
+      exactmdp example 3.9-p -o p.json
+      exactmdp example 3.9-q -o q.json
+      exactmdp group p.json q.json
+    """
+    names = list(dict.fromkeys(files))
+    kernels = dict(zip(names, reader.models(names)))
+    with progress() as listener:
+        result = identifiability.group(kernels, rewards, timeout=timeout, progress=listener)
+    answer.emit(result, list(result.kernels.values()))

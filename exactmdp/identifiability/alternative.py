@@ -1,0 +1,118 @@
+"""A second member of the state-action class, read off the support graph.
+
+Both constructions take a set T of states and a state y outside it, and let each row t of L^-1 - I
+be h (e_y - e_t). A common successor y of T = {t} allows some h > 0, and a pocket T some h < 0.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactmdp.algebra.rows import ZERO_ROW, Row
+from exactmdp.algebra.simplest import simplest_between
+from exactmdp.budget import Budget
+from exactmdp.identifiability.results import Cause
+from exactmdp.identifiability.support import Support, common_successors, numerator_at
+from exactmdp.model import Kernel
+from exactmdp.orbit.offsets import ValueMap, carry
+
+_VISIBLE = Fraction(1, 100)
+_FEW_ENTRIES = 2_000  # up to here, several step sizes are tried for the shortest fractions
+
+
+class _Move(NamedTuple):
+    states: list[int]
+    successor: int
+    limit: Fraction  # the h farthest from 0 that is allowed
+
+
+def second_member(P: Kernel, budget: Budget) -> tuple[Kernel, ValueMap, Cause] | None:
+    """Return another kernel of P's class, its L^-1 and the cause, or None if there is none."""
+    move = _common_move(P)
+    if move is None or move.limit < _VISIBLE * P.gamma:
+        moves = filter(None, (move, _pocket_move(P, budget)))
+        move = max(moves, key=lambda move: abs(move.limit), default=None)
+    if move is None:
+        return None
+    offsets = (_offset(P, move, h) for h in _steps(P, move.limit))
+    found = ((carry(P, offset), offset) for offset in offsets)
+    rows, offset = min(found, key=lambda pair: sum(row[2].bit_length() for row in pair[0]))
+    states = tuple(P.states[t] for t in move.states)
+    cause = Cause("common" if move.limit > 0 else "pocket", states, P.states[move.successor])
+    alternative = Kernel.from_rows(P.space, rows, P.discount).replace(rewards=P.rewards)
+    return alternative, ValueMap(offset, inverse=True), cause
+
+
+def _common_move(P: Kernel) -> _Move | None:
+    """Take the common successor whose least probability is the largest."""
+    best, pair = -1.0, None
+    starts = P.space.starts
+    for s, common in enumerate(P.derived(common_successors)):
+        rows = P.rows[starts[s] : starts[s + 1]] if common else ()
+        for y in sorted(common - {s}):
+            least = 1.0
+            for row in rows:
+                if (least := min(least, numerator_at(row, y) / row[2])) <= best:
+                    break
+            else:
+                best, pair = least, (s, y)
+    if pair is None:
+        return None
+    s, y = pair
+    rows = P.rows[starts[s] : starts[s + 1]]
+    limit = min(numerator_at(row, y) / (row[2] / P.gamma - numerator_at(row, s)) for row in rows)
+    return _Move([s], y, min(limit, Fraction(1)))
+
+
+def _pocket_move(P: Kernel, budget: Budget) -> _Move | None:
+    support = Support(P, budget, direct=True)
+    pairs = (
+        (s, start + (bits & -bits).bit_length() - 1)
+        for start, free in support.windows()
+        for s, bits in enumerate(free)
+        if bits
+    )
+    if (pair := next(pairs, None)) is None:
+        return None
+    s, y = pair
+    owners = P.space.owners
+    leads_to_y = {*support.entering[y], *P.space.rows_at(y)}
+    states, inside = [s], {s}
+    for t in states:
+        found = {owners[i] for i in support.entering[t] if i not in leads_to_y} - inside
+        inside |= found
+        states += found
+    return _Move(sorted(states), y, -_pocket_limit(P, inside, y))
+
+
+def _pocket_limit(P: Kernel, inside: set[int], y: int) -> Fraction:
+    """Rows inside lose some of their self-loop, and rows that enter lose some of their y."""
+    loops, entries = set(), set()
+    for row, s in zip(P.rows, P.space.owners):
+        if s in inside:
+            loops.add((numerator_at(row, s), row[2]))
+        elif not inside.isdisjoint(row[0]):
+            entering = sum(x for t, x in zip(row[0], row[1]) if t in inside)
+            entries.add((numerator_at(row, y), entering))
+    loop = min(Fraction(*pair) for pair in loops)
+    return min([loop / (1 / P.gamma - loop), *(Fraction(*pair) for pair in entries)])
+
+
+def _steps(P: Kernel, limit: Fraction) -> Iterator[Fraction]:
+    """Yield values of h in the upper half of what is allowed, the likeliest to be short first."""
+    size, sign = abs(limit), 1 if limit > 0 else -1
+    yield sign * P.gamma * simplest_between(size / P.gamma / 2, size / P.gamma)
+    if sum(len(row[0]) for row in P.rows) <= _FEW_ENTRIES:
+        yield limit
+        yield sign * simplest_between(size / 2, size)
+        for unit in (P.gamma, Fraction(1)):
+            first = -(-unit // size)
+            yield from (sign * unit / k for k in range(first, min(2 * first, first + 4)))
+
+
+def _offset(P: Kernel, move: _Move, h: Fraction) -> tuple[Row, ...]:
+    y, top, bottom = move.successor, h.numerator, h.denominator
+    offset = [ZERO_ROW] * len(P.states)
+    for t in move.states:
+        offset[t] = ((t, y), (-top, top), bottom) if t < y else ((y, t), (top, -top), bottom)
+    return tuple(offset)

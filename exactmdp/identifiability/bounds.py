@@ -1,0 +1,119 @@
+"""The exact range of transition probabilities over a class."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.lp import Scaled
+from exactmdp.algebra.numbers import fraction, kind_of
+from exactmdp.budget import Budget
+from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.identifiability.evidence import Bounds, Extreme, Offset, Range, Weights
+from exactmdp.identifiability.polytope import Entry, Polytope
+from exactmdp.identifiability.support import numerator_at
+from exactmdp.model import Kernel, Space
+
+MAX_RANGES = 1_000_000
+
+_ZERO, _ONE = Fraction(0), Fraction(1)
+_CONSTANT = (Extreme(0, Weights()),) * 2
+
+
+def read_places(space: Space, places: Any) -> list[Entry]:
+    """Return all entries for True, or those of some states, rows and entries, in model order."""
+    n = len(space.states)
+    if places is True:
+        rows, entries = set(range(space.starts[-1])), set()
+    elif isinstance(places, Iterable) and not isinstance(places, str | tuple):
+        rows, entries = _named(space, places)
+    else:
+        raise InputError(
+            "bounds is True, or a list of states, (state, action) pairs and "
+            f"(state, action, successor) triples, such as [('0', 'a')]; not {_bare(places)}."
+        )
+    if len(rows) * n > MAX_RANGES:
+        raise OutOfBudget(
+            f"that is {len(rows) * n:,} ranges, and the limit is {MAX_RANGES:,}: "
+            "name the states, rows or entries that you need"
+        )
+    return sorted(entries.union((i, x) for i in rows for x in range(n)))
+
+
+def _bare(places: object) -> str:
+    return "a bare tuple" if isinstance(places, tuple) else kind_of(places)
+
+
+def _named(space: Space, places: Iterable[Any]) -> tuple[set[int], set[Entry]]:
+    rows: set[int] = set()
+    entries: set[Entry] = set()
+    for place in places:
+        labels = place if isinstance(place, list | tuple) else (place,)
+        if not 1 <= len(labels) <= 3:
+            raise InputError(f"a place has 1 to 3 labels, not {len(labels)}.")
+        s = space.find_state(labels[0])
+        if len(labels) == 3:
+            entries.add((space.find_row(s, labels[1]), space.find_state(labels[2])))
+        else:
+            rows.update([space.find_row(s, labels[1])] if labels[1:] else space.rows_at(s))
+    return rows, entries
+
+
+def _probability(P: Kernel, entry: Entry) -> Fraction:
+    row = P.rows[entry[0]]
+    numerator = numerator_at(row, entry[1])
+    return fraction(numerator, row[2]) if numerator else _ZERO
+
+
+def transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry]) -> Bounds:
+    """Return [0, 1] in the hidden rows, and P's own values elsewhere."""
+    free = {P.space.starts[u] for u in hidden if len(P.states) > 1}
+
+    def interval(entry: Entry) -> tuple[Fraction, Fraction]:
+        return (_ZERO, _ONE) if entry[0] in free else (p := _probability(P, entry), p)
+
+    return Bounds(tuple(Range(*entry, *interval(entry), None) for entry in entries), ((),))
+
+
+def state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: Budget) -> Bounds:
+    """Return each entry's least and greatest value, with a member and a dual for both."""
+    # Going column by column starts each program near its answer. The greatest values come first,
+    # because each of their vertices shows many other entries to reach 0.
+    moving = sorted((e for e in entries if e in polytope.terms), key=lambda e: (e[1], e[0]))
+    search = _Search(polytope, 2 * len(moving), budget)
+    highs = {entry: search.extreme(entry, -1) for entry in moving}
+    lows = {entry: search.extreme(entry, 1) for entry in moving}
+
+    def range_of(entry: Entry) -> Range:
+        if entry not in highs:
+            return Range(*entry, p := _probability(polytope.P, entry), p, _CONSTANT)
+        (low, below), (high, above) = lows[entry], highs[entry]
+        return Range(*entry, low, high, (below, above))
+
+    return Bounds(tuple(map(range_of, entries)), tuple(search.members))
+
+
+class _Search:
+    def __init__(self, polytope: Polytope, count: int, budget: Budget) -> None:
+        self._polytope, self._count, self._budget = polytope, count, budget
+        self._done = 0
+        self.members: list[Offset] = [()]
+        self._numbers: dict[tuple[int, Scaled], int] = {}
+        self._zero_in: dict[Entry, int] = {}
+
+    def extreme(self, entry: Entry, sign: int) -> tuple[Fraction, Extreme]:
+        """Return an entry's least value for the sign 1, or its greatest for -1, and the proof."""
+        self._done += 1
+        self._budget.check(f"bound {self._done:,} of {self._count:,}")
+        polytope = self._polytope
+        constant, scale = polytope.constant(entry), polytope.scale(entry[0])
+        if sign > 0 and (not constant or entry in self._zero_in):
+            return _ZERO, Extreme(self._zero_in[entry] if constant else 0, Weights((entry,), (1,)))
+        part = polytope.part_of(entry)
+        best = part.least(part.form(entry, sign), self._budget)
+        member = self._numbers.setdefault((part.states[0], best.point), len(self.members))
+        if member == len(self.members):
+            self.members.append(part.offset(best.point))
+        self._zero_in.update(dict.fromkeys(best.dual, member))
+        numerators = tuple([y * polytope.scale(i) for (i, _), y in best.dual.items()])
+        dual = Weights(tuple(best.dual), numerators, best.dual_denominator * scale)
+        return (constant + sign * best.value) / scale, Extreme(member, dual)

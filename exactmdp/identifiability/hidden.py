@@ -1,0 +1,162 @@
+"""Which rows transition rewards cannot see: one-action states whose column of G is zero.
+
+Solving (26) for every one-action state would be quadratic in the states, or worse. Instead one
+combination of G's rows, estimated with a rigorous error, clears all visible states at once, and
+the graph settles most hidden ones. `evidence.HiddenRows` states the rules.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from heapq import heapify, heappop, heappush
+from math import lcm
+from random import Random
+
+from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.products import restricted, solve_rows
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, sparse_row
+from exactmdp.budget import Budget
+from exactmdp.identifiability.evidence import HiddenRows, Probe
+from exactmdp.model import Kernel
+from exactmdp.orbit.gaps import base_rows, choice_rows
+
+_WEIGHT_BITS = 12
+
+
+def hidden_rows(P: Kernel, budget: Budget) -> HiddenRows:
+    """Return exactly the states whose rows Theorem 4.2 leaves free, with the proof."""
+    if all(len(actions) > 1 for actions in P.space.actions):
+        return HiddenRows(())
+    return _Search(P, budget).run()
+
+
+def _walk(successors: Sequence[Sequence[int]], starts: set[int], closed: set[int]) -> set[int]:
+    """Return the starts and what they lead to without entering a closed state."""
+    seen, frontier = set(starts), starts
+    while frontier:
+        frontier = set().union(*map(successors.__getitem__, frontier)) - seen - closed
+        seen |= frontier
+    return seen
+
+
+class _Search:
+    def __init__(self, P: Kernel, budget: Budget) -> None:
+        self._P, self._budget = P, budget
+        self._base = P.space.starts[:-1]
+        self._rows = base_rows(P, self._base)
+        self._successors = [row[0] for row in self._rows]
+        self._choices = choice_rows(P, self._base)
+        self._single = {s for s, actions in enumerate(P.space.actions) if len(actions) == 1}
+        self._gates: set[int] = set()
+        self._seen: set[int] = set()
+        self._vectors: list[tuple[int, Row]] = []
+
+    def run(self) -> HiddenRows:
+        weights, g = self._combination()
+        probes = self._probes(weights, g)
+        # g is zero outside the sources, and rarely at one; so this walk is usually the true one.
+        reached = _walk(self._successors, {s for s, x in enumerate(g) if x}, set())
+        if not self._single <= reached:
+            reached = _walk(self._successors, set(self._gaps_at), set())
+        kept: list[Probe] = []
+        for _ in range(2):
+            if reached & self._single - self._seen:
+                self._try(next(probes, None), g, kept)
+        if reached & self._single - self._seen:
+            reached = self._downstream(probes, g, kept)
+        hidden = tuple(sorted(self._single - reached))
+        return HiddenRows(hidden, tuple(self._vectors), tuple(kept))
+
+    def _combination(self) -> tuple[tuple[int, ...], list[int]]:
+        """Return random weights for the rows that make g a vector of integers, and g."""
+        rows, owners = self._P.rows, self._P.space.owners
+        weights, g = [0] * len(rows), [0] * len(self._base)
+        units = [lcm(rows[i][2], self._rows[owners[i]][2]) for i in self._choices]
+        largest, draw = max(units, default=1), Random(0).getrandbits
+        on_base = [0] * len(g)
+        for i, unit in zip(self._choices, units):
+            weights[i] = (draw(_WEIGHT_BITS) + 1) * (largest // unit) * unit
+            on_base[owners[i]] -= weights[i]
+        weighted = ((weights[i], rows[i]) for i in self._choices)
+        for weight, row in (*weighted, *zip(on_base, self._rows)):
+            if factor := weight // row[2]:
+                for column, numerator in zip(row[0], row[1]):
+                    g[column] += factor * numerator
+        return tuple(weights), g
+
+    def _probes(self, weights: tuple[int, ...], g: list[int]) -> Iterator[Probe]:
+        yield Probe(weights)
+        resolvent = Resolvent(self._rows, self._P.gamma)
+        for numerators, denominator, error in resolvent.approximations(g, self._budget, True):
+            yield Probe(weights, tuple(numerators), denominator, error)
+
+    def _try(self, probe: Probe | None, g: list[int], kept: list[Probe]) -> None:
+        """Keep the probe if it shows some new state to be visible."""
+        if probe is None:
+            return
+        signs, settled = list(g), set(self._gates)
+        margin = probe.error * probe.denominator // 1
+        for s, value in enumerate(probe.estimate or ()):
+            if abs(value) > margin:
+                signs[s] = value
+                settled.add(s)
+        above = {s for s, x in enumerate(signs) if x > 0} - self._gates
+        below = {s for s, x in enumerate(signs) if x < 0} - self._gates
+        clear = _walk(self._successors, above, settled) ^ _walk(self._successors, below, settled)
+        if new := clear & self._single - self._seen:
+            self._seen |= new
+            kept.append(probe)
+
+    def _downstream(self, probes: Iterator[Probe], g: list[int], kept: list[Probe]) -> set[int]:
+        """Walk from the sources, upstream states first, solving wherever there is still doubt."""
+        order = [s for block in reversed(strong_components(self._successors)) for s in block]
+        place = dict(zip(order, range(len(order))))
+        reached = set(self._gaps_at)
+        queue = [place[s] for s in reached]
+        heapify(queue)
+        while queue:
+            u = order[heappop(queue)]
+            if u in self._single and u not in self._seen:
+                if self._is_gate(u):
+                    continue
+                # The estimate was too coarse, or marks met at a gate that is now known.
+                self._try(next(probes, None), g, kept)
+            for t in self._successors[u]:
+                if t not in reached:
+                    reached.add(t)
+                    heappush(queue, place[t])
+        return reached - self._gates
+
+    def _is_gate(self, u: int) -> bool:
+        """Solve (26) on the states that lead to u without passing a gate, and test (27)."""
+        self._budget.check(f"testing one-action state {u + 1:,} of {len(self._base):,}")
+        near = sorted(_walk(self._predecessors, {u}, self._gates))
+        right = [((0,), (1,), 1) if s == u else ZERO_ROW for s in near]
+        inside = restricted([self._rows[s] for s in near], near)
+        solved = solve_rows(inside, self._P.gamma, right, self._budget)
+        h = sparse_row((s, fraction(row[1][0], row[2])) for s, row in zip(near, solved))
+        self._vectors.append((u, h))
+        values = dict(zip(h[0], h[1]))
+        gaps = {gap for s in near for gap in self._gaps_at.get(s, ())}
+        visible = any(sum(x * values.get(s, 0) for s, x in zip(gap[0], gap[1])) for gap in gaps)
+        (self._seen if visible else self._gates).add(u)
+        return not visible
+
+    @cached_property
+    def _gaps_at(self) -> Mapping[int, list[Row]]:
+        """For each source, the differences from a base row that involve it."""
+        gaps: dict[int, list[Row]] = {}
+        for i in self._choices:
+            gap = difference(self._P.rows[i], self._rows[self._P.space.owners[i]])
+            for s in gap[0]:
+                gaps.setdefault(s, []).append(gap)
+        return gaps
+
+    @cached_property
+    def _predecessors(self) -> list[list[int]]:
+        before: list[list[int]] = [[] for _ in self._base]
+        for s, successors in enumerate(self._successors):
+            for t in successors:
+                before[t].append(s)
+        return before

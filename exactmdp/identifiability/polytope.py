@@ -1,0 +1,190 @@
+"""A class as a polytope: its free variables, the probabilities they move, and linear programs.
+
+A variable is a pair (s,x), and the variables of one state s sum to zero. Raising (s,x) by 1 adds
+lever_s(i) / scale(i) to the probability (i,x), for every row i. For state-action rewards the
+variables are the free entries of L^-1 - I. For transition rewards they are the changes to the
+hidden rows themselves.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.lp import Constraint, Optimal, Program, Scaled
+from exactmdp.algebra.products import combine
+from exactmdp.algebra.rows import Row, make_row
+from exactmdp.budget import Budget
+from exactmdp.errors import OutOfBudget
+from exactmdp.identifiability.evidence import Offset
+from exactmdp.identifiability.support import Support, numerator_at
+from exactmdp.model import Kernel
+
+Entry = tuple[int, int]
+"""A row and a successor."""
+
+MAX_COEFFICIENTS = 2_000_000
+
+
+def _require_small(count: int) -> None:
+    if count > MAX_COEFFICIENTS:
+        raise OutOfBudget(
+            f"the linear program over this class has at least {count:,} coefficients, "
+            f"and the limit is {MAX_COEFFICIENTS:,}"
+        )
+
+
+class Polytope:
+    """The kernels that the variables (s,x), for x in `columns[s]`, make from P."""
+
+    def __init__(
+        self,
+        P: Kernel,
+        levers: Mapping[int, Mapping[int, int]],
+        columns: Mapping[int, Sequence[int]],
+    ) -> None:
+        _require_small(sum(len(levers[s]) * len(xs) for s, xs in columns.items()))
+        self.P, self.levers, self.columns = P, levers, columns
+        self._top = P.gamma.numerator
+        self.terms: dict[Entry, dict[int, int]] = {}
+        """For each probability that is not constant, the lever of each state that moves it."""
+        for s, xs in columns.items():
+            for i, lever in levers[s].items():
+                for x in xs:
+                    self.terms.setdefault((i, x), {})[s] = lever
+
+    @classmethod
+    def of_state_action(cls, P: Kernel, support: Support) -> "Polytope":
+        """Return the state-action class."""
+        _require_small(support.dimension)
+        columns = {s: sorted([s, *xs]) for s, xs in support.free_columns().items()}
+        top, bottom = P.gamma.numerator, P.gamma.denominator
+        levers = {s: {i: -bottom * P.rows[i][2] for i in P.space.rows_at(s)} for s in columns}
+        for i, row in enumerate(P.rows if columns else ()):
+            for s, numerator in zip(row[0], row[1]):
+                if s in levers:
+                    levers[s][i] = levers[s].get(i, 0) + top * numerator
+        return cls(P, levers, columns)
+
+    @classmethod
+    def of_hidden(cls, P: Kernel, hidden: Sequence[int]) -> "Polytope":
+        """Return the transition-reward class, a product of simplices."""
+        rows = {u: P.space.starts[u] for u in hidden if len(P.states) > 1}
+        levers = {u: {i: P.gamma.numerator * P.rows[i][2]} for u, i in rows.items()}
+        return cls(P, levers, dict.fromkeys(rows, range(len(P.states))))
+
+    def scale(self, row: int) -> int:
+        """Return the denominator of a row's levers and constants."""
+        return self._top * self.P.rows[row][2]
+
+    def constant(self, entry: Entry) -> int:
+        """Return P's own probability, times its row's scale."""
+        return self._top * numerator_at(self.P.rows[entry[0]], entry[1])
+
+    def axes(self) -> list[tuple[int, int]]:
+        """Return the pairs (s,x) whose directions, (s,x) up and (s,s) down, are a basis."""
+        return [(s, x) for s, xs in self.columns.items() for x in xs if x != s]
+
+    def changes(self, point: Mapping[tuple[int, int], int]) -> dict[Entry, int]:
+        """Return what integer values of some variables add to the entries, times their scales."""
+        total: dict[Entry, int] = {}
+        for (s, x), value in point.items():
+            for i, lever in self.levers[s].items() if value else ():
+                total[i, x] = total.get((i, x), 0) + lever * value
+        return total
+
+    def kernel_at(self, offsets: Iterable[Offset]) -> Kernel:
+        """Return the member at which the variables take these values, and the others 0."""
+        terms: dict[int, list[tuple[int, Row]]] = {}
+        for offset in offsets:
+            for s, values in offset:
+                for i, lever in self.levers[s].items():
+                    terms.setdefault(i, []).append((lever, values))
+        rows = list(self.P.rows)
+        for i, moves in terms.items():
+            rows[i] = combine([(self.scale(i), rows[i]), *moves], self.scale(i))
+        return self.P.replace(rows=tuple(rows), notes=())
+
+    @cached_property
+    def parts(self) -> Mapping[int, "Part"]:
+        """The factor of each state. No two move the same probability, so each is its own LP."""
+        states = list(self.columns)
+        number = dict(zip(states, range(len(states))))
+        linked: list[set[int]] = [set() for _ in states]
+        for first, *others in set(map(tuple, self.terms.values())):
+            for other in others:
+                linked[number[first]].add(number[other])
+                linked[number[other]].add(number[first])
+        blocks = strong_components(list(map(list, linked)))
+        parts = [Part(self, sorted(states[k] for k in block)) for block in blocks]
+        return {s: part for part in parts for s in part.states}
+
+    def part_of(self, entry: Entry) -> "Part":
+        """Return the factor that moves a probability which is not constant."""
+        return self.parts[next(iter(self.terms[entry]))]
+
+
+class Least(NamedTuple):
+    """A minimum over a part. `dual` has a multiplier for each scaled entry that needs one."""
+
+    value: Fraction
+    point: Scaled
+    dual: dict[Entry, int]
+    dual_denominator: int
+
+
+class Part:
+    """The variables of some states, numbered column by column, and their constraints."""
+
+    def __init__(self, polytope: Polytope, states: Sequence[int]) -> None:
+        self.polytope, self.states = polytope, states
+        pairs = sorted((x, s) for s in states for x in polytope.columns[s])
+        self.variables = {(s, x): j for j, (x, s) in enumerate(pairs)}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The probabilities that these variables move."""
+        levers = self.polytope.levers
+        return sorted({(i, x) for s, x in self.variables for i in levers[s]})
+
+    def form(self, entry: Entry, factor: int = 1) -> dict[int, int]:
+        """Return the variables' factors in an entry, times its scale and `factor`."""
+        terms, x = self.polytope.terms[entry], entry[1]
+        return {self.variables[s, x]: factor * lever for s, lever in terms.items()}
+
+    def row_sums(self) -> list[Constraint]:
+        """Return the equations that keep every row's total at 1."""
+        columns = self.polytope.columns
+        return [
+            Constraint({self.variables[s, x]: 1 for x in columns[s]}, equality=True)
+            for s in self.states
+        ]
+
+    def offset(self, point: Scaled) -> Offset:
+        """Return a point as the rows of its variables."""
+        values, denominator = point
+        rows = (
+            (s, make_row(xs, [values[self.variables[s, x]] for x in xs], denominator))
+            for s, xs in zip(self.states, map(self.polytope.columns.__getitem__, self.states))
+        )
+        return tuple(pair for pair in rows if pair[1][0])
+
+    @cached_property
+    def _program(self) -> Program:
+        signs = [Constraint(self.form(e), -self.polytope.constant(e)) for e in self.entries]
+        return Program(len(self.variables), signs + self.row_sums())
+
+    def least(self, objective: Mapping[int, int], budget: Budget) -> Least:
+        """Minimise a linear function of the variables."""
+        best = optimal(self._program, objective, budget)
+        dual = {entry: y for entry, y in zip(self.entries, best.dual.numerators) if y}
+        return Least(best.value, best.point, dual, best.dual.denominator)
+
+
+def optimal(program: Program, objective: Mapping[int, int], budget: Budget) -> Optimal:
+    """Solve a program over a class, which holds P and is bounded."""
+    outcome = program.minimize(objective, budget)
+    if not isinstance(outcome, Optimal):
+        raise AssertionError("a linear program over a class has no optimum")
+    return outcome

@@ -1,0 +1,100 @@
+"""`identify` under transition rewards, against condition (iii) of Theorem 4.2 solved directly."""
+
+import json
+import random
+from fractions import Fraction as F
+
+import identification_checks as checks
+import oracle
+import pytest
+
+from exactmdp import Kernel, example, identify
+
+
+def hidden_by_solving(P):
+    table = oracle.from_kernel(P)
+
+    def unseen(u):
+        best = oracle.optimal(table, P.gamma, {u: 1})[1]
+        return all(best[s] == set(table[s]) for s in table)
+
+    return tuple(u for u in table if len(table[u]) == 1 and unseen(u))
+
+
+def proved(P):
+    found = identify(P, "transition", dimension=True)
+    checks.check_hidden(P, found.hidden_rows)
+    return found
+
+
+def test_example_4_5(run):
+    run("example", "4.5-p", "-o", "p.json")
+    options = ["--rewards", "transition", "--discount", "1/2", "--bounds", "--dimension"]
+    found = json.loads(run("identify", "p.json", *options, "--json").stdout)
+    assert (found["identified"], found["hidden"], found["dimension"]) == (False, ["1"], 1)
+    assert found["bounds"]["1"]["c"] == {"0": ["0", "1"], "1": ["0", "1"]}
+    assert found["bounds"]["0"]["a"]["0"] == ["1/2", "1/2"]
+    assert "row of state 1 could be any" in run("identify", "p.json", *options).stdout
+
+
+def test_choices_everywhere_and_one_state_are_identified():
+    assert identify(example("3.9-p"), "transition")
+    found = identify(Kernel({0: {"a": [1]}}, "1/2"), "transition", bounds=True)
+    assert found.identified and found.bounds == {"0": {"a": {"0": (1, 1)}}}
+
+
+def test_random_layers_against_the_theorem():
+    """Paths of equal length that meet again hide a state which the graph alone cannot."""
+    rng = random.Random(1)
+    gates = mixed = 0
+    for _ in range(150):
+        widths = [rng.choice([1, 2, 2]) for _ in range(rng.randint(2, 5))]
+        layers = [[f"{t}.{k}" for k in range(width)] for t, width in enumerate(widths)]
+        table = {}
+        for t, layer in enumerate(layers):
+            for s in layer:
+                after = layers[(t + 1 + (rng.random() < 0.1)) % len(layers)]
+                rows = [oracle.random_row(rng, len(after), 2) for _ in range(rng.choice([1, 1, 2]))]
+                table[s] = {a: dict(zip(after, row)) for a, row in enumerate(rows)}
+        P = Kernel(table, "2/3")
+        found = proved(P)
+        assert found.hidden == hidden_by_solving(P)
+        assert found.dimension == len(found.hidden) * (len(P.states) - 1)
+        if found.hidden:
+            assert found.alternative != P and checks.equivalent(P, found.alternative, "transition")
+        gates += bool(found.hidden_rows.vectors)
+        mixed += bool(found.hidden and found.hidden_rows.probes)
+    assert min(gates, mixed) >= 20
+
+
+@pytest.mark.parametrize("gap", [0, F(1, 10**30)])
+def test_a_cancellation_that_floats_cannot_see(gap):
+    table = {0: {"a": {1: 1}, "b": {2: 1}}, 1: {"go": {3: 1}}, 2: {"go": {3: 1 - gap, 2: gap}}}
+    tail = {s: {"go": {s - 1: 0.5, min(s + 1, 299): 0.5}} for s in range(4, 300)}
+    found = proved(Kernel(table | {3: {"go": {4: 1}}} | tail, "9/10"))
+    assert len(found.hidden) == (0 if gap else 297)
+
+
+def test_a_symmetric_walk_hides_its_middle():
+    table = {s: {"go": {max(s - 1, 0): 0.5, min(s + 1, 200): 0.5}} for s in range(201)}
+    P = Kernel(table | {"start": {"left": {40: 1}, "right": {160: 1}}}, "9/10")
+    assert proved(P).hidden == ("100",)
+
+
+def test_a_long_tail_is_visible_however_faintly():
+    n = 3000
+    table = {s: {"go": {s - 1: 0.3, s + 1: 0.3, min(s + 2, n): 0.4}} for s in range(1, n - 1)}
+    ends = {n - 1: {"go": {n: 1}}, n: {"go": {n: 1}}}
+    found = proved(Kernel({0: {"stay": {0: 1}, "go": {1: 1}}} | table | ends, "1/2"))
+    assert found.identified and not found.hidden_rows.vectors
+
+
+def test_a_chain_of_diamonds_needs_only_local_vectors():
+    table = {"end": {"go": {"end": 1}}}
+    for k in range(60):
+        table[f"fork{k}"] = {"l": {f"l{k}": 1}, "r": {f"r{k}": 1}}
+        table |= {f"{side}{k}": {"go": {f"join{k}": 1}} for side in "lr"}
+        table[f"join{k}"] = {"go": {f"fork{k + 1}" if k < 59 else "end": 1}}
+    found = proved(Kernel(table, "9/10"))
+    assert set(found.hidden) == {"end", *(f"join{k}" for k in range(60))}
+    assert max(len(h[0]) for _, h in found.hidden_rows.vectors) == 4
