@@ -1,0 +1,118 @@
+"""The one shortest description of a cone: equations in echelon form, and a row for each facet."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from flint import fmpz_mat
+
+from exactmdp.algebra.lp import Unbounded
+from exactmdp.budget import Budget
+from exactmdp.cones.points import (
+    Vector,
+    direction,
+    echelon,
+    inner,
+    program,
+    relative_interior,
+    shortened,
+)
+
+
+class Shape(NamedTuple):
+    """A cone, with a point in its relative interior. `facets` keeps each row's first position."""
+
+    equations: list[Vector]
+    facets: dict[int, Vector]
+    point: Vector
+
+
+def analyse(
+    size: int, rows: Sequence[Vector], budget: Budget, inside: Vector | None = None
+) -> Shape:
+    """Describe {x : row . x >= 0}. Give `inside` if every non-zero row is positive there."""
+    point, vanishing = relative_interior(size, rows, budget) if inside is None else (inside, {})
+    shape = reduced(Shape([rows[i] for i in vanishing], dict(enumerate(rows)), point))
+    first: dict[Vector, int] = {}
+    for i, row in shape.facets.items():
+        if any(row):
+            first.setdefault(row, i)
+    walls = list(first)
+    kept = sorted(_facets(walls, point, budget))
+    return shape._replace(facets={first[walls[k]]: walls[k] for k in kept})
+
+
+def reduced(shape: Shape) -> Shape:
+    """Return the same cone in primitive rows, with the facets zero at the equations' pivots."""
+    basis, pivots = echelon(shape.equations)
+    equations = list(map(direction, basis))
+    facets = {}
+    for i, row in shape.facets.items():
+        for equation, j in zip(equations, pivots):
+            if row[j]:
+                row = direction([equation[j] * x - row[j] * e for x, e in zip(row, equation)])
+        facets[i] = direction(row)
+    return Shape(equations, facets, shape.point)
+
+
+def short_point(shape: Shape) -> Vector:
+    """Return small integers in the relative interior of a reduced shape."""
+    basis, pivots = echelon(shape.equations)
+    free = tuple([0 if j in pivots else x for j, x in enumerate(shape.point)])
+    free = shortened(free, list(shape.facets.values()))
+    point = [x * basis[0][pivots[0]] for x in free] if basis else list(free)
+    for equation, j in zip(basis, pivots):
+        point[j] = -inner(equation, free)
+    return direction(point)
+
+
+def _facets(rows: Sequence[Vector], point: Vector, budget: Budget) -> set[int]:
+    """Return the rows that the others do not imply. No two are parallel; all are positive at point.
+
+    A row is implied exactly when some linear relation has it alone on one side.
+    """
+    every = set(range(len(rows)))
+    if len(rows) <= 2:
+        return every
+    matrix = fmpz_mat([list(row) for row in rows])
+    if len(rows) <= len(point) + 1:
+        relations, count = matrix.transpose().nullspace()
+        if count <= 1:
+            signs = [relations[i, 0] for i in range(len(rows))]
+            sides = [{i for i in every if sign * signs[i] > 0} for sign in (1, -1)]
+            return every.difference(*(side for side in sides if len(side) == 1))
+    return _clarkson(rows, matrix, point, budget)
+
+
+def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: Budget) -> set[int]:
+    """Test each row against the facets found so far. A failure is a ray that finds another."""
+    size = len(point)
+    values = [inner(row, point) for row in rows]
+
+    def first_hit(ray: Sequence[int]) -> int:
+        rates = (matrix * fmpz_mat(size, 1, list(ray))).entries()
+        hits = [(i, -int(rate)) for i, rate in enumerate(rates) if rate < 0]
+        value, speed = 1, 0
+        for i, rate in hits:
+            if values[i] * speed < value * rate:
+                value, speed = values[i], rate
+        tied = [(i, rate) for i, rate in hits if values[i] * speed == value * rate]
+        if len(tied) == 1:
+            return tied[0][0]
+        # Moving the start by (e, e^2, ...) breaks the tie, so the wall that is hit is a facet.
+        return min(tied, key=lambda hit: [Fraction(x, hit[1]) for x in rows[hit[0]]])[0]
+
+    found = set()
+    for row in rows:
+        budget.check()
+        found.add(first_hit([-x for x in row]))
+    known = None
+    for i, row in enumerate(rows):
+        while i not in found:
+            known = known or program(size, [rows[k] for k in found], [0] * len(found))
+            outcome = known.minimize(dict(enumerate(row)), budget)
+            if not isinstance(outcome, Unbounded):
+                break
+            found.add(first_hit(outcome.ray))
+            known = None
+    return found

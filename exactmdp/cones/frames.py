@@ -1,0 +1,55 @@
+"""As few coordinates as some rows can tell apart."""
+
+import random
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from fractions import Fraction
+from math import gcd
+
+from exactmdp.algebra.matrices import require_dense
+from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.rows import Row, dense_numerators, difference
+from exactmdp.cones.points import Vector, echelon
+
+POINT_SIZE = 1 << 24  # long enough that a random or rounded point seldom lands on a wall
+
+
+def on(row: Row, columns: Sequence[int]) -> Vector:
+    """Return a sparse row's numerators in the given columns."""
+    entries = dict(zip(row[0], row[1]))
+    return tuple([entries.get(column, 0) for column in columns])
+
+
+def span(rows: Collection[Row]) -> tuple[list[Row], list[int]]:
+    """Return the reduced echelon basis of the rows, over one denominator, and its pivot columns."""
+    support = tuple(sorted({column for row in rows for column in row[0]}))
+    require_dense(len(rows), len(support))
+    basis, pivots = echelon([on(row, support) for row in rows if row[0]])
+    return [(support, row, row[j]) for row, j in zip(basis, pivots)], [support[j] for j in pivots]
+
+
+class Frame:
+    """Coordinates for the values V that order a kernel's `rows` within each of the `choices`.
+
+    A point lists V on `columns` alone, with zero elsewhere. That reaches every such order.
+    """
+
+    def __init__(self, rows: Sequence[Row], choices: Iterable[Sequence[int]]) -> None:
+        self._rows = rows
+        gaps = {difference(rows[i], rows[at[0]]) for at in choices for i in at[1:]}
+        self._basis, self.columns = span(gaps)
+
+    def gap(self, i: int, j: int) -> tuple[Vector, Fraction]:
+        """Return the primitive direction of row i minus row j, and what multiple of it that is."""
+        gap = difference(self._rows[i], self._rows[j])
+        normal = on(gap, self.columns)
+        divisor = gcd(*normal) or 1
+        return tuple([x // divisor for x in normal]), fraction(gap[2], divisor)
+
+    def point_near(self, values: Mapping[int, int], rng: random.Random) -> Vector:
+        """Return a random point that keeps, all but surely, the strict orders of sparse values."""
+        exact = (sum(x * values.get(c, 0) for c, x in zip(row[0], row[1])) for row in self._basis)
+        return tuple([x * POINT_SIZE**2 + rng.randint(-POINT_SIZE, POINT_SIZE) for x in exact])
+
+    def values(self, point: Vector, size: int) -> list[int]:
+        """Return the V of a point, for all `size` states."""
+        return dense_numerators((tuple(self.columns), point, 1), size)

@@ -1,0 +1,169 @@
+"""The full-dimensional regions of a kernel, as a stream."""
+
+import random
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.cones.policies import Region, region_at, require_small
+from exactmdp.cones.search import Cell, Fan
+from exactmdp.display import Displayable
+from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.solving.optimizer import Optimizer
+
+
+@dataclass(frozen=True)
+class Listing(Displayable):
+    """The regions `found` for a `query`, and the `reason` for stopping if there may be more."""
+
+    query: "Regions"
+    found: tuple[Region, ...]
+    reason: str | None
+
+    @staticmethod
+    def of(query: "Regions", items: Sequence[Region | str]) -> "Listing":
+        """Collect what `Regions.stream` yielded."""
+        found = tuple(item for item in items if isinstance(item, Region))
+        return Listing(query, found, next((item for item in items if isinstance(item, str)), None))
+
+    @property
+    def complete(self) -> bool:
+        """Whether every region was found."""
+        return self.reason is None
+
+
+@dataclass(frozen=True, eq=False)
+class Regions(Displayable):
+    """The answer of `regions`: a stream that can be read again, always in the same order.
+
+    Each reading has `timeout` seconds and raises `OutOfBudget` after them, so a loop that ends by
+    itself has seen every region. `len` and `complete` run the whole search once, and keep it.
+    """
+
+    kernel: Kernel
+    policy: Policy | None
+    reward: Reward | None
+    timeout: float | None
+    progress: Progress | None = field(repr=False)
+
+    def __iter__(self) -> Iterator[Region]:
+        # `list` asks for the length after the iterator, so this looks only when first advanced.
+        if "_kept" in vars(self) and self.complete:
+            yield from self._kept.found
+        else:
+            yield from self._search(Budget(self.timeout, self.progress))
+
+    def _search(self, budget: Budget) -> Iterator[Region]:
+        if self.policy is not None:
+            region = region_at(self.kernel, self.policy.chosen, budget)
+            if self.reward is None or self.reward in region:
+                yield region
+        else:
+            allowed = None if self.reward is None else _optimal(self.kernel, self.reward, budget)
+            yield from _full_dimensional(self.kernel, allowed, budget)
+
+    def stream(self, limit: int | None = None) -> Iterator[Region | str]:
+        """Yield up to `limit` regions and then, if there may be more, the reason for stopping."""
+        try:
+            for count, region in enumerate(self):
+                if count == limit:
+                    yield f"there are more than {limit:,}"
+                    return
+                yield region
+        except OutOfBudget as error:
+            yield str(error)
+
+    def take(self, limit: int | None = None) -> Listing:
+        """Return the regions found within the budget, up to `limit`, and whether that is all."""
+        return Listing.of(self, list(self.stream(limit)))
+
+    @cached_property
+    def _kept(self) -> Listing:
+        return self.take()
+
+    @property
+    def complete(self) -> bool:
+        """Whether the search finds every region within the budget."""
+        return self._kept.complete
+
+    def __len__(self) -> int:
+        if not self.complete:
+            raise OutOfBudget(self._kept.reason)
+        return len(self._kept.found)
+
+    def __bool__(self) -> bool:
+        return next(iter(self), None) is not None
+
+    def __getitem__(self, position: int) -> Region:
+        if position < 0:
+            return tuple(self)[position]
+        for region in islice(self, position, None):
+            return region
+        raise IndexError("there are not that many regions")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"progress": None}
+
+
+def regions(
+    P: Kernel,
+    policy: Any = None,
+    reward: Any = None,
+    *,
+    discount: Any = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Regions:
+    """Return the full-dimensional regions R_P(pi) of Section 5, which cover all state rewards.
+
+    Policies that differ only between identical rows share a region, listed under the first such
+    actions. With a `policy`, return its region alone, whatever its dimension. With a `reward`,
+    return only the regions that contain it.
+
+    >>> from exactmdp import example
+    >>> P = example("5.4-p")
+    >>> sorted(region.inequalities for region in regions(P))
+    [((-1, 1),), ((1, -1),)]
+    >>> [dict(region.policy) for region in regions(P, reward={"1": 1})]
+    [{'0': 'b', '1': 'b'}]
+    """
+    P = as_kernel(P, discount)
+    P = P.with_discount(P.gamma)
+    Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
+    require_small(P)
+    pi = None if policy is None else Policy.from_rows(P.space, as_policy(P.space, policy).chosen)
+    r = None if reward is None else P.reward(reward)
+    if r is not None and r.kind != "state":
+        raise InputError(
+            f"regions hold state rewards, and this is a {r.kind} reward. "
+            "Give one number for each state."
+        )
+    return Regions(P, pi, r, timeout, progress)
+
+
+def _optimal(kernel: Kernel, reward: Reward, budget: Budget) -> set[int]:
+    optimizer = Optimizer(kernel, reward.expected(kernel.rows), budget)
+    return {i for s in range(len(kernel.states)) for i in optimizer.optimal(s)}
+
+
+def _full_dimensional(
+    kernel: Kernel, allowed: Container[int] | None, budget: Budget
+) -> Iterator[Region]:
+    space = kernel.space
+    choices = {}
+    for s in range(len(space.states)):
+        first = {kernel.rows[i]: i for i in reversed(space.rows_at(s))}
+        if len(first) > 1:
+            choices[s] = sorted(first.values())
+    fan = Fan(kernel.rows, choices)
+    cells = fan.walk(fan.frame.point_near({}, random.Random(0)), budget, allowed)
+    for count, cell in enumerate(node for node in cells if isinstance(node, Cell)):
+        budget.check(f"{count:,} regions so far")
+        chosen = list(space.starts[:-1])
+        for s, i in zip(choices, cell.chosen):
+            chosen[s] = i
+        yield region_at(kernel, chosen, budget, tuple(fan.frame.values(cell.point, len(chosen))))

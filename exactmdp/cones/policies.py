@@ -1,0 +1,184 @@
+"""The rewards for which one deterministic policy is optimal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import lcm
+from operator import mul
+from typing import Any
+
+from flint import fmpq_mat, fmpz_mat
+
+from exactmdp.algebra.matrices import require_dense
+from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.rows import Row, dense_numerators, difference, dot
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.cones.cone import Cone
+from exactmdp.cones.facets import Shape, analyse, reduced, short_point
+from exactmdp.cones.points import Vector, direction, vectors
+from exactmdp.errors import OutOfBudget
+from exactmdp.frozen import FrozenMap
+from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.solving.optimizer import Optimizer
+
+MAX_STATES = 1_000
+_ROWS_AT_ONCE = 32  # flint cannot be interrupted, so it gets the rows in batches
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Region(Cone):
+    """The cone of rewards for which `policy` is optimal under `kernel`.
+
+    `walls` names, for each facet, a (state, action) that ties with the policy on it.
+    """
+
+    kernel: Kernel
+    policy: Policy
+    walls: tuple[tuple[str, str], ...]
+
+    @property
+    def optimal(self) -> Mapping[str, frozenset[str]]:
+        """All the optimal actions, which are the same throughout the relative interior."""
+        kernel, label = self.kernel, self.space.action_of
+        found = Optimizer(kernel, self.interior.expected(kernel.rows), Budget(), self.policy.chosen)
+        return FrozenMap(
+            (state, frozenset(map(label, found.optimal(s))))
+            for s, state in enumerate(kernel.states)
+        )
+
+
+def state_region(
+    P: Kernel,
+    policy: Any,
+    *,
+    discount: Any = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Region:
+    """Return R_P(pi), the state rewards for which the policy is optimal (Lemma 5.1).
+
+    >>> from exactmdp import example
+    >>> P = example("5.4-p")
+    >>> state_region(P, {"0": "a", "1": "a"}).inequalities
+    ((1, -1),)
+    >>> state_region(P, {"0": "a", "1": "b"}).dimension
+    1
+    """
+    P = as_kernel(P, discount)
+    return region_at(P, as_policy(P.space, policy).chosen, Budget(timeout, progress))
+
+
+def require_small(kernel: Kernel) -> None:
+    """Refuse a model whose regions are too large to write down."""
+    n = len(kernel.states)
+    if n > MAX_STATES:
+        raise OutOfBudget(f"regions take at most {MAX_STATES:,} states, and the model has {n:,}")
+    require_dense(len(kernel.rows), n)
+
+
+def region_at(
+    kernel: Kernel, chosen: Sequence[int], budget: Budget, values: Vector | None = None
+) -> Region:
+    """Return R_P(pi) for the chosen rows. Give `values` if they make every choice strictly best.
+
+    The cone is reduced among value vectors, where its rows are short, and then carried to rewards.
+    """
+    require_small(kernel)
+    others, gaps = _gaps(kernel, chosen)
+    shape = analyse(len(chosen), [gap for gap, _ in gaps], budget, values)
+    count = len(shape.equations)
+    policy, kept = [kernel.rows[i] for i in chosen], [*shape.equations, *shape.facets.values()]
+    rows = [row for row, _ in discounted(policy, kernel.gamma, kept, budget)]
+    point = _reward_with_values(kernel, chosen, shape.point)
+    shape = reduced(Shape(rows[:count], dict(zip(shape.facets, rows[count:])), point))
+    return _region(kernel, chosen, shape, others, Reward(kernel.space, "state", short_point(shape)))
+
+
+def state_action_region(
+    P: Kernel,
+    policy: Any,
+    *,
+    discount: Any = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Region:
+    """Return U_P(pi), the open cone of state-action rewards with no other optimal action.
+
+    Its `closure` holds the rewards for which the policy is optimal (Lemma A.1), and two kernels
+    have the same U for one policy, or all, exactly when they are state-action equivalent.
+
+    >>> from exactmdp import example
+    >>> pi = {"0": "a", "1": "b"}
+    >>> state_action_region(example("3.9-p"), pi) == state_action_region(example("3.9-q"), pi)
+    True
+    """
+    P = as_kernel(P, discount)
+    chosen, size = as_policy(P.space, policy).chosen, len(P.rows)
+    require_small(P)
+    require_dense(size - len(chosen), size)
+    others, gaps = _gaps(P, chosen)
+    budget = Budget(timeout, progress)
+    solved = discounted([P.rows[i] for i in chosen], P.gamma, [gap for gap, _ in gaps], budget)
+    facets = {}
+    for k, (i, (_, denominator), (later, scale)) in enumerate(zip(others, gaps, solved)):
+        # Minus the advantage (8) of row i. Only this facet involves r at i, so all are needed.
+        row, now = [0] * size, P.gamma.denominator * denominator * scale
+        for j, x in zip(chosen, later):
+            row[j] = P.gamma.numerator * x
+        row[chosen[P.space.owners[i]]] += now
+        row[i] = -now
+        facets[k] = direction(row)
+    point = tuple(dense_numerators((tuple(chosen), (1,) * len(chosen), 1), size))
+    interior = Reward(P.space, "state-action", point)
+    return _region(P, chosen, Shape([], facets, point), others, interior)
+
+
+def _region(
+    kernel: Kernel, chosen: Sequence[int], shape: Shape, others: Sequence[int], interior: Reward
+) -> Region:
+    pairs = list(kernel.space.pairs())
+    return Region(
+        equations=tuple(shape.equations),
+        facets=tuple(shape.facets.values()),
+        interior=interior,
+        strict=interior.kind == "state-action",
+        kernel=kernel,
+        policy=Policy.from_rows(kernel.space, chosen),
+        walls=tuple(pairs[others[k]] for k in shape.facets),
+    )
+
+
+def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[tuple[Vector, int]]]:
+    """Return the rows off the policy, and for each P_s,pi(s) - P_sa over its denominator."""
+    rows, owners = kernel.rows, kernel.space.owners
+    others = [i for i, s in enumerate(owners) if i != chosen[s]]
+    gaps = (difference(rows[chosen[owners[i]]], rows[i]) for i in others)
+    return others, [(tuple(dense_numerators(gap, len(chosen))), gap[2]) for gap in gaps]
+
+
+def discounted(
+    policy: Sequence[Row], gamma: Fraction, rows: Sequence[Sequence[int]], budget: Budget
+) -> Iterator[tuple[Vector, int]]:
+    """Yield each row times (I - gamma P^pi)^-1, as numerators and a positive denominator."""
+    n = len(policy)
+    system = shifted_matrix(policy, range(n), gamma, n).transpose()
+    factors = [gamma.denominator * row[2] for row in policy]
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        budget.check()
+        batch = fmpz_mat([list(row) for row in rows[start : start + _ROWS_AT_ONCE]])
+        solved, scale = fmpq_mat(system.solve(batch.transpose())).numer_denom()
+        for row in vectors(solved.transpose()):
+            yield tuple(map(mul, row, factors)), int(scale)
+
+
+def _reward_with_values(kernel: Kernel, chosen: Sequence[int], values: Vector) -> Vector:
+    """Return a positive multiple of (I - gamma P^pi) V, shifted so that its least entry is 0."""
+    top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
+    policy = [kernel.rows[i] for i in chosen]
+    common = lcm(*{row[2] for row in policy})
+    reward = [
+        bottom * common * v - top * (common // row[2]) * dot(row, values)
+        for v, row in zip(values, policy)
+    ]
+    least = min(reward)
+    return tuple([r - least for r in reward])

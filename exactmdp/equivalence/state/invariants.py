@@ -1,0 +1,123 @@
+"""The rows of G, at a cost that follows their entries when a large model keeps them sparse."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cmp_to_key
+
+from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.products import combine, is_dense, restricted, times
+from exactmdp.algebra.rows import (
+    ZERO_ROW,
+    Row,
+    dense_numerators,
+    difference,
+    entries,
+    make_row,
+    sparse_row,
+)
+from exactmdp.budget import Budget
+from exactmdp.cones.policies import discounted
+from exactmdp.model import Kernel
+
+_SERIES_TERMS = 4
+
+
+def base_policy(P: Kernel, Q: Kernel) -> tuple[int, ...]:
+    """Take each state's lexicographically least row.
+
+    States whose actions differ from each other in the same ways then get the same rows of G,
+    whatever their labels.
+    """
+
+    def order(i: int, j: int) -> int:
+        gap = difference(P.rows[i], P.rows[j])[1] or difference(Q.rows[i], Q.rows[j])[1]
+        return gap[0] if gap else 0
+
+    return tuple(min(P.space.rows_at(s), key=cmp_to_key(order)) for s in range(len(P.states)))
+
+
+def invariant_rows(kernel: Kernel, base: Sequence[int], budget: Budget) -> tuple[Row, ...]:
+    """Return G, with one sparse row for each of the kernel's."""
+    policy, gamma = [kernel.rows[i] for i in base], kernel.gamma
+    gaps = [difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
+    distinct = list(dict.fromkeys(gap for gap in gaps if gap[0]))
+    solve = _dense if is_dense(policy, len(policy)) else _sparse
+    found = {ZERO_ROW: ZERO_ROW}
+    for done, (gap, row) in enumerate(zip(distinct, solve(policy, gamma, distinct, budget)), 1):
+        budget.check(f"computing G, row {done:,} of {len(distinct):,}")
+        found[gap] = make_row(
+            row[0], [gamma.numerator * x for x in row[1]], gamma.denominator * row[2]
+        )
+    return tuple(map(found.__getitem__, gaps))
+
+
+def _dense(policy: list[Row], gamma: Fraction, gaps: list[Row], budget: Budget) -> Iterator[Row]:
+    n = len(policy)
+    solved = discounted(policy, gamma, [dense_numerators(gap, n) for gap in gaps], budget)
+    for gap, (numerators, denominator) in zip(gaps, solved):
+        yield tuple(range(n)), numerators, denominator * gap[2]
+
+
+def _sparse(policy: list[Row], gamma: Fraction, gaps: list[Row], budget: Budget) -> Iterator[Row]:
+    flows = _Flows(policy, gamma)
+    for gap in gaps:
+        yield _finite_series(policy, gamma, gap) or flows.total(gap, budget)
+
+
+def _finite_series(policy: list[Row], gamma: Fraction, gap: Row) -> Row | None:
+    """Sum gap (gamma P)^t if it soon dies out, as it does where the branches of a choice rejoin."""
+    terms = [gap]
+    for _ in range(_SERIES_TERMS):
+        terms.append(combine([(gamma.numerator, times(terms[-1], policy))], gamma.denominator))
+        if not terms[-1][0]:
+            return combine((1, term) for term in terms)
+        if len(terms[-1][0]) > 16 * len(gap[0]):
+            break
+    return None
+
+
+class _Flows:
+    """Pushes a signed mass through the strong components, upstream first, until it cancels."""
+
+    def __init__(self, policy: list[Row], gamma: Fraction) -> None:
+        self._policy, self._gamma = policy, gamma
+        self._components = strong_components([row[0] for row in policy])[::-1]
+        self._rank = {s: k for k, states in enumerate(self._components) for s in states}
+        self._resolvents: dict[int, Resolvent] = {}
+
+    def total(self, gap: Row, budget: Budget) -> Row:
+        """Return gap (I - gamma P)^-1."""
+        mass = entries(gap)
+        queued = {self._rank[s] for s in mass}
+        queue = sorted(queued)
+        while queue:
+            budget.check()
+            k = heapq.heappop(queue)
+            states = self._components[k]
+            inflow = [mass.get(s, Fraction(0)) for s in states]
+            if not any(inflow):
+                continue
+            for s, visits in zip(states, self._visits(k, inflow, budget)):
+                mass[s] = visits
+                columns, numerators, denominator = self._policy[s]
+                for t, p in zip(columns, numerators):
+                    if visits and (later := self._rank[t]) != k:
+                        mass[t] = mass.get(t, 0) + self._gamma * visits * p / denominator
+                        if later not in queued:
+                            queued.add(later)
+                            heapq.heappush(queue, later)
+        return sparse_row(mass.items())
+
+    def _visits(self, k: int, inflow: list[Fraction], budget: Budget) -> list[Fraction]:
+        states = self._components[k]
+        if len(states) == 1:
+            stay = entries(self._policy[states[0]]).get(states[0], 0)
+            return [inflow[0] / (1 - self._gamma * stay)]
+        if k not in self._resolvents:
+            inside = restricted([self._policy[s] for s in states], states)
+            self._resolvents[k] = Resolvent(inside, self._gamma)
+        numerators, denominator = self._resolvents[k].solve(inflow, budget, transposed=True)
+        return [fraction(x, denominator) for x in numerators]

@@ -1,0 +1,110 @@
+"""Cones of rewards, and lists of regions."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.numbers import decimal_text, integer_text
+from exactmdp.cones import Cone, Listing, Region, Regions
+from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, counted, some, summary
+
+_SHOWN_REGIONS = 8
+_SHOWN_TERMS = 12
+_LONG = 10**9  # an inequality with a longer coefficient is shown rounded
+
+
+def describe(thing: Cone | Regions | Listing) -> Iterator[Block]:
+    if isinstance(thing, Cone):
+        yield from cone_blocks(thing, "Region" if isinstance(thing, Region) else "Cone")
+        return
+    listing = thing.take(_SHOWN_REGIONS) if isinstance(thing, Regions) else thing
+    yield headline(listing.query, len(listing.found), listing.reason)
+    for number, region in enumerate(listing.found, 1):
+        yield from region_blocks(listing.query, region, number)
+
+
+def document(thing: Cone | Regions | Listing) -> dict[str, Any]:
+    if isinstance(thing, Cone):
+        return _cone_document(thing)
+    listing = thing.take() if isinstance(thing, Regions) else thing
+    return {"regions": list(map(_cone_document, listing.found)), **ending(listing.reason)}
+
+
+def ending(reason: str | None) -> dict[str, Any]:
+    """Return the keys that say whether a list of regions is whole."""
+    return {"complete": True} if reason is None else {"complete": False, "reason": reason}
+
+
+def headline(query: Regions, count: int, reason: str | None) -> Headline:
+    """Say what was found."""
+    if query.policy is not None and reason is None:
+        if query.reward is None:
+            return Headline("the state rewards for which the policy is optimal")
+        if count:
+            return Headline("the policy's region contains the reward", "yes")
+        return Headline("the policy's region does not contain the reward", "no")
+    found = counted(count, "region" if query.policy is not None else "full-dimensional region")
+    found += " of state rewards" if query.reward is None else " containing the reward"
+    return Headline(found) if reason is None else Headline(f"incomplete: {found}; {reason}", "open")
+
+
+def region_blocks(query: Regions, region: Region, number: int) -> Iterator[Block]:
+    """Explain one region of a list."""
+    return cone_blocks(region, "Region" if query.policy is not None else f"Region {number:,}")
+
+
+def cone_blocks(cone: Cone, name: str) -> Iterator[Block]:
+    """Explain a cone: its size, a reward inside it, and its conditions."""
+    size = f"{name}: dimension {cone.dimension:,} of {len(cone.coordinates):,}"
+    yield Headline(f"{size}, {counted(len(cone.facets), 'facet')}")
+    names = [f"r({c if isinstance(c, str) else ', '.join(c)})" for c in cone.coordinates]
+    ties = [""] * len(cone.facets)
+    if isinstance(cone, Region):
+        choices = zip(cone.policy.items(), cone.space.actions)
+        if chosen := [f"{s}: {a}" for (s, a), actions in choices if len(actions) > 1]:
+            yield Text(f"Policy: {some(chosen, MAX_ROWS)}.")
+        ties = [f"{action} at {state}" for state, action in cone.walls]
+    paid = [f"{r} = {_integer(x)}" for r, x in zip(names, cone.interior.data) if x]
+    rest = ", 0 elsewhere" if len(paid) < len(names) else ""
+    yield Text(f"Inside: {some(paid, MAX_ROWS)}{rest}." if paid else "Inside: the zero reward.")
+    rows = [(row, "=", "") for row in cone.equations]
+    rows += [(row, ">" if cone.strict else ">=", tie) for row, tie in zip(cone.facets, ties)]
+    if not rows:
+        yield Text("It holds every reward.")
+        return
+    width = 2 if any(ties) else 1
+    lines = ([tie, _condition(row, names, sign)][-width:] for row, sign, tie in rows)
+    rounded = any(max(map(abs, row)) >= _LONG for row, _, _ in rows[:MAX_ROWS])
+    title = "condition (~ is rounded; --json is exact)" if rounded else "condition"
+    yield summary("", ["against", title][-width:], lines, len(rows))
+
+
+def _integer(value: int) -> str:
+    return integer_text(value) if abs(value) < _LONG**5 else f"~{decimal_text(value)}"
+
+
+def _condition(row: Sequence[int], names: Sequence[str], sign: str) -> str:
+    """Write c . r >= 0 with the negative terms on the right."""
+    largest = max(map(abs, row))
+
+    def term(x: int, name: str) -> str:
+        if largest >= _LONG and x != largest:
+            return f"~{decimal_text(Fraction(x, largest), 4)} {name}"
+        return name if x == 1 or largest >= _LONG else f"{x} {name}"
+
+    def side(direction: int) -> str:
+        terms = [(direction * x, name) for x, name in zip(row, names) if direction * x > 0]
+        shown = [term(*pair) for pair in terms[:_SHOWN_TERMS]]
+        return " + ".join(shown + ["..."] * (len(terms) > _SHOWN_TERMS)) or "0"
+
+    return f"{side(1)} {sign} {side(-1)}"
+
+
+def _cone_document(cone: Cone) -> dict[str, Any]:
+    found: dict[str, Any] = {"policy": dict(cone.policy)} if isinstance(cone, Region) else {}
+    return found | {
+        "dimension": cone.dimension,
+        "inequalities": [list(map(integer_text, row)) for row in cone.inequalities],
+        "interior": dict(cone.interior),
+        **({"strict": True} if cone.strict else {}),
+    }
