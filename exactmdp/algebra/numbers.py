@@ -8,11 +8,14 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import repeat
 from math import gcd, lcm
 from typing import Any
+from unicodedata import normalize
 
 from flint import fmpq, fmpz
 
+from exactmdp.algebra.doubles import float_reading, precision_of
 from exactmdp.errors import InputError, quoted
 
 Number = int | Fraction
@@ -26,8 +29,8 @@ _SHORT_BITS = 1_900
 
 _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?"
 _NUMBER = re.compile(rf"\s*([-+]?)\s*{_DECIMAL}\s*(?:/\s*{_DECIMAL}\s*|(%)\s*)?")
-_MIXED = re.compile(r"\s*[-+]?[0-9]+\s+[0-9]+\s*/\s*[0-9]+\s*")
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2044\u2215", "--//")
+_VULGAR = "[\xbc-\xbe\u2150-\u215e]"  # the characters that word processors make of 1/2 and 1/3
 
 
 def parse_ratio(text: str) -> Ratio:
@@ -36,9 +39,22 @@ def parse_ratio(text: str) -> Ratio:
     >>> parse_ratio("0.35"), parse_ratio("-1 / 3"), parse_ratio("35%"), parse_ratio("1e-3")
     ((35, 100), (-1, 3), (35, 100), (1, 1000))
     """
+    if len(text) < _SHORT_DIGITS and text.isascii():
+        whole, _, decimals = text.partition(".")
+        if (digits := whole + decimals).isdigit():
+            return int(digits), 10 ** len(decimals)
+        above, _, below = text.partition("/")
+        if above.isdigit() and below.isdigit() and int(below):
+            return int(above), int(below)
+    return _parse_typed(text)
+
+
+def _parse_typed(text: str) -> Ratio:
     if len(text) > 2 * MAX_DIGITS + 100:
         raise InputError(f"{quoted(text, 24)} has more than {MAX_DIGITS:,} digits.")
     match = _NUMBER.fullmatch(" ".join(text.translate(_TYPOGRAPHY).split()))
+    if match is None and re.fullmatch(f"[-+]?{_VULGAR}", text.strip()):
+        return _parse_typed(normalize("NFKC", text))
     if match is None:
         raise InputError(_why_not_a_number(text))
     sign, *parts, percent = match.groups()
@@ -63,7 +79,11 @@ def _decimal(text: str, whole: str, decimals: str | None, exponent: str | None) 
 
 
 def _why_not_a_number(text: str) -> str:
-    if _MIXED.fullmatch(text):
+    if not text.strip():
+        return "a number is missing."
+    if re.fullmatch(r"[-+]?[0-9]+(,[0-9]+)+(\.[0-9]+)?", text.strip()):
+        return f"{quoted(text)} has a comma. Write a decimal point, and no thousands separators."
+    if re.fullmatch(rf"[-+]?[0-9]+(\s+[0-9]+\s*/\s*[0-9]+|\s*{_VULGAR})", text.strip()):
         return f'{quoted(text)} is a mixed number. Write it as one fraction, such as "5/3".'
     if text.strip().lstrip("+-.").lower() in ("nan", "inf", "infinity"):
         return f"{quoted(text)} is not a finite number."
@@ -81,6 +101,11 @@ def to_ratio(value: Any) -> Ratio:
     raise InputError(f"expected a number, found {kind_of(value)}.")
 
 
+def is_float(value: object) -> bool:
+    """Tell whether a value is a Python, numpy or sympy floating-point number."""
+    return isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
+
+
 def kind_of(value: object) -> str:
     """Name a misplaced value in a message."""
     if isinstance(value, str):
@@ -95,8 +120,15 @@ def kind_of(value: object) -> str:
 
 
 def to_fraction(value: Any) -> Fraction:
-    """Return anything that `to_ratio` reads as a `Fraction`."""
-    return value if type(value) is Fraction else fraction(*to_ratio(value))
+    """Return anything that `to_ratio` reads as a `Fraction`, a float under the float reading.
+
+    >>> to_fraction(0.1), to_fraction(1 / 3)
+    (Fraction(1, 10), Fraction(1, 3))
+    """
+    if type(value) is Fraction:
+        return value
+    meant = float_reading(str(value), precision_of(value)) if is_float(value) else None
+    return fraction(*(meant or to_ratio(value)))
 
 
 class _Reduced:
@@ -155,7 +187,14 @@ def number_text(value: Number) -> str:
 
 def ratio_texts(numerators: Iterable[int], denominator: int) -> list[str]:
     """Write each numerator over the denominator in lowest terms, without building Fractions."""
-    return [str(fmpq(numerator, denominator)) for numerator in numerators]
+    row = tuple(numerators)
+    if not row or max(denominator, max(row), -min(row)).bit_length() >= _SHORT_BITS:
+        return [str(fmpq(numerator, denominator)) for numerator in row]
+    different = list(set(row))
+    divisors = list(map(gcd, different, repeat(denominator)))
+    below = {g: "" if g == denominator else f"/{denominator // g}" for g in set(divisors)}
+    texts = {p: f"{p // g}{below[g]}" for p, g in zip(different, divisors)}
+    return list(map(texts.__getitem__, row))
 
 
 def decimal_text(value: Number, digits: int = 6) -> str:

@@ -2,29 +2,38 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
+from exactmdp import formats
 from exactmdp.algebra.matrices import Matrix
 from exactmdp.cli.output import note
-from exactmdp.formats import load, load_matrix, load_policy, load_reward
+from exactmdp.formats.options import Options
+from exactmdp.formats.sources import name_of
 from exactmdp.model import Kernel, Policy, Reward, align
 
 
-@dataclass(frozen=True)
-class Reader:
+def _report(notes: Sequence[str]) -> None:
+    if notes:
+        note(*notes)
+
+
+class Reader(NamedTuple):
     """Reads one command's files under its reading options, and reports the readers' notes."""
 
-    discount: str | None
+    options: Options
+    terminal_reward: str | None
+
+    @property
+    def discount(self) -> Any:
+        """The text of --discount, if it was given."""
+        return self.options.get("discount")
 
     def models(self, paths: Sequence[str]) -> list[Kernel]:
-        """Read any number of models, which need not match."""
-        kernels = [load(path, discount=self.discount) for path in paths]
-        for kernel in kernels:
-            if kernel.notes:
-                note(*kernel.notes)
+        """Read any number of models, which need not match, under one float reading."""
+        kernels = formats.load_all(paths, **self.options)
+        _report([line for kernel in kernels for line in kernel.notes])
         return kernels
 
     def model(self, path: str) -> Kernel:
@@ -36,27 +45,58 @@ class Reader:
         P, Q = self.models([first, second])
         if any_discount:
             P, Q = P.replace(discount=None), Q.replace(discount=None)
-        return align(P, Q, names=(first, second))
+        return align(P, Q, names=(name_of(first), name_of(second)))
 
     def reward(self, path: str | None, kernel: Kernel) -> Reward:
-        """Read a reward file, or take the model's own reward."""
-        return kernel.reward() if path is None else load_reward(path, kernel)
+        """Read a reward file, or take the model's own reward, under --terminal-reward."""
+        if path is None:
+            return kernel.reward(None, self.terminal_reward)
+        reward = formats.load_reward(path, kernel, self.terminal_reward, **self.options)
+        _report(reward.notes)
+        return reward
 
     def policy(self, path: str, kernel: Kernel) -> Policy:
         """Read a policy file."""
-        return load_policy(path, kernel)
+        policy = formats.load_policy(path, kernel, **self.options)
+        _report(policy.notes)
+        return policy
 
     def matrix(self, path: str, kernel: Kernel) -> Matrix:
         """Read a matrix file."""
-        return load_matrix(path, kernel)
+        from exactmdp.formats.companions import matrix_with_notes
+
+        matrix, notes = matrix_with_notes(path, kernel, self.options)
+        _report(notes)
+        return matrix
+
+
+_OPTIONS = [
+    click.option("--discount", metavar="NUMBER", help="Supply or override every file's discount."),
+    click.option(
+        "--snap", metavar="TOL", help="Move each decimal to the simplest fraction within TOL."
+    ),
+    click.option("--normalize", is_flag=True, help="Divide each row that misses 1 by its sum."),
+    click.option("--as-written", is_flag=True, help="Never read 0.3333333333333333 as 1/3."),
+    click.option(
+        "--columns", metavar="NAMES", help="An edge list's columns, as in state=From,next=To."
+    ),
+    click.option("--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS or SSA."),
+    click.option(
+        "--terminal-reward",
+        type=click.Choice(["once", "forever"]),
+        help="How a reward at a terminal state is paid.",
+    ),
+]
 
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the reading options to a command, which receives them as `reader`."""
 
-    @click.option("--discount", metavar="NUMBER", help="Supply or override every file's discount.")
     @functools.wraps(command)
-    def run(discount: str | None, **others: Any) -> None:
-        command(reader=Reader(discount), **others)
+    def run(terminal_reward: str | None, **others: Any) -> None:
+        options: Any = {name: others.pop(name) for name in Options.__optional_keys__}
+        command(reader=Reader(options, terminal_reward), **others)
 
+    for option in reversed(_OPTIONS):
+        option(run)
     return run

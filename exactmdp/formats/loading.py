@@ -1,67 +1,93 @@
-"""Model, reward, policy and matrix files."""
+"""Loading models, from files of any format and from Python objects."""
 
-import json
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Unpack
 
-from exactmdp.algebra.matrices import Matrix, read_square
 from exactmdp.errors import InputError
-from exactmdp.model import Kernel, Policy, Reward, as_policy
-from exactmdp.model.space import by_label, distinct
-
-Source = str | os.PathLike[str]
-
-
-@contextmanager
-def _document(path: Source) -> Iterator[Any]:
-    """Yield a file's JSON, numbers left as text, and name the file in any error."""
-    try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        yield json.loads(
-            data, object_pairs_hook=_object, parse_int=str, parse_float=str, parse_constant=str
-        )
-    except InputError as error:
-        raise error.within(str(path)) from None
-    except (OSError, ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from None
+from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.schema import read_model
+from exactmdp.formats.sources import Source, name_of, naming, parse, read_bytes
+from exactmdp.formats.writing import save
+from exactmdp.model import Kernel, as_kernel
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result = dict(pairs)
-    if len(result) < len(pairs):
-        distinct((key for key, _ in pairs), "key")
-    return result
+def load(path: Source, **options: Unpack[Options]) -> Kernel:
+    """Read a model from JSON, YAML, CSV, TSV, .npy or .npz; "-" is standard input.
+
+    A file that is valid as written means exactly what it says. The model's `notes` report whatever
+    was ignored, added or repaired. The options are `discount`, `snap`, `normalize`, `as_written`,
+    `columns` and `axes`, as on the command line.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "p.json")
+    ...     _ = path.write_text('{"up": {"go": [1/3, 2/3]}, "down": {}}')
+    ...     load(path, discount="0.9")
+    <Kernel: 2 states, 2 rows, discount 9/10>
+    """
+    return load_all([path], **options)[0]
 
 
-def load(path: Source, *, discount: Any = None) -> Kernel:
-    """Read a model file; "-" is standard input. `discount` supplies or overrides the file's."""
-    with _document(path) as document:
-        model = by_label(document, "model keys")
-        return Kernel(
-            model.get("transitions", {}),
-            model.get("discount") if discount is None else discount,
-            states=model.get("states"),
-            rewards=model.get("rewards"),
-        )
+def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel]:
+    """Read models that are to be compared: if one needs the float reading, all get it.
+
+    The problems of all the files are raised together.
+    """
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if paths.count("-") > 1:
+        raise InputError('standard input ("-") can stand for only one file.')
+    check_options(options)
+    loaded: list[tuple[Source, bytes, Kernel]] = []
+    problems: list[str] = []
+    for path in paths:
+        try:
+            with naming(path):
+                data = read_bytes(path)
+            loaded.append((path, data, _from_bytes(path, data, options, floats=False)))
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    floats = any(kernel.floats for _, _, kernel in loaded)
+    return [
+        _from_bytes(path, data, options, floats).replace(floats=True)
+        if floats and not kernel.floats
+        else kernel
+        for path, data, kernel in loaded
+    ]
 
 
-def load_reward(path: Source, kernel: Kernel) -> Reward:
-    """Read a reward file against a model."""
-    with _document(path) as document:
-        return kernel.reward(document)
+def check_options(options: Options) -> None:
+    """Refuse a bad option before any file can be blamed for it."""
+    reading = new_reading(options)
+    if options.get("discount") is not None:
+        reading.discount(options["discount"])
 
 
-def load_policy(path: Source, kernel: Kernel) -> Policy:
-    """Read a policy file against a model."""
-    with _document(path) as document:
-        return as_policy(kernel.space, document)
+def _from_bytes(path: Source, data: bytes, options: Options, floats: bool) -> Kernel:
+    with naming(path):
+        kernel = read_model(parse(path, data), options, new_reading(options, floats))
+    return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 
 
-def load_matrix(path: Source, kernel: Kernel) -> Matrix:
-    """Read a square matrix, in the model's state order."""
-    with _document(path) as document:
-        return read_square(document, len(kernel.states))
+def convert(source: Any, output: Source | None = None, **options: Unpack[Options]) -> Kernel:
+    """Return anything readable as a model, and write it to `output` if that is given.
+
+    `source` is a file name, the data of a model file, an array, a Gymnasium environment, a
+    QuantEcon `DiscreteDP` or a `Kernel`. Loading `output` gives an equal model.
+
+    >>> convert({"gamma": 0.5, "P": {"here": {"wait": [(1.0, "here", 3)]}}}).rewards.kind
+    'transition'
+    """
+    if isinstance(source, str | os.PathLike):
+        kernel = load(source, **options)
+    elif isinstance(source, Kernel):
+        kernel = as_kernel(source, options.get("discount"))
+    else:
+        from exactmdp.formats.libraries import as_document
+
+        kernel = read_model(as_document(source), options, new_reading(options))
+    if output is not None:
+        save(kernel, output)
+    return kernel

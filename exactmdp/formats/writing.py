@@ -4,15 +4,14 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
-from exactmdp.model import Kernel, Reward
-
-VERSION = 1
+from exactmdp.formats.schema import VERSION
+from exactmdp.formats.sources import Source, format_of, naming
+from exactmdp.model import Kernel, Reward, as_kernel
 
 
 def row_document(row: Row, labels: Sequence[str]) -> dict[str, str]:
@@ -48,6 +47,9 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
     if kernel.discount is not None:
         document["discount"] = number_text(kernel.discount)
     document["states"] = list(labels)
+    for key, flagged in (("terminal", kernel.terminal), ("ends", kernel.ends)):
+        if flagged:
+            document[key] = [label for label in labels if label in flagged]
     document["transitions"] = {x: kernel.space.at_state(s, rows) for s, x in enumerate(labels)}
     if kernel.rewards is not None:
         document["rewards"] = reward_document(kernel.rewards)
@@ -90,8 +92,10 @@ def _nests(value: object) -> bool:
     return type(value) is not str and isinstance(value, dict | list | tuple | Kernel | Mapping)
 
 
-def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
+def write_file(path: Source, content: str | bytes) -> None:
     """Replace a file whole or not at all, keeping its permissions and any link to it."""
+    from pathlib import Path
+
     data = content.encode() if isinstance(content, str) else content
     try:
         is_stream = os.fspath(path).startswith(("/dev/std", "/dev/fd/"))
@@ -115,6 +119,27 @@ def write_file(path: str | os.PathLike[str], content: str | bytes) -> None:
         raise InputError(f"{path}: cannot write: {error.strerror}.") from None
 
 
-def save(kernel: Kernel, path: str | os.PathLike[str]) -> None:
-    """Write a model file."""
-    write_file(path, json_text(kernel))
+def save(kernel: Kernel, path: Source) -> None:
+    """Write a model in the format that the extension names, or else as JSON.
+
+    Loading the file gives an equal model. A format that cannot hold the model is refused.
+    """
+    with naming(path):
+        content = _encoded(as_kernel(kernel), format_of(path) or "json")
+    write_file(path, content)
+
+
+def _encoded(kernel: Kernel, kind: str) -> str | bytes:
+    if kind == "json":
+        return json_text(kernel)
+    if kind == "yaml":
+        from exactmdp.formats.yaml_files import yaml_text
+
+        return yaml_text(model_document(kernel))
+    if kind in ("csv", "tsv"):
+        from exactmdp.formats.edge_writing import edge_list
+
+        return edge_list(kernel, "," if kind == "csv" else "\t")
+    from exactmdp.formats.numpy_files import numpy_bytes
+
+    return numpy_bytes(kernel, kind)

@@ -1,20 +1,21 @@
 """The transition kernel of a finite discounted MDP."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from exactmdp.algebra.matrices import MatrixKind, export_matrix, table
-from exactmdp.algebra.numbers import brief_text
+from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.rows import Row, entries, renumbered
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.policy import as_policy
+from exactmdp.model.reading import Reading
 from exactmdp.model.reward import Reward, read_reward
-from exactmdp.model.space import Space, by_label, distinct, to_label
-from exactmdp.model.transitions import read_discount, read_transitions
+from exactmdp.model.space import Space, by_label, label_list, unknown
+from exactmdp.model.transitions import Transitions, read_transitions
 
 T = TypeVar("T")
 
@@ -24,7 +25,12 @@ class Kernel(Displayable):
     """Labelled transition probabilities, with an optional discount and reward.
 
     `transitions` is state -> action -> row. A row maps successors to probabilities, or lists them
-    in state order: that of `states`, else that of the keys.
+    in state order: that of `states`, else that of the keys. It may also list outcomes, as
+    (probability, next, reward, terminated). A state in `terminal`, or with no actions, is terminal.
+
+    Floats get the float reading unless `as_written`. `snap` moves each decimal to the simplest
+    fraction less than that far away, and `normalize` divides a row by its sum. `notes` reports all
+    three.
 
     >>> P = Kernel({"low": {"wait": ["2/3", "1/3"]}, "high": {"wait": {"low": 1}}}, "9/10")
     >>> P.probability("low", "wait", "high")
@@ -34,9 +40,18 @@ class Kernel(Displayable):
     space: Space
     rows: tuple[Row, ...]
     discount: Fraction | None
-    rewards: Reward | None
-    notes: tuple[str, ...]
+    rewards: Reward | None = None
+    """The model's own reward, as written. `reward()` returns it ready for solving."""
+    terminal: frozenset[str] = frozenset()
+    """The terminal states, which are absorbing and have the one action "stay"."""
+    ends: frozenset[str] = frozenset()
+    """Other absorbing states at which an outcome ends the episode. They keep their actions."""
+    notes: tuple[str, ...] = ()
     """What the reader has to report about this model, such as ignored keys."""
+    floats: bool = False
+    """Whether the float reading was used, and so extends to rewards read against this model."""
+    ignored_discount: str | None = None
+    """An ignored key that could be a discount. Such a model never borrows another's."""
 
     def __init__(
         self,
@@ -45,23 +60,57 @@ class Kernel(Displayable):
         *,
         states: Iterable[Any] | None = None,
         rewards: Any = None,
+        terminal: Iterable[Any] | None = None,
+        snap: Any = None,
+        normalize: bool = False,
+        as_written: bool = False,
     ) -> None:
-        space, rows = read_transitions(transitions, states)
-        vars(self).update(
-            space=space,
-            rows=tuple(rows),
-            discount=None if discount is None else read_discount(discount),
-            rewards=None if rewards is None else read_reward(space, rewards),
-            notes=(),
+        reading = Reading(snap, normalize, as_written)
+        model = Kernel.read(reading, transitions, discount, states, rewards, terminal)
+        vars(self).update(vars(model))
+
+    @classmethod
+    def read(
+        cls,
+        reading: Reading,
+        transitions: Any,
+        discount: Any = None,
+        states: Any = None,
+        rewards: Any = None,
+        terminal: Any = None,
+        ends: Any = None,
+    ) -> "Kernel":
+        """Validate the parts of a model, from any format, and raise all their problems at once."""
+        problems: list[str] = []
+
+        def attempt(read: Callable[..., T], *arguments: Any) -> T | None:
+            try:
+                return read(*arguments)
+            except InputError as error:
+                problems.extend(error.problems)
+                return None
+
+        table = attempt(read_transitions, transitions, states, terminal, reading)
+        gamma = None if discount is None else attempt(reading.discount, discount)
+        if table is None:
+            raise InputError(*problems)
+        paid = attempt(_own_reward, table, rewards, reading)
+        ends = attempt(_ends, table, ends)
+        if problems:
+            raise InputError(*problems)
+        return cls.from_rows(table.space, table.rows, gamma).replace(
+            rewards=paid,
+            terminal=table.terminal,
+            ends=ends,
+            notes=reading.notes(),
+            floats=bool(reading.doubles),
         )
 
     @classmethod
     def from_rows(cls, space: Space, rows: Iterable[Row], discount: Fraction | None) -> "Kernel":
         """Wrap rows that are already known to be canonical distributions."""
         kernel = cls.__new__(cls)
-        vars(kernel).update(
-            space=space, rows=tuple(rows), discount=discount, rewards=None, notes=()
-        )
+        vars(kernel).update(space=space, rows=tuple(rows), discount=discount)
         return kernel
 
     @classmethod
@@ -75,7 +124,7 @@ class Kernel(Displayable):
         lines = table(matrix)
         given = {s: [0] for s in range(len(lines))} if actions is None else actions
         labels = {
-            state: distinct(map(to_label, names), "action")
+            state: label_list(names, "action")
             for state, names in by_label(given, "states to lists of actions").items()
         }
         if len(lines) != (count := sum(map(len, labels.values()))):
@@ -141,20 +190,48 @@ class Kernel(Displayable):
 
     def with_discount(self, discount: Any) -> "Kernel":
         """Return this model with another discount."""
-        value = read_discount(discount)
-        return self if value == self.discount else self.replace(discount=value)
+        reading = Reading()
+        value = reading.discount(discount)
+        if value == self.discount:
+            return self
+        return self.replace(discount=value, notes=self.notes + reading.notes())
 
     def with_rewards(self, rewards: Any) -> "Kernel":
         """Return this model with another reward, or with none."""
-        return self.replace(rewards=None if rewards is None else read_reward(self.space, rewards))
+        if rewards is None:
+            return self.replace(rewards=None)
+        reading = Reading(floats=self.floats)
+        paid = read_reward(self.space, rewards, reading, self.terminal)
+        return self.replace(rewards=paid, notes=self.notes + reading.notes())
 
-    def reward(self, written: Any = None) -> Reward:
-        """Return a user's reward, read against this model, or by default the model's own."""
-        if written is not None:
-            return read_reward(self.space, written)
-        if self.rewards is None:
+    def reward(self, written: Any = None, terminal_reward: str | None = None) -> Reward:
+        """Return a user's reward, by default the model's own, in a form that needs no more rules.
+
+        If it pays at a terminal state, `terminal_reward` must say whether it does so "once" or
+        "forever". A reward that this method or a comparison returned is taken as it stands.
+
+        >>> P = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10")
+        >>> P.reward({"goal": 10}, "once")["goal"], P.reward({"goal": 10}, "forever")["goal"]
+        (Fraction(1, 1), Fraction(10, 1))
+        """
+        if terminal_reward not in (None, "once", "forever"):
+            found = kind_of(terminal_reward)
+            raise InputError(f'terminal_reward is "once" or "forever", not {found}.')
+        if written is None and self.rewards is None:
             raise InputError('there is no reward. Add "rewards" to the model, or pass --reward.')
-        return self.rewards
+        reading = Reading(floats=self.floats)
+        given = self.rewards if written is None else written
+        reward = read_reward(self.space, given, reading, self.terminal)
+        if reward.once and self.discount not in (None, reward.discount):
+            raise InputError("this reward pays once at terminal states under another discount.")
+        if reward.final:
+            return reward
+        reward = replace(reward, notes=reward.notes + reading.notes())
+        if not (self.terminal or self.ends):
+            return replace(reward, final=True)
+        from exactmdp.model.terminals import settle
+
+        return settle(reward, self.rows, (self.terminal, self.ends), self.discount, terminal_reward)
 
     def replace(self, **changes: Any) -> "Kernel":
         """Return a copy with some fields changed to values that are already valid."""
@@ -184,13 +261,16 @@ class Kernel(Displayable):
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __eq__(self, other: object) -> bool:
-        """Models are equal when their rows, discounts and rewards agree label by label."""
+        """Models are equal when their rows, flags, discounts and rewards agree by label."""
         if not isinstance(other, Kernel):
             return NotImplemented
         if self.discount != other.discount or self.space.mismatches(other.space, ("", "")):
             return False
-        other = other.on(self.space)
-        return self.rows == other.rows and self.rewards == other.rewards
+        return self._content() == other.on(self.space)._content()
+
+    def _content(self) -> tuple[Any, ...]:
+        paid = None if self.rewards is None else (self.rewards.kind, self.rewards.data)
+        return self.rows, self.terminal, self.ends, paid
 
     def __hash__(self) -> int:
         return hash((frozenset(self.states), self.discount, sum(row[2] for row in self.rows)))
@@ -198,3 +278,24 @@ class Kernel(Displayable):
     def __repr__(self) -> str:
         discount = "no discount" if self.discount is None else f"discount {brief_text(self.gamma)}"
         return f"<Kernel: {len(self.states)} states, {len(self.rows)} rows, {discount}>"
+
+
+def _own_reward(table: Transitions, rewards: Any, reading: Reading) -> Reward | None:
+    if table.paid is not None and (rewards is None or any(row[0] for row in table.paid)):
+        if rewards is not None:
+            raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
+        return Reward(table.space, "transition", tuple(table.paid), final=False)
+    return None if rewards is None else read_reward(table.space, rewards, reading, table.terminal)
+
+
+def _ends(table: Transitions, written: Any) -> frozenset[str]:
+    space = table.space
+    labels = () if written is None else label_list(written, "end state")
+    for label in labels:
+        if label not in space.index:
+            raise InputError(f"ends: {unknown('state', label, space.states)}")
+        if any(
+            table.rows[i][0] != (space.index[label],) for i in space.rows_at(space.index[label])
+        ):
+            raise InputError(f"ends: the state {quoted(label)} is not absorbing.")
+    return table.ends.union(labels) - table.terminal

@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactmdp.algebra.numbers import brief_text, kind_of
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, quoted
 from exactmdp.model.kernel import Kernel
 
 
@@ -30,6 +30,12 @@ def align(
             f"the discounts differ: {names[0]} has {brief_text(P.gamma)} and {names[1]} has "
             f"{brief_text(Q.gamma)}. Pass --discount to use one for both."
         )
+    for name, kernel, other in zip(names, (P, Q), (Q, P)):
+        if kernel.discount is None and other.discount is not None and kernel.ignored_discount:
+            problems.append(
+                f"{name} has no discount, but its ignored key {quoted(kernel.ignored_discount)} "
+                'could be one. Rename it "discount", or pass --discount.'
+            )
     if problems:
         raise InputError(*problems)
     shared = P.discount or Q.discount

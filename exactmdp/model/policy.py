@@ -9,8 +9,9 @@ from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap
+from exactmdp.model.reading import Reading
 from exactmdp.model.space import Space, by_label
-from exactmdp.model.transitions import read_distribution
+from exactmdp.model.transitions import read_distributions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,6 +23,7 @@ class Policy(Displayable, Mapping[str, Any]):
 
     space: Space
     weights: tuple[Row, ...]
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_rows(cls, space: Space, chosen: Sequence[int]) -> "Policy":
@@ -68,26 +70,28 @@ def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
     return sparse_row(total.items())
 
 
-def as_policy(space: Space, written: Any) -> Policy:
+def as_policy(space: Space, written: Any, reading: Reading | None = None) -> Policy:
     """Read state -> action, or state -> action -> probability. One-action states may be omitted."""
     if isinstance(written, Policy) and written.space == space:
         return written
     try:
-        given = by_label(written, "states to actions")
-        weights = {space.find_state(state): choice for state, choice in given.items()}
-        if missing := [x for x, a in zip(space.states, space.actions) if a[1:] and x not in given]:
-            raise InputError(f"no action is given for the states {listed(missing)}.")
-        choices = (weights.get(s, actions[0]) for s, actions in enumerate(space.actions))
-        return Policy(space, tuple(_weight(space, s, c) for s, c in enumerate(choices)))
+        return _read(space, by_label(written, "states to actions"), reading or Reading())
     except InputError as error:
         raise error.within("policy") from None
 
 
-def _weight(space: Space, state: int, choice: Any) -> Row:
-    if not isinstance(choice, Mapping):
-        return (space.find_row(state, choice),), (1,), 1
-    try:
-        rows = dict(zip(space.actions[state], space.rows_at(state)))
-        return read_distribution(choice, rows, "action")
-    except InputError as error:
-        raise error.within(f"state {quoted(space.states[state])}") from None
+def _read(space: Space, given: dict[str, Any], reading: Reading) -> Policy:
+    choices = {space.find_state(state): choice for state, choice in given.items()}
+    if missing := [x for x, a in zip(space.states, space.actions) if a[1:] and x not in given]:
+        raise InputError(f"no action is given for the states {listed(missing)}.")
+    weights: list[Row] = [((first,), (1,), 1) for first in space.starts[:-1]]
+    mixed = {}
+    for s, choice in choices.items():
+        if isinstance(choice, Mapping):
+            rows = dict(zip(space.actions[s], space.rows_at(s)))
+            mixed[s] = f"state {quoted(space.states[s])}", choice, rows
+        else:
+            weights[s] = (space.find_row(s, choice),), (1,), 1
+    for s, weight in zip(mixed, read_distributions(list(mixed.values()), "action", reading)):
+        weights[s] = weight
+    return Policy(space, tuple(weights), reading.notes())

@@ -1,16 +1,19 @@
 """Rewards r(s), r(s,a) and r(s,a,s')."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from exactmdp.algebra.numbers import Number, fraction, to_fraction
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, renumbered, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
-from exactmdp.model.space import Space, by_label
+from exactmdp.model.names import out_of_order
+from exactmdp.model.reading import Reading
+from exactmdp.model.space import STAY, Space, by_label
 
 RewardClass = Literal["state", "state-action", "transition"]
 _KINDS: tuple[RewardClass, ...] = ("state", "state-action", "transition")
@@ -26,6 +29,12 @@ class Reward(Displayable, Mapping[str, Any]):
     space: Space
     kind: RewardClass
     data: tuple[Any, ...]
+    final: bool = True
+    """False for a reward as a user wrote it, which `Kernel.reward` has yet to settle."""
+    once: tuple[int, ...] = ()
+    """The terminal states that pay once. Their `data` is scaled by 1 - `discount`."""
+    discount: Fraction | None = None
+    notes: tuple[str, ...] = ()
 
     def __getitem__(self, state: str) -> Any:
         s = self.space.index[state]
@@ -68,7 +77,8 @@ class Reward(Displayable, Mapping[str, Any]):
         if self.kind == "transition":
             position = [space.index[label] for label in self.space.states]
             data = [renumbered(row, position) for row in data]
-        return Reward(space, self.kind, tuple(data))
+        once = tuple(sorted(space.index[self.space.states[s]] for s in self.once))
+        return replace(self, space=space, data=tuple(data), once=once)
 
 
 def _inner(row: Row, paid: Row) -> Fraction:
@@ -76,42 +86,103 @@ def _inner(row: Row, paid: Row) -> Fraction:
     return fraction(sum(p * amounts.get(c, 0) for c, p in zip(row[0], row[1])), row[2] * paid[2])
 
 
-def read_reward(space: Space, written: Any) -> Reward:
-    """Read a mapping of depth one, two or three. What it omits is 0."""
+def read_reward(
+    space: Space, written: Any, reading: Reading | None = None, terminal: Collection[str] = ()
+) -> Reward:
+    """Read a mapping of depth one, two or three, or a list by state. What it omits is 0."""
     if isinstance(written, Reward):
         return written.on(space)
     try:
-        return _read(space, by_label(written, "states to rewards"))
+        table = _by_position(space, written) if is_list(written) else written
+        reader = _Reader(space, reading or Reading(), terminal)
+        return reader.read(by_label(table, "states to rewards"))
     except InputError as error:
         raise error.within("rewards") from None
 
 
-def _read(space: Space, table: dict[str, Any]) -> Reward:
-    kind = _kind(table)
-    size = len(space.states) if kind == "state" else space.starts[-1]
-    data: list[Any] = [ZERO_ROW if kind == "transition" else 0] * size
-    for state, value in table.items():
-        s = space.find_state(state)
-        if kind == "state":
-            data[s] = _number(value, f"state {quoted(state)}")
-            continue
-        for action, paid in by_label(value, "actions to rewards").items():
-            i = space.find_row(s, action)
-            if kind == "state-action":
-                data[i] = _number(paid, space.place(i))
-            else:
-                by_successor = by_label(paid, "successors to rewards").items()
-                data[i] = sparse_row(
-                    (space.find_state(x), _number(r, space.place(i))) for x, r in by_successor
-                )
-    return Reward(space, kind, tuple(data))
+def _by_position(space: Space, written: Any) -> dict[str, Any]:
+    """Label a list with one number, or one list of numbers by action, for each state."""
+    table = _labelled(space.states, written, "states")
+    for (state, value), actions in zip(table.items(), space.actions):
+        if is_list(value):
+            if any(map(is_list, value)) or len({*space.actions} - {(STAY,)}) > 1:
+                raise InputError("a nested list is in doubt here. Write state -> action -> reward.")
+            labels = tuple(map(str, range(len(value)))) if actions == (STAY,) else actions
+            table[state] = _labelled(labels, value, "actions")
+    return table
 
 
-def _number(value: Any, place: str) -> Fraction:
-    try:
-        return to_fraction(value)
-    except InputError as error:
-        raise error.within(place) from None
+def _labelled(labels: Sequence[str], values: Any, what: str) -> dict[str, Any]:
+    if len(values) != len(labels):
+        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
+    if out_of_order(labels):
+        raise InputError(
+            f"the numbered {what} do not ascend, so the order of a list is in doubt. "
+            "Write a mapping."
+        )
+    return dict(zip(labels, values))
+
+
+class _Reader:
+    """Reads each distinct spelling once, and keeps every problem."""
+
+    def __init__(self, space: Space, reading: Reading, terminal: Collection[str]) -> None:
+        self.space = space
+        self.reading = reading
+        self.terminal = terminal
+        self.known: dict[str, Fraction] = {}
+
+    def read(self, table: dict[str, Any]) -> Reward:
+        space, kind = self.space, _kind(table)
+        size = len(space.states) if kind == "state" else space.starts[-1]
+        data: list[Any] = [ZERO_ROW if kind == "transition" else 0] * size
+        problems: list[str] = []
+        for state, value in table.items():
+            try:
+                s = space.find_state(state)
+                if kind == "state":
+                    data[s] = self._number(value, s)
+                else:
+                    self._fill(data, s, by_label(value, "actions to rewards"), kind)
+            except InputError as error:
+                problems += error.problems
+        if problems:
+            raise InputError(*problems)
+        return Reward(space, kind, tuple(data), final=False)
+
+    def _fill(self, data: list[Any], s: int, by_action: dict[str, Any], kind: RewardClass) -> None:
+        space = self.space
+        read = self._row if kind == "transition" else self._number
+        if tuple(by_action) == space.actions[s]:
+            data[space.starts[s] : space.starts[s + 1]] = [
+                read(paid, s, action) for action, paid in by_action.items()
+            ]
+            return
+        amounts = {action: read(paid, s, action) for action, paid in by_action.items()}
+        if space.states[s] in self.terminal and len(set(amounts.values())) == 1:
+            amounts = {STAY: amounts.popitem()[1]}  # the actions that `stay` has replaced
+        for action, amount in amounts.items():
+            data[space.find_row(s, action)] = amount
+
+    def _row(self, paid: Any, s: int, action: str) -> Row:
+        if is_list(paid):
+            paid = _labelled(self.space.states, paid, "states")
+        return sparse_row(
+            (self.space.find_state(x), self._number(r, s, action))
+            for x, r in by_label(paid, "successors to rewards").items()
+        )
+
+    def _number(self, value: Any, s: int, action: str | None = None) -> Fraction:
+        try:
+            if type(value) is not str:
+                return self.reading.number(value)
+            if value not in self.known:
+                self.known[value] = self.reading.number(value)
+            return self.known[value]
+        except InputError as error:
+            place = f"state {quoted(self.space.states[s])}"
+            place += "" if action is None else f", action {quoted(action)}"
+            raise error.within(place) from None
 
 
 def _kind(table: dict[str, Any]) -> RewardClass:
@@ -119,12 +190,13 @@ def _kind(table: dict[str, Any]) -> RewardClass:
     depths: dict[int, str] = {}
     least = 0
     for state, value in table.items():
-        if not isinstance(value, Mapping):
+        if type(value) is str or not isinstance(value, Mapping):
             depths.setdefault(0, state)
             continue
         least = max(least, 1)
         for paid in value.values():
-            depths.setdefault(2 if isinstance(paid, Mapping) else 1, state)
+            nested = type(paid) is not str and (isinstance(paid, Mapping) or is_list(paid))
+            depths.setdefault(2 if nested else 1, state)
     if len(depths) > 1:
         forms = ("r(s)", "r(s,a)", "r(s,a,s')")
         found = " and ".join(f"{forms[d]} at state {quoted(s)}" for d, s in depths.items())

@@ -13,6 +13,11 @@ from exactmdp.frozen import LazyMap
 
 T = TypeVar("T")
 
+STAY = "stay"
+"""The one action of a terminal state."""
+END = "__end__"
+"""The terminal state that is added for outcomes that end the episode."""
+
 
 def to_label(value: object) -> str:
     """Return a label as text: 0 and "0" are one label."""
@@ -33,6 +38,14 @@ def by_label(mapping: Any, what: str) -> dict[str, Any]:
     return dict(zip(labels, mapping.values()))
 
 
+def label_list(labels: Any, what: str) -> tuple[str, ...]:
+    """Return a user's list of labels as text."""
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise InputError(f"expected a list of {what}s, found {kind_of(labels)}.")
+    every = tuple(labels)
+    return distinct(every if set(map(type, every)) <= {str} else map(to_label, every), what)
+
+
 def distinct(labels: Iterable[str], what: str) -> tuple[str, ...]:
     """Return the labels, none of which may appear twice."""
     every = tuple(labels)
@@ -50,10 +63,12 @@ def unknown(what: str, label: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     # The search is quadratic in a label's length and linear in their number, so both are capped.
-    labels = list(islice(known, 2_000))
+    labels = list(islice(known, 200))
     folded = {other.strip().casefold()[:80]: other for other in labels}
     near = get_close_matches(label.strip().casefold()[:80], folded, n=1)
-    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {listed(labels)}."
+    more = " and more" if len(labels) == 200 else ""
+    shown = f"{listed(labels[:8])}{more}" if more else listed(labels)
+    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {shown}."
     return f"unknown {what} {quoted(label)}. {hint}"
 
 

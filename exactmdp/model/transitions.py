@@ -1,107 +1,223 @@
 """The validator: from a state -> action -> row mapping to a space and its exact rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
-from math import lcm
-from typing import Any
+from itertools import chain, compress, count
+from operator import itemgetter, ne
+from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import (
-    Ratio,
-    brief_text,
-    fraction,
-    kind_of,
-    parse_ratio,
-    to_fraction,
-    to_ratio,
-)
+from exactmdp.algebra.numbers import kind_of
 from exactmdp.algebra.rows import Row, make_row
-from exactmdp.errors import InputError, quoted
-from exactmdp.model.space import Space, by_label, distinct, to_label, unknown
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.names import out_of_order, state_likeness
+from exactmdp.model.reading import Reading
+from exactmdp.model.space import Space, by_label, label_list, unknown
+from exactmdp.model.weights import Faults, Line, looked_up, weigh
+
+Columns = tuple[int, ...]
+_SAY_ORDER = 'Add a "states" list to give the order, or write each row as a mapping.'
 
 
-def read_discount(value: Any) -> Fraction:
-    """Read a discount, which lies strictly between 0 and 1."""
-    try:
-        discount = to_fraction(value)
-    except InputError as error:
-        raise error.within("discount") from None
-    if not 0 < discount < 1:
-        raise InputError(f"the discount is {brief_text(discount)}, not strictly between 0 and 1.")
-    return discount
+class Transitions(NamedTuple):
+    """A valid table. `paid` holds the transition rewards that its outcomes gave, if any did."""
+
+    space: Space
+    rows: list[Row]
+    terminal: frozenset[str]
+    ends: frozenset[str] = frozenset()
+    paid: list[Row] | None = None
 
 
-def read_transitions(transitions: Any, states: Iterable[Any] | None) -> tuple[Space, list[Row]]:
+def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Reading) -> Transitions:
     """Return the space and the rows, or raise `InputError` with every faulty row."""
     table = by_label(transitions, "states to actions")
-    order = tuple(table) if states is None else distinct(map(to_label, states), "state")
+    flagged = () if terminal is None else label_list(terminal, "terminal state")
+    if states is None:
+        order = (*table, *(label for label in flagged if label not in table))
+    else:
+        order = label_list(states, "state")
+    choices, ended = _choices(table, order, flagged)
+    space = Space(order, _shared(map(tuple, choices)))
+    written = list(chain.from_iterable(map(dict.values, choices)))
+    layout = _Layout(space, written, listed_states=states is not None)
+    if layout.positional and states is None:
+        _refuse_doubtful(space, len(table))
+    require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
+    (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
+    if faults := faults | layout.faults:
+        raise InputError(*(f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i]))
+    if layout.outcomes:
+        from exactmdp.model.outcomes import merge
+
+        weights = numerators, denominators
+        return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reading))
+    if layout.labelled:
+        _sort(layout.columns, numerators)
+    return Transitions(space, list(map(make_row, layout.columns, numerators, denominators)), ended)
+
+
+def _shared(actions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    """Let states with the same actions share one tuple."""
+    seen: dict[tuple[str, ...], tuple[str, ...]] = {}
+    return tuple([seen.setdefault(labels, labels) for labels in actions])
+
+
+def _choices(
+    table: dict[str, Any], order: tuple[str, ...], flagged: Sequence[str]
+) -> tuple[list[dict[str, Any]], frozenset[str]]:
+    """Return each state's action -> row mapping, and the terminal states."""
+    require_at_most(len(order), MAX_STATES, "states")
     if not order:
         raise InputError("the model has no states.")
-    known = set(order)
-    problems = [unknown("state", label, order) for label in table if label not in known]
-    choices = []
-    for state in order:
+    choices: list[Any] = list(map(table.get, order))
+    plain = not flagged and len(table) == len(order) and set(map(type, choices)) == {dict}
+    if plain and all(choices) and set(map(type, chain.from_iterable(choices))) == {str}:
+        return choices, frozenset()
+    from exactmdp.model.terminals import stay
+
+    known, ended = set(order), set(flagged)
+    problems = [unknown("state", x, order) for x in chain(table, flagged) if x not in known]
+    for s, state in enumerate(order):
         try:
-            choices.append(by_label(table.get(state, {}), "actions to rows"))
-            if not choices[-1]:
-                raise InputError("it has no actions.")
+            if choices[s] is None and state not in ended:
+                raise InputError("it has no actions. If it is terminal, give it {} or flag it.")
+            choices[s] = {} if choices[s] is None else by_label(choices[s], "actions to rows")
+            if state in ended or not choices[s]:
+                choices[s] = stay(state, choices[s], order)
+                ended.add(state)
         except InputError as error:
             problems += error.within(f"state {quoted(state)}").problems
     if problems:
         raise InputError(*problems)
-    space = Space(order, tuple(map(tuple, choices)))
-    numbers = _Numbers()
-    rows = []
-    for i, written in enumerate(row for choice in choices for row in choice.values()):
-        try:
-            rows.append(read_distribution(written, space.index, "state", numbers))
-        except InputError as error:
-            problems += error.within(space.place(i)).problems
-    if problems:
-        raise InputError(*problems)
-    return space, rows
+    return choices, frozenset(ended)
 
 
-class _Numbers(dict[str, Ratio]):
-    """Each distinct spelling is parsed once."""
+class _Layout:
+    """The successors and the written probabilities of every row, whatever its form."""
 
-    def __missing__(self, text: str) -> Ratio:
-        self[text] = parse_ratio(text)
-        return self[text]
+    def __init__(self, space: Space, written: list[Any], listed_states: bool) -> None:
+        self.space = space
+        self.faults: Faults = {}
+        self.outcomes: dict[int, Any] = {}
+        self.positional = self.labelled = False
+        self.every = tuple(range(len(space.states)))
+        self.columns: list[Columns] = []
+        self.lines: list[Line] = []
+        if not self._take_plain(written):
+            for i, row in enumerate(written):
+                try:
+                    columns, line = self._row(i, row, listed_states)
+                except InputError as error:
+                    self.faults[i] = list(error.problems)
+                    columns, line = (0,), ("1",)
+                self.columns.append(columns)
+                self.lines.append(line)
+
+    def _take_plain(self, written: list[Any]) -> bool:
+        """Take rows that are all mappings of known states, or all full lists, in bulk."""
+        types = set(map(type, written))
+        if types == {dict}:
+            try:
+                self.columns = looked_up(self.space.index, written)
+            except KeyError:
+                return False
+            self.lines, self.labelled = list(map(dict.values, written)), True
+        elif types == {list} and set(map(len, written)) == {len(self.every)}:
+            if set(map(type, map(itemgetter(0), written))) == {str}:
+                self.columns, self.lines = [self.every] * len(written), written
+                self.positional = True
+        return bool(self.lines)
+
+    def _row(self, i: int, row: Any, listed_states: bool) -> tuple[Columns, Line]:
+        if has_outcomes(row):
+            from exactmdp.model.outcomes import read_outcomes
+
+            outcomes = read_outcomes(row, self.space.index, listed_states)
+            self.outcomes[i] = outcomes
+            return outcomes.columns, outcomes.probabilities
+        columns, line = _spread(row, self.space.index, "state")
+        self.labelled |= columns is not None
+        self.positional |= columns is None
+        return self.every if columns is None else columns, line
+
+    def name(self, i: int, position: int | None) -> str:
+        if position is None:
+            return self.space.place(i)
+        if i in self.outcomes:
+            return quoted(self.outcomes[i].successors[position])
+        return quoted(self.space.states[self.columns[i][position]])
 
 
-def read_distribution(
-    written: Any, index: Mapping[str, int], what: str, numbers: _Numbers | None = None
-) -> Row:
-    """Read probabilities over the labels of `index`, given by label or in order."""
-    numbers = _Numbers() if numbers is None else numbers
-    columns: Sequence[int]
-    if isinstance(written, Mapping):
-        written = by_label(written, f"{what}s to probabilities")
-        if missing := [label for label in written if label not in index]:
+def has_outcomes(row: Any) -> bool:
+    """Tell a list of outcomes from a flat list, which is always a dense row."""
+    if not isinstance(row, list | tuple) or not row:
+        return False
+    return isinstance(row[0], list | tuple | dict | Mapping)
+
+
+def _spread(row: Any, index: Mapping[str, int], what: str) -> tuple[Columns | None, Line]:
+    """Return a row's columns, or None if it is a full list, and its probabilities."""
+    if isinstance(row, dict | Mapping):
+        row = by_label(row, f"{what}s to probabilities")
+        if missing := [label for label in row if label not in index]:
             raise InputError(*(unknown(what, label, index) for label in missing[:3]))
-        ordered = sorted(written, key=index.__getitem__)
-        columns, values = [index[label] for label in ordered], [written[x] for x in ordered]
-    elif is_list(written):
-        if len(written) != len(index):
-            raise InputError(f"the row has {len(written)} entries for {len(index)} {what}s.")
-        columns, values = range(len(index)), written
-    else:
-        raise InputError(f"expected a row of probabilities, found {kind_of(written)}.")
-    ratios = [numbers[value] if type(value) is str else to_ratio(value) for value in values]
-    denominator = lcm(*{q for _, q in ratios})
-    numerators = [p * (denominator // q) for p, q in ratios]
-    if min(numerators, default=0) < 0:
-        labels = list(index)
+        return tuple(map(index.__getitem__, row)), row.values()
+    if not is_list(row):
+        raise InputError(f"expected a row of probabilities, found {kind_of(row)}.")
+    if len(row) != len(index):
+        raise InputError(f"the row has {len(row)} entries for {len(index)} {what}s.")
+    return None, row
+
+
+def _sort(columns: list[Columns], numerators: list[tuple[int, ...]]) -> None:
+    """Put each row's successors in state order."""
+    ordered = list(map(tuple, map(sorted, columns)))
+    for i in list(compress(count(), map(ne, ordered, columns))):
+        numerators[i] = itemgetter(*ordered[i])(dict(zip(columns[i], numerators[i])))
+    columns[:] = ordered
+
+
+def _refuse_doubtful(space: Space, keyed: int) -> None:
+    """Refuse list rows whose order, or whose nesting, only a `states` list could settle."""
+    states, inner = space.states, space.actions[0]
+    if keyed < len(states):
         raise InputError(
-            *(
-                f"the probability of {quoted(labels[c])} is negative: "
-                f"{brief_text(fraction(p, denominator))}."
-                for c, p in zip(columns, numerators)
-                if p < 0
-            )
+            f"the terminal state {quoted(states[keyed])} has no place in the order of the list "
+            f"rows. {_SAY_ORDER}"
         )
-    if sum(numerators) != denominator:
-        total = brief_text(fraction(sum(numerators), denominator))
-        raise InputError(f"probabilities sum to {total}, not 1.")
-    return make_row(columns, numerators, denominator)
+    if out_of_order(states):
+        raise InputError(
+            f"the numbered states do not ascend ({listed(states)}), so the order of the list rows "
+            f"is in doubt. {_SAY_ORDER}"
+        )
+    square = len(inner) == len(states) > 1 and len(set(map(frozenset, space.actions))) == 1
+    if square and state_likeness(inner) > state_likeness(states):
+        raise InputError(
+            f"the table is square, and its inner keys ({listed(inner)}) look more like states "
+            f'than its outer keys ({listed(states)}). Add a "states" list to say which they are.'
+        )
+
+
+def read_distributions(
+    written: Sequence[tuple[str, Any, Mapping[str, int]]], what: str, reading: Reading
+) -> list[Row]:
+    """Read (place, label -> probability, column of each label) triples under one reading."""
+    columns: list[Columns] = []
+    lines = []
+    for place, row, index in written:
+        try:
+            spread, line = _spread(row, index, what)
+        except InputError as error:
+            raise error.within(place) from None
+        columns.append(spread or ())
+        lines.append(line)
+
+    def name(i: int, position: int | None) -> str:
+        return written[i][0] if position is None else quoted(str(list(written[i][1])[position]))
+
+    (numerators, denominators), faults = weigh(lines, reading, name)
+    if faults:
+        raise InputError(*(f"{written[i][0]}: {x}" for i in sorted(faults) for x in faults[i]))
+    _sort(columns, numerators)
+    return list(map(make_row, columns, numerators, denominators))

@@ -1,0 +1,76 @@
+"""Loading model files, against `json.load` on the same bytes."""
+
+import json
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import exactmdp
+from benchmarks.generators import Document, composition, dense, sparse, with_rewards
+from benchmarks.harness import Result, expect, scratch, time_call, time_command, write_json
+
+_LOAD = [sys.executable, "-c", "import exactmdp,sys; exactmdp.load(sys.argv[1])"]
+
+
+def _decimals(n: int) -> Document:
+    """Return a dense kernel of bare three-place decimals, many of them zero."""
+    rng = random.Random(0)
+
+    def row() -> list[float]:
+        return [(count - 1) / 1000 for count in composition(rng, 1000 + n, n)]
+
+    table = {f"s{s}": {f"a{a}": row() for a in range(4)} for s in range(n)}
+    return {"discount": 0.9, "transitions": table}
+
+
+def _unordered(document: Document) -> Document:
+    """Write each row's successors in reverse."""
+    for choice in document["transitions"].values():
+        choice.update({action: dict(reversed(row.items())) for action, row in choice.items()})
+    return document
+
+
+_WORKLOADS = [
+    ("200 dense states, repeating p/q", lambda: dense(200), 5),
+    ("200 dense states, repeating decimals", lambda: _decimals(200), 5),
+    ("200 dense states, counts", lambda: dense(200, total=None), 20),
+    ("200 dense states, 10-digit denominators", lambda: dense(200, total=7_200_000_000), 20),
+    ("632 dense states, repeating p/q", lambda: dense(632), 5),
+    ("632 dense states, counts", lambda: dense(632, total=None), 20),
+    ("20,000 sparse states, repeating p/q", lambda: sparse(20_000), 5),
+    ("20,000 sparse states, successors unordered", lambda: _unordered(sparse(20_000)), 5),
+    ("20,000 sparse states, with rewards", lambda: with_rewards(sparse(20_000)), 5),
+    ("20,000 sparse states, counts", lambda: sparse(20_000, total=None), 20),
+    ("200,000 sparse states, repeating p/q", lambda: sparse(200_000), 5),
+]
+
+
+def _json_load(path: Path) -> object:
+    with path.open() as stream:
+        return json.load(stream)
+
+
+def _measure(workload: str, path: Path, states: int, bound: float) -> Result:
+    peer = time_call(lambda: _json_load(path))[0]
+    seconds, kernel = time_call(lambda: exactmdp.load(path))
+    expect(len(kernel.states) == states, workload)
+    megabytes = time_command([*_LOAD, path], repeats=1).megabytes
+    return Result(workload, seconds, "json.load", peer, at_most=bound, megabytes=megabytes)
+
+
+def run() -> Iterator[Result]:
+    """Time plain JSON against its targets, and then one model in each other format."""
+    with scratch() as folder:
+        for workload, make, bound in _WORKLOADS:
+            document = make()
+            path, states = write_json(folder / "p.json", document), len(document["transitions"])
+            del document
+            yield _measure(workload, path, states, bound)
+        model = exactmdp.convert(sparse(2_000))
+        for extension in ("json", "yaml", "csv"):
+            path = folder / f"p.{extension}"
+            exactmdp.save(model, path)
+            seconds, kernel = time_call(lambda path=path: exactmdp.load(path))
+            expect(kernel == model, extension)
+            yield Result(f"2,000 sparse states, as {extension}", seconds)

@@ -1,0 +1,55 @@
+"""The commands that check and rewrite model files."""
+
+import click
+
+from exactmdp import formats, render
+from exactmdp.cli.inputs import Reader, reading_options
+from exactmdp.cli.options import FILE, json_option, output_option
+from exactmdp.cli.output import Exit, finish, note, print_blocks, print_json
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
+@reading_options
+@json_option
+def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
+    """List every problem in each model file.
+
+    Exits with 1 if any file has one. A file without a discount needs --discount.
+
+    \b
+    Example:
+      exactmdp example 3.9-p -o p.json
+      exactmdp validate p.json
+    """
+    result = formats.validate(files, **reader.options)
+    if notes := [f"{report.file}: {line}" for report in result.files for line in report.notes]:
+        note(*notes)
+    if as_json:
+        print_json(render.document(result))
+    else:
+        print_blocks(render.describe(result))
+    finish(Exit.DONE if result else Exit.NO)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@output_option
+@reading_options
+@json_option
+def convert(file: str, output: str | None, reader: Reader, as_json: bool) -> None:
+    """Write any readable model as an exact model file.
+
+    The extension of -o picks the format: .json, .yaml, .csv, .tsv, .npz or .npy. Standard output
+    gets JSON.
+
+    \b
+    Example:
+      exactmdp example 3.9-p -o p.json
+      exactmdp convert p.json -o p.csv
+    """
+    kernel = reader.model(file)
+    if output is not None and output != "-":
+        formats.save(kernel, output)
+    if output in (None, "-") or as_json:
+        print_json(kernel)

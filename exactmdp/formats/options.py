@@ -1,0 +1,31 @@
+"""The options that every reader takes."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+from exactmdp.model.reading import Reading
+
+
+class Options(TypedDict, total=False):
+    """How input is read. Each has a command-line option of the same name."""
+
+    discount: Any
+    """Supplies or overrides the model's discount."""
+    snap: Any
+    """Moves each decimal probability to the simplest fraction less than this far away."""
+    normalize: bool
+    """Divides each row that misses 1 by its sum."""
+    as_written: bool
+    """Turns the float reading off."""
+    columns: str | Sequence[str] | Mapping[str, str] | None
+    """Names the columns of an edge list."""
+    axes: str | None
+    """Gives the order of a transition array's axes: "ASS", "SAS" or "SSA"."""
+
+
+def new_reading(options: Options, floats: bool = False) -> Reading:
+    """Start reading one input."""
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    normalize, as_written = options.get("normalize", False), options.get("as_written", False)
+    return Reading(options.get("snap"), normalize, as_written, floats)

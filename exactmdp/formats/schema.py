@@ -1,0 +1,150 @@
+"""From the data of any format to a model: which key is which, and which shape the table has."""
+
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import kind_of, to_fraction
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.formats.options import Options
+from exactmdp.formats.sources import Sheet
+from exactmdp.model import Kernel
+from exactmdp.model.names import NAMES, folded, refuse_near_misses, roles
+from exactmdp.model.reading import Reading
+from exactmdp.model.space import by_label
+
+Parts = dict[str, Any]
+"""The parts of a model by role, still as written."""
+
+VERSION = 1
+NO_DISCOUNT = 'the model has no discount. Add "discount" to it, or pass --discount.'
+_PLAIN = {"version", "discount", "states", "transitions", "rewards", "ends"}
+
+
+def read_model(
+    document: Any, options: Options, reading: Reading, needs_discount: bool = False
+) -> Kernel:
+    """Return the model that a document holds, or raise all its problems."""
+    parts = _parts(document, options, reading)
+    if not _is_plain(parts):
+        from exactmdp.formats.shapes import reshape
+
+        reshape(parts, options, reading)
+    given = options.get("discount")
+    discount = parts.get("discount") if given is None else given
+    missing = [NO_DISCOUNT] if needs_discount and discount is None else []
+    others = map(parts.get, ("states", "rewards", "terminal", "ends"))
+    try:
+        kernel = Kernel.read(reading, parts["transitions"], discount, *others)
+    except InputError as error:
+        if parts["transitions"] is document:
+            _refuse_misspelt_wrapper(document)
+        raise InputError(*error.problems, *missing) from None
+    if missing:
+        raise InputError(*missing)
+    return kernel.replace(ignored_discount=parts.get("ignored_discount"))
+
+
+def _is_plain(parts: Parts) -> bool:
+    """Tell whether the parts are already state -> action -> row, with at most a list of labels."""
+    table, states = parts.get("transitions"), parts.get("states")
+    if parts.keys() - _PLAIN or type(table) is not dict or set(map(type, table.values())) != {dict}:
+        return False
+    if states is not None and (type(states) is not list or states != list(table)):
+        return False
+    actions = set(chain.from_iterable(table.values()))
+    return "terminal" not in {NAMES["state"].get(folded(str(action))) for action in actions}
+
+
+def _parts(document: Any, options: Options, reading: Reading) -> Parts:
+    if isinstance(document, Sheet):
+        from exactmdp.formats.edges import sheet_parts
+
+        return sheet_parts(document.text, options, reading)
+    if is_list(document):
+        return {"transitions": document}
+    if not isinstance(document, Mapping):
+        raise InputError(f"expected a model, found {kind_of(document)}.")
+    mapping = by_label(document, "model keys")
+    named = [key for key in mapping if folded(key) in NAMES["model"]]
+    if _is_bare(mapping, named):
+        return {"transitions": document}
+    keys = roles(tuple(named), "model")
+    parts = {role: mapping[key] for role, key in keys.items() if mapping[key] is not None}
+    if str(parts.get("version", VERSION)) not in (str(VERSION), f"{VERSION}.0"):
+        raise InputError(
+            f"the version is {kind_of(parts['version'])}, but only {VERSION} is known."
+        )
+    ignore({key: mapping[key] for key in mapping if key not in named}, parts, reading)
+    if "transitions" in parts and "matrices" in parts:
+        raise InputError('both "transitions" and "matrices" are given. Keep one.')
+    if "transitions" not in parts and "matrices" not in parts:
+        raise InputError(
+            f'there are no "transitions" among the keys {listed(mapping)}. The state -> action -> '
+            "row mapping goes under that key."
+        )
+    return parts
+
+
+def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
+    """Tell whether every key is a state. One that is also the name of a part is refused."""
+    if not mapping:
+        return False
+    # As parts, S and A are lists, so states with these names cannot be mistaken for them.
+    clashes = [k for k in named if folded(k) not in ("s", "a") or is_list(mapping[k])]
+    if not clashes:
+        return any(isinstance(value, Mapping) for value in mapping.values())
+    tables = [k for k in clashes if NAMES["model"][folded(k)] in ("transitions", "matrices")]
+    all_mappings = all(isinstance(value, Mapping) for value in mapping.values())
+    if all_mappings and all(_is_a_state(mapping[key], len(mapping)) for key in tables):
+        raise InputError(
+            f"{listed(clashes)} could be a state or a part of the model. If every key is a state, "
+            'put the whole mapping under "transitions".'
+        )
+    return False
+
+
+def _is_a_state(value: Mapping[Any, Any], others: int) -> bool:
+    """Tell action -> row, which has numbers two levels down, from a table of transitions."""
+    for row in value.values():
+        for entry in row.values() if isinstance(row, Mapping) else row if is_list(row) else ():
+            return not (isinstance(entry, Mapping | bool) or is_list(entry))
+    return not value and others > 1
+
+
+def _refuse_misspelt_wrapper(document: Any) -> None:
+    if isinstance(document, Mapping) and len(document) < 20:
+        others = set(NAMES["model"].values()) - {"transitions", "matrices", "discount"}
+        refuse_near_misses(map(str, document), "model", others)
+
+
+def ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
+    """Report unknown keys, refuse near misses, and mark any that could be the discount."""
+    if not unknown:
+        return
+    tables = [key for key, value in unknown.items() if isinstance(value, Mapping) or is_list(value)]
+    refuse_near_misses(tables, "model", parts)
+    # A single value, such as n_states, could only have been meant as the discount.
+    others = set(NAMES["model"].values()) - {"discount"}
+    refuse_near_misses(unknown, "model", others | parts.keys())
+    reading.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
+    doubtful = next((key for key in unknown if _could_be_discount(key, unknown[key])), None)
+    if doubtful is not None and "discount" not in parts:
+        parts["ignored_discount"] = doubtful
+        reading.remarks.append(f'if {quoted(doubtful)} gives the discount, rename it "discount".')
+
+
+def names_a_discount(text: str) -> bool:
+    """Tell whether some text mentions a discount."""
+    return any(word in text.casefold() for word in ("disc", "gamma", "beta", "\u03b3"))
+
+
+def _could_be_discount(key: str, value: Any) -> bool:
+    if isinstance(value, Mapping):
+        inner = (k for k, v in value.items() if isinstance(v, Mapping) or names_a_discount(str(k)))
+        return any(_could_be_discount(str(k), value[k]) for k in inner)
+    try:
+        return names_a_discount(key) or 0 < to_fraction(value) < 1
+    except InputError:
+        return False

@@ -1,0 +1,229 @@
+"""The other shapes that a model's parts may take, brought to state -> action -> row."""
+
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.formats.options import Options
+from exactmdp.formats.schema import Parts
+from exactmdp.model.limits import MAX_STATES, require_at_most
+from exactmdp.model.names import NAMES, folded, numbering, refuse_near_misses, roles, to_flag
+from exactmdp.model.reading import Reading
+from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
+
+
+def reshape(parts: Parts, options: Options, reading: Reading) -> None:
+    """Rewrite the parts in place, as `Kernel.read` takes them."""
+    _read_states(parts, reading)
+    _read_terminal(parts)
+    if "state_rewards" in parts:
+        set_rewards(parts, _by_state(parts.pop("state_rewards"), parts))
+    table = parts.get("transitions")
+    if isinstance(table, Mapping) and _is_by_action(by_label(table, "states to actions"), parts):
+        reading.remarks.append(f"read {listed(map(to_label, table))} as actions, not states.")
+        parts["matrices"] = parts.pop("transitions")
+    if "matrices" in parts:
+        _from_matrices(parts, reading)
+    elif isinstance(table, Mapping):
+        _take_flags(parts)
+        _check_actions(parts, reading)
+    elif isinstance(table, list | tuple) and _is_records(table):
+        from exactmdp.formats.edges import add_records
+
+        add_records(table, parts, options, reading)
+        _check_actions(parts, reading)
+    elif is_list(table):
+        from exactmdp.formats.arrays import add_arrays
+
+        add_arrays(table, parts, options.get("axes") or parts.get("axes"), reading)
+    else:
+        raise InputError(
+            f"expected the transitions as a mapping or a list, found {kind_of(table)}."
+        )
+
+
+def set_rewards(parts: Parts, rewards: Any) -> None:
+    """Give the model a reward, unless it has one from another place."""
+    if parts.get("rewards") is not None:
+        raise InputError("rewards are given in two places. Keep one.")
+    parts["rewards"] = rewards
+
+
+def _by_state(values: Any, parts: Parts) -> Any:
+    if not is_list(values):
+        return values
+    states = parts.get("states") or range(len(values))
+    if len(states) != len(values):
+        raise InputError(f"there are {len(values)} state rewards for {len(states)} states.")
+    return dict(zip(states, values))
+
+
+def labels_of(written: Any, what: str) -> tuple[str, ...]:
+    """Read a list of labels, or their number n, which stands for 0 to n - 1."""
+    if is_list(written) or isinstance(written, range):
+        return label_list(written, what)
+    count = to_label(written) if isinstance(written, str) or hasattr(written, "__index__") else ""
+    if not (count.isascii() and count.isdigit()):
+        raise InputError(f"expected a list of {what}s, found {kind_of(written)}.")
+    require_at_most(int(count[:12]), MAX_STATES, f"{what}s")
+    return tuple(map(str, range(int(count))))
+
+
+def _read_states(parts: Parts, reading: Reading) -> None:
+    """Read the states, which may be records with a name, a terminal flag and a reward."""
+    written = parts.get("states")
+    if written is None:
+        return
+    if not (isinstance(written, list) and any(isinstance(item, dict) for item in written)):
+        parts["states"] = labels_of(written, "state")
+        return
+    states, rewards = [], {}
+    ignored: dict[str, None] = {}
+    for number, item in enumerate(written, 1):
+        try:
+            record = by_label(item, "fields") if isinstance(item, dict) else {"name": item}
+            keys = roles(tuple(record), "state")
+            if "name" not in keys:
+                raise InputError(f'it has no "name" among {listed(record)}.')
+            states.append(to_label(record[keys["name"]]))
+            if to_flag(record.get(keys.get("terminal", ""))):
+                parts.setdefault("flagged", []).append(states[-1])
+        except InputError as error:
+            raise error.within(f"states: item {number}") from None
+        if "reward" in keys and record[keys["reward"]] is not None:
+            rewards[states[-1]] = record[keys["reward"]]
+        ignored.update((key, None) for key in record if key not in keys.values())
+    parts["states"] = label_list(states, "state")
+    if rewards:
+        set_rewards(parts, rewards)
+    if ignored:
+        refuse_near_misses(ignored, "state", ())
+        reading.remarks.append(f"ignored the fields {listed(ignored)} of the states.")
+
+
+def _read_terminal(parts: Parts) -> None:
+    """Read the terminal states: a list, one label, state -> flag, or true and false by state."""
+    written = parts.get("terminal", ())
+    written = written.tolist() if hasattr(written, "tolist") else written
+    try:
+        if isinstance(written, Mapping):
+            labels = [state for state, flag in written.items() if _is_set(flag)]
+        elif is_list(written) and written and all(type(flag) is bool for flag in written):
+            states = parts.get("states") or _numbered(parts, len(written))
+            if len(states) != len(written):
+                raise InputError(f"there are {len(written)} flags for {len(states)} states.")
+            labels = [state for state, flag in zip(states, written) if flag]
+        else:
+            labels = [written] if isinstance(written, str | int) else written
+        every = chain(label_list(labels, "state"), parts.pop("flagged", ()))
+    except InputError as error:
+        raise error.within("terminal") from None
+    parts["terminal"] = list(dict.fromkeys(every))
+
+
+def _is_set(flag: Any) -> bool:
+    if str(flag).casefold() not in ("true", "false", "yes", "no"):
+        raise InputError(f"expected true or false, found {kind_of(flag)}. Rewards go elsewhere.")
+    return to_flag(flag)
+
+
+def _numbered(parts: Parts, count: int) -> range:
+    if isinstance(parts.get("transitions"), Mapping):
+        raise InputError('a list of flags needs a "states" list. Or list the terminal states.')
+    return range(count)
+
+
+def _take_flags(parts: Parts) -> None:
+    """Read a "terminal": true that stands among a state's actions."""
+    table = parts["transitions"] = dict(by_label(parts["transitions"], "states to actions"))
+    choices = {state: choice for state, choice in table.items() if isinstance(choice, Mapping)}
+    actions = set(chain.from_iterable(choices.values()))
+    names = {a for a in actions if NAMES["state"].get(folded(str(a))) == "terminal"}
+    flagged = dict.fromkeys(parts["terminal"])
+    for state, choice in choices.items() if names else ():
+        for name in names.intersection(choice):
+            if isinstance(choice[name], bool | str):
+                table[state] = {a: row for a, row in choice.items() if a != name}
+                if to_flag(choice[name]):
+                    flagged[state] = None
+                elif not table[state]:
+                    raise InputError(f"state {quoted(state)} is not terminal, but has no actions.")
+    parts["terminal"] = list(flagged)
+
+
+def _check_actions(parts: Parts, reading: Reading) -> None:
+    """Hold the table to an "actions" list, which catches misspelt actions."""
+    written = parts.get("actions")
+    if written is None:
+        return
+    if not is_list(written) or not all(isinstance(action, str | int) for action in written):
+        reading.remarks.append('ignored "actions": the transitions give each state\'s actions.')
+        return
+    known = dict.fromkeys(label_list(written, "action"))
+    if problems := [
+        f"state {quoted(state)}: {unknown('action', action, known)}"
+        for state, choice in parts["transitions"].items()
+        if isinstance(choice, Mapping)
+        for action in map(to_label, choice)
+        if action not in known and action != STAY
+    ]:
+        raise InputError(*problems)
+
+
+def _is_records(table: Any) -> bool:
+    """Tell flat records from arrays. A square list of lists is one action's matrix."""
+    if not table or isinstance(table[0], Mapping):
+        return True
+    first = table[0]
+    flat = isinstance(first, list | tuple) and not any(map(is_list, first))
+    return flat and 4 <= len(first) <= 6 and not _is_square(table)
+
+
+def _is_square(table: Any) -> bool:
+    if not all(is_list(row) and len(row) == len(table) for row in table):
+        return False
+    return not any(isinstance(x, str) and x[:1].isalpha() for x in table[0])
+
+
+def _is_by_action(table: dict[str, Any], parts: Parts) -> bool:
+    """Tell whether the `states` list shows the table's outer keys to be actions."""
+    states = set(parts.get("states") or ())
+    apart = bool(states and table) and states.isdisjoint(table)
+    if not table or not all(is_list(value) and len(value) for value in table.values()):
+        by_state = (
+            isinstance(v, Mapping) and v and states >= {*map(str, v)} for v in table.values()
+        )
+        return apart and all(by_state)
+    # Numbered actions share their labels with numbered states, but then their counts settle it.
+    counted = states and numbering(table) and {*table, *parts["terminal"]} != states
+    if all(is_list(value[0]) for value in table.values()) and (apart or counted):
+        return True
+    raise InputError(
+        f"the keys {listed(table)} each hold a list, so they could be states or actions. Put one "
+        'matrix for each action under "matrices", or write state -> action -> row.'
+    )
+
+
+def _from_matrices(parts: Parts, reading: Reading) -> None:
+    """Turn action -> matrix, or action -> state -> row, inside out."""
+    matrices = parts.pop("matrices")
+    if isinstance(matrices, Mapping):
+        matrices = by_label(matrices, "actions to matrices")
+        if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
+            order = labels_of(parts.get("actions", tuple(matrices)), "action")
+            if set(order) != set(matrices):
+                raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
+            parts["actions"], matrices = order, [matrices[action] for action in order]
+    if not isinstance(matrices, Mapping):
+        from exactmdp.formats.arrays import add_arrays
+
+        add_arrays(matrices, parts, parts.get("axes", "ASS"), reading)
+        return
+    table: dict[str, dict[str, Any]] = {}
+    for action, matrix in matrices.items():
+        for state, row in by_label(matrix, f"states to rows under {quoted(action)}").items():
+            table.setdefault(state, {})[action] = row
+    parts["transitions"] = table

@@ -1,0 +1,121 @@
+"""From a file name to its bytes, and from those to plain data with every number still text."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError
+from exactmdp.formats.plain_json import parse_json
+from exactmdp.model.limits import MAX_BYTES
+
+Source = str | os.PathLike[str]
+
+FORMATS = {
+    ".json": "json",
+    ".jsonc": "json",
+    ".json5": "json",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".npy": "npy",
+    ".npz": "npz",
+}
+_FOREIGN = {".xlsx", ".xls", ".ods", ".mat", ".pkl", ".pickle", ".rds", ".toml", ".xml", ".gz"}
+
+
+class Sheet(NamedTuple):
+    """The text of a CSV or TSV file, whose columns depend on what it is read as."""
+
+    text: str
+
+
+def format_of(path: Source) -> str | None:
+    """Return the format that a file's extension names, if it names one."""
+    extension = os.path.splitext(path)[1].lower()
+    if extension in _FOREIGN:
+        raise InputError(f"{extension} is not supported. Use JSON, YAML, CSV, TSV, .npy or .npz.")
+    return FORMATS.get(extension)
+
+
+def name_of(path: Source) -> str:
+    """Name a file in messages."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"expected a file name, found {kind_of(path)}. exactmdp.convert reads other objects."
+        )
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+@contextmanager
+def naming(path: Source) -> Iterator[None]:
+    """Put a file's name before each problem raised within."""
+    name = name_of(path)
+    try:
+        yield
+    except InputError as error:
+        raise error.within(name) from None
+
+
+def read_bytes(path: Source) -> bytes:
+    """Read a file, or standard input for "-", up to the limit."""
+    too_large = InputError("the file is larger than 1 GiB, which is the limit.")
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+        else:
+            with open(path, "rb") as stream:
+                if (size := os.fstat(stream.fileno()).st_size) > MAX_BYTES:
+                    raise too_large
+                data = stream.read() if size else stream.read(MAX_BYTES + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"cannot read: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise too_large
+    return data
+
+
+def parse(path: Source, data: bytes) -> Any:
+    """Return a file's content as mappings, lists, text and arrays, or as a `Sheet`."""
+    kind = format_of(path)
+    if kind in ("npy", "npz") or (kind is None and data.startswith((b"\x93NUMPY", b"PK\x03\x04"))):
+        from exactmdp.formats.numpy_files import parse_numpy
+
+        return parse_numpy(data)
+    text = _text(data)
+    kind = kind or _opening(text)
+    if kind == "json":
+        return parse_json(text)
+    if kind == "yaml":
+        from exactmdp.formats.yaml_files import parse_yaml
+
+        return parse_yaml(text)
+    return Sheet(text)
+
+
+def _text(data: bytes) -> str:
+    save_again = 'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").'
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not UTF-8 text. {save_again}") from None
+    if "\0" in text:
+        raise InputError(f"the file has NUL bytes, so it is not UTF-8 text. {save_again}")
+    if not text or text.isspace():
+        raise InputError("the file is empty.")
+    return text
+
+
+def _opening(text: str) -> str:
+    """Tell the format of a file without a known extension from its first line of content."""
+    lines = (line.strip() for line in text[:65536].splitlines())
+    first = next((line for line in lines if line and not line.startswith("#")), "{")
+    if first.startswith(("{", "[", "//", "/*")):
+        return "json"
+    return "yaml" if re.match(r"---|%YAML|- |[^,;\t]*:(\s|$)", first) else "csv"

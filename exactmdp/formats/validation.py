@@ -1,0 +1,66 @@
+"""Listing every problem in some model files."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Unpack
+
+from exactmdp.display import Displayable
+from exactmdp.errors import InputError
+from exactmdp.formats.loading import check_options
+from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.schema import read_model
+from exactmdp.formats.sources import Source, name_of, parse, read_bytes
+from exactmdp.model import Kernel
+
+
+@dataclass(frozen=True)
+class FileReport:
+    """One file's problems or, if it has none, its model and the notes on reading it."""
+
+    file: str
+    problems: tuple[str, ...] = ()
+    model: Kernel | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def valid(self) -> bool:
+        """Whether the file is a complete model, discount included."""
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class Validation(Displayable):
+    """A report for each file. It is true when all are valid."""
+
+    files: tuple[FileReport, ...]
+
+    def __bool__(self) -> bool:
+        return all(report.valid for report in self.files)
+
+
+def validate(*paths: Source | Iterable[Source], **options: Unpack[Options]) -> Validation:
+    """Check each model file by itself. A bad file is a result, not an exception.
+
+    >>> validate("no such file.json").files[0].problems
+    ('cannot read: No such file or directory.',)
+    """
+    check_options(options)
+    groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
+    return Validation(tuple(_report(path, options) for group in groups for path in group))
+
+
+def _report(path: Source, options: Options) -> FileReport:
+    name_of(path)
+    try:
+        document = parse(path, read_bytes(path))
+        model = read_model(document, options, new_reading(options), needs_discount=True)
+    except InputError as error:
+        return FileReport(os.fspath(path), error.problems)
+    notes = model.notes
+    if model.rewards is not None:
+        try:
+            model.reward()
+        except InputError as error:
+            notes += error.within("before solving").problems
+    return FileReport(os.fspath(path), (), model, notes)

@@ -1,0 +1,55 @@
+"""Sentences that tell a reader what to do next about a verdict."""
+
+from exactmdp.algebra.doubles import MAX_DENOMINATOR, simplest_between
+from exactmdp.algebra.rows import Row, difference
+from exactmdp.errors import listed
+from exactmdp.model.kernel import Kernel
+from exactmdp.model.reward import Reward
+
+_FLOAT_SIZED = 10**13  # one over the largest gap that rounding to 14 digits leaves
+_TRIED = 50
+
+
+def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
+    """Say how to solve with a saved witness, if terminal states make that need an option."""
+    if not (kernel.terminal or kernel.ends):
+        return None
+    from exactmdp.model.terminals import paying, stranded
+
+    reward = reward.on(kernel.space)
+    replay = "To replay it from a file, pass --terminal-reward forever to solve."
+    if states := paying(reward, kernel.terminal | kernel.ends):
+        labels = listed(kernel.states[s] for s in states)
+        return f"This reward pays at every step spent in the terminal state {labels}. {replay}"
+    if stranded(reward, kernel.rows):
+        return f"This reward is to be taken as it stands where episodes end. {replay}"
+    return None
+
+
+def float_sized_gaps(P: Kernel, Q: Kernel) -> bool:
+    """Tell whether two aligned kernels differ, but nowhere by more than printed doubles do."""
+    gaps = (difference(p, q) for p, q in zip(P.rows, Q.rows) if p != q)
+    small = (max(map(abs, gap[1])) * _FLOAT_SIZED < gap[2] for gap in gaps)
+    return next(small, False) and all(small)
+
+
+def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
+    """Name --snap if a difference between two aligned kernels may rest on rounding alone."""
+    snap = "--snap 1e-13 reads each probability as the simplest fraction that close."
+    if float_sized_gaps(P, Q):
+        return f"The kernels differ by less than 1e-13 everywhere, as rounded floats do. {snap}"
+    for which, kernel in (("first", P), ("second", Q)):
+        decimal = (row for row in kernel.rows if row[2] > _FLOAT_SIZED and 10**30 % row[2] == 0)
+        if any(_looks_rounded(row) for row, _ in zip(decimal, range(_TRIED))):
+            return (
+                f"The {which} model has decimals within 1e-13 of short fractions, and was read as "
+                f"written, so this difference may rest on float-sized gaps. {snap}"
+            )
+    return None
+
+
+def _looks_rounded(row: Row) -> bool:
+    bottom = row[2] * _FLOAT_SIZED
+    tops = (p * _FLOAT_SIZED for p in row[1])
+    nearby = (simplest_between((max(0, p - row[2]), bottom), (p + row[2], bottom)) for p in tops)
+    return all(q <= MAX_DENOMINATOR for _, q in nearby)

@@ -1,0 +1,93 @@
+"""How one input's numbers are read, and the record of every number not taken as written."""
+
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.doubles import DOUBLE, Ratio, float_reading, precision_of
+from exactmdp.algebra.numbers import brief_text, fraction, is_float, to_fraction, to_ratio
+from exactmdp.errors import InputError
+
+_SHOWN = 6
+
+
+class Reading:
+    """The options for one input, and what was done under them.
+
+    Python and numpy floats get the float reading unless `as_written`. Text gets it once `floats`
+    is set, by the caller or by a row that is valid in no other way. `bits` is the precision
+    of the floats from which the probabilities were printed.
+    """
+
+    def __init__(
+        self,
+        snap: Any = None,
+        normalize: bool = False,
+        as_written: bool = False,
+        floats: bool = False,
+    ) -> None:
+        self.snap = None if snap is None else _tolerance(snap)
+        self.normalize = normalize
+        self.as_written = as_written
+        self.floats = floats
+        self.bits = DOUBLE
+        self.doubles: dict[str, Ratio] = {}
+        self.remarks: list[str] = []
+
+    def meant(self, value: Any, *, in_row: bool = False) -> Ratio | None:
+        """Return the float reading of a value, if that is in force and changes it."""
+        if self.as_written:
+            return None
+        if isinstance(value, str):
+            bits = self.bits if in_row else DOUBLE
+            return float_reading(value, bits, in_row=in_row) if self.floats else None
+        if is_float(value):
+            return float_reading(str(value), precision_of(value), in_row=in_row)
+        return None
+
+    def number(self, value: Any) -> Fraction:
+        """Read a number that is not a probability."""
+        if type(value) is Fraction:
+            return value
+        if meant := self.meant(value):
+            self.doubles[str(value)] = meant
+        return fraction(*(meant or to_ratio(value)))
+
+    def discount(self, value: Any) -> Fraction:
+        """Read a discount, which lies strictly between 0 and 1."""
+        try:
+            near_one = self.meant(value) == (1, 1)
+            discount = fraction(*to_ratio(value)) if near_one else self.number(value)
+        except InputError as error:
+            raise error.within("discount") from None
+        if discount == 1:
+            raise InputError(
+                "the discount is 1, but it must be less: without discounting, values can be "
+                "infinite and I - gamma P has no inverse. Use one just below 1, such as 0.999."
+            )
+        if not 0 < discount < 1:
+            raise InputError(
+                f"the discount is {brief_text(discount)}, not strictly between 0 and 1."
+            )
+        return discount
+
+    def notes(self) -> tuple[str, ...]:
+        """Report the float reading, and then everything else that was remarked on."""
+        if not self.doubles:
+            return tuple(self.remarks)
+        shown = [
+            f"{text} as {brief_text(fraction(*meant))}"
+            for (text, meant), _ in zip(self.doubles.items(), range(_SHOWN))
+        ]
+        more = f" and {len(self.doubles) - _SHOWN:,} more" if len(self.doubles) > _SHOWN else ""
+        report = f"float reading: took {', '.join(shown)}{more}. --as-written turns this off."
+        return report, *self.remarks
+
+
+def _tolerance(snap: Any) -> Fraction:
+    try:
+        tolerance = to_fraction(snap)
+    except InputError as error:
+        raise error.within("--snap") from None
+    if not 0 < tolerance < Fraction(1, 2):
+        raise InputError("--snap takes a tolerance above 0 and below 1/2, such as 0.001.")
+    return tolerance

@@ -1,0 +1,202 @@
+"""Rows that are not plainly valid: the float reading, the repairs on request, and the messages."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import gcd
+from typing import Any
+
+from exactmdp.algebra.doubles import MAX_DENOMINATOR, Ratio, simplest_near
+from exactmdp.algebra.numbers import brief_text, decimal_text, fraction, to_ratio
+from exactmdp.errors import InputError
+from exactmdp.model.reading import Reading
+from exactmdp.model.weights import Faults, Line, Namer, Weights, over_lcm
+
+_ADVISED = 200  # every faulty row is listed, but only the first are searched for likely fractions
+_ROUNDED = 10**9  # a row over a shorter denominator holds no printed double
+
+
+class Repairs:
+    """Rereads lines in place, by the first of these that sums to 1.
+
+    The order is: snapped, under the float reading, as written, normalized.
+    """
+
+    def __init__(
+        self, lines: Sequence[Line], weights: Weights, reading: Reading, name: Namer
+    ) -> None:
+        self.lines = lines
+        self.numerators, self.denominators = weights
+        self.reading = reading
+        self.name = name
+        self.meant: dict[str, Ratio | None] = {}
+        self.snapped: dict[Ratio, Ratio] = {}
+        self.snaps: dict[str, tuple[Ratio, int, int]] = {}
+
+    def run(self, invalid: list[int], has_floats: bool) -> Faults:
+        """Repair what the reading allows, and return the problems that remain."""
+        faults = {i: problems for i in invalid if (problems := self._unreadable(i))}
+        pending = set(invalid) - faults.keys()
+        readable = [i for i in range(len(self.lines)) if i not in faults]
+        if self.reading.snap:
+            readable = [i for i in readable if not self._snap(i, self.reading.snap)]
+            pending.intersection_update(readable)
+            self._report_snaps()
+        if not self.reading.floats:
+            self.reading.floats = True
+            self.reading.floats = any(map(self._is_printed_text, sorted(pending)))
+        if self.reading.floats or has_floats:
+            pending.difference_update([i for i in readable if self._take_floats(i, has_floats)])
+        for i in sorted(pending):
+            if problems := self._negative(i) or self._normalize(i, len(faults) < _ADVISED):
+                faults[i] = problems
+        return faults
+
+    def _unreadable(self, i: int) -> list[str]:
+        problems = []
+        for k, (value, numerator) in enumerate(zip(self.lines[i], self.numerators[i])):
+            try:
+                if numerator < 0:
+                    to_ratio(value)
+            except InputError as error:
+                problems.append(f"the probability of {self.name(i, k)}: {error}")
+        return problems
+
+    def _negative(self, i: int) -> list[str]:
+        return [
+            f"the probability of {self.name(i, k)} is negative: "
+            f"{brief_text(fraction(p, self.denominators[i]))}."
+            for k, p in enumerate(self.numerators[i])
+            if p < 0
+        ]
+
+    def _replaced(self, i: int, changes: Sequence[Ratio | None]) -> tuple[Any, int] | None:
+        """Return a line's weights with some entries changed, if they are a distribution."""
+        denominator = self.denominators[i]
+        ratios = [new or (p, denominator) for new, p in zip(changes, self.numerators[i])]
+        numerators, denominator = over_lcm([p for p, _ in ratios], [q for _, q in ratios])
+        valid = sum(numerators) == denominator and min(numerators) >= 0
+        return (numerators, denominator) if valid else None
+
+    def _floats(self, i: int) -> list[Ratio | None]:
+        """Return the float reading of each entry, or nothing if the line cannot gain by it."""
+        changes = []
+        misses = 0
+        for value in self.lines[i]:
+            if type(value) is not str:
+                meant = self.reading.meant(value, in_row=True)
+            elif not self.reading.floats:
+                meant = None
+            elif value in self.meant:
+                meant = self.meant[value]
+            else:
+                meant = self.meant[value] = self.reading.meant(value, in_row=True)
+                # Random doubles stand for no fractions, and trying each would be slow.
+                misses += meant is None and len(value) > 16 and "/" not in value
+                if misses > 8 and not any(changes):
+                    return []
+            changes.append(meant)
+        return changes if any(changes) else []
+
+    def _is_printed_text(self, i: int) -> bool:
+        changes = self._floats(i)
+        in_text = any(new and isinstance(v, str) for v, new in zip(self.lines[i], changes))
+        return in_text and self._replaced(i, changes) is not None
+
+    def _take_floats(self, i: int, has_floats: bool) -> bool:
+        if self.denominators[i] < _ROUNDED and not has_floats and self.reading.bits > 24:
+            return False
+        changes = self._floats(i)
+        if not changes or (weights := self._replaced(i, changes)) is None:
+            return False
+        self.numerators[i], self.denominators[i] = weights
+        self.reading.doubles.update((str(v), new) for v, new in zip(self.lines[i], changes) if new)
+        return True
+
+    def _near(self, i: int, tolerance: Fraction) -> list[Ratio | None]:
+        """Return the simplest fraction near each entry that is not already a short fraction."""
+        changes: list[Ratio | None] = []
+        for value, p in zip(self.lines[i], self.numerators[i]):
+            divisor = gcd(p, self.denominators[i])
+            old = p // divisor, self.denominators[i] // divisor
+            is_fraction = "/" in value if isinstance(value, str) else hasattr(value, "denominator")
+            if is_fraction and old[1] <= MAX_DENOMINATOR:
+                changes.append(None)
+                continue
+            if old not in self.snapped:
+                self.snapped[old] = simplest_near(fraction(*old), tolerance).as_integer_ratio()
+            changes.append(None if self.snapped[old] == old else self.snapped[old])
+        return changes
+
+    def _snap(self, i: int, tolerance: Fraction) -> bool:
+        changes = self._near(i, tolerance)
+        if not any(changes) or (weights := self._replaced(i, changes)) is None:
+            return False
+        self.numerators[i], self.denominators[i] = weights
+        for value, new in zip(self.lines[i], changes):
+            if new:
+                _, first, times = self.snaps.get(_spelled(value), (new, i, 0))
+                self.snaps[_spelled(value)] = new, first, times + 1
+        return True
+
+    def _report_snaps(self) -> None:
+        for text, (new, first, times) in self.snaps.items():
+            others = f" and in {times - 1:,} more" if times > 1 else ""
+            self.reading.remarks.append(
+                f"snapped {text} to {brief_text(fraction(*new))} at "
+                f"{self.name(first, None)}{others}."
+            )
+
+    def _normalize(self, i: int, advise: bool) -> list[str]:
+        total = fraction(sum(self.numerators[i]), self.denominators[i])
+        if not total:
+            return [
+                "probabilities sum to 0, not 1. To make an action unavailable, leave its row out "
+                "or, in an array, give it the reward -inf."
+            ]
+        if not self.reading.normalize:
+            advice = self._advice(i, total) if advise else ""
+            return [f"probabilities sum to {brief_text(total)}, not 1.{advice}"]
+        self.denominators[i] = sum(self.numerators[i])
+        self.reading.remarks.append(
+            f"normalized {self.name(i, None)}: divided by its sum, {brief_text(total)}."
+        )
+        return []
+
+    def _advice(self, i: int, total: Fraction) -> str:
+        """Name the likely fractions, and the option that would repair the line."""
+        gap = abs(total - 1)
+        if len(self.numerators[i]) <= 200 and gap < Fraction(1, 20):
+            places = max(map(_places, self.lines[i]))
+            for digits in dict.fromkeys([min(places, 13), min(places - 1, 6)]):
+                if digits >= 2 and (advice := self._likely(i, digits)):
+                    return advice
+        if gap < Fraction(1, 10**6):
+            return f" That is off by {decimal_text(gap, 2)}: --normalize divides a row by its sum."
+        if total > 1 and all(p % self.denominators[i] == 0 for p in self.numerators[i]):
+            return " If these are counts or percentages, --normalize divides a row by its sum."
+        return ""
+
+    def _likely(self, i: int, digits: int) -> str:
+        self.snapped = {}
+        changes = self._near(i, Fraction(1, 10**digits))
+        likely = {_spelled(v): new for v, new in zip(self.lines[i], changes) if new}
+        if not likely or self._replaced(i, changes) is None:
+            return ""
+        pairs = [(old, brief_text(fraction(*new))) for old, new in list(likely.items())[:4]]
+        looks = ", ".join(f"{old} looks like {new}" for old, new in pairs)
+        tolerance = f"{10.0**-digits:.{digits}f}" if digits < 5 else f"1e-{digits}"
+        return f' {looks}. Write "{pairs[0][1]}", or pass --snap {tolerance}.'
+
+
+def _spelled(value: Any) -> str:
+    exact = not isinstance(value, str) and hasattr(value, "denominator")
+    return brief_text(fraction(*to_ratio(value))) if exact else str(value)[:200]
+
+
+def _places(value: Any) -> int:
+    """Count the decimal places to which a number was written."""
+    if isinstance(value, str) and "/" in value:
+        return 0
+    bottom = to_ratio(value)[1]
+    places = round((bottom.bit_length() - 0.5) * 0.30103)
+    return places if bottom == 10**places else 0

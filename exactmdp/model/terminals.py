@@ -1,0 +1,123 @@
+"""Terminal states: their one row, and what a reward at one means."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import to_fraction
+from exactmdp.algebra.rows import Row, make_row
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.model.outcomes import Outcome, to_outcome
+from exactmdp.model.reward import Reward
+from exactmdp.model.space import END, STAY, to_label
+from exactmdp.model.transitions import has_outcomes
+
+
+def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[str, Any]:
+    """Return a terminal state's one action. Rows written for it may only stay, or be empty."""
+    rewards: dict[Fraction, Any] = {}
+    for action, row in written.items():
+        for probability, successor, reward, _ in _outcomes(row, order):
+            if (p := to_fraction(probability)) and to_label(successor) != state:
+                raise InputError(
+                    f"it is terminal, but action {quoted(action)} leads to "
+                    f"{quoted(to_label(successor))}. Remove its transitions, or its flag."
+                )
+            if p not in (0, 1) and not has_outcomes(row):
+                raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
+            if p:
+                rewards[Fraction(0) if reward is None else to_fraction(reward)] = reward
+    if len(rewards) > 1:
+        raise InputError(f"it is terminal, so its one action is {STAY}, but its rewards differ.")
+    reward = next(iter(rewards.values()), None)
+    return {STAY: {state: "1"} if reward is None else [("1", state, reward, None)]}
+
+
+def _outcomes(row: Any, order: Sequence[str]) -> list[Outcome]:
+    if has_outcomes(row):
+        return list(map(to_outcome, row))
+    if isinstance(row, Mapping):
+        return [(p, label, None, None) for label, p in row.items()]
+    if is_list(row) and len(row) in (0, len(order)):
+        return [(p, label, None, None) for label, p in zip(order, row)]
+    raise InputError("it is terminal, but has a row that is malformed. Write {} for its actions.")
+
+
+def paying(reward: Reward, labels: Collection[str]) -> list[int]:
+    """Return those of the absorbing states at which a reward pays."""
+    space = reward.space
+    states = sorted(map(space.index.__getitem__, labels))
+    if reward.kind == "state":
+        return [s for s in states if reward.data[s]]
+    if reward.kind == "state-action":
+        return [s for s in states if any(reward.data[i] for i in space.rows_at(s))]
+    return [s for s in states if any(s in reward.data[i][0] for i in space.rows_at(s))]
+
+
+def stranded(reward: Reward, rows: Sequence[Row]) -> list[tuple[int, int]]:
+    """Return each row and successor whose reward may be meant for an outcome sent to the end."""
+    end = reward.space.index.get(END)
+    if end is None or reward.kind != "transition":
+        return []
+    return [
+        (i, c)
+        for i, (row, paid) in enumerate(zip(rows, reward.data))
+        if paid[0] and end in row[0] and end not in paid[0] and reward.space.owners[i] != end
+        for c in paid[0]
+        if c not in row[0]
+    ]
+
+
+def settle(
+    reward: Reward,
+    rows: Sequence[Row],
+    ending: tuple[frozenset[str], frozenset[str]],
+    discount: Fraction | None,
+    rule: str | None,
+) -> Reward:
+    """Return a written reward with `rule` applied to what it pays at the terminal states and ends.
+
+    An absorbing state that pays (1 - gamma) r at every step is worth r, as if it paid once.
+    """
+    space = reward.space
+    if rule != "forever" and (lost := stranded(reward, rows)):
+        raise InputError(
+            f"{space.place(lost[0][0])}: the reward for reaching "
+            f"{quoted(space.states[lost[0][1]])} is never paid, since outcomes that end the "
+            f"episode lead to {quoted(END)}. Give the reward to {quoted(END)}, or pass "
+            "--terminal-reward forever to take it as it stands."
+        )
+    states = paying(reward, ending[0] | ending[1])
+    if not states or rule == "forever":
+        return replace(reward, final=True)
+    if rule is None:
+        raise InputError(*_ambiguity([space.states[s] for s in states], ending[0]))
+    if discount is None:
+        raise InputError("--terminal-reward once needs a discount. Pass --discount.")
+    data, share = list(reward.data), 1 - discount
+    for i in states if reward.kind == "state" else [i for s in states for i in space.rows_at(s)]:
+        if reward.kind == "transition":
+            columns, numerators, denominator = data[i]
+            scaled = [x * share.numerator for x in numerators]
+            data[i] = make_row(columns, scaled, denominator * share.denominator)
+        else:
+            data[i] *= share
+    return replace(reward, data=tuple(data), final=True, once=tuple(states), discount=discount)
+
+
+def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:
+    way_out = "--terminal-reward once or --terminal-reward forever (terminal_reward= in Python)."
+    problems = []
+    if flagged := [label for label in labels if label in terminal]:
+        problems.append(
+            f"the reward pays at the terminal state {listed(flagged)}: once, on arrival, or at "
+            f"every step from then on? Pass {way_out}"
+        )
+    if others := [label for label in labels if label not in terminal]:
+        problems.append(
+            f'a "terminated" flag ends the episode at the absorbing state {listed(others)}, but '
+            f"the reward goes on paying there. Remove the reward or the flag, or pass {way_out}"
+        )
+    return problems
