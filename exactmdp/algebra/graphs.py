@@ -1,6 +1,6 @@
 """Directed graphs on the nodes 0..n-1, given as each node's successors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 
 def strong_components(successors: Sequence[Sequence[int]]) -> list[list[int]]:
@@ -41,8 +41,10 @@ def strong_components(successors: Sequence[Sequence[int]]) -> list[list[int]]:
     return components
 
 
-def reachable(successors: Sequence[Sequence[int]], sources: Iterable[int]) -> set[int]:
-    """Return the sources and every node to which a path leads from them.
+def reachable(
+    successors: Sequence[Sequence[int]], sources: Iterable[int], closed: Set[int] = frozenset()
+) -> set[int]:
+    """Return the sources and every node to which a path leads from them, never entering `closed`.
 
     >>> sorted(reachable([[1], [2], [1], [0]], [0]))
     [0, 1, 2]
@@ -50,6 +52,6 @@ def reachable(successors: Sequence[Sequence[int]], sources: Iterable[int]) -> se
     seen = set(sources)
     frontier = seen
     while frontier:
-        frontier = set().union(*map(successors.__getitem__, frontier)) - seen
+        frontier = set().union(*map(successors.__getitem__, frontier)) - seen - closed
         seen |= frontier
     return seen

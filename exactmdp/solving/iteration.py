@@ -20,10 +20,6 @@ class PolicyIteration:
         self.policy = list(policy)
         self.leaders = list(problem.choices)
 
-    def run(self) -> Approximation:
-        """Return the exact optimal values."""
-        return next(values for values in self.stages() if not values.error)
-
     def stages(self) -> Iterator[Approximation]:
         """Yield each evaluation that shows no certain gain. The last is exact, and optimal."""
         rows, rewards, _, gamma = self._problem
@@ -37,10 +33,16 @@ class PolicyIteration:
             else:
                 return
 
+    def separates(self, s: int, values: Approximation) -> bool:
+        """Tell whether these values put one action at s, or copies of it, clearly ahead."""
+        problem, vector = self._problem, values[:2]
+        leaders, (top, bottom) = problem.best(problem.choices[s], vector)
+        others = [i for i in problem.choices[s] if not problem.alike((leaders[0], i))]
+        p, q = problem.best(others, vector)[1]
+        return top * q - p * bottom > _doubt(values) * bottom * q
+
     def _improve(self, values: Approximation) -> bool:
-        numerators, denominator, error = values
-        vector = numerators, denominator
-        doubt = -(-2 * error.numerator * denominator // error.denominator)
+        numerators, vector, doubt = values.numerators, values[:2], _doubt(values)
         switched = False
         for s, choices in enumerate(self._problem.choices):
             if len(choices) > 1:
@@ -50,3 +52,8 @@ class PolicyIteration:
                     self.policy[s] = leaders[0]
                     switched = True
         return switched
+
+
+def _doubt(values: Approximation) -> int:
+    """Bound the error of a difference of two action values, in the unit of the numerators."""
+    return -(-2 * values.error.numerator * values.denominator // values.error.denominator)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from exactmdp.algebra.linear import Vector
@@ -42,3 +43,19 @@ class Problem(NamedTuple):
         """Tell whether these actions all have the same row and reward, and so must tie."""
         rows, rewards, first = self.rows, self.rewards, choices[0]
         return all(rows[i] == rows[first] and rewards[i] == rewards[first] for i in choices[1:])
+
+    def restricted(
+        self, states: Sequence[int], offered: Sequence[Sequence[int]]
+    ) -> tuple["Problem", Sequence[int]]:
+        """Return the problem on ascending states, closed under the rows offered at them.
+
+        The second result gives the row here of each row there.
+        """
+        if len(states) == len(self.choices):
+            return Problem(self.rows, self.rewards, offered, self.gamma), range(len(self.rows))
+        place = dict(zip(states, range(len(states)))).__getitem__
+        names = list(chain.from_iterable(offered))
+        rows = [(tuple(map(place, self.rows[i][0])), *self.rows[i][1:]) for i in names]
+        ends = list(accumulate(map(len, offered), initial=0))
+        choices = list(map(range, ends, ends[1:]))
+        return Problem(rows, [self.rewards[i] for i in names], choices, self.gamma), names

@@ -1,17 +1,22 @@
 """Exact solves without floats: one strongly connected block at a time, with flint on each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import gcd, lcm
+from typing import Any
 
 from flint import fmpz, fmpz_mat
 
 from exactmdp.algebra.graphs import strong_components
-from exactmdp.algebra.linear.system import System, Vector
+from exactmdp.algebra.linear.system import System, Vector, require_room
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.budget import Budget
 
 _ONE_BLOCK = 16  # up to this size, looking for blocks costs more than it saves
 _SHORT_BITS = 1_000
+_FEW, _THIN = 60, 4  # larger blocks with so few entries a row are eliminated before flint sees them
+
+_Solver = Callable[[Sequence[int]], tuple[Sequence[Any], Any]]
 
 
 class Blocks:
@@ -21,7 +26,7 @@ class Blocks:
         self._lines = system.columns if transposed else system.rows
         self._diagonal = system.scales
         self._factor = system.gamma.numerator
-        self._matrices: dict[int, fmpz_mat] = {}
+        self._solvers: dict[int, _Solver] = {}
         size = len(self._lines)
         self.blocks: Sequence[Sequence[int]] = [range(size)]
         if size > _ONE_BLOCK and 2 * sum(len(line[0]) for line in self._lines) < size * size:
@@ -37,6 +42,7 @@ class Blocks:
             sides, common = self._substitute(block, right, tops, bottoms)
             numerators, denominator = self._solve_block(block, sides)
             denominator *= common
+            require_room(len(right), denominator.bit_length())
             # Long gcds would cost more than all else, and rarely find much.
             if common > 1 and denominator.bit_length() < _SHORT_BITS:
                 divisor = gcd(denominator, *numerators)
@@ -70,25 +76,38 @@ class Blocks:
             return [sides[0] // divisor], pivot // divisor
         if not any(sides):
             return list(sides), 1
-        if block[0] not in self._matrices:
-            self._matrices[block[0]] = self._matrix(block)
-        solution = self._matrices[block[0]].solve(fmpz_mat(len(block), 1, list(sides)))
-        tops, bottom = solution.numer_denom()
-        return list(map(int, tops.entries())), int(bottom)
+        if block[0] not in self._solvers:
+            self._solvers[block[0]] = self._solver(block)
+        tops, bottom = self._solvers[block[0]](sides)
+        return list(map(int, tops)), int(bottom)
 
-    def _matrix(self, block: Sequence[int]) -> fmpz_mat:
-        size, factor = len(block), -self._factor
+    def _solver(self, block: Sequence[int]) -> _Solver:
+        if len(block) > _FEW and sum(len(self._lines[i][0]) for i in block) < _THIN * len(block):
+            from exactmdp.algebra.lp.elimination import Elimination
+
+            return Elimination(list(self._equations(block))).solve
+        size = len(block)
         require_dense(size, size)
-        position = dict(zip(block, range(size)))
         flat = [0] * (size * size)
+        for k, equation in enumerate(self._equations(block)):
+            offset = k * size
+            for j, entry in equation.items():
+                flat[offset + j] = entry
+        return partial(_solve_dense, fmpz_mat(size, size, flat))
+
+    def _equations(self, block: Sequence[int]) -> Iterator[dict[int, int]]:
+        """Yield the block's rows of the matrix, by position in the block."""
+        position, factor = dict(zip(block, range(len(block)))), -self._factor
         for i, k in position.items():
             columns, numerators, _ = self._lines[i]
-            offset = k * size
-            for j, numerator in zip(columns, numerators):
-                if j in position:
-                    flat[offset + position[j]] = factor * numerator
-            flat[offset + k] += self._diagonal[i]
-        return fmpz_mat(size, size, flat)
+            row = {position[j]: factor * x for j, x in zip(columns, numerators) if j in position}
+            row[k] = row.get(k, 0) + self._diagonal[i]
+            yield row
+
+
+def _solve_dense(matrix: Any, sides: Sequence[int]) -> tuple[list[fmpz], fmpz]:
+    tops, bottom = matrix.solve(fmpz_mat(len(sides), 1, list(sides))).numer_denom()
+    return tops.entries(), bottom
 
 
 def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -> Vector:
@@ -100,6 +119,7 @@ def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -
     for bottom in distinct:
         budget.check("solving exactly")
         common = common.lcm(bottom)
+        require_room(len(tops), common.bit_length())
     for bottom in distinct:
         budget.check("solving exactly")
         scale[bottom] = common // bottom

@@ -104,7 +104,8 @@ def vector_near(numerators: Sequence[int], bits: int, error: int) -> Vector | No
     found: list[Ratio] = []
     denominator = ratio[1]
     while True:
-        found += [(p, denominator) for p in _rounded(numerators[len(found) :], bits, denominator)]
+        rest = numerators[len(found) :]
+        found += [(p, denominator) for p in _rounded(rest, bits, error, denominator)]
         if len(found) == len(numerators):
             return [p * (denominator // q) for p, q in found], denominator
         ratio = ratio_near(numerators[len(found)] * denominator, 1 << bits, error * denominator)
@@ -114,10 +115,10 @@ def vector_near(numerators: Sequence[int], bits: int, error: int) -> Vector | No
         found.append((ratio[0], denominator))
 
 
-def _rounded(numerators: Iterable[int], bits: int, denominator: int) -> Iterable[int]:
+def _rounded(numerators: Iterable[int], bits: int, error: int, denominator: int) -> Iterable[int]:
     """Yield numerator * denominator / 2^bits for as long as that is very near an integer."""
     cut = max(0, bits - denominator.bit_length() - 64)
-    near = min(48, (bits - denominator.bit_length()) // 2)
+    near = min(48, bits - denominator.bit_length() - error.bit_length() - 1)
     factor = fmpz(denominator) if denominator.bit_length() > _LONG_BITS else denominator
     for numerator in numerators:
         scaled = int(factor * (numerator >> cut) >> (bits - cut - near)) + 1

@@ -1,8 +1,10 @@
 """The inverse of I - gamma P, applied exactly or to any precision."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from operator import mul
+from typing import TYPE_CHECKING
 
 from exactmdp.algebra.linear.blocks import Blocks
 from exactmdp.algebra.linear.system import Approximation, System, Vector
@@ -10,26 +12,75 @@ from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.rows import Row
 from exactmdp.budget import Budget
 
+if TYPE_CHECKING:
+    from exactmdp.algebra.linear.refinement import Refiner
+
+SMALL = 300
+"""Up to this many unknowns, flint has finished before scipy is imported."""
+
+_SHALLOW = 1_000  # a system of this size in small blocks is substituted at once
+_ESTIMATES = 5  # a larger one gives this many approximations first
+
 
 class Resolvent:
-    """Solves (I - gamma P) x = b, for square substochastic rows P and 0 < gamma < 1."""
+    """Solves (I - gamma P) x = b, for square substochastic rows P and 0 < gamma < 1.
+
+    Small strongly connected blocks go to flint. Large ones are refined from floats until the
+    solution can be reconstructed, so the work follows the length of the answer. Factorisations are
+    kept between calls.
+
+    >>> swap = Resolvent([((1,), (1,), 1), ((0,), (1,), 1)], Fraction(1, 2))
+    >>> swap.solve([1, 0], Budget())
+    ([4, 2], 3)
+    """
 
     def __init__(self, rows: Sequence[Row], gamma: Fraction) -> None:
         self._system = System(rows, gamma)
         self._blocks: dict[bool, Blocks] = {}
+        self._refiners: dict[bool, Refiner] = {}
 
     def solve(self, b: Sequence[Number], budget: Budget, transposed: bool = False) -> Vector:
         """Return the exact solution, as numerators over one positive denominator."""
-        if transposed not in self._blocks:
-            self._blocks[transposed] = Blocks(self._system, transposed)
-        right, common = self._system.right_side(b, transposed)
-        numerators, denominator = self._blocks[transposed].solve(right, budget)
-        if transposed:
-            numerators = list(map(mul, numerators, self._system.scales))
-        return numerators, denominator * common
+        stages = self._stages(b, budget, transposed, 0)
+        return next((x, denominator) for x, denominator, error in stages if not error)
 
     def approximations(
         self, b: Sequence[Number], budget: Budget, transposed: bool = False
     ) -> Iterator[Approximation]:
-        """Yield ever better solutions with rigorous errors. The last is exact, with error 0."""
-        yield Approximation(*self.solve(b, budget, transposed), Fraction(0))
+        """Yield solutions of about doubling precision. The last is exact, with error 0."""
+        return self._stages(b, budget, transposed, _ESTIMATES if len(b) > _SHALLOW else 0)
+
+    def _stages(
+        self, b: Sequence[Number], budget: Budget, transposed: bool, estimates: int
+    ) -> Iterator[Approximation]:
+        right, common = self._system.right_side(b, transposed)
+        if len(b) > SMALL:
+            refined = self._refined(right, budget, transposed)
+            while estimates > 0 or max(map(len, self._split(transposed).blocks)) > SMALL:
+                if (stage := next(refined, None)) is None:
+                    break
+                yield Approximation(stage[0], stage[1] * common, stage.error / common)
+                if not stage.error:
+                    return
+                estimates -= 1
+        numerators, denominator = self._split(transposed).solve(right, budget)
+        if transposed:
+            numerators = list(map(mul, numerators, self._system.scales))
+        yield Approximation(numerators, denominator * common, Fraction(0))
+
+    def _split(self, transposed: bool) -> Blocks:
+        if transposed not in self._blocks:
+            self._blocks[transposed] = Blocks(self._system, transposed)
+        return self._blocks[transposed]
+
+    def _refined(
+        self, right: list[int], budget: Budget, transposed: bool
+    ) -> Iterator[Approximation]:
+        """Yield what refinement gives, which stops short of the solution if floats stall."""
+        from exactmdp.algebra.linear.correction import Stalled
+        from exactmdp.algebra.linear.refinement import Refiner
+
+        with suppress(Stalled):
+            if transposed not in self._refiners:
+                self._refiners[transposed] = Refiner(self._system, transposed)
+            yield from self._refiners[transposed].approximations(right, budget)

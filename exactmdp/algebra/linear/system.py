@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from math import gcd, lcm
+from operator import mul
 from typing import NamedTuple
 
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.rows import Row
+from exactmdp.algebra.rows import Row, dot
+from exactmdp.errors import OutOfBudget
+
+_MOST_BITS = 2**32
 
 Vector = tuple[list[int], int]
 """Numerators over one positive denominator."""
@@ -52,3 +56,26 @@ class System:
         bottoms = [x.denominator for x in b]
         common = lcm(*{q // gcd(p, q) for p, q in zip(tops, bottoms) if q > 1})
         return [p * common // q for p, q in zip(tops, bottoms)], common
+
+    def solved_by(self, vector: Vector, right: Sequence[int], transposed: bool) -> bool:
+        """Tell, by substitution, whether the vector is x, or y, for an integer right side."""
+        unknowns, denominator = vector
+        if transposed:
+            common = lcm(*set(self.scales))
+            unknowns = list(map(mul, unknowns, [common // scale for scale in self.scales]))
+            denominator *= common
+        top = self.gamma.numerator
+        lines = self.columns if transposed else self.rows
+        return all(
+            scale * x - top * dot(line, unknowns) == side * denominator
+            for line, scale, x, side in zip(lines, self.scales, unknowns, right)
+        )
+
+
+def require_room(size: int, bits: int) -> None:
+    """Refuse a vector of numbers so long that it would exhaust the memory."""
+    if size * bits > _MOST_BITS:
+        raise OutOfBudget(
+            f"the exact solution has {size:,} numbers of over {bits * 3 // 10:,} digits each, "
+            "which is too much to hold"
+        )

@@ -1,0 +1,135 @@
+"""Exact solutions from one float factorisation, a few dozen bits at a time.
+
+This is iterative refinement with an exact residual (Z. Wan's numeric-symbolic method). Floats
+choose each correction, but integers keep M X + R = 2^bits c true whatever they choose. The error
+bound comes from R alone, and a reconstructed solution is checked by substitution.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from exactmdp.algebra.linear.arrays import (
+    Floats,
+    Integers,
+    RowArrays,
+    difference,
+    integers,
+    product,
+    quotients,
+    shifted,
+)
+from exactmdp.algebra.linear.correction import Part, Stalled, parts
+from exactmdp.algebra.linear.reconstruction import vector_near
+from exactmdp.algebra.linear.system import Approximation, System, require_room
+from exactmdp.budget import Budget
+
+_LEAST_GAIN = 3
+
+
+class Digits:
+    """A sum of integer arrays, each times a power of two, added up in a balanced tree."""
+
+    def __init__(self, size: int) -> None:
+        self._stack: list[tuple[Integers, int, int]] = [(np.zeros(size, np.int64), 0, 1)]
+
+    def add(self, digit: Integers, power: int) -> None:
+        """Add digit * 2^power."""
+        self._stack.append((digit, power, 1))
+        while len(self._stack) > 1 and self._stack[-2][2] <= self._stack[-1][2]:
+            self._merge()
+
+    def _merge(self) -> None:
+        (low, q, more), (high, p, count) = self._stack.pop(), self._stack.pop()
+        total = shifted(high.astype(object, copy=False), p - q) + shifted(low, q - p)
+        self._stack.append((total, min(p, q), count + more))
+
+    def total(self) -> tuple[Integers, int]:
+        """Return integers and a number of bits, not negative: the sum is those over 2^bits."""
+        while len(self._stack) > 1:
+            self._merge()
+        return self._stack[0][0], -self._stack[0][1]
+
+
+class Refiner:
+    """The arrays and float factors of one system, or of its transpose."""
+
+    def __init__(self, system: System, transposed: bool) -> None:
+        self.system, self.transposed = system, transposed
+        self.rows = RowArrays(system.rows, len(system.rows))
+        self.scales = product(self.rows.denominators, system.gamma.denominator)
+        self.parts = parts(self.rows, system.gamma, transposed)
+
+    def approximations(self, right: Sequence[int], budget: Budget) -> Iterator[Approximation]:
+        """Yield approximations at doubling precision and then the solution, or raise `Stalled`."""
+        lift = _Lift(self, right)
+        attempt = report = 0
+        while True:
+            while lift.steps <= attempt and lift.residual.any():
+                budget.check(f"solving exactly: {lift.bits * 3 // 10:,} digits")
+                lift.step(budget)
+            numerators, error = lift.estimate()
+            bits = lift.bits
+            guess = vector_near(numerators, bits, error) if error else (numerators, 1 << bits)
+            if guess and self.system.solved_by(guess, right, self.transposed):
+                yield Approximation(*guess, Fraction(0))
+                return
+            require_room(len(right), bits // 2)
+            if lift.steps > report:
+                yield Approximation(numerators, 1 << bits, Fraction(error, 1 << bits))
+                report = 2 * lift.steps - 1
+            attempt = min(report, lift.steps * 5 // 4)
+
+
+class _Lift:
+    """One right side's digits so far, and its residual at the scale 2^bits."""
+
+    def __init__(self, refiner: Refiner, right: Sequence[int]) -> None:
+        self._refiner = refiner
+        self._digits = Digits(len(right))
+        self._units = refiner.scales
+        if refiner.transposed:
+            self._units = np.full(len(right), refiner.scales.max(), refiner.scales.dtype)
+        self.residual = integers(lambda: right, len(right))
+        self.bits = self.steps = 0
+        self._sizes = self._measure()
+
+    def _measure(self) -> dict[Part, tuple[Floats, int]]:
+        return {
+            part: quotients(residual, self._units[part.states])
+            for part in self._refiner.parts
+            if (residual := self.residual[part.states]).any()
+        }
+
+    def step(self, budget: Budget) -> None:
+        """Correct the part whose residual matters most."""
+        refiner = self._refiner
+        part = max(self._sizes, key=lambda part: self._sizes[part][1] + part.weight)
+        residual, size = self._sizes[part]
+        correction, width = part.correction(residual, budget)
+        digit = np.zeros(len(self.residual), correction.dtype)
+        digit[part.states] = correction
+        self._digits.add(digit, size - width - self.bits)
+        image = refiner.rows.discounted(refiner.system.gamma, digit, digit, refiner.transposed)
+        finer = max(0, width - size)
+        self.residual = difference(shifted(self.residual, finer), shifted(image, size - width))
+        self.bits += finer
+        self.steps += 1
+        self._sizes = self._measure()
+        if part in self._sizes and self._sizes[part][1] - finer > size - _LEAST_GAIN:
+            raise Stalled
+
+    def estimate(self) -> tuple[list[int], int]:
+        """Return numerators over 2^bits, and a bound on their error in the same unit.
+
+        The inverse of I - gamma P has row sums of at most 1/(1 - gamma). That bounds the error by
+        the largest residual, and for the transpose by the sum of the residuals.
+        """
+        refiner, sizes = self._refiner, np.abs(self.residual)
+        numerators, _ = self._digits.total()
+        if refiner.transposed:
+            numerators, worst = product(numerators, refiner.scales), sum(sizes.tolist())
+        else:
+            worst = -int((-sizes // refiner.scales).min())
+        return numerators.tolist(), -(-worst // (1 - refiner.system.gamma))

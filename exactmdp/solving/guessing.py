@@ -1,0 +1,110 @@
+"""Optimal values in floats, up to a constant. They only guess, and may be far off."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from exactmdp.algebra.linear.arrays import Floats, RowArrays
+from exactmdp.budget import Budget
+from exactmdp.model import Kernel
+
+_LARGEST_DISCOUNT = 1 - 2.0**-30
+_TOLERANCE = 2.0**-42
+_NOISE = 2.0**-49
+_ROUNDS = 400
+_SWEEPS = 40
+
+
+class KernelArrays:
+    """A kernel's rows and their grouping by state, kept with the kernel."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.rows = RowArrays(kernel.rows, len(kernel.states))
+        ends = np.array(kernel.space.starts)
+        self.starts, self.counts = ends[:-1], np.diff(ends)
+        self.owners = np.arange(len(self.starts)).repeat(self.counts)
+        self._width = int(self.counts[0]) if self.counts.max() == self.counts.min() else 0
+
+    def largest(self, per_row: NDArray[Any]) -> NDArray[Any]:
+        """Return the largest entry at each state."""
+        if not 0 < self._width <= 8:
+            return np.maximum.reduceat(per_row, self.starts)
+        best = per_row[:: self._width].copy()
+        for a in range(1, self._width):
+            np.maximum(best, per_row[a :: self._width], out=best)
+        return best
+
+    def pick(self, marked: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """Return the first marked row at each state. Every state must have one."""
+        rows = np.flatnonzero(marked)
+        return rows[np.diff(self.owners[rows], prepend=-1) > 0]
+
+
+def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Budget) -> Floats:
+    """Return v with Tv - v nearly constant, for rewards whose best at each state is in [0, 1].
+
+    This is modified policy iteration while the chain mixes fast. Once it proves slow, each policy
+    is evaluated by a linear solve, and full sweeps carry the news between solves.
+    """
+    gamma = min(gamma, _LARGEST_DISCOUNT)
+    P = model.rows.floats
+    v, slow = np.zeros(len(model.starts)), False
+    for _ in range(_ROUNDS):
+        budget.check("estimating the optimal values")
+        q = rewards + P @ (gamma * v)
+        best = model.largest(q)
+        span, noise = np.ptp(best - v), _NOISE * max(1.0, np.abs(v).max())
+        goal = max(_TOLERANCE, 8 * noise)
+        if span <= goal:
+            break
+        if slow:
+            tied = q >= (best - noise).repeat(model.counts)
+            v = _solved(model, rewards, gamma, tied, v, budget)
+        else:
+            policy = model.pick(q == best.repeat(model.counts))
+            target = max(goal / 2, span * min(span, 1 / 16))
+            v, slow = _swept(P[policy], rewards[policy], gamma, best, span, target)
+    return v
+
+
+def _swept(
+    P: Any, rewards: Floats, gamma: float, v: Floats, span: float, target: float
+) -> tuple[Floats, bool]:
+    """Evaluate one policy by sweeps. Also tell whether they converge too slowly to be of use."""
+    P.data *= gamma
+    for _ in range(_SWEEPS):
+        old, v = v, P @ v
+        v += rewards
+        if (left := np.ptp(v - old)) <= target:
+            return v - v[0], False
+    return v - v[0], bool(left > span / 16)
+
+
+def _solved(
+    model: KernelArrays,
+    rewards: Floats,
+    gamma: float,
+    tied: NDArray[np.bool_],
+    v: Floats,
+    budget: Budget,
+) -> Floats:
+    """Evaluate the policy that mixes the tied rows evenly, and then sweep with all rows.
+
+    On a plateau, where all actions tie, the mixture spreads distant rewards over many states at
+    once. A single greedy action would advance one state for each solve.
+    """
+    from exactmdp.algebra.linear.floating import FloatSolver, one_minus
+
+    P, rows = model.rows.floats, np.flatnonzero(tied)
+    owners = model.owners[rows]
+    mixture = csr_array((1 / np.bincount(owners)[owners], (owners, rows)), shape=P.shape[::-1])
+    chain = mixture @ P
+    residual = mixture @ rewards + chain @ (gamma * v) - v
+    step = FloatSolver(one_minus(gamma, chain)).solve(residual - np.median(residual), budget, 1e-8)
+    if np.isfinite(step).all():
+        v = v + (step - step[0])
+    for _ in range(_SWEEPS):
+        v = model.largest(rewards + P @ (gamma * v))
+    return np.asarray(v - v[0])
