@@ -105,7 +105,7 @@ def test_generic_kernels_with_two_actions(n, count):
 
 
 def test_many_actions_have_their_facets_in_pairs():
-    table = families.dense(random.Random(5), 4, 4)
+    table = families.listed(families.dense(random.Random(5), 4, 4))
     found = {tuple(r.policy.items()): r for r in regions(Kernel(table, GAMMA))}
     for region in found.values():
         for facet, (s, a) in zip(region.facets, region.walls, strict=True):

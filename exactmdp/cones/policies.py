@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from operator import mul
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpq_mat, fmpz_mat
 
@@ -166,7 +166,7 @@ def discounted(
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         budget.check()
         batch = fmpz_mat([list(row) for row in rows[start : start + _ROWS_AT_ONCE]])
-        solved, scale = fmpq_mat(system.solve(batch.transpose())).numer_denom()
+        solved, scale = cast(fmpq_mat, system.solve(batch.transpose())).numer_denom()
         for row in vectors(solved.transpose()):
             yield tuple(map(mul, row, factors)), int(scale)
 
