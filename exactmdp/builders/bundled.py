@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from exactmdp.builders.grids import gridworld
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel
@@ -25,7 +26,7 @@ def _two_states(discount: str, *actions: Mapping[str, str]) -> Kernel:
 
 def _paper(number: str, about: str, discount: str, *actions: Mapping[str, str]) -> Example:
     return Example(
-        about, f"Example {number} of the paper", partial(_two_states, discount, *actions)
+        about, f"Example {number} of N. Batra's paper", partial(_two_states, discount, *actions)
     )
 
 
@@ -48,6 +49,7 @@ def _taxicab() -> Kernel:
     return Kernel(rows, "9/10", states=table, rewards=fares)
 
 
+_restarting = partial(gridworld, slip="1/10", restart="1/20")
 _COIN = {"a": "1/2 1/2", "b": "1/2 1/2"}
 
 EXAMPLES: Mapping[str, Example] = FrozenMap(
@@ -86,8 +88,23 @@ EXAMPLES: Mapping[str, Example] = FrozenMap(
         ),
         "taxicab": Example(
             "Howard's taxicab, with fares r(s,a,s')",
-            "R. Howard, as tabulated in P. Preux's course notes (2021)",
+            "R. Howard, via P. Preux's notes (2021)",
             _taxicab,
+        ),
+        "gridworld": Example(
+            "a deterministic 4x4 grid with a goal and a trap",
+            "exactmdp",
+            partial(gridworld, ["S...", ".T..", "....", "...G"]),
+        ),
+        "restart-p": Example(
+            "a slippery 4x4 grid that restarts at the top left",
+            "exactmdp",
+            partial(_restarting, ["S...", ".T..", "....", "...G"]),
+        ),
+        "restart-q": Example(
+            "the same, restarting at the bottom left",
+            "exactmdp",
+            partial(_restarting, ["....", ".T..", "....", "S..G"]),
         ),
     }
 )

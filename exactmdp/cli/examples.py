@@ -1,11 +1,20 @@
 """The commands that write models: `example` and `gridworld`."""
 
+from collections.abc import Callable
+
 import click
 
 from exactmdp import builders
-from exactmdp.cli.options import json_option, output_option
+from exactmdp.cli.answers import Command
+from exactmdp.cli.options import FILE, json_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
+from exactmdp.formats.sources import _text as read_text
+from exactmdp.formats.sources import naming, read_bytes
 from exactmdp.render.views.builders import catalogue_blocks, catalogue_document
+
+
+def _number_option(name: str, default: str, meaning: str) -> Callable[[Command], Command]:
+    return click.option(name, default=default, show_default=True, metavar="NUMBER", help=meaning)
 
 
 def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
@@ -32,3 +41,27 @@ def example(name: str | None, output: str | None, as_json: bool) -> None:
         print_json(catalogue_document())
     else:
         print_blocks(catalogue_blocks())
+
+
+@click.command()
+@click.argument("path", metavar="MAP", type=FILE)
+@_number_option("--discount", "9/10", "The model's discount.")
+@_number_option("--slip", "0", "The probability of slipping to each side, at most 1/2.")
+@_number_option("--restart", "0", "The probability that any step goes to a start cell instead.")
+@_number_option("--goal-reward", "1", "What entering a goal pays.")
+@_number_option("--trap-reward", "-1", "What entering a trap pays.")
+@_number_option("--step-reward", "0", "What every move pays besides.")
+@output_option
+@json_option
+def gridworld(path: str, output: str | None, as_json: bool, **numbers: str) -> None:
+    """Build a model from a map: . floor, # wall, S start, G goal, T trap.
+
+    \b
+    Example:
+      printf 'S..\\n.#T\\n..G\\n' > map.txt
+      exactmdp gridworld map.txt --slip 1/10 -o grid.json
+      exactmdp solve grid.json
+    """
+    with naming(path):
+        drawing = read_text(read_bytes(path))
+    emit_model(builders.gridworld(drawing, **numbers), output)

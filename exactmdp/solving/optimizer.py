@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Evidence", "Optimizer"]
 
+RowsByState = dict[int, tuple[int, ...]]
+
 _TINY = 24  # up to this many states, exact policy iteration is quickest from any start
 _LIGHT = 4_000  # with so few probabilities, plain Python wins even beyond `SMALL` states
 _NEARBY = 64  # a tie that leads to no more states than this is solved without further ado
@@ -45,13 +47,12 @@ class Optimizer:
         budget: Budget,
         start: Sequence[int] | None = None,
     ) -> None:
-        starts, self._size = kernel.space.starts, len(kernel.states)
-        choices = list(map(range, starts, starts[1:]))
-        self._problem = problem = Problem(kernel.rows, rewards, choices, kernel.gamma)
+        self._size = len(kernel.states)
+        self._problem = problem = Problem.of(kernel, rewards)
         self._budget, self._start = budget, start
         self._enclosure: Enclosure | None = None
         self._refinement: Refinement | None = None
-        self._optimal: dict[int, tuple[int, ...]] = {}
+        self._optimal: RowsByState = {}
         self._exact: dict[int, Ratio] = {}
         self._values: Vector | None = None
         self._allowance = 3 * self._size  # of states to solve piecemeal, before all go at once
@@ -90,6 +91,23 @@ class Optimizer:
         self._allowance = 0
         for s in self._open():
             self.optimal(s)
+
+    def contested(self) -> Sequence[int]:
+        """Return states that include all those at which the enclosure leaves several rows."""
+        return self._refinement.contested() if self._refinement else range(self._size)
+
+    def outcome(self) -> tuple[list[int], RowsByState, RowsByState]:
+        """Return each state's first candidate, the proved ties, and the open states' candidates."""
+        chosen = list(self._enclosure.policy) if self._enclosure else [0] * self._size
+        ties, unsettled = {}, {}
+        for s in self.contested():
+            rows = self.candidates(s)
+            chosen[s] = rows[0]
+            if self.known(s) is None:
+                unsettled[s] = rows
+            elif len(rows) > 1:
+                ties[s] = rows
+        return chosen, ties, unsettled
 
     def values(self) -> Vector:
         """Return V*, exactly."""
@@ -133,8 +151,7 @@ class Optimizer:
         return rows if proved or self._problem.alike(rows) else None
 
     def _open(self) -> list[int]:
-        contested = self._refinement.contested() if self._refinement else []
-        return [s for s in contested if self.known(s) is None]
+        return [s for s in self.contested() if self.known(s) is None]
 
     def _tighten(self) -> None:
         while self._refinement and self._open() and self._refinement.tighten():

@@ -5,9 +5,16 @@ from fractions import Fraction
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from exactmdp.algebra.linear import Vector
 from exactmdp.algebra.numbers import Number, Ratio
 from exactmdp.algebra.rows import Row, dot
+from exactmdp.model import Kernel
+
+Values = tuple[Sequence[int], int]
+
+
+def _all_choices(kernel: Kernel) -> list[range]:
+    starts = kernel.space.starts
+    return list(map(range, starts, starts[1:]))
 
 
 class Problem(NamedTuple):
@@ -18,7 +25,12 @@ class Problem(NamedTuple):
     choices: Sequence[Sequence[int]]
     gamma: Fraction
 
-    def action_value(self, i: int, values: Vector) -> Ratio:
+    @staticmethod
+    def of(kernel: Kernel, rewards: Sequence[Number]) -> "Problem":
+        """Return the problem in which every action of the kernel is on offer."""
+        return Problem(kernel.rows, rewards, kernel.derived(_all_choices), kernel.gamma)
+
+    def action_value(self, i: int, values: Values) -> Ratio:
         """Return r + gamma P.v for row i, times the denominator of v."""
         row, reward = self.rows[i], self.rewards[i]
         top, bottom = self.gamma.as_integer_ratio()
@@ -26,7 +38,7 @@ class Problem(NamedTuple):
         bottom *= row[2]
         return paid * bottom * values[1] + top * per * dot(row, values[0]), per * bottom
 
-    def best(self, choices: Sequence[int], values: Vector) -> tuple[list[int], Ratio]:
+    def best(self, choices: Sequence[int], values: Values) -> tuple[list[int], Ratio]:
         """Return the rows among `choices` with the largest `action_value`, and that value."""
         leaders = [choices[0]]
         top, bottom = self.action_value(choices[0], values)

@@ -5,6 +5,10 @@ from typing import Any
 from exactmdp.builders import EXAMPLES
 from exactmdp.render.blocks import Block, Headline, Table, Text
 
+_PAPER = (
+    "From Optimal Actions to World Models: Identifiability of Transition Kernels in Discounted MDPs"
+)
+
 
 def catalogue_blocks() -> list[Block]:
     """List the bundled models, with their sources."""
@@ -12,6 +16,7 @@ def catalogue_blocks() -> list[Block]:
     return [
         Headline(f"{len(rows)} bundled models"),
         Table("", ["name", "model", "source"], rows),
+        Text(f'The paper is "{_PAPER}".'),
         Text("Write one with: exactmdp example NAME -o FILE"),
     ]
 

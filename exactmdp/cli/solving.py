@@ -1,0 +1,125 @@
+"""The commands about one model and one reward: `solve`, `evaluate` and `sweep`."""
+
+import os
+from typing import Any
+
+import click
+
+from exactmdp import solving
+from exactmdp.algebra.rows import entries
+from exactmdp.cli.answers import Answer, answer_options
+from exactmdp.cli.inputs import Reader, reading_options
+from exactmdp.cli.options import FILE, reward_option, timeout_option
+from exactmdp.cli.output import Exit, finish, note, progress
+from exactmdp.formats.options import new_reading
+from exactmdp.formats.sources import naming, parse, read_bytes
+from exactmdp.model import Kernel
+from exactmdp.render.blocks import Text
+from exactmdp.solving.discounts import for_any_discount
+from exactmdp.solving.policies import read_start
+
+model_argument = click.argument("model", type=FILE)
+minimize_option = click.option("--minimize", is_flag=True, help="Read the reward as a cost.")
+
+
+@click.command()
+@model_argument
+@reward_option
+@minimize_option
+@click.option(
+    "--actions-only", is_flag=True, help="Prove the optimal actions, and only bound the values."
+)
+@timeout_option
+@answer_options("certificate", "plot")
+@reading_options
+def solve(model: str, reward: str | None, reader: Reader, answer: Answer, **options: Any) -> None:
+    """Find the exact optimal values and every optimal action.
+
+    \b
+    Example:
+      exactmdp example taxicab -o taxicab.json
+      exactmdp solve taxicab.json
+      exactmdp solve taxicab.json --discount 16/115    # two actions tie
+    """
+    kernel = reader.model(model)
+    with progress() as listener:
+        result = solving.solve(kernel, reader.reward(reward, kernel), progress=listener, **options)
+    answer.emit(result, [kernel])
+    finish(Exit.UNDECIDED if result.unsettled else Exit.DONE)
+
+
+@click.command()
+@model_argument
+@click.option("--policy", type=FILE, metavar="FILE", required=True, help="The policy file.")
+@reward_option
+@click.option(
+    "--start",
+    metavar="START",
+    help='A state, "uniform", or a file of state -> probability. Adds the return and occupancy.',
+)
+@minimize_option
+@timeout_option
+@answer_options()
+@reading_options
+def evaluate(
+    model: str,
+    policy: str,
+    reward: str | None,
+    start: str | None,
+    reader: Reader,
+    answer: Answer,
+    **options: Any,
+) -> None:
+    """Find a policy's exact values and advantages, and whether it is optimal.
+
+    \b
+    Example:
+      exactmdp example taxicab -o taxicab.json
+      echo '{"A": "cruise", "B": "stand", "C": {"cruise": "1/2", "stand": "1/2"}}' > policy.json
+      exactmdp evaluate taxicab.json --policy policy.json --start A
+    """
+    kernel = reader.model(model)
+    given = reader.policy(policy, kernel), reader.reward(reward, kernel)
+    origin = _start(start, kernel, reader)
+    with progress() as listener:
+        result = solving.evaluate(kernel, *given, start=origin, progress=listener, **options)
+    hint = Text("Pass --start for the expected return and the discounted occupancy.")
+    answer.emit(result, [kernel], [hint] if start is None else [])
+
+
+def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
+    """Return what --start names. A state's label comes before a file of the same name."""
+    if start is None or start == "uniform" or start in kernel.space.index:
+        return start
+    if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
+        return start
+    reading = new_reading(reader.options, kernel.floats)
+    with naming(start):
+        row = read_start(kernel, parse(start, read_bytes(start)), reading)
+    for line in reading.notes():
+        note(f"{start}: {line}")
+    return {kernel.states[s]: p for s, p in entries(row).items()}
+
+
+@click.command()
+@model_argument
+@reward_option
+@minimize_option
+@timeout_option
+@answer_options("plot")
+@reading_options
+def sweep(model: str, reward: str | None, reader: Reader, answer: Answer, **options: Any) -> None:
+    """Find every optimal action at every discount, and the exact discounts where they change.
+
+    The model needs no discount, and any that it has is not used.
+
+    \b
+    Example:
+      exactmdp example taxicab -o taxicab.json
+      exactmdp sweep taxicab.json
+    """
+    kernel = reader.model(model)
+    given = reader.reward(reward, for_any_discount(kernel))
+    with progress() as listener:
+        result = solving.sweep(kernel, given, progress=listener, **options)
+    answer.emit(result, [kernel])

@@ -1,0 +1,211 @@
+"""What `solve` and `evaluate` return. Numbers are reduced to lowest terms only when read."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeVar
+
+from exactmdp.algebra.numbers import Number, fraction
+from exactmdp.algebra.rows import Row, dot, entries
+from exactmdp.display import Displayable
+from exactmdp.errors import InputError
+from exactmdp.frozen import FrozenMap, LazyMap
+from exactmdp.model import Kernel, Policy, Reward
+from exactmdp.solving.evidence import Evidence
+from exactmdp.solving.problem import Problem
+
+T = TypeVar("T")
+Scaled = tuple[tuple[int, ...], int]
+"""Numerators over one positive denominator."""
+
+
+def gains(kernel: Kernel, reward: Reward, minimize: bool) -> Sequence[Number]:
+    """Return what is to be maximised: each row's expected reward, negated if it is a cost."""
+    expected = reward.expected(kernel.rows)
+    return [-r for r in expected] if minimize else expected
+
+
+def action_set(kernel: Kernel, rows: Sequence[int]) -> frozenset[str]:
+    """Return the action labels of some rows."""
+    return frozenset(map(kernel.space.action_of, rows))
+
+
+@dataclass(frozen=True, repr=False)
+class Valued(Displayable):
+    """A model, a reward, and a value for each state. Under `minimize` all numbers are costs."""
+
+    kernel: Kernel
+    reward: Reward
+    minimize: bool
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _vector(self) -> Scaled:
+        raise NotImplementedError
+
+    def _by_state(self, value: Callable[[int], T]) -> Mapping[str, T]:
+        return LazyMap(self.kernel.space.index, value)
+
+    def _by_pair(self, value: Callable[[int, int], T]) -> Mapping[str, Mapping[str, T]]:
+        space = self.kernel.space
+        return self._by_state(
+            lambda s: FrozenMap((space.action_of(i), value(s, i)) for i in space.rows_at(s))
+        )
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return Problem.of(self.kernel, self.reward.expected(self.kernel.rows))
+
+    @cached_property
+    def values(self) -> Mapping[str, Fraction]:
+        """The value of each state."""
+        numerators, denominator = self._vector()
+        return self._by_state(lambda s: fraction(numerators[s], denominator))
+
+    @cached_property
+    def action_values(self) -> Mapping[str, Mapping[str, Fraction]]:
+        """State -> action -> the expected reward plus the discounted value of the next state."""
+        vector, states = self._vector(), self.kernel.states
+
+        def value(s: int, i: int) -> Fraction:
+            p, q = self._problem.action_value(i, vector)
+            return self.values[states[s]] if p == q * vector[0][s] else fraction(p, q * vector[1])
+
+        return self._by_pair(value)
+
+    @cached_property
+    def advantages(self) -> Mapping[str, Mapping[str, Fraction]]:
+        """State -> action -> the action's value minus the state's."""
+        vector = self._vector()
+
+        def advantage(s: int, i: int) -> Fraction:
+            p, q = self._problem.action_value(i, vector)
+            return fraction(p - q * vector[0][s], q * vector[1])
+
+        return self._by_pair(advantage)
+
+
+@dataclass(frozen=True, repr=False)
+class Solution(Valued):
+    """Every optimal action, with exact optimal values or, if not `exact`, intervals for them."""
+
+    exact: bool
+    chosen: tuple[int, ...]
+    """An optimal row at each state; at an undecided state, only a candidate."""
+    ties: Mapping[int, tuple[int, ...]]
+    """All the optimal rows, at each state that has several."""
+    unsettled: Mapping[int, tuple[int, ...]]
+    """The candidate rows, at each state whose optimal rows were not proved in time."""
+    estimate: Scaled
+    offsets: tuple[Fraction, Fraction]
+    """Each optimal value lies between its estimate plus the first, and plus the second."""
+    evidence: Evidence | None
+    """None if a state is undecided. Under `minimize` it is about the negated costs."""
+    reason: str = ""
+    """Why some states are undecided."""
+
+    def _vector(self) -> Scaled:
+        if not self.exact:
+            raise InputError("actions_only=True gives no exact values. Read `intervals` instead.")
+        return self.estimate
+
+    @cached_property
+    def optimal(self) -> Mapping[str, frozenset[str]]:
+        """Every optimal action of each state. Undecided states are left out."""
+        index = self.kernel.space.index
+        if self.unsettled:
+            index = {label: s for label, s in index.items() if s not in self.unsettled}
+        return LazyMap(index, lambda s: action_set(self.kernel, self.rows_at(s)))
+
+    @property
+    def undecided(self) -> Mapping[str, frozenset[str]]:
+        """The undecided states, each with candidates that include all its optimal actions."""
+        states, open_ = self.kernel.states, self.unsettled.items()
+        return FrozenMap((states[s], action_set(self.kernel, rows)) for s, rows in open_)
+
+    @cached_property
+    def intervals(self) -> Mapping[str, tuple[Fraction, Fraction]]:
+        """A lower and an upper bound on each optimal value."""
+        (numerators, denominator), (low, high) = self.estimate, self.offsets
+
+        def interval(s: int) -> tuple[Fraction, Fraction]:
+            estimate = fraction(numerators[s], denominator)
+            return estimate + low, estimate + high
+
+        return self._by_state(interval)
+
+    @property
+    def policy(self) -> Policy | None:
+        """The optimal policy that takes each state's first optimal action; None if undecided."""
+        return None if self.unsettled else Policy.from_rows(self.kernel.space, self.chosen)
+
+    def rows_at(self, s: int) -> tuple[int, ...]:
+        """Return the optimal rows at a state, by index, or its candidates if it is undecided."""
+        return self.ties.get(s) or self.unsettled.get(s) or (self.chosen[s],)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.ties)} with ties, {len(self.unsettled)} undecided"
+        return f"<Solution: {len(self.chosen)} states, {counts}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Valued):
+    """A policy's exact values and advantages and, given a start, where it spends its time."""
+
+    policy: Policy
+    vector: Scaled
+    better: Mapping[int, tuple[int, ...]]
+    """The rows that beat the policy, at each state that has any."""
+    start_row: Row | None
+    visits: Scaled | None
+    """The expected discounted number of visits to each state."""
+
+    def _vector(self) -> Scaled:
+        return self.vector
+
+    @property
+    def is_optimal(self) -> bool:
+        """Whether the policy is optimal from every state, which is when no action beats it."""
+        return not self.better
+
+    @property
+    def improvements(self) -> Mapping[str, frozenset[str]]:
+        """The actions that beat the policy, at each state that has any."""
+        states, better = self.kernel.states, self.better.items()
+        return FrozenMap((states[s], action_set(self.kernel, rows)) for s, rows in better)
+
+    @property
+    def start(self) -> Mapping[str, Fraction] | None:
+        """The start distribution, without its zeros."""
+        if self.start_row is None:
+            return None
+        return FrozenMap((self.kernel.states[s], p) for s, p in entries(self.start_row).items())
+
+    @property
+    def expected_return(self) -> Fraction | None:
+        """The expected discounted return from the start distribution."""
+        if self.start_row is None:
+            return None
+        return fraction(dot(self.start_row, self.vector[0]), self.start_row[2] * self.vector[1])
+
+    @cached_property
+    def occupancy(self) -> Mapping[str, Fraction] | None:
+        """(1 - gamma) times the sum over t of gamma^t Pr(s_t = s). It sums to 1."""
+        if self.visits is None:
+            return None
+        (counts, unit), (top, bottom) = self.visits, (1 - self.kernel.gamma).as_integer_ratio()
+        return self._by_state(lambda s: fraction(top * counts[s], bottom * unit))
+
+    @cached_property
+    def action_occupancy(self) -> Mapping[str, Mapping[str, Fraction]] | None:
+        """State -> action -> the state's occupancy times the action's probability."""
+        if (occupancy := self.occupancy) is None:
+            return None
+        states, weights = self.kernel.states, self.policy.weights
+        return self._by_pair(lambda s, i: occupancy[states[s]] * entries(weights[s]).get(i, 0))
+
+    def __repr__(self) -> str:
+        verdict = "optimal" if self.is_optimal else "not optimal"
+        return f"<Evaluation: {len(self.kernel.states)} states, {verdict}>"
