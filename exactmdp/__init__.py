@@ -13,12 +13,13 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "errors": "ExactMDPError InputError NotAKernelError OutOfBudget",
     "model": "Kernel Policy Reward",
-    "formats": "load save convert validate",
+    "formats": "load load_all load_reward load_policy load_matrix save convert validate "
+    "from_arrays from_gymnasium from_quantecon to_arrays to_quantecon",
     "orbit": "transform recover Recovery compose invert determinant invariant "
     "shaping_reward expected_reward",
     "solving": "solve evaluate sweep",
     "equivalence": "compare Comparison Comparisons Witness",
-    "cones": "regions Cone",
+    "cones": "regions state_region state_action_region Region Cone",
     "identifiability": "identify distance group EquivalenceClass",
     "builders": "example gridworld",
     "certificates": "certify verify",

@@ -62,15 +62,23 @@ def solve_rows(
     """
     top, bottom = gamma.numerator, gamma.denominator
     X = [ZERO_ROW] * len(rows)
+    solved: set[int] = set()
     for done, block in enumerate(strong_components([row[0] for row in rows])):
         if done % 64 == 0:
             budget.check(f"solving, at component {done:,}")
+        block.sort()
         # X is still zero inside the block, so this gathers only what flows in from outside.
-        known = [combine([(bottom, right[s]), (top, times(rows[s], X))], bottom) for s in block]
+        known = [
+            right[s]
+            if solved.isdisjoint(rows[s][0])
+            else combine([(bottom, right[s]), (top, times(rows[s], X))], bottom)
+            for s in block
+        ]
         if any(row[0] for row in known):
             inside = restricted([rows[s] for s in block], block)
             for s, row in zip(block, _solve_block(inside, gamma, known, budget)):
                 X[s] = row
+            solved.update(block)
     return X
 
 

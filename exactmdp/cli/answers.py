@@ -31,7 +31,8 @@ class Answer:
     def emit(self, result: object, models: Sequence[Kernel], after: Iterable[Block] = ()) -> None:
         """Print the result, with what was read. `after` adds hints to the plain output."""
         if self.as_json:
-            notes = list(dict.fromkeys(line for model in models for line in model.notes))
+            inputs = [*models, getattr(result, "reward", None), getattr(result, "policy", None)]
+            notes = list(dict.fromkeys(line for x in inputs for line in getattr(x, "notes", ())))
             read = {"states": models[0].states, "discount": models[0].discount, "notes": notes}
             print_json(read | render.document(result))
         elif self.as_latex:

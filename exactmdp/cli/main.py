@@ -1,6 +1,7 @@
 """The `exactmdp` command: finds a subcommand, and maps every failure to its exit status."""
 
 import gc
+import os
 import signal
 import sys
 from importlib import import_module
@@ -91,5 +92,7 @@ def main() -> None:
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # A large model is millions of acyclic objects, which the default collector rescans in vain.
     gc.set_threshold(2_000_000, 50, 50)
+    # numpy only multiplies vectors here, and starting and waking BLAS threads costs more than that.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="exactmdp")

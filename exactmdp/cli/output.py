@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 import click
 
 from exactmdp.budget import Progress
-from exactmdp.formats.writing import json_text, write_file
+from exactmdp.formats import save
+from exactmdp.formats.writing import json_text
 from exactmdp.model import Kernel
 from exactmdp.render import terminal
 from exactmdp.render.blocks import Block, Tone, visible
@@ -51,7 +52,7 @@ def emit_model(kernel: Kernel, output: str | None) -> None:
     if output in (None, "-"):
         print_json(kernel)
     else:
-        write_file(output, json_text(kernel))
+        save(kernel, output)
 
 
 def finish(status: Exit) -> NoReturn:

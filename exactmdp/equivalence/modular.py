@@ -11,6 +11,7 @@ from exactmdp.algebra.rows import Row, make_row
 from exactmdp.orbit.offsets import ValueMap
 
 PRIME = 2**62 - 57
+_SHORT = 2**30
 
 
 def guesses(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Iterator[ValueMap]:
@@ -40,9 +41,14 @@ def _short_rows(matrix: nmod_mat) -> tuple[Row, ...] | None:
     n = matrix.ncols()
     flat = list(map(int, matrix.entries()))
     rows = []
+    denominator = 1
     for start in range(0, n * n, n):
-        found = vector_from_residues(flat[start : start + n], PRIME)
-        if found is None:
-            return None
-        rows.append(make_row(range(n), *found))
+        residues = flat[start : start + n]
+        # Rows tend to share a denominator, and then no entry needs reconstructing.
+        numerators = [(x * denominator + _SHORT) % PRIME - _SHORT for x in residues]
+        if max(numerators) > _SHORT:
+            if (found := vector_from_residues(residues, PRIME)) is None:
+                return None
+            numerators, denominator = found
+        rows.append(make_row(range(n), numerators, denominator))
     return tuple(rows)

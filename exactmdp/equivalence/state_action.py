@@ -18,6 +18,8 @@ WHOLE_UP_TO = 100
 """States up to which evidence is given on all of them, however long its numbers."""
 
 _SHORT_BITS = 512
+_VERY_SHORT_BITS = 64
+_SAMPLE = 256
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Differenc
     if P.rows == Q.rows:
         return ValueMap((ZERO_ROW,) * n)
     budget.check()
-    base = _calmest_policy(P, Q)
+    base = calmest_policy(P, Q)
     first, second = base_rows(P, base), base_rows(Q, base)
     if first != second and is_dense(first + second, n):
         for guess in guesses(first, second, P.gamma):
@@ -54,7 +56,7 @@ def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Differenc
     return _search(P, Q, base, budget)
 
 
-def _calmest_policy(P: Kernel, Q: Kernel) -> list[int]:
+def calmest_policy(P: Kernel, Q: Kernel) -> list[int]:
     """Prefer rows that the kernels share: only the others put anything into formula (20)."""
     same = [p == q for p, q in zip(P.rows, Q.rows)]
     spans = map(P.space.rows_at, range(len(P.states)))
@@ -105,17 +107,20 @@ def _probe(
 
     choices = {*choice_rows(P, base), *choice_rows(Q, base)}
     rows = sorted(choices, key=lambda i: (P.rows[i] == Q.rows[i], i))
-    sides = {
-        inverse: Gaps(kernel, base, budget, scope).probe(reward, rows)
-        for inverse, kernel in ((False, Q), (True, P))
-    }
+    gaps = {False: Gaps(Q, base, budget, scope), True: Gaps(P, base, budget, scope)}
+    sides = {inverse: side.values(reward) for inverse, side in gaps.items()}
     while sides:
         lengths: dict[bool, int] = {}
         for inverse, estimates in list(sides.items()):
-            row, value = next(estimates)
+            value = next(estimates)
+            bits = value.denominator.bit_length()
+            # A very short matrix is cheaper to compute and check than all these advantages are.
+            short = value.error == 0 and bits <= _VERY_SHORT_BITS
+            row = gaps[inverse].clear_gap(reward, value, rows[:_SAMPLE] if short else rows)
             if row is not None:
                 return Difference(base, row)
-            bits = value.denominator.bit_length()
+            if short:
+                return inverse
             if most_bits is not None and bits > (4 if value.error else 1) * most_bits:
                 del sides[inverse]
             elif value.error == 0:

@@ -57,7 +57,13 @@ def _seen_quickly(
     base, owners = P.space.starts[:-1], P.space.owners
     weights = dict(zip(states, Random(0).choices(range(1, 1000), k=len(states))))
     gaps = Gaps(P, base, budget, scope)
-    for row, _ in gaps.probe(lambda i: weights.get(owners[i], 0), choice_rows(P, base)):
+    rows = choice_rows(P, base)
+
+    def reward(i: int) -> int:
+        return weights.get(owners[i], 0)
+
+    for value in gaps.values(reward) if states else ():
+        row = gaps.clear_gap(reward, value, rows)
         for estimate in () if row is None else gaps.row(row):
             size, u = max((abs(estimate.numerators[u]), u) for u in states)
             if size > estimate.error * estimate.denominator:

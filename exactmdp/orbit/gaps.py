@@ -7,7 +7,6 @@ the base action at x adds to the advantage of (s,a). A base policy is one row fo
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 from flint import fmpq_mat
@@ -15,7 +14,7 @@ from flint import fmpq_mat
 from exactmdp.algebra.graphs import reachable
 from exactmdp.algebra.linear import Approximation, Resolvent
 from exactmdp.algebra.matrices import from_flint_matrix, rational_matrix
-from exactmdp.algebra.numbers import Number, fraction, to_flint
+from exactmdp.algebra.numbers import Number, Ratio, fraction, to_flint
 from exactmdp.algebra.products import solve_rows, times
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot, entries
 from exactmdp.budget import Budget
@@ -23,6 +22,8 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, as_kernel, as_policy
 
 Scope = Collection[int] | None
+
+_ROWS_AT_ONCE = 16
 
 
 def invariant_matrix(kernel: Kernel, base: Sequence[int]) -> fmpq_mat:
@@ -94,39 +95,35 @@ class Gaps:
         self._scope = scope
         self._resolvent = Resolvent(base_rows(kernel, base, scope), kernel.gamma)
 
-    def probe(
-        self, reward: Callable[[int], Number], rows: Sequence[int]
-    ) -> Iterator[tuple[int | None, Approximation]]:
-        """Yield estimates of the base policy's value, each with a row whose advantage it proves
-        to be non-zero, or None. The last estimate is exact."""
+    def values(self, reward: Callable[[int], Number]) -> Iterator[Approximation]:
+        """Yield estimates of the base policy's value for a reward by row. The last is exact."""
         scope = range(len(self._base)) if self._scope is None else self._scope
         paid = [reward(i) if s in scope else 0 for s, i in enumerate(self._base)]
-        estimates: Iterable[Approximation] = (
-            self._resolvent.approximations(paid, self._budget)
-            if any(paid)
-            else [Approximation([0] * len(paid), 1, Fraction(0))]
-        )
-        for value in estimates:
-            # The widest of the first few gaps gives a witness with smaller numbers.
-            clear = islice(self._clear_gaps(reward, rows, value), 12)
-            yield max(clear, default=(0, None))[1], value
+        if not any(paid):
+            return iter([Approximation([0] * len(paid), 1, Fraction(0))])
+        return self._resolvent.approximations(paid, self._budget)
 
-    def _clear_gaps(
-        self, reward: Callable[[int], Number], rows: Sequence[int], value: Approximation
-    ) -> Iterator[tuple[Fraction, int]]:
-        kernel, v = self._kernel, value.numerators
-        top, bottom = kernel.gamma.numerator, kernel.gamma.denominator * value.denominator
-        error = 2 * value.error
-        for done, i in enumerate(rows):
-            if done % 1024 == 0:
-                self._budget.check("looking for an action whose advantage differs")
-            j = self._base[kernel.space.owners[i]]
-            row, other, now = kernel.rows[i], kernel.rows[j], reward(i) - reward(j)
-            later = top * (dot(row, v) * other[2] - dot(other, v) * row[2])
-            scale = bottom * row[2] * other[2]
-            gap, scale = later * now.denominator + now.numerator * scale, scale * now.denominator
-            if abs(gap) * error.denominator > error.numerator * scale:
-                yield fraction(abs(gap), scale), i
+    def clear_gap(
+        self, reward: Callable[[int], Number], value: Approximation, rows: Sequence[int]
+    ) -> int | None:
+        """Return one of the rows whose advantage this estimate proves to be non-zero, if any."""
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            self._budget.check("looking for an action whose advantage differs")
+            gaps = ((self._gap(reward, value, i), i) for i in rows[start : start + _ROWS_AT_ONCE])
+            # The widest gap of a batch gives a witness with smaller numbers than the first would.
+            if clear := [(fraction(*gap), i) for gap, i in gaps if gap]:
+                return max(clear)[1]
+        return None
+
+    def _gap(self, reward: Callable[[int], Number], value: Approximation, i: int) -> Ratio | None:
+        """Return the size of an estimated advantage, if that is more than its error."""
+        kernel, (v, common, error) = self._kernel, value
+        j = self._base[kernel.space.owners[i]]
+        row, other, now = kernel.rows[i], kernel.rows[j], reward(i) - reward(j)
+        later = kernel.gamma.numerator * (dot(row, v) * other[2] - dot(other, v) * row[2])
+        scale = kernel.gamma.denominator * common * row[2] * other[2]
+        gap, scale = abs(later * now.denominator + now.numerator * scale), scale * now.denominator
+        return (gap, scale) if gap * error.denominator > 2 * error.numerator * scale else None
 
     def row(self, i: int) -> Iterator[Approximation]:
         """Yield estimates of row `i` of G. The last is exact."""

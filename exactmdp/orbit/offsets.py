@@ -7,6 +7,7 @@ X is L^-1 when it carries P to Q, and L when it carries Q to P.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from math import lcm
 from typing import Any
 
@@ -92,12 +93,19 @@ def _dense_product(kernel: Kernel, offset: Sequence[Row]) -> bool:
 
 def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
     top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
+    kinds: dict[Row, int] = {}
+    kind = [kinds.setdefault(row, len(kinds)) for row in offset]
+    distinct = list(kinds)
+
+    def shift(average: Row, own: Row) -> Row:
+        return combine([(top, average), (-bottom, own)], top)
+
+    shared = cache(lambda theirs, own: shift(distinct[theirs], distinct[own]))
     for row, s in zip(kernel.rows, kernel.space.owners):
-        moved = times(row, offset)
-        if moved[0] or offset[s][0]:
-            yield combine([(top, row), (top, moved), (-bottom, offset[s])], top)
-        else:
-            yield row
+        # Where all successors have the same row of H, as most do, that row is their average.
+        met = set(map(kind.__getitem__, row[0]))
+        step = shared(*met, kind[s]) if len(met) == 1 else shift(times(row, offset), offset[s])
+        yield combine([(1, row), (1, step)]) if step[0] else row
 
 
 def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:

@@ -64,6 +64,7 @@ def _result(result: Comparison) -> dict[str, Any]:
         found["reason"] = result.reason
     if result.witness is not None:
         found["witness"] = document(result.witness)
+        found["hints"] = _hints(result, result.witness)
     if result.value_map is not None:
         found |= matrix_document(result.value_map, result.P.states)
     if result.hidden is not None:
@@ -107,6 +108,7 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         yield from _witness(result.witness)
         if len(result.P.states) <= MAX_COLUMNS:
             yield from _worked(result.P, result.Q, result.witness)
+        yield from map(Text, _hints(result, result.witness))
     if result.value_map is not None:
         also = " State rewards are a special case (Corollary 5.3)." * (result.rewards == "state")
         yield Text(f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}")
@@ -115,6 +117,14 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         yield from _hidden(result)
     if result.proof is not None:
         yield from describe(result.proof)
+
+
+def _hints(result: Comparison, witness: Witness) -> list[str]:
+    from exactmdp.model.hints import replay_hint, rounding_hint
+
+    P, Q = result.P, result.Q
+    replay = replay_hint(P, witness.reward) or replay_hint(Q, witness.reward)
+    return [hint for hint in (replay, rounding_hint(P, Q)) if hint]
 
 
 def _sets(witness: Witness) -> tuple[list[str], list[str]]:
