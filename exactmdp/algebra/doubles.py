@@ -15,10 +15,10 @@ _PRECISIONS = {DOUBLE: (14, 17, MAX_DENOMINATOR), 24: (6, 9, 1000), 11: (3, 5, 1
 _DECIMAL = re.compile(r"\s*([-+\u2212]?)([0-9]{0,40})\.([0-9]{0,60})(?:[eE]([-+]?[0-9]{1,3}))?\s*")
 
 
-def simplest_between(low: Ratio, high: Ratio) -> Ratio:
+def simplest_ratio(low: Ratio, high: Ratio) -> Ratio:
     """Return the fraction with the least denominator strictly between 0 <= low < high.
 
-    >>> simplest_between((332, 1000), (334, 1000))
+    >>> simplest_ratio((332, 1000), (334, 1000))
     (1, 3)
     """
     (a, b), (c, d) = low, high
@@ -36,7 +36,7 @@ def simplest_near(value: Fraction, tolerance: Fraction) -> Fraction:
     if abs(value) < tolerance:
         return Fraction(0)
     low, high = abs(value) - tolerance, abs(value) + tolerance
-    p, q = simplest_between(low.as_integer_ratio(), high.as_integer_ratio())
+    p, q = simplest_ratio(low.as_integer_ratio(), high.as_integer_ratio())
     return Fraction(p if value > 0 else -p, q)
 
 
@@ -67,7 +67,7 @@ def float_reading(text: str, bits: int = DOUBLE, *, in_row: bool = False) -> Rat
     slack = max(_UNITS << bits, _UNITS * int(digits), 10**places if in_row else 0)
     if slack >= top:
         return None
-    p, q = simplest_between((top - slack, bottom), (top + slack, bottom))
+    p, q = simplest_ratio((top - slack, bottom), (top + slack, bottom))
     unconfirmed = not in_row and q > 12 and q * q * slack * 1000 > bottom
     if q > limit or unconfirmed or p * bottom == q * top:
         return None

@@ -76,7 +76,7 @@ def _parts(document: Any, options: Options, reading: Reading) -> Parts:
         raise InputError(
             f"the version is {kind_of(parts['version'])}, but only {VERSION} is known."
         )
-    ignore({key: mapping[key] for key in mapping if key not in named}, parts, reading)
+    _ignore({key: mapping[key] for key in mapping if key not in named}, parts, reading)
     if "transitions" in parts and "matrices" in parts:
         raise InputError('both "transitions" and "matrices" are given. Keep one.')
     if "transitions" not in parts and "matrices" not in parts:
@@ -119,7 +119,7 @@ def _refuse_misspelt_wrapper(document: Any) -> None:
         refuse_near_misses(map(str, document), "model", others)
 
 
-def ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
+def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
     """Report unknown keys, refuse near misses, and mark any that could be the discount."""
     if not unknown:
         return
@@ -129,22 +129,23 @@ def ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
     others = set(NAMES["model"].values()) - {"discount"}
     refuse_near_misses(unknown, "model", others | parts.keys())
     reading.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
-    doubtful = next((key for key in unknown if _could_be_discount(key, unknown[key])), None)
+    doubtful = next((key for key in unknown if could_be_discount(key, unknown[key])), None)
     if doubtful is not None and "discount" not in parts:
         parts["ignored_discount"] = doubtful
         reading.remarks.append(f'if {quoted(doubtful)} gives the discount, rename it "discount".')
 
 
-def names_a_discount(text: str) -> bool:
+def _names_a_discount(text: str) -> bool:
     """Tell whether some text mentions a discount."""
     return any(word in text.casefold() for word in ("disc", "gamma", "beta", "\u03b3"))
 
 
-def _could_be_discount(key: str, value: Any) -> bool:
+def could_be_discount(key: str, value: Any) -> bool:
+    """Tell whether an ignored key names a discount, holds one, or has a value that could be one."""
     if isinstance(value, Mapping):
-        inner = (k for k, v in value.items() if isinstance(v, Mapping) or names_a_discount(str(k)))
-        return any(_could_be_discount(str(k), value[k]) for k in inner)
+        inner = (k for k, v in value.items() if isinstance(v, Mapping) or _names_a_discount(str(k)))
+        return any(could_be_discount(str(k), value[k]) for k in inner)
     try:
-        return names_a_discount(key) or 0 < to_fraction(value) < 1
+        return _names_a_discount(key) or 0 < to_fraction(value) < 1
     except InputError:
         return False

@@ -30,7 +30,7 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
     elif isinstance(table, Mapping):
         _take_flags(parts)
         _check_actions(parts, reading)
-    elif isinstance(table, list | tuple) and _is_records(table):
+    elif isinstance(table, list | tuple) and "s_indices" not in parts and _is_records(table):
         from exactmdp.formats.edges import add_records
 
         add_records(table, parts, options, reading)

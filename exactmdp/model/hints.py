@@ -1,6 +1,6 @@
 """Sentences that tell a reader what to do next about a verdict."""
 
-from exactmdp.algebra.doubles import MAX_DENOMINATOR, simplest_between
+from exactmdp.algebra.doubles import MAX_DENOMINATOR, simplest_ratio
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.errors import listed
 from exactmdp.model.kernel import Kernel
@@ -51,5 +51,5 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
 def _looks_rounded(row: Row) -> bool:
     bottom = row[2] * _FLOAT_SIZED
     tops = (p * _FLOAT_SIZED for p in row[1])
-    nearby = (simplest_between((max(0, p - row[2]), bottom), (p + row[2], bottom)) for p in tops)
+    nearby = (simplest_ratio((max(0, p - row[2]), bottom), (p + row[2], bottom)) for p in tops)
     return all(q <= MAX_DENOMINATOR for _, q in nearby)

@@ -1,7 +1,7 @@
 """The usual names for the parts of a model, at each level of nesting, in any letter case."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -117,6 +117,12 @@ def out_of_order(labels: Iterable[str]) -> bool:
     """Tell whether labels are numbered and do not ascend, which puts their order in doubt."""
     numbered = numbering(labels)
     return numbered is not None and numbered[1] != sorted(numbered[1])
+
+
+def in_number_order(labels: Collection[str]) -> list[str]:
+    """Return numbered labels by number, and any others as they come."""
+    numbered = numbering(labels)
+    return list(labels) if numbered is None else [x for _, x in sorted(zip(numbered[1], labels))]
 
 
 def state_likeness(labels: Iterable[str]) -> int:

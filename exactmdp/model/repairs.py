@@ -79,7 +79,7 @@ class Repairs:
 
     def _floats(self, i: int) -> list[Ratio | None]:
         """Return the float reading of each entry, or nothing if the line cannot gain by it."""
-        changes = []
+        changes: list[Ratio | None] = []
         misses = 0
         for value in self.lines[i]:
             if type(value) is not str:

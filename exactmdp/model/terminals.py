@@ -29,6 +29,8 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
                 raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
             if p:
                 rewards[Fraction(0) if reward is None else to_fraction(reward)] = reward
+    if list(written) == [STAY] and rewards:
+        return dict(written)
     if len(rewards) > 1:
         raise InputError(f"it is terminal, so its one action is {STAY}, but its rewards differ.")
     reward = next(iter(rewards.values()), None)

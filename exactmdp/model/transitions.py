@@ -123,10 +123,13 @@ class _Layout:
             except KeyError:
                 return False
             self.lines, self.labelled = list(map(dict.values, written)), True
-        elif types == {list} and set(map(len, written)) == {len(self.every)}:
-            if set(map(type, map(itemgetter(0), written))) == {str}:
-                self.columns, self.lines = [self.every] * len(written), written
-                self.positional = True
+        elif (
+            types == {list}
+            and set(map(len, written)) == {len(self.every)}
+            and set(map(type, map(itemgetter(0), written))) == {str}
+        ):
+            self.columns, self.lines = [self.every] * len(written), written
+            self.positional = True
         return bool(self.lines)
 
     def _row(self, i: int, row: Any, listed_states: bool) -> tuple[Columns, Line]:

@@ -1,0 +1,240 @@
+"""Transition and reward arrays, dense or sparse, as state -> action -> row."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from exactmdp.algebra.doubles import precision_of
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.axes import Axes, find_axes, is_minus_infinity
+from exactmdp.formats.schema import Parts
+from exactmdp.formats.shapes import labels_of
+from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.reading import Reading
+from exactmdp.model.space import by_label
+
+Pair = tuple[str, str]
+
+
+def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
+    """Replace a model's arrays by mappings, without the actions whose reward is -inf."""
+    P = as_array(written, "transitions")
+    R = as_array(parts["rewards"], "rewards") if is_list(parts.get("rewards")) else None
+    if "s_indices" in parts or "a_indices" in parts:
+        states, pairs = _listed_pairs(P, parts)
+        blocks, rewards = [P], _pair_rewards(P, R, states, pairs)
+    else:
+        order: Axes = (0, 1, 2)
+        if not isinstance(P, list) and P.ndim == 3:
+            order = find_axes(P, R, (_count(parts, "states"), _count(parts, "actions")), axes)
+        blocks = _by_action(P, order)
+        states = _labels(parts, "states", blocks[0].shape[0])
+        actions = _labels(parts, "actions", len(blocks))
+        pairs = [(state, action) for action in actions for state in states]
+        rewards = _product_rewards(R, order, blocks, states, pairs)
+    rows = _probabilities(blocks, states, reading)
+    if R is None and parts.get("rewards") is not None:
+        rewards = by_label(parts["rewards"], "states to rewards")
+    parts["states"] = states
+    parts["transitions"], parts["rewards"] = _available(states, pairs, rows, rewards, parts)
+
+
+def _is_sparse(value: Any) -> bool:
+    return hasattr(value, "tocsr")
+
+
+def as_array(written: Any, what: str) -> Any:
+    """Return an array, a sparse matrix, or a list of one sparse matrix for each action."""
+    if _is_sparse(written):
+        return written if written.ndim == 2 else as_array(written.toarray(), what)
+    if not is_list(written):
+        raise InputError(f"expected the {what} as an array, found {kind_of(written)}.")
+    if isinstance(written, np.ndarray) and (written.dtype != object or written.ndim > 1):
+        array = np.asarray(written)
+    elif any(map(_is_sparse, written)):
+        return [as_array(matrix, what) for matrix in written]
+    else:
+        array = _nested(list(written), what)
+    if array.dtype.kind not in "fiuUO":
+        raise InputError(f"the {what} hold {array.dtype} values, not real numbers.")
+    if not 0 < array.ndim < 4 or not array.size:
+        raise InputError(f"the {what} have the shape {array.shape}, which fits no model.")
+    return array
+
+
+def _nested(items: list[Any], what: str) -> Any:
+    """Stack arrays of one type, and keep anything else as it is written, so that it stays exact."""
+    kinds = {(x.dtype, x.shape) if isinstance(x, np.ndarray) else None for x in items}
+    if len(kinds) == 1 and None not in kinds:
+        return np.array(items)
+    shape, level = [len(items)], items
+    while level and any(map(is_list, level)) and len(shape) < 5:
+        lengths = {len(item) if is_list(item) else None for item in level}
+        if len(lengths) > 1:
+            raise InputError(
+                f"the {what} are not a full array: the lists at depth {len(shape) + 1} differ in "
+                "length. For action sets that differ by state, write state -> action -> row."
+            )
+        shape.append(len(level[0]))
+        level = [entry for item in level for entry in item]
+    return np.fromiter(level, object, len(level)).reshape(shape)
+
+
+def _count(parts: Parts, role: str) -> int | None:
+    return None if parts.get(role) is None else len(labels_of(parts[role], role[:-1]))
+
+
+def _labels(parts: Parts, role: str, count: int) -> tuple[str, ...]:
+    require_at_most(count, MAX_STATES, role)
+    labels = labels_of(count if parts.get(role) is None else parts[role], role[:-1])
+    if len(labels) != count:
+        raise InputError(f"{len(labels)} {role} are listed, but the transitions have {count}.")
+    return labels
+
+
+def _by_action(array: Any, order: Axes) -> list[Any]:
+    """Return one square matrix for each action. A lone matrix is the only action's."""
+    if isinstance(array, list):
+        blocks = array
+    else:
+        blocks = list(array.transpose(order)) if array.ndim == 3 else [array]
+    size = blocks[0].shape[0]
+    if shapes := [block.shape for block in blocks if block.shape != (size, size)]:
+        raise InputError(
+            f"a matrix has the shape {shapes[0]}, not {(size, size)}. A stack of state-action "
+            "rows needs s_indices and a_indices."
+        )
+    return blocks
+
+
+def _listed_pairs(P: Any, parts: Parts) -> tuple[tuple[str, ...], list[Pair]]:
+    """Read QuantEcon's other form: a stack of rows, with each one's state and action."""
+    if isinstance(P, list) or P.ndim != 2:
+        raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
+    states = _labels(parts, "states", P.shape[1])
+    actions = None if parts.get("actions") is None else labels_of(parts["actions"], "action")
+    columns = []
+    for role, labels in (("s_indices", states), ("a_indices", actions)):
+        indices = list(map(str, parts[role])) if is_list(parts.get(role)) else []
+        if len(indices) != P.shape[0]:
+            raise InputError(f"{role} needs one entry for each of the {P.shape[0]} rows.")
+        known = dict(zip(map(str, range(len(labels))), labels)) if labels else None
+        if wrong := [x for x in indices if not (x.isdigit() if known is None else x in known)]:
+            raise InputError(f"{role} holds {quoted(wrong[0])}, which is out of range.")
+        columns.append(indices if known is None else list(map(known.__getitem__, indices)))
+    return states, list(zip(*columns))
+
+
+def _entries(matrix: Any) -> tuple[list[int], list[int], Any]:
+    """Return where each row starts, and the columns and the values that may not be zero."""
+    if _is_sparse(matrix):
+        require_at_most(matrix.nnz, MAX_ENTRIES, "entries")
+        matrix = matrix.tocsr(copy=True)
+        matrix.sum_duplicates()
+        return matrix.indptr.tolist(), matrix.indices.tolist(), matrix.data
+    kept = matrix != 0 if matrix.dtype.kind in "fiu" else matrix != "0"
+    require_at_most(int(np.count_nonzero(kept)), MAX_ENTRIES, "entries")
+    starts = [0, *np.cumsum(kept.sum(axis=1)).tolist()]
+    return starts, np.nonzero(kept)[1].tolist(), matrix[kept]
+
+
+def _scalars(values: Any) -> list[Any]:
+    """Return Python objects, except for short floats, which keep their precision."""
+    short = values.dtype.kind == "f" and values.dtype.itemsize != 8
+    return list(values) if short else values.tolist()
+
+
+def _rows(matrix: Any, states: Sequence[str], spell: Any = _scalars) -> list[dict[str, Any]]:
+    starts, columns, values = _entries(matrix)
+    labels, written = list(map(states.__getitem__, columns)), spell(values)
+    return [dict(zip(labels[a:b], written[a:b])) for a, b in pairwise(starts)]
+
+
+def _printed(values: Any) -> list[str]:
+    """Print each distinct number once."""
+    different, positions = np.unique(values, return_inverse=True)
+    return list(map(list(map(str, _scalars(different))).__getitem__, positions.tolist()))
+
+
+def _probabilities(blocks: list[Any], states: Sequence[str], reading: Reading) -> list[Any]:
+    """Return every row as a mapping. Floats of one type go as text, under the float reading."""
+    dtype = blocks[0].dtype
+    as_text = dtype.kind in "fiu" and all(block.dtype == dtype for block in blocks)
+    if as_text and dtype.kind == "f":
+        reading.floats, reading.bits = True, precision_of(dtype)
+    return [row for b in blocks for row in _rows(b, states, _printed if as_text else _scalars)]
+
+
+def _grouped(pairs: Sequence[Pair], values: Sequence[Any]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for (state, action), value in zip(pairs, values):
+        if action in table.setdefault(state, {}):
+            raise InputError(f"state {quoted(state)}, action {quoted(action)} appears twice.")
+        table[state][action] = value
+    return table
+
+
+def _pair_rewards(P: Any, R: Any, states: Sequence[str], pairs: list[Pair]) -> Any:
+    if R is None:
+        return None
+    if isinstance(R, list) or R.shape not in (P.shape, P.shape[:1]):
+        raise InputError(f"the rewards need the shape {P.shape[:1]} or {P.shape}.")
+    return _grouped(pairs, _scalars(R) if R.ndim == 1 else _rows(R, states))
+
+
+def _product_rewards(
+    R: Any, order: Axes, blocks: list[Any], states: Sequence[str], pairs: list[Pair]
+) -> Any:
+    """Read rewards of shape (S,), (S,A), or that of the transitions."""
+    if R is None:
+        return None
+    n, m = len(states), len(blocks)
+    if isinstance(R, list) or R.ndim == 3 or (m == 1 < n and R.shape == (n, n)):
+        matrices = _by_action(R, order)
+        if (len(matrices), matrices[0].shape[0]) != (m, n):
+            raise InputError("rewards with three axes need the shape of the transitions.")
+        return _grouped(pairs, [row for matrix in matrices for row in _rows(matrix, states)])
+    if R.shape not in ((n,), (n, m), (m, n)):
+        raise InputError(
+            f"the rewards have the shape {R.shape}. With {n} states and {m} actions they need "
+            f"{(n,)}, {(n, m)} or the shape of the transitions."
+        )
+    R = R.toarray() if _is_sparse(R) else R
+    if R.ndim == 1:
+        return dict(zip(states, _scalars(R)))
+    return _grouped(pairs, _scalars((R.T if R.shape == (n, m) else R).ravel()))
+
+
+def _available(
+    states: Sequence[str], pairs: list[Pair], rows: list[Any], rewards: Any, parts: Parts
+) -> tuple[dict[str, Any], Any]:
+    """Return the transitions and the rewards without the actions whose reward is -inf."""
+    table = _grouped(pairs, rows)
+    rewards = None if rewards is None else dict(rewards)
+    for state, by_action in list((rewards or {}).items()):
+        if isinstance(by_action, dict) and state in table:
+            choice = table[state]
+            barred = {a for a, paid in by_action.items() if _bars(paid, choice.get(str(a), {}))}
+            table[state] = {a: row for a, row in choice.items() if a not in map(str, barred)}
+            rewards[state] = {a: _finite(paid) for a, paid in by_action.items() if a not in barred}
+    terminal = set(parts.get("terminal", ()))
+    if stuck := [state for state in states if not table.get(state) and state not in terminal]:
+        raise InputError(f"state {quoted(stuck[0])} has no available action. Is it terminal?")
+    return table, rewards
+
+
+def _bars(paid: Any, row: dict[str, Any]) -> bool:
+    if not isinstance(paid, dict):
+        return is_minus_infinity(paid)
+    return any(is_minus_infinity(r) and (x in row or not row) for x, r in paid.items())
+
+
+def _finite(paid: Any) -> Any:
+    """Drop a reward of -inf for a successor that is never reached."""
+    if not isinstance(paid, dict):
+        return paid
+    return {label: r for label, r in paid.items() if not is_minus_infinity(r)}

@@ -1,0 +1,121 @@
+"""The labels and the numbers in a spreadsheet's cells, read and written."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+
+from exactmdp.algebra.numbers import parse_ratio
+from exactmdp.errors import InputError, quoted
+
+_FORMULA = ("=", "+", "-", "@")
+_NUMERIC = re.compile(r"'?[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
+_PARTS = re.compile(r"([-+\u2212\u2013]?\s*)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
+_THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
+_DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def looks_numeric(cell: str) -> bool:
+    """Tell whether a cell was meant as a number, in any locale."""
+    return _NUMERIC.fullmatch(cell) is not None
+
+
+def write_label(label: str) -> str:
+    """Guard a label that a spreadsheet would run as a formula, or that a cell would not keep."""
+    if not (label and label.isprintable() and label == label.strip()) or label[0] in "'\"":
+        return "'" + json.dumps(label)
+    is_integer = re.fullmatch("-[0-9]+", label)
+    return f"'{label}" if label.startswith((*_FORMULA, "#")) and not is_integer else label
+
+
+def read_label(cell: str) -> str | None:
+    """Undo `write_label`. An empty cell holds no label."""
+    if cell.startswith("'\""):
+        with suppress(ValueError):
+            return str(json.loads(cell[1:]))
+    guarded = cell.startswith("'") and cell[1:].startswith((*_FORMULA, "#"))
+    return cell[1:] if guarded else cell or None
+
+
+def read_numbers(
+    columns: Mapping[str, Sequence[str]], delimiter: str, place: Callable[[int], str]
+) -> dict[str, list[str | None]]:
+    """Return columns of numbers as text with a decimal point, and None for an empty cell.
+
+    Whether 1,234 is a decimal is settled by the file's other numbers, or else it is refused.
+    """
+    marks = _Marks(delimiter)
+    spellings = {role: dict.fromkeys(column) for role, column in columns.items()}
+    for role, cells in spellings.items():
+        for cell in cells:
+            marks.observe(cell, small=role in ("probability", "discount"))
+    problems = []
+    for role, cells in spellings.items():
+        for cell in filter(None, cells):
+            try:
+                cells[cell] = marks.plain(cell, small=role in ("probability", "discount"))
+            except InputError as error:
+                problems.append(f"{place(columns[role].index(cell))}: {role}: {error}")
+                if len(problems) == 100:
+                    raise InputError(*problems, "there may be more such cells.") from None
+    if problems:
+        raise InputError(*problems)
+    return {role: list(map(spellings[role].get, column)) for role, column in columns.items()}
+
+
+class _Marks:
+    """The decimal and the thousands marks that a file's numbers show beyond doubt."""
+
+    def __init__(self, delimiter: str) -> None:
+        self.delimiter = delimiter
+        self.decimal: set[str] = set()
+        self.thousands: set[str] = set()
+
+    def observe(self, cell: str, small: bool) -> None:
+        parts = _PARTS.fullmatch(cell.removeprefix("'"))
+        if parts is None or (_THREE_DIGITS.fullmatch(parts[2]) and not small):
+            return
+        if grouped := _grouped(parts[2]):
+            self.thousands.add(grouped[2])
+            self.decimal.update(grouped[3] or _OTHER_MARK.get(grouped[2], ""))
+        else:
+            self.decimal.update(mark for mark in ".," if mark in parts[2])
+
+    def plain(self, cell: str, small: bool) -> str:
+        text = cell.removeprefix("'")
+        if parts := _PARTS.fullmatch(text):
+            sign, digits, tail = parts.groups()
+            if grouped := _grouped(digits):
+                digits = grouped[1].replace(grouped[2], "") + f".{grouped[4] or ''}"
+            elif _THREE_DIGITS.fullmatch(digits) and not small:
+                digits = digits.replace(digits[-4], "" if self._groups(cell, digits[-4]) else ".")
+            if digits.count(",") == 1 and "." not in digits:
+                digits = digits.replace(",", ".")
+            text = sign + digits + tail
+        try:
+            parse_ratio(text)
+        except InputError:
+            if _DATE.fullmatch(cell):
+                raise InputError(
+                    f"{quoted(cell)} looks like a date, which a spreadsheet makes of a fraction. "
+                    "Format the column as text and type it again."
+                ) from None
+            raise
+        return text
+
+    def _groups(self, cell: str, mark: str) -> bool:
+        """Tell whether the mark in a number such as 1,234 separates thousands."""
+        if self.decimal == {mark} or (not self.decimal and mark == "." and self.delimiter != ";"):
+            return False
+        if self.decimal == {_OTHER_MARK[mark]} and mark in {*self.thousands, self.delimiter}:
+            return True
+        whole = cell.replace(mark, "")
+        raise InputError(f"{quoted(cell)} could be a decimal or {whole}. Write {cell}0 or {whole}.")
+
+
+def _grouped(digits: str) -> re.Match[str] | None:
+    """Match a number whose thousands marks can be nothing else."""
+    match = None if _THREE_DIGITS.fullmatch(digits) else _GROUPED.fullmatch(digits)
+    return None if match is None or match[2] == match[3] else match

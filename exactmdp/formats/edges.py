@@ -1,0 +1,100 @@
+"""Edge lists: one transition to a line of a sheet, or to a record."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from exactmdp.algebra.numbers import brief_text, to_fraction
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.columns import EDGES, Columns, read_naming, record_columns
+from exactmdp.formats.options import Options
+from exactmdp.formats.schema import Parts, could_be_discount
+from exactmdp.formats.shapes import set_rewards
+from exactmdp.formats.sheets import sheet_columns
+from exactmdp.model.names import in_number_order, to_flag
+from exactmdp.model.reading import Reading
+from exactmdp.model.space import STAY
+
+
+def sheet_parts(text: str, options: Options, reading: Reading) -> Parts:
+    """Return the parts of the model in a CSV or TSV file."""
+    parts: Parts = {}
+    naming = read_naming(options.get("columns"))
+    _add_edges(sheet_columns(text, EDGES, naming, reading), parts)
+    return parts
+
+
+def add_records(records: Sequence[Any], parts: Parts, options: Options, reading: Reading) -> None:
+    """Replace a model's flat records by state -> action -> outcomes."""
+    naming = read_naming(options.get("columns"))
+    _add_edges(record_columns(records, EDGES, naming, reading), parts)
+
+
+def _add_edges(columns: Columns, parts: Parts) -> None:
+    table: dict[str, dict[str, list[Any]]] = {}
+    terminal = dict.fromkeys(parts.get("terminal", ()))
+    successors = set(columns.get("next"))
+    roles = ("state", "action", "probability", "next", "reward", "terminated")
+    problems: list[str] = []
+    for k, (state, action, p, successor, reward, flag) in enumerate(zip(*map(columns.get, roles))):
+        try:
+            ended = to_flag(flag) if flag not in (None, "") else None
+            if state is None or action is None or p is None or successor is None:
+                reached = state in successors or state in terminal
+                _require_terminal(state, action, p, successor, reached if ended is None else ended)
+                terminal[state] = None
+                action, p, successor, ended = STAY, "1", state, None
+        except InputError as error:
+            problems += error.within(columns.place(k)).problems
+            continue
+        table.setdefault(state, {}).setdefault(action, []).append((p, successor, reward, ended))
+    if problems:
+        raise InputError(*problems)
+    parts["transitions"] = {state: table[state] for state in in_number_order(table)}
+    parts["terminal"] = list(terminal)
+    _add_constants(columns, parts)
+
+
+def _require_terminal(state: Any, action: Any, p: Any, successor: Any, may_end: bool) -> None:
+    """Refuse an incomplete row, unless it names a terminal state: no action, and no way out."""
+    if state is None:
+        raise InputError("the state is missing. Every row names its own.")
+    if action is not None:
+        raise InputError(f"the {'probability' if p is None else 'next state'} is missing.")
+    if successor not in (None, state) or (p is not None and to_fraction(p) != 1) or not may_end:
+        raise InputError(
+            f"the action is missing. Only a terminal state has none, and {quoted(state)} is not "
+            "shown to be one."
+        )
+
+
+def _add_constants(columns: Columns, parts: Parts) -> None:
+    """Read the columns whose value is shared by all rows, a state's rows, or an action's."""
+    states = columns.get("state")
+    if "discount" in columns.values:
+        if "discount" in parts:
+            raise InputError("the discount is given in two places. Keep one.")
+        parts["discount"] = _shared(columns, "discount", [None] * len(states)).get(None)
+    if "state_reward" in columns.values:
+        set_rewards(parts, _shared(columns, "state_reward", states))
+    if "action_reward" in columns.values:
+        pairs = [(s, STAY if a is None else a) for s, a in zip(states, columns.get("action"))]
+        rewards: dict[str, dict[str, Any]] = {state: {} for state in states}
+        for (state, action), reward in _shared(columns, "action_reward", pairs).items():
+            rewards[state][action] = reward
+        set_rewards(parts, rewards)
+    for name, value in columns.ignored.items():
+        if parts.get("discount") is None and could_be_discount(name, value):
+            parts.setdefault("ignored_discount", name)
+
+
+def _shared(columns: Columns, role: str, keys: Sequence[Any]) -> dict[Any, Any]:
+    values: dict[Any, Any] = {}
+    for k, (key, value) in enumerate(zip(keys, columns.values[role])):
+        if value is not None and (first := values.setdefault(key, value)) != value:
+            old, new = to_fraction(first), to_fraction(value)
+            if old != new:
+                raise InputError(
+                    f"{columns.place(k)}: the {role} is {brief_text(new)}, but it was "
+                    f"{brief_text(old)} above."
+                )
+    return values

@@ -1,0 +1,160 @@
+"""Models from and to other libraries' objects. None of those libraries is required."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, NamedTuple, Unpack
+
+from exactmdp.algebra.rows import Row
+from exactmdp.errors import InputError
+from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.schema import read_model
+from exactmdp.model import Kernel, as_kernel
+from exactmdp.model.names import in_number_order
+
+
+def as_document(source: Any) -> Any:
+    """Return a Gymnasium environment or a `DiscreteDP` as the data of a model file."""
+    if hasattr(source, "unwrapped"):
+        return _gymnasium(source)
+    return _quantecon(source) if hasattr(source, "s_indices") else source
+
+
+def _gymnasium(env: Any) -> dict[str, Any]:
+    core = getattr(env, "unwrapped", env)
+    table = core if isinstance(core, Mapping) else getattr(core, "P", None)
+    if not isinstance(table, Mapping):
+        raise InputError(
+            "this environment has no transition table, env.unwrapped.P. FrozenLake, CliffWalking "
+            "and Taxi have one."
+        )
+    if getattr(core, "fickle_passenger", False):
+        raise InputError("a fickle passenger acts outside the table P, so P is not this model.")
+    return {"transitions": table}
+
+
+def _quantecon(ddp: Any) -> dict[str, Any]:
+    if not all(hasattr(ddp, name) for name in ("Q", "R", "beta", "s_indices", "a_indices")):
+        raise InputError("expected a quantecon.markov.DiscreteDP.")
+    document = {"transitions": ddp.Q, "rewards": ddp.R, "discount": ddp.beta}
+    if ddp.s_indices is None:
+        return document | {"axes": "SAS"}
+    return document | {"s_indices": ddp.s_indices, "a_indices": ddp.a_indices}
+
+
+def from_gymnasium(env: Any, **options: Unpack[Options]) -> Kernel:
+    """Read the table `env.unwrapped.P`, with its rewards and its `terminated` flags.
+
+    Wrappers, such as a time limit, are not part of the table. Pass `discount`, which it lacks.
+
+    >>> from_gymnasium({0: {0: [(1.0, 1, -1, True)]}, 1: {0: [(1.0, 0, 0, False)]}}).states
+    ('0', '1', '__end__')
+    """
+    return read_model(_gymnasium(env), options, new_reading(options))
+
+
+def from_quantecon(ddp: Any, **options: Unpack[Options]) -> Kernel:
+    """Read a `DiscreteDP` in either of its forms, with its rewards and its discount."""
+    document = _quantecon(ddp)
+    return read_model(document, options | {"axes": document.get("axes")}, new_reading(options))
+
+
+def from_arrays(
+    P: Any,
+    R: Any = None,
+    *,
+    states: Any = None,
+    actions: Any = None,
+    terminal: Any = None,
+    **options: Unpack[Options],
+) -> Kernel:
+    """Read transitions from an array, nested lists, or one scipy.sparse matrix for each action.
+
+    `axes` is "ASS", "SAS" or "SSA", and is needed only where the shape and the row sums leave two
+    readings. R has the shape (S,), (S,A) or that of P, with -inf for an unavailable action.
+
+    >>> from_arrays([[[0.5, 0.5], [0, 1]]], [1, 0], discount=0.9).row(0, 0)
+    {'0': Fraction(1, 2), '1': Fraction(1, 2)}
+    """
+    from exactmdp.formats.arrays import as_array
+
+    document = {"states": states, "actions": actions, "terminal": terminal, "rewards": R}
+    transitions = as_array(P, "transitions")
+    return read_model(document | {"transitions": transitions}, options, new_reading(options))
+
+
+class Arrays(NamedTuple):
+    """A model rounded to floats. R has the shape (S,A), with -inf for an unavailable action."""
+
+    P: Any
+    R: Any
+    discount: float | None
+    states: tuple[str, ...]
+    actions: tuple[str, ...]
+
+
+def _slots(kernel: Kernel) -> tuple[tuple[str, ...], list[tuple[int, int, int]]]:
+    """Return the actions and each (state, action, row). A terminal row serves every action."""
+    space = kernel.space
+    moving = (action for state, action in space.pairs() if state not in kernel.terminal)
+    actions = tuple(in_number_order(dict.fromkeys(moving))) or space.actions[0]
+    index = dict(zip(actions, range(len(actions))))
+    slots = [
+        (space.owners[i], a, i)
+        for i, (state, action) in enumerate(space.pairs())
+        for a in (range(len(actions)) if state in kernel.terminal else [index[action]])
+    ]
+    return actions, sorted(slots)
+
+
+def _expected(kernel: Kernel, reward: Any, terminal_reward: str | None) -> list[float]:
+    if reward is None and kernel.rewards is None:
+        return [0.0] * len(kernel.rows)
+    try:
+        return list(map(float, kernel.reward(reward, terminal_reward).expected(kernel.rows)))
+    except OverflowError:
+        raise InputError("a reward is too large for a float.") from None
+
+
+def to_arrays(
+    model: Kernel, reward: Any = None, *, axes: str = "ASS", terminal_reward: str | None = None
+) -> Arrays:
+    """Return the transitions and the expected rewards as numpy floats. No reward means zeros.
+
+    An unavailable action stays where it is and pays -inf.
+
+    >>> to_arrays(Kernel({"x": {"a": {"y": 1}, "b": {"x": 1}}, "y": {"a": {"y": 1}}})).R.tolist()
+    [[0.0, 0.0], [0.0, -inf]]
+    """
+    import numpy as np
+
+    from exactmdp.formats.axes import read_axes
+    from exactmdp.formats.numpy_files import dense_array
+
+    kernel, order = as_kernel(model), read_axes(axes)
+    actions, slots = _slots(kernel)
+    n, m = len(kernel.states), len(actions)
+    expected = _expected(kernel, reward, terminal_reward)
+    rows: list[Row] = [((s,), (1,), 1) for _ in actions for s in range(n)]
+    R = np.full((n, m), -np.inf)
+    for s, a, i in slots:
+        rows[a * n + s], R[s, a] = kernel.rows[i], expected[i]
+    P = np.moveaxis(dense_array(rows, n).reshape(m, n, n), (0, 1, 2), order)
+    discount = None if kernel.discount is None else float(kernel.discount)
+    return Arrays(np.ascontiguousarray(P), R, discount, kernel.states, actions)
+
+
+def to_quantecon(
+    model: Kernel, reward: Any = None, *, discount: Any = None, terminal_reward: str | None = None
+) -> Any:
+    """Return a sparse `DiscreteDP`, in floats, numbered as `to_arrays` lists states and actions."""
+    from scipy.sparse import csr_matrix
+
+    kernel = as_kernel(model, discount)
+    states, actions, chosen = map(list, zip(*_slots(kernel)[1]))
+    values = [p / row[2] for row in kernel.rows for p in row[1]]
+    places = zip(*((i, c) for i, row in enumerate(kernel.rows) for c in row[0]))
+    Q = csr_matrix((values, tuple(places)), shape=(len(kernel.rows), len(kernel.states)))
+    expected = _expected(kernel, reward, terminal_reward)
+    R = [expected[i] for i in chosen]
+    markov = import_module("quantecon.markov")
+    return markov.DiscreteDP(R, Q[chosen], float(kernel.gamma), states, actions)

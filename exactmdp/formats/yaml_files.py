@@ -1,0 +1,122 @@
+"""YAML with the schema of JSON. Scalars stay text, so 0.1 is exact and `no` is a label."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.model.limits import MAX_DEPTH, MAX_ENTRIES, require_at_most
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def parse_yaml(text: str) -> Any:
+    """Parse one document. Aliases count towards the limits as if they were written out."""
+    try:
+        return _Builder(yaml.parse(text, _LOADER)).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line = text.splitlines()[mark.line : mark.line + 1] if mark else []
+        tabs = " YAML is indented with spaces, not tabs." if "\t" in "".join(line) else ""
+        raise InputError(f"{_place(mark)}: {error.problem}.{tabs}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{str(error).splitlines()[0]}.") from None
+
+
+def _place(mark: Any) -> str:
+    return f"line {mark.line + 1}, column {mark.column + 1}"
+
+
+def _fault(event: Any, problem: str) -> InputError:
+    return InputError(f"{_place(event.start_mark)}: {problem}.")
+
+
+class _Builder:
+    """Builds from the parser's events, so that nothing is built past a limit."""
+
+    def __init__(self, events: Iterator[Any]) -> None:
+        self.events = events
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.entries = 0
+        self.deepest = 0
+
+    def document(self) -> Any:
+        found = None
+        for event in self.events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                value = self.value(next(self.events), 0)
+                if found is not None and value is not None:
+                    raise _fault(event, "a second document starts. Keep one to a file")
+                found = found if value is None else value
+        if found is None:
+            raise InputError("the file is empty.")
+        return found
+
+    def value(self, event: Any, depth: int) -> Any:
+        if type(event) is yaml.AliasEvent:
+            return self.alias(event, depth)
+        before, outer, self.deepest = self.entries, self.deepest, depth
+        value: Any
+        if type(event) is yaml.ScalarEvent:
+            self.entries += 1
+            value = None if not event.style and event.value in _NULLS else event.value
+        elif depth >= MAX_DEPTH:
+            raise _fault(event, f"the nesting is more than {MAX_DEPTH} deep, which is the limit")
+        else:
+            self.deepest += 1
+            build = self.mapping if type(event) is yaml.MappingStartEvent else self.sequence
+            value = build(depth + 1)
+            self.entries += not value
+            require_at_most(self.entries, MAX_ENTRIES, "entries")
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.entries - before, self.deepest - depth
+        self.deepest = max(outer, self.deepest)
+        return value
+
+    def alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self.anchors:
+            raise _fault(event, f"the alias {quoted(event.anchor)} has no anchor before it")
+        value, entries, height = self.anchors[event.anchor]
+        self.entries += entries
+        self.deepest = max(self.deepest, depth + height)
+        require_at_most(self.entries, MAX_ENTRIES, "entries once the aliases are expanded")
+        require_at_most(self.deepest, MAX_DEPTH, "levels of nesting once the aliases are expanded")
+        return value
+
+    def sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := next(self.events)) is not yaml.SequenceEndEvent:
+            items.append(self.value(event, depth))
+        return items
+
+    def mapping(self, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        while type(event := next(self.events)) is not yaml.MappingEndEvent:
+            is_scalar = type(event) is yaml.ScalarEvent
+            key = event.value if is_scalar and not event.anchor else self.value(event, depth)
+            if not isinstance(key, str):
+                raise _fault(event, "a key is a label, not a list or a mapping. Put it in quotes")
+            if key in own:
+                raise _fault(event, f"the key {quoted(key)} appears twice")
+            value = self.value(next(self.events), depth)
+            if key == "<<" and is_scalar and not event.style:
+                for source in value if isinstance(value, list) else [value]:
+                    if not isinstance(source, dict):
+                        raise _fault(event, "<< merges mappings only")
+                    merged.update({k: v for k, v in source.items() if k not in merged})
+            else:
+                own[key] = value
+        return merged | own if merged else own
+
+
+def yaml_text(document: Any) -> str:
+    """Write data as YAML, with one row to a line."""
+    try:
+        layout: dict[str, Any] = {"default_flow_style": None, "sort_keys": False, "width": 2**30}
+        return str(yaml.dump(document, Dumper=_DUMPER, allow_unicode=True, **layout))
+    except UnicodeError:
+        raise InputError("a label is not valid Unicode, which YAML needs. Write JSON.") from None
