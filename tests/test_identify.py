@@ -13,7 +13,8 @@ from flint import fmpq, fmpq_mat
 from exactmdp import InputError, Kernel, OutOfBudget, compare, example, identify
 from exactmdp.algebra.lp import Constraint, Program
 from exactmdp.algebra.numbers import primitive
-from exactmdp.identifiability import polytope, support
+from exactmdp.identifiability import polytope
+from exactmdp.orbit import support
 
 
 def whole_program(P):

@@ -98,3 +98,12 @@ def test_a_chain_of_diamonds_needs_only_local_vectors():
     found = proved(Kernel(table, "9/10"))
     assert set(found.hidden) == {"end", *(f"join{k}" for k in range(60))}
     assert max(len(h[0]) for _, h in found.hidden_rows.vectors) == 4
+
+
+def test_an_alternative_for_a_terminal_state_is_a_valid_file(run, write):
+    table = {"s": {"a": {"end": 1}, "b": {"end": 1}}, "end": {}}
+    write("p.json", {"discount": "1/2", "transitions": table})
+    for rewards in ("state-action", "transition"):
+        found = json.loads(run("identify", "p.json", "--rewards", rewards, "--json").stdout)
+        write("q.json", found["alternative"])
+        assert run("compare", "p.json", "q.json", "--rewards", rewards).exit_code == 0

@@ -70,7 +70,7 @@ def identify(
 @click.argument("second", type=FILE, metavar="Q")
 @timeout_option
 @reading_options
-@answer_options("certificate")
+@answer_options("certificate", "plot")
 def distance(first: str, second: str, timeout: float, reader: Reader, answer: Answer) -> None:
     """Measure how far Q is from being equivalent to P.
 

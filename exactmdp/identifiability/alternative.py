@@ -11,10 +11,10 @@ from typing import NamedTuple
 from exactmdp.algebra.rows import ZERO_ROW, Row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
-from exactmdp.identifiability.results import Cause
-from exactmdp.identifiability.support import Support, common_successors, numerator_at
+from exactmdp.identifiability.results import Cause, member
 from exactmdp.model import Kernel
 from exactmdp.orbit.offsets import ValueMap, carry
+from exactmdp.orbit.support import Support, common_successors, numerator_at
 
 _VISIBLE = Fraction(1, 100)
 _FEW_ENTRIES = 2_000  # up to here, several step sizes are tried for the shortest fractions
@@ -39,8 +39,7 @@ def second_member(P: Kernel, budget: Budget) -> tuple[Kernel, ValueMap, Cause] |
     rows, offset = min(found, key=lambda pair: sum(row[2].bit_length() for row in pair[0]))
     states = tuple(P.states[t] for t in move.states)
     cause = Cause("common" if move.limit > 0 else "pocket", states, P.states[move.successor])
-    alternative = Kernel.from_rows(P.space, rows, P.discount).replace(rewards=P.rewards)
-    return alternative, ValueMap(offset, inverse=True), cause
+    return member(P, rows), ValueMap(offset, inverse=True), cause
 
 
 def _common_move(P: Kernel) -> _Move | None:

@@ -10,8 +10,8 @@ from exactmdp.budget import Budget
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.identifiability.evidence import Bounds, Extreme, Offset, Range, Weights
 from exactmdp.identifiability.polytope import Entry, Polytope
-from exactmdp.identifiability.support import numerator_at
 from exactmdp.model import Kernel, Space
+from exactmdp.orbit.support import numerator_at
 
 MAX_RANGES = 1_000_000
 
@@ -22,8 +22,9 @@ _CONSTANT = (Extreme(0, Weights()),) * 2
 def read_places(space: Space, places: Any) -> list[Entry]:
     """Return all entries for True, or those of some states, rows and entries, in model order."""
     n = len(space.states)
+    entries: set[Entry] = set()
     if places is True:
-        rows, entries = set(range(space.starts[-1])), set()
+        rows = set(range(space.starts[-1]))
     elif isinstance(places, Iterable) and not isinstance(places, str | tuple):
         rows, entries = _named(space, places)
     else:

@@ -20,9 +20,10 @@ from exactmdp.identifiability.polygon import corners
 from exactmdp.identifiability.polytope import Part, Polytope
 from exactmdp.identifiability.results import IdentifiableClass
 from exactmdp.identifiability.sampling import Walk
-from exactmdp.identifiability.support import Support
 from exactmdp.model import Kernel, Reward, as_kernel
+from exactmdp.model.reward import read_reward
 from exactmdp.orbit import shaping_reward
+from exactmdp.orbit.support import Support
 
 Direction = Mapping[str, Mapping[str, Mapping[str, Fraction]]]
 
@@ -130,7 +131,7 @@ class EquivalenceClass(Displayable):
 
     def _optimum(self, weights: Mapping[Any, Any], sign: int) -> Optimum:
         try:
-            table = self.P.reward(weights)
+            table = read_reward(self.P.space, weights)
         except InputError as error:
             problems = (problem.removeprefix("rewards: ") for problem in error.problems)
             raise InputError(*problems).within("weights") from None

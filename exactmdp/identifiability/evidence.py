@@ -6,7 +6,7 @@ state-action class of P is the set of kernels
     Q(i,x) = P(i,x) + sum_s A(i,s) H(s,x),    where A(i,s) = P(i,s) - [s = s(i)] / gamma,
 
 over the matrices H = L^-1 - I whose rows sum to 0. H is 0 outside its *free entries*: the pairs
-(s,x), x != s, that `support.Support` lists, and (s,s) for each s that has one. A table Y(i,x) is
+(s,x), x != s, that `orbit.support` lists, and (s,s) for each s that has one. A table Y(i,x) is
 *balanced* if, for each s, sum_i A(i,s) Y(i,x) is the same at all free (s,x). Then the sum of
 Y(i,x) Q(i,x) is the same for every member Q.
 """

@@ -5,13 +5,13 @@ combination of G's rows, estimated with a rigorous error, clears all visible sta
 the graph settles most hidden ones. `evidence.HiddenRows` states the rules.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from heapq import heapify, heappop, heappush
 from math import lcm
 from random import Random
 
-from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.graphs import reachable, strong_components
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import restricted, solve_rows
@@ -31,15 +31,6 @@ def hidden_rows(P: Kernel, budget: Budget) -> HiddenRows:
     return _Search(P, budget).run()
 
 
-def _walk(successors: Sequence[Sequence[int]], starts: set[int], closed: set[int]) -> set[int]:
-    """Return the starts and what they lead to without entering a closed state."""
-    seen, frontier = set(starts), starts
-    while frontier:
-        frontier = set().union(*map(successors.__getitem__, frontier)) - seen - closed
-        seen |= frontier
-    return seen
-
-
 class _Search:
     def __init__(self, P: Kernel, budget: Budget) -> None:
         self._P, self._budget = P, budget
@@ -56,9 +47,9 @@ class _Search:
         weights, g = self._combination()
         probes = self._probes(weights, g)
         # g is zero outside the sources, and rarely at one; so this walk is usually the true one.
-        reached = _walk(self._successors, {s for s, x in enumerate(g) if x}, set())
+        reached = reachable(self._successors, {s for s, x in enumerate(g) if x})
         if not self._single <= reached:
-            reached = _walk(self._successors, set(self._gaps_at), set())
+            reached = reachable(self._successors, set(self._gaps_at))
         kept: list[Probe] = []
         for _ in range(2):
             if reached & self._single - self._seen:
@@ -103,7 +94,9 @@ class _Search:
                 settled.add(s)
         above = {s for s, x in enumerate(signs) if x > 0} - self._gates
         below = {s for s, x in enumerate(signs) if x < 0} - self._gates
-        clear = _walk(self._successors, above, settled) ^ _walk(self._successors, below, settled)
+        clear = reachable(self._successors, above, settled) ^ reachable(
+            self._successors, below, settled
+        )
         if new := clear & self._single - self._seen:
             self._seen |= new
             kept.append(probe)
@@ -131,7 +124,7 @@ class _Search:
     def _is_gate(self, u: int) -> bool:
         """Solve (26) on the states that lead to u without passing a gate, and test (27)."""
         self._budget.check(f"testing one-action state {u + 1:,} of {len(self._base):,}")
-        near = sorted(_walk(self._predecessors, {u}, self._gates))
+        near = sorted(reachable(self._predecessors, {u}, self._gates))
         right = [((0,), (1,), 1) if s == u else ZERO_ROW for s in near]
         inside = restricted([self._rows[s] for s in near], near)
         solved = solve_rows(inside, self._P.gamma, right, self._budget)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
-from exactmdp.identifiability.results import IdentifiableClass, Identification
-from exactmdp.identifiability.support import Support, numerator_at
+from exactmdp.identifiability.results import IdentifiableClass, Identification, member
 from exactmdp.model import Kernel, as_kernel
+from exactmdp.orbit.support import Support, numerator_at
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.polytope import Entry
@@ -63,8 +63,8 @@ def _state_action(
     from exactmdp.identifiability.alternative import second_member
 
     found = Identification(P, "state-action", True)
-    if member := second_member(P, budget):
-        Q, value_map, cause = member
+    if second := second_member(P, budget):
+        Q, value_map, cause = second
         found = replace(found, identified=False, alternative=Q, value_map=value_map, cause=cause)
     support = Support(P, budget)
     if dimension:
@@ -104,4 +104,4 @@ def _redirected(P: Kernel, state: int) -> Kernel:
     """Send a hidden row, with certainty, to its least likely successor."""
     i = P.space.starts[state]
     x = min(range(len(P.states)), key=lambda x: numerator_at(P.rows[i], x))
-    return P.replace(rows=(*P.rows[:i], ((x,), (1,), 1), *P.rows[i + 1 :]), notes=())
+    return member(P, (*P.rows[:i], ((x,), (1,), 1), *P.rows[i + 1 :]))

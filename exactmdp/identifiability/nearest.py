@@ -16,10 +16,10 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.identifiability.evidence import Separation, Weights
 from exactmdp.identifiability.polytope import Entry, Part, Polytope, optimal
-from exactmdp.identifiability.results import Distance
-from exactmdp.identifiability.support import Support, numerator_at
+from exactmdp.identifiability.results import Distance, member
 from exactmdp.model import Kernel, align
 from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.support import Support, numerator_at
 
 
 def distance(
@@ -49,7 +49,7 @@ def distance(
     if P.rows == Q.rows or support.dimension:
         found = find_value_map(P, Q, budget)
         if isinstance(found, ValueMap):
-            nearest = P.replace(rows=Q.rows, notes=())
+            nearest = member(P, Q.rows)
             return Distance(P, Q, Fraction(0), nearest, found, Separation(ZERO_ROW, Weights()))
     return _Fit(Polytope.of_state_action(P, support), Q).solve(budget)
 

@@ -6,9 +6,11 @@ variables are the free entries of L^-1 - I. For transition rewards they are the 
 hidden rows themselves.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 from exactmdp.algebra.graphs import strong_components
@@ -18,13 +20,15 @@ from exactmdp.algebra.rows import Row, make_row
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.identifiability.evidence import Offset
-from exactmdp.identifiability.support import Support, numerator_at
+from exactmdp.identifiability.results import member
 from exactmdp.model import Kernel
+from exactmdp.orbit.support import Support, numerator_at
 
 Entry = tuple[int, int]
 """A row and a successor."""
 
 MAX_COEFFICIENTS = 2_000_000
+_BLOCK = 48  # states up to which a dense inverse for each column beats sparse elimination
 
 
 def _require_small(count: int) -> None:
@@ -104,7 +108,7 @@ class Polytope:
         rows = list(self.P.rows)
         for i, moves in terms.items():
             rows[i] = combine([(self.scale(i), rows[i]), *moves], self.scale(i))
-        return self.P.replace(rows=tuple(rows), notes=())
+        return member(self.P, rows)
 
     @cached_property
     def parts(self) -> Mapping[int, "Part"]:
@@ -173,7 +177,10 @@ class Part:
     @cached_property
     def _program(self) -> Program:
         signs = [Constraint(self.form(e), -self.polytope.constant(e)) for e in self.entries]
-        return Program(len(self.variables), signs + self.row_sums())
+        # Only the row sums link the variables of one column to those of another.
+        ends = accumulate(Counter(x for _, x in self.variables).values(), initial=0)
+        blocks = list(starmap(range, pairwise(ends))) if len(self.states) <= _BLOCK else None
+        return Program(len(self.variables), signs + self.row_sums(), blocks=blocks)
 
     def least(self, objective: Mapping[int, int], budget: Budget) -> Least:
         """Minimise a linear function of the variables."""

@@ -1,11 +1,12 @@
 """The answers of `identify`, `distance` and `group`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
+from exactmdp.algebra.rows import Row
 from exactmdp.display import Displayable
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.evidence import Bounds, HiddenRows, Separation
@@ -17,6 +18,18 @@ if TYPE_CHECKING:
 
 IdentifiableClass = Literal["state-action", "transition"]
 Interval = tuple[Fraction, Fraction]
+
+
+def member(P: Kernel, rows: Iterable[Row]) -> Kernel:
+    """Return other rows on P's states, with P's discount and reward.
+
+    A terminal state may no longer be absorbing in them, so the model's rules about terminal states
+    are left behind, and with them a reward that relies on those rules.
+    """
+    kernel = Kernel.from_rows(P.space, rows, P.discount)
+    if kernel.rows == P.rows:
+        return P
+    return kernel if P.terminal or P.ends else kernel.replace(rewards=P.rewards)
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,7 @@ class Identification(Displayable):
 
     If it is not, `alternative` is another. For state-action rewards, `value_map` is the L^-1 that
     carries P to it, whole and sparse, and `cause` says why it exists. `identified` and `dimension`
-    need no stored evidence there: the dimension is the number of pairs that `support.Support`
+    need no stored evidence there: the dimension is the number of pairs that `orbit.support`
     lists, and P is identified when there are none.
 
     For transition rewards, `hidden_rows` proves which rows are free. The alternative differs from

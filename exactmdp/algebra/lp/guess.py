@@ -23,6 +23,7 @@ _OPTIONS = {
     "output_flag": False,
     "presolve": "off",  # it would leave no basis behind for an infeasible program
     "solver": "simplex",
+    "simplex_strategy": 0,  # primal after a change of objective, and otherwise dual
     "small_matrix_value": 1e-12,
     "primal_feasibility_tolerance": 1e-9,
     "dual_feasibility_tolerance": 1e-9,

@@ -1,9 +1,10 @@
 """A linear program that can be minimised for one objective after another."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from exactmdp.algebra.lp import simplex
+from exactmdp.algebra.lp.angular import AngularBasis, Layout
 from exactmdp.algebra.lp.basis import Basis, LargeBasis, SmallBasis
 from exactmdp.algebra.lp.outcomes import Outcome, proves
 from exactmdp.algebra.lp.system import Constraint, Row, System
@@ -23,7 +24,8 @@ class Program:
     Small programs are pivoted exactly. For large ones HiGHS guesses a basis, which is checked
     exactly, refined, and if need be finished by exact pivots; `method` forces either way. Each
     call starts from the basis of the last. Every answer is proved by substitution before it is
-    returned.
+    returned. `blocks`, short consecutive ranges that cover the variables and that few constraints
+    link, only make the exact checks quicker.
 
     >>> triangle = Program(2, [Constraint({0: 1}), Constraint({1: 1}),
     ...                        Constraint({0: -2, 1: -3}, -1)])
@@ -39,10 +41,12 @@ class Program:
         size: int,
         constraints: Iterable[Constraint],
         method: Literal["pivot", "guess"] | None = None,
+        blocks: Sequence[range] | None = None,
     ) -> None:
         self._system = system = System(size, constraints)
         self._basis: Basis | None = None
         self._guesser: Guesser | None = None
+        self._layout = None if blocks is None else Layout(system, blocks)
         if size and (method == "guess" or (method is None and not _is_small(system))):
             from exactmdp.algebra.lp import guess
 
@@ -97,7 +101,10 @@ class Program:
         """Make these rows the basis, unless they are dependent."""
         if self._basis is None or set(active) != set(self._basis.active):
             try:
-                self._basis = LargeBasis(self._system, active)
+                if self._layout is None:
+                    self._basis = LargeBasis(self._system, active)
+                else:
+                    self._basis = AngularBasis(self._layout, active)
             except ZeroDivisionError:
                 return False
         return True

@@ -1,0 +1,194 @@
+"""Every discount at which two kernels are state-action equivalent.
+
+Fix a base policy. Let W be the base rows of Q - P, and take each other row minus its state's base
+row: D from P, and C from Q - P. The kernels are equivalent at gamma exactly when
+
+    C + gamma D (I - gamma P^base)^-1 W = 0.
+
+Times the determinant, which is positive on (0, 1), the entries are polynomials. A few random
+combinations of them give candidates, and each candidate is then confirmed on all of them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from math import lcm, prod
+from random import Random
+
+from flint import fmpz, fmpz_mat, fmpz_poly, nmod_mat
+
+from exactmdp.algebra.graphs import reachable
+from exactmdp.algebra.matrices import integer_matrix, rational_matrix
+from exactmdp.algebra.products import combine, restricted
+from exactmdp.algebra.roots import AlgebraicNumber, unit_roots
+from exactmdp.algebra.rows import Row, difference, dot, make_row
+from exactmdp.budget import Budget
+from exactmdp.display import Displayable
+from exactmdp.equivalence.state_action import calmest_policy, find_value_map
+from exactmdp.errors import OutOfBudget
+from exactmdp.model import Kernel
+from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.support import Support
+
+MAX_STATES = 1_000
+"""The most states that may lie between a choice and a changed row."""
+
+_MIXTURES = 2
+_COLUMNS_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class EquivalentDiscounts(Displayable):
+    """P and Q are state-action equivalent `always`, or else exactly at `discounts`, ascending."""
+
+    P: Kernel = field(repr=False)
+    Q: Kernel = field(repr=False)
+    always: bool
+    discounts: tuple[AlgebraicNumber, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.always or bool(self.discounts)
+
+
+def equivalent_discounts(P: Kernel, Q: Kernel, budget: Budget) -> EquivalentDiscounts:
+    """Return the discounts in (0, 1) at which aligned kernels are state-action equivalent.
+
+    >>> from exactmdp import example
+    >>> found = equivalent_discounts(example("3.9-p"), example("3.9-q"), Budget())
+    >>> found.always, [gamma.rational for gamma in found.discounts]
+    (False, [Fraction(4, 5)])
+    """
+    budget.check()
+    changes = list(map(difference, Q.rows, P.rows))
+    # Which probabilities vary over a class does not depend on the discount.
+    if not all(Support(kernel, budget).allows(changes) for kernel in (P, Q)):
+        return EquivalentDiscounts(P, Q, False)
+    equations = _Equations(P, calmest_policy(P, Q), changes, budget)
+    if any(C[0] and not D[0] for D, C in equations.rows):
+        return EquivalentDiscounts(P, Q, False)
+    if not equations.rows:
+        return EquivalentDiscounts(P, Q, True)
+    divisor = equations.mixed_divisor()
+    if not divisor.is_zero():
+        roots = unit_roots(divisor, budget)
+        if all(root.rational for root in roots):
+            return EquivalentDiscounts(P, Q, False, tuple(_confirmed(P, Q, roots, budget)))
+    divisor = reduce(fmpz_poly.gcd, equations.polynomials(), divisor)
+    if divisor.is_zero():
+        return EquivalentDiscounts(P, Q, True)
+    return EquivalentDiscounts(P, Q, False, tuple(unit_roots(divisor, budget)))
+
+
+def _confirmed(
+    P: Kernel, Q: Kernel, roots: list[AlgebraicNumber], budget: Budget
+) -> Iterator[AlgebraicNumber]:
+    for root in roots:
+        first, second = P.with_discount(root.rational), Q.with_discount(root.rational)
+        if isinstance(find_value_map(first, second, budget), ValueMap):
+            yield root
+
+
+class _Equations:
+    """The distinct rows of D and C, on the states that lead from D's columns to W's rows."""
+
+    def __init__(self, P: Kernel, base: list[int], changes: list[Row], budget: Budget) -> None:
+        self._budget, self._width = budget, len(P.states)
+        rows = dict.fromkeys(
+            (difference(P.rows[i], P.rows[base[s]]), difference(changes[i], changes[base[s]]))
+            for i, s in enumerate(P.space.owners)
+        )
+        # D (I - gamma P^base)^-1 sends constant columns to 0, so W may lose its commonest row.
+        ((usual, _),) = Counter(changes[i] for i in base).most_common(1)
+        W = [difference(changes[i], usual) for i in base]
+        sources = {x for D, _ in rows for x in D[0]}
+        kept = _between([P.rows[i][0] for i in base], sources, [s for s, w in enumerate(W) if w[0]])
+        narrowed = zip(restricted([D for D, _ in rows], kept), (C for _, C in rows))
+        self.rows = [(D, C) for D, C in dict.fromkeys(narrowed) if D[0] or C[0]]
+        self._base = restricted([P.rows[base[s]] for s in kept], kept)
+        self._W = [W[s] for s in kept]
+
+    def mixed_divisor(self) -> fmpz_poly:
+        """Return the gcd of a few random combinations, which every answer is a root of."""
+        if len(self._base) > MAX_STATES:
+            raise OutOfBudget(
+                f"the discounts depend on {len(self._base):,} states, "
+                f"and the limit is {MAX_STATES:,}"
+            )
+        rng, count = Random(0), len(self.rows)
+        vectors = [[rng.getrandbits(16) for _ in range(self._width)] for _ in range(_MIXTURES)]
+
+        def project(rows: Sequence[Row]) -> list[Row]:
+            return [make_row(range(_MIXTURES), [dot(r, v) for v in vectors], r[2]) for r in rows]
+
+        C, D, W = self._matrices(project, _MIXTURES)
+        mix = fmpz_mat(_MIXTURES, count, [rng.getrandbits(16) for _ in range(_MIXTURES * count)])
+        return reduce(fmpz_poly.gcd, _numerators(mix * C, mix * D, self._base, W, self._budget))
+
+    def polynomials(self) -> Iterator[fmpz_poly]:
+        """Yield every entry's numerator, up to a constant factor."""
+        used = {x for row in (*self._W, *(C for _, C in self.rows)) for x in row[0]}
+        columns = sorted(used)[1:]  # rows sum to 0, so the others determine the first
+        for start in range(0, len(columns), _COLUMNS_AT_ONCE):
+            batch = columns[start : start + _COLUMNS_AT_ONCE]
+            C, D, W = self._matrices(partial(restricted, kept=batch), len(batch))
+            yield from _numerators(C, D, self._base, W, self._budget)
+
+    def _matrices(
+        self, project: Callable[[Sequence[Row]], list[Row]], width: int
+    ) -> tuple[fmpz_mat, fmpz_mat, fmpz_mat]:
+        """Return C, D and W in integers, with `project` applied to the rows of C and W."""
+        W, common = rational_matrix(project(self._W), width).numer_denom()
+        pairs = list(zip((D for D, _ in self.rows), project([C for _, C in self.rows])))
+        units = [lcm(D[2], C[2]) for D, C in pairs]
+        D, C = (
+            [combine([(unit, pair[side])]) for unit, pair in zip(units, pairs)] for side in (0, 1)
+        )
+        return integer_matrix(C, width) * common, integer_matrix(D, len(self._base)), W
+
+
+def _between(successors: list[tuple[int, ...]], sources: set[int], targets: list[int]) -> list[int]:
+    """Return the states on a path from a source to a target."""
+    before: list[list[int]] = [[] for _ in successors]
+    for s, after in enumerate(successors):
+        for t in after:
+            before[t].append(s)
+    return sorted(reachable(successors, sources) & reachable(before, targets))
+
+
+def _numerators(
+    C: fmpz_mat, D: fmpz_mat, rows: Sequence[Row], W: fmpz_mat, budget: Budget
+) -> list[fmpz_poly]:
+    """Return the entries of C + gamma D (I - gamma P)^-1 W, times the determinant of I - gamma P
+    and the denominators of P's `rows`, from their residues modulo enough primes."""
+    size, scale = len(rows), prod(row[2] for row in rows)
+    # Each row of I - gamma P has coefficients of total size at most 2, which bounds every minor.
+    c, d, w = (max(map(abs, matrix.entries())) for matrix in (C, D, W))
+    bound = (scale << size) * (c + size * size * d * w)
+    numerators = integer_matrix(rows, size)
+    found = fmpz_mat(size + 1, C.nrows() * C.ncols())
+    modulus, prime = fmpz(1), 1 << 62
+    while modulus <= 2 * bound:
+        prime -= 1
+        if not fmpz(prime).is_prime() or scale % prime == 0:
+            continue
+        budget.check(f"finding polynomials of degree {size:,}")
+        units = nmod_mat(size, size, prime)
+        for s, row in enumerate(rows):
+            units[s, s] = pow(row[2], -1, prime)
+        P = units * nmod_mat(numerators, prime)
+        residues = _coefficients(nmod_mat(C, prime), nmod_mat(D, prime), P, nmod_mat(W, prime))
+        step = (residues * (scale % prime) - nmod_mat(found, prime)) * pow(int(modulus), -1, prime)
+        balanced = [x - prime if 2 * x > prime else x for x in map(int, step.entries())]
+        found += fmpz_mat(found.nrows(), found.ncols(), balanced) * modulus
+        modulus *= prime
+    return list(map(fmpz_poly, found.transpose().tolist()))
+
+
+def _coefficients(C: nmod_mat, D: nmod_mat, P: nmod_mat, W: nmod_mat) -> nmod_mat:
+    """Return a row for each power of gamma, by Horner's rule for the adjugate of I - gamma P."""
+    flat, X = list(C.entries()), W
+    for coefficient in P.charpoly().coeffs()[-2::-1]:
+        flat += (C * coefficient + D * X).entries()
+        X = P * X + W * coefficient
+    return nmod_mat(P.nrows() + 1, C.nrows() * C.ncols(), flat, P.modulus())
