@@ -41,6 +41,8 @@ def replay(
     Example:
       exactmdp replay
       exactmdp replay 3.9 5.4 --latex > examples.tex
+      exactmdp example 3.9-p -o p.json
+      exactmdp example 3.9-q -o q.json
       exactmdp replay --on p.json q.json
     """
     if latex + markdown + as_json > 1:
