@@ -161,7 +161,7 @@ def test_corollary_a_2():
 
 def test_the_stream_starts_at_once_and_never_ends_silently():
     P = Kernel(families.copies(25)[0], GAMMA)
-    assert regions(P)[1].dimension == 50
+    assert regions(P)[1].dimension == 50 and regions(P)[:2][1] == regions(P)[1]
     assert (len(regions(P).take(2).found), regions(P).take(2).complete) == (2, False)
     assert regions(example("5.4-p")).take(2).complete
     late = regions(P, timeout=0)

@@ -151,6 +151,21 @@ def test_a_tiny_difference(either_way, amount):
     assert not decided(P, families.nudged(P, "s1", "a1", "s0", "s2", amount))
 
 
+@pytest.mark.parametrize("actions", [2, 3])
+def test_a_state_that_keeps_its_walls_but_is_revisited(either_way, actions):
+    P = families.dense(random.Random(2), 16, actions)
+    rows = {a: mix(F(1, 10**30), P["s5"]["a0"], row) for a, row in P["s5"].items()}
+    assert not decided(P, P | {"s5": rows})
+
+
+@pytest.mark.parametrize("pair", [families.parallel(3), families.ring(2)])
+def test_both_ways_of_solving_a_leaf_give_one_proof(monkeypatch, pair):
+    expected = decided(*pair).proof
+    monkeypatch.setattr("exactmdp.equivalence.state.advantages._LOW_RANK", 0)
+    monkeypatch.setattr("exactmdp.equivalence.state.advantages._STATES_PER_RANK", 100)
+    assert decided(*pair).proof == expected
+
+
 def test_a_tiny_difference_that_changes_nothing():
     P, _ = families.copies(2)
     assert decided(P, families.nudged(P, "c1.0", "a", "c1.0", "c1.1"))
@@ -237,7 +252,7 @@ def test_sparse_and_dense_invariants_agree(monkeypatch, pair):
     found = []
     for dense in (True, False):
         monkeypatch.setattr(invariants, "is_dense", lambda *_, dense=dense: dense)
-        found.append(invariants.invariant_rows(P, base, Budget()))
+        found.append(invariants.invariant_rows(P, P, base, Budget())[0])
     assert found[0] == found[1] and sparse(found[0][-1]) != sparse(found[0][-2])
 
 
@@ -259,7 +274,7 @@ class AfterRegions(Budget):
     """A budget that ends when the search reports this many regions."""
 
     def check(self, status=""):
-        if " 40 regions" in status:
+        if status.endswith(": 40"):
             raise OutOfBudget("the budget ran out")
 
 
@@ -267,7 +282,7 @@ def test_running_out_says_what_was_covered():
     P, Q = (Kernel(table, GAMMA) for table in families.ring(20))
     result = compare_state(P, Q, AfterRegions())
     assert (result.verdict, result.proof) == ("undecided", None)
-    assert "0 of 1 blocks, nor in 40 regions of a 20-state part" in result.reason
+    assert "blocks done: 0 of 1; regions done in a part of size 20: 40" in result.reason
     with pytest.raises(OutOfBudget):
         bool(result)
 

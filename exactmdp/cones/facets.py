@@ -1,10 +1,9 @@
 """The one shortest description of a cone: equations in echelon form, and a row for each facet."""
 
 from collections.abc import Sequence
-from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from flint import fmpz_mat
+from flint import fmpq, fmpz_mat
 
 from exactmdp.algebra.lp import Unbounded
 from exactmdp.budget import Budget
@@ -13,6 +12,7 @@ from exactmdp.cones.points import (
     direction,
     echelon,
     inner,
+    negated,
     program,
     relative_interior,
     shortened,
@@ -89,23 +89,13 @@ def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: B
     size = len(point)
     values = [inner(row, point) for row in rows]
 
-    def first_hit(ray: Sequence[int]) -> int:
-        rates = (matrix * fmpz_mat(size, 1, list(ray))).entries()
-        hits = [(i, -int(rate)) for i, rate in enumerate(rates) if rate < 0]
-        value, speed = 1, 0
-        for i, rate in hits:
-            if values[i] * speed < value * rate:
-                value, speed = values[i], rate
-        tied = [(i, rate) for i, rate in hits if values[i] * speed == value * rate]
-        if len(tied) == 1:
-            return tied[0][0]
-        # Moving the start by (e, e^2, ...) breaks the tie, so the wall that is hit is a facet.
-        return min(tied, key=lambda hit: [Fraction(x, hit[1]) for x in rows[hit[0]]])[0]
+    def first_hit(ray: Vector) -> int:
+        return _first_hit(rows, values, (matrix * fmpz_mat(size, 1, list(ray))).entries())
 
-    found = set()
+    found: set[int] = set()
     for row in rows:
         budget.check()
-        found.add(first_hit([-x for x in row]))
+        found.add(first_hit(negated(row)))
     known = None
     for i, row in enumerate(rows):
         while i not in found:
@@ -116,3 +106,17 @@ def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: B
             found.add(first_hit(outcome.ray))
             known = None
     return found
+
+
+def _first_hit(rows: Sequence[Vector], values: Sequence[int], rates: Sequence[Any]) -> int:
+    """Return the facet through which a ray from inside leaves the cone."""
+    hits = [(i, -rate) for i, rate in enumerate(rates) if rate < 0]
+    value, speed = 1, 0
+    for i, rate in hits:
+        if values[i] * speed < value * rate:
+            value, speed = values[i], rate
+    tied = [(i, rate) for i, rate in hits if values[i] * speed == value * rate]
+    if len(tied) == 1:
+        return tied[0][0]
+    # Moving the start by (e, e^2, ...) breaks the tie, so the wall that is hit is a facet.
+    return min(tied, key=lambda hit: [fmpq(x, hit[1]) for x in rows[hit[0]]])[0]

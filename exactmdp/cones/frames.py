@@ -37,13 +37,19 @@ class Frame:
         self._rows = rows
         gaps = {difference(rows[i], rows[at[0]]) for at in choices for i in at[1:]}
         self._basis, self.columns = span(gaps)
+        self._known: dict[int, Vector] = {}
 
     def gap(self, i: int, j: int) -> tuple[Vector, Fraction]:
         """Return the primitive direction of row i minus row j, and what multiple of it that is."""
-        gap = difference(self._rows[i], self._rows[j])
-        normal = on(gap, self.columns)
+        first, second = self._rows[i][2], self._rows[j][2]
+        normal = [x * second - y * first for x, y in zip(self._on(i), self._on(j))]
         divisor = gcd(*normal) or 1
-        return tuple([x // divisor for x in normal]), fraction(gap[2], divisor)
+        return tuple([x // divisor for x in normal]), fraction(first * second, divisor)
+
+    def _on(self, i: int) -> Vector:
+        if i not in self._known:
+            self._known[i] = on(self._rows[i], self.columns)
+        return self._known[i]
 
     def point_near(self, values: Mapping[int, int], rng: random.Random) -> Vector:
         """Return a random point that keeps, all but surely, the strict orders of sparse values."""

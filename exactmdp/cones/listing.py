@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, overload
 
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, region_at, require_small
@@ -98,12 +98,15 @@ class Regions(Displayable):
     def __bool__(self) -> bool:
         return next(iter(self), None) is not None
 
-    def __getitem__(self, position: int) -> Region:
-        if position < 0:
-            return tuple(self)[position]
-        for region in islice(self, position, None):
-            return region
-        raise IndexError("there are not that many regions")
+    @overload
+    def __getitem__(self, position: int) -> Region: ...
+    @overload
+    def __getitem__(self, position: slice) -> tuple[Region, ...]: ...
+    def __getitem__(self, position: int | slice) -> Region | tuple[Region, ...]:
+        """Search no further than the position, unless it counts from the end."""
+        ends = position if isinstance(position, slice) else slice(position, position + 1)
+        forward = all(x is None or x >= 0 for x in (ends.start, ends.stop, ends.step))
+        return tuple(islice(self, ends.stop if forward else None))[position]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"progress": None}
@@ -115,6 +118,7 @@ def regions(
     reward: Any = None,
     *,
     discount: Any = None,
+    terminal_reward: str | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Regions:
@@ -136,7 +140,7 @@ def regions(
     Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
     require_small(P)
     pi = None if policy is None else Policy.from_rows(P.space, as_policy(P.space, policy).chosen)
-    r = None if reward is None else P.reward(reward)
+    r = None if reward is None else P.reward(reward, terminal_reward)
     if r is not None and r.kind != "state":
         raise InputError(
             f"regions hold state rewards, and this is a {r.kind} reward. "

@@ -23,6 +23,7 @@ from exactmdp.equivalence.state.proof import Block, Branch, Cut, Leaf, Part
 from exactmdp.equivalence.state.splitting import Pair
 
 _LEAVES_PER_DIVE = 16
+_FEW_STATES = 3
 
 _States = frozenset[int]
 _Ray = tuple[tuple[int, ...], Vector]
@@ -39,8 +40,8 @@ class Coverage:
 
     def __str__(self) -> str:
         return (
-            f"no difference in {self.blocks_done:,} of {self.blocks:,} blocks, nor in "
-            f"{self.regions:,} regions of a {self.part_size:,}-state part"
+            f"blocks done: {self.blocks_done:,} of {self.blocks:,}; "
+            f"regions done in a part of size {self.part_size:,}: {self.regions:,}"
         )
 
 
@@ -136,7 +137,7 @@ class Search:
             tree.append(leaf)
             coverage.regions += 1
             # Depth-first order could leave a common difference until last.
-            if coverage.regions % _LEAVES_PER_DIVE == 0:
+            if coverage.regions % _LEAVES_PER_DIVE == 1 and len(states) > _FEW_STATES:
                 dive = fan.walk(fan.frame.point_near({}, self._rng), budget)
                 if not isinstance(
                     leaf := check(next(c for c in dive if isinstance(c, Cell))), Leaf

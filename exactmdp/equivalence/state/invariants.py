@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cmp_to_key
 
-from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.graphs import reachable, strong_components
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import combine, is_dense, restricted, times
@@ -26,31 +26,49 @@ _SERIES_TERMS = 4
 
 
 def base_policy(P: Kernel, Q: Kernel) -> tuple[int, ...]:
-    """Take each state's lexicographically least row.
+    """Take each state's lexicographically least row, among those that the kernels share if any.
 
-    States whose actions differ from each other in the same ways then get the same rows of G,
-    whatever their labels.
+    Shared rows keep the differences in G few. The order gives the same rows of G to states whose
+    actions differ from each other in the same ways, whatever their labels.
     """
 
     def order(i: int, j: int) -> int:
         gap = difference(P.rows[i], P.rows[j])[1] or difference(Q.rows[i], Q.rows[j])[1]
         return gap[0] if gap else 0
 
-    return tuple(min(P.space.rows_at(s), key=cmp_to_key(order)) for s in range(len(P.states)))
+    spans = map(P.space.rows_at, range(len(P.states)))
+    choices = ([i for i in rows if P.rows[i] == Q.rows[i]] or rows for rows in spans)
+    return tuple(min(rows, key=cmp_to_key(order)) for rows in choices)
 
 
-def invariant_rows(kernel: Kernel, base: Sequence[int], budget: Budget) -> tuple[Row, ...]:
-    """Return G, with one sparse row for each of the kernel's."""
+def invariant_rows(
+    P: Kernel, Q: Kernel, base: Sequence[int], budget: Budget
+) -> tuple[tuple[Row, ...], tuple[Row, ...]]:
+    """Return G_P and G_Q, each with one sparse row for each of the kernel's."""
+    found = {ZERO_ROW: ZERO_ROW}
+    first = _invariant(P, base, found, budget)
+    # A row of G is the same in Q unless its gap leads to a state whose base row has changed.
+    sources: list[list[int]] = [[] for _ in base]
+    for s, i in enumerate(base):
+        for t in P.rows[i][0]:
+            sources[t].append(s)
+    stale = reachable(sources, [s for s, i in enumerate(base) if P.rows[i] != Q.rows[i]])
+    found = {gap: row for gap, row in found.items() if stale.isdisjoint(gap[0])}
+    return first, _invariant(Q, base, found, budget)
+
+
+def _invariant(
+    kernel: Kernel, base: Sequence[int], found: dict[Row, Row], budget: Budget
+) -> tuple[Row, ...]:
+    """Return G, and add its rows to `found` under their gaps from the base policy."""
     policy, gamma = [kernel.rows[i] for i in base], kernel.gamma
     gaps = [difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
-    distinct = list(dict.fromkeys(gap for gap in gaps if gap[0]))
+    missing = list(dict.fromkeys(gap for gap in gaps if gap not in found))
     solve = _dense if is_dense(policy, len(policy)) else _sparse
-    found = {ZERO_ROW: ZERO_ROW}
-    for done, (gap, row) in enumerate(zip(distinct, solve(policy, gamma, distinct, budget)), 1):
-        budget.check(f"computing G, row {done:,} of {len(distinct):,}")
-        found[gap] = make_row(
-            row[0], [gamma.numerator * x for x in row[1]], gamma.denominator * row[2]
-        )
+    for done, (gap, row) in enumerate(zip(missing, solve(policy, gamma, missing, budget)), 1):
+        budget.check(f"computing G, row {done:,} of {len(missing):,}")
+        numerators = [gamma.numerator * x for x in row[1]]
+        found[gap] = make_row(row[0], numerators, gamma.denominator * row[2])
     return tuple(map(found.__getitem__, gaps))
 
 

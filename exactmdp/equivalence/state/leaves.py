@@ -15,8 +15,9 @@ from exactmdp.algebra.lp import Infeasible
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import Row, dot, sparse_row
 from exactmdp.budget import Budget
-from exactmdp.cones.frames import on, span
+from exactmdp.cones.frames import span
 from exactmdp.cones.points import Vector, direction, find_point, negated, shortened
+from exactmdp.equivalence.state.advantages import Advantages
 from exactmdp.equivalence.state.proof import Leaf
 from exactmdp.equivalence.state.splitting import Pair
 
@@ -52,15 +53,10 @@ class Leaves:
     def __init__(self, pair: Pair, states: Sequence[int], viewers: Viewers) -> None:
         self._pair, self._states = pair, states
         self._rows = [i for s in states for i in pair.rows_at(s)]
-        invariants = pair.first, pair.second
-        basis, self._columns = span({G[i] for G in invariants for i in self._rows})
-        # How y at the part's states feeds back into q.
-        self._feedback = fmpq_mat(fmpz_mat([list(on(row, states)) for row in basis])) / basis[0][2]
-        self._coordinates = [
-            {i: [fmpq(x, G[i][2]) for x in on(G[i], self._columns)] for i in self._rows}
-            for G in invariants
-        ]
-        self._stacks = [fmpq_mat(list(rows.values())) for rows in self._coordinates]
+        sides = (pair.P, pair.first), (pair.Q, pair.second)
+        frame = span({G[i] for _, G in sides for i in self._rows})
+        self._columns = frame[1]
+        self._sides = [(G, Advantages(kernel, G, pair.base, states, frame)) for kernel, G in sides]
         self._views = self._outside_views(viewers)
         self._view_matrix = fmpz_mat([list(view) for view in self._views])
         self._shared: dict[Row, Row] = {}
@@ -80,7 +76,7 @@ class Leaves:
 
     def check(self, chosen: Sequence[int], budget: Budget) -> Leaf | Disagreement | Leak:
         """Compare the kernels where the policy with these rows in the part is optimal."""
-        P, Q = (self._side(k, chosen) for k in range(2))
+        P, Q = (self._side(G, Z.under(chosen), chosen) for G, Z in self._sides)
         matrices = []
         for source, target in ((P, Q), (Q, P)):
             matrix = []
@@ -93,18 +89,14 @@ class Leaves:
             matrices.append(tuple(matrix))
         return self._leak(P, Q) or Leaf(*matrices)
 
-    def _side(self, k: int, chosen: Sequence[int]) -> _Side:
-        system = -self._feedback * fmpq_mat([self._coordinates[k][i] for i in chosen])
-        for j in range(len(self._columns)):
-            system[j, j] += 1
-        Z = dict(zip(self._rows, (self._stacks[k] * system.inv()).tolist()))
+    def _side(self, G: Sequence[Row], Z: dict[int, list[fmpq]], chosen: Sequence[int]) -> _Side:
         W = {
             i: [y - z for y, z in zip(Z[c], Z[i])]
             for s, c in zip(self._states, chosen)
             for i in self._pair.rows_at(s)
             if i != c
         }
-        return _Side((self._pair.first, self._pair.second)[k], [Z[c] for c in chosen], W)
+        return _Side(G, [Z[c] for c in chosen], W)
 
     def _leak(self, P: _Side, Q: _Side) -> Leak | None:
         if not self._views:

@@ -3,11 +3,13 @@
 import random
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import islice
 
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import Row, dense_numerators, difference, dot, entries
 from exactmdp.model import Kernel
+
+_NUDGES = 40
 
 
 def reward_with_values(kernel: Kernel, values: Sequence[int]) -> list[Number]:
@@ -31,35 +33,66 @@ def unit_rewards(size: int, states: Sequence[int]) -> Iterator[list[int]]:
 
 def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
     """Yield rewards to try, the simplest first. `suspect` is a row at which G differs."""
-    n, owners, rng = len(P.states), P.space.owners, random.Random(0)
+    n, space, rng = len(P.states), P.space, random.Random(0)
     changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
-    moved = difference(P.rows[changed[0]], Q.rows[changed[0]])[0]
-    yield from unit_rewards(n, moved[:1])
-    yield rng.choices(range(10), k=n)
+    # A state with one action can only be seen from a choice elsewhere.
+    row = next((i for i in changed if len(space.rows_at(space.owners[i])) > 1), suspect)
+    near = sorted(
+        {c for K in (P, Q) for i in space.rows_at(space.owners[row]) for c in K.rows[i][0]}
+    )
+
+    def scattered(size: int, states: Sequence[int]) -> list[int]:
+        return dense_numerators(
+            (tuple(states), tuple(rng.choices(range(size), k=len(states))), 1), n
+        )
+
+    yield from unit_rewards(n, difference(P.rows[changed[0]], Q.rows[changed[0]])[0][:1])
+    yield scattered(10, near)
     # A tie is broken by any difference at all, however far below the precision of a double.
-    choosing = (i for i in changed if len(P.space.rows_at(owners[i])) > 1)
-    for i in dict.fromkeys(chain(islice(choosing, 1), [suspect])):
-        for kernel in (P, Q):
-            if values := _tie(kernel, i, rng):
-                yield reward_with_values(kernel, values)
+    s = space.owners[row]
+    for kernel in (P, Q):
+        if values := _tie(kernel, s, _leading(kernel, row, scattered(100, near))):
+            yield reward_with_values(kernel, values)
+    # Where the walls of s stay put, only another state's choice can show the change in its value.
+    for t in dict.fromkeys([space.owners[suspect], *islice(_viewers(P, s), 1)]):
+        if values := _tie(P, t, _leading(P, row, scattered(100, range(n)))):
+            yield reward_with_values(P, values)
 
 
-def _tie(kernel: Kernel, i: int, rng: random.Random) -> list[int] | None:
-    """Return values at which two different rows lead at a state, if possible row i among them."""
-    rows = [kernel.rows[j] for j in kernel.space.rows_at(kernel.space.owners[i])]
-    values = rng.choices(range(100), k=len(kernel.states))
-    own, support = kernel.rows[i], sorted({column for row in rows for column in row[0]})
-    for _ in range(8 * len(rows)):
-        best = max(rows, key=lambda row: _mean(row, values))
-        if _mean(own, values) == _mean(best, values):
+def _viewers(kernel: Kernel, s: int) -> Iterator[int]:
+    """Yield the other states at which the action changes the chance of moving to s."""
+    for t in range(len(kernel.states)):
+        first, *others = (kernel.rows[i] for i in kernel.space.rows_at(t))
+        if t != s and any(s in difference(row, first)[0] for row in others):
+            yield t
+
+
+def _best(kernel: Kernel, s: int, values: Sequence[int]) -> Row:
+    return max(
+        (kernel.rows[i] for i in kernel.space.rows_at(s)), key=lambda row: _mean(row, values)
+    )
+
+
+def _leading(kernel: Kernel, i: int, values: list[int]) -> list[int]:
+    """Nudge the values until row i is the best at its state, if that comes easily."""
+    for _ in range(_NUDGES):
+        columns, numerators, _ = difference(
+            kernel.rows[i], _best(kernel, kernel.space.owners[i], values)
+        )
+        if not columns:
             break
-        for column in support:
-            values[column] = rng.randrange(100)
-    best = max([own, *rows], key=lambda row: _mean(row, values))
+        largest = max(map(abs, numerators))
+        for column, numerator in zip(columns, numerators):
+            values[column] += 50 * numerator // largest
+    return values
+
+
+def _tie(kernel: Kernel, s: int, values: list[int]) -> list[int] | None:
+    """Return the values, rescaled, with one raised until a second row catches up with the best."""
+    best, rows = _best(kernel, s, values), map(kernel.rows.__getitem__, kernel.space.rows_at(s))
     gaps = [gap for row in rows if (gap := difference(row, best))[0]]
     if not gaps:
         return None
-    # Raise one value until another row catches up.
     column = max(zip(gaps[0][1], gaps[0][0]))[1]
     rates = ((gap, entries(gap).get(column, 0)) for gap in gaps)
     step = min(Fraction(-_mean(gap, values), rate) for gap, rate in rates if rate > 0)

@@ -39,9 +39,8 @@ def compare_state(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
         tried = (_witness(P, Q, budget, reward) for reward in probes(P, Q, found.row))
         outcome = next(filter(None, tried), None) or _decide(P, Q, coverage, budget)
     except OutOfBudget as error:
-        reason = str(error)
-        if coverage.blocks and str(coverage) not in reason:
-            reason += f" ({coverage})"
+        covered = f" ({coverage})" if coverage.blocks and str(coverage) not in str(error) else ""
+        reason = f"{error}{covered}, with no difference found so far"
         return Comparison("state", "undecided", P, Q, reason=reason)
     if isinstance(outcome, Witness):
         return Comparison("state", "different", P, Q, witness=_simplest(P, Q, outcome, budget))
@@ -65,8 +64,8 @@ def _decide(P: Kernel, Q: Kernel, coverage: Coverage, budget: Budget) -> StatePr
         if isinstance(found := find_value_map(P, Q, budget), ValueMap):
             return StateProof(space, pruned, found)
     base = base_policy(P, Q)
-    first, second = invariant_rows(P, base, budget), invariant_rows(Q, base, budget)
-    pair = Pair(P, Q, first, second)
+    first, second = invariant_rows(P, Q, base, budget)
+    pair = Pair(P, Q, base, first, second)
     search, blocks = Search(pair, check, coverage, budget), []
     wanted = find_blocks(pair, budget)
     coverage.blocks = len(wanted)

@@ -31,24 +31,32 @@ def prune(P: Kernel, Q: Kernel, budget: Budget) -> tuple[Pruned, ...] | Exposed:
     n = len(P.states)
     pruned: list[Pruned] = []
     for s in range(n):
-        rows = list(P.space.rows_at(s))
-        if len(rows) == 1:
-            continue
-        budget.check(f"pruning actions at state {s + 1:,} of {n:,}")
-        frames = [Frame(kernel.rows, [rows]) for kernel in (P, Q)]
-        if all(len(frame.columns) == len(rows) - 1 for frame in frames):
-            continue
-        for i in reversed(P.space.rows_at(s)):
-            others = [j for j in rows if j != i]
-            (first, v), (second, w) = (_face(frame, i, others, budget) for frame in frames)
-            if not set(second[0]) <= set(first[0]):
-                return Exposed(P, frames[0].values(v, n))
-            if first[0] != second[0]:
-                return Exposed(Q, frames[1].values(w, n))
-            if first[0]:
-                pruned.append(Pruned(i, first, second))
-                rows = others
+        if len(rows := P.space.rows_at(s)) > 1:
+            budget.check(f"pruning actions at state {s + 1:,} of {n:,}")
+            if isinstance(found := _prune_state(P, Q, rows, budget), Exposed):
+                return found
+            pruned += found
     return tuple(pruned)
+
+
+def _prune_state(P: Kernel, Q: Kernel, rows: range, budget: Budget) -> list[Pruned] | Exposed:
+    alike = all(P.rows[i] == Q.rows[i] for i in rows)
+    frames = [Frame(kernel.rows, [rows]) for kernel in ([P] if alike else [P, Q])]
+    if all(len(frame.columns) == len(rows) - 1 for frame in frames):
+        return []
+    pruned, alive = [], list(rows)
+    for i in reversed(rows):
+        others = [j for j in alive if j != i]
+        faces = [_face(frame, i, others, budget) for frame in frames]
+        (first, v), (second, w) = faces[0], faces[-1]
+        if not set(second[0]) <= set(first[0]):
+            return Exposed(P, frames[0].values(v, len(P.states)))
+        if first[0] != second[0]:
+            return Exposed(Q, frames[1].values(w, len(P.states)))
+        if first[0]:
+            pruned.append(Pruned(i, first, second))
+            alive = others
+    return pruned
 
 
 def _face(

@@ -20,6 +20,7 @@ class Pair:
 
     P: Kernel
     Q: Kernel
+    base: Sequence[int]
     first: Sequence[Row]
     second: Sequence[Row]
 

@@ -1,0 +1,102 @@
+"""State-reward equivalence against a z3 encoding of Definition 2.1, and policy regions."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import count
+
+import exactmdp
+from benchmarks.generators import Document
+from benchmarks.harness import (
+    EXACTMDP,
+    Result,
+    expect,
+    scratch,
+    time_call,
+    time_command,
+    write_json,
+)
+from tests import state_families as families
+from tests.z3_oracle import z3_equivalent
+
+GAMMA = Fraction(9, 10)
+Z3_LEAST, Z3_MOST = 5, 20
+
+Pair = tuple[Document, Document]
+
+# The name, the pair of a given size, the full size, and the size at which to start trying z3.
+FAMILIES: list[tuple[str, Callable[[int], Pair], int, int]] = [
+    ("{} disjoint copies of Example 5.4", families.copies, 25, 3),
+    (
+        "a dense {}-state core under 2/3 as many rescaled decision states",
+        lambda n: families.core_and_decisions(n, 2 * n // 3),
+        30,
+        4,
+    ),
+    ("{} dense states with a mixture action", families.mixtures, 30, 4),
+    ("{} states with parallel action differences", families.parallel, 40, 4),
+    ("a cycle of {} two-state stages", families.stages, 20, 3),
+    ("{} dense states, one entry pair moved by 10^-30", families.moved, 100, 4),
+]
+
+
+def _verdict(family: Callable[[int], Pair]) -> str:
+    return "different" if family is families.moved else "equivalent"
+
+
+def _command(workload: str, pair: Pair, verdict: str, within: float | None = None) -> Result:
+    with scratch() as folder:
+        files = [
+            write_json(folder / name, {"discount": GAMMA, "transitions": table})
+            for name, table in zip(("p.json", "q.json"), pair)
+        ]
+        done = time_command([*EXACTMDP, "compare", *files, "--rewards", "state"])
+    expect(done.stdout.startswith(verdict), workload)
+    return Result(f"compare: {workload}", done.seconds, within=within, megabytes=done.megabytes)
+
+
+def _against_z3(name: str, family: Callable[[int], Pair], start: int) -> Result:
+    """Grow a family until z3 needs a few seconds. Both sides start from the same Fractions."""
+    for size in count(start):
+        pair = family(size)
+        tables = list(map(families.listed, pair))
+        begun = time.perf_counter()
+        answer = z3_equivalent(*tables, GAMMA, Z3_MOST)
+        peer_seconds = time.perf_counter() - begun
+        if peer_seconds >= Z3_LEAST:
+            break
+    seconds, result = time_call(
+        lambda: exactmdp.compare(*(exactmdp.Kernel(table, GAMMA) for table in pair), "state")
+    )
+    workload = f"in process: {name.format(size)}"
+    expect(result.verdict == _verdict(family) and answer in (None, bool(result)), workload)
+    peer = "z3, stopped" if answer is None else "z3"
+    return Result(workload, seconds, peer, peer_seconds, faster=100)
+
+
+def _regions(n: int, actions: int, wanted: int | None, within: float | None = None) -> Result:
+    table = families.dense(random.Random(0), n, actions)
+    with scratch() as folder:
+        model = write_json(folder / "p.json", {"discount": GAMMA, "transitions": table})
+        done = time_command([*EXACTMDP, "regions", model, "--json"])
+    found = json.loads(done.stdout)
+    size = len(found["regions"])
+    workload = f"regions: {n} generic states, {actions} actions, {size:,} regions"
+    expect(found["complete"] and wanted in (None, size), workload)
+    return Result(workload, done.seconds, within=within, megabytes=done.megabytes)
+
+
+def run() -> Iterator[Result]:
+    for name, family, size, _ in FAMILIES:
+        verdict = _verdict(family)
+        yield _command(name.format(size), family(size), verdict, 3 if verdict == "different" else 2)
+    yield _regions(10, 2, 1022, within=5)
+    yield _regions(6, 3, None)
+    uneven = families.stages(20, (9, 8), (8, 7))
+    yield _command("a cycle of 20 stages whose two states differ in skill", uneven, "equivalent")
+    yield _command("1,000 disjoint copies of Example 5.4", families.copies(1000), "equivalent")
+    yield _command("a ring of 10 shared bets (exponential)", families.ring(10), "equivalent")
+    for name, family, _, start in FAMILIES:
+        yield _against_z3(name, family, start)
