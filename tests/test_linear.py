@@ -56,6 +56,8 @@ def path(request, monkeypatch):
         monkeypatch.setattr(blocks, "_FEW", 1)
     elif request.param != "flint":
         monkeypatch.setattr(resolvent, "SMALL", 0)
+    if request.param in ("lu", "series"):
+        monkeypatch.setattr(floating, "_QUICK_STEPS", 0)
     if request.param in ("krylov", "series"):
         monkeypatch.setattr(floating, "_PLANAR", -1)
         monkeypatch.setattr(floating, "_MOST_WORK", -1)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from exactmdp.algebra.linear.arrays import Floats, RowArrays
+from exactmdp.algebra.linear.floating import FloatSolver, one_minus
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 
@@ -95,14 +96,13 @@ def _solved(
     On a plateau, where all actions tie, the mixture spreads distant rewards over many states at
     once. A single greedy action would advance one state for each solve.
     """
-    from exactmdp.algebra.linear.floating import FloatSolver, one_minus
-
     P, rows = model.rows.floats, np.flatnonzero(tied)
     owners = model.owners[rows]
     mixture = csr_array((1 / np.bincount(owners)[owners], (owners, rows)), shape=P.shape[::-1])
     chain = mixture @ P
     residual = mixture @ rewards + chain @ (gamma * v) - v
-    step = FloatSolver(one_minus(gamma, chain)).solve(residual - np.median(residual), budget, 1e-8)
+    solver = FloatSolver(one_minus(gamma, chain), slow=True)
+    step = solver.solve(residual - np.median(residual), budget, 1e-8)
     if np.isfinite(step).all():
         v = v + (step - step[0])
     for _ in range(_SWEEPS):

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
-from scipy.sparse.csgraph import connected_components
 
 from exactmdp.algebra.linear.arrays import (
     WORD,
@@ -104,6 +103,8 @@ def parts(rows: RowArrays, gamma: Fraction, transposed: bool) -> list[Part]:
         return [_Transposed(matrix, rows.denominators, room)]
     if 1 - gamma > _NEAR_ONE:
         return [Part(slice(None), matrix, room)]
+    from scipy.sparse.csgraph import connected_components
+
     _, labels = connected_components(rows.floats, connection="strong")
     edges = rows.floats.tocoo()
     short = rows.times(np.ones(len(labels), np.int64)) != rows.denominators

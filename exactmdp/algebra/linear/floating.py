@@ -1,11 +1,10 @@
 """Float solves with a sparse matrix I - gamma P. They only guess, and may be far off."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
-from scipy.sparse.csgraph import reverse_cuthill_mckee
-from scipy.sparse.linalg import bicgstab, splu
 
 from exactmdp.algebra.linear.arrays import Floats
 from exactmdp.budget import Budget
@@ -13,7 +12,8 @@ from exactmdp.budget import Budget
 _PLANAR = 16  # a grid's band, squared, is a small multiple of its size, and it factors well
 _MOST_WORK = 2e10  # a factorisation cannot be interrupted, so it must not take long
 _STEP_OVERHEAD = 20_000  # the cost of one Krylov step in Python, in multiplications
-_KRYLOV_STEPS = 300
+_QUICK_STEPS = 50  # enough for a chain that mixes fast, which then needs no more of scipy
+_KRYLOV_STEPS = 400
 _PLAIN_STEPS = 2_000
 
 
@@ -25,52 +25,89 @@ def one_minus(gamma: float, transitions: Any) -> Any:
 class FloatSolver:
     """Solves by sparse LU where the factors stay thin, and by iteration where they would fill in.
 
-    Between the two it iterates until that has cost as much as a factorisation would.
+    Between the two it iterates until that has cost as much as a factorisation would. A caller that
+    already knows the chain to mix slowly passes `slow`.
     """
 
-    def __init__(self, matrix: Any) -> None:
+    def __init__(self, matrix: Any, slow: bool = False) -> None:
         self._matrix = csr_array(matrix)
         self._factors: Any = None
-        self._spent = 0.0
-        widths = _band(self._matrix)
-        self._fill, self._work = widths.sum(), np.square(widths).sum()
-        self._factor_next = self._work <= _PLANAR * len(widths) ** 2 and len(widths) > 0
+        self._slow = slow
+        self._steps = self._solves = 0
 
     def solve(self, b: Floats, budget: Budget, tolerance: float = 1e-13) -> Floats:
         """Return about A^-1 b. On failure the result is poor, or not finite."""
         with np.errstate(all="ignore"):
-            if not self._factor_next:
-                x = self._krylov(b, budget, tolerance)
-                if np.abs(self._matrix @ x - b).max() <= 1e-3 * np.abs(b).max():
+            if not self._slow:
+                x, miss = self._krylov(b, budget, tolerance, _QUICK_STEPS)
+                self._slow = miss > 1e-8 or self._steps > 6 * _QUICK_STEPS
+                if miss <= 1e-8:
                     return x
-                if self._work > _MOST_WORK:
+            if self._factors is None and not self._worth_factoring():
+                x, miss = self._krylov(b, budget, tolerance, _KRYLOV_STEPS)
+                if miss <= 1e-3:
+                    return x
+                if self._band[1] > _MOST_WORK:
                     return self._plain(b, budget)
-                self._factor_next = True
             return self._direct(b)
+
+    def _worth_factoring(self) -> bool:
+        fill, work = self._band
+        spent = self._steps * (4 * self._matrix.nnz + _STEP_OVERHEAD)
+        planar = work <= _PLANAR * self._matrix.shape[0] ** 2
+        return bool(planar or (work < min(_MOST_WORK, 4 * spent) and fill * self._solves < spent))
+
+    @cached_property
+    def _band(self) -> tuple[float, float]:
+        """The size and the work of a banded factorisation in a good order, hubs aside."""
+        from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+        pattern = abs(self._matrix) + abs(self._matrix.T)
+        ordinary = np.flatnonzero(np.diff(pattern.indptr) <= 20 * pattern.nnz / pattern.shape[0])
+        pattern = pattern[ordinary][:, ordinary] + eye_array(len(ordinary), format="csr")
+        place = np.argsort(reverse_cuthill_mckee(pattern, symmetric_mode=True))
+        first = np.minimum.reduceat(place[pattern.indices], pattern.indptr[:-1])
+        widths = (place - first).astype(float)
+        return float(widths.sum()), float(np.square(widths).sum())
 
     def _direct(self, b: Floats) -> Floats:
         if self._factors is None:
+            from scipy.sparse.linalg import splu
+
             try:
                 self._factors = splu(self._matrix.tocsc())
             except RuntimeError:  # singular in floats
                 return np.full(len(b), np.nan)
         return np.asarray(self._factors.solve(b))
 
-    def _krylov(self, b: Floats, budget: Budget, tolerance: float) -> Floats:
-        before = self._spent
+    def _krylov(
+        self, b: Floats, budget: Budget, tolerance: float, limit: int
+    ) -> tuple[Floats, float]:
+        """Run BiCGSTAB. Return its best x, and that residual relative to b.
 
-        def step(_: Floats) -> None:
+        scipy's own takes inner products through a threaded BLAS, which crawls on a busy machine.
+        """
+        A, size = self._matrix, _inner(b, b)
+        shadow = np.cos(np.arange(len(b)))  # the usual choice, b, soon breaks down if it is sparse
+        best = x = np.zeros(len(b))
+        least, r, p, rho = size, b, b, _inner(shadow, b)
+        self._solves += 1
+        for _ in range(limit):
             budget.check("solving in floats")
-            self._spent += 4 * self._matrix.nnz + _STEP_OVERHEAD
-
-        # From zero, a sparse right side soon breaks the method down; a generic start does not.
-        start = np.cos(np.arange(len(b))) * np.abs(b).max() / 64
-        x, _ = bicgstab(
-            self._matrix, b, start, rtol=tolerance, maxiter=_KRYLOV_STEPS, callback=step
-        )
-        affordable = self._work < min(_MOST_WORK, 4 * self._spent)
-        self._factor_next = affordable and self._fill < self._spent - before
-        return np.asarray(x)
+            self._steps += 1
+            v = A @ p
+            alpha = rho / _inner(shadow, v)
+            s = r - alpha * v
+            t = A @ s
+            omega = _inner(t, s) / (_inner(t, t) or 1.0)
+            x, r = x + alpha * p + omega * s, s - omega * t
+            if (left := _inner(r, r)) < least:
+                best, least = x, left
+            if not left > tolerance**2 * size:
+                break
+            rho, before = _inner(shadow, r), rho
+            p = r + (rho / before * alpha / omega) * (p - omega * v)
+        return best, float(np.abs(A @ best - b).max() / (np.abs(b).max() or 1.0))
 
     def _plain(self, b: Floats, budget: Budget) -> Floats:
         """Sum the Neumann series, which is slow but cannot break down."""
@@ -81,12 +118,5 @@ class FloatSolver:
         return x
 
 
-def _band(matrix: Any) -> Floats:
-    """Return how far each row reaches back in a good order. Hubs go last, and count for nothing."""
-    pattern = abs(matrix) + abs(matrix.T)
-    size = pattern.shape[0]
-    ordinary = np.flatnonzero(np.diff(pattern.indptr) <= 20 * pattern.nnz / size)
-    pattern = pattern[ordinary][:, ordinary] + eye_array(len(ordinary), format="csr")
-    place = np.argsort(reverse_cuthill_mckee(pattern, symmetric_mode=True))
-    first = np.minimum.reduceat(place[pattern.indices], pattern.indptr[:-1])
-    return np.asarray(place - first, dtype=float)
+def _inner(first: Floats, second: Floats) -> Any:
+    return np.einsum("i,i", first, second)

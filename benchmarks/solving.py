@@ -1,0 +1,106 @@
+"""`solve` and `sweep`, from a loaded model to every exact value and optimal set."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+import exactmdp
+from benchmarks import generators, solving_peers
+from benchmarks.harness import (
+    EXACTMDP,
+    JSON_LOAD,
+    Result,
+    expect,
+    scratch,
+    time_call,
+    time_command,
+    write_json,
+)
+from exactmdp import Kernel
+
+DISCOUNT = "19/20"
+
+
+def _model(document: generators.Document) -> Kernel:
+    return exactmdp.convert(generators.with_rewards(document))
+
+
+def grid(side: int) -> Kernel:
+    """Return an open grid with slip 1/10 to each side and rewards on 5% of its cells."""
+    rng = random.Random(0)
+    kernel = exactmdp.gridworld(["." * side] * side, slip="1/10", discount=DISCOUNT)
+    cells = rng.sample(kernel.states, side * side // 20)
+    return kernel.with_rewards({cell: rng.randint(1, 100) for cell in cells})
+
+
+def _everything(kernel: Kernel) -> list[Fraction]:
+    """Solve a copy, which has none of the arrays that an earlier run left with the kernel."""
+    solution = exactmdp.solve(kernel.replace())
+    expect(all(solution.optimal.values()), "a state without an optimal action")
+    return list(solution.values.values())
+
+
+def against_storm() -> Iterator[Result]:
+    workloads = [
+        ("100 dense states", _model(generators.dense(100, discount=DISCOUNT)), 300),
+        ("100 states, 5 successors", _model(generators.sparse(100, discount=DISCOUNT)), 150),
+        ("25x25 grid", grid(25), 60),
+    ]
+    for name, kernel, target in workloads:
+        seconds, values = time_call(partial(_everything, kernel))
+        with scratch() as folder:
+            solve, read = solving_peers.storm(kernel, folder)
+        theirs, result = time_call(solve)
+        expect(read(result) == values, f"Storm's values differ on {name}")
+        yield Result(f"solve, {name}", seconds, "Storm exact", theirs, faster=target)
+
+
+def against_flint() -> Iterator[Result]:
+    kernel = grid(40)
+    seconds, values = time_call(partial(_everything, kernel))
+    theirs, guessed = time_call(solving_peers.floats_then_flint(kernel))
+    expect(all(0 <= x - y < 1e-6 for x, y in zip(values, guessed)), "the grid's values differ")
+    yield Result("solve, 40x40 grid", seconds, "float policy, one flint solve", theirs, faster=8)
+
+
+def against_quantecon(size: int = 100_000) -> Iterator[Result]:
+    document = generators.with_rewards(generators.sparse(size, discount=DISCOUNT))
+    kernel, name = exactmdp.convert(document), f"solve --actions-only, {size:,} sparse states"
+    model = solving_peers.quantecon(kernel)
+    # Its policy iteration factors the matrix, which fills in, and its value iteration is slower.
+    peer = "QuantEcon, modified policy iteration in floats"
+    theirs, floats = time_call(partial(model.solve, "mpi"))
+    first, _ = time_call(lambda: exactmdp.solve(kernel.replace(), actions_only=True))
+    yield Result(f"{name}, first call", first, peer, theirs, at_most=10)
+    seconds, solution = time_call(lambda: exactmdp.solve(kernel, actions_only=True))
+    agree = sum(i % 4 == a for i, a in zip(solution.chosen, floats.sigma.tolist()))
+    expect(not solution.undecided and agree > 0.999 * size, "the large model's policies differ")
+    yield Result(f"{name}, arrays cached", seconds, peer, theirs, at_most=3)
+    with scratch() as folder:
+        path = write_json(folder / "model.json", document)
+        ours = time_command([*EXACTMDP, "solve", path, "--actions-only"])
+        reading = time_command([*JSON_LOAD, path])
+    expect(ours.status == 0, "the command failed")
+    yield Result(
+        f"{name}, whole command",
+        ours.seconds,
+        "json.load alone",
+        reading.seconds,
+        megabytes=ours.megabytes,
+        under_megabytes=2000,
+    )
+
+
+def sweeps() -> Iterator[Result]:
+    kernel = _model(generators.dense(20, actions=3))
+    seconds, result = time_call(partial(exactmdp.sweep, kernel))
+    expect(result.at("9/10") == exactmdp.solve(kernel).optimal, "sweep and solve differ")
+    yield Result("sweep, 20 dense states, 3 actions", seconds, within=5)
+
+
+def run() -> Iterator[Result]:
+    yield from against_storm()
+    yield from against_flint()
+    yield from against_quantecon()
+    yield from sweeps()
