@@ -1,0 +1,77 @@
+"""The claims of `identify` and `distance` results."""
+
+from collections import defaultdict
+from typing import Any
+
+from exactmdp.algebra.numbers import number_text
+from exactmdp.algebra.rows import make_row
+from exactmdp.certificates import encoding
+from exactmdp.certificates.encoding import Document
+from exactmdp.identifiability.evidence import HiddenRows, Probe, Range, Weights
+from exactmdp.identifiability.results import Distance, Identification
+from exactmdp.model import Kernel
+
+
+def identification_claim(result: Identification) -> Document:
+    """Return the claim that P is identified or is not, with any dimension and bounds."""
+    ranges = () if result.ranges is None else result.ranges.ranges
+    hidden = result.hidden_rows
+    return {
+        "rewards": result.rewards,
+        "identified": result.identified,
+        "hidden": result.hidden,
+        "dimension": result.dimension,
+        "bounds": [_bound(result.P, found) for found in ranges],
+        "alternative": None if result.alternative is None else encoding.model(result.alternative),
+        "evidence": _state_action(result) if hidden is None else _transition(hidden),
+    }
+
+
+def _bound(P: Kernel, found: Range) -> list[str]:
+    state, action = P.states[P.space.owners[found.row]], P.space.action_of(found.row)
+    return [state, action, P.states[found.column], number_text(found.low), number_text(found.high)]
+
+
+def _state_action(result: Identification) -> Document:
+    ranges = () if result.ranges is None else result.ranges.ranges
+    members = result.ranges.members if result.ranges and ranges else ()
+    return {
+        "map": None if result.value_map is None else encoding.value_map(result.value_map),
+        "members": list(map(encoding.matrix, members)),
+        "extremes": [[[end.member, _table(end.dual)] for end in r.proofs or ()] for r in ranges],
+    }
+
+
+def _transition(proof: HiddenRows) -> Document:
+    vectors = [[u, encoding.row(h)] for u, h in proof.vectors]
+    return {"vectors": vectors, "probes": list(map(_probe, proof.probes))}
+
+
+def _probe(probe: Probe) -> Document:
+    e = probe.estimate
+    estimate = None if e is None else encoding.vector(e, probe.denominator)
+    return {"weights": encoding.integers(probe.weights), "estimate": estimate}
+
+
+def _table(weights: Weights) -> list[Any]:
+    """Write multipliers by successor, each as a row over the kernel's rows."""
+    columns: dict[int, dict[int, int]] = defaultdict(dict)
+    for (i, x), numerator in sorted(zip(weights.entries, weights.numerators)):
+        columns[x][i] = numerator
+    return encoding.matrix(
+        (x, make_row(column, list(column.values()), weights.denominator))
+        for x, column in columns.items()
+    )
+
+
+def distance_claim(result: Distance) -> Document:
+    """Return the claim that Q is at this distance from P's class."""
+    return {
+        "distance": number_text(result.distance),
+        "nearest": encoding.model(result.nearest),
+        "evidence": {
+            "map": encoding.value_map(result.value_map),
+            "weights": encoding.row(result.separation.rows),
+            "table": _table(result.separation.table),
+        },
+    }

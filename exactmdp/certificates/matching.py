@@ -1,0 +1,114 @@
+"""Whether a valid certificate is about the user's own models."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from exactmdp import formats
+from exactmdp.algebra.numbers import brief_text
+from exactmdp.algebra.rows import Row, make_row
+from exactmdp.checker import Checked, Refused
+from exactmdp.checker.guards import quote
+from exactmdp.checker.models import Model
+from exactmdp.errors import InputError
+from exactmdp.formats.options import Options
+from exactmdp.formats.sources import name_of
+from exactmdp.model import Kernel, Space, as_kernel
+
+
+def match(
+    checked: Checked, given: list[Any], reward: Any, terminal_reward: str | None, options: Options
+) -> tuple[list[str], tuple[str, ...]]:
+    """Return sentences that say what matches, and the readers' notes; or raise `Refused`."""
+    solved = checked.question == "solve"
+    if solved and len(given) == 2 and reward is None:
+        *given, reward = given
+    if reward is not None and not solved:
+        raise InputError("only a certificate of solve is about one reward.")
+    if len(given) != len(checked.models):
+        count = ("one model", "two models")[len(checked.models) - 1]
+        raise Refused(f"it is about {count}, not {len(given)}")
+    names, kernels = _read(given, options)
+    embedded = list(map(_kernel, checked.models))
+    problems = list(map(_difference, embedded, kernels, "PQ", names))
+    if any(problems) and not any(map(_difference, embedded, kernels[::-1], "PQ", names)):
+        if checked.question == "distance":
+            raise Refused(
+                "it has these two models in the other order, and a distance depends on it"
+            )
+        names, kernels, problems = names[::-1], kernels[::-1], []
+    if any(problems):
+        raise Refused(next(filter(None, problems)))
+    lines = list(map(_sentence, "PQ", kernels, names))
+    notes = tuple(note for kernel in kernels for note in kernel.notes)
+    if solved:
+        P, kernel = embedded[0], kernels[0].with_discount(embedded[0].gamma)
+        line, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
+        return [*lines, line], notes + more
+    return lines, notes
+
+
+def _is_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _read(given: Sequence[Any], options: Options) -> tuple[list[str], list[Kernel]]:
+    loaded = iter(formats.load_all(filter(_is_file, given), **options))
+    names = [
+        quote(name_of(source)) if _is_file(source) else f"given model {k}"
+        for k, source in enumerate(given, 1)
+    ]
+    discount = options.get("discount")
+    return names, [next(loaded) if _is_file(x) else as_kernel(x, discount) for x in given]
+
+
+def _kernel(model: Model) -> Kernel:
+    def canonical(entries: dict[int, int], denominator: int) -> Row:
+        columns = sorted(entries)
+        return make_row(columns, list(map(entries.__getitem__, columns)), denominator)
+
+    space = Space(tuple(model.states), tuple(map(tuple, model.actions)))
+    return Kernel.from_rows(space, [canonical(*row) for row in model.rows], model.gamma)
+
+
+def _difference(embedded: Kernel, kernel: Kernel, letter: str, name: str) -> str | None:
+    start = f"its {letter} is not {name}"
+    if problems := embedded.space.mismatches(kernel.space, (letter, name)):
+        return f"{start}: {problems[0].rstrip('.')}"
+    if kernel.discount not in (None, embedded.gamma):
+        ours, theirs = brief_text(embedded.gamma), brief_text(kernel.gamma)
+        return f"{start}: its discount is {ours}, not {theirs}. Repeat any --discount that made it"
+    pairs = enumerate(zip(embedded.rows, kernel.on(embedded.space).rows))
+    i = next((i for i, (ours, theirs) in pairs if ours != theirs), None)
+    return None if i is None else f"{start}: they differ at {embedded.space.place(i)}"
+
+
+def _sentence(letter: str, kernel: Kernel, name: str) -> str:
+    if kernel.discount is None:
+        return f"{letter} has the transitions of {name}, which gives no discount."
+    return f"{letter} has the transitions and the discount of {name}."
+
+
+def _match_reward(
+    checked: Checked,
+    embedded: Kernel,
+    kernel: Kernel,
+    name: str,
+    given: Any,
+    terminal_reward: str | None,
+    options: Options,
+) -> tuple[str, tuple[str, ...]]:
+    if given is None and kernel.rewards is None:
+        return f"The reward was not compared with any file: {name} has none.", ()
+    if _is_file(given):
+        reward = formats.load_reward(given, kernel, terminal_reward, **options)
+        name = quote(name_of(given))
+    else:
+        reward = kernel.reward(given, terminal_reward)
+        name = name if given is None else "the given reward"
+    pairs = zip(checked.expected, reward.on(embedded.space).expected(embedded.rows))
+    i = next((i for i, (ours, theirs) in enumerate(pairs) if ours != theirs), None)
+    if i is not None:
+        hint = ". Repeat any --reward that made it" if given is None else ""
+        raise Refused(f"its reward differs from {name} at {embedded.space.place(i)}{hint}")
+    return f"Each action's expected reward is the same as in {name}.", reward.notes

@@ -1,0 +1,80 @@
+"""The evidence for state-reward equivalence, with the shift that spares the checker a solve."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from exactmdp.algebra.matrices import rows_of
+from exactmdp.algebra.products import restricted
+from exactmdp.algebra.rows import Row, dense_numerators, difference
+from exactmdp.certificates import encoding
+from exactmdp.certificates.encoding import Document
+from exactmdp.equivalence.state.proof import Branch, Cut, Part, Split, StateProof
+
+
+def state_proof(proof: StateProof) -> Document:
+    """Return the pruning steps, and the proof for the pruned kernels."""
+    pruned = [
+        {"row": step.row, "first": encoding.row(step.first), "second": encoding.row(step.second)}
+        for step in proof.pruned
+    ]
+    if not isinstance(split := proof.rest, Split):
+        return {"pruned": pruned, "rest": encoding.value_map(split)}
+    blocks = [
+        {
+            "states": block.states,
+            "parts": [{"states": p.states, "tree": list(_tree(split, p))} for p in block.parts],
+        }
+        for block in split.blocks
+    ]
+    first, second = (list(map(encoding.row, G)) for G in (split.first, split.second))
+    rest = {"base": split.base, "first": first, "second": second, "blocks": blocks}
+    return {"pruned": pruned, "rest": rest}
+
+
+def _tree(split: Split, part: Part) -> Iterator[Document]:
+    """Follow the preorder with a stack of the rows still to come, to know each leaf's policy."""
+    branches = (node.rows for node in part.tree if isinstance(node, Branch))
+    shifts, row = _Shifts(split, part.states, set().union(*branches)), cache(encoding.row)
+    stack: list[tuple[int, list[int]]] = []
+    path: dict[int, int] = {}
+    for node in part.tree:
+        if isinstance(node, Branch):
+            stack.append((node.state, list(reversed(node.rows))))
+            yield {"branch": node.state, "rows": node.rows}
+        elif isinstance(node, Cut):
+            yield {"cut": row(node.weights)}
+        else:
+            yield {
+                "shift": list(map(row, shifts.at([path[s] for s in part.states]))),
+                "first": list(map(row, node.first)),
+                "second": list(map(row, node.second)),
+            }
+        while stack and not stack[-1][1]:
+            stack.pop()
+        if stack:
+            path[stack[-1][0]] = stack[-1][1].pop()
+
+
+class _Shifts:
+    """Solves (I - G_Q|S) shift = G_Q - G_P, on the rows that a policy takes in the part S."""
+
+    def __init__(self, split: Split, states: Sequence[int], rows: set[int]) -> None:
+        gaps = [difference(split.second[i], split.first[i]) for i in rows]
+        self._columns = sorted({column for gap in gaps for column in gap[0]})
+        self._gaps = dict(zip(rows, _dense(gaps, self._columns)))
+        self._loops = dict(zip(rows, _dense([split.second[i] for i in rows], states)))
+
+    def at(self, chosen: Sequence[int]) -> list[Row]:
+        system = -fmpq_mat([self._loops[i] for i in chosen])
+        for k in range(len(chosen)):
+            system[k, k] += 1
+        solved = rows_of(system.solve(fmpq_mat([self._gaps[i] for i in chosen])))
+        return [(tuple(map(self._columns.__getitem__, c)), xs, d) for c, xs, d in solved]
+
+
+def _dense(rows: Sequence[Row], columns: Sequence[int]) -> list[list[Any]]:
+    inside = restricted(rows, columns)
+    return [[fmpq(x, row[2]) for x in dense_numerators(row, len(columns))] for row in inside]

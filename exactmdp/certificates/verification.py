@@ -1,0 +1,88 @@
+"""`verify`: the independent checker, and then a comparison with the user's own files."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeGuard, Unpack
+
+from exactmdp import checker
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.display import Displayable
+from exactmdp.errors import InputError
+from exactmdp.formats.options import Options
+from exactmdp.formats.sources import Source, naming, read_bytes
+from exactmdp.model import Kernel
+
+
+@dataclass(frozen=True)
+class Verification(Displayable):
+    """Whether a certificate is `valid`, with the `claim` that it proves or the `reason` why not.
+
+    `claim` has a line for each statement that was verified. `notes` say how the files were read.
+    """
+
+    valid: bool
+    claim: str | None = None
+    reason: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def verify(
+    certificate: Source | bytes,
+    against: Source | Kernel | Iterable[Source | Kernel] = (),
+    *,
+    reward: Any = None,
+    terminal_reward: str | None = None,
+    **options: Unpack[Options],
+) -> Verification:
+    """Check a certificate, given as a file name or as its text, with the independent checker.
+
+    `against` lists the kernels or model files that it should be about, which are read with the
+    `options` of `load` and matched by label. For a certificate of `solve`, `reward` is a reward or
+    a reward file that replaces the model's own. A file that cannot be read raises `InputError`.
+
+    >>> from exactmdp import certify, example, solve
+    >>> text = certify(solve(example("taxicab")))
+    >>> verify(text, against=[example("taxicab")]).valid
+    True
+    >>> verify(text.replace('"9/10"', '"8/10"')).reason
+    'the values do not solve the optimality equation'
+    """
+    given = list(against) if _is_many(against) else [against]
+    if not given and (reward is not None or terminal_reward or any(options.values())):
+        raise InputError("a reward and reading options apply only to models to check against.")
+    try:
+        checked = checker.check(_content(certificate))
+    except checker.Refused as refusal:
+        return Verification(False, reason=str(refusal))
+    if not given:
+        return Verification(True, "\n".join(checked.claim))
+    from exactmdp.certificates.matching import match
+
+    try:
+        lines, notes = match(checked, given, reward, terminal_reward, options)
+    except checker.Refused as refusal:
+        return Verification(False, reason=str(refusal))
+    return Verification(True, "\n".join([*checked.claim, *lines]), notes=notes)
+
+
+def _is_many(against: object) -> TypeGuard[Iterable[Any]]:
+    return isinstance(against, Iterable) and not isinstance(against, str)
+
+
+def _content(certificate: object) -> str | bytes:
+    """Text that opens an object or has several lines is a certificate, unless it names a file."""
+    if isinstance(certificate, bytes):
+        return certificate
+    if not isinstance(certificate, str | os.PathLike):
+        found = kind_of(certificate)
+        raise InputError(f"expected a certificate's file name or its text, found {found}.")
+    is_text = isinstance(certificate, str) and re.match(r"\s*\{|.*\n", certificate)
+    if is_text and not os.path.exists(certificate):
+        return str(certificate)
+    with naming(certificate):
+        return read_bytes(certificate)

@@ -1,0 +1,126 @@
+"""The claims of `compare` and `solve`. Each function checks one, and yields its sentences."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+from .guards import Refused, mention, need, quote, within
+from .hidden import classify
+from .maps import check_map
+from .models import CLASSES, Model, expected_reward
+from .reading import fields, items, labels, lookup, one_of, typed, vector
+from .state import check_state_proof
+from .values import Enclosure, exact_optimum
+
+_SHOWN_ENTRIES = 12  # of a reward
+
+
+def check_comparisons(P: Model, Q: Model, claims: list[Any]) -> Iterator[str]:
+    """Check one verdict for each of up to three classes of rewards."""
+    remaining, implied = list(CLASSES), False
+    for claim in claims:
+        kind, verdict, witness, evidence = fields(claim, "rewards verdict witness evidence")
+        need(one_of(kind, CLASSES) in remaining, "the classes are repeated or out of order")
+        remaining = remaining[remaining.index(kind) + 1 :]
+        with within(f"{kind} rewards"):
+            if one_of(verdict, ("equivalent", "different")) == "different":
+                yield from _different(P, Q, kind, witness, evidence)
+                continue
+            need(witness is None, "an equivalence has a witness")
+            if not (implied and evidence is None):
+                _equivalent(P, Q, kind, evidence)
+        implied = True
+        yield f"P and Q are equivalent for {kind} rewards."
+        yield "  Every such reward gives them the same optimal actions at every state."
+
+
+def _equivalent(P: Model, Q: Model, kind: str, evidence: Any) -> None:
+    if kind == "transition":
+        hidden, _ = classify(P, fields(evidence, "vectors")[0])
+        for i in P.changed(Q):
+            if P.owner[i] not in hidden:
+                raise Refused(
+                    f"the kernels differ at {P.place(i)}, which is not shown to be hidden"
+                )
+    elif kind == "state" and "pruned" in typed(evidence, dict):
+        check_state_proof(P, Q, evidence)
+    else:
+        check_map(P, Q, evidence)
+
+
+def _different(P: Model, Q: Model, kind: str, witness: Any, evidence: Any) -> Iterator[str]:
+    reward, state, *sets = fields(witness, "reward state first second")
+    s = lookup(state, P.index)
+    for name, model, actions, enclosure in zip("PQ", (P, Q), sets, items(evidence, 2)):
+        paid = expected_reward(reward, kind, model)
+        with within(f"under {name}"):
+            _match(model, s, actions, Enclosure(model, paid, enclosure).optimal(s))
+    need(set(sets[0]) != set(sets[1]), "the two optimal sets are the same")
+    yield f"P and Q are different for {kind} rewards."
+    yield from _described("  The witness reward", reward)
+    yield (
+        f"  At state {quote(state)}, the optimal actions are {label_set(sets[0])} under P and "
+        f"{label_set(sets[1])} under Q."
+    )
+
+
+def check_solution(model: Model, reward: Any, paid: list[Fraction], claim: Any) -> Iterator[str]:
+    """Check all the optimal actions at every state and, if they are given, the optimal values."""
+    kind, goal, optimal, values, evidence = fields(claim, "rewards goal optimal values evidence")
+    sign = 1 if one_of(goal, ("maximize", "minimize")) == "maximize" else -1
+    paid, n = paid if sign > 0 else [-r for r in paid], len(model.states)
+    need(typed(optimal, dict).keys() == model.index.keys(), "the optimal sets omit or add a state")
+    if values is None:
+        best = list(map(Enclosure(model, paid, evidence).optimal, range(n)))
+    else:
+        need(evidence is None, "exact values need no other evidence")
+        v, below = vector(values, n)
+        best = exact_optimum(model, paid, [sign * x for x in v], below)
+    for s, state in enumerate(model.states):
+        _match(model, s, optimal[state], best[s])
+    yield from _described(f"The {kind} reward", reward)
+    what = "actions" if values is None else "actions and values"
+    yield f"To {goal} its expected discounted sum under P, the optimal {what} are:"
+    for s, state in enumerate(model.states):
+        value = "" if values is None else f", value {_value(v[s], below, n)}"
+        yield f"  {quote(state)}: {label_set(optimal[state])}{value}"
+
+
+def _match(model: Model, s: int, claimed: Any, rows: list[int]) -> None:
+    found = {model.actions[s][i - model.at[s][0]] for i in rows}
+    if set(labels(claimed)) != found:
+        raise Refused(f"the optimal actions at state {mention(model.states[s])} are not as claimed")
+
+
+def label_set(names: list[str]) -> str:
+    """Write a set of labels."""
+    return "{" + ", ".join(map(quote, names)) + "}"
+
+
+def _entries(table: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
+    for label, value in table.items():
+        if type(value) is dict:
+            yield from _entries(value, (*place, label))
+        else:
+            yield f"r({', '.join(map(quote, (*place, label)))}) = {value}"
+
+
+def _described(subject: str, reward: Any) -> list[str]:
+    entries = [f"    {entry}" for entry in islice(_entries(reward), _SHOWN_ENTRIES + 1)]
+    if len(entries) > _SHOWN_ENTRIES:
+        return [f"{subject} is the one that the certificate lists."]
+    return [f"{subject} is 0, except for:", *entries] if entries else [f"{subject} is 0."]
+
+
+def _value(above: int, below: int, count: int) -> str:
+    """Write a value exactly or, where reducing `count` like it would take long, to 20 places.
+
+    `Decimal` writes integers of any length, which `str` refuses to do.
+    """
+    if count * below.bit_length() ** 2 <= 1 << 36:
+        top, bottom = Fraction(above, below).as_integer_ratio()
+        return f"{Decimal(top)}" if bottom == 1 else f"{Decimal(top)}/{Decimal(bottom)}"
+    whole, places = divmod(abs(above) * 10**20 // below, 10**20)
+    return f"{'-' if above < 0 else ''}{Decimal(whole)}.{places:020}..."

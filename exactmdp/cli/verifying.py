@@ -1,0 +1,68 @@
+"""`verify`."""
+
+from pathlib import Path
+
+import click
+
+from exactmdp import certificates
+from exactmdp.cli.inputs import Reader, reading_options
+from exactmdp.cli.options import FILE, json_option, reward_option
+from exactmdp.cli.output import Exit, finish, note, print_blocks, print_json
+from exactmdp.render.views import certificates as view
+
+
+@click.command()
+@click.argument("certificate", metavar="CERT", type=FILE)
+@click.argument("more", metavar="[--against FILE...]", nargs=-1, type=FILE)
+@click.option(
+    "--against",
+    type=FILE,
+    metavar="FILE...",
+    multiple=True,
+    help="Also confirm that the certificate is about these model files.",
+)
+@reward_option
+@json_option
+@reading_options
+def verify(
+    certificate: str,
+    more: tuple[str, ...],
+    against: tuple[str, ...],
+    reward: str | None,
+    as_json: bool,
+    reader: Reader,
+) -> None:
+    """Check a certificate with the independent checker, and print the claim that it proves.
+
+    Exits with 0 if it is valid, and 1 if it is refused.
+
+    \b
+    Example:
+      exactmdp example 3.9-p -o p.json
+      exactmdp example 3.9-q -o q.json
+      exactmdp compare p.json q.json --certificate proof.json
+      exactmdp verify proof.json --against p.json q.json
+    """
+    # An option of click's takes one value, so the files after the first arrive as arguments.
+    if more and not against:
+        raise click.UsageError("Give one certificate. Model files go after --against.")
+    files = [*against, *more]
+    if [certificate, *files, reward].count("-") > 1:
+        raise click.UsageError('Standard input ("-") can stand for only one file.')
+    # A path, unlike text, is never taken for the certificate itself.
+    result = certificates.verify(
+        certificate if certificate == "-" else Path(certificate),
+        files,
+        reward=reward,
+        terminal_reward=reader.terminal_reward,
+        **reader.options,
+    )
+    if result.notes:
+        note(*result.notes)
+    if as_json:
+        print_json(view.document(result))
+    else:
+        print_blocks([view.headline(result)])
+        if result.claim is not None:
+            click.echo(result.claim)
+    finish(Exit.DONE if result.valid else Exit.NO)
