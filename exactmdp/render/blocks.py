@@ -3,9 +3,10 @@
 Every string in a block is plain text. Each medium escapes it, so labels can never become markup.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from itertools import islice
 from typing import Literal
 
@@ -16,6 +17,8 @@ Tone = Literal["yes", "no", "open", "plain"]
 
 MAX_ROWS = 24
 MAX_COLUMNS = 10
+PAGE_ROWS = 500  # the limits of a document, which has more room than a terminal
+PAGE_COLUMNS = 30
 _LONG = 11  # characters beyond which a fraction is hard to size up
 _TOO_LONG = 60
 
@@ -37,26 +40,32 @@ class Text:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of cells under a header. `omitted` counts the rows that a summary leaves out."""
+    """Rows of cells under a header. `omitted` counts the rows that a summary leaves out.
+
+    `whole` gives the form that a document should have instead, if there is a fuller one.
+    """
 
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     omitted: int = 0
+    whole: "Callable[[], Iterable[Block]] | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class NamedMatrix:
-    """A square matrix, such as L, whose rows and columns are the states."""
+    """A square matrix, such as L or one action's P, whose rows and columns are the states."""
 
     name: str
     labels: Sequence[str]
     rows: Sequence[Sequence[Fraction]]
+    action: str | None = None
 
     def table(self) -> Table:
         """Return the matrix as a table with its labels down the side."""
         rows: list[list[Cell]] = [[label, *row] for label, row in zip(self.labels, self.rows)]
-        return Table(f"{self.name} =", ["", *self.labels], rows)
+        name = self.name if self.action is None else f"{self.name} under action {self.action}"
+        return Table(f"{name} =", ["", *self.labels], rows)
 
 
 Block = Headline | Text | Table | NamedMatrix
@@ -65,9 +74,30 @@ Block = Headline | Text | Table | NamedMatrix
 def summary(
     caption: str, header: Sequence[str], rows: Iterable[Sequence[Cell]], count: int
 ) -> Table:
-    """Return the first few of `count` rows. The others are never computed."""
-    shown = list(islice(rows, MAX_ROWS))
-    return Table(caption, header, shown, count - len(shown))
+    """Return the first few of `count` rows. The others are computed only for a document."""
+    stream = iter(rows)
+    shown = list(islice(stream, MAX_ROWS))
+
+    @cache
+    def whole() -> list[Block]:
+        return [Table(caption, header, [*shown, *stream])]
+
+    return Table(
+        caption,
+        header,
+        shown,
+        count - len(shown),
+        whole if len(shown) < count <= PAGE_ROWS else None,
+    )
+
+
+def unabridged(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Yield the blocks, with each summary that has a fuller form replaced by it."""
+    for block in blocks:
+        if isinstance(block, Table) and block.whole is not None:
+            yield from unabridged(block.whole())
+        else:
+            yield block
 
 
 def number(value: int | Fraction) -> tuple[str, str]:

@@ -6,6 +6,8 @@ from html import escape as _escape
 
 from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, number, visible
 
+_NUMBER = ' class="number"'
+
 
 def escape(text: str) -> str:
     """Return text that neither a browser nor a notebook's MathJax will interpret."""
@@ -28,8 +30,14 @@ def render(blocks: Iterable[Block]) -> str:
 
 def _table(table: Table) -> str:
     lines = [f"<p>{escape(table.caption)}</p>"] if table.caption else []
-    header = "".join(f"<th>{escape(title)}</th>" for title in table.header)
-    lines += ["<table>", f"<thead><tr>{header}</tr></thead>", "<tbody>"]
+    first = table.rows[0] if table.rows else table.header
+    header = "".join(
+        f"<th{'' if isinstance(cell, str) else _NUMBER}>{escape(title)}</th>"
+        for title, cell in zip(table.header, first)
+    )
+    lines.append("<table>")
+    lines += [f"<thead><tr>{header}</tr></thead>"] * any(table.header)
+    lines.append("<tbody>")
     lines += [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
     if table.omitted:
         more = f"&hellip; and {table.omitted:,} more"
@@ -42,4 +50,4 @@ def _cell(cell: Cell) -> str:
         return f"<td>{escape(cell)}</td>"
     exact, rounded = number(cell)
     approximate = f" <small>&asymp;{rounded}</small>" if rounded else ""
-    return f'<td class="number">{exact}{approximate}</td>'
+    return f"<td{_NUMBER}>{exact}{approximate}</td>"

@@ -1,6 +1,7 @@
 """Kernels, rewards and policies."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -9,8 +10,11 @@ from exactmdp.formats.writing import model_document, reward_document
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.render.blocks import (
     MAX_COLUMNS,
+    PAGE_COLUMNS,
+    PAGE_ROWS,
     Block,
     Cell,
+    NamedMatrix,
     Table,
     Text,
     counted,
@@ -45,21 +49,53 @@ def echo(kernel: Kernel) -> Text:
     )
 
 
-def kernel_table(kernel: Kernel, caption: str, rows: Sequence[int] | None = None) -> Table:
+def kernel_table(
+    kernel: Kernel, caption: str, rows: Sequence[int] | None = None, name: str = "P"
+) -> Table:
     """Tabulate all rows or the chosen ones: by column if the states are few, else as lists."""
     space = kernel.space
     chosen = range(len(kernel.rows)) if rows is None else rows
-    narrow = len(space.states) <= MAX_COLUMNS
 
     def line(i: int) -> list[Cell]:
-        row = entries(kernel.rows[i])
-        place: list[Cell] = [space.states[space.owners[i]], space.action_of(i)]
-        if narrow:
-            return place + [row.get(c, 0) for c in range(len(space.states))]
-        return [*place, some([f"{space.states[c]}: {inline(p)}" for c, p in row.items()], 5)]
+        listed = [f"{space.states[c]}: {inline(p)}" for c, p in entries(kernel.rows[i]).items()]
+        return [*_pair(kernel, i), some(listed, 5)]
 
-    header = ["state", "action", *(space.states if narrow else ["successors"])]
-    return summary(caption, header, map(line, chosen), len(chosen))
+    if len(space.states) <= MAX_COLUMNS:
+        table = _by_column(kernel, caption, chosen)
+    else:
+        table = summary(caption, ["state", "action", "successors"], map(line, chosen), len(chosen))
+    return replace(table, whole=lambda: _whole_kernel(kernel, caption, chosen, name))
+
+
+def _pair(kernel: Kernel, row: int) -> list[Cell]:
+    return [kernel.states[kernel.space.owners[row]], kernel.space.action_of(row)]
+
+
+def _by_column(kernel: Kernel, caption: str, rows: Sequence[int]) -> Table:
+    def line(i: int) -> list[Cell]:
+        row = entries(kernel.rows[i])
+        return _pair(kernel, i) + [row.get(c, 0) for c in range(len(kernel.states))]
+
+    return summary(caption, ["state", "action", *kernel.states], map(line, rows), len(rows))
+
+
+def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) -> Iterator[Block]:
+    """Give each action's matrix, as the paper does, or else a table with every entry."""
+    states, actions = kernel.states, kernel.space.actions
+    count = sum(len(kernel.rows[i][0]) for i in rows)
+    mostly_zero = len(states) > 2 * MAX_COLUMNS and count <= min(PAGE_ROWS, 3 * len(rows))
+    if len(states) > PAGE_COLUMNS or mostly_zero:
+        lines = (
+            [*_pair(kernel, i), states[c], p]
+            for i in rows
+            for c, p in entries(kernel.rows[i]).items()
+        )
+        yield summary(caption, ["state", "action", "next", "probability"], lines, count)
+    elif len(rows) == len(kernel.rows) <= PAGE_ROWS and len(set(map(frozenset, actions))) == 1:
+        yield from [Text(caption)] * bool(caption)
+        yield from (NamedMatrix(name, states, kernel.matrix(a), a) for a in actions[0])
+    else:
+        yield _by_column(kernel, caption, rows)
 
 
 def reward_block(reward: Reward, caption: str) -> Block:

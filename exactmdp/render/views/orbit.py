@@ -1,6 +1,7 @@
 """The matrix L between two kernels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from exactmdp.algebra.matrices import fraction_matrix
@@ -11,6 +12,7 @@ from exactmdp.orbit import Recovery
 from exactmdp.orbit.offsets import ValueMap
 from exactmdp.render.blocks import (
     MAX_COLUMNS,
+    PAGE_COLUMNS,
     Block,
     Cell,
     Headline,
@@ -51,8 +53,12 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
     """Show a small matrix whole, and a large one by where it differs from the identity."""
     name = "L^-1" if held.inverse else "L"
     count = sum(len(row[0]) for row in held.offset)
+
+    def whole() -> list[Block]:
+        return [NamedMatrix(name, labels, fraction_matrix(held.rows(), len(labels)))]
+
     if len(labels) <= MAX_COLUMNS and held.scope is None:
-        yield NamedMatrix(name, labels, fraction_matrix(held.rows(), len(labels)))
+        yield from whole()
     elif count:
         cells: Iterator[list[Cell]] = (
             [label, labels[c], fraction(x, row[2])]
@@ -60,7 +66,9 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
             for c, x in zip(row[0], row[1])
         )
         caption = f"Non-zero entries of {name} - I (--json gives them all)"
-        yield summary(caption, ["row", "column", "entry"], cells, count)
+        table = summary(caption, ["row", "column", "entry"], cells, count)
+        fits = len(labels) <= PAGE_COLUMNS and held.scope is None
+        yield replace(table, whole=whole) if fits else table
     elif held.scope is None:
         yield Text("L is the identity.")
     if held.scope is not None:

@@ -1,0 +1,152 @@
+"""Labels and numbers as short text that the font can set."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+from fractions import Fraction
+
+import matplotlib
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.ft2font import FT2Font
+
+from exactmdp.algebra.numbers import Number, decimal_text, number_text
+from exactmdp.model import Kernel
+from exactmdp.model.space import Space
+from exactmdp.render.blocks import visible
+
+ABOUT = "\N{ALMOST EQUAL TO}"
+DOTS = "\N{HORIZONTAL ELLIPSIS}"
+GAMMA = "\N{GREEK SMALL LETTER GAMMA}"
+MINUS = "\N{MINUS SIGN}"
+STAR = "\N{BLACK STAR}"
+
+_HINTING = 1.04  # fitting letters to pixels widens a line by up to this much
+_BREAK = re.compile(rf"(?<![={ABOUT}]) (?![={ABOUT}]|[^()]{{0,30}}\))")
+
+
+class Lettering:
+    """The user's matplotlib font, backed by the one that matplotlib ships, and its widths."""
+
+    def __init__(self) -> None:
+        self.families = list(dict.fromkeys([*matplotlib.rcParams["font.family"], "DejaVu Sans"]))
+        self._advances: dict[tuple[str, bool], float | None] = {}
+
+    def _font(self, family: str, bold: bool) -> FT2Font:
+        weight = "bold" if bold else "normal"
+        return get_font(findfont(FontProperties(family=[family], weight=weight)))
+
+    def _advance(self, character: str, bold: bool) -> float | None:
+        """Return a character's width in ems, or None if no font has it."""
+        if (character, bold) not in self._advances:
+            fonts = (self._font(family, bold) for family in self.families)
+            font = next((font for font in fonts if font.get_char_index(ord(character))), None)
+            advance = None
+            if font is not None:
+                font.set_size(100, 72)
+                advance = font.load_char(ord(character)).linearHoriAdvance / 65536 / 100
+            self._advances[character, bold] = advance
+        return self._advances[character, bold]
+
+    def spelled(self, text: str, bold: bool = False) -> str:
+        """Spell out what would be invisible, or an empty box."""
+        return "".join(
+            f"[U+{ord(c):04X}]" if self._advance(c, bold) is None else c for c in visible(text)
+        )
+
+    def width(self, text: str, size: float, bold: bool = False) -> float:
+        """Return the width in points of one line, once it is spelled."""
+        return _HINTING * size * sum(self._advance(c, bold) or 0 for c in self.spelled(text, bold))
+
+    def wrapped(self, text: str, width: float, size: float, bold: bool = False) -> list[str]:
+        """Break a text at its spaces, but not inside a short formula."""
+        lines: list[str] = []
+        for word in _BREAK.split(text):
+            if lines and self.width(f"{lines[-1]} {word}", size, bold) <= width:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(word)
+        return lines
+
+
+def clipped(label: str, limit: int) -> str:
+    """Cut the middle out of a long label: similar labels tend to differ at one end.
+
+    >>> clipped("waiting_room_number_12", 12).split(DOTS)
+    ['waitin', 'er_12']
+    """
+    text = visible(label if len(label) <= 4 * limit else label[:limit] + label[-limit:])
+    if len(text) <= limit:
+        return text
+    return text[: limit // 2] + DOTS + text[len(text) - (limit - 1) // 2 :]
+
+
+def names(labels: Sequence[str], limit: int) -> list[str]:
+    """Clip distinct labels so that they stay distinct: by dropping what all share, or by number."""
+    short = [clipped(label, limit) for label in labels]
+    if len(set(short)) < len(short):
+        head = max(0, _shared(labels) - 3)
+        tail = max(0, _shared([label[head:][::-1] for label in labels]) - 3)
+        cores = (label[head : len(label) - tail] for label in labels)
+        short = [clipped(DOTS * bool(head) + core + DOTS * bool(tail), limit) for core in cores]
+    uses = Counter(short)
+    return [text if uses[text] == 1 else f"{text} #{k}" for k, text in enumerate(short, 1)]
+
+
+def _shared(texts: Sequence[str]) -> int:
+    """Return the length of the start that all the texts have in common."""
+    first, last = min(texts), max(texts)
+    return next((k for k, (a, b) in enumerate(zip(first, last)) if a != b), len(first))
+
+
+def short_space(kernel: Kernel) -> Space:
+    """Return the kernel's states and actions under the names that every picture gives them."""
+    return kernel.derived(_shortened)
+
+
+def _shortened(kernel: Kernel) -> Space:
+    space, offered = kernel.space, dict.fromkeys(kernel.space.actions)
+    every = list(dict.fromkeys(a for actions in offered for a in actions))
+    name = dict(zip(every, names(every, 14)))
+    short = {actions: tuple(name[a] for a in actions) for actions in offered}
+    return Space(tuple(names(space.states, 16)), tuple(short[at] for at in space.actions))
+
+
+def chosen_names(kernel: Kernel, state: int, chosen: Container[str]) -> tuple[str, ...]:
+    """Return the short names of some of a state's actions, in the model's order."""
+    pairs = zip(kernel.space.actions[state], short_space(kernel).actions[state])
+    return tuple(name for action, name in pairs if action in chosen)
+
+
+def actions_text(actions: Sequence[str], limit: int = 3) -> str:
+    """Write one action, or a set of tied ones."""
+    if len(actions) > limit + 1:
+        actions = [*actions[:limit], f"+{len(actions) - limit} more"]
+    return actions[0] if len(actions) == 1 else "{" + ", ".join(actions) + "}"
+
+
+def numeral(value: Number, limit: int = 9, digits: int = 3) -> str:
+    """Write a number exactly if that is short, and otherwise rounded and marked as such.
+
+    >>> numeral(Fraction(13, 20)), numeral(Fraction(1, 10**60)), numeral(Fraction(2, 3), 2)[1:]
+    ('13/20', '1e\N{MINUS SIGN}60', '0.667')
+    """
+    bits = value.numerator.bit_length() + value.denominator.bit_length()
+    text = number_text(value) if bits < 4 * limit else ""
+    if not text or len(text) > limit or value.denominator > 20:
+        rounded = decimal_text(value, digits)
+        if _is_exact(rounded, value):
+            text = rounded
+        elif not text or len(text) > limit:
+            text = ABOUT + rounded
+    return text.replace("e+", "e").replace("-", MINUS)
+
+
+def _is_exact(decimal: str, value: Number) -> bool:
+    mantissa, _, exponent = decimal.partition("e")
+    return Fraction(mantissa) * Fraction(10) ** int(exponent or 0) == value
+
+
+def equation(name: str, value: Number) -> str:
+    """Write "name = value", with the sign for "about" if the value is rounded."""
+    text = numeral(value, 15, 6)
+    return f"{name} {ABOUT} {text[1:]}" if text[0] == ABOUT else f"{name} = {text}"

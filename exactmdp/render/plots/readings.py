@@ -1,0 +1,34 @@
+"""A solution's values as shades and short numbers."""
+
+from exactmdp.algebra.numbers import decimal_text, fraction
+from exactmdp.render.plots.lettering import ABOUT, numeral
+from exactmdp.render.plots.scales import Scale
+from exactmdp.solving.results import Solution
+
+
+class Readings:
+    """The values over one denominator. Few are ever reduced: that can cost more than solving."""
+
+    def __init__(self, solution: Solution) -> None:
+        self.numerators, self._denominator = solution.estimate
+        self.noun = "cost" if solution.minimize else "value"
+        low, high = solution.offsets
+        self._shift, self._error = (low + high) / 2, (high - low) / 2
+        least, most = min(self.numerators), max(self.numerators)
+        self.ends = self.numerators.index(least), self.numerators.index(most)
+        self.shares = list(map(Scale(least, most).share, self.numerators))
+        self.scale = Scale(*(fraction(x, self._denominator) + self._shift for x in (least, most)))
+
+    def text(self, state: int, limit: int, digits: int) -> str:
+        """Write one value, marked if it is rounded or only an estimate."""
+        value = fraction(self.numerators[state], self._denominator) + self._shift
+        if not self._error:
+            return numeral(value, limit, digits)
+        return ABOUT + numeral(value * (abs(value) > self._error), 0, digits).removeprefix(ABOUT)
+
+    @property
+    def accuracy(self) -> str:
+        """The sentence that says how far an estimate may be off, if the values are estimates."""
+        if not self._error:
+            return ""
+        return f"The {self.noun}s are estimates, good to about {decimal_text(self._error, 1)}."
