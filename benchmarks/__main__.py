@@ -7,7 +7,17 @@ from importlib import import_module
 
 from benchmarks.harness import Result
 
-TOPICS = ["compare", "state_rewards", "replay", "loading", "solving", "identifiability", "certificates", "pictures", "everything"]
+TOPICS = [
+    "compare",
+    "state_rewards",
+    "replay",
+    "loading",
+    "solving",
+    "identifiability",
+    "certificates",
+    "pictures",
+    "everything",
+]
 
 
 def _time(seconds: float) -> str:
@@ -40,9 +50,11 @@ def main(topics: list[str]) -> None:
         sys.exit(f"unknown topic {sorted(unknown)}; choose from {TOPICS}")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
     for topic in topics or TOPICS:
-        print(f"\n### {topic}\n\n| Workload | exactmdp | Peer | Ratio | Target |\n{'|---' * 5}|")
-        for result in import_module(f"benchmarks.{topic}").run():
-            print(_line(result), flush=True)
+        print(f"\n### {topic}\n")
+        for number, result in enumerate(import_module(f"benchmarks.{topic}").run()):
+            if isinstance(result, Result) and number == 0:
+                print(f"| Workload | exactmdp | Peer | Ratio | Target |\n{'|---' * 5}|")
+            print(_line(result) if isinstance(result, Result) else result, flush=True)
 
 
 if __name__ == "__main__":

@@ -69,9 +69,11 @@ def restarting_at(model: Document, target: str) -> Document:
 
 
 def altered(model: Document, amount: Fraction = Fraction(1, 1000)) -> Document:
-    """Move `amount` between two successors of one sparse row."""
+    """Move `amount` between two successors of one sparse row, at a state with a choice."""
     result = copy.deepcopy(model)
-    row = next(iter(result["transitions"][model["states"][len(model["states"]) // 2]].values()))
+    choosing = [state for state in result["transitions"].values() if len(state) > 1]
+    rows = [row for state in choosing for row in state.values() if len(row) > 1]
+    row = rows[len(rows) // 2]
     most, *_, least = sorted(row, key=lambda x: Fraction(row[x]), reverse=True)
     row[most], row[least] = str(Fraction(row[most]) - amount), str(Fraction(row[least]) + amount)
     return result
