@@ -17,7 +17,7 @@ _EXPORTS = {
     "from_arrays from_gymnasium from_quantecon to_arrays to_quantecon",
     "orbit": "transform recover Recovery compose invert determinant invariant "
     "shaping_reward expected_reward",
-    "solving": "solve evaluate sweep",
+    "solving": "solve evaluate sweep trajectory value_iteration",
     "equivalence": "compare Comparison Comparisons Witness",
     "cones": "regions state_region state_action_region Region Cone",
     "identifiability": "identify distance group EquivalenceClass",

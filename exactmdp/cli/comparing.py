@@ -47,6 +47,8 @@ def compare(
       exactmdp example 5.4-q -o q.json
       exactmdp compare p.json q.json --rewards all
     """
+    if all_discounts and (answer.certificate or answer.plot or answer.report):
+        raise click.UsageError("--all-discounts has no certificate, plot or report.")
     P, Q = reader.pair(first, second, any_discount=all_discounts)
     with progress() as listener:
         result = equivalence.compare(  # type: ignore[call-overload]
