@@ -11,7 +11,7 @@ from exactmdp.budget import Budget
 from exactmdp.solving.problem import Problem
 
 _PRECISION = 48
-_STEADY = 8  # a greedy policy that has stood for so many sweeps is a good enough start
+_STEADY = 8  # slow sweeps that leave the greedy policy alone so often have found a good start
 
 
 class Enclosure(Protocol):
@@ -45,18 +45,18 @@ class Sweeps:
     def __init__(self, problem: Problem, limit: int, budget: Budget) -> None:
         self._problem = problem
         _, rewards, choices, gamma = problem
-        largest = max(max(rewards), -min(rewards))
-        size = largest.numerator.bit_length() - largest.denominator.bit_length()
+        ratios = [r.as_integer_ratio() for r in rewards]
+        size = max((p.bit_length() - q.bit_length() for p, q in ratios if p), default=0)
         self._bits = max(0, _PRECISION + margin(gamma, 1).bit_length() - min(size, 20))
-        self._paid = [(r.numerator << self._bits) // r.denominator for r in rewards]
+        self._paid = [(p << self._bits) // q for p, q in ratios]
         self._best = [max(map(self._paid.__getitem__, rows)) for rows in choices]
         self.policy: list[int] = []
-        steady = 0
+        self._margin = steady = 0
         for _ in range(limit):
             budget.check("enclosing the optimal values")
-            before = self.policy
+            policy, doubt = self.policy, self._margin
             self._sweep()
-            steady = steady + 1 if self.policy == before else 0
+            steady = steady + 1 if self.policy == policy and 4 * self._margin > doubt else 0
             self.settled = all(problem.alike(self.survivors(s)) for s in range(len(choices)))
             if self.settled or steady >= _STEADY:
                 break

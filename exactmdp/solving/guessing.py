@@ -15,6 +15,7 @@ _LARGEST_DISCOUNT = 1 - 2.0**-30
 _TOLERANCE = 2.0**-42
 _NOISE = 2.0**-49
 _ROUNDS = 400
+_FAST_ROUNDS = 14  # a policy that is still changing then is creeping along a corridor
 _SWEEPS = 40
 
 
@@ -52,7 +53,7 @@ def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Bud
     gamma = min(gamma, _LARGEST_DISCOUNT)
     P = model.rows.floats
     v, slow = np.zeros(len(model.starts)), False
-    for _ in range(_ROUNDS):
+    for rounds in range(_ROUNDS):
         budget.check("estimating the optimal values")
         q = rewards + P @ (gamma * v)
         best = model.largest(q)
@@ -60,7 +61,7 @@ def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Bud
         goal = max(_TOLERANCE, 8 * noise)
         if span <= goal:
             break
-        if slow:
+        if slow or rounds >= _FAST_ROUNDS:
             tied = q >= (best - noise).repeat(model.counts)
             v = _solved(model, rewards, gamma, tied, v, budget)
         else:

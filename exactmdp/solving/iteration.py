@@ -43,6 +43,8 @@ class PolicyIteration:
 
     def _improve(self, values: Approximation) -> bool:
         numerators, vector, doubt = values.numerators, values[:2], _doubt(values)
+        if doubt and doubt > max(numerators) - min(numerators):
+            return False  # too rough to repay a pass over all the rows
         switched = False
         for s, choices in enumerate(self._problem.choices):
             if len(choices) > 1:

@@ -224,4 +224,5 @@ def _sweeps_worth_doing(problem: Problem) -> int:
     entries = sum(len(row[0]) for row in problem.rows)
     if size > SMALL and entries > _LIGHT:
         return 0
-    return min(max(size**3 // (3 * entries + 50 * len(problem.rows)), 8), 80)
+    bits = problem.gamma.denominator.bit_length() + problem.rows[0][2].bit_length()
+    return min(max(size**3 * bits // (40 * entries + 700 * len(problem.rows)), 8), 80)

@@ -21,7 +21,11 @@ from exactmdp.solving.results import Evaluation
 def read_start(kernel: Kernel, start: Any, reading: Reading | None = None) -> Row:
     """Read a state, "uniform", or probabilities by state or in state order."""
     size = len(kernel.states)
-    if isinstance(start, Mapping) or is_list(start):
+    if is_list(start):
+        if len(start) != size:
+            raise InputError(f"start: there are {len(start)} probabilities for {size} states.")
+        start = dict(zip(kernel.states, start))
+    if isinstance(start, Mapping):
         written = [("start", start, kernel.space.index)]
         return read_distributions(written, "state", reading or Reading(floats=kernel.floats))[0]
     if start == "uniform" and start not in kernel.space.index:

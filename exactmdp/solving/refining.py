@@ -48,8 +48,9 @@ class _Position:
         model = owner.model
         floors = narrowed(advantages // owner.weights)
         best = model.largest(floors)
-        self.low = int(best.min())
-        self.high = -int((-advantages // owner.weights).min())
+        self.low, self.high = int(best.min()), int(best.max()) + 1
+        if self.high == self.low + 1:
+            self.high = -int((-advantages // owner.weights).min())
         behind = best.repeat(model.counts) - floors
         self.greedy = behind == 0
         allowed = margin(owner.gamma, self.high - self.low) + (self.high > self.low)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
 
+from exactmdp.algebra.linear.lowest import LowestTerms
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import Row, dot, entries
 from exactmdp.display import Displayable
@@ -61,8 +62,7 @@ class Valued(Displayable):
     @cached_property
     def values(self) -> Mapping[str, Fraction]:
         """The value of each state."""
-        numerators, denominator = self._vector()
-        return self._by_state(lambda s: fraction(numerators[s], denominator))
+        return self._by_state(LowestTerms(*self._vector()).entry)
 
     @cached_property
     def action_values(self) -> Mapping[str, Mapping[str, Fraction]]:
@@ -196,7 +196,7 @@ class Evaluation(Valued):
         if self.visits is None:
             return None
         (counts, unit), (top, bottom) = self.visits, (1 - self.kernel.gamma).as_integer_ratio()
-        return self._by_state(lambda s: fraction(top * counts[s], bottom * unit))
+        return self._by_state(LowestTerms([top * x for x in counts], bottom * unit).entry)
 
     @cached_property
     def action_occupancy(self) -> Mapping[str, Mapping[str, Fraction]] | None:

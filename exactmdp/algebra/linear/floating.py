@@ -40,7 +40,7 @@ class FloatSolver:
         with np.errstate(all="ignore"):
             if not self._slow:
                 x, miss = self._krylov(b, budget, tolerance, _QUICK_STEPS)
-                self._slow = miss > 1e-8 or self._steps > 6 * _QUICK_STEPS
+                self._slow = miss > 1e-8 or self._steps > 2 * _QUICK_STEPS
                 if miss <= 1e-8:
                     return x
             if self._factors is None and not self._worth_factoring():
