@@ -31,20 +31,17 @@ def describe(proof: StateProof) -> Iterator[Block]:
 
 def _blocks(space: Space, split: Split) -> Iterator[Block]:
     parts = [(k, part) for k, block in enumerate(split.blocks, 1) for part in block.parts]
-    touched = {s for block in split.blocks for s in block.states}
-    text = (
-        f"The kernels are not state-action equivalent, but that can reach the choices at only "
-        f"{len(touched):,} of {counted(len(space.states), 'state')}, in "
-        f"{counted(len(split.blocks), 'block')}. "
-        if len(touched) < len(space.states) or len(split.blocks) > 1
-        else "The kernels are not state-action equivalent, so their regions were compared. "
-    )
+    text = "The kernels are not state-action equivalent, so their regions were compared. "
+    if len(split.blocks) > 1:
+        text += f"The question splits into {len(split.blocks):,} blocks of states. "
+    if len({s for block in split.blocks for s in block.states}) < len(space.states):
+        text += "The difference cannot reach the choices at the states outside the blocks. "
     if any(len(block.parts[0].states) < len(block.states) for block in split.blocks):
         text += "Within a block, no part's difference in value shows in the other states' choices. "
     regions = counted(sum(_count(part, Leaf) for _, part in parts), "region")
     yield Text(
-        f"{text}The optimal actions agree, ties included, on {regions} that cover all rewards "
-        "(Theorem 5.2)."
+        f"{text}The optimal actions agree, ties included, on {regions}, which cover all "
+        "rewards (Theorem 5.2)."
     )
     rows: Iterator[list[Cell]] = (
         [k, some([space.states[s] for s in part.states]), _count(part, Leaf), _count(part, Cut)]
