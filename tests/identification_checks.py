@@ -159,7 +159,7 @@ def check_hidden(P, proof):
     hidden = single - walk(base, sources - gates, gates)
     assert proof.states == tuple(sorted(hidden))
     for probe in proof.probes:
-        visible |= _cleared(P.gamma, base, gaps, hidden, probe)
+        visible |= _cleared(P.gamma, base, gaps, hidden | gates, probe)
     assert single - hidden <= visible
 
 

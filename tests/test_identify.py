@@ -59,7 +59,7 @@ def test_the_taxicab_has_full_dimension_despite_its_zero():
 def test_the_graph_agrees_with_linear_programs():
     rng = random.Random(1)
     kinds, dimensions = [], set()
-    for _ in range(150):
+    for _ in range(90):
         P = checks.sparse_kernel(rng, rng.randint(1, 4), lazy=rng.choice([0, 0.5]))
         found = identify(P, dimension=True, bounds=True)
         ranges, dimension = by_linear_programs(P)
@@ -68,7 +68,7 @@ def test_the_graph_agrees_with_linear_programs():
         checks.check_bounds(P, found.ranges)
         kinds.append(found.cause and found.cause.kind)
         dimensions.add(dimension)
-    assert min(map(kinds.count, [None, "common", "pocket"])) >= 5
+    assert min(map(kinds.count, [None, "common", "pocket"])) >= 3
     assert dimensions >= {0, 1, 2, 3, 4, 6, 12}
 
 

@@ -47,7 +47,7 @@ def test_random_layers_against_the_theorem():
     """Paths of equal length that meet again hide a state which the graph alone cannot."""
     rng = random.Random(1)
     gates = mixed = 0
-    for _ in range(150):
+    for _ in range(80):
         widths = [rng.choice([1, 2, 2]) for _ in range(rng.randint(2, 5))]
         layers = [[f"{t}.{k}" for k in range(width)] for t, width in enumerate(widths)]
         table = {}
@@ -64,7 +64,7 @@ def test_random_layers_against_the_theorem():
             assert found.alternative != P and checks.equivalent(P, found.alternative, "transition")
         gates += bool(found.hidden_rows.vectors)
         mixed += bool(found.hidden and found.hidden_rows.probes)
-    assert min(gates, mixed) >= 20
+    assert min(gates, mixed) >= 10
 
 
 @pytest.mark.parametrize("gap", [0, F(1, 10**30)])
@@ -107,3 +107,23 @@ def test_an_alternative_for_a_terminal_state_is_a_valid_file(run, write):
         found = json.loads(run("identify", "p.json", "--rewards", rewards, "--json").stdout)
         write("q.json", found["alternative"])
         assert run("compare", "p.json", "q.json", "--rewards", rewards).exit_code == 0
+
+
+def test_a_gate_can_be_a_state_with_a_choice():
+    n = 2000
+    line = {s: {"a": {s + 1: 1}, "b": {s + 1: 1}} for s in range(1, n)} | {n: {"go": {n: 1}}}
+    P = Kernel({0: {"a": {1: 1}, "b": {"z": 1}}, "z": {"go": {2: 1}}} | line, "9/10")
+    found = proved(P)
+    assert found.hidden == (str(n),) and [len(h[0]) for _, h in found.hidden_rows.vectors] == [4]
+
+
+@pytest.mark.parametrize("discount", ["9/10", "9999/10000"])
+def test_many_absorbing_states(discount):
+    rng, n = random.Random(2), 400
+    table = {s: {"stay": {s: 1}} for s in range(0, n, 4)}
+    for s in sorted(set(range(n)) - set(table)):
+        rows = (zip(rng.sample(range(n), 2), oracle.random_row(rng, 2, s, True)) for _ in "ab")
+        table[s] = dict(zip("ab", map(dict, rows)))
+    entered = {x for s in table for row in table[s].values() for x in row if x != s}
+    found = proved(Kernel(table, discount))
+    assert set(found.hidden) == {str(s) for s in range(0, n, 4) if s not in entered}

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactmdp.algebra.rows import ZERO_ROW, Row
+from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
 from exactmdp.identifiability.results import Cause, member
 from exactmdp.model import Kernel
-from exactmdp.orbit.offsets import ValueMap, carry
+from exactmdp.orbit.offsets import ValueMap
 from exactmdp.orbit.support import Support, common_successors, numerator_at
 
 _VISIBLE = Fraction(1, 100)
@@ -34,12 +34,11 @@ def second_member(P: Kernel, budget: Budget) -> tuple[Kernel, ValueMap, Cause] |
         move = max(moves, key=lambda move: abs(move.limit), default=None)
     if move is None:
         return None
-    offsets = (_offset(P, move, h) for h in _steps(P, move.limit))
-    found = ((carry(P, offset), offset) for offset in offsets)
-    rows, offset = min(found, key=lambda pair: sum(row[2].bit_length() for row in pair[0]))
+    found = ((_carried(P, move, h), h) for h in _steps(P, move.limit))
+    rows, h = min(found, key=lambda pair: sum(row[2].bit_length() for row in pair[0]))
     states = tuple(P.states[t] for t in move.states)
     cause = Cause("common" if move.limit > 0 else "pocket", states, P.states[move.successor])
-    return member(P, rows), ValueMap(offset, inverse=True), cause
+    return member(P, rows), ValueMap(_offset(P, move, h), inverse=True), cause
 
 
 def _common_move(P: Kernel) -> _Move | None:
@@ -65,13 +64,7 @@ def _common_move(P: Kernel) -> _Move | None:
 
 def _pocket_move(P: Kernel, budget: Budget) -> _Move | None:
     support = Support(P, budget, direct=True)
-    pairs = (
-        (s, start + (bits & -bits).bit_length() - 1)
-        for start, free in support.windows()
-        for s, bits in enumerate(free)
-        if bits
-    )
-    if (pair := next(pairs, None)) is None:
+    if (pair := next(_pocket_pairs(P, support), None)) is None:
         return None
     s, y = pair
     owners = P.space.owners
@@ -82,6 +75,18 @@ def _pocket_move(P: Kernel, budget: Budget) -> _Move | None:
         inside |= found
         states += found
     return _Move(sorted(states), y, -_pocket_limit(P, inside, y))
+
+
+def _pocket_pairs(P: Kernel, support: Support) -> Iterator[tuple[int, int]]:
+    """Yield pairs (s,y) for which s lies in a pocket, first those where it is the whole pocket."""
+    for s, common in enumerate(P.derived(common_successors)):
+        if s in common:
+            first, *others = [P.rows[i][0] for i in support.entering[s]] or [
+                range(len(P.states))[:2]
+            ]
+            yield from ((s, y) for y in sorted(set(first).intersection(*others)) if y != s)
+    for start, free in support.windows():
+        yield from ((s, start + bits.bit_length() - 1) for s, bits in enumerate(free) if bits)
 
 
 def _pocket_limit(P: Kernel, inside: set[int], y: int) -> Fraction:
@@ -107,6 +112,22 @@ def _steps(P: Kernel, limit: Fraction) -> Iterator[Fraction]:
         for unit in (P.gamma, Fraction(1)):
             first = -(-unit // size)
             yield from (sign * unit / k for k in range(first, min(2 * first, first + 4)))
+
+
+def _carried(P: Kernel, move: _Move, h: Fraction) -> list[Row]:
+    """Return the rows of the new kernel. A general product would take several times as long."""
+    inside, y, rows = set(move.states), move.successor, list(P.rows)
+    whole = h.denominator * P.gamma.numerator
+    kept, stay = whole - h.numerator * P.gamma.numerator, h.numerator * P.gamma.denominator
+    for i, ((columns, numerators, denominator), s) in enumerate(zip(P.rows, P.space.owners)):
+        if s in inside or not inside.isdisjoint(columns):
+            row = {t: x * (kept if t in inside else whole) for t, x in zip(columns, numerators)}
+            if s in inside:
+                row[s] = row.get(s, 0) + stay * denominator
+            row[y] = row.get(y, 0) + whole * denominator - sum(row.values())
+            order = sorted(row)
+            rows[i] = make_row(order, [row[t] for t in order], whole * denominator)
+    return rows
 
 
 def _offset(P: Kernel, move: _Move, h: Fraction) -> tuple[Row, ...]:

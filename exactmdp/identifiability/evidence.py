@@ -90,7 +90,8 @@ class Probe:
 
     1. `estimate` is None, or has n numerators e over `denominator`. If it is given, the 1-norm of
        g + gamma e P^base - e is at most (1 - gamma) `error`. So each state with |e(s)| > `error`
-       is *settled*: y(s) has the sign of e(s). The hidden states are settled too, with no sign.
+       is *settled*: y(s) has the sign of e(s). The hidden states and the gates are settled
+       too, with no sign.
     2. A settled state is marked with its sign, and any other with the sign of g(s), if it has one.
        Marks then flow along the base policy's transitions into every state that is not settled.
 
@@ -110,7 +111,7 @@ class HiddenRows:
     The base policy takes each state's first action. `vectors` lists pairs (u, h), with h a sparse
     row over the states, in the order in which to check them. h - gamma P^base h is 1 at u, and 0
     at every other state except earlier gates. If (P_i - P_base(s(i))) h is 0 for every row i, then
-    u is a *gate* and is hidden. Otherwise u is not hidden.
+    u is a *gate*: its column of G is zero, whatever its number of actions. Otherwise it is not.
 
     A *source* is a state to which two actions of one state give different probabilities. Walk from
     the sources along the base policy's transitions, never starting at or entering a gate. Every

@@ -14,10 +14,12 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.results import Grouping
 from exactmdp.model import Kernel, RewardClass, align, as_kernel
 from exactmdp.model.space import by_label
+from exactmdp.orbit.gaps import invariant_matrix
 from exactmdp.orbit.offsets import ValueMap
 
 _Classes = list[list[int]]
 
+_WHOLE_STATES = 20  # up to here the whole of G is quicker to find than one L
 _CHEAP_STATES = 200  # up to here an exact solve costs about as much as one comparison
 _FEW_CLASSES = 6
 _STATE_PROBES = 3
@@ -74,6 +76,11 @@ def _aligned(kernels: Any, discount: Any) -> dict[str, Kernel]:
     return {name: align(P, Q, names=(lead, name))[1] for name, Q in named.items()}
 
 
+def _invariant(P: Kernel) -> Hashable:
+    numerators, denominator = invariant_matrix(P, P.space.starts[:-1]).numer_denom()
+    return int(denominator), *map(int, numerators.entries())
+
+
 class _Sorter:
     """Each step merges classes that are already known, and looks at their first members only."""
 
@@ -106,8 +113,10 @@ class _Sorter:
         return merged
 
     def state_action(self, classes: _Classes) -> _Classes:
-        """Sort by G w for one random w, and confirm by finding L."""
+        """Sort by G itself if it is small, else by G w for a random w, confirmed by finding L."""
         n = len(self._kernels[0].states)
+        if n <= _WHOLE_STATES:
+            return self.merge(classes, _invariant)
         w = [self._rng.getrandbits(30) for _ in range(n)]
         few = n > _CHEAP_STATES and len(classes) <= _FEW_CLASSES
         buckets = [classes] if few else self._buckets(classes, lambda P: self._gaps(P, w))

@@ -13,15 +13,18 @@ from random import Random
 
 from exactmdp.algebra.graphs import reachable, strong_components
 from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.linear.resolvent import SMALL
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import restricted, solve_rows
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.identifiability.evidence import HiddenRows, Probe
+from exactmdp.identifiability.sweeps import swept
 from exactmdp.model import Kernel
 from exactmdp.orbit.gaps import base_rows, choice_rows
 
 _WEIGHT_BITS = 12
+_PROBES_FIRST = 5  # an exact vector on a large model costs far more than these estimates
 
 
 def hidden_rows(P: Kernel, budget: Budget) -> HiddenRows:
@@ -46,16 +49,14 @@ class _Search:
     def run(self) -> HiddenRows:
         weights, g = self._combination()
         probes = self._probes(weights, g)
-        # g is zero outside the sources, and rarely at one; so this walk is usually the true one.
-        reached = reachable(self._successors, {s for s, x in enumerate(g) if x})
-        if not self._single <= reached:
-            reached = reachable(self._successors, set(self._gaps_at))
+        sources = self._sources(g)
+        reached = reachable(self._successors, sources)
         kept: list[Probe] = []
-        for _ in range(2):
+        for _ in range(_PROBES_FIRST):
             if reached & self._single - self._seen:
                 self._try(next(probes, None), g, kept)
         if reached & self._single - self._seen:
-            reached = self._downstream(probes, g, kept)
+            reached = self._downstream(sources, probes, g, kept)
         hidden = tuple(sorted(self._single - reached))
         return HiddenRows(hidden, tuple(self._vectors), tuple(kept))
 
@@ -76,14 +77,26 @@ class _Search:
                     g[column] += factor * numerator
         return tuple(weights), g
 
+    def _sources(self, g: list[int]) -> set[int]:
+        """Return the states at which g is not zero, and the rare sources at which it cancels."""
+        sources = {s for s, x in enumerate(g) if x}
+        rows, owners = self._P.rows, self._P.space.owners
+        for i in self._choices if len(sources) < len(g) else ():
+            base = self._rows[owners[i]]
+            if not (sources.issuperset(rows[i][0]) and sources.issuperset(base[0])):
+                sources.update(difference(rows[i], base)[0])
+        return sources
+
     def _probes(self, weights: tuple[int, ...], g: list[int]) -> Iterator[Probe]:
         yield Probe(weights)
+        if len(g) > SMALL and (first := swept(self._rows, self._P.gamma, g)):
+            yield Probe(weights, tuple(first.numerators), first.denominator, first.error)
         resolvent = Resolvent(self._rows, self._P.gamma)
         for numerators, denominator, error in resolvent.approximations(g, self._budget, True):
             yield Probe(weights, tuple(numerators), denominator, error)
 
     def _try(self, probe: Probe | None, g: list[int], kept: list[Probe]) -> None:
-        """Keep the probe if it shows some new state to be visible."""
+        """Note the states that the probe shows to be visible, and keep it if the proof needs it."""
         if probe is None:
             return
         signs, settled = list(g), set(self._gates)
@@ -97,29 +110,39 @@ class _Search:
         clear = reachable(self._successors, above, settled) ^ reachable(
             self._successors, below, settled
         )
-        if new := clear & self._single - self._seen:
-            self._seen |= new
+        if clear & self._single - self._seen:
             kept.append(probe)
+        self._seen |= clear
 
-    def _downstream(self, probes: Iterator[Probe], g: list[int], kept: list[Probe]) -> set[int]:
-        """Walk from the sources, upstream states first, solving wherever there is still doubt."""
+    def _downstream(
+        self, sources: set[int], probes: Iterator[Probe], g: list[int], kept: list[Probe]
+    ) -> set[int]:
+        """Walk from the sources, upstream states first, solving wherever there is still doubt.
+
+        Any state on the way to a doubtful one may be a gate, and an early gate has a short vector.
+        """
         order = [s for block in reversed(strong_components(self._successors)) for s in block]
         place = dict(zip(order, range(len(order))))
-        reached = set(self._gaps_at)
+        reached = set(sources)
         queue = [place[s] for s in reached]
         heapify(queue)
+        doubtful = self._doubtful()
         while queue:
             u = order[heappop(queue)]
-            if u in self._single and u not in self._seen:
+            if u in doubtful:
                 if self._is_gate(u):
                     continue
                 # The estimate was too coarse, or marks met at a gate that is now known.
                 self._try(next(probes, None), g, kept)
+                doubtful = self._doubtful()
             for t in self._successors[u]:
                 if t not in reached:
                     reached.add(t)
                     heappush(queue, place[t])
         return reached - self._gates
+
+    def _doubtful(self) -> set[int]:
+        return reachable(self._predecessors, self._single - self._seen, self._seen)
 
     def _is_gate(self, u: int) -> bool:
         """Solve (26) on the states that lead to u without passing a gate, and test (27)."""

@@ -126,17 +126,26 @@ class Support:
         return self._direct or all(len(c) == (s in c) for s, c in enumerate(self._common))
 
     def _bound(self, window: range) -> list[int]:
-        """Return the states of the window for which each state is bound."""
+        """Return the states of the window for which each state is bound.
+
+        If no anchor is left, every pair is free whatever these are, and the search stops short.
+        """
         if self._last is not None and self._last[0] == window:
             return self._last[1]
         own, owners = self._own_bits(window), self._space.owners
         bound, risked = [0] * len(own), list(own)
 
+        anchors = set(range(len(own)))
+
         def update(s: int) -> Iterable[int]:
+            if not anchors:
+                return ()
             bits = -1
             for i in self._space.rows_at(s):
                 if not (bits := bits & _union(risked, self._supports[i])):
                     break
+            else:
+                anchors.discard(s)
             bound[s] = bits
             if bits | own[s] == risked[s]:
                 return ()

@@ -6,9 +6,9 @@ leave free is fixed by the linking rows, in one small system. Neighbouring bases
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
-from flint import fmpz, fmpz_mat
+from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exactmdp.algebra.lp.basis import Basis, Vector
 from exactmdp.algebra.lp.system import Integer, Row, System
@@ -46,7 +46,7 @@ class Layout:
             raise ZeroDivisionError("singular matrix")
         if count < size:
             flat += _completion(fmpz_mat(count, size, flat))
-        inverse, scale = fmpz_mat(size, size, flat).inv().numer_denom()
+        inverse, scale = _cleared(fmpz_mat(size, size, flat).inv())
         tied = fmpz_mat(len(links), size, [e for i in links for e in self._part(b, i)]) * inverse
         spare = [tied[k, j] for j in range(count, size) for k in range(len(links))]
         return _Factor(inverse, scale, tied, spare)
@@ -95,7 +95,7 @@ class AngularBasis(Basis):
         rest = _column([right[k] for k in self._links]) * self._common
         for factor, share, side, spare in parts:
             rest -= factor.links * _column(side + [0] * spare) * share
-        solved, scale = self._core.transpose().solve(rest).numer_denom()
+        solved, scale = _cleared(self._core.transpose().solve(rest))
         free = iter(solved.entries())
         x: list[Integer] = []
         for factor, share, side, spare in parts:
@@ -110,7 +110,8 @@ class AngularBasis(Basis):
             for factor, block in zip(self._factors, self._layout.blocks)
         ]
         unwanted = [y[0, j] for y, own in zip(alone, self._own) for j in range(len(own), y.ncols())]
-        linked, scale = self._core.solve(_column(unwanted)).transpose().numer_denom()
+        solved, scale = _cleared(self._core.solve(_column(unwanted)))
+        linked = solved.transpose()
         weights = dict(zip(self._links, (linked * self._common).entries()))
         for factor, share, y, own in zip(self._factors, self._shares, alone, self._own):
             weights.update(zip(own, ((y * scale - linked * factor.links) * share).entries()))
@@ -123,6 +124,10 @@ class AngularBasis(Basis):
 
 def _column(entries: list[Integer]) -> fmpz_mat:
     return fmpz_mat(len(entries), 1, entries)
+
+
+def _cleared(matrix: Any) -> tuple[fmpz_mat, fmpz]:
+    return cast(fmpq_mat, matrix).numer_denom()
 
 
 def _reduced(numerators: list[Integer], denominator: fmpz) -> Vector:

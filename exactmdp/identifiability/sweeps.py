@@ -1,0 +1,42 @@
+"""A first estimate of y = g + gamma y P by plain sweeps, with its error found exactly.
+
+At ordinary discounts the sweeps are over before scipy, which `Resolvent` needs, has been imported.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import chain
+
+from exactmdp.algebra.linear import Approximation
+from exactmdp.algebra.rows import Row
+
+_DIGITS = 24  # natural logarithms of precision to gain
+_MOST_STEPS = 3 * 10**7
+_BITS = 50
+
+
+def swept(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximation | None:
+    """Return an estimate whose error is the residual's 1-norm over 1 - gamma, if that is quick."""
+    lengths = [len(row[0]) for row in rows]
+    sweeps = _DIGITS // (1 - gamma)
+    if sweeps * (sum(lengths) + 4 * len(rows)) > _MOST_STEPS or not (size := max(map(abs, g))):
+        return None
+    import numpy as np
+
+    targets = np.fromiter(chain.from_iterable(row[0] for row in rows), np.intp)
+    origins = np.arange(len(rows)).repeat(lengths)
+    chances = float(gamma) * np.array([x / row[2] for row in rows for x in row[1]])
+    y = start = np.array([x / size for x in g])
+    for _ in range(sweeps):
+        y = start + np.bincount(targets, chances * y[origins], len(rows))
+    # Multiples of each row's denominator keep the residual in integers.
+    unit = max(row[2] for row in rows) * gamma.denominator << _BITS
+    tops = (int(x) * size * (unit >> _BITS) for x in (y * 2.0**_BITS).tolist())
+    shares = [top // (gamma.denominator * row[2]) for top, row in zip(tops, rows)]
+    estimate = [share * gamma.denominator * row[2] for share, row in zip(shares, rows)]
+    residual = [unit * x - e for x, e in zip(g, estimate)]
+    for share, (columns, numerators, _) in zip(shares, rows):
+        flow = share * gamma.numerator
+        for column, numerator in zip(columns, numerators):
+            residual[column] += flow * numerator
+    return Approximation(estimate, unit, Fraction(sum(map(abs, residual)), unit) / (1 - gamma))
