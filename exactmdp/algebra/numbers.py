@@ -16,11 +16,10 @@ from unicodedata import normalize
 from flint import fmpq, fmpz
 
 from exactmdp.algebra.doubles import float_reading, precision_of
+from exactmdp.algebra.simplest import Ratio as Ratio
 from exactmdp.errors import InputError, quoted
 
 Number = int | Fraction
-Ratio = tuple[int, int]
-"""A numerator and a positive denominator, not always in lowest terms."""
 
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 1_000
@@ -29,7 +28,8 @@ _SHORT_BITS = 1_900
 
 _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?"
 _NUMBER = re.compile(rf"\s*([-+]?)\s*{_DECIMAL}\s*(?:/\s*{_DECIMAL}\s*|(%)\s*)?")
-_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2044\u2215", "--//")
+_FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789.-+/%"}
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u2044\u2215", "--//") | _FULL_WIDTH
 _VULGAR = "[\xbc-\xbe\u2150-\u215e]"  # the characters that word processors make of 1/2 and 1/3
 
 

@@ -2,6 +2,28 @@
 
 from fractions import Fraction
 
+Ratio = tuple[int, int]
+"""A numerator and a positive denominator, not always in lowest terms."""
+
+
+def simplest_ratio(low: Ratio, high: Ratio) -> Ratio:
+    """Return the fraction with the least denominator strictly between 0 <= low < high.
+
+    (1, 0) is infinity.
+
+    >>> simplest_ratio((332, 1000), (334, 1000))
+    (1, 3)
+    """
+    (a, b), (c, d) = low, high
+    # Follow the continued fraction that both bounds share, with its last two convergents.
+    p, q, last_p, last_q = 1, 0, 0, 1
+    while True:
+        whole = a // b
+        if (whole + 1) * d < c:
+            return p * (whole + 1) + last_p, q * (whole + 1) + last_q
+        p, q, last_p, last_q = p * whole + last_p, q * whole + last_q, p, q
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+
 
 def simplest_between(low: Fraction, high: Fraction | None) -> Fraction:
     """Return the fraction with the least terms strictly between the bounds. None is infinity.
@@ -13,13 +35,5 @@ def simplest_between(low: Fraction, high: Fraction | None) -> Fraction:
         return -simplest_between(-high, -low)
     if low < 0:
         return Fraction(0)
-    a, b = low.as_integer_ratio()
-    c, d = (1, 0) if high is None else high.as_integer_ratio()
-    # Follow the continued fraction that both bounds share, with its last two convergents.
-    p, q, p_before, q_before = 1, 0, 0, 1
-    while (a // b + 1) * d >= c:
-        whole = a // b
-        p, q, p_before, q_before = whole * p + p_before, whole * q + q_before, p, q
-        a, b, c, d = d, c - whole * d, b, a - whole * b
-    whole = a // b + 1
-    return Fraction(whole * p + p_before, whole * q + q_before)
+    top = (1, 0) if high is None else high.as_integer_ratio()
+    return Fraction(*simplest_ratio(low.as_integer_ratio(), top))

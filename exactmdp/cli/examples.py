@@ -8,8 +8,7 @@ from exactmdp import builders
 from exactmdp.cli.answers import Command
 from exactmdp.cli.options import FILE, json_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
-from exactmdp.formats.sources import _text as read_text
-from exactmdp.formats.sources import naming, read_bytes
+from exactmdp.formats.sources import decode, naming, read_bytes
 from exactmdp.render.views.builders import catalogue_blocks, catalogue_document
 
 
@@ -63,5 +62,5 @@ def gridworld(path: str, output: str | None, as_json: bool, **numbers: str) -> N
       exactmdp solve grid.json
     """
     with naming(path):
-        drawing = read_text(read_bytes(path))
+        drawing = decode(read_bytes(path))
     emit_model(builders.gridworld(drawing, **numbers), output)

@@ -36,6 +36,8 @@ def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
         actions = _labels(parts, "actions", len(blocks))
         pairs = [(state, action) for action in actions for state in states]
         rewards = _product_rewards(R, order, blocks, states, pairs)
+        if len(actions) == len(states) > 1 and getattr(R, "ndim", 0) == 2:
+            reading.remarks.append("read the square table of rewards with one row for each state.")
     rows = _probabilities(blocks, states, reading)
     if R is None and parts.get("rewards") is not None:
         rewards = by_label(parts["rewards"], "states to rewards")

@@ -4,12 +4,13 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from unicodedata import normalize
 
 from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.errors import InputError, quoted
 
 _FORMULA = ("=", "+", "-", "@")
-_NUMERIC = re.compile(r"'?[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
+_NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
 _PARTS = re.compile(r"([-+\u2212\u2013]?\s*)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
 _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
@@ -19,12 +20,20 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 def looks_numeric(cell: str) -> bool:
     """Tell whether a cell was meant as a number, in any locale."""
-    return _NUMERIC.fullmatch(cell) is not None
+    return _NUMERIC.fullmatch(_signed(cell)) is not None
+
+
+def _signed(cell: str) -> str:
+    """Drop the apostrophe that keeps 1/3 as text, and write an accountant's (4) or 4- as -4."""
+    if cell[1:2].isdigit() and cell.startswith("(") and cell.endswith(")"):
+        return f"-{cell[1:-1]}"
+    return f"-{cell[:-1]}" if cell[:1].isdigit() and cell.endswith("-") else cell.removeprefix("'")
 
 
 def write_label(label: str) -> str:
     """Guard a label that a spreadsheet would run as a formula, or that a cell would not keep."""
-    if not (label and label.isprintable() and label == label.strip()) or label[0] in "'\"":
+    kept = label.isprintable() and label == normalize("NFC", label.strip())
+    if not (label and kept) or label[0] in "'\"":
         return "'" + json.dumps(label)
     is_integer = re.fullmatch("-[0-9]+", label)
     return f"'{label}" if label.startswith((*_FORMULA, "#")) and not is_integer else label
@@ -74,7 +83,7 @@ class _Marks:
         self.thousands: set[str] = set()
 
     def observe(self, cell: str, small: bool) -> None:
-        parts = _PARTS.fullmatch(cell.removeprefix("'"))
+        parts = _PARTS.fullmatch(_signed(cell))
         if parts is None or (_THREE_DIGITS.fullmatch(parts[2]) and not small):
             return
         if grouped := _grouped(parts[2]):
@@ -84,7 +93,7 @@ class _Marks:
             self.decimal.update(mark for mark in ".," if mark in parts[2])
 
     def plain(self, cell: str, small: bool) -> str:
-        text = cell.removeprefix("'")
+        text = _signed(cell)
         if parts := _PARTS.fullmatch(text):
             sign, digits, tail = parts.groups()
             if grouped := _grouped(digits):

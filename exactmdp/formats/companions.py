@@ -72,7 +72,7 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reading: Reading
     if isinstance(document, Sheet) or _is_records(document):
         from exactmdp.formats.keyed import reward_table
 
-        rewards = reward_table(document, options, reading)
+        rewards = reward_table(document, kernel.space, options, reading)
         if rewards is not None:
             return rewards
     elif _is_by_state(document, kernel):

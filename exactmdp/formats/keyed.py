@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from exactmdp.errors import InputError, listed
+from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
 from exactmdp.formats.columns import (
     EDGES,
@@ -18,6 +18,7 @@ from exactmdp.formats.options import Options
 from exactmdp.formats.sheets import DELIMITERS, header_of, read_lines, sheet_columns
 from exactmdp.formats.sources import Sheet
 from exactmdp.model.reading import Reading
+from exactmdp.model.space import Space, distinct, unknown
 
 _REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)})
 _POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")})
@@ -30,7 +31,9 @@ def _columns(document: Any, form: Form, naming: Naming, reading: Reading) -> Col
     return record_columns(document, form, naming, reading)
 
 
-def reward_table(document: Any, options: Options, reading: Reading) -> dict[str, Any] | None:
+def reward_table(
+    document: Any, space: Space, options: Options, reading: Reading
+) -> dict[str, Any] | None:
     """Return the reward in a table, or None if the table is a whole model."""
     naming = read_naming(options.get("columns"))
     if isinstance(document, Sheet):
@@ -44,16 +47,22 @@ def reward_table(document: Any, options: Options, reading: Reading) -> dict[str,
     keys = [role for role in LABELS if role in columns.values]
     if keys == ["state", "next"]:
         raise InputError("a reward that depends on the next state needs an action column too.")
-    # A column that is not understood may be the one that tells the rows apart.
-    strangers = [name for name, value in columns.ignored.items() if value is not None]
-    if strangers and keys == ["state", "action"] and _names_states(columns, strangers):
-        raise InputError(f"if {listed(strangers)} gives the next state, pass --columns next=NAME.")
+    _refuse_hidden_key(columns, space)
     return _nested(columns, keys, "reward")
 
 
-def _names_states(columns: Columns, names: list[str]) -> bool:
-    states = set(columns.values["state"])
-    return any(isinstance(columns.ignored[x], str) and columns.ignored[x] in states for x in names)
+def _refuse_hidden_key(columns: Columns, space: Space) -> None:
+    """Refuse to ignore a column that could be the one on which the reward depends."""
+    if "next" in columns.values:
+        return
+    by_action = "action" in columns.values
+    role = "next" if by_action else "action"
+    labels = space.states if by_action else [action for _, action in space.pairs()]
+    if names := [name for name, value in columns.ignored.items() if value in labels]:
+        raise InputError(
+            f"the column {quoted(names[0])} holds labels of the model. If the reward depends on "
+            f"it, pass --columns {role}={names[0]}. If not, delete it."
+        )
 
 
 def policy_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
@@ -95,34 +104,36 @@ def _grid(text: str, limit: int | None = None) -> tuple[str, list[tuple[int, lis
 
 
 def matrix_table(text: str, states: Sequence[str], reading: Reading) -> Any:
-    """Return a grid of numbers, or one with the states along its top and perhaps its side."""
-    delimiter, lines = _grid(text)
+    """Return a grid of numbers, with the states along its top, its side, both or neither."""
+    delimiter, every = _grid(text)
+    lines = [line for line in every if not _is_aside(line[1], states)]
+    if asides := [cells[0] for _, cells in every if _is_aside(cells, states)]:
+        reading.remarks.append(f"ignored the lines {listed(asides)}.")
     n = len(states)
-    asides = [line for line in lines if _is_aside(line[1], states)]
-    if asides:
-        reading.remarks.append(f"ignored the lines {listed(cells[0] for _, cells in asides)}.")
-    lines = [line for line in lines if not _is_aside(line[1], states)]
-    top: list[Any] = []
-    if len(lines) == n + 1:
-        top = list(map(read_label, lines.pop(0)[1][-n:]))
-        if sorted(map(str, top)) != sorted(states):
-            raise InputError(
-                f"the matrix has {n + 1} rows, and the first does not list the states."
-            )
-    side = top or list(states)
-    if lines and all(len(cells) == n + 1 for _, cells in lines):
-        side = [read_label(cells.pop(0)) for _, cells in lines]
-        if sorted(map(str, side)) != sorted(states):
-            raise InputError(f"the matrix has {n + 1} columns, and the first is not the states.")
-    top = top or side
-    numbers = [number for number, cells in lines for _ in cells]
-    cells = {"entry": [cell for _, row in lines for cell in row]}
+    header = lines.pop(0)[1] if len(lines) == n + 1 else None
+    if len(lines) != n:
+        raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
+    rows = [cells for _, cells in lines]
+    side = _order([cells[0] for cells in rows], states) if min(map(len, rows)) > n else None
+    top = _order(header[-n:], states) if header else side or list(states)
+    rows = [cells[1:] for cells in rows] if side else rows
+    numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
+    cells = {"entry": [cell for row in rows for cell in row]}
     entries = iter(read_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
-    rows = [[next(entries) for _ in row] for _, row in lines]
-    if len(rows) != n:
-        return rows
-    by_state = dict(zip(side, rows))
+    by_state = dict(zip(side or top, [[next(entries) for _ in row] for row in rows]))
     return {"states": top, "L": [by_state[state] for state in top]}
+
+
+def _order(cells: Sequence[str], states: Sequence[str]) -> list[str]:
+    labels = [read_label(cell) or "" for cell in cells]
+    known = set(states)
+    if strangers := [label for label in labels if label not in known]:
+        raise InputError(
+            f"the matrix has a row or a column of labels: {unknown('state', strangers[0], states)}"
+        )
+    if len(distinct(labels, "state")) < len(states):
+        raise InputError(f"the matrix names only {len(labels)} of the {len(states)} states.")
+    return labels
 
 
 def _is_aside(cells: list[str], states: Sequence[str]) -> bool:

@@ -54,8 +54,7 @@ def from_gymnasium(env: Any, **options: Unpack[Options]) -> Kernel:
 
 def from_quantecon(ddp: Any, **options: Unpack[Options]) -> Kernel:
     """Read a `DiscreteDP` in either of its forms, with its rewards and its discount."""
-    document = _quantecon(ddp)
-    return read_model(document, options | {"axes": document.get("axes")}, new_reading(options))
+    return read_model(_quantecon(ddp), options, new_reading(options))
 
 
 def from_arrays(

@@ -97,7 +97,7 @@ def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
         return any(isinstance(value, Mapping) for value in mapping.values())
     tables = [k for k in clashes if NAMES["model"][folded(k)] in ("transitions", "matrices")]
     all_mappings = all(isinstance(value, Mapping) for value in mapping.values())
-    if all_mappings and all(_is_a_state(mapping[key], len(mapping)) for key in tables):
+    if all_mappings and all(_is_a_state(key, mapping) for key in tables):
         raise InputError(
             f"{listed(clashes)} could be a state or a part of the model. If every key is a state, "
             'put the whole mapping under "transitions".'
@@ -105,12 +105,14 @@ def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
     return False
 
 
-def _is_a_state(value: Mapping[Any, Any], others: int) -> bool:
+def _is_a_state(key: str, mapping: dict[str, Any]) -> bool:
     """Tell action -> row, which has numbers two levels down, from a table of transitions."""
-    for row in value.values():
+    if key == "transitions":
+        return False
+    for row in mapping[key].values():
         for entry in row.values() if isinstance(row, Mapping) else row if is_list(row) else ():
             return not (isinstance(entry, Mapping | bool) or is_list(entry))
-    return not value and others > 1
+    return not mapping[key] and len(mapping) > 1
 
 
 def _refuse_misspelt_wrapper(document: Any) -> None:

@@ -1,7 +1,7 @@
 """The other shapes that a model's parts may take, brought to state -> action -> row."""
 
 from collections.abc import Mapping
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -9,7 +9,7 @@ from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.options import Options
 from exactmdp.formats.schema import Parts
-from exactmdp.model.limits import MAX_STATES, require_at_most
+from exactmdp.model.limits import MAX_PROBLEMS, MAX_STATES, require_at_most
 from exactmdp.model.names import NAMES, folded, numbering, refuse_near_misses, roles, to_flag
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
@@ -38,7 +38,7 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
     elif is_list(table):
         from exactmdp.formats.arrays import add_arrays
 
-        add_arrays(table, parts, options.get("axes") or parts.get("axes"), reading)
+        add_arrays(table, parts, parts.get("axes", options.get("axes")), reading)
     else:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
@@ -111,17 +111,25 @@ def _read_terminal(parts: Parts) -> None:
     try:
         if isinstance(written, Mapping):
             labels = [state for state, flag in written.items() if _is_set(flag)]
-        elif is_list(written) and written and all(type(flag) is bool for flag in written):
+        elif is_list(written) and written and _is_mask(written, parts):
             states = parts.get("states") or _numbered(parts, len(written))
             if len(states) != len(written):
                 raise InputError(f"there are {len(written)} flags for {len(states)} states.")
-            labels = [state for state, flag in zip(states, written) if flag]
+            labels = [state for state, flag in zip(states, written) if to_flag(flag)]
         else:
             labels = [written] if isinstance(written, str | int) else written
         every = chain(label_list(labels, "state"), parts.pop("flagged", ()))
     except InputError as error:
         raise error.within("terminal") from None
     parts["terminal"] = list(dict.fromkeys(every))
+
+
+def _is_mask(flags: Any, parts: Parts) -> bool:
+    """Tell true and false, which YAML leaves as text, from states with those names."""
+    words = {str(flag) for flag in flags}
+    table = parts.get("transitions")
+    labels = parts.get("states") or (table if isinstance(table, Mapping) else ())
+    return {word.lower() for word in words} <= {"true", "false"} and words.isdisjoint(labels)
 
 
 def _is_set(flag: Any) -> bool:
@@ -163,14 +171,23 @@ def _check_actions(parts: Parts, reading: Reading) -> None:
         reading.remarks.append('ignored "actions": the transitions give each state\'s actions.')
         return
     known = dict.fromkeys(label_list(written, "action"))
-    if problems := [
+    choices = (c for c in parts["transitions"].values() if isinstance(c, Mapping) and STAY not in c)
+    rewards = parts.get("rewards", ())
+    positional = is_list(rewards) and any(map(is_list, rewards))
+    if positional and any(choice and [*map(str, choice)] != [*known] for choice in choices):
+        raise InputError(
+            'the "actions" list and the transitions order the actions differently, so a list of '
+            "rewards is in doubt. Write state -> action -> reward."
+        )
+    problems = (
         f"state {quoted(state)}: {unknown('action', action, known)}"
         for state, choice in parts["transitions"].items()
         if isinstance(choice, Mapping)
         for action in map(to_label, choice)
         if action not in known and action != STAY
-    ]:
-        raise InputError(*problems)
+    )
+    if first := list(islice(problems, MAX_PROBLEMS)):
+        raise InputError(*first)
 
 
 def _is_records(table: Any) -> bool:

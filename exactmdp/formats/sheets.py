@@ -68,7 +68,8 @@ def sheet_columns(text: str, form: Form, naming: Naming, reading: Reading) -> Co
         names = names[1:] if delimiter == " " and names[0] == "#" else names
         roles = naming.roles(names)
         _refuse_data_above(above, roles)
-        body = [line for line in body if line[1] != names]
+        again = [names[0].lstrip("# "), *names[1:]]  # files that were joined repeat the header
+        body = [line for line in body if line[1] not in (names, again)]
     else:
         delimiter, roles = _layout(text, form, naming)
         above, body = _split_titles(_all_lines(text, delimiter), roles, form, naming)
@@ -136,6 +137,10 @@ def _split_titles(
     lines: list[Line], roles: list[str | None], form: Form, naming: Naming
 ) -> tuple[list[Line], list[Line]]:
     """Set aside the lines before the data. Only --columns overrules a header that is not known."""
+    number, cells = lines[0]
+    named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
+    if named and len(cells) > 1 and not naming.by_position:
+        raise missing_roles(cells, naming.roles(cells), form).within(f"line {number}")
     first = next((k for k, (_, cells) in enumerate(lines) if _is_data(cells, roles)), 0)
     for k, (number, cells) in enumerate(lines[:first]):
         if sum(map(bool, cells)) < min(len(roles), 4) or cells[0].startswith("#"):

@@ -5,7 +5,8 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
+from unicodedata import normalize
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError
@@ -64,20 +65,25 @@ def naming(path: Source) -> Iterator[None]:
 
 def read_bytes(path: Source) -> bytes:
     """Read a file, or standard input for "-", up to the limit."""
-    too_large = InputError("the file is larger than 1 GiB, which is the limit.")
     try:
         if path == "-":
-            data = sys.stdin.buffer.read(MAX_BYTES + 1)
-        else:
-            with open(path, "rb") as stream:
-                if (size := os.fstat(stream.fileno()).st_size) > MAX_BYTES:
-                    raise too_large
-                data = stream.read() if size else stream.read(MAX_BYTES + 1)  # a pipe has no size
+            return _up_to_limit(sys.stdin.buffer, 0)
+        with open(path, "rb") as stream:
+            return _up_to_limit(stream, os.fstat(stream.fileno()).st_size)
     except OSError as error:
         raise InputError(f"cannot read: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise too_large
-    return data
+
+
+def _up_to_limit(stream: IO[bytes], size: int) -> bytes:
+    """Read a stream of this size, which is 0 for a pipe."""
+    chunks: list[bytes] = []
+    total = 0
+    while max(size, total) <= MAX_BYTES:
+        if not (chunk := stream.read(max(size - total, 2**20))):
+            return b"".join(chunks)
+        chunks.append(chunk)
+        total += len(chunk)
+    raise InputError("the file is larger than 1 GiB, which is the limit.")
 
 
 def parse(path: Source, data: bytes) -> Any:
@@ -87,7 +93,7 @@ def parse(path: Source, data: bytes) -> Any:
         from exactmdp.formats.numpy_files import parse_numpy
 
         return parse_numpy(data)
-    text = _text(data)
+    text = decode(data)
     kind = kind or _opening(text)
     if kind == "json":
         return parse_json(text)
@@ -98,7 +104,8 @@ def parse(path: Source, data: bytes) -> Any:
     return Sheet(text)
 
 
-def _text(data: bytes) -> str:
+def decode(data: bytes) -> str:
+    """Return UTF-8 as text, with accents composed, so that labels that look alike are alike."""
     save_again = 'Save it as UTF-8 (in a spreadsheet, as "CSV UTF-8").'
     try:
         text = data.decode("utf-8-sig")
@@ -109,7 +116,9 @@ def _text(data: bytes) -> str:
         raise InputError(f"the file has NUL bytes, so it is not UTF-8 text. {save_again}")
     if not text or text.isspace():
         raise InputError("the file is empty.")
-    return text
+    if text.startswith("```"):
+        raise InputError("the file starts with a Markdown fence. Delete the lines of backticks.")
+    return normalize("NFC", text)
 
 
 def _opening(text: str) -> str:

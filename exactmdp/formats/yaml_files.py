@@ -1,7 +1,9 @@
 """YAML with the schema of JSON. Scalars stay text, so 0.1 is exact and `no` is a label."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
+from unicodedata import is_normalized
 
 import yaml
 
@@ -21,7 +23,8 @@ def parse_yaml(text: str) -> Any:
         mark = error.problem_mark
         line = text.splitlines()[mark.line : mark.line + 1] if mark else []
         tabs = " YAML is indented with spaces, not tabs." if "\t" in "".join(line) else ""
-        raise InputError(f"{_place(mark)}: {error.problem}.{tabs}") from None
+        spaces = " The file has no-break spaces, which YAML takes for letters." * ("\xa0" in text)
+        raise InputError(f"{_place(mark)}: {error.problem}.{tabs}{spaces}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{str(error).splitlines()[0]}.") from None
 
@@ -114,9 +117,12 @@ class _Builder:
 
 
 def yaml_text(document: Any) -> str:
-    """Write data as YAML, with one row to a line."""
+    """Write a model's data as YAML, with one row to a line."""
     try:
         layout: dict[str, Any] = {"default_flow_style": None, "sort_keys": False, "width": 2**30}
-        return str(yaml.dump(document, Dumper=_DUMPER, allow_unicode=True, **layout))
+        # Reading composes accents, so labels that keep theirs apart need escapes.
+        labels = chain(document["states"], *document["transitions"].values())
+        readable = all(is_normalized("NFC", f"a{label}") for label in labels)
+        return str(yaml.dump(document, Dumper=_DUMPER, allow_unicode=readable, **layout))
     except UnicodeError:
         raise InputError("a label is not valid Unicode, which YAML needs. Write JSON.") from None

@@ -1,7 +1,8 @@
 """Sentences that tell a reader what to do next about a verdict."""
 
-from exactmdp.algebra.doubles import MAX_DENOMINATOR, simplest_ratio
+from exactmdp.algebra.doubles import MAX_DENOMINATOR
 from exactmdp.algebra.rows import Row, difference
+from exactmdp.algebra.simplest import simplest_ratio
 from exactmdp.errors import listed
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.reward import Reward

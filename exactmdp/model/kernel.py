@@ -91,11 +91,12 @@ class Kernel(Displayable):
                 return None
 
         table = attempt(read_transitions, transitions, states, terminal, reading)
+        problems.extend(table.problems if table else ())
         gamma = None if discount is None else attempt(reading.discount, discount)
         if table is None:
             raise InputError(*problems)
         paid = attempt(_own_reward, table, rewards, reading)
-        ends = attempt(_ends, table, ends)
+        ends = None if table.problems else attempt(_ends, table, ends)
         if problems:
             raise InputError(*problems)
         return cls.from_rows(table.space, table.rows, gamma).replace(

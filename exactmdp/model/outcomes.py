@@ -32,8 +32,8 @@ class Outcomes(NamedTuple):
 def to_outcome(written: Any) -> Outcome:
     """Read a record, or [probability, next, reward, terminated] with the last two optional."""
     if isinstance(written, list | tuple) and 2 <= len(written) <= 4:
-        probability, successor, reward, flag, *_ = *written, None, None
-        return probability, successor, reward, flag
+        padded = [*written, None, None]
+        return padded[0], padded[1], padded[2], padded[3]
     if not isinstance(written, Mapping):
         found = f"{len(written)} items" if isinstance(written, list | tuple) else kind_of(written)
         raise InputError(

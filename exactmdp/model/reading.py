@@ -3,8 +3,8 @@
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.doubles import DOUBLE, Ratio, float_reading, precision_of
-from exactmdp.algebra.numbers import brief_text, fraction, is_float, to_fraction, to_ratio
+from exactmdp.algebra.doubles import DOUBLE, float_reading, precision_of
+from exactmdp.algebra.numbers import Ratio, brief_text, fraction, is_float, to_fraction, to_ratio
 from exactmdp.errors import InputError
 
 _SHOWN = 6
@@ -33,16 +33,12 @@ class Reading:
         self.doubles: dict[str, Ratio] = {}
         self.remarks: list[str] = []
 
-    def meant(self, value: Any, *, in_row: bool = False) -> Ratio | None:
+    def meant(self, value: Any, *, in_row: bool = False, padded: bool = False) -> Ratio | None:
         """Return the float reading of a value, if that is in force and changes it."""
-        if self.as_written:
+        if self.as_written or not (self.floats if isinstance(value, str) else is_float(value)):
             return None
-        if isinstance(value, str):
-            bits = self.bits if in_row else DOUBLE
-            return float_reading(value, bits, in_row=in_row) if self.floats else None
-        if is_float(value):
-            return float_reading(str(value), precision_of(value), in_row=in_row)
-        return None
+        bits = self.bits if in_row and isinstance(value, str) else precision_of(value)
+        return float_reading(str(value), bits, in_row=in_row, padded=padded)
 
     def number(self, value: Any) -> Fraction:
         """Read a number that is not a probability."""

@@ -5,8 +5,9 @@ from fractions import Fraction
 from math import gcd
 from typing import Any
 
-from exactmdp.algebra.doubles import MAX_DENOMINATOR, Ratio, simplest_near
+from exactmdp.algebra.doubles import MAX_DENOMINATOR
 from exactmdp.algebra.numbers import brief_text, decimal_text, fraction, to_ratio
+from exactmdp.algebra.simplest import Ratio, simplest_between
 from exactmdp.errors import InputError
 from exactmdp.model.reading import Reading
 from exactmdp.model.weights import Faults, Line, Namer, Weights, over_lcm
@@ -28,7 +29,7 @@ class Repairs:
         self.numerators, self.denominators = weights
         self.reading = reading
         self.name = name
-        self.meant: dict[str, Ratio | None] = {}
+        self.meant: dict[str | float, Ratio | None] = {}
         self.snapped: dict[Ratio, Ratio] = {}
         self.snaps: dict[str, tuple[Ratio, int, int]] = {}
 
@@ -44,6 +45,7 @@ class Repairs:
         if not self.reading.floats:
             self.reading.floats = True
             self.reading.floats = any(map(self._is_printed_text, sorted(pending)))
+            self.meant.clear()
         if self.reading.floats or has_floats:
             pending.difference_update([i for i in readable if self._take_floats(i, has_floats)])
         for i in sorted(pending):
@@ -77,38 +79,45 @@ class Repairs:
         valid = sum(numerators) == denominator and min(numerators) >= 0
         return (numerators, denominator) if valid else None
 
-    def _floats(self, i: int) -> list[Ratio | None]:
-        """Return the float reading of each entry, or nothing if the line cannot gain by it."""
+    def _floats(self, i: int) -> tuple[list[Ratio | None], tuple[Any, int]] | None:
+        """Return the float reading of each entry and the weights, if the line then sums to 1."""
         changes: list[Ratio | None] = []
         misses = 0
         for value in self.lines[i]:
-            if type(value) is not str:
+            if type(value) not in (str, float):
                 meant = self.reading.meant(value, in_row=True)
-            elif not self.reading.floats:
-                meant = None
             elif value in self.meant:
                 meant = self.meant[value]
             else:
                 meant = self.meant[value] = self.reading.meant(value, in_row=True)
                 # Random doubles stand for no fractions, and trying each would be slow.
-                misses += meant is None and len(value) > 16 and "/" not in value
+                misses += meant is None and len(str(value)) > 16 and "/" not in str(value)
                 if misses > 8 and not any(changes):
-                    return []
+                    return None
             changes.append(meant)
-        return changes if any(changes) else []
+        if not any(changes):
+            return None
+        if weights := self._replaced(i, changes):
+            return changes, weights
+        # Among many printed fractions, a few happen to end in zeros, which are not printed.
+        changes = [
+            new or self.reading.meant(value, in_row=True, padded=True)
+            for value, new in zip(self.lines[i], changes)
+        ]
+        weights = self._replaced(i, changes)
+        return weights and (changes, weights)
 
     def _is_printed_text(self, i: int) -> bool:
-        changes = self._floats(i)
-        in_text = any(new and isinstance(v, str) for v, new in zip(self.lines[i], changes))
-        return in_text and self._replaced(i, changes) is not None
+        found = self._floats(i)
+        changed = (value for value, new in zip(self.lines[i], found[0] if found else ()) if new)
+        return any(isinstance(value, str) for value in changed)
 
     def _take_floats(self, i: int, has_floats: bool) -> bool:
         if self.denominators[i] < _ROUNDED and not has_floats and self.reading.bits > 24:
             return False
-        changes = self._floats(i)
-        if not changes or (weights := self._replaced(i, changes)) is None:
+        if (found := self._floats(i)) is None:
             return False
-        self.numerators[i], self.denominators[i] = weights
+        changes, (self.numerators[i], self.denominators[i]) = found
         self.reading.doubles.update((str(v), new) for v, new in zip(self.lines[i], changes) if new)
         return True
 
@@ -123,7 +132,8 @@ class Repairs:
                 changes.append(None)
                 continue
             if old not in self.snapped:
-                self.snapped[old] = simplest_near(fraction(*old), tolerance).as_integer_ratio()
+                low, high = fraction(*old) - tolerance, fraction(*old) + tolerance
+                self.snapped[old] = simplest_between(low, high).as_integer_ratio()
             changes.append(None if self.snapped[old] == old else self.snapped[old])
         return changes
 

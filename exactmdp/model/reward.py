@@ -11,6 +11,7 @@ from exactmdp.algebra.rows import ZERO_ROW, Row, entries, renumbered, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
+from exactmdp.model.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.names import out_of_order
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, Space, by_label
@@ -146,6 +147,8 @@ class _Reader:
                     self._fill(data, s, by_label(value, "actions to rewards"), kind)
             except InputError as error:
                 problems += error.problems
+                if len(problems) > MAX_PROBLEMS:
+                    raise InputError(*problems[:MAX_PROBLEMS], TOO_MANY) from None
         if problems:
             raise InputError(*problems)
         return Reward(space, kind, tuple(data), final=False)

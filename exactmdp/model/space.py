@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from exactmdp.algebra.numbers import integer_text, kind_of
 from exactmdp.errors import InputError, listed, quoted
@@ -63,13 +64,17 @@ def unknown(what: str, label: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     # The search is quadratic in a label's length and linear in their number, so both are capped.
-    labels = list(islice(known, 200))
-    folded = {other.strip().casefold()[:80]: other for other in labels}
-    near = get_close_matches(label.strip().casefold()[:80], folded, n=1)
-    more = " and more" if len(labels) == 200 else ""
-    shown = f"{listed(labels[:8])}{more}" if more else listed(labels)
-    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {shown}."
+    labels = list(islice(known, 2_000))
+    folded = {_plain(other): other for other in labels}
+    near = get_close_matches(_plain(label), folded, n=1)
+    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {listed(labels)}."
+    if near and normalize("NFC", label) == normalize("NFC", folded[near[0]]):
+        hint += " It looks the same, but its accents are other Unicode characters."
     return f"unknown {what} {quoted(label)}. {hint}"
+
+
+def _plain(label: str) -> str:
+    return normalize("NFKC", label[:80]).strip().casefold()
 
 
 @dataclass(frozen=True)

@@ -1,43 +1,44 @@
 """The validator: from a state -> action -> row mapping to a space and its exact rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, compress, count
+from itertools import chain, combinations, compress, count, islice
 from operator import itemgetter, ne
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import kind_of
+from exactmdp.algebra.numbers import fraction, kind_of
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, TOO_MANY, require_at_most
 from exactmdp.model.names import out_of_order, state_likeness
 from exactmdp.model.reading import Reading
-from exactmdp.model.space import Space, by_label, label_list, unknown
-from exactmdp.model.weights import Faults, Line, looked_up, weigh
+from exactmdp.model.space import STAY, Space, by_label, label_list, unknown
+from exactmdp.model.weights import Faults, Line, Weights, looked_up, weigh
 
 Columns = tuple[int, ...]
 _SAY_ORDER = 'Add a "states" list to give the order, or write each row as a mapping.'
 
 
 class Transitions(NamedTuple):
-    """A valid table. `paid` holds the transition rewards that its outcomes gave, if any did."""
+    """A table, which has rows unless it has problems. `paid` holds its outcomes' rewards."""
 
     space: Space
     rows: list[Row]
     terminal: frozenset[str]
     ends: frozenset[str] = frozenset()
     paid: list[Row] | None = None
+    problems: tuple[str, ...] = ()
 
 
 def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Reading) -> Transitions:
-    """Return the space and the rows, or raise `InputError` with every faulty row."""
+    """Return the space and the rows, or the space and every faulty row."""
     table = by_label(transitions, "states to actions")
     flagged = () if terminal is None else label_list(terminal, "terminal state")
     if states is None:
         order = (*table, *(label for label in flagged if label not in table))
     else:
         order = label_list(states, "state")
-    choices, ended = _choices(table, order, flagged)
+    choices, ended, problems = _choices(table, order, flagged)
     space = Space(order, _shared(map(tuple, choices)))
     written = list(chain.from_iterable(map(dict.values, choices)))
     layout = _Layout(space, written, listed_states=states is not None)
@@ -45,8 +46,13 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
         _refuse_doubtful(space, len(table))
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
     (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
-    if faults := faults | layout.faults:
-        raise InputError(*(f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i]))
+    _name_split_actions(space, faults, (numerators, denominators))
+    faults |= layout.faults
+    row_problems = (f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i])
+    if problems:
+        raise InputError(*problems, *row_problems)
+    if faults:
+        return Transitions(space, [], ended, problems=tuple(row_problems))
     if layout.outcomes:
         from exactmdp.model.outcomes import merge
 
@@ -57,6 +63,16 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
     return Transitions(space, list(map(make_row, layout.columns, numerators, denominators)), ended)
 
 
+def _name_split_actions(space: Space, faults: Faults, weights: Weights) -> None:
+    """Point out two faulty rows of a state that sum to 1 together, as a misspelt action leaves."""
+    for state in {space.owners[i] for i in islice(faults, MAX_PROBLEMS)}:
+        rows = [i for i in space.rows_at(state) if i in faults and min(weights[0][i] or [0]) > 0]
+        for i, j in combinations(rows[:20], 2):
+            if sum(fraction(sum(weights[0][k]), weights[1][k]) for k in (i, j)) == 1:
+                other = quoted(space.action_of(j))
+                faults[i][-1] += f" With {other} it would: are they one action, spelt two ways?"
+
+
 def _shared(actions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
     """Let states with the same actions share one tuple."""
     seen: dict[tuple[str, ...], tuple[str, ...]] = {}
@@ -65,19 +81,22 @@ def _shared(actions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
 
 def _choices(
     table: dict[str, Any], order: tuple[str, ...], flagged: Sequence[str]
-) -> tuple[list[dict[str, Any]], frozenset[str]]:
-    """Return each state's action -> row mapping, and the terminal states."""
+) -> tuple[list[dict[str, Any]], frozenset[str], list[str]]:
+    """Return each state's action -> row mapping, the terminal states and the faulty states."""
     require_at_most(len(order), MAX_STATES, "states")
     if not order:
         raise InputError("the model has no states.")
     choices: list[Any] = list(map(table.get, order))
     plain = not flagged and len(table) == len(order) and set(map(type, choices)) == {dict}
     if plain and all(choices) and set(map(type, chain.from_iterable(choices))) == {str}:
-        return choices, frozenset()
+        return choices, frozenset(), []
     from exactmdp.model.terminals import stay
 
     known, ended = set(order), set(flagged)
-    problems = [unknown("state", x, order) for x in chain(table, flagged) if x not in known]
+    if strangers := [label for label in chain(table, flagged) if label not in known]:
+        hints = [unknown("state", label, order) for label in strangers[:MAX_PROBLEMS]]
+        raise InputError(*hints, *[TOO_MANY] * (len(strangers) > MAX_PROBLEMS))
+    problems: list[str] = []
     for s, state in enumerate(order):
         try:
             if choices[s] is None and state not in ended:
@@ -88,9 +107,8 @@ def _choices(
                 ended.add(state)
         except InputError as error:
             problems += error.within(f"state {quoted(state)}").problems
-    if problems:
-        raise InputError(*problems)
-    return choices, frozenset(ended)
+            choices[s] = {STAY: {state: "1"}}
+    return choices, frozenset(ended), problems
 
 
 class _Layout:
@@ -111,6 +129,9 @@ class _Layout:
                 except InputError as error:
                     self.faults[i] = list(error.problems)
                     columns, line = (0,), ("1",)
+                    if len(self.faults) > MAX_PROBLEMS:
+                        self.faults[i] = [TOO_MANY]
+                        break
                 self.columns.append(columns)
                 self.lines.append(line)
 
