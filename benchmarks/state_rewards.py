@@ -5,7 +5,6 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import count
 
 import exactmdp
 from benchmarks.generators import Document
@@ -28,7 +27,7 @@ Pair = tuple[Document, Document]
 
 # The name, the pair of a given size, the full size, and the size at which to start trying z3.
 FAMILIES: list[tuple[str, Callable[[int], Pair], int, int]] = [
-    ("{} disjoint copies of Example 5.4", families.copies, 25, 3),
+    ("{} disjoint copies of Example 5.4", families.copies, 25, 100),
     (
         "a dense {}-state core under 2/3 as many rescaled decision states",
         lambda n: families.core_and_decisions(n, 2 * n // 3),
@@ -36,8 +35,8 @@ FAMILIES: list[tuple[str, Callable[[int], Pair], int, int]] = [
         4,
     ),
     ("{} dense states with a mixture action", families.mixtures, 30, 4),
-    ("{} states with parallel action differences", families.parallel, 40, 4),
-    ("a cycle of {} two-state stages", families.stages, 20, 3),
+    ("{} states with parallel action differences", families.parallel, 40, 14),
+    ("a cycle of {} two-state stages", families.stages, 20, 18),
     ("{} dense states, one entry pair moved by 10^-30", families.moved, 100, 4),
 ]
 
@@ -59,7 +58,8 @@ def _command(workload: str, pair: Pair, verdict: str, within: float | None = Non
 
 def _against_z3(name: str, family: Callable[[int], Pair], start: int) -> Result:
     """Grow a family until z3 needs a few seconds. Both sides start from the same Fractions."""
-    for size in count(start):
+    size = start
+    while True:
         pair = family(size)
         tables = list(map(families.listed, pair))
         begun = time.perf_counter()
@@ -67,6 +67,7 @@ def _against_z3(name: str, family: Callable[[int], Pair], start: int) -> Result:
         peer_seconds = time.perf_counter() - begun
         if peer_seconds >= Z3_LEAST:
             break
+        size += 1 + size // 16
     seconds, result = time_call(
         lambda: exactmdp.compare(*(exactmdp.Kernel(table, GAMMA) for table in pair), "state")
     )

@@ -238,6 +238,18 @@ def test_an_outside_choice_sees_a_rescaled_one(either_way):
     assert decided(table(F(9, 10)), table(F(4, 5))).witness.state == "top"
 
 
+def test_a_long_chain_is_probed_before_g_is_computed(monkeypatch):
+    """The first actions stay put, which makes G look cheap; the base policy does not take them."""
+
+    def chain(hit):
+        ahead = {k: mix(hit, {(k + 1) % 40: 1}, {(k + 2) % 40: 1}) for k in range(40)}
+        return Kernel({k: {"stay": {k: 1}, "go": row} for k, row in ahead.items()}, GAMMA)
+
+    monkeypatch.setattr(procedure, "base_policy", lambda P, _: tuple(range(1, 80, 2)))
+    monkeypatch.delattr(procedure, "invariant_rows")
+    assert compare(chain(F(9, 10)), chain(F(4, 5)), "state").verdict == "different"
+
+
 def test_labels_are_matched_whatever_their_order():
     P, Q = families.stages(3)
     shuffled = {s: dict(reversed(Q[s].items())) for s in reversed(Q)}

@@ -85,7 +85,8 @@ def _stream_text(query: Regions, items: Iterator[Region | str]) -> str | None:
 def _stream_json(query: Regions, items: Iterator[Region | str]) -> str | None:
     """Print one document piece by piece, so that the regions are never all in memory."""
     kernel = query.kernel
-    read = {"states": kernel.states, "discount": kernel.discount, "notes": kernel.notes}
+    notes = list(dict.fromkeys(kernel.notes + (query.reward.notes if query.reward else ())))
+    read = {"states": kernel.states, "discount": kernel.discount, "notes": notes}
     click.echo(json_text(read).removesuffix("\n}\n") + ',\n  "regions": [', nl=False)
     separator, reason = "\n", None
     for item in items:

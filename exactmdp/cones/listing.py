@@ -35,6 +35,16 @@ class Listing(Displayable):
         """Whether every region was found."""
         return self.reason is None
 
+    @property
+    def policy(self) -> Policy | None:
+        """The policy whose region was asked for."""
+        return self.query.policy
+
+    @property
+    def reward(self) -> Reward | None:
+        """The reward that the regions had to contain."""
+        return self.query.reward
+
 
 @dataclass(frozen=True, eq=False)
 class Regions(Displayable):
@@ -139,7 +149,9 @@ def regions(
     P = P.with_discount(P.gamma)
     Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
     require_small(P)
-    pi = None if policy is None else Policy.from_rows(P.space, as_policy(P.space, policy).chosen)
+    pi = None if policy is None else as_policy(P.space, policy)
+    if pi is not None and not pi.deterministic:
+        raise InputError("a region belongs to a deterministic policy: one action for each state.")
     r = None if reward is None else P.reward(reward, terminal_reward)
     if r is not None and r.kind != "state":
         raise InputError(

@@ -19,8 +19,8 @@ from exactmdp.cones.points import Vector, direction, negated
 from exactmdp.cones.search import Cell, Fan
 from exactmdp.equivalence.results import Witness
 from exactmdp.equivalence.state.leaves import Disagreement, Leak, Leaves, Viewers
-from exactmdp.equivalence.state.proof import Block, Branch, Cut, Leaf, Part
-from exactmdp.equivalence.state.splitting import Pair
+from exactmdp.equivalence.state.proof import Block, Branch, Cut, Leaf, Part, Split
+from exactmdp.equivalence.state.splitting import Pair, find_blocks
 
 _LEAVES_PER_DIVE = 16
 _FEW_STATES = 3
@@ -46,21 +46,37 @@ class Coverage:
 
 
 class Search:
-    """The search through the blocks of one pair. `witness` checks a reward on the given kernels."""
+    """The search through the blocks of one pair.
+
+    `witness` checks a reward on the given kernels, and `probe` tries a few of its own.
+    """
 
     def __init__(
         self,
         pair: Pair,
         witness: Callable[[Sequence[Number]], Witness | None],
+        probe: Callable[[], Witness | None],
         coverage: Coverage,
         budget: Budget,
     ) -> None:
         self._pair, self._witness, self._coverage, self._budget = pair, witness, coverage, budget
+        self._probe = probe
         self._rng = random.Random(0)
         self._walls = cache(self._walls_at)
 
-    def decide(self, block: tuple[int, ...]) -> Block | Witness:
-        """Prove that the kernels agree on a block, or return a witness."""
+    def run(self) -> Split | Witness:
+        """Prove that the kernels agree on every block, or return a witness."""
+        pair, blocks = self._pair, []
+        wanted = find_blocks(pair, self._budget)
+        self._coverage.blocks = len(wanted)
+        for states in wanted:
+            if isinstance(block := self._decide(states), Witness):
+                return block
+            blocks.append(block)
+            self._coverage.blocks_done += 1
+        return Split(pair.base, pair.first, pair.second, tuple(blocks))
+
+    def _decide(self, block: tuple[int, ...]) -> Block | Witness:
         viewers = self._viewers(block)
         part_of = {s: part for part in self._alike(block) for s in part}
         proved: dict[_States, Part] = {}
@@ -71,6 +87,8 @@ class Search:
                 if isinstance(outcome, Part):
                     proved[part] = outcome
                     break
+                if witness := self._probe():
+                    return witness
                 if isinstance(outcome, Leak):
                     # A kink in one state's value can be cancelled only by a kink on the same wall.
                     joining = self._sharing_walls(part, block) or outcome.states

@@ -23,6 +23,8 @@ from exactmdp.cones.policies import discounted
 from exactmdp.model import Kernel
 
 _SERIES_TERMS = 4
+_LOCAL_STATES = 8
+_LOCAL_ACTIONS = 4
 
 
 def base_policy(P: Kernel, Q: Kernel) -> tuple[int, ...]:
@@ -39,6 +41,23 @@ def base_policy(P: Kernel, Q: Kernel) -> tuple[int, ...]:
     spans = map(P.space.rows_at, range(len(P.states)))
     choices = ([i for i in rows if P.rows[i] == Q.rows[i]] or rows for rows in spans)
     return tuple(min(rows, key=cmp_to_key(order)) for rows in choices)
+
+
+def is_local(kernel: Kernel, base: Sequence[int]) -> bool:
+    """Tell whether every choice is small and concerns only a few states, so that G is cheap."""
+    policy = [kernel.rows[i] for i in base]
+
+    def stays_near(gap: Row) -> bool:
+        if len(gap[0]) > _LOCAL_STATES:
+            return False
+        seen = frontier = set(gap[0])
+        while frontier and len(seen) <= _LOCAL_STATES:
+            frontier = {t for s in frontier for t in policy[s][0]} - seen
+            seen = seen | frontier
+        return not frontier or _finite_series(policy, kernel.gamma, gap) is not None
+
+    gaps = (difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners))
+    return max(map(len, kernel.space.actions)) <= _LOCAL_ACTIONS and all(map(stays_near, gaps))
 
 
 def invariant_rows(

@@ -5,19 +5,20 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
-from exactmdp.algebra.numbers import Number
+from exactmdp.algebra.numbers import Number, primitive
 from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Comparison, Witness
 from exactmdp.equivalence.state.blocks import Coverage, Search
-from exactmdp.equivalence.state.invariants import base_policy, invariant_rows
+from exactmdp.equivalence.state.invariants import base_policy, invariant_rows, is_local
 from exactmdp.equivalence.state.probes import probes, reward_with_values, unit_rewards
-from exactmdp.equivalence.state.proof import Split, StateProof
+from exactmdp.equivalence.state.proof import StateProof
 from exactmdp.equivalence.state.pruning import Exposed, prune, without
-from exactmdp.equivalence.state.splitting import Pair, find_blocks
+from exactmdp.equivalence.state.splitting import Pair
 from exactmdp.equivalence.state_action import find_value_map
-from exactmdp.equivalence.witnesses import allowed_checks, small_witness
+from exactmdp.equivalence.witnesses import allowed_checks, check_witness, small_witness
 from exactmdp.errors import OutOfBudget
-from exactmdp.model import Kernel
+from exactmdp.model import Kernel, Reward
+from exactmdp.model.hints import float_sized_gaps
 from exactmdp.orbit.offsets import ValueMap
 
 
@@ -36,8 +37,7 @@ def compare_state(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
         found = find_value_map(P, Q, budget)
         if isinstance(found, ValueMap):
             return Comparison("state", "equivalent", P, Q, value_map=found)
-        tried = (_witness(P, Q, budget, reward) for reward in probes(P, Q, found.row))
-        outcome = next(filter(None, tried), None) or _decide(P, Q, coverage, budget)
+        outcome = _decide(P, Q, found.row, coverage, budget)
     except OutOfBudget as error:
         covered = f" ({coverage})" if coverage.blocks and str(coverage) not in str(error) else ""
         reason = f"{error}{covered}, with no difference found so far"
@@ -48,11 +48,25 @@ def compare_state(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
 
 
 def _witness(P: Kernel, Q: Kernel, budget: Budget, reward: Sequence[Number]) -> Witness | None:
+    if float_sized_gaps(P, Q):  # such a witness rests on an exact tie, which rounding would lose
+        return check_witness(P, Q, Reward(P.space, "state", tuple(primitive(reward))), budget)
     return small_witness(P, Q, "state", reward, budget)
 
 
-def _decide(P: Kernel, Q: Kernel, coverage: Coverage, budget: Budget) -> StateProof | Witness:
-    space, check = P.space, partial(_witness, P, Q, budget)
+def _decide(
+    P: Kernel, Q: Kernel, suspect: int, coverage: Coverage, budget: Budget
+) -> StateProof | Witness:
+    space, check, rewards = P.space, partial(_witness, P, Q, budget), probes(P, Q, suspect)
+
+    def probe() -> Witness | None:
+        return next(filter(None, map(check, rewards)), None)
+
+    def probe_unless_cheap(P: Kernel, Q: Kernel, base: Sequence[int]) -> Witness | None:
+        """Where a proof costs less than the probes, they wait until the search meets trouble."""
+        return None if is_local(P, base) and is_local(Q, base) else probe()
+
+    if witness := probe_unless_cheap(P, Q, space.starts[:-1]):
+        return witness
     pruned = prune(P, Q, budget)
     if isinstance(pruned, Exposed):
         witness = check(reward_with_values(pruned.kernel, pruned.values))
@@ -64,17 +78,11 @@ def _decide(P: Kernel, Q: Kernel, coverage: Coverage, budget: Budget) -> StatePr
         if isinstance(found := find_value_map(P, Q, budget), ValueMap):
             return StateProof(space, pruned, found)
     base = base_policy(P, Q)
-    first, second = invariant_rows(P, Q, base, budget)
-    pair = Pair(P, Q, base, first, second)
-    search, blocks = Search(pair, check, coverage, budget), []
-    wanted = find_blocks(pair, budget)
-    coverage.blocks = len(wanted)
-    for states in wanted:
-        if isinstance(block := search.decide(states), Witness):
-            return block
-        blocks.append(block)
-        coverage.blocks_done += 1
-    return StateProof(space, pruned, Split(base, first, second, tuple(blocks)))
+    if witness := probe_unless_cheap(P, Q, base):
+        return witness
+    pair = Pair(P, Q, base, *invariant_rows(P, Q, base, budget))
+    rest = Search(pair, check, probe, coverage, budget).run()
+    return rest if isinstance(rest, Witness) else StateProof(space, pruned, rest)
 
 
 def _simplest(P: Kernel, Q: Kernel, witness: Witness, budget: Budget) -> Witness:

@@ -5,7 +5,6 @@ States of one group share y, so only a row's sum over a group carries that group
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from exactmdp.algebra.graphs import reachable, strong_components
@@ -20,9 +19,9 @@ class Pair:
 
     P: Kernel
     Q: Kernel
-    base: Sequence[int]
-    first: Sequence[Row]
-    second: Sequence[Row]
+    base: tuple[int, ...]
+    first: tuple[Row, ...]
+    second: tuple[Row, ...]
 
     def rows_at(self, s: int) -> range:
         """Return the rows of a state."""
