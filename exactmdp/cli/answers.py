@@ -1,6 +1,7 @@
 """The options that say how a result is delivered, and its delivery."""
 
 import functools
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +31,14 @@ class Answer:
 
     def emit(self, result: object, models: Sequence[Kernel], after: Iterable[Block] = ()) -> None:
         """Print the result, with what was read. `after` adds hints to the plain output."""
+        # Files come first, since a reader such as `head` may end this process as it prints. One
+        # that cannot be written still does not cost the user the answer.
+        try:
+            self._write_files(result)
+        finally:
+            self._print(result, models, after)
+
+    def _print(self, result: object, models: Sequence[Kernel], after: Iterable[Block]) -> None:
         if self.as_json:
             inputs = [*models, getattr(result, "reward", None), getattr(result, "policy", None)]
             notes = list(dict.fromkeys(line for x in inputs for line in getattr(x, "notes", ())))
@@ -40,7 +49,8 @@ class Answer:
         else:
             answer, *evidence = render.describe(result)
             print_blocks([answer, echo(models[0]), *evidence, *after])
-        # The answer is out first, so a file that cannot be written does not cost the user that.
+
+    def _write_files(self, result: object) -> None:
         if self.certificate is not None:
             from exactmdp.certificates import certify
 
@@ -65,6 +75,18 @@ _FILES = {
 }
 
 
+def _protect_inputs(outputs: Sequence[str]) -> None:
+    """Refuse an output that would replace another of the command's files."""
+    context = click.get_current_context()
+    given = {p.name: context.params[str(p.name)] for p in context.command.params if p.type is FILE}
+    paths = {name: os.path.realpath(path) for name, path in given.items() if path is not None}
+    for name in outputs:
+        if given[name] == "-":
+            raise click.UsageError(f"--{name} needs a file: the answer goes to standard output.")
+        if name in paths and list(paths.values()).count(paths[name]) > 1:
+            raise click.UsageError(f"--{name} would replace another file of this command.")
+
+
 def answer_options(*files: str) -> Callable[[Command], Command]:
     """Add --json, --latex and the named file options. The command receives them as `answer`."""
 
@@ -74,6 +96,8 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
             if as_json and as_latex:
                 raise click.UsageError("Give --json or --latex, not both.")
             answer = Answer(as_json, as_latex, **{name: others.pop(name) for name in files})
+            if files:
+                _protect_inputs(files)
             if answer.plot is not None:
                 from exactmdp.render.plots import check_plot_path
 

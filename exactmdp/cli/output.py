@@ -1,5 +1,6 @@
 """Answers on stdout, notes and progress on stderr, and the exit status."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -34,6 +35,8 @@ def note(*lines: str) -> None:
 
 
 def _paint(text: str, tone: Tone) -> str:
+    if os.environ.get("NO_COLOR"):
+        return text
     return click.style(text, fg=_COLOURS[tone], bold=True)  # click.echo strips it from a pipe
 
 

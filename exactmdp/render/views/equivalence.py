@@ -111,7 +111,10 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         yield from map(Text, _hints(result, result.witness))
     if result.value_map is not None:
         also = " State rewards are a special case (Corollary 5.3)." * (result.rewards == "state")
-        yield Text(f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}")
+        yield Text(
+            f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}",
+            formulas={"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"},
+        )
         yield from matrix_blocks(result.value_map, result.P.states)
     if result.visits is not None:
         yield from _hidden(result)
@@ -167,12 +170,13 @@ def _hidden(result: Comparison) -> Iterator[Block]:
     yield Text(
         "The kernels differ only at states u with one action, and a reward for visiting u changes "
         "no choice: with h_u its value, (P_sa - P_sb) h_u = 0 for all actions a and b of every "
-        "state s (Theorem 4.2)."
+        "state s (Theorem 4.2).",
+        formulas={"(P_sa - P_sb) h_u = 0": "(P_{s,a} - P_{s,b}) h_u = 0", "h_u": "h_u"},
     )
     space = result.P.space
     rows = [space.starts[space.index[u]] for u in result.hidden]
     yield kernel_table(result.P, "Hidden rows of P", rows)
-    yield kernel_table(result.Q, "Hidden rows of Q", rows)
+    yield kernel_table(result.Q, "Hidden rows of Q", rows, name="Q")
     cells = ((u, s, h) for u, vector in result.hidden.items() for s, h in vector.items())
     if count := sum(map(len, result.hidden.values())):
         caption = "Non-zero entries of h_u, under each state's first action"
