@@ -93,10 +93,15 @@ def against_quantecon(size: int = 100_000) -> Iterator[Result]:
 
 
 def sweeps() -> Iterator[Result]:
-    kernel = _model(generators.dense(20, actions=3))
-    seconds, result = time_call(partial(exactmdp.sweep, kernel))
-    expect(result.at("9/10") == exactmdp.solve(kernel).optimal, "sweep and solve differ")
-    yield Result("sweep, 20 dense states, 3 actions", seconds, within=5)
+    """Rewards that hardly depend on the action leave the choice to the discount."""
+    plain, rng = _model(generators.dense(20, actions=3)), random.Random(0)
+    levels = {s: rng.randint(0, 97) for s in plain.states}
+    close = {s: {a: levels[s] + rng.randint(0, 3) for a in plain.actions[s]} for s in plain.states}
+    for kernel in plain, plain.with_rewards(close):
+        seconds, result = time_call(partial(exactmdp.sweep, kernel))
+        expect(result.at("9/10") == exactmdp.solve(kernel).optimal, "sweep and solve differ")
+        name = f"sweep, 20 dense states, 3 actions, {len(result.breakpoints)} breakpoints"
+        yield Result(name, seconds, within=5)
 
 
 def run() -> Iterator[Result]:

@@ -42,7 +42,9 @@ def storm(
     environment = stormpy.environments.exact()
 
     def values(result: Any) -> list[Fraction]:
-        return [Fraction(*parse_ratio(str(result[s]).split()[0])) for s in range(len(kernel.states))]
+        return [
+            Fraction(*parse_ratio(str(result[s]).split()[0])) for s in range(len(kernel.states))
+        ]
 
     return lambda: stormpy.model_checking(model, question, environment=environment), values
 

@@ -19,6 +19,7 @@ from exactmdp.algebra.linear import (
     vector_from_residues,
     vector_near,
 )
+from exactmdp.algebra.linear.digits import Digits
 from exactmdp.algebra.rows import entries, make_row, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
@@ -115,6 +116,18 @@ def test_a_short_solution_of_a_large_system_needs_no_exact_factors(monkeypatch, 
     assert fractions(Resolvent(rows, gamma).solve(b, Budget(), transposed)) == x
 
 
+def test_digits_add_up():
+    rng = random.Random(6)
+    digits, expected = Digits(3), [0] * 3
+    for step in range(60):
+        choices = [2**62 - 1, 1 - 2**62, -1, 0, rng.getrandbits(50)]
+        digit, power = rng.choices(choices, k=3), -200 if step == 0 else rng.randint(-200, 99)
+        digits.add(np.array(digit, object if step % 9 == 8 else np.int64), power)
+        expected = [x + (d << power + 200) for x, d in zip(expected, digit)]
+        if rng.random() < 0.3:
+            assert digits.total().tolist() == expected
+
+
 def test_precision_doubles():
     rows = random_rows(random.Random(4), 1200, most=5, leak=False)
     stages = Resolvent(rows, F(9, 10)).approximations(range(1200), Budget())
@@ -128,6 +141,9 @@ def test_limits(monkeypatch):
     assert fractions(Resolvent(chain, F(2, 3)).solve(b, Budget()))[0] == 3 * F(2, 3) ** 399
     with pytest.raises(OutOfBudget, match="ran out"):
         Resolvent(chain, F(2, 3)).solve(b, Budget(0))
+    monkeypatch.setattr(blocks, "_PER_SECOND", 1)
+    with pytest.raises(OutOfBudget, match="would outlast"):
+        Resolvent(random_rows(random.Random(7), 9), F(2, 3)).solve(range(9), Budget(60))
     monkeypatch.setattr(system, "_MOST_BITS", 10_000)
     with pytest.raises(OutOfBudget, match="too much to hold"):
         Resolvent(chain, F(2, 3)).solve(b, Budget())

@@ -18,9 +18,10 @@ from exactmdp.solving import guessing, optimizer, refining
 from exactmdp.solving.optimizer import Optimizer
 
 NEAR_ONE = 1 - F(1, 10**30)
+WRONG = {"zeros": 0, "noise": 1, "nan": np.nan}
 
 
-@pytest.fixture(params=["exact", "sweeps", "floats", "slow", "lifting", "no floats", "bad floats"])
+@pytest.fixture(params=["exact", "sweeps", "floats", "slow", "lifting", *WRONG])
 def path(request, monkeypatch):
     """Send small models down the routes that larger ones take, with good or useless guesses."""
     name = request.param
@@ -31,12 +32,11 @@ def path(request, monkeypatch):
         monkeypatch.setattr(optimizer, "_NEARBY", 2)
     if name == "slow":
         monkeypatch.setattr(guessing, "_SWEEPS", 1)
-        monkeypatch.setattr(guessing, "_ROUNDS", 4)
-    if name in ("lifting", "no floats"):
+        monkeypatch.setattr(guessing, "_FAST_ROUNDS", 0)
+    if name in ("lifting", "zeros"):
         monkeypatch.setattr(resolvent, "SMALL", 0)
-    if name.endswith(" floats"):
-        scale = name == "bad floats"
-        noise = lambda model, *_: scale * np.cos(np.arange(len(model.starts)))  # noqa: E731
+    if name in WRONG:
+        noise = lambda model, *_: WRONG[name] * np.cos(np.arange(len(model.starts)))  # noqa: E731
         monkeypatch.setattr(refining, "guess_values", noise)
 
 

@@ -36,6 +36,7 @@ def test_howards_taxicab():
     assert result.breakpoints[0] == F(16, 115) and result.at("16/115")["B"] == {"cruise", "stand"}
     assert result.blackwell == {s: {"stand"} for s in "ABC"}
     assert pickle.loads(pickle.dumps(result)) == result and "16" in result.latex()
+    assert str(result.breakpoints[1]).startswith("~0.524318, a root of 95 gamma^2")
     with pytest.raises(InputError):
         result.at(1)
 
@@ -96,6 +97,20 @@ def test_random_models_agree_with_the_oracle():
     assert irrational > 6
 
 
+def test_long_denominators_and_more_states():
+    rng = random.Random(2)
+    counts = {
+        s: {a: [rng.randrange(10**12) ** 9 for _ in range(9)] for a in "ab"} for s in range(9)
+    }
+    P = {str(s): {a: [F(c, sum(x)) for c in x] for a, x in at.items()} for s, at in counts.items()}
+    reward = {s: {"a": (r := rng.randint(0, 99)), "b": r + 3} for s in P}
+    result = sweep(Kernel(P), reward)
+    assert len(result.breakpoints) > 1
+    for point, below, above in zip(result.breakpoints, result.intervals, result.intervals[1:]):
+        sets = [oracle.optimal(P, end, reward)[1] for end in point.interval]
+        assert sets == [below.optimal, above.optimal]
+
+
 def test_costs():
     assert at_the_fork(sweep(corridors([1, -3], [0]), minimize=True)) == (["b", "a"], ["ab"])
 
@@ -121,5 +136,5 @@ def test_limits():
         sweep(example("taxicab"), timeout=0)
     with pytest.raises(OutOfBudget, match="reach one another"):
         sweep(
-            Kernel({s: {"a": {(s + 1) % 501: 1}, "b": {s: 1}} for s in range(501)}), {0: {"a": 1}}
+            Kernel({s: {"a": {(s + 1) % 1001: 1}, "b": {s: 1}} for s in range(1001)}), {0: {"a": 1}}
         )

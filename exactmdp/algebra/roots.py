@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import total_ordering
-from itertools import pairwise
+from itertools import accumulate, pairwise, repeat
 from math import lcm
+from operator import mul
 from typing import Self, TypeVar
 
-from flint import fmpz_poly
+from flint import fmpz, fmpz_poly
 
 from exactmdp.algebra.numbers import Number, from_flint, to_flint
 from exactmdp.budget import Budget
@@ -74,7 +75,7 @@ class AlgebraicNumber(Displayable):
 
     def is_root_of(self, polynomial: fmpz_poly) -> bool:
         """Tell whether an integer polynomial vanishes here."""
-        return (polynomial % fmpz_poly(list(self.polynomial))).is_zero()
+        return polynomial.gcd(fmpz_poly(list(self.polynomial))).degree() > 0
 
     def __float__(self) -> float:
         return self.approx
@@ -129,7 +130,8 @@ def sign_changes(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> int:
     This is Descartes' rule, after a change of variable that carries the interval to (0, infinity).
     """
     unit = lcm(low.denominator, high.denominator)
-    scaled = [c * unit**k for k, c in enumerate(reversed(polynomial.coeffs()))]
+    powers = accumulate(repeat(fmpz(unit)), mul, initial=fmpz(1))
+    scaled = list(map(mul, reversed(polynomial.coeffs()), powers))
     stretched = fmpz_poly(scaled[::-1])(fmpz_poly([int(low * unit), int((high - low) * unit)]))
     opened = fmpz_poly(stretched.coeffs()[::-1])(fmpz_poly([1, 1]))
     return sum(a != b for a, b in pairwise(c > 0 for c in opened.coeffs() if c))

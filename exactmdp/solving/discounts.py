@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from math import ceil, floor
 from typing import Any
 
 from flint import fmpz_poly
@@ -128,6 +129,13 @@ def _between(low: AlgebraicNumber, high: AlgebraicNumber) -> Fraction:
     return simplest_between(low.interval[1], high.interval[0])
 
 
+def _may_vanish(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> bool:
+    """Try a wider interval with short ends first: the test's cost grows with their length."""
+    unit = 4 << int(1 / (high - low)).bit_length()
+    wider = Fraction(floor(low * unit), unit), Fraction(ceil(high * unit), unit)
+    return sign_changes(polynomial, *wider) > 0 and sign_changes(polynomial, low, high) > 0
+
+
 class _Search:
     def __init__(self, kernel: Kernel, rewards: Sequence[fmpz_poly], budget: Budget) -> None:
         self._kernel, self._rewards, self._budget = kernel, rewards, budget
@@ -171,9 +179,11 @@ class _Search:
         high: AlgebraicNumber,
     ) -> tuple[AlgebraicNumber, AlgebraicNumber]:
         """Narrow the gap to the roots nearest to gamma. Most polynomials are never factored."""
-        for polynomial in {tuple(p.coeffs()): p for p in advantages if not p.is_zero()}.values():
+        for polynomial in advantages:
             self._budget.check()
-            if sign_changes(polynomial, low.interval[0], high.interval[1]):
+            if not polynomial.is_zero() and _may_vanish(
+                polynomial, low.interval[0], high.interval[1]
+            ):
                 for root in unit_roots(polynomial, self._budget):
                     low, high = (max(low, root), high) if root < gamma else (low, min(high, root))
         return low, high

@@ -1,5 +1,6 @@
 """Optimal values in floats, up to a constant. They only guess, and may be far off."""
 
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from exactmdp.model import Kernel
 _LARGEST_DISCOUNT = 1 - 2.0**-30
 _TOLERANCE = 2.0**-42
 _NOISE = 2.0**-49
-_ROUNDS = 400
+_PATIENCE = 30  # rounds that may pass without a better span
 _FAST_ROUNDS = 14  # a policy that is still changing then is creeping along a corridor
 _SWEEPS = 40
 
@@ -53,13 +54,15 @@ def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Bud
     gamma = min(gamma, _LARGEST_DISCOUNT)
     P = model.rows.floats
     v, slow = np.zeros(len(model.starts)), False
-    for rounds in range(_ROUNDS):
+    record, since = np.inf, 0
+    for rounds in count():
         budget.check("estimating the optimal values")
         q = rewards + P @ (gamma * v)
         best = model.largest(q)
         span, noise = np.ptp(best - v), _NOISE * max(1.0, np.abs(v).max())
         goal = max(_TOLERANCE, 8 * noise)
-        if span <= goal:
+        record, since = (span, 0) if span < record else (record, since + 1)
+        if span <= goal or since > _PATIENCE:
             break
         if slow or rounds >= _FAST_ROUNDS:
             tied = q >= (best - noise).repeat(model.counts)

@@ -5,20 +5,21 @@ vector of polynomials. So each advantage has the sign of a polynomial, which is 
 """
 
 from collections.abc import Sequence
+from itertools import count
 from math import prod
 from typing import Any
 
-from flint import fmpz_poly
+from flint import fmpz, fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import strong_components
-from exactmdp.algebra.matrices import rational_matrix
+from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.rows import Row, dot
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel
 
-LARGEST_COMPONENT = 500
-"""A determinant cannot be interrupted, and beyond this size it would outlast any timeout."""
+LARGEST_COMPONENT = 1_000
+"""Beyond this size, one step of a determinant would overrun the timeout by too much."""
 
 _GAMMA = fmpz_poly([0, 1])
 
@@ -48,16 +49,42 @@ def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
         if len(block) > LARGEST_COMPONENT:
             raise OutOfBudget(
                 f"{len(block):,} states all reach one another under an optimal policy, and a "
-                f"sweep can take {LARGEST_COMPONENT}"
+                f"sweep can take {LARGEST_COMPONENT:,}"
             )
         place = {s: k for k, s in enumerate(sorted(block))}
         inner = []
         for columns, numerators, denominator in map(rows.__getitem__, place):
             kept = [(place[c], x) for c, x in zip(columns, numerators) if c in place]
             inner.append((tuple(c for c, _ in kept), tuple(x for _, x in kept), denominator))
-        scaled = rational_matrix(inner, len(block)).charpoly() * prod(row[2] for row in inner)
-        total *= fmpz_poly(scaled.numer().coeffs()[::-1])
+        total *= _block_determinant(inner, budget)
     return total
+
+
+def _block_determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
+    """Return det(D - gamma N) for numerators N and denominators D, by Chinese remaindering.
+
+    Each row's coefficients sum to at most twice its denominator in size, which bounds the result.
+    flint's rational routine would bring all the rows to one enormous denominator.
+    """
+    size, scale = len(rows), prod(row[2] for row in rows)
+    if size == 1:
+        return fmpz_poly([scale, -sum(rows[0][1])])
+    numerators = integer_matrix(rows, size)
+    coefficients, modulus = [0] * (size + 1), 1
+    primes = (p for p in count(2**62 - 1, -2) if fmpz(p).is_prime() and scale % p)
+    while modulus <= scale << size + 1:
+        budget.check()
+        p = next(primes)
+        inverses = nmod_mat(size, size, p)
+        for k, row in enumerate(rows):
+            inverses[k, k] = pow(row[2], -1, p)
+        residues = ((inverses * nmod_mat(numerators, p)).charpoly() * (scale % p)).coeffs()[::-1]
+        lift = pow(modulus, -1, p)
+        coefficients = [
+            c + (int(r) - c) * lift % p * modulus for c, r in zip(coefficients, residues)
+        ]
+        modulus *= p
+    return fmpz_poly([c - modulus if 2 * c > modulus else c for c in coefficients])
 
 
 def _numerators(rows: Sequence[Row], right: Sequence[fmpz_poly], budget: Budget) -> list[fmpz_poly]:

@@ -13,6 +13,7 @@ import numpy as np
 from exactmdp.algebra.linear import Vector
 from exactmdp.algebra.linear.arrays import (
     WORD,
+    Floats,
     Integers,
     bit_length,
     difference,
@@ -34,6 +35,7 @@ from exactmdp.solving.problem import Problem
 _HOPELESS = 2**32  # in floats, an action further behind than this many spans stops there
 _PATIENCE = 64  # bits of precision to add, after the last exclusion, before suspecting a tie
 _LEAST_GAIN = 4
+_STEEPEST = 500  # rescaling by more bits than this could overflow a float
 
 
 class _Position:
@@ -95,17 +97,11 @@ class Refinement:
     def tighten(self) -> bool:
         """Take one more round, unless none is likely to exclude anything. Tell if v moved."""
         at = self._at
-        span = at.high - at.low
-        if self._stalled or span == 0 or (at.precision > self._enough and at is not self._origin):
+        if self._stalled or self.exact or (at.precision > self._enough and at is not self._origin):
             return False
-        centred = difference(at.advantages, product(self.weights, at.low))
-        if bit_length(centred) > span.bit_length() + _HOPELESS.bit_length():
-            centred = np.maximum(centred, product(self.weights, -span * _HOPELESS))
-        rewards, size = quotients(centred, self.weights)
-        scale = size + exponent(self.model.largest(rewards))
-        step = guess_values(
-            self.model, np.ldexp(rewards, size - scale), float(self.gamma), self._budget
-        )
+        rewards, scale = self._rescaled()
+        step = guess_values(self.model, rewards, float(self.gamma), self._budget)
+        step = np.where(np.abs(step) < _HOPELESS**2, step, 0)
         used = max(bit_length(self.weights) + exponent(step), bit_length(at.advantages) - scale)
         width = digit_width(WORD - 3 - used)
         position = self._moved(at, rounded(step, width), scale - width)
@@ -113,6 +109,18 @@ class Refinement:
             position.precision < at.precision + _LEAST_GAIN and position.high > position.low
         )
         return self._accept(position)
+
+    def _rescaled(self) -> tuple[Floats, int]:
+        """Return the advantages less a constant, over 2^scale, so that each best lies in [0, 1]."""
+        at = self._at
+        span = at.high - at.low
+        centred = difference(at.advantages, product(self.weights, at.low))
+        if bit_length(centred) > (span * _HOPELESS).bit_length():
+            centred = np.maximum(centred, product(self.weights, -span * _HOPELESS))
+        rewards, size = quotients(centred, self.weights)
+        rise = max(exponent(self.model.largest(rewards)), -_STEEPEST)
+        scale = min(size + rise, span.bit_length())
+        return np.ldexp(rewards, size - scale), scale
 
     def adopt(self, values: Vector) -> None:
         """Move to a vector found elsewhere, if it is better."""

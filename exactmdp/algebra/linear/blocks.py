@@ -11,9 +11,11 @@ from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.linear.system import System, Vector, require_room
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.budget import Budget
+from exactmdp.errors import OutOfBudget
 
 _ONE_BLOCK = 16  # up to this size, looking for blocks costs more than it saves
 _SHORT_BITS = 1_000
+_PER_SECOND = 1e10  # a generous guess at flint's speed, since its solve cannot be interrupted
 _FEW, _THIN = 60, 4  # larger blocks with so few entries a row are eliminated before flint sees them
 
 _Solver = Callable[[Sequence[int]], tuple[Sequence[Any], Any]]
@@ -35,12 +37,12 @@ class Blocks:
     def solve(self, right: Sequence[int], budget: Budget) -> Vector:
         """Return the exact solution for an integer right side."""
         if len(self.blocks) == 1 and len(right) <= _ONE_BLOCK:
-            return self._solve_block(range(len(right)), right)
+            return self._solve_block(range(len(right)), right, budget)
         tops, bottoms = [0] * len(right), [1] * len(right)
         for block in self.blocks:
             budget.check("solving exactly")
             sides, common = self._substitute(block, right, tops, bottoms)
-            numerators, denominator = self._solve_block(block, sides)
+            numerators, denominator = self._solve_block(block, sides, budget)
             denominator *= common
             require_room(len(right), denominator.bit_length())
             # Long gcds would cost more than all else, and rarely find much.
@@ -66,7 +68,7 @@ class Blocks:
             for i, line in zip(block, lines)
         ], common
 
-    def _solve_block(self, block: Sequence[int], sides: Sequence[int]) -> Vector:
+    def _solve_block(self, block: Sequence[int], sides: Sequence[int], budget: Budget) -> Vector:
         if len(block) == 1:
             (i,) = block
             columns, numerators, _ = self._lines[i]
@@ -77,17 +79,20 @@ class Blocks:
         if not any(sides):
             return list(sides), 1
         if block[0] not in self._solvers:
-            self._solvers[block[0]] = self._solver(block)
+            self._solvers[block[0]] = self._solver(block, budget)
         tops, bottom = self._solvers[block[0]](sides)
         return list(map(int, tops)), int(bottom)
 
-    def _solver(self, block: Sequence[int]) -> _Solver:
+    def _solver(self, block: Sequence[int], budget: Budget) -> _Solver:
         if len(block) > _FEW and sum(len(self._lines[i][0]) for i in block) < _THIN * len(block):
             from exactmdp.algebra.lp.elimination import Elimination
 
-            return Elimination(list(self._equations(block))).solve
+            return Elimination(list(self._equations(block)), budget).solve
         size = len(block)
         require_dense(size, size)
+        bits = self._diagonal[block[0]].bit_length()
+        if size**3 * bits > _PER_SECOND * (budget.remaining + 1):
+            raise OutOfBudget(f"solving {size:,} equations by elimination would outlast the budget")
         flat = [0] * (size * size)
         for k, equation in enumerate(self._equations(block)):
             offset = k * size

@@ -65,7 +65,7 @@ class _Transposed(Part):
         super().__init__(slice(None), matrix.T, room - len(denominators).bit_length())
         largest = np.full(len(denominators), denominators.max(), denominators.dtype)
         factors, size = quotients(largest, denominators)
-        if size > 100:
+        if size > 800:
             raise Stalled
         self._factors = np.ldexp(factors, size)
 

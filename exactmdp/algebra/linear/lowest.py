@@ -36,7 +36,5 @@ class LowestTerms:
             for x in filter(None, self._numerators[batch : batch + _BATCH]):
                 product = product * x % modulus
             self._shared[batch] = product.gcd(modulus)
-        if self._shared[batch].bit_length() > _LONG_BITS:
-            return fraction(numerator, denominator)
-        divisor = int(self._shared[batch].gcd(numerator))
-        return Fraction(_Reduced(numerator // divisor, denominator // divisor))  # type: ignore[call-overload,no-any-return]
+        divisor = self._shared[batch].gcd(numerator)
+        return Fraction(_Reduced(int(numerator // divisor), int(denominator // divisor)))  # type: ignore[call-overload,no-any-return]

@@ -24,20 +24,29 @@ def _euclid(a: int, b: int, bits: int) -> tuple[_Step, _Step]:
     come from the leading bits alone, as in Lehmer's method. If the last of a run is off, the two
     rows still span the same lattice, and that is all that reconstruction needs.
     """
+    if 0 < b.bit_length() - bits <= _PLAIN_BITS:
+        return _plain_euclid(a, b, bits)
     u, v, x, y = 1, 0, 0, 1
     while (excess := b.bit_length() - bits) > 0:
-        half = excess // 2
-        if excess > _PLAIN_BITS and a.bit_length() - b.bit_length() < half // 2:
-            cut = max(0, a.bit_length() - 2 * half - 64)
-            runs = _euclid(a >> cut, b >> cut, a.bit_length() - cut - half)
-            steps = [(p * a + q * b, p * u + q * x, p * v + q * y) for _, p, q in runs]
-            steps = [(-r, -p, -q) if r < 0 else (r, p, q) for r, p, q in steps]
-            (b, x, y), (a, u, v) = sorted(steps)
-            if b.bit_length() <= bits:
-                break
+        half = excess if excess <= _PLAIN_BITS else excess // 2
+        cut = max(0, 2 * (b.bit_length() - half) - a.bit_length() - 64)
+        runs = _euclid(a >> cut, b >> cut, b.bit_length() - cut - half)
+        steps = [(p * a + q * b, p * u + q * x, p * v + q * y) for _, p, q in runs]
+        (b, x, y), (a, u, v) = sorted((-r, -p, -q) if r < 0 else (r, p, q) for r, p, q in steps)
+        if b.bit_length() <= bits:
+            break
         quotient, remainder = divmod(a, b)
         a, u, v, b, x, y = b, x, y, remainder, u - quotient * x, v - quotient * y
     return (a, u, v), (b, x, y)
+
+
+def _plain_euclid(first: int, second: int, bits: int) -> tuple[_Step, _Step]:
+    a, b, v, y, bound = first, second, 0, 1, 1 << bits
+    while b >= bound:
+        quotient, remainder = divmod(a, b)
+        a, b = b, remainder
+        v, y = y, v - quotient * y
+    return (a, (a - v * second) // first, v), (b, (b - y * second) // first, y)
 
 
 def _short_multiple(value: int, modulus: int, bits: int) -> Ratio:

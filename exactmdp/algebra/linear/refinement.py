@@ -12,7 +12,6 @@ import numpy as np
 
 from exactmdp.algebra.linear.arrays import (
     Floats,
-    Integers,
     RowArrays,
     difference,
     integers,
@@ -21,35 +20,12 @@ from exactmdp.algebra.linear.arrays import (
     shifted,
 )
 from exactmdp.algebra.linear.correction import Part, Stalled, parts
+from exactmdp.algebra.linear.digits import Digits
 from exactmdp.algebra.linear.reconstruction import vector_near
 from exactmdp.algebra.linear.system import Approximation, System, require_room
 from exactmdp.budget import Budget
 
 _LEAST_GAIN = 3
-
-
-class Digits:
-    """A sum of integer arrays, each times a power of two, added up in a balanced tree."""
-
-    def __init__(self, size: int) -> None:
-        self._stack: list[tuple[Integers, int, int]] = [(np.zeros(size, np.int64), 0, 1)]
-
-    def add(self, digit: Integers, power: int) -> None:
-        """Add digit * 2^power."""
-        self._stack.append((digit, power, 1))
-        while len(self._stack) > 1 and self._stack[-2][2] <= self._stack[-1][2]:
-            self._merge()
-
-    def _merge(self) -> None:
-        (low, q, more), (high, p, count) = self._stack.pop(), self._stack.pop()
-        total = shifted(high.astype(object, copy=False), p - q) + shifted(low, q - p)
-        self._stack.append((total, min(p, q), count + more))
-
-    def total(self) -> tuple[Integers, int]:
-        """Return integers and a number of bits, not negative: the sum is those over 2^bits."""
-        while len(self._stack) > 1:
-            self._merge()
-        return self._stack[0][0], -self._stack[0][1]
 
 
 class Refiner:
@@ -127,7 +103,7 @@ class _Lift:
         the largest residual, and for the transpose by the sum of the residuals.
         """
         refiner, sizes = self._refiner, np.abs(self.residual)
-        numerators, _ = self._digits.total()
+        numerators = self._digits.total()
         if refiner.transposed:
             numerators, worst = product(numerators, refiner.scales), sum(sizes.tolist())
         else:

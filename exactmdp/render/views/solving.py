@@ -21,7 +21,7 @@ from exactmdp.render.blocks import (
     summary,
 )
 from exactmdp.render.views import algebra
-from exactmdp.solving import Evaluation, Solution, Sweep, Trajectory, ValueIteration
+from exactmdp.solving import Breakpoint, Evaluation, Solution, Sweep, Trajectory, ValueIteration
 
 _PLACES = 6
 _LONGEST_BOUND = 10**30
@@ -35,6 +35,9 @@ def describe(result: object) -> list[Block]:
 @singledispatch
 def document(result: object) -> dict[str, Any]:
     raise TypeError(f"{type(result).__name__} has no view")
+
+
+describe.register(Breakpoint, algebra.describe)
 
 
 def _in_order(kernel: Kernel, state: str, actions: Collection[str]) -> list[str]:
