@@ -1,6 +1,6 @@
 """Enclosures of V*, which exclude actions without exact values. `Evidence` proves the rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from operator import sub
 from typing import Protocol
@@ -11,7 +11,8 @@ from exactmdp.budget import Budget
 from exactmdp.solving.problem import Problem
 
 _PRECISION = 48
-_STEADY = 8  # slow sweeps that leave the greedy policy alone so often have found a good start
+_MOST_EXTRA = 12  # steps of the greedy policy alone, between sweeps
+_STEADY = 2  # slow sweeps that leave the greedy policy alone so often have found a good start
 
 
 class Enclosure(Protocol):
@@ -36,9 +37,9 @@ def margin(gamma: Fraction, span: int) -> int:
 
 
 class Sweeps:
-    """Value iteration in fixed point, in plain Python, for models too small to repay numpy.
+    """Modified policy iteration in fixed point, for models too small to repay importing numpy.
 
-    It stops when every state has one survivor, or when `limit` sweeps are done. Each q is rounded
+    It stops at one survivor for each state, or after the work of `limit` sweeps. Each q is rounded
     down twice, so the true one lies less than 2 units above it.
     """
 
@@ -51,24 +52,32 @@ class Sweeps:
         self._paid = [(p << self._bits) // q for p, q in ratios]
         self._best = [max(map(self._paid.__getitem__, rows)) for rows in choices]
         self.policy: list[int] = []
-        self._margin = steady = 0
-        for _ in range(limit):
+        self._margin = steady = extra = 0
+        work = limit * len(rewards)
+        while work > 0 and steady < _STEADY:
             budget.check("enclosing the optimal values")
             policy, doubt = self.policy, self._margin
-            self._sweep()
-            steady = steady + 1 if self.policy == policy and 4 * self._margin > doubt else 0
+            v = self._best
+            for _ in range(extra):
+                v = self._backup(policy, v)
+            self._sweep(v)
             self.settled = all(problem.alike(self.survivors(s)) for s in range(len(choices)))
-            if self.settled or steady >= _STEADY:
+            if self.settled:
                 break
+            steady = steady + 1 if self.policy == policy and self._margin << extra > doubt else 0
+            work -= len(rewards) + extra * len(choices)
+            extra = min(2 * extra + 2, _MOST_EXTRA)
 
-    def _sweep(self) -> None:
+    def _backup(self, chosen: Iterable[int], v: Sequence[int]) -> list[int]:
+        rows, paid = self._problem.rows, self._paid
+        top, bottom = self._problem.gamma.as_integer_ratio()
+        return [paid[i] + top * dot(rows[i], v) // (bottom * rows[i][2]) for i in chosen]
+
+    def _sweep(self, start: Sequence[int]) -> None:
         rows, _, choices, gamma = self._problem
-        top, bottom = gamma.as_integer_ratio()
-        least = min(self._best)
-        self._v = v = [x - least for x in self._best]
-        self._q = q = [
-            r + top * dot(row, v) // (bottom * row[2]) for r, row in zip(self._paid, rows)
-        ]
+        least = min(start)
+        self._v = v = [x - least for x in start]
+        self._q = q = self._backup(range(len(rows)), v)
         self.policy = [max(offered, key=q.__getitem__) for offered in choices]
         self._best = [q[i] for i in self.policy]
         changes: Sequence[int] = list(map(sub, self._best, v))

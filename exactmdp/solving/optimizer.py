@@ -225,4 +225,4 @@ def _sweeps_worth_doing(problem: Problem) -> int:
     if size > SMALL and entries > _LIGHT:
         return 0
     bits = problem.gamma.denominator.bit_length() + problem.rows[0][2].bit_length()
-    return min(max(size**3 * bits // (40 * entries + 700 * len(problem.rows)), 8), 80)
+    return min(max(size**3 * bits // (25 * entries + 700 * len(problem.rows)), 12), 80)
