@@ -1,5 +1,6 @@
 """`python -S -m checker CERTIFICATE` exits with 0 if it is valid and 1 if it is refused."""
 
+import gc
 import sys
 
 from . import Refused, check
@@ -27,5 +28,6 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    gc.disable()  # a large model is millions of objects without a cycle
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(main(sys.argv[1:]))

@@ -38,7 +38,7 @@ def check_comparisons(P: Model, Q: Model, claims: list[Any]) -> Iterator[str]:
 
 def _equivalent(P: Model, Q: Model, kind: str, evidence: Any) -> None:
     if kind == "transition":
-        hidden, _ = classify(P, fields(evidence, "vectors")[0])
+        hidden = P.single & classify(P, fields(evidence, "vectors")[0])[0]
         for i in P.changed(Q):
             if P.owner[i] not in hidden:
                 raise Refused(

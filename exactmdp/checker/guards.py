@@ -48,10 +48,13 @@ def afford(bits: int) -> None:
 
 def common_multiple(denominators: Iterable[int], entries: int) -> int:
     """Return the least common multiple, over which so many `entries` are about to be put."""
-    common, *others = set(denominators) or {1}
-    for denominator in others:
+    common, different = 1, set(denominators)
+    if len(different) < 8 and max(different, default=1) < 1 << 64:
+        return lcm(*different)
+    for denominator in different:
         longest = max(common, denominator).bit_length()
-        need(longest <= MAX_COMMON_BITS, "a common denominator is past the checker's limit")
+        short = common == 1 or longest <= MAX_COMMON_BITS
+        need(short, "a common denominator is past the checker's limit")
         afford(entries * longest)
         common = lcm(common, denominator)
     return common

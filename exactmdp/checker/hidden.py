@@ -18,18 +18,20 @@ _GRID = 1 << 64  # each entry of a residual is rounded up to this grid, so that 
 
 
 def classify(model: Model, vectors: Any) -> tuple[set[int], set[int]]:
-    """Return the one-action states that are proved to be hidden, and those proved not to be."""
+    """Return the states whose column of G is proved to be zero, and those proved not to be.
+
+    A vector that changes no choice makes its state a *gate*. Every column is zero that first
+    actions cannot reach from the sources without passing a gate.
+    """
     n, scope = len(model.states), model.walk(model.sources)
-    single = {s for s, rows in enumerate(model.at) if len(rows) == 1}
     gates: set[int] = set()
     visible: set[int] = set()
     for k, pair in enumerate(items(vectors)):
         with within(f"vector {k}"):
             u, h = index(items(pair, 2)[0], n), row(pair[1], n)
-            need(u in single, "its state has more than one action")
             need(u not in gates and u not in visible, "its state already has a vector")
             (visible if _changes_a_choice(model, u, h, scope, gates) else gates).add(u)
-    return single - model.walk(model.sources - gates, gates), visible
+    return set(range(n)) - model.walk(model.sources - gates, gates), visible
 
 
 def _changes_a_choice(model: Model, u: int, h: Row, scope: set[int], gates: set[int]) -> bool:
@@ -54,7 +56,7 @@ def _spread(terms: Iterable[tuple[Fraction | int, Row]]) -> dict[int, Fraction |
     return total
 
 
-def probed(model: Model, hidden: set[int], probe: Any) -> set[int]:
+def probed(model: Model, zero: set[int], probe: Any) -> set[int]:
     """Return states at which y, a combination of the rows of G, is proved not to be zero.
 
     y solves y = g + gamma y P, where g combines the action differences. Its sign is known where an
@@ -66,7 +68,7 @@ def probed(model: Model, hidden: set[int], probe: Any) -> set[int]:
         need(weights[rows[0]] == 0, "a probe gives weight to a first action")
         weights[rows[0]] = -sum(weights[i] for i in rows)
     g = _spread(zip(weights, model.rows))
-    signs, settled = dict(g), set(hidden)
+    signs, settled = dict(g), set(zero)
     if estimate is not None:
         e, below = vector(estimate, len(model.states))
         later = _spread((model.gamma * x, first) for x, first in zip(e, model.first))
@@ -76,6 +78,6 @@ def probed(model: Model, hidden: set[int], probe: Any) -> set[int]:
         known = {s: x for s, x in enumerate(e) if abs(x) > error}
         signs |= known
         settled |= known.keys()
-    above = model.walk({s for s, x in signs.items() if x > 0} - hidden, settled)
-    beneath = model.walk({s for s, x in signs.items() if x < 0} - hidden, settled)
+    above = model.walk({s for s, x in signs.items() if x > 0} - zero, settled)
+    beneath = model.walk({s for s, x in signs.items() if x < 0} - zero, settled)
     return above ^ beneath

@@ -51,7 +51,7 @@ def check_identification(P: Model, claim: Any) -> Iterator[str]:
     if dimension is not None:
         yield f"The class of kernels equivalent to P has dimension {dimension}."
     if listed:
-        yield "Over that class, each probability takes exactly the values in its interval:"
+        yield "Over the class of P, each probability takes exactly the values in its interval:"
     for state, action, successor, low, high in listed:
         yield f"  P({quote(successor)} | {quote(state)}, {quote(action)}): [{low}, {high}]"
 
@@ -65,12 +65,12 @@ def _read_bound(P: Model, value: Any) -> _Bound:
 def _transition(P: Model, Q: Model | None, named: Any, bounds: list[_Bound], evidence: Any) -> int:
     """The class is a product of simplices, one for each hidden state. Return its dimension."""
     vectors, probes = fields(evidence, "vectors probes")
-    hidden, visible = classify(P, vectors)
+    zero, visible = classify(P, vectors)
     for k, probe in enumerate(items(probes)):
         with within(f"probe {k}"):
-            visible |= probed(P, hidden, probe)
-    single = {s for s, rows in enumerate(P.at) if len(rows) == 1}
-    need(single <= hidden | visible, "a one-action state is shown neither hidden nor visible")
+            visible |= probed(P, zero, probe)
+    hidden = P.single & zero
+    need(P.single <= hidden | visible, "a one-action state is shown neither hidden nor visible")
     need({lookup(x, P.index) for x in labels(named)} == hidden, "the hidden states are wrong")
     if Q is not None:
         need({P.owner[i] for i in P.changed(Q)} <= hidden, "the alternative changes a visible row")

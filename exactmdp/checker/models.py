@@ -46,6 +46,11 @@ class Model:
         return [s for s, rows in enumerate(self.at) for _ in rows]
 
     @cached_property
+    def single(self) -> set[int]:
+        """The states that have one action."""
+        return {s for s, rows in enumerate(self.at) if len(rows) == 1}
+
+    @cached_property
     def first(self) -> list[Row]:
         """The row of each state's first action."""
         return [self.rows[rows[0]] for rows in self.at]
@@ -99,15 +104,17 @@ class _Ratios(dict[str, tuple[int, int]]):
 
 def _read_row(value: Any, index: dict[str, int], ratios: _Ratios) -> Row:
     """Read successor -> number, or a list of numbers in state order."""
-    columns: Iterable[int] = range(len(index))
-    if type(value) is dict:
-        columns, texts = [lookup(label, index) for label in value], list(value.values())
-    else:
-        texts = items(value, len(index))
-    need(set(map(type, texts)) <= {str}, 'a number is not written as text, "p" or "p/q"')
-    pairs = list(map(ratios.__getitem__, texts))
+    sparse = type(value) is dict
+    try:
+        columns = list(map(index.__getitem__, value)) if sparse else range(len(index))
+        pairs = list(
+            map(ratios.__getitem__, value.values() if sparse else items(value, len(index)))
+        )
+    except KeyError as error:
+        raise Refused(f"the label {mention(error.args[0])} is unknown") from None
+    except TypeError:
+        raise Refused('a number is not written as "p" or "p/q"') from None
     common = common_multiple([q for _, q in pairs], len(pairs))
-    afford(len(pairs) * common.bit_length())
     return Row({c: p * (common // q) for c, (p, q) in zip(columns, pairs) if p}, common)
 
 

@@ -54,18 +54,18 @@ def typed(value: Any, kind: type[T]) -> T:
 def fields(value: Any, names: str) -> list[Any]:
     """Return the values of an object that has the named keys and no other."""
     keys = names.split()
-    for key in keys:
-        need(key in typed(value, dict), f"the key {mention(key)} is missing")
-    for key in value:
-        need(key in keys, f"the key {mention(key)} is unknown")
+    if odd := typed(value, dict).keys() ^ keys:
+        key = min(odd)
+        raise Refused(f"the key {mention(key)} is {'missing' if key in keys else 'unknown'}")
     return [value[key] for key in keys]
 
 
 def items(value: Any, length: int | None = None) -> list[Any]:
     """Return a list, of the given length if there is one."""
-    if length not in (None, len(typed(value, list))):
-        raise Refused(f"expected a list of {length}, found one of {len(value)}")
-    return typed(value, list)
+    found: list[Any] = typed(value, list)
+    if length not in (None, len(found)):
+        raise Refused(f"expected a list of {length}, found one of {len(found)}")
+    return found
 
 
 def one_of(value: Any, options: Collection[str]) -> str:

@@ -41,12 +41,13 @@ def same(a: Row, b: Row) -> bool:
 def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
     """Return the sum of coefficient * row, over a positive integer."""
     used = [(k, row) for k, row in terms if row.entries]
-    size = len(set().union(*[row.entries for _, row in used]))
-    common = common_multiple([row.denominator for _, row in used], size)
+    common = common_multiple([row.denominator for _, row in used], len(used))
     total: dict[int, int] = {}
+    longest = 0
     for k, (entries, below) in used:
         factor = k * (common // below)
-        afford(size * factor.bit_length())
+        if (longest := max(longest, factor.bit_length())) > 64:
+            afford((len(total) + len(entries)) * longest)
         for c, x in entries.items():
             total[c] = total.get(c, 0) + factor * x
     return Row({c: x for c, x in total.items() if x}, common * denominator)
