@@ -10,7 +10,7 @@ import oracle
 import pytest
 from flint import fmpq, fmpq_mat
 
-from exactmdp import InputError, Kernel, OutOfBudget, compare, example, identify
+from exactmdp import InputError, Kernel, OutOfBudget, compare, example, formats, identify
 from exactmdp.algebra.lp import Constraint, Program
 from exactmdp.algebra.numbers import primitive
 from exactmdp.identifiability import polytope
@@ -68,7 +68,7 @@ def test_the_graph_agrees_with_linear_programs():
         checks.check_bounds(P, found.ranges)
         kinds.append(found.cause and found.cause.kind)
         dimensions.add(dimension)
-    assert min(map(kinds.count, [None, "common", "pocket"])) >= 3
+    assert min(map(kinds.count, [None, "restart", "common", "pocket"])) >= 3
     assert dimensions >= {0, 1, 2, 3, 4, 6, 12}
 
 
@@ -97,7 +97,7 @@ def test_the_alternative_is_equivalent_visible_and_short():
         P = Kernel(oracle.random_kernel(rng, rng.randint(2, 4), 2, 6, positive=True), "9/10")
         Q = identify(P).alternative
         assert checks.equivalent(P, Q)
-        assert checks.worst_row(P, Q) > F(1, 20)
+        assert checks.worst_row(P, Q) >= F(1, 20)
         assert max(row[2] for row in Q.rows) <= 1000
 
 
@@ -201,3 +201,23 @@ def test_the_command(run, write):
     assert run("compare", "p.json", write("q.json", found["alternative"])).exit_code == 0
     assert run("identify", "p.json", "--row", 0, "z").exit_code == 2
     assert run("identify", "p.json", "--bounds", "--timeout", 0).exit_code == 3
+
+
+@pytest.mark.parametrize("size", ["4x4", "8x8"])
+def test_frozen_lake_is_identified(size):
+    import gymnasium
+
+    lake = formats.from_gymnasium(gymnasium.make("FrozenLake-v1", map_name=size), discount="9/10")
+    found = identify(lake, dimension=True, bounds=["6"])
+    assert found.identified and found.alternative is None and found.dimension == 0
+    assert all(r.low == r.high for r in found.ranges.ranges)
+
+
+def test_a_restart_hides_the_grid():
+    assert identify(example("gridworld"))
+    P = example("restart-p")
+    found = identify(P, dimension=True)
+    assert (found.dimension, found.cause.kind, found.cause.successor) == (240, "restart", "r0c0")
+    assert checks.member(P, list(enumerate(found.value_map.offset))) == checks.stack(
+        found.alternative
+    )

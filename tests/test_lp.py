@@ -9,7 +9,16 @@ from fractions import Fraction
 import pytest
 import z3
 
-from exactmdp.algebra.lp import Constraint, Infeasible, Optimal, Program, Scaled, Unbounded, guess
+from exactmdp.algebra.lp import (
+    Constraint,
+    Infeasible,
+    Optimal,
+    Program,
+    Scaled,
+    Unbounded,
+    guess,
+    simplex,
+)
 from exactmdp.algebra.lp.elimination import Elimination
 from exactmdp.algebra.lp.outcomes import proves
 from exactmdp.algebra.lp.system import System
@@ -189,3 +198,38 @@ def test_small_programs_do_not_import_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+@pytest.mark.parametrize("blur", [1, 10**30])
+def test_blocks_that_few_constraints_link(blur):
+    rng = random.Random(5)
+    blocks, kinds = [range(2), range(2, 3), range(3, 6)], []
+    for _ in range(40):
+        constraints = random_constraints(rng, 6, blur)[: rng.randint(0, 3)]
+        for block in blocks:
+            for row, bound, equality in random_constraints(rng, len(block), blur):
+                moved = {block[j]: entry for j, entry in row.items()}
+                constraints.append(Constraint(moved, min(bound, 0), equality))
+        program = Program(6, constraints, "guess", blocks)
+        for objective in (random_row(rng, 6, blur) for _ in range(3)):
+            outcome = program.minimize(objective)
+            check(outcome, 6, constraints, objective)
+            kinds.append(type(outcome))
+    assert min(map(kinds.count, [Optimal, Infeasible, Unbounded])) > 5
+
+
+def test_refinement_magnifies_a_violation_far_below_its_row(monkeypatch):
+    """Exact pivots would also get there, but on a large program they take minutes."""
+    monkeypatch.setattr(simplex, "minimize", None)
+    big = 10**30
+    constraints = [Constraint({j: 1}) for j in range(3)]
+    constraints += [Constraint({0: big, 1: big}, 1), Constraint({1: big, 2: big}, 2)]
+    assert Program(3, constraints, "guess").minimize({0: 2, 1: 3, 2: 2}).value == Fraction(5, big)
+
+
+def test_an_interior_point_start(monkeypatch):
+    monkeypatch.setattr(guess, "_INTERIOR_VARIABLES", 0)
+    rng = random.Random(6)
+    for _ in range(40):
+        constraints, objective = random_constraints(rng, 5), random_row(rng, 5)
+        check(Program(5, constraints, "guess").minimize(objective), 5, constraints, objective)

@@ -1,14 +1,15 @@
 """A second member of the state-action class, read off the support graph.
 
-Both constructions take a set T of states and a state y outside it, and let each row t of L^-1 - I
-be h (e_y - e_t). A common successor y of T = {t} allows some h > 0, and a pocket T some h < 0.
+A restart, mass that every row gives to one state, can simply go elsewhere. The two general
+constructions take a set T of states and a state y outside it, and let each row t of L^-1 - I be
+h (e_y - e_t). A common successor y of T = {t} allows some h > 0, and a pocket T some h < 0.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, make_row, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
 from exactmdp.identifiability.results import Cause, member
@@ -17,6 +18,7 @@ from exactmdp.orbit.offsets import ValueMap
 from exactmdp.orbit.support import Support, common_successors, numerator_at
 
 _VISIBLE = Fraction(1, 100)
+_RESTART = Fraction(1, 20)
 _FEW_ENTRIES = 2_000  # up to here, several step sizes are tried for the shortest fractions
 
 
@@ -28,6 +30,8 @@ class _Move(NamedTuple):
 
 def second_member(P: Kernel, budget: Budget) -> tuple[Kernel, ValueMap, Cause] | None:
     """Return another kernel of P's class, its L^-1 and the cause, or None if there is none."""
+    if restarted := _restarted(P):
+        return restarted
     move = _common_move(P)
     if move is None or move.limit < _VISIBLE * P.gamma:
         moves = filter(None, (move, _pocket_move(P, budget)))
@@ -35,10 +39,49 @@ def second_member(P: Kernel, budget: Budget) -> tuple[Kernel, ValueMap, Cause] |
     if move is None:
         return None
     found = ((_carried(P, move, h), h) for h in _steps(P, move.limit))
-    rows, h = min(found, key=lambda pair: sum(row[2].bit_length() for row in pair[0]))
+    rows, h = min(found, key=lambda pair: _length(pair[0]))
     states = tuple(P.states[t] for t in move.states)
     cause = Cause("common" if move.limit > 0 else "pocket", states, P.states[move.successor])
     return member(P, rows), ValueMap(_offset(P, move, h), inverse=True), cause
+
+
+def _restarted(P: Kernel) -> tuple[Kernel, ValueMap, Cause] | None:
+    """Move the largest restart, if it is large enough to see, to the least likely state."""
+    n, shared = len(P.states), set.intersection(*P.derived(common_successors))
+    floors = {x: _floor(P.rows, x) for x in sorted(shared)}
+    x = max(floors, key=floors.__getitem__, default=None)
+    if x is None or n == 1 or floors[x] < _RESTART:
+        return None
+    y = min((t for t in range(n) if t != x), key=lambda t: numerator_at(P.rows[0], t))
+
+    def moved(rows: Sequence[Row], amount: Fraction) -> list[Row]:
+        step = sparse_row([(x, amount), (y, -amount)])
+        return [difference(row, step) for row in rows]
+
+    amounts = floors[x], simplest_between(floors[x] / 2, floors[x])
+    amount = min(amounts, key=lambda amount: _length(moved(P.rows[:50], amount)))
+    h = amount * P.gamma / (1 - P.gamma)
+    value_map = ValueMap((sparse_row([(x, h), (y, -h)]),) * n, inverse=True)
+    return (
+        member(P, moved(P.rows, amount)),
+        value_map,
+        Cause("restart", (P.states[y],), P.states[x]),
+    )
+
+
+def _floor(rows: Sequence[Row], column: int) -> Fraction:
+    """Return the least entry of a column, or 0 as soon as that is too small for a restart."""
+    top, bottom = 1, 1
+    for row in rows:
+        if (numerator := numerator_at(row, column)) * bottom < top * row[2]:
+            top, bottom = numerator, row[2]
+            if top < _RESTART * bottom:
+                return Fraction(0)
+    return Fraction(top, bottom)
+
+
+def _length(rows: Sequence[Row]) -> int:
+    return sum(row[2].bit_length() for row in rows)
 
 
 def _common_move(P: Kernel) -> _Move | None:

@@ -36,12 +36,13 @@ def member(P: Kernel, rows: Iterable[Row]) -> Kernel:
 class Cause:
     """What, in the support graph, lets a second kernel have the same optimal actions.
 
+    "restart": every row can lead to `successor`, and could as well go to the one state in `states`.
     "common": every action of the one state in `states` can lead to `successor`, another state.
     "pocket": every action of each of the `states` can stay put, and every row of another state
     that can lead into them can also lead to `successor`.
     """
 
-    kind: Literal["common", "pocket"]
+    kind: Literal["restart", "common", "pocket"]
     states: tuple[str, ...]
     successor: str
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat, fmpz
 
 from exactmdp.algebra.lp.system import Integer, Row
+from exactmdp.algebra.matrices import require_dense
+from exactmdp.budget import Budget
 
 # A pivot that updates more entries than this costs more in Python than it saves in flint.
 _MOST_UPDATES = 400
@@ -26,21 +28,22 @@ class _Step(NamedTuple):
 class Elimination:
     """A factored square matrix. A singular one raises ZeroDivisionError, at once or in a solve."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], budget: Budget | None = None) -> None:
         self._size = len(rows)
         self._rows = {i: {j: fmpq(e) for j, e in row.items()} for i, row in enumerate(rows)}
         self._columns: dict[int, set[int]] = {j: set() for j in range(self._size)}
         for i, row in enumerate(rows):
             for j in row:
                 self._columns[j].add(i)
-        self._steps = [self._eliminate(i, j) for i, j in self._pivots()]
+        self._steps = [self._eliminate(i, j) for i, j in self._pivots(budget or Budget())]
         position = {j: k for k, j in enumerate(self._columns)}
+        require_dense(len(position), len(position))
         self._core = fmpq_mat(len(position), len(position))
         for k, remaining in enumerate(self._rows.values()):
             for j, entry in remaining.items():
                 self._core[k, position[j]] = entry
 
-    def _pivots(self) -> Iterator[tuple[int, int]]:
+    def _pivots(self, budget: Budget) -> Iterator[tuple[int, int]]:
         """Yield pivots by Markowitz's rule, with costs brought up to date only when drawn."""
         while True:
             before = len(self._columns)
@@ -51,6 +54,7 @@ class Elimination:
                 if cost > queued:
                     heapq.heappush(queue, (cost, j))
                 else:
+                    budget.check()
                     yield i, j
             if len(self._columns) == before:
                 return

@@ -19,6 +19,7 @@ from exactmdp.budget import Budget
 
 # Magnified numbers are clipped here, where doubles still resolve the solver's tolerances.
 _CLIP = 10**6
+_INTERIOR_VARIABLES = 800  # from here on, an interior-point method finds the first basis sooner
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",  # it would leave no basis behind for an infeasible program
@@ -52,6 +53,7 @@ class Guesser:
             self._highs.setOptionValue(name, value)
         self._load_matrix()
         self._shifted = True
+        self._cold = system.size >= _INTERIOR_VARIABLES
 
     def _load_matrix(self) -> None:
         system, count = self._system, len(self._general)
@@ -87,8 +89,11 @@ class Guesser:
         """Return the rows of a better basis than the last guess, whose exact dual is given."""
         system = self._system
         (_, scale), slacks = basis.vertex()
-        wrong = (abs(slacks[i]) // system.norms[i] + 1 for i in system.violated(slacks))
-        unit = max(wrong, default=scale)
+        # The shift keeps a violation far below its row's norm from being rounded up.
+        shift = max(system.norms, default=1).bit_length()
+        slacks = [slack << shift for slack in slacks]
+        wrong = (abs(slacks[i]) // system.norms[i] for i in system.violated(slacks))
+        unit = max(wrong, default=scale << shift)
         self._set_bounds([_ratio(-s, unit * n, _CLIP) for s, n in zip(slacks, system.norms)])
         self._shifted = True
         weights = [weight * system.norm(i) for i, weight in zip(basis.active, dual[0])]
@@ -124,6 +129,11 @@ class Guesser:
         highs.changeColsCost(len(costs), self._columns, costs)
         # The limit applies to the sum of all runs.
         highs.setOptionValue("time_limit", highs.getRunTime() + budget.remaining)
+        if self._cold:
+            self._cold = False
+            highs.setOptionValue("solver", "ipm")  # its crossover leaves a basis for the simplex
+            highs.run()
+            highs.setOptionValue("solver", "simplex")
         highs.run()
         budget.check()
         found = highs.getBasis()

@@ -51,6 +51,7 @@ class System:
         for row in self.rows:
             self.check_variables(row)
         self.norms = [max(map(abs, row.values()), default=1) for row in self.rows]
+        self._last: tuple[list[Integer], list[Integer]] = [], []
 
     def check_variables(self, row: Row) -> None:
         """Raise `IndexError` if the row names a variable that does not exist."""
@@ -79,9 +80,14 @@ class System:
 
     def slacks(self, x: Sequence[Integer], scale: Integer) -> list[Integer]:
         """Return `row . x - scale * bound` for every constraint."""
-        if self._matrix is None:
-            return [dot(row, x) - scale * bound for row, bound in zip(self.rows, self.bounds)]
-        return list((self._matrix * fmpz_mat(self.size + 1, 1, [*x, scale])).entries())
+        point = [*x, scale]
+        if point != self._last[0]:  # an answer is checked at the point that was just tested
+            if self._matrix is None:
+                found = [dot(row, x) - scale * bound for row, bound in zip(self.rows, self.bounds)]
+            else:
+                found = list((self._matrix * fmpz_mat(self.size + 1, 1, point)).entries())
+            self._last = point, found
+        return self._last[1]
 
     def violated(self, slacks: Sequence[Integer]) -> list[int]:
         """Return the constraints that these slacks break."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from exactmdp.identifiability.results import Cause, Distance, Grouping, Identification
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import (
+    MAX_ROWS,
     Block,
     Cell,
     Headline,
@@ -81,7 +82,7 @@ def _identification(result: Identification) -> Iterator[Block]:
             f"{result.ambient_dimension:,}."
         )
     if result.alternative is not None:
-        yield from _changes(result.P, result.alternative, "An equivalent kernel", "this one")
+        yield _changes(result.P, result.alternative, "An equivalent kernel", ("yours", "Q"))
     if result.ranges is not None:
         yield from _bounds(result)
 
@@ -102,6 +103,11 @@ def _why(result: Identification) -> str:
 
 def _why_second(cause: Cause) -> str:
     states, y = some(cause.states), cause.successor
+    if cause.kind == "restart":
+        return (
+            f"Every action at every state can lead to state {y}. No choice affects the part of that "
+            f"chance which they all share, so it could as well go to state {states}."
+        )
     if cause.kind == "common":
         return (
             f"Every action at state {states} can lead to state {y}. Some of that chance can go to "
@@ -133,19 +139,19 @@ def _why_hidden(P: Kernel, hidden: tuple[str, ...]) -> str:
     )
 
 
-def _changes(given: Kernel, other: Kernel, name: str, given_name: str) -> Iterator[Block]:
+def _changes(given: Kernel, other: Kernel, caption: str, names: tuple[str, str]) -> Block:
+    """Tabulate the rows of `other` that differ from `given`. `names` are those of the two."""
     changed = [i for i, (p, q) in enumerate(zip(given.rows, other.rows)) if p != q]
     if len(changed) < len(given.rows):
-        name += f", in the {counted(len(changed), 'row')} where it differs from {given_name}"
-    yield kernel_table(other, name, changed)
+        caption += f", in the {counted(len(changed), 'row')} where it differs from {names[0]}"
+    return kernel_table(other, caption, changed, name=names[1])
 
 
 def _bounds(result: Identification) -> Iterator[Block]:
     assert result.ranges is not None
     P, asked = result.P, result.ranges.ranges
     wide = [found for found in asked if found.low != found.high]
-    shown = asked if len(asked) <= len(P.states) or len(wide) == len(asked) else wide
-    shown = wide if len(shown) > 24 else shown
+    shown = asked if len(asked) <= MAX_ROWS else wide
 
     def line(row: int, column: int) -> list[Cell]:
         place = P.states[P.space.owners[row]], P.space.action_of(row), P.states[column]
@@ -154,7 +160,9 @@ def _bounds(result: Identification) -> Iterator[Block]:
     if shown:
         lines = ([*line(found.row, found.column), found.low, found.high] for found in shown)
         header = ["state", "action", "next", "given", "least", "greatest"]
-        yield summary("Range of each probability over the class", header, lines, len(shown))
+        caption = "Range of each probability over the class"
+        caption += " (--json gives them all)" * (len(shown) > MAX_ROWS)
+        yield summary(caption, header, lines, len(shown))
     if fixed := len(asked) - len(shown):
         rest = "The other" if shown else "All"
         yield Text(
@@ -180,7 +188,7 @@ def _distance(result: Distance) -> Iterator[Block]:
         yield Text(
             f"That says nothing here: no action falls short by over {inline(trivial)} x that."
         )
-    yield from _changes(result.Q, result.nearest, "The nearest member of P's class", "Q")
+    yield _changes(result.Q, result.nearest, "The nearest member of P's class", ("Q", "N"))
 
 
 def _grouping(result: Grouping) -> Iterator[Block]:
