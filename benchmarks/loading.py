@@ -4,6 +4,7 @@ import json
 import random
 import sys
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 
 import exactmdp
@@ -31,6 +32,29 @@ def _unordered(document: Document) -> Document:
     return document
 
 
+def _counts(n: int, printed: bool) -> Document:
+    """Return a dense kernel of counts, a fifth of them zero, as "p/q" or as printed doubles."""
+    rng = random.Random(0)
+
+    def row() -> list[float | str]:
+        counts = [max(0, rng.randint(-250, 1000)) for _ in range(n)]
+        total = sum(counts)
+        return [c / total if printed else str(Fraction(c, total)) for c in counts]
+
+    return {"transitions": {f"s{s}": {f"a{a}": row() for a in range(4)} for s in range(n)}}
+
+
+def _corridor(n: int, as_lists: bool) -> Document:
+    """Return a walk with slips of a printed third, ragged rows and a terminal state at its end."""
+
+    def row(s: int, step: int) -> object:
+        entries = {s: 1 / 3, s + step: 2 / 3} if s + step >= 0 else {s: 1}
+        return [entries.get(x, 0) for x in range(n)] if as_lists else entries
+
+    table = {s: {"left": row(s, -1), "right": row(s, 1)} for s in range(n - 1)}
+    return {"transitions": table | {n - 1: {}}}
+
+
 _WORKLOADS = [
     ("200 dense states, repeating p/q", lambda: dense(200), 5),
     ("200 dense states, repeating decimals", lambda: _decimals(200), 5),
@@ -42,6 +66,10 @@ _WORKLOADS = [
     ("20,000 sparse states, successors unordered", lambda: _unordered(sparse(20_000)), 5),
     ("20,000 sparse states, with rewards", lambda: with_rewards(sparse(20_000)), 5),
     ("20,000 sparse states, counts", lambda: sparse(20_000, total=None), 20),
+    ("200 dense states, counts with zeros", lambda: _counts(200, False), 20),
+    ("200 dense states, counts as printed doubles", lambda: _counts(200, True), 20),
+    ("500 states in list rows, printed thirds", lambda: _corridor(500, True), 5),
+    ("40,000 sparse states, printed thirds", lambda: _corridor(40_000, False), 5),
     ("200,000 sparse states, repeating p/q", lambda: sparse(200_000), 5),
 ]
 

@@ -80,8 +80,11 @@ def test_columns_in_another_order(write):
         ("s,a,to,p,rewrd\nA,go,A,1,2\n", 'Did you mean "reward"'),
         ("s,a,to,p,gamma\nA,go,A,1,0.9\nA,b,A,1,0.8\n", "line 3: the discount is 4/5"),
         (HEADER, "no rows"),
+        ("A,stop,B\n" + BODY, "line 1: the probability is missing"),
+        ("A,go,0.5,A\nA,go,0.5,B\n", "do not fit the order state, action, next"),
+        ("0,0,0.5,1\n0,0,0.5,0\n1,0,1,1\n", "swapped.*read the columns as"),
     ],
-    ids=range(16),
+    ids=range(19),
 )
 def test_doubtful_sheets_name_their_cause(write, text, cause):
     with pytest.raises(InputError, match=cause):
@@ -96,7 +99,7 @@ def test_a_row_without_an_action_names_a_terminal_state(write):
 
 
 def test_numbered_states_are_put_in_order(write):
-    assert load(write("p.csv", "10,0,2,1\n2,0,1,1\n1,0,10,1\n")).states == ("1", "2", "10")
+    assert load(write("p.csv", "10,0,2.0,1\n2,0,1,1\n1,0,10,1\n")).states == ("1", "2", "10")
 
 
 def test_a_title_that_could_give_the_discount_is_marked(write):

@@ -101,6 +101,11 @@ def test_all_problems_are_listed_with_exact_sums():
     assert all(cause in problem for cause, problem in zip(causes, found, strict=True))
 
 
+@pytest.mark.parametrize("row", [["0.567", "0.432"], ["0.34", "0.67"], ["0.123", "0.878"]])
+def test_no_fraction_is_suggested_that_the_digits_do_not_show(row):
+    assert "looks like" not in problems({"x": {"a": row}, "y": {}})[0]
+
+
 def test_many_unknown_labels_are_cut_short():
     found = problems({f"s{i}": {"a": {f"t{i}": "1"}} for i in range(300)})
     assert len(found) == 51 and "not listed" in found[-1]
@@ -119,6 +124,14 @@ def test_doubtful_list_rows_need_a_states_list(outer, inner, cause):
     table = {s: {a: [1] + [0] * (len(outer) - 1) for a in inner} for s in outer}
     assert cause in problems(table)[0]
     assert Kernel(table, states=list(outer)).states == tuple(outer)
+
+
+@pytest.mark.parametrize("kind", ["fraction", "flint", "sympy"])
+def test_matrices_go_out_and_come_back(kind):
+    kernel = Kernel({"x": {"a": ["1/3", "2/3"], "b": [1, 0]}, "y": {"b": [0, 1], "a": [1, 0]}})
+    assert Kernel.from_matrix(kernel.matrix(kind=kind), kernel.actions) == kernel
+    matrices = {action: kernel.matrix(action, kind=kind) for action in "ab"}
+    assert Kernel.from_matrices(matrices, states=kernel.states) == kernel
 
 
 def test_zero_and_its_text_are_one_label():
@@ -161,6 +174,10 @@ def test_repairs_are_made_on_request_and_reported():
     snapped = two_states(["0.333", "0.666"], snap="0.001")
     assert snapped.row("x", "a") == THIRDS and len(snapped.notes) == 2
     assert two_states(["1/2000", "1999/2000"], snap="0.001").notes == ()
+    assert two_states(["0.333", "0.667"], snap="0.001").row("x", "a") == THIRDS
+    for row in (["0.123", "0.877"], ["0.0005", "0.9995"]):
+        assert two_states(row, snap="0.001") == two_states(row)
+    assert two_states([1 + 2e-16, -2e-16], snap=1e-13).row("x", "a") == {"x": 1}
     normalized = two_states([10, 20], normalize=True)
     assert normalized.row("x", "a") == THIRDS and "its sum, 30" in normalized.notes[0]
     for row in ([0, 0], [-1, 3]):
@@ -184,6 +201,7 @@ def test_terminal_states_in_every_form():
     assert kernel != Kernel({"start": start, "goal": {"stay": {"goal": 1}}})
     assert pickle.loads(pickle.dumps(kernel)).terminal == {"goal"}
     assert kernel.on(Kernel({"goal": {}, "start": start}).space).terminal == {"goal"}
+    assert 'Did you mean "start"' in problems({"start": start}, terminal=["goal", "strat"])[0]
     assert "leads to" in problems({"start": start, "goal": start}, terminal=["start"])[0]
 
 
@@ -225,7 +243,7 @@ def test_the_kernel_never_depends_on_rewards():
 
     assert model(0).rows == model(5).rows and model(5).ends == {"y"}
     assert values(model(0), model(0).reward()) == {"x": 1, "y": 0}
-    with pytest.raises(InputError, match='"terminated" flag .* "y"'):
+    with pytest.raises(InputError, match=r'"terminated" flag .* "y"'):
         model(5).reward()
 
 

@@ -1,11 +1,15 @@
 """The fractions behind rounded decimals: the float reading."""
 
 import re
+from math import gcd
 
 from exactmdp.algebra.simplest import Ratio, simplest_ratio
 
 DOUBLE = 53
 """The bits in the significand of a double."""
+
+FLOAT_SIZED = 10**13
+"""One over the largest gap that rounding a probability to 14 digits leaves."""
 
 MAX_DENOMINATOR = 10**6
 _UNITS = 4
@@ -55,3 +59,24 @@ def float_reading(
     if q > limit or unconfirmed or p * bottom == q * top:
         return None
     return (p if sign in "+" else -p), q
+
+
+def reading_over(text: str, denominator: int) -> Ratio | None:
+    """Return a probability's float reading if it has this denominator: a shortcut within a row.
+
+    Fractions with short denominators lie much further apart than doubles, so one that rounds to
+    the same double as the text is the one that `float_reading` finds.
+
+    >>> reading_over("0.16666666666666666", 12), reading_over("0.14285714285714285", 12)
+    ((1, 6), None)
+    """
+    digits = text[2:].lstrip("0")
+    if not (text.startswith("0.") and 14 <= len(digits) <= 17 and len(text) < 30):
+        return None
+    if denominator > MAX_DENOMINATOR or not (digits.isascii() and digits.isdigit()):
+        return None
+    value = float(text)
+    p = round(value * denominator)
+    divisor = gcd(p, denominator)
+    q = denominator // divisor
+    return (p // divisor, q) if p / denominator == value and 10**20 % q else None

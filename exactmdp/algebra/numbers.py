@@ -151,9 +151,14 @@ def fraction(numerator: int | fmpz, denominator: int | fmpz = 1) -> Fraction:
     return from_flint(fmpq(numerator, denominator))
 
 
+def coprime_fraction(numerator: int, denominator: int) -> Fraction:
+    """Return the quotient of integers known to be coprime, the second positive, with no gcd."""
+    return Fraction(_Reduced(numerator, denominator))  # type: ignore[call-overload,no-any-return]
+
+
 def from_flint(value: fmpq) -> Fraction:
     """Return a flint rational as a `Fraction`."""
-    return Fraction(_Reduced(int(value.p), int(value.q)))  # type: ignore[call-overload,no-any-return]
+    return coprime_fraction(int(value.p), int(value.q))
 
 
 def to_flint(value: Number) -> fmpq:

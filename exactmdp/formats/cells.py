@@ -11,7 +11,7 @@ from exactmdp.errors import InputError, quoted
 
 _FORMULA = ("=", "+", "-", "@")
 _NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
-_PARTS = re.compile(r"([-+\u2212\u2013]?\s*)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
+_PARTS = re.compile(r"([-+\u2212\u2013]?\s*+)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
 _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
 _DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, quoted
+from exactmdp.formats.cells import looks_numeric
 from exactmdp.model.names import NAMES, folded, refuse_near_misses
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import by_label, to_label
@@ -106,6 +107,12 @@ def by_role(
 def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form) -> InputError:
     """Say which columns were not found, and how to name them."""
     missing = [role for role in form.required if role not in roles]
+    if any(map(looks_numeric, names)) and sum(map(bool, roles)) < 2:
+        order = ", ".join(map(str, form.orders[max(form.orders)]))
+        return InputError(
+            f"there is no header, and the columns ({listed(names)}) do not fit the order {order}. "
+            "Add a header, or list their roles in order with --columns."
+        )
     example = ",".join(f"{role}=NAME" for role in missing)
     return InputError(
         f"no column gives the {' or the '.join(missing)}: the columns are "
@@ -131,7 +138,7 @@ def record_columns(records: Sequence[Any], form: Form, naming: Naming, reading: 
                 raise InputError(f"record {number} is not a list as long as the first.")
         roles = list(naming.by_position or form.orders[len(records[0])])
         names, table = [role or "" for role in roles], list(zip(*records))
-        reading.remarks.append(f"read each list as {', '.join(filter(None, roles))}.")
+        reading.assume(f"read each list as {', '.join(filter(None, roles))}.")
     values, ignored = by_role(names, roles, table)
     if ignored:
         reading.remarks.append(f"ignored the fields {listed(ignored)}.")

@@ -40,7 +40,8 @@ def read_model(
     except InputError as error:
         if parts["transitions"] is document:
             _refuse_misspelt_wrapper(document)
-        raise InputError(*error.problems, *missing) from None
+        first = " ".join([error.problems[0], *(f"({x[:-1]})" for x in reading.assumptions)])
+        raise InputError(first, *error.problems[1:], *missing) from None
     if missing:
         raise InputError(*missing)
     return kernel.replace(ignored_discount=parts.get("ignored_discount"))

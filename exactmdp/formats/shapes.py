@@ -23,7 +23,7 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
         set_rewards(parts, _by_state(parts.pop("state_rewards"), parts))
     table = parts.get("transitions")
     if isinstance(table, Mapping) and _is_by_action(by_label(table, "states to actions"), parts):
-        reading.remarks.append(f"read {listed(map(to_label, table))} as actions, not states.")
+        reading.assume(f"read {listed(map(to_label, table))} as actions, not states.")
         parts["matrices"] = parts.pop("transitions")
     if "matrices" in parts:
         _from_matrices(parts, reading)

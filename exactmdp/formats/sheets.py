@@ -75,7 +75,7 @@ def sheet_columns(text: str, form: Form, naming: Naming, reading: Reading) -> Co
         above, body = _split_titles(_all_lines(text, delimiter), roles, form, naming)
         names = [role or "" for role in roles]
         order = ", ".join(filter(None, roles))
-        reading.remarks.append(f"with no known header, read the columns as {order}.")
+        reading.assume(f"with no known header, read the columns as {order}.")
     body, asides = _without_asides(body, roles)
     _check_widths(body, len(roles), exact=None if found else roles)
     table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
@@ -142,12 +142,12 @@ def _split_titles(
     if named and len(cells) > 1 and not naming.by_position:
         raise missing_roles(cells, naming.roles(cells), form).within(f"line {number}")
     first = next((k for k, (_, cells) in enumerate(lines) if _is_data(cells, roles)), 0)
+    labels = {cells[0] for _, cells in lines[first:]} if first else set()
     for k, (number, cells) in enumerate(lines[:first]):
-        if sum(map(bool, cells)) < min(len(roles), 4) or cells[0].startswith("#"):
-            continue
-        if any(map(looks_numeric, cells)):
+        full = sum(map(bool, cells)) >= min(len(roles), 4) and not cells[0].startswith("#")
+        if cells[0] in labels or (full and any(map(looks_numeric, cells))):
             return lines[:k], lines[k:]  # a faulty row, which is reported with the others
-        if not naming.by_position:
+        if full and not naming.by_position:
             raise missing_roles(cells, naming.roles(cells), form).within(f"line {number}")
     return lines[:first], lines[first:]
 

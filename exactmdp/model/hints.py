@@ -1,13 +1,12 @@
 """Sentences that tell a reader what to do next about a verdict."""
 
-from exactmdp.algebra.doubles import MAX_DENOMINATOR
+from exactmdp.algebra.doubles import FLOAT_SIZED, MAX_DENOMINATOR
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.algebra.simplest import simplest_ratio
 from exactmdp.errors import listed
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.reward import Reward
 
-_FLOAT_SIZED = 10**13  # one over the largest gap that rounding to 14 digits leaves
 _TRIED = 50
 
 
@@ -30,7 +29,7 @@ def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
 def float_sized_gaps(P: Kernel, Q: Kernel) -> bool:
     """Tell whether two aligned kernels differ, but nowhere by more than printed doubles do."""
     gaps = (difference(p, q) for p, q in zip(P.rows, Q.rows) if p != q)
-    small = (max(map(abs, gap[1])) * _FLOAT_SIZED < gap[2] for gap in gaps)
+    small = (max(map(abs, gap[1])) * FLOAT_SIZED < gap[2] for gap in gaps)
     return next(small, False) and all(small)
 
 
@@ -40,7 +39,7 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
     if float_sized_gaps(P, Q):
         return f"The kernels differ by less than 1e-13 everywhere, as rounded floats do. {snap}"
     for which, kernel in (("first", P), ("second", Q)):
-        decimal = (row for row in kernel.rows if row[2] > _FLOAT_SIZED and 10**30 % row[2] == 0)
+        decimal = (row for row in kernel.rows if row[2] > FLOAT_SIZED and 10**30 % row[2] == 0)
         if any(_looks_rounded(row) for row, _ in zip(decimal, range(_TRIED))):
             return (
                 f"The {which} model has decimals within 1e-13 of short fractions, and was read as "
@@ -50,7 +49,7 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
 
 
 def _looks_rounded(row: Row) -> bool:
-    bottom = row[2] * _FLOAT_SIZED
-    tops = (p * _FLOAT_SIZED for p in row[1])
+    bottom = row[2] * FLOAT_SIZED
+    tops = (p * FLOAT_SIZED for p in row[1])
     nearby = (simplest_ratio((max(0, p - row[2]), bottom), (p + row[2], bottom)) for p in tops)
     return all(q <= MAX_DENOMINATOR for _, q in nearby)

@@ -17,6 +17,8 @@ Outcome = tuple[Any, Any, Any, Any]
 
 _FIELDS = ("probability", "next", "reward", "terminated")
 _NOWHERE = -1
+_ORDER = "Are the probability and the next state swapped?"
+_NO_ROWS = "A state with no transitions of its own must be marked terminal."
 
 
 class Outcomes(NamedTuple):
@@ -58,12 +60,15 @@ def read_outcomes(row: Sequence[Any], index: Mapping[str, int], listed_states: b
     terminated = [flag is not None and to_flag(flag) for flag in flags]
     columns = tuple([index.get(label, _NOWHERE) for label in successors])
     if _NOWHERE in columns:
-        for label, column, ended in zip(successors, columns, terminated):
+        # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
+        columns = tuple(
+            [index.get(x, index.get(x.removesuffix(".0"), _NOWHERE)) for x in successors]
+        )
+        for p, label, column, ended in zip(probabilities, successors, columns, terminated):
             if column == _NOWHERE and (listed_states or not ended):
-                raise InputError(
-                    f"{unknown('state', label, index)} A state with no transitions of its own "
-                    "must be marked terminal."
-                )
+                swapped = isinstance(p, str) and p in index and p != "1"
+                advice = _ORDER if swapped or label.startswith("0.") else _NO_ROWS
+                raise InputError(f"{unknown('state', label, index)} {advice}")
     return Outcomes(probabilities, successors, rewards, terminated, columns)
 
 
@@ -131,7 +136,7 @@ def _divert(
         moved = list(row.columns)
         for k, (label, ended, p) in enumerate(zip(row.successors, row.terminated, numerators[i])):
             if ended and p and moved[k] in absorbing:
-                ends.add(label)
+                ends.add(space.states[moved[k]])
             elif ended and p:
                 moved[k] = end
                 diverted[label] = None

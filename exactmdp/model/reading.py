@@ -32,6 +32,12 @@ class Reading:
         self.bits = DOUBLE
         self.doubles: dict[str, Ratio] = {}
         self.remarks: list[str] = []
+        self.assumptions: list[str] = []
+
+    def assume(self, remark: str) -> None:
+        """Record a choice about the layout, which is reported even if the input is then refused."""
+        self.remarks.append(remark)
+        self.assumptions.append(remark)
 
     def meant(self, value: Any, *, in_row: bool = False, padded: bool = False) -> Ratio | None:
         """Return the float reading of a value, if that is in force and changes it."""

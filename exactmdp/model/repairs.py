@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import gcd
+from itertools import compress, count
+from math import gcd, lcm
 from typing import Any
 
-from exactmdp.algebra.doubles import MAX_DENOMINATOR
+from exactmdp.algebra.doubles import DOUBLE, FLOAT_SIZED, MAX_DENOMINATOR, reading_over
 from exactmdp.algebra.numbers import brief_text, decimal_text, fraction, to_ratio
 from exactmdp.algebra.simplest import Ratio, simplest_between
 from exactmdp.errors import InputError
 from exactmdp.model.reading import Reading
 from exactmdp.model.weights import Faults, Line, Namer, Weights, over_lcm
+
+Changes = list[Ratio | None]
+Distribution = tuple[tuple[int, ...], int]
 
 _ADVISED = 200  # every faulty row is listed, but only the first are searched for likely fractions
 _ROUNDED = 10**9  # a row over a shorter denominator holds no printed double
@@ -30,16 +34,20 @@ class Repairs:
         self.reading = reading
         self.name = name
         self.meant: dict[str | float, Ratio | None] = {}
+        self.taken: dict[tuple[Any, ...], Distribution] = {}
         self.snapped: dict[Ratio, Ratio] = {}
         self.snaps: dict[str, tuple[Ratio, int, int]] = {}
 
     def run(self, invalid: list[int], has_floats: bool) -> Faults:
         """Repair what the reading allows, and return the problems that remain."""
-        faults = {i: problems for i in invalid if (problems := self._unreadable(i))}
+        suspects = (i for i in invalid if min(self.numerators[i] or [0]) < 0)
+        faults = {i: problems for i in suspects if (problems := self._unreadable(i))}
         pending = set(invalid) - faults.keys()
         readable = [i for i in range(len(self.lines)) if i not in faults]
         if self.reading.snap:
-            readable = [i for i in readable if not self._snap(i, self.reading.snap)]
+            readable = [
+                i for i in readable if not self._snap(i, self.reading.snap, i not in pending)
+            ]
             pending.intersection_update(readable)
             self._report_snaps()
         if not self.reading.floats:
@@ -67,34 +75,61 @@ class Repairs:
         return [
             f"the probability of {self.name(i, k)} is negative: "
             f"{brief_text(fraction(p, self.denominators[i]))}."
+            + " If that is rounding, pass --snap 1e-13."
+            * (-p * FLOAT_SIZED < self.denominators[i])
             for k, p in enumerate(self.numerators[i])
             if p < 0
         ]
 
-    def _replaced(self, i: int, changes: Sequence[Ratio | None]) -> tuple[Any, int] | None:
-        """Return a line's weights with some entries changed, if they are a distribution."""
+    def _replaced(self, i: int, changes: Changes) -> Distribution | None:
+        """Return the non-zero entries' weights with some changed, if they are a distribution."""
         denominator = self.denominators[i]
-        ratios = [new or (p, denominator) for new, p in zip(changes, self.numerators[i])]
+        old = filter(None, self.numerators[i])
+        ratios = [new or (p, denominator) for new, p in zip(changes, old)]
         numerators, denominator = over_lcm([p for p, _ in ratios], [q for _, q in ratios])
         valid = sum(numerators) == denominator and min(numerators) >= 0
         return (numerators, denominator) if valid else None
 
-    def _floats(self, i: int) -> tuple[list[Ratio | None], tuple[Any, int]] | None:
-        """Return the float reading of each entry and the weights, if the line then sums to 1."""
-        changes: list[Ratio | None] = []
-        misses = 0
-        for value in self.lines[i]:
+    def _written(self, i: int) -> tuple[Any, ...]:
+        """Return a line's non-zero entries, as written. No repair touches a zero."""
+        return tuple(compress(self.lines[i], self.numerators[i]))
+
+    def _store(self, i: int, weights: Distribution) -> None:
+        numerators, self.denominators[i] = weights
+        if len(numerators) < len(self.numerators[i]):
+            full = list(self.numerators[i])
+            for k, numerator in zip(compress(count(), self.numerators[i]), numerators):
+                full[k] = numerator
+            numerators = tuple(full)
+        self.numerators[i] = numerators
+
+    def _meanings(self, line: Line) -> Changes:
+        """Return the float reading of each entry, or nothing if they look like random doubles."""
+        reading = self.reading
+        in_text = reading.floats and reading.bits == DOUBLE
+        doubles = () if reading.as_written else (float, str) if in_text else (float,)
+        changes: Changes = []
+        misses, denominator = 0, 1
+        for value in line:
             if type(value) not in (str, float):
-                meant = self.reading.meant(value, in_row=True)
+                meant = reading.meant(value, in_row=True)
             elif value in self.meant:
                 meant = self.meant[value]
             else:
-                meant = self.meant[value] = self.reading.meant(value, in_row=True)
-                # Random doubles stand for no fractions, and trying each would be slow.
-                misses += meant is None and len(str(value)) > 16 and "/" not in str(value)
-                if misses > 8 and not any(changes):
-                    return None
+                text = str(value)
+                meant = reading_over(text, denominator) if type(value) in doubles else None
+                if meant is None and (meant := reading.meant(value, in_row=True)):
+                    denominator = min(lcm(denominator, meant[1]), MAX_DENOMINATOR + 1)
+                self.meant[value] = meant
+                misses += meant is None and len(text) > 16 and "/" not in text
+                if misses > 8 and denominator == 1 and not any(changes):
+                    return []
             changes.append(meant)
+        return changes
+
+    def _floats(self, i: int) -> tuple[Changes, Distribution] | None:
+        """Return the float reading of each entry and the weights, if the line then sums to 1."""
+        changes = self._meanings(self._written(i))
         if not any(changes):
             return None
         if weights := self._replaced(i, changes):
@@ -102,29 +137,33 @@ class Repairs:
         # Among many printed fractions, a few happen to end in zeros, which are not printed.
         changes = [
             new or self.reading.meant(value, in_row=True, padded=True)
-            for value, new in zip(self.lines[i], changes)
+            for value, new in zip(self._written(i), changes)
         ]
         weights = self._replaced(i, changes)
         return weights and (changes, weights)
 
     def _is_printed_text(self, i: int) -> bool:
         found = self._floats(i)
-        changed = (value for value, new in zip(self.lines[i], found[0] if found else ()) if new)
+        changed = (value for value, new in zip(self._written(i), found[0] if found else ()) if new)
         return any(isinstance(value, str) for value in changed)
 
     def _take_floats(self, i: int, has_floats: bool) -> bool:
         if self.denominators[i] < _ROUNDED and not has_floats and self.reading.bits > 24:
             return False
-        if (found := self._floats(i)) is None:
-            return False
-        changes, (self.numerators[i], self.denominators[i]) = found
-        self.reading.doubles.update((str(v), new) for v, new in zip(self.lines[i], changes) if new)
+        line = self._written(i)
+        # Floats of different precisions can be equal and yet be read differently.
+        if has_floats or line not in self.taken:
+            if (found := self._floats(i)) is None:
+                return False
+            changes, self.taken[line] = found
+            self.reading.doubles.update((str(v), new) for v, new in zip(line, changes) if new)
+        self._store(i, self.taken[line])
         return True
 
-    def _near(self, i: int, tolerance: Fraction) -> list[Ratio | None]:
+    def _near(self, i: int, tolerance: Fraction) -> Changes:
         """Return the simplest fraction near each entry that is not already a short fraction."""
-        changes: list[Ratio | None] = []
-        for value, p in zip(self.lines[i], self.numerators[i]):
+        changes: Changes = []
+        for value, p in zip(self._written(i), filter(None, self.numerators[i])):
             divisor = gcd(p, self.denominators[i])
             old = p // divisor, self.denominators[i] // divisor
             is_fraction = "/" in value if isinstance(value, str) else hasattr(value, "denominator")
@@ -137,20 +176,31 @@ class Repairs:
             changes.append(None if self.snapped[old] == old else self.snapped[old])
         return changes
 
-    def _snap(self, i: int, tolerance: Fraction) -> bool:
+    def _is_convincing(self, i: int, changes: Changes, tolerance: Fraction) -> bool:
+        """Tell whether the new fractions are shorter than chance, and drop nothing but noise."""
+        return all(
+            2 * new[1] ** 2 * tolerance <= 1
+            and (new[0] or old * FLOAT_SIZED < self.denominators[i])
+            for new, old in zip(changes, filter(None, self.numerators[i]))
+            if new
+        )
+
+    def _snap(self, i: int, tolerance: Fraction, valid: bool) -> bool:
         changes = self._near(i, tolerance)
+        if valid and not self._is_convincing(i, changes, tolerance):
+            return False
         if not any(changes) or (weights := self._replaced(i, changes)) is None:
             return False
-        self.numerators[i], self.denominators[i] = weights
-        for value, new in zip(self.lines[i], changes):
+        for value, new in zip(self._written(i), changes):
             if new:
                 _, first, times = self.snaps.get(_spelled(value), (new, i, 0))
                 self.snaps[_spelled(value)] = new, first, times + 1
+        self._store(i, weights)
         return True
 
     def _report_snaps(self) -> None:
         for text, (new, first, times) in self.snaps.items():
-            others = f" and in {times - 1:,} more" if times > 1 else ""
+            others = f" ({times:,} entries in all)" if times > 1 else ""
             self.reading.remarks.append(
                 f"snapped {text} to {brief_text(fraction(*new))} at "
                 f"{self.name(first, None)}{others}."
@@ -175,10 +225,11 @@ class Repairs:
     def _advice(self, i: int, total: Fraction) -> str:
         """Name the likely fractions, and the option that would repair the line."""
         gap = abs(total - 1)
-        if len(self.numerators[i]) <= 200 and gap < Fraction(1, 20):
-            places = max(map(_places, self.lines[i]))
-            for digits in dict.fromkeys([min(places, 13), min(places - 1, 6)]):
-                if digits >= 2 and (advice := self._likely(i, digits)):
+        if len(self._written(i)) <= 200 and gap < Fraction(1, 20):
+            places = max(map(_places, self._written(i)))
+            # Long decimals may be single-precision floats, printed as doubles.
+            for digits in [min(places, 13)] + [6] * (places > 7):
+                if digits >= 2 and (advice := self._likely(i, digits, digits == places)):
                     return advice
         if gap < Fraction(1, 10**6):
             return f" That is off by {decimal_text(gap, 2)}: --normalize divides a row by its sum."
@@ -186,11 +237,16 @@ class Repairs:
             return " If these are counts or percentages, --normalize divides a row by its sum."
         return ""
 
-    def _likely(self, i: int, digits: int) -> str:
-        self.snapped = {}
-        changes = self._near(i, Fraction(1, 10**digits))
-        likely = {_spelled(v): new for v, new in zip(self.lines[i], changes) if new}
+    def _likely(self, i: int, digits: int, typed: bool) -> str:
+        """Suggest fractions that are shorter than chance and round, or cut, to what was typed."""
+        self.snapped, unit = {}, Fraction(1, 10**digits)
+        changes = self._near(i, unit)
+        likely = {_spelled(v): new for v, new in zip(self._written(i), changes) if new}
         if not likely or self._replaced(i, changes) is None:
+            return ""
+        changed = ((old, new) for old, new in zip(self._written(i), changes) if new)
+        gaps = (fraction(*new) - fraction(*to_ratio(old)) for old, new in changed)
+        if not self._is_convincing(i, changes, unit) or (typed and min(gaps) < -unit / 2):
             return ""
         pairs = [(old, brief_text(fraction(*new))) for old, new in list(likely.items())[:4]]
         looks = ", ".join(f"{old} looks like {new}" for old, new in pairs)

@@ -44,6 +44,8 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
     layout = _Layout(space, written, listed_states=states is not None)
     if layout.positional and states is None:
         _refuse_doubtful(space, len(table))
+    if states is None and not layout.faults:
+        problems += _stray_terminals(order, table, layout.columns)
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
     (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
     _name_split_actions(space, faults, (numerators, denominators))
@@ -61,6 +63,15 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
     if layout.labelled:
         _sort(layout.columns, numerators)
     return Transitions(space, list(map(make_row, layout.columns, numerators, denominators)), ended)
+
+
+def _stray_terminals(
+    order: Sequence[str], table: Mapping[str, Any], columns: list[Columns]
+) -> list[str]:
+    """List the terminal states that nothing else mentions, which are most likely misspelt."""
+    added = range(len(table), len(order))
+    stray = sorted(set(added).difference(chain.from_iterable(columns))) if added else []
+    return [f"terminal: {unknown('state', order[s], table)}" for s in stray[:MAX_PROBLEMS]]
 
 
 def _name_split_actions(space: Space, faults: Faults, weights: Weights) -> None:

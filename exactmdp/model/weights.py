@@ -4,9 +4,9 @@ Rows that are valid as written pass through whole-row operations. The rest go to
 """
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import chain, compress, count, islice, repeat
+from itertools import accumulate, chain, compress, count, islice, pairwise, repeat
 from math import lcm
 from operator import attrgetter, itemgetter, mul, ne, or_
 from typing import Any
@@ -77,30 +77,23 @@ class _PlainReader(dict[str, Ratio]):
     def read(self, lines: Sequence[Line]) -> Weights:
         size = sum(map(len, lines))
         repeating = _repeats(lines, size)
-        if repeating and (weights := self._over_one_denominator(lines)):
-            return weights
-        numerators, denominators = [], []
+        if repeating and (shared := self._over_one_denominator(lines)):
+            return shared
+        weights: Weights = [], []
         step = max(1, _BLOCK * len(lines) // (size + 1))
         for first in range(0, len(lines), step):
             block = lines[first : first + step]
             tops, bottoms = self._split(list(chain.from_iterable(block)), repeating)
-            end = 0
-            for length in map(len, block):
-                start, end = end, end + length
-                line, denominator = over_lcm(tops[start:end], bottoms[start:end])
-                numerators.append(line)
-                denominators.append(denominator)
-        return numerators, denominators
+            _add_lines(weights, list(map(len, block)), tops, bottoms)
+        return weights
 
     def _over_one_denominator(self, lines: Sequence[Line]) -> Weights | None:
         """Read text whose denominators all divide one short number, by one look-up an entry."""
-        denominator = 1
         try:
-            for bottom in {self[text][1] for text in _spellings(lines)}:
-                denominator = lcm(denominator, bottom)
-                if denominator.bit_length() > 60:
-                    return None
+            denominator = _short_lcm((self[text][1] for text in _spellings(lines)), 2**60)
         except TypeError:
+            return None
+        if denominator is None:
             return None
         scaled = {text: p * (denominator // q) for text, (p, q) in self.items()}
         return looked_up(scaled, lines), [denominator] * len(lines)
@@ -120,6 +113,29 @@ class _PlainReader(dict[str, Ratio]):
             self.has_floats = self.has_floats or any(map(is_float, values))
             ratios = [self[repr(v)] if type(v) is float else self._ratio(v) for v in values]
         return list(map(itemgetter(0), ratios)), list(map(itemgetter(1), ratios))
+
+
+def _short_lcm(bottoms: Iterable[int], limit: int) -> int | None:
+    denominator = 1
+    for bottom in bottoms:
+        if denominator % bottom and (denominator := lcm(denominator, bottom)) > limit:
+            return None
+    return denominator
+
+
+def _add_lines(weights: Weights, lengths: list[int], tops: list[int], bottoms: list[int]) -> None:
+    """Cut a block into lines: over one denominator if they nearly share one, else each its own."""
+    different = set(bottoms)
+    if shared := _short_lcm(different, 64 * max(different, default=1)):
+        factor = {q: shared // q for q in different}
+        scaled = map(mul, tops, map(factor.__getitem__, bottoms))
+        weights[0].extend(map(tuple, map(islice, repeat(scaled), lengths)))
+        weights[1].extend([shared] * len(lengths))
+        return
+    for start, end in pairwise(accumulate(lengths, initial=0)):
+        line, denominator = over_lcm(tops[start:end], bottoms[start:end])
+        weights[0].append(line)
+        weights[1].append(denominator)
 
 
 def looked_up(table: Mapping[str, int], lines: Sequence[Line]) -> list[tuple[int, ...]]:
@@ -147,14 +163,22 @@ def _repeats(lines: Sequence[Line], size: int) -> bool:
     return size <= _SAMPLE or 2 * len(set(sample)) < len(sample)
 
 
+def _marks(text: str) -> bytes:
+    return text.encode().translate(None, b"0123456789")
+
+
 def _simple_fractions(values: list[Any]) -> list[int] | None:
-    """Return p, q, p, q, ... if every value is text of the form "p/q", in one call to C.
+    """Return p, q, p, q, ... if every value is text of the form "p/q" or "p", in one call to C.
 
     The JSON decoder refuses empty parts, leading zeros and integers of thousands of digits.
     """
     try:
         text = ",".join(values)
-        if text.encode().translate(None, b"0123456789") != (b"/," * len(values))[:-1]:
+        marks, wanted = _marks(text), (b"/," * len(values))[:-1]
+        if marks != wanted and not marks.strip(b"/,"):
+            text = ",".join([value if "/" in value else f"{value}/1" for value in values])
+            marks = _marks(text)
+        if marks != wanted:
             return None
         integers: list[int] = json.loads(f"[{text.replace('/', ',')}]")
     except (TypeError, ValueError):
