@@ -107,7 +107,7 @@ def by_role(
 def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form) -> InputError:
     """Say which columns were not found, and how to name them."""
     missing = [role for role in form.required if role not in roles]
-    if any(map(looks_numeric, names)) and sum(map(bool, roles)) < 2:
+    if any(map(looks_numeric, names)) and len(set(filter(None, roles))) < 2:
         order = ", ".join(map(str, form.orders[max(form.orders)]))
         return InputError(
             f"there is no header, and the columns ({listed(names)}) do not fit the order {order}. "

@@ -87,16 +87,7 @@ def merge(
     numerators, denominators = weights
     ends, diverted = _divert(space, columns, numerators, outcomes)
     rows = list(map(_added, columns, numerators, denominators))
-    paid = None
-    if any(r is not None for row in outcomes.values() for r in row.rewards):
-        paid = [ZERO_ROW] * len(rows)
-        known: dict[str, Ratio] = {}
-        for i, row in outcomes.items():
-            try:
-                rewards = [_reward(r, reading, known) for r in row.rewards]
-                paid[i] = _averaged(columns[i], numerators[i], rewards)
-            except InputError as error:
-                raise error.within(f"{space.place(i)}: reward") from None
+    paid = _paid(space, columns, numerators, outcomes, reading)
     if diverted:
         reading.remarks.append(
             f"outcomes that end the episode go to the added terminal state {quoted(END)}, "
@@ -110,6 +101,27 @@ def merge(
             space = Space((*space.states, END), (*space.actions, (STAY,)))
             terminal |= {END}
     return space, rows, terminal, frozenset(ends - terminal), paid
+
+
+def _paid(
+    space: Space,
+    columns: Sequence[Sequence[int]],
+    numerators: Sequence[Sequence[int]],
+    outcomes: Mapping[int, Outcomes],
+    reading: Reading,
+) -> list[Row] | None:
+    """Return each row's transition rewards, or None if no outcome gives one."""
+    if all(r is None for row in outcomes.values() for r in row.rewards):
+        return None
+    paid = [ZERO_ROW] * len(columns)
+    known: dict[str, Ratio] = {}
+    for i, row in outcomes.items():
+        try:
+            rewards = [_reward(r, reading, known) for r in row.rewards]
+            paid[i] = _averaged(columns[i], numerators[i], rewards)
+        except InputError as error:
+            raise error.within(f"{space.place(i)}: reward") from None
+    return paid
 
 
 def _divert(

@@ -45,7 +45,7 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
     if layout.positional and states is None:
         _refuse_doubtful(space, len(table))
     if states is None and not layout.faults:
-        problems += _stray_terminals(order, table, layout.columns)
+        problems += _stray_terminals(order, table, layout.columns[: space.starts[len(table)]])
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
     (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
     _name_split_actions(space, faults, (numerators, denominators))

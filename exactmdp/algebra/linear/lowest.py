@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from exactmdp.algebra.numbers import _Reduced, fraction
+from exactmdp.algebra.numbers import coprime_fraction, fraction
 
 _BATCH = 64
 _LONG_BITS = 1_000
@@ -37,4 +37,4 @@ class LowestTerms:
                 product = product * x % modulus
             self._shared[batch] = product.gcd(modulus)
         divisor = self._shared[batch].gcd(numerator)
-        return Fraction(_Reduced(int(numerator // divisor), int(denominator // divisor)))  # type: ignore[call-overload,no-any-return]
+        return coprime_fraction(int(numerator // divisor), int(denominator // divisor))
