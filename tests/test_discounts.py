@@ -112,7 +112,8 @@ def test_large_pairs_that_the_structure_decides():
         found(ring(n, 0), ring(n, 0, {5: {"on": {6: 1}, "back": {4: 1}}}))
 
 
-def test_members_with_zeros_keep_their_discount():
+def test_members_with_zeros_keep_their_discount(monkeypatch):
+    monkeypatch.setattr("exactmdp.orbit.support._WINDOW", 3)
     rng, moved = random.Random(6), 0
     for _ in range(60):
         P = checks.sparse_kernel(rng, rng.randint(2, 6), lazy=rng.random())

@@ -1,7 +1,9 @@
 """`group`, against comparing every pair."""
 
+import itertools
 import json
 import random
+from fractions import Fraction as F
 
 import identification_checks as checks
 import oracle
@@ -28,7 +30,7 @@ def family(rng):
 def test_groups_are_the_classes(monkeypatch, rewards, collide):
     if collide:
         monkeypatch.setattr(grouping, "_WHOLE_STATES", 0)
-        monkeypatch.setattr(grouping._Sorter, "_gaps", lambda *_: 0)
+        monkeypatch.setattr(grouping, "_enclosures", lambda *_: itertools.repeat((0, 1)))
     kernels = family(random.Random(1))
     same = compare if rewards == "state" else checks.equivalent
     expected = {}
@@ -51,6 +53,17 @@ def test_comparisons_are_linear_in_the_kernels(monkeypatch):
     monkeypatch.setattr(grouping, "find_value_map", lambda *given: calls.append(1) or find(*given))
     assert group(kernels).groups == tuple((str(k), str(k + 30)) for k in range(30))
     assert len(calls) == 30
+
+
+def test_large_kernels_are_sorted_by_estimates():
+    def ring(restart, chance):
+        rows = [{x % 1100: 1 - chance, restart: chance} for x in range(1101)]
+        rows[restart] = {restart: 1}
+        return Kernel({s: {"on": rows[s + 1], "back": rows[s - 1]} for s in range(1100)}, "1/2")
+
+    chances = [F(1, 10), F(1, 10) + F(1, 10**30), F(1, 5)]
+    kernels = [ring(restart, chance) for restart in (3, 9) for chance in chances]
+    assert group(kernels).groups == (("0", "3"), ("1", "4"), ("2", "5"))
 
 
 def test_labels_decide_and_one_discount_serves_all():

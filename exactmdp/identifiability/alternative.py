@@ -124,9 +124,8 @@ def _pocket_pairs(P: Kernel, support: Support) -> Iterator[tuple[int, int]]:
     """Yield pairs (s,y) for which s lies in a pocket, first those where it is the whole pocket."""
     for s, common in enumerate(P.derived(common_successors)):
         if s in common:
-            first, *others = [P.rows[i][0] for i in support.entering[s]] or [
-                range(len(P.states))[:2]
-            ]
+            supports: list[Sequence[int]] = [P.rows[i][0] for i in support.entering[s]]
+            first, *others = supports or [range(min(2, len(P.states)))]  # unentered: any y will do
             yield from ((s, y) for y in sorted(set(first).intersection(*others)) if y != s)
     for start, free in support.windows():
         yield from ((s, start + bits.bit_length() - 1) for s, bits in enumerate(free) if bits)

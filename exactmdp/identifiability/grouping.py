@@ -1,6 +1,7 @@
 """`group`: sort kernels into classes by an invariant, and confirm each member exactly."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from random import Random
 from typing import Any
 
@@ -11,7 +12,7 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.results import Grouping
+from exactmdp.identifiability.results import Grouping, Interval
 from exactmdp.model import Kernel, RewardClass, align, as_kernel
 from exactmdp.model.space import by_label
 from exactmdp.orbit.gaps import invariant_matrix
@@ -20,8 +21,6 @@ from exactmdp.orbit.offsets import ValueMap
 _Classes = list[list[int]]
 
 _WHOLE_STATES = 20  # up to here the whole of G is quicker to find than one L
-_CHEAP_STATES = 200  # up to here an exact solve costs about as much as one comparison
-_FEW_CLASSES = 6
 _STATE_PROBES = 3
 
 
@@ -81,6 +80,35 @@ def _invariant(P: Kernel) -> Hashable:
     return int(denominator), *map(int, numerators.entries())
 
 
+def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterator[Interval]:
+    """Yield ever tighter intervals around c G w / gamma. Each state's entries of c sum to 0."""
+    resolvent = Resolvent([P.rows[i] for i in P.space.starts[:-1]], P.gamma)
+    estimates, size, bits = resolvent.approximations(w, budget), sum(map(abs, c)), 64
+    estimate = next(estimates)
+    while True:
+        budget.check("sorting the kernels")
+        values, denominator, error = estimate
+        total = sum(k * ((dot(row, values) << bits) // row[2]) for k, row in zip(c, P.rows))
+        centre = fraction(total, denominator << bits)
+        radius = size * (error + fraction(1, denominator << bits))
+        yield centre - radius, centre + radius
+        estimate, bits = next(estimates, estimate), bits + 64
+
+
+def _overlapping(classes: _Classes, streams: Mapping[int, Iterator[Interval]]) -> list[_Classes]:
+    """Split classes wherever their next enclosures leave a gap."""
+    if len(classes) <= 2:
+        return [classes] if classes else []
+    runs: list[_Classes] = []
+    reach = None
+    for (low, high), members in sorted((next(streams[c[0]]), c) for c in classes):
+        if reach is None or low > reach:
+            runs.append([])
+        runs[-1].append(members)
+        reach = high if reach is None else max(reach, high)
+    return runs
+
+
 class _Sorter:
     """Each step merges classes that are already known, and looks at their first members only."""
 
@@ -101,38 +129,32 @@ class _Sorter:
         """Merge by a complete invariant."""
         return [[k for c in bucket for k in c] for bucket in self._buckets(classes, key)]
 
-    def _confirmed(self, classes: _Classes, same: Callable[[Kernel, Kernel], bool]) -> _Classes:
+    def state_action(self, classes: _Classes) -> _Classes:
+        """Sort by G itself if it is small. Otherwise sort by enclosures of one number made from G.
+
+        Each round tightens the enclosures, and takes one whole class from each run that overlaps.
+        """
+        space = self._kernels[0].space
+        if len(space.states) <= _WHOLE_STATES:
+            return self.merge(classes, _invariant)
+        w = [self._rng.getrandbits(20) for _ in space.states]
+        c = [self._rng.getrandbits(20) for _ in space.owners]
+        for s, base in enumerate(space.starts[:-1]):
+            c[base] -= sum(c[i] for i in space.rows_at(s))
+        streams = {k: _enclosures(self._kernels[k], c, w, self._budget) for k, *_ in classes}
         merged: _Classes = []
-        for done, members in enumerate(classes, 1):
-            self._budget.check(f"confirming kernel {done:,} of {len(classes):,}")
-            Q = self._kernels[members[0]]
-            if home := next((c for c in merged if same(self._kernels[c[0]], Q)), None):
-                home += members
-            else:
-                merged.append(list(members))
+        runs = [classes]
+        while runs:
+            for first, *others in _overlapping(runs.pop(), streams):
+                same = [self._equivalent(first[0], members[0]) for members in others]
+                merged.append(first + [k for members in compress(others, same) for k in members])
+                runs.append([members for members, found in zip(others, same) if not found])
         return merged
 
-    def state_action(self, classes: _Classes) -> _Classes:
-        """Sort by G itself if it is small, else by G w for a random w, confirmed by finding L."""
-        n = len(self._kernels[0].states)
-        if n <= _WHOLE_STATES:
-            return self.merge(classes, _invariant)
-        w = [self._rng.getrandbits(30) for _ in range(n)]
-        few = n > _CHEAP_STATES and len(classes) <= _FEW_CLASSES
-        buckets = [classes] if few else self._buckets(classes, lambda P: self._gaps(P, w))
-
-        def same(P: Kernel, Q: Kernel) -> bool:
-            return isinstance(find_value_map(P, Q, self._budget), ValueMap)
-
-        return [c for bucket in buckets for c in self._confirmed(bucket, same)]
-
-    def _gaps(self, P: Kernel, w: list[int]) -> Hashable:
-        starts = P.space.starts
-        resolvent = Resolvent([P.rows[i] for i in starts[:-1]], P.gamma)
-        values, denominator = resolvent.solve(w, self._budget)
-        later = [(dot(row, values), row[2]) for row in P.rows]
-        pairs = ((later[i], later[starts[s]]) for i, s in enumerate(P.space.owners))
-        return hash(tuple(fraction(a * d - c * b, b * d * denominator) for (a, b), (c, d) in pairs))
+    def _equivalent(self, j: int, k: int) -> bool:
+        self._budget.check(f"confirming kernel {k + 1:,} of {len(self._kernels):,}")
+        found = find_value_map(self._kernels[j], self._kernels[k], self._budget)
+        return isinstance(found, ValueMap)
 
     def transition(self, classes: _Classes) -> _Classes:
         """Kernels are equivalent exactly when the same rows are hidden and the others are equal."""
@@ -150,7 +172,6 @@ class _Sorter:
 
     def state(self, classes: _Classes) -> _Classes:
         """Sort by the optimal actions for a few state rewards, and confirm by a full comparison."""
-        from exactmdp.equivalence.state import compare_state
         from exactmdp.solving.optimizer import Optimizer
 
         space = self._kernels[0].space
@@ -162,11 +183,21 @@ class _Sorter:
 
             return self._buckets(bucket, optimal)
 
-        def same(P: Kernel, Q: Kernel) -> bool:
-            return bool(compare_state(P, Q, self._budget))
-
         buckets = [classes]
         for _ in range(_STATE_PROBES * len(classes).bit_length()):
             reward = [self._rng.randint(-99, 99) for _ in space.states]
             buckets = [part for bucket in buckets for part in refined(bucket, reward)]
-        return [c for bucket in buckets for c in self._confirmed(bucket, same)]
+        return [c for bucket in buckets for c in self._compared(bucket)]
+
+    def _compared(self, classes: _Classes) -> _Classes:
+        from exactmdp.equivalence.state import compare_state
+
+        merged: _Classes = []
+        for members in classes:
+            Q = self._kernels[members[0]]
+            homes = (c for c in merged if compare_state(self._kernels[c[0]], Q, self._budget))
+            if home := next(homes, None):
+                home += members
+            else:
+                merged.append(list(members))
+        return merged

@@ -29,7 +29,7 @@ def identify(
     rewards: IdentifiableClass = "state-action",
     *,
     dimension: bool = False,
-    bounds: bool | Iterable[Any] = False,
+    bounds: bool | Iterable[Any] | None = False,
     discount: Any = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -50,7 +50,7 @@ def identify(
     decide = _state_action if read_class(rewards) == "state-action" else _transition
     P.gamma  # noqa: B018  (a class is defined only at a discount)
     entries = None
-    if bounds is not False:
+    if bounds is not False and bounds is not None:
         from exactmdp.identifiability.bounds import read_places
 
         entries = read_places(P.space, bounds)

@@ -105,8 +105,8 @@ def _why_second(cause: Cause) -> str:
     states, y = some(cause.states), cause.successor
     if cause.kind == "restart":
         return (
-            f"Every action at every state can lead to state {y}. No choice affects the part of that "
-            f"chance which they all share, so it could as well go to state {states}."
+            f"Every action at every state can lead to state {y}. No choice affects the part of "
+            f"that chance which they all share, so it could as well go to state {states}."
         )
     if cause.kind == "common":
         return (
