@@ -3,7 +3,7 @@
 Every string in a block is plain text. Each medium escapes it, so labels can never become markup.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -33,9 +33,10 @@ class Headline:
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph."""
+    """A paragraph. If it holds no label, `formulas` may map pieces of it to their LaTeX."""
 
     text: str
+    formulas: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

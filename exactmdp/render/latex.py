@@ -20,7 +20,7 @@ _SPECIAL = {c: "\\" + c for c in "#$%&{}"} | {
     "_": r"\_",
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
+    "~": r"$\sim$",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
@@ -37,8 +37,9 @@ _GREEK = dict(zip(map(chr, range(0x3B1, 0x3CA)), _LETTERS.split()))
 
 # Lengths are in points, for the article class at 10 pt. Widths are estimates, on the safe side.
 _PAGE, _PADDING, _LEAST_TEXT = 345.0, 8.0, 70.0
-_LINES = 32  # of one tabular, which cannot break across pages
+_LINES = 28  # of one tabular, which cannot break across pages
 _SMALLER = 0.88  # \footnotesize
+_KEEP = r"\nopagebreak"
 
 
 def escape(text: str) -> str:
@@ -61,19 +62,27 @@ def _width(text: str) -> float:
     return sum(map(one, visible(text)))
 
 
-def _breakable(text: str) -> Typeset:
-    """Escape a text, and let a line break inside any word that is too long for a column."""
-
-    def word(letters: str) -> str:
-        if _width(letters) <= _LEAST_TEXT * 2:
-            return escape(letters)
-        return r"\hspace{0pt}".join(map(escape, letters))
-
-    return Typeset(" ".join(map(word, text.split(" "))), _width(text))
+def _breakable(text: str, room: float) -> str:
+    """Escape a text, and let a line break inside any word that is wider than `room`."""
+    return " ".join(
+        escape(word) if _width(word) <= room else r"\hspace{0pt}".join(map(escape, word))
+        for word in text.split(" ")
+    )
 
 
-def _paragraph(text: str, style: str = "") -> str:
-    return rf"{{\raggedright\noindent{style} {_breakable(text).source}\par}}"
+def _paragraph(block: Text, style: str = "") -> str:
+    pattern = "|".join(map(re.escape, block.formulas)) or "(?!)"
+    pieces = re.split(f"({pattern})", block.text)
+    source = "".join(
+        f"${block.formulas[piece]}$" if k % 2 else _breakable(piece, _PAGE / 2)
+        for k, piece in enumerate(pieces)
+    )
+    return rf"{{\raggedright\noindent{style} {source}\par}}"
+
+
+def _centred(setup: str, body: str) -> str:
+    """Display something. Unlike the center environment, this invites no page break before it."""
+    return f"\\medskip{{\\centering{setup}\n{body}\\par}}\\medskip"
 
 
 def render(blocks: Iterable[Block]) -> str:
@@ -81,48 +90,49 @@ def render(blocks: Iterable[Block]) -> str:
     parts: list[str] = []
     for is_matrix, run in groupby(unabridged(blocks), lambda b: isinstance(b, NamedMatrix)):
         if is_matrix:
+            parts += [_KEEP] * bool(parts)
             parts += _matrices([block for block in run if isinstance(block, NamedMatrix)])
             continue
         for block in run:
             if isinstance(block, Headline):
-                parts.append(r"\medskip" * bool(parts) + _paragraph(block.text, r"\bfseries"))
+                headline = _paragraph(Text(block.text), r"\bfseries")
+                parts.append(r"\medskip" * bool(parts) + headline + _KEEP)
             elif isinstance(block, Text):
-                parts.append(_paragraph(block.text))
+                parts.append(_paragraph(block))
             elif isinstance(block, Table):
                 parts += _table(block)
     return "\n\n".join(parts)
 
 
-def _table(table: Table, keys: int | None = None) -> Iterator[str]:
-    """Set a table, in as many pieces as a page needs. Each repeats the first `keys` columns."""
+def _table(table: Table, keys: int = 2) -> Iterator[str]:
+    """Set a table, in as many pieces as a page needs. Each repeats up to `keys` columns of text."""
     numbers = Numbers(table.rows, stacked=False)
-
-    def cell(value: Cell) -> Typeset:
-        if isinstance(value, str):
-            return _breakable(value)
-        source, width = numbers.typeset(value)
-        return Typeset(f"${source}$", width)
-
-    lines = [list(map(cell, row)) for row in (table.header, *table.rows)]
-    worded = [all(isinstance(row[j], str) for row in table.rows) for j in range(len(table.header))]
-    if keys is None:
-        keys = min(2, [*worded, False].index(False), len(worded) - 1)
-    natural = [max(line[j].width for line in lines) for j in range(len(worded))]
-    least = [max((line[j].width for line in lines[1:]), default=0) for j in range(len(worded))]
-    widths = _fitted(natural, [0 if text else w for text, w in zip(worded, least)])
+    given = list(zip(table.header, *table.rows))
+    worded = [all(isinstance(cell, str) for cell in column) for column in given]
+    columns = [[_cell(cell, numbers) for cell in column] for column in given]
+    natural = [max(cell.width for cell in column) for column in columns]
+    least = [0 if text else max(c.width for c in at[1:]) for text, at in zip(worded, columns)]
+    widths = _fitted(natural, least)
+    kinds = ["l" if text else "r" for text in worded]
+    for j in (j for j, width in enumerate(widths) if width < natural[j]):
+        kinds[j] = f"p{{{widths[j] / 10:.1f}em}}"
+        columns[j] = [_cell(cell, numbers, widths[j]) for cell in given[j]]
     if table.caption:
-        yield _paragraph(table.caption)
-    for columns in _pieces(widths, keys):
-        kinds = [
-            f"p{{{widths[j]:.0f}pt}}" if widths[j] < natural[j] else "rl"[worded[j]]
-            for j in columns
-        ]
-        yield from _tabulars(
-            [[line[j] for j in columns] for line in lines], kinds, [widths[j] for j in columns]
-        )
+        yield _paragraph(Text(table.caption)) + _KEEP
+    for piece in _pieces(widths, min(keys, [*worded[:-1], False].index(False))):
+        lines = list(zip(*(columns[j] for j in piece)))
+        yield from _tabulars(lines, [kinds[j] for j in piece], [widths[j] for j in piece])
     if table.omitted:
         yield rf"\noindent\dots{{}} and {table.omitted:,} more rows."
     yield from numbers.notes()
+
+
+def _cell(value: Cell, numbers: Numbers, room: float | None = None) -> Typeset:
+    if not isinstance(value, str):
+        source, width = numbers.typeset(value)
+        return Typeset(f"${source}$", width)
+    source = escape(value) if room is None else r"\raggedright " + _breakable(value, room)
+    return Typeset(source, _width(value))
 
 
 def _fitted(natural: Sequence[float], least: Sequence[float]) -> list[float]:
@@ -130,7 +140,7 @@ def _fitted(natural: Sequence[float], least: Sequence[float]) -> list[float]:
     cap = _PAGE
     while True:
         widths = [max(floor, min(width, cap)) for width, floor in zip(natural, least)]
-        if cap <= 2 * _LEAST_TEXT or sum(widths) + _PADDING * len(widths) <= _PAGE:
+        if cap <= _LEAST_TEXT or sum(widths) + _PADDING * len(widths) <= _PAGE:
             return widths
         cap -= 5
 
@@ -150,24 +160,27 @@ def _tabulars(
     lines: Sequence[Sequence[Typeset]], kinds: Sequence[str], widths: Sequence[float]
 ) -> Iterator[str]:
     def source(line: Sequence[Typeset]) -> str:
-        cells = (r"\raggedright " * (k[0] == "p") + c.source for c, k in zip(line, kinds))
-        return " & ".join(cells) + (r" \tabularnewline" if kinds[-1][0] == "p" else r" \\")
+        end = r" \tabularnewline" if kinds[-1][0] == "p" else r" \\"
+        return " & ".join(cell.source for cell in line) + end
+
+    def tall(line: Sequence[Typeset]) -> int:
+        return max(1 + int(1.3 * c.width / w) if c.width > w else 1 for c, w in zip(line, widths))
 
     pages: list[list[str]] = [[]]
-    height = 0
+    room = _LINES - tall(lines[0])
     for line in lines[1:]:
-        tall = max(1 + int(1.1 * c.width // w) if c.width > w else 1 for c, w in zip(line, widths))
-        if height + tall > _LINES and pages[-1]:
+        if tall(line) > room and pages[-1]:
             pages.append([])
-            height = 0
+            room = _LINES - tall(lines[0])
         pages[-1].append(source(line))
-        height += tall
+        room -= tall(line)
     size = r"\footnotesize" * (sum(widths) + _PADDING * len(widths) > _PAGE)
     header = [source(lines[0]) + r" \hline"] * any(cell.source for cell in lines[0])
-    start = r"\begin{center}\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.2}" + size
+    stretch = 1.45 if any(r"\frac" in row for page in pages for row in page) else 1.15
+    setup = size + rf"\setlength{{\tabcolsep}}{{.4em}}\renewcommand{{\arraystretch}}{{{stretch}}}"
     for page in pages:
-        opening = [start, rf"\begin{{tabular}}{{{''.join(kinds)}}}", *header]
-        yield "\n".join([*opening, *page, r"\end{tabular}", r"\end{center}"])
+        opening = rf"\begin{{tabular}}{{{''.join(kinds)}}}"
+        yield _centred(setup, "\n".join([opening, *header, *page, r"\end{tabular}"]))
 
 
 def _matrices(matrices: Sequence[NamedMatrix]) -> Iterator[str]:
@@ -185,10 +198,10 @@ def _matrices(matrices: Sequence[NamedMatrix]) -> Iterator[str]:
         displays[-1].append(one)
     for display in displays:
         size = r"\footnotesize" * (display[0].width > _PAGE)
-        tight = r"\setlength{\arraycolsep}{3pt}\renewcommand{\arraystretch}{1.3}"
+        tight = r"\setlength{\arraycolsep}{.3em}\renewcommand{\arraystretch}{1.45}"
         body = "\n\\qquad\n".join(one.source for one in display)
-        yield f"\\begin{{center}}{size}{tight}$\n{body}\n$\\end{{center}}"
-    yield _paragraph(f"Rows and columns are in the order {', '.join(matrices[0].labels)}.")
+        yield _centred(size + tight, f"${body}$")
+    yield _paragraph(Text(f"Rows and columns are in the order {', '.join(matrices[0].labels)}."))
     yield from numbers.notes()
 
 

@@ -37,9 +37,9 @@ p, td, th { white-space: pre-wrap; }
 table { display: block; width: fit-content; max-width: 100%; max-height: 32rem; overflow: auto;
   border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
 th, td { padding: .2rem .7rem; text-align: left; border-bottom: 1px solid #e2e2e2;
-  overflow-wrap: break-word; max-width: 24rem; }
+  overflow-wrap: break-word; max-width: 14rem; }
 th { position: sticky; top: 0; background: #f4f4f4; }
-.number { text-align: right; }
+.number { text-align: right; max-width: none; }
 small { color: #595959; }
 figure { margin: 1.5rem 0; break-inside: avoid; }
 img { max-width: 100%; }
@@ -122,6 +122,6 @@ def _certificate(comparison: Comparison | Comparisons) -> Iterator[str]:
     link = f'<a download="certificate.json" href="{_embedded("application/json", data)}">'
     yield (
         f"<p>{link}Download the certificate</a> ({len(data):,} bytes). It holds both kernels and "
-        "the evidence for each decided verdict. A checker that shares no code with the solver "
-        "confirms it:</p>\n<pre>exactmdp verify certificate.json</pre>"
+        "the evidence for each decided verdict, with no number rounded. A checker that shares no "
+        "code with the solver confirms it:</p>\n<pre>exactmdp verify certificate.json</pre>"
     )

@@ -53,8 +53,7 @@ def draw_diagrams(
     for edge, lines in (item for one in labels for item in one.items()):
         if len(lines) > _MAX_LINES:
             return False
-        width = max(sheet.width(text, size=_SIZE, bold=bold) for text, bold in lines)
-        known = sizes.get(edge, (0, 0))
+        width, known = _width(sheet, lines), sizes.get(edge, (0, 0))
         sizes[edge] = max(known[0], width), max(known[1], len(lines) * _SIZE * LEADING)
     widths = [max(_NODE, sheet.width(state) + 14) for state in states]
     layouts = (_layout(widths, sizes, spacing) for spacing in range(120, 201, 20))
@@ -78,6 +77,12 @@ def _labels(kernel: Kernel, changed: Container[int]) -> _Labels:
             text = f"{CHANGED * (i in changed)}{space.action_of(i)}: {numeral(p)}"
             labels.setdefault((space.owners[i], t), []).append((text, i in changed))
     return labels
+
+
+def _width(sheet: Sheet, lines: Sequence[tuple[str, bool]]) -> float:
+    """Return the width of a label, whose unmarked lines are indented beside marked ones."""
+    indent = CHANGED * any(bold for _, bold in lines)
+    return max(sheet.width(indent * (not b) + text, size=_SIZE, bold=b) for text, b in lines)
 
 
 def _point(z: complex) -> Point:
@@ -166,9 +171,10 @@ def _draw(
         marked = any(bold for _, bold in lines)
         _arrow(sheet, [z + shift for z in layout.arrows[edge]], marked)
         x, y = _point(complex(*layout.labels[edge].centre) + shift)
-        x -= max(sheet.width(text, size=_SIZE, bold=bold) for text, bold in lines) / 2
+        x -= _width(sheet, lines) / 2
+        indent = sheet.width(CHANGED, size=_SIZE) * marked
         for k, (text, bold) in enumerate(lines):
-            at = x, y + (k - (len(lines) - 1) / 2) * _SIZE * LEADING
+            at = x + indent * (not bold), y + (k - (len(lines) - 1) / 2) * _SIZE * LEADING
             sheet.text(at, text, _SIZE, "left", colour=ORANGE if bold else INK, bold=bold)
 
 

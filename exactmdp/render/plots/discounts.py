@@ -45,7 +45,7 @@ def draw(sheet: Sheet, result: Sweep) -> None:
     sheet.caption(
         f"The curves are those of {len(shown)} of the {len(labels):,} states."
         * (len(shown) < len(labels)),
-        f"The factor 1 {MINUS} {GAMMA} keeps them bounded.",
+        f"The factor 1 {MINUS} {GAMMA} keeps the curves bounded.",
         "Each vertical line is a breakpoint." * bool(points),
     )
     if len(points) <= 3 and len(labels) <= _MAX_STATES:
@@ -54,9 +54,7 @@ def draw(sheet: Sheet, result: Sweep) -> None:
         _draw_changes(sheet, result, changing)
 
 
-def _values(
-    result: Sweep, places: Sequence[float], gammas: Sequence[float]
-) -> tuple[np.ndarray, Fraction]:
+def rescaled_values(result: Sweep, gammas: Sequence[float]) -> tuple[np.ndarray, Fraction]:
     """Return (1 - gamma) V at each discount, in floats, and the unit that they are given in."""
     kernel, reward, space = result.kernel, result.reward, result.kernel.space
     paid = list(reward.expected(kernel.rows))
@@ -71,7 +69,7 @@ def _values(
     matrix = csr_array((chances, columns, starts), shape=(len(paid), len(space.states)))
     values = []
     for gamma in gammas:
-        optimal = result.intervals[bisect_left(places, gamma)].optimal
+        optimal = result.intervals[bisect_left(result.breakpoints, Fraction(gamma))].optimal
         rows = [space.find_row(s, min(optimal[x])) for s, x in enumerate(space.states)]
         system = eye_array(len(rows), format="csr") - gamma * matrix[rows]
         earned = np.where(once, (1 - gamma) * rewards, rewards)[rows]
@@ -85,7 +83,7 @@ def _draw_curves(
     steps = 80 if len(result.kernel.states) <= 300 else 24
     even = [1 - (k / steps) ** 1.5 for k in range(steps + 1)]  # denser where the curves bend
     gammas = sorted({min(gamma, _NEAR_ONE) for gamma in (*even, *places[:steps])})
-    values, unit = _values(result, places, gammas)
+    values, unit = rescaled_values(result, gammas)
     curves = values[:, shown].T
     pad = max(0.05 * np.ptp(curves), 1e-4)
     low, high = curves.min() - pad, curves.max() + pad

@@ -1,22 +1,25 @@
 """A gridworld's values, with an arrow for every optimal action."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.textpath import TextPath
 
 from exactmdp.builders import GridLayout
 from exactmdp.model.space import STAY
-from exactmdp.render.plots.lettering import ABOUT, MINUS
+from exactmdp.render.plots.lettering import MINUS, numeral
 from exactmdp.render.plots.readings import Readings
-from exactmdp.render.plots.scales import colour_bar, image
+from exactmdp.render.plots.scales import colour_bar, image, magnitude, ratio
 from exactmdp.render.plots.sheet import GREY, INK, SMALL, Box, Point, Sheet
 from exactmdp.solving.results import Solution
 
 # Light throughout, so that black arrows show on every cell and walls stand apart.
 _RAMP = LinearSegmentedColormap.from_list("values", ["#fffbe0", "#b5e0d0", "#4f9fd3"])
-_WALL = "#3d3d3d"
+_WALL = (61, 61, 61, 255)
 _NUMBERED = 12  # cells a side, up to which each has room for its value
+_QUESTION = TextPath((-0.27, -0.36), "?", size=1, usetex=False)
 
 
 def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLayout) -> str:
@@ -28,20 +31,15 @@ def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLa
     left, top = 20, sheet.bottom + 8
     box = Box(left, top, left + cell * layout.width, top + cell * layout.height)
     cells = [layout.cells[state] for state in solution.kernel.states]
-    colours = np.full((layout.height, layout.width, 4), to_rgba(_WALL))
-    colours[tuple(zip(*cells))] = _RAMP(values.shares)
+    colours = np.full((layout.height, layout.width, 4), _WALL, np.uint8)
+    colours[tuple(zip(*cells))] = _RAMP(values.shares, bytes=True)
     image(sheet, box, colours)
     _draw_lines(sheet, box, layout, cell)
     centres = [complex(left + (c + 0.5) * cell, top + (r + 0.5) * cell) for r, c in cells]
     _draw_actions(sheet, solution, layout, centres, cell)
-    if side <= _NUMBERED:
-        for s, centre in enumerate(centres):
-            text = values.text(s, 0, 3).removeprefix(ABOUT)
-            size = min(SMALL, SMALL * 0.5 * cell / sheet.width(text, size=SMALL))
-            sheet.text((centre.real, centre.imag), text, size)
-    prizes = _prizes(solution)
+    numbers = _draw_numbers(sheet, values, centres, cell) if side <= _NUMBERED else ""
+    prizes, raised = _prizes(solution), 0.22 * cell * bool(numbers)
     for sign, marker in ((1, "+"), (-1, "_")):
-        raised = 0.22 * cell * (side <= _NUMBERED)
         held = (centres[s] for s, prize in prizes.items() if prize == sign)
         sheet.marks([(z.real, z.imag - raised) for z in held], marker, min(8, 0.4 * cell), INK, INK)
     ends = values.text(values.ends[0], 0, 3), values.text(values.ends[1], 0, 3)
@@ -51,8 +49,22 @@ def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLa
         "An arrow marks each optimal action, and a frame a cell with no move."
         + f" Its + or {MINUS} is the sign of the {earned} for entering it." * bool(prizes)
         + " Dark cells are walls." * (len(cells) < layout.height * layout.width)
-        + " Numbers are rounded." * (side <= _NUMBERED)
+        + numbers
     )
+
+
+def _draw_numbers(sheet: Sheet, values: Readings, centres: Sequence[complex], cell: float) -> str:
+    """Write every value to the same decimal place, and return the sentence that says so."""
+    low, high = values.scale.low, values.scale.high
+    exponent = magnitude(max(high, -low) or 1)
+    plain = -1 <= exponent <= 2
+    unit, places = (1, min(2, 2 - exponent)) if plain else (Fraction(10) ** exponent, 2)
+    start, span = ratio(low, unit), ratio(high - low, unit)
+    texts = [f"{start + share * span:z.{places}f}".replace("-", MINUS) for share in values.shares]
+    size = min(9, 9 * 0.5 * cell / sheet.width(*texts, size=9))
+    for centre, text in zip(centres, texts):
+        sheet.text((centre.real, centre.imag), text, size)
+    return " Numbers are rounded" + ("." if plain else f", in units of {numeral(unit, 5)}.")
 
 
 def _prizes(solution: Solution) -> dict[int, int]:
@@ -99,7 +111,7 @@ def _draw_actions(
     for way, points in places.items():
         if way is None:
             raised = [(x, y - 0.3 * cell * numbered) for x, y in points]
-            sheet.marks(raised, "$?$", min(10, 0.7 * cell), INK)
+            sheet.marks(raised, _QUESTION, min(10, 0.7 * cell), INK)
         elif way:
             outline = [((z * way).real, (z * way).imag) for z in arrow]
             sheet.marks(points, outline, 0.94 * cell, INK)

@@ -96,7 +96,7 @@ def draw_maps(
     width, height = 150 if len(layers) > 1 else 340, min(300, max(120, 10 * count))
     shown = _spread(count, height // 10 if count <= 30 else 11)
     labels = row_names(space, shown)
-    left, top = sheet.width(*labels, size=SMALL) + 16, top + 14 * bool(layers[0].title)
+    left, top = sheet.width(*labels, size=SMALL) + 16, top + 16 * bool(layers[0].title)
     for i, label in zip(shown, labels):
         sheet.text((left - 14, top + height * (i + 0.5) / count), label, SMALL, "right")
     bands = sorted({i * shape[0] // count for i in marked})
@@ -104,7 +104,7 @@ def draw_maps(
     sheet.marks([(left - 6, y) for y in heights], ">", 6 if len(bands) < 50 else 3, ORANGE)
     for k, layer in enumerate(layers):
         box = Box(left + k * (width + 14), top, left + k * (width + 14) + width, top + height)
-        sheet.text((box.centre[0], top - 10), layer.title, 11, bold=True)
+        sheet.text((box.centre[0], top - 13), layer.title, 11, bold=True)
         _draw_map(sheet, box, layer, _largest(layer, shape, n))
         column_labels(sheet, box, space.states)
     below = sheet.extent.bottom + 8

@@ -21,7 +21,8 @@ MINUS = "\N{MINUS SIGN}"
 STAR = "\N{BLACK STAR}"
 
 _HINTING = 1.04  # fitting letters to pixels widens a line by up to this much
-_BREAK = re.compile(rf"(?<![={ABOUT}]) (?![={ABOUT}]|[^()]{{0,30}}\))")
+_KEYS = "\u25a0-\u2605"  # the triangles, circles and stars that captions explain
+_BREAK = re.compile(rf"(?<![={ABOUT}{_KEYS}]) (?![={ABOUT}]|[^()]{{0,30}}\))")
 
 
 class Lettering:

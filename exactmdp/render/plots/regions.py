@@ -34,10 +34,10 @@ def draw(sheet: Sheet, thing: Regions | Listing | Region) -> None:
     elif listing.found:
         shown = listing.found[:_MAX_LISTED]
         key = {_choice(region): Cell(f"R{k}") for k, region in enumerate(shown, 1)}
-        _draw_key(sheet, (0, sheet.bottom), kernel, key)
+        count = _draw_key(sheet, (0, sheet.bottom), kernel, key)
         sheet.caption(
             f"The optimal actions inside {len(shown)} of {counted(len(listing.found), 'region')},",
-            f"at {min(len(kernel.states), _MAX_STATES)} of {counted(len(kernel.states), 'state')}.",
+            f"at {count} of {counted(len(kernel.states), 'state')}.",
             "The regions themselves are drawn for 2 or 3 states.",
         )
 
@@ -48,14 +48,17 @@ def _choice(region: Region) -> _Choice:
     return tuple(chosen_names(region.kernel, s, actions) for s, actions in optimal)
 
 
-def _draw_key(sheet: Sheet, at: Point, kernel: Kernel, key: dict[_Choice, Cell]) -> None:
-    """Tabulate named policies, giving the states at which they differ precedence."""
+def _draw_key(sheet: Sheet, at: Point, kernel: Kernel, key: dict[_Choice, Cell]) -> int:
+    """Tabulate named policies at as many states as fit, those where they differ first."""
     states = short_space(kernel).states
     varied = sorted(range(len(states)), key=lambda s: len({choice[s] for choice in key}) == 1)
-    shown = sorted(varied[:_MAX_STATES])
+    texts = (actions_text(choice[s]) for choice in key for s in varied[:_MAX_STATES])
+    widest = sheet.width(*texts, *(states[s] for s in varied[:_MAX_STATES]), size=SMALL) + 10
+    shown = sorted(varied[: min(_MAX_STATES, max(3, int(700 / widest)))])
     rows = [[name, *(Cell(actions_text(choice[s])) for s in shown)] for choice, name in key.items()]
     header = ["at state", *(states[s] for s in shown)]
     table(sheet, (at[0], at[1] + 14), header, rows, column_widths(sheet, header, rows))
+    return len(shown)
 
 
 def draw_discs(
@@ -83,8 +86,10 @@ def draw_discs(
     named, key = _fill(discs, listings, reward)
     naming = f"Each region is named by its optimal actions at the states ({', '.join(states)})."
     if key:
-        at = discs[-1].centre[0] + RADIUS + reach + 36, top - RADIUS - 20
-        _draw_key(sheet, at, kernel, key)
+        right = discs[-1].centre[0] + RADIUS + reach + 36
+        _draw_key(
+            sheet, (right, top - RADIUS - 20) if right < 520 else (0, sheet.bottom), kernel, key
+        )
         naming = "The table gives the optimal actions inside each named region."
     if any(len(listing.found) > _MAX_NAMED for listing in listings):
         naming += f" There are {' and '.join(f'{len(x.found):,}' for x in listings)} regions."

@@ -27,6 +27,11 @@ def ratio(top: Number, bottom: Number) -> float:
     return top.numerator * bottom.denominator / (top.denominator * bottom.numerator)
 
 
+def magnitude(value: Number) -> int:
+    """Return the exponent of a positive number's leading digit, give or take a rounding."""
+    return math.floor(math.log10(value.numerator) - math.log10(value.denominator))
+
+
 @dataclass(frozen=True)
 class Scale:
     """The numbers from `low` to `high`, laid from 0 to 1."""
@@ -42,8 +47,7 @@ class Scale:
         span = Fraction(self.high - self.low)
         if not span:
             return [(0.5, numeral(self.low))]
-        digits = math.log10(span.numerator) - math.log10(span.denominator)
-        unit = Fraction(10) ** (math.floor(digits) - 1)
+        unit = Fraction(10) ** (magnitude(span) - 1)
         step = next(unit * k for k in (2, 5, 10, 20, 50) if span <= 6 * unit * k)
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         return [(self.share(k * step), numeral(k * step, 0, 6)) for k in counts]

@@ -18,14 +18,14 @@ from exactmdp.render.plots.tables import ROW, bars, row_labels
 from exactmdp.solving.results import Solution
 
 _MAX_BARS, _MAX_ACTIONS, _COLUMNS = 40, 12, 200
-_MAX_CELLS = 250_000
+_MAX_SIDE = 500  # cells, beyond which a gridworld's arrows are smaller than a printer's dots
 
 
 def draw(sheet: Sheet, solution: Solution) -> None:
     kernel, values = solution.kernel, Readings(solution)
     sheet.title(f"Optimal {values.noun}s and actions{discount_text(kernel)}")
     layout = grid_layout(kernel)
-    if layout is not None and layout.height * layout.width <= _MAX_CELLS:
+    if layout is not None and max(layout.height, layout.width) <= _MAX_SIDE:
         legend = draw_grid(sheet, solution, values, layout)
     elif len(kernel.states) <= _MAX_BARS:
         legend = _draw_bars(sheet, solution, values)

@@ -83,17 +83,18 @@ def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) 
     """Give each action's matrix, as the paper does, or else a table with every entry."""
     states, actions = kernel.states, kernel.space.actions
     count = sum(len(kernel.rows[i][0]) for i in rows)
-    mostly_zero = len(states) > 2 * MAX_COLUMNS and count <= min(PAGE_ROWS, 3 * len(rows))
-    if len(states) > PAGE_COLUMNS or mostly_zero:
+    mostly_zero = len(states) > MAX_COLUMNS and count <= min(PAGE_ROWS, 3 * len(rows))
+    uniform = len(rows) == len(kernel.rows) <= PAGE_ROWS and len(set(map(frozenset, actions))) == 1
+    if uniform and len(states) <= 2 * MAX_COLUMNS:
+        yield from [Text(caption)] * bool(caption)
+        yield from (NamedMatrix(name, states, kernel.matrix(a), a) for a in actions[0])
+    elif len(states) > PAGE_COLUMNS or mostly_zero:
         lines = (
             [*_pair(kernel, i), states[c], p]
             for i in rows
             for c, p in entries(kernel.rows[i]).items()
         )
         yield summary(caption, ["state", "action", "next", "probability"], lines, count)
-    elif len(rows) == len(kernel.rows) <= PAGE_ROWS and len(set(map(frozenset, actions))) == 1:
-        yield from [Text(caption)] * bool(caption)
-        yield from (NamedMatrix(name, states, kernel.matrix(a), a) for a in actions[0])
     else:
         yield _by_column(kernel, caption, rows)
 
