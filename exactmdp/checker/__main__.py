@@ -1,6 +1,7 @@
 """`python -S -m checker CERTIFICATE` exits with 0 if it is valid and 1 if it is refused."""
 
 import gc
+import signal
 import sys
 
 from . import Refused, check
@@ -28,6 +29,8 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # a long claim may be piped into `head`
     gc.disable()  # a large model is millions of objects without a cycle
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(main(sys.argv[1:]))
