@@ -81,6 +81,7 @@ _BUILDERS = {
     "many regions": lambda: exactmdp.regions(random_kernel(4)).take(5),
     "flat region": lambda: exactmdp.state_region(example("5.4-p"), {"0": "a", "1": "b"}),
     "polygon": lambda: exactmdp.identify(example("3.9-p"), dimension=True, bounds=True),
+    "wordy polygon": lambda: exactmdp.identify(random_kernel(2, label=wordy)),
     "segment": lambda: exactmdp.identify(example("4.5-p"), "transition"),
     "ranges": lambda: exactmdp.identify(random_kernel(5), bounds=True),
     "identified": lambda: exactmdp.identify(example("gridworld")),

@@ -55,7 +55,7 @@ def plot(thing: object, path: str | os.PathLike[str] | None = None) -> "Picture"
 
     >>> from exactmdp import compare, example
     >>> plot(compare(example("4.5-p"), example("4.5-q"), "transition")).get_label()
-    "Equivalent for transition rewards r(s,a,s'), \N{GREEK SMALL LETTER GAMMA} = 9/10"
+    'Equivalent for transition rewards, \N{GREEK SMALL LETTER GAMMA} = 9/10'
     """
     check_plot_path(path)
     kind = type(thing)

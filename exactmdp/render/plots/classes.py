@@ -68,8 +68,9 @@ def _draw_class(
         legend += f" The other {len(ranges) - len(shown):,} probabilities are fixed."
     left = _draw_ranges(sheet, top, P, other, shown)
     if len(P.states) == 2:
-        _draw_polygon(sheet, (left + 24, top), P, other, result.equivalence_class.vertices())
-        legend += " On the right is the whole class: these two probabilities fix all the others."
+        legend += _draw_polygon(
+            sheet, (left + 24, top), P, other, result.equivalence_class.vertices()
+        )
     sheet.caption("Each bar spans the values that a probability takes over the class.", legend)
 
 
@@ -134,13 +135,15 @@ def _ends(found: Range) -> str:
 
 def _draw_polygon(
     sheet: Sheet, at: Point, P: Kernel, other: Kernel, corners: tuple[Kernel, ...]
-) -> None:
-    """Draw a two-state class by each state's first row. These fix L, by formula (20)."""
+) -> str:
+    """Draw a two-state class by each state's first row, which fix L, and return its legend."""
     space, ticks = short_space(P), UNIT.ticks()
     left, top = at[0] + margin(sheet, ticks), at[1]
     chart = Chart(sheet, Box(left, top, left + _SIDE, top + _SIDE))
-    chart.x_axis(ticks, _name(space, 0, 0))
-    chart.y_axis(ticks, _name(space, space.starts[1], 0))
+    titles = _name(space, 0, 0), _name(space, space.starts[1], 0)
+    fits = sheet.width(*titles) <= _SIDE
+    chart.x_axis(ticks, titles[0] if fits else "x")
+    chart.y_axis(ticks, titles[1] if fits else "y")
     pairs = [(_value(K, 0, 0), _value(K, space.starts[1], 0)) for K in (P, other, *corners)]
     own, second, *outline = (chart.at(float(x), float(y)) for x, y in pairs)
     width = 1 if len(corners) > 2 else 3
@@ -151,6 +154,8 @@ def _draw_polygon(
         sheet.reserve(Box.around(point, 4, 4))
     for (x, y), point in zip(pairs[2:], outline):
         _name_corner(chart, point, outline, f"({numeral(x)}, {numeral(y)})")
+    axes = "these two probabilities" if fits else f"x = {titles[0]} and y = {titles[1]}"
+    return f" On the right is the whole class: {axes} fix all the others."
 
 
 def _name_corner(chart: Chart, corner: Point, outline: list[Point], text: str) -> None:

@@ -15,7 +15,6 @@ from exactmdp.render.plots.tables import Cell, labelled_table
 from exactmdp.render.views.model import reward_block
 from exactmdp.solving import solve
 
-_FORMS = {"transition": "r(s,a,s')", "state-action": "r(s,a)", "state": "r(s)"}
 _REGIONS_TIMEOUT = 20.0
 _MAX_ACTIONS, _MAX_PAID = 8, 6
 _SMALL = 10  # states, up to which the witness is solved in full
@@ -25,9 +24,7 @@ Panel = Callable[[Sheet], None]
 
 def draw(sheet: Sheet, thing: Comparison | Comparisons) -> None:
     results = thing.results if isinstance(thing, Comparisons) else (thing,)
-    lines = [
-        f"{r.verdict.capitalize()} for {r.rewards} rewards {_FORMS[r.rewards]}" for r in results
-    ]
+    lines = [f"{r.verdict.capitalize()} for {r.rewards} rewards" for r in results]
     sheet.title(*lines[:-1], lines[-1] + discount_text(results[0].P))
     for _, panel in panels(thing):
         panel(sheet)
