@@ -267,3 +267,20 @@ def test_numbers_beyond_4300_digits_print(run):
     assert run("compare", "p.json", "r.json").exit_code == 1
     assert "0" * 4999 in run("compare", "p.json", "q.json", "--json").stdout
     assert repr(compare(P, exactmdp.load("r.json")))
+
+
+def test_a_short_matrix_that_fills_in_is_narrowed_to_the_scope():
+    def layers(seed, width=80, depth=6):
+        rng = random.Random(seed)
+        return {
+            f"{k} {i}": {"go": {f"{k + 1} {j}": F(1, 4) for j in rng.sample(range(width), 4)}}
+            for k in range(depth)
+            for i in range(width)
+        } | {f"{depth} {i}": {} for i in range(width)}
+
+    choice = {"c": {"a": {"6 0": 1}, "b": {"6 1": 1}}}
+    result = compare(*(Kernel(layers(seed) | choice, GAMMA) for seed in (0, 1)))
+    assert result and len(result.value_map.scope) == 2
+    assert exactmdp.verify(exactmdp.certify(result))
+    choice = {"c": {"a": {"0 0": 1}, "b": {"0 1": 1}}}
+    assert resolved(compare(*(Kernel(layers(seed) | choice, GAMMA) for seed in (0, 1))))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import lcm
+from itertools import compress
+from math import inf, lcm
 from typing import cast
 
 from flint import fmpq_mat, fmpz_mat
@@ -13,8 +14,33 @@ from exactmdp.algebra.matrices import integer_matrix, rows_of
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row, sparse_row
 from exactmdp.budget import Budget
+from exactmdp.errors import OutOfBudget
 
 _COLUMNS_AT_ONCE = 100  # flint cannot be interrupted, so it gets the columns in batches
+_MOST_BYTES = 2 * 10**9
+_ENTRY_BYTES = 48  # a short Python integer, its column, and a reference to each
+
+
+class NoRoom(OutOfBudget):
+    """A matrix has outgrown its `Room`."""
+
+
+class Room:
+    """Counts the entries of a growing matrix, and stops it before it exhausts the memory."""
+
+    def __init__(self, most_entries: float = inf) -> None:
+        self._most_entries = most_entries
+        self._entries = self._bytes = 0
+
+    def take(self, count: int, denominator: int) -> None:
+        """Count more entries, each about as long as their denominator, or raise `NoRoom`."""
+        self._entries += count
+        self._bytes += count * (_ENTRY_BYTES + denominator.bit_length() // 8)
+        if self._entries > self._most_entries or self._bytes > _MOST_BYTES:
+            raise NoRoom(
+                f"an exact matrix grew too large to hold, at {self._entries:,} entries and "
+                f"{self._bytes // 10**6:,} MB"
+            )
 
 
 def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
@@ -53,19 +79,22 @@ def shifted_matrix(
 
 
 def solve_rows(
-    rows: Sequence[Row], gamma: Fraction, right: Sequence[Row], budget: Budget
+    rows: Sequence[Row],
+    gamma: Fraction,
+    right: Sequence[Row],
+    budget: Budget,
+    most_entries: float = inf,
 ) -> list[Row]:
     """Return the exact X with X = right + gamma * rows * X, for square substochastic rows.
 
     Strong components are solved one by one, each on the columns that reach it, so a sparse X
-    costs time in proportion to its entries.
+    costs time in proportion to its entries. It raises `NoRoom` beyond `most_entries`.
     """
     top, bottom = gamma.numerator, gamma.denominator
     X = [ZERO_ROW] * len(rows)
     solved: set[int] = set()
+    room = Room(most_entries)
     for done, block in enumerate(strong_components([row[0] for row in rows])):
-        if done % 64 == 0:
-            budget.check(f"solving, at component {done:,}")
         block.sort()
         # X is still zero inside the block, so this gathers only what flows in from outside.
         known = [
@@ -75,8 +104,10 @@ def solve_rows(
             for s in block
         ]
         if any(row[0] for row in known):
+            budget.check(f"solving, at component {done:,}")
             inside = restricted([rows[s] for s in block], block)
             for s, row in zip(block, _solve_block(inside, gamma, known, budget)):
+                room.take(len(row[0]), row[2])
                 X[s] = row
             solved.update(block)
     return X
@@ -104,7 +135,7 @@ def _solve_block(rows: list[Row], gamma: Fraction, right: list[Row], budget: Bud
     for s, row in enumerate(right):
         for column, numerator in zip(row[0], row[1]):
             by_column[column].append((s, fraction(numerator, row[2])))
-    resolvent = Resolvent(rows, gamma)
+    resolvent, room = Resolvent(rows, gamma), Room()
     found: list[list[tuple[int, Fraction]]] = [[] for _ in rows]
     for done, (column, given) in enumerate(by_column.items()):
         budget.check(f"solving column {done + 1:,} of {len(columns):,}")
@@ -112,9 +143,10 @@ def _solve_block(rows: list[Row], gamma: Fraction, right: list[Row], budget: Bud
         for s, value in given:
             b[s] = value
         numerators, denominator = resolvent.solve(b, budget)
-        for s, numerator in enumerate(numerators):
-            if numerator:
-                found[s].append((column, fraction(numerator, denominator)))
+        reached = list(compress(range(size), numerators))
+        room.take(len(reached), denominator)
+        for s in reached:
+            found[s].append((column, fraction(numerators[s], denominator)))
     return list(map(sparse_row, found))
 
 

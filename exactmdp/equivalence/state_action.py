@@ -1,12 +1,14 @@
 """State-action equivalence (Theorem 3.4): find L or its inverse, or a row at which G differs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from math import inf
 
-from exactmdp.algebra.products import is_dense
-from exactmdp.algebra.rows import ZERO_ROW, Row, dot
+from exactmdp.algebra.products import NoRoom, is_dense
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot
 from exactmdp.budget import Budget
 from exactmdp.equivalence.modular import guesses
 from exactmdp.equivalence.results import Comparison
@@ -20,6 +22,7 @@ WHOLE_UP_TO = 100
 _SHORT_BITS = 512
 _VERY_SHORT_BITS = 64
 _SAMPLE = 256
+_FILL = 4  # a matrix with more entries than so many times P's and Q's base rows is not sparse
 
 
 @dataclass(frozen=True)
@@ -73,15 +76,41 @@ def _search(P: Kernel, Q: Kernel, base: list[int], budget: Budget) -> ValueMap |
     outcome = _probe(P, Q, base, w, None, _SHORT_BITS if n > WHOLE_UP_TO else None, budget)
     if outcome is None:
         # Both matrices are long, so compute no more of one than the verdict needs.
-        narrowed = choice_scope((P, Q), base)
-        scope = narrowed if len(narrowed) < n else None
+        scope = _narrowed(P, Q, base)
         outcome = _probe(P, Q, base, w, scope, None, budget)
     if isinstance(outcome, Difference):
         return outcome
-    source, target = (base_rows(kernel, base, scope) for kernel in ((P, Q) if outcome else (Q, P)))
-    found = ValueMap(tuple(solve_offset(source, target, P.gamma, budget)), bool(outcome), scope)
+    found = _solved(P, Q, base, bool(outcome), scope, budget)
     row = _first_miss(P, Q, found, base)
     return found if row is None else Difference(base, row)
+
+
+def _narrowed(P: Kernel, Q: Kernel, base: list[int]) -> frozenset[int] | None:
+    scope = choice_scope((P, Q), base)
+    return scope if len(scope) < len(base) else None
+
+
+def _solved(
+    P: Kernel,
+    Q: Kernel,
+    base: list[int],
+    inverse: bool,
+    scope: frozenset[int] | None,
+    budget: Budget,
+) -> ValueMap:
+    """Solve (20) on the scope. Without one, still narrow a matrix whose short entries fill in."""
+
+    def on(states: frozenset[int] | None, most: float = inf) -> ValueMap:
+        source, target = (base_rows(K, base, states) for K in ((P, Q) if inverse else (Q, P)))
+        return ValueMap(tuple(solve_offset(source, target, P.gamma, budget, most)), inverse, states)
+
+    if scope is None:
+        columns = {c for i in base for c in difference(P.rows[i], Q.rows[i])[0]}
+        most = WHOLE_UP_TO**2 + _FILL * sum(len(K.rows[i][0]) for K in (P, Q) for i in base)
+        if len(base) * len(columns) > most and (scope := _narrowed(P, Q, base)) is not None:
+            with suppress(NoRoom):
+                return on(None, most)
+    return on(scope)
 
 
 def _probe(

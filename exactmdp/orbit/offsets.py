@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import lcm
+from math import inf, lcm
 from typing import Any
 
 from exactmdp.algebra.matrices import integer_matrix
@@ -45,7 +45,11 @@ def plus_identity(row: Row, column: int, sign: int) -> Row:
 
 
 def solve_offset(
-    source: Sequence[Row], target: Sequence[Row], gamma: Fraction, budget: Budget
+    source: Sequence[Row],
+    target: Sequence[Row],
+    gamma: Fraction,
+    budget: Budget,
+    most_entries: float = inf,
 ) -> list[Row]:
     """Return the H that carries one policy's rows to another's: formula (20), exactly."""
     top, bottom = gamma.numerator, gamma.denominator
@@ -53,7 +57,7 @@ def solve_offset(
         ZERO_ROW if a == b else combine([(top, a), (-top, b)], bottom)
         for a, b in zip(source, target)
     ]
-    return solve_rows(source, gamma, right, budget)
+    return solve_rows(source, gamma, right, budget, most_entries)
 
 
 _Unreduced = tuple[list[Any], int]
