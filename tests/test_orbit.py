@@ -12,10 +12,12 @@ import sympy
 
 import exactmdp
 from exactmdp import InputError, Kernel, NotAKernelError
+from exactmdp.algebra import products
 from exactmdp.algebra.products import solve_rows
 from exactmdp.algebra.rows import entries, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
+from exactmdp.orbit import recovery
 
 GAMMA = F(9, 10)
 L39 = [["11/10", "-1/10"], ["1/5", "4/5"]]
@@ -151,3 +153,50 @@ def test_simplest_between_matches_a_search():
         for high in [*grid[i + 1 : i + 6], None]:
             wanted = next(x for x in inside if low < x and (high is None or x < high))
             assert simplest_between(low, high) == wanted
+
+
+def test_the_determinant_of_a_few_moved_columns_needs_no_large_matrix(monkeypatch):
+    def restarting(target, n=60):
+        def row(s):
+            return {(s + 1) % n: F(9, 10), target: F(1, 10) + F(9, 10) * ((s + 1) % n == target)}
+
+        return {s: {"go": row(s)} for s in range(n)}
+
+    P, Q = Kernel(restarting(0), GAMMA), Kernel(restarting(7), GAMMA)
+    expected = flint.fmpq_mat([[str(x) for x in row] for row in exactmdp.recover(P, Q).L]).det()
+    build, widths = recovery.shifted_matrix, []
+    monkeypatch.setattr(recovery, "shifted_matrix", lambda *x: widths.append(x[3]) or build(*x))
+    assert exactmdp.recover(P, Q).determinant == F(str(expected))
+    assert max(widths) <= 2
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_determinant_is_that_of_l_whatever_the_components(seed):
+    rng = random.Random(seed)
+    p = oracle.random_kernel(rng, 7, most_actions=1, total=2)
+    q = p | {s: {"a": oracle.random_row(rng, 7, 2)} for s in rng.sample(list(p), 1 + seed % 4)}
+    found = exactmdp.recover(Kernel(p, GAMMA), Kernel(q, GAMMA))
+    assert found.determinant == sympy.Matrix(oracle.recover(p, q, GAMMA)).det()
+
+
+def test_transform_keeps_the_terminal_states_that_stay_absorbing():
+    P = Kernel({"s": {"go": ["1/2", "1/2"]}, "goal": {}}, GAMMA, rewards={"goal": 10})
+    assert exactmdp.transform(P, [[1, 0], [0, 1]]) == P
+    Q = exactmdp.transform(P, [["9/10", "1/10"], [0, 1]])
+    assert exactmdp.solve(Q, terminal_reward="once").values["goal"] == 10
+    assert not exactmdp.transform(P, [[1, 0], ["1/100", "99/100"]]).terminal
+
+
+def test_expected_reward_takes_the_rule_for_terminal_states():
+    P = Kernel({"s": {"go": {"goal": 1}}, "goal": {}}, rewards={"goal": 10})
+    once = exactmdp.expected_reward(P, discount=GAMMA, terminal_reward="once")
+    assert exactmdp.solve(P, once, discount=GAMMA).values == {"s": 9, "goal": 10}
+
+
+def test_a_matrix_that_would_exhaust_the_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(products, "_MOST_BYTES", 10_000)
+    chain = [sparse_row([(min(s + 1, 59), 1)]) for s in range(60)]
+    cycle = [sparse_row([((s + 1) % 60, 1)]) for s in range(60)]
+    for rows in (chain, cycle):
+        with pytest.raises(exactmdp.OutOfBudget, match="too large to hold"):
+            solve_rows(rows, GAMMA, [sparse_row([(s, 1)]) for s in range(60)], Budget())

@@ -6,15 +6,15 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from exactmdp.algebra.matrices import Matrix, fraction_matrix
+from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.rows import entries
+from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, RewardClass
-from exactmdp.orbit.gaps import Visits
-from exactmdp.orbit.offsets import ValueMap
-from exactmdp.orbit.recovery import recover
+from exactmdp.orbit.gaps import Visits, base_rows
+from exactmdp.orbit.offsets import ValueMap, solve_offset
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.state.proof import StateProof
@@ -72,10 +72,14 @@ class Comparison(Displayable):
         held = self.value_map
         if held is None and self.visits is None:
             return None
-        if held is not None and held.inverse == inverse and held.scope is None:
-            return fraction_matrix(held.rows(), len(held.offset))
-        pair = (self.Q, self.P) if inverse else (self.P, self.Q)
-        return recover(*pair, timeout=None).L
+        n = len(self.P.states)
+        require_dense(n, n)
+        if held is None or held.inverse != inverse or held.scope is not None:
+            base = self.P.space.starts[:-1]
+            pair = (self.P, self.Q) if inverse else (self.Q, self.P)
+            source, target = (base_rows(kernel, base) for kernel in pair)
+            held = ValueMap(tuple(solve_offset(source, target, self.P.gamma, Budget())), inverse)
+        return fraction_matrix(held.rows(), n)
 
     @cached_property
     def hidden(self) -> Mapping[str, Mapping[str, Fraction]] | None:

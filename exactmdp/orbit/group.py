@@ -72,7 +72,8 @@ def determinant(L: Any) -> Fraction:
 def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = None) -> Kernel:
     """Return Phi_L(P), formula (13), where `matrix` is L or, with `inverse`, L^-1.
 
-    The result keeps P's reward. If it has negative entries, `NotAKernelError` names them.
+    The result keeps P's reward, and its terminal states as far as they stay absorbing. If it has
+    negative entries, `NotAKernelError` names them.
 
     >>> from exactmdp import example
     >>> transform(example("3.9-p"), [["11/10", "-1/10"], ["1/5", "4/5"]]) == example("3.9-q")
@@ -87,7 +88,10 @@ def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = 
         if inverse and M.det() == 0:
             raise InputError(_SINGULAR)
         raise NotAKernelError(*negative)
-    return Kernel.from_rows(P.space, rows, P.discount).replace(rewards=P.rewards)
+    moved = {P.states[s] for s, p, q in zip(P.space.owners, P.rows, rows) if p != q}
+    return Kernel.from_rows(P.space, rows, P.discount).replace(
+        rewards=P.rewards, terminal=P.terminal - moved, ends=P.ends - moved
+    )
 
 
 def _negative_entries(space: Space, rows: Sequence[Row]) -> list[str]:

@@ -7,9 +7,10 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
+from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.products import restricted, shifted_matrix
 from exactmdp.algebra.rows import Row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
@@ -62,15 +63,26 @@ def recover(
     require_dense(len(P.states), len(P.states))
     pi = Policy.from_rows(space, space.starts[:-1]) if policy is None else as_policy(space, policy)
     first, second = pi.transition_rows(P.rows), pi.transition_rows(Q.rows)
-    offset = solve_offset(second, first, gamma, Budget(timeout, progress))
+    budget = Budget(timeout, progress)
+    offset = solve_offset(second, first, gamma, budget)
     pairs = list(space.pairs())
     failures = tuple(pairs[i] for i, _ in misses(Q, offset, P))
-    ratio = _determinant(first, gamma) / _determinant(second, gamma)
-    return Recovery(pi, ratio, failures, ValueMap(tuple(offset)))
+    moved = sorted({column for row in offset for column in row[0]})
+    if len(moved) ** 4 <= len(offset) ** 3:
+        # The other columns of L are those of I. Its entries can be n times as long as P's.
+        corner = restricted([offset[s] for s in moved], moved)
+        determinant = _determinant(corner, Fraction(-1), budget)
+    else:
+        determinant = _determinant(first, gamma, budget) / _determinant(second, gamma, budget)
+    return Recovery(pi, determinant, failures, ValueMap(tuple(offset)))
 
 
-def _determinant(rows: Sequence[Row], gamma: Fraction) -> Fraction:
-    """Return det(I - gamma * rows), one side of (22). Its entries are shorter than L's."""
-    n = len(rows)
-    scale = prod(gamma.denominator * row[2] for row in rows)
-    return fraction(shifted_matrix(rows, range(n), gamma, n).det(), scale)
+def _determinant(rows: Sequence[Row], factor: Fraction, budget: Budget) -> Fraction:
+    """Return det(I - factor * rows), the product over the strong components."""
+    top = bottom = 1
+    for block in strong_components([row[0] for row in rows]):
+        budget.check("computing the determinant")
+        inside, size = restricted([rows[s] for s in block], block), len(block)
+        top *= int(shifted_matrix(inside, range(size), factor, size).det())
+        bottom *= prod(factor.denominator * row[2] for row in inside)
+    return fraction(top, bottom)

@@ -1,6 +1,7 @@
 """The two rewards that the paper derives from a kernel."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -34,12 +35,15 @@ def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
     return Reward(P.space, "state-action", data)
 
 
-def expected_reward(P: Kernel, reward: Any = None) -> Reward:
+def expected_reward(
+    P: Kernel, reward: Any = None, *, discount: Any = None, terminal_reward: str | None = None
+) -> Reward:
     """Return the state-action reward that any reward induces under P: formula (25).
 
     >>> from exactmdp import example
     >>> expected_reward(example("taxicab"))["A"]["stand"]
     Fraction(11, 4)
     """
-    P = as_kernel(P)
-    return Reward(P.space, "state-action", tuple(P.reward(reward).expected(P.rows)))
+    P = as_kernel(P, discount)
+    paid = P.reward(reward, terminal_reward)
+    return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)))
