@@ -15,7 +15,7 @@ MAX_DENOMINATOR = 10**6
 _UNITS = 4
 # By significand: the fewest and the most digits that betray rounding, and the largest denominator.
 _PRECISIONS = {DOUBLE: (14, 17, MAX_DENOMINATOR), 24: (6, 9, 1000), 11: (3, 5, 12)}
-_DECIMAL = re.compile(r"\s*([-+\u2212]?)([0-9]{0,40})\.([0-9]{0,60})(?:[eE]([-+]?[0-9]{1,3}))?\s*")
+_DECIMAL = r"\s*([-+\u2212]?)([0-9]{0,40})\.([0-9]{0,60})(?:[eE]([-+]?[0-9]{1,3}))?\s*"
 
 
 def precision_of(value: object) -> int:
@@ -37,7 +37,7 @@ def float_reading(
     ((1, 3), None, None)
     """
     fewest, most, limit = _PRECISIONS[bits]
-    if (len(text) <= fewest and not padded) or (match := _DECIMAL.fullmatch(text)) is None:
+    if (len(text) <= fewest and not padded) or (match := re.fullmatch(_DECIMAL, text)) is None:
         return None
     sign, whole, decimals, exponent = match.groups()
     digits = (whole + decimals).lstrip("0")

@@ -27,7 +27,8 @@ _SHORT_DIGITS = 600  # below the least limit that sys.set_int_max_str_digits acc
 _SHORT_BITS = 1_900
 
 _DECIMAL = r"(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]+))?"
-_NUMBER = re.compile(rf"\s*([-+]?)\s*{_DECIMAL}\s*(?:/\s*{_DECIMAL}\s*|(%)\s*)?")
+# Left as text, since compiling it would slow the start of every command.
+_NUMBER = rf"\s*([-+]?)\s*{_DECIMAL}\s*(?:/\s*{_DECIMAL}\s*|(%)\s*)?"
 _FULL_WIDTH = {code + 0xFEE0: code for code in b"0123456789.-+/%"}
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u2044\u2215", "--//") | _FULL_WIDTH
 _VULGAR = "[\xbc-\xbe\u2150-\u215e]"  # the characters that word processors make of 1/2 and 1/3
@@ -52,7 +53,7 @@ def parse_ratio(text: str) -> Ratio:
 def _parse_typed(text: str) -> Ratio:
     if len(text) > 2 * MAX_DIGITS + 100:
         raise InputError(f"{quoted(text, 24)} has more than {MAX_DIGITS:,} digits.")
-    match = _NUMBER.fullmatch(" ".join(text.translate(_TYPOGRAPHY).split()))
+    match = re.fullmatch(_NUMBER, " ".join(text.translate(_TYPOGRAPHY).split()))
     if match is None and re.fullmatch(f"[-+]?{_VULGAR}", text.strip()):
         return _parse_typed(normalize("NFKC", text))
     if match is None:

@@ -1,8 +1,9 @@
 """The validator: from a state -> action -> row mapping to a space and its exact rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, combinations, compress, count, islice
-from operator import itemgetter, ne
+from itertools import chain, combinations, compress, count, islice, starmap
+from math import gcd
+from operator import and_, itemgetter, ne, not_
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
@@ -62,7 +63,7 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
         return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reading))
     if layout.labelled:
         _sort(layout.columns, numerators)
-    return Transitions(space, list(map(make_row, layout.columns, numerators, denominators)), ended)
+    return Transitions(space, _rows(layout.columns, numerators, denominators), ended)
 
 
 def _stray_terminals(
@@ -207,10 +208,21 @@ def _spread(row: Any, index: Mapping[str, int], what: str) -> tuple[Columns | No
 
 def _sort(columns: list[Columns], numerators: list[tuple[int, ...]]) -> None:
     """Put each row's successors in state order."""
-    ordered = list(map(tuple, map(sorted, columns)))
-    for i in list(compress(count(), map(ne, ordered, columns))):
-        numerators[i] = itemgetter(*ordered[i])(dict(zip(columns[i], numerators[i])))
-    columns[:] = ordered
+    for i in list(compress(count(), map(ne, map(sorted, columns), map(list, columns)))):
+        ordered = tuple(sorted(columns[i]))
+        numerators[i] = itemgetter(*ordered)(dict(zip(columns[i], numerators[i])))
+        columns[i] = ordered
+
+
+def _rows(
+    columns: list[Columns], numerators: list[tuple[int, ...]], denominators: list[int]
+) -> list[Row]:
+    """Return canonical rows. The numerators sum to the denominator, so their gcd divides it."""
+    rows = list(zip(columns, numerators, denominators))
+    canonical = map(and_, map((1).__eq__, starmap(gcd, numerators)), map(all, numerators))
+    for i in compress(count(), map(not_, canonical)):
+        rows[i] = make_row(*rows[i])
+    return rows
 
 
 def _refuse_doubtful(space: Space, keyed: int) -> None:
@@ -255,4 +267,4 @@ def read_distributions(
     if faults:
         raise InputError(*(f"{written[i][0]}: {x}" for i in sorted(faults) for x in faults[i]))
     _sort(columns, numerators)
-    return list(map(make_row, columns, numerators, denominators))
+    return _rows(columns, numerators, denominators)
