@@ -1,7 +1,7 @@
 """Bases of a program whose variables fall into small blocks that few constraints link.
 
-Each block's own active rows, completed by unit rows, are inverted once and remembered. What they
-leave free is fixed by the linking rows, in one small system. Neighbouring bases share most blocks.
+Each block's own active rows are brought to echelon form once and remembered. What they leave free
+is fixed by the linking rows, in one small system. Neighbouring bases share most blocks.
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,30 @@ from typing import Any, NamedTuple, cast
 from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exactmdp.algebra.lp.basis import Basis, Vector
-from exactmdp.algebra.lp.system import Integer, Row, System
+from exactmdp.algebra.lp.system import Integer, Row, System, dense
 
 _REMEMBERED = 40  # factors for each block
 
 
 class _Factor(NamedTuple):
-    inverse: fmpz_mat  # of the block's active rows followed by the unit rows, times `scale`
+    """A block's active rows A. flint finds this form several times faster than an inverse."""
+
+    echelon: fmpz_mat  # the reduced form of [A | I], times `scale`
     scale: fmpz
-    links: fmpz_mat  # the linking rows on this block, times `inverse`
-    spare: list[Integer]  # the columns of `links` that belong to the unit rows, one after another
+    pivots: list[int]
+    spare: list[list[Integer]]  # a basis of the vectors that A sends to zero
+    tied: list[Integer]  # the linking rows on each of those, one after another
+    corner: Vector  # a point at which A's constraints hold with equality
+
+    def solve(self, right: Sequence[Integer]) -> Vector:
+        size = len(self.pivots) + len(self.spare)
+        x = (self.echelon * _column([0] * size + list(right))).entries()
+        return _reduced(dense(dict(zip(self.pivots, x)), size), self.scale)
+
+    def express(self, row: Sequence[Integer]) -> Vector:
+        """Return the weights that combine A into a row which is known to be in its span."""
+        picked = fmpz_mat(1, len(self.pivots), [row[j] for j in self.pivots])
+        return _reduced((picked * self.echelon).entries()[len(row) :], self.scale)
 
 
 class Layout:
@@ -33,37 +47,34 @@ class Layout:
         # The placeholder ~j finds its block from the end of the list. Links are in block -1.
         self.home = [home.pop() if len(home) == 1 else -1 for home in homes] + owner[::-1]
         self.factor = lru_cache(_REMEMBERED * len(blocks))(self._factor)
-        self._part = lru_cache(None)(self._restricted)
+        self.matrix = lru_cache(2 * len(blocks) + 2)(self._matrix)
 
-    def _restricted(self, b: int, i: int) -> list[Integer]:
-        row = self.system.row(i)
-        return [row.get(j, 0) for j in self.blocks[b]]
+    def _matrix(self, rows: tuple[int, ...], columns: range) -> fmpz_mat:
+        flat = [row.get(j, 0) for row in map(self.system.row, rows) for j in columns]
+        return fmpz_mat(len(rows), len(columns), flat)
 
     def _factor(self, b: int, own: tuple[int, ...], links: tuple[int, ...]) -> _Factor:
-        size, count = len(self.blocks[b]), len(own)
-        flat = [entry for i in own for entry in self._part(b, i)]
-        if count > size:
+        block, count = self.blocks[b], len(own)
+        size = len(block)
+        both = fmpz_mat(count, size + count)
+        for k, i in enumerate(own):
+            both[k, size + k] = 1
+            for j, entry in self.system.row(i).items():
+                both[k, j - block.start] = entry
+        echelon, scale, _ = both.rref()
+        pivots: list[int] = []
+        spare = []
+        for j in range(size):
+            if len(pivots) < count and echelon[len(pivots), j]:
+                pivots.append(j)
+            else:
+                free = {pivot: -echelon[k, j] for k, pivot in enumerate(pivots)} | {j: scale}
+                spare.append(_reduced(dense(free, size), scale)[0])
+        if len(pivots) < count:
             raise ZeroDivisionError("singular matrix")
-        if count < size:
-            flat += _completion(fmpz_mat(count, size, flat))
-        inverse, scale = _cleared(fmpz_mat(size, size, flat).inv())
-        tied = fmpz_mat(len(links), size, [e for i in links for e in self._part(b, i)]) * inverse
-        spare = [tied[k, j] for j in range(count, size) for k in range(len(links))]
-        return _Factor(inverse, scale, tied, spare)
-
-
-def _completion(matrix: fmpz_mat) -> list[int]:
-    """Return, one after another, the unit rows that make independent rows a square matrix."""
-    echelon, _, rank = matrix.rref()
-    if rank < matrix.nrows():
-        raise ZeroDivisionError("singular matrix")
-    size, units, k = matrix.ncols(), [], 0
-    for j in range(size):
-        if k < rank and echelon[k, j]:
-            k += 1
-        else:
-            units += [0] * j + [1] + [0] * (size - j - 1)
-    return units
+        tied = [e for x in spare for e in (self.matrix(links, block) * _column(x)).entries()]
+        factor = _Factor(echelon, scale, pivots, spare, tied, ([], 1))
+        return factor._replace(corner=factor.solve(list(map(self.system.bound, own))))
 
 
 class AngularBasis(Basis):
@@ -83,39 +94,42 @@ class AngularBasis(Basis):
         *self._own, self._links = positions
         *own, links = (tuple([active[k] for k in group]) for group in positions)
         self._factors = [layout.factor(b, rows, links) for b, rows in enumerate(own)]
-        spare = [entry for factor in self._factors for entry in factor.spare]
-        self._core = fmpz_mat(len(links), len(links), spare)  # one row for each unit row
-        self._common = reduce(fmpz.lcm, [factor.scale for factor in self._factors])
-        self._shares = [self._common // factor.scale for factor in self._factors]
+        self._linking = layout.matrix(links, range(len(active)))
+        tied = [entry for factor in self._factors for entry in factor.tied]
+        self._core = fmpz_mat(len(links), len(links), tied)  # one row for each spare vector
+        self._spare = [
+            (block, x) for block, factor in zip(layout.blocks, self._factors) for x in factor.spare
+        ]
 
     def solve(self, right: Sequence[Integer]) -> Vector:
-        sides = [[right[k] for k in own] for own in self._own]
-        spares = [len(block) - len(own) for block, own in zip(self._layout.blocks, self._own)]
-        parts = list(zip(self._factors, self._shares, sides, spares))
-        rest = _column([right[k] for k in self._links]) * self._common
-        for factor, share, side, spare in parts:
-            rest -= factor.links * _column(side + [0] * spare) * share
-        solved, scale = _cleared(self._core.transpose().solve(rest))
-        free = iter(solved.entries())
-        x: list[Integer] = []
-        for factor, share, side, spare in parts:
-            unit = share * scale
-            whole = [entry * unit for entry in side] + [next(free) for _ in range(spare)]
-            x += (factor.inverse * _column(whole)).entries()
-        return _reduced(x, scale * self._common)
+        if right == list(map(self.system.bound, self.active)):
+            x, common = _joined([factor.corner for factor in self._factors])
+        else:
+            sides = ([right[k] for k in own] for own in self._own)
+            x, common = _joined(list(map(_Factor.solve, self._factors, sides)))
+        rest = _column([right[k] for k in self._links]) * common - self._linking * _column(x)
+        amounts, scale = _cleared(self._core.transpose().solve(rest))
+        x = [entry * scale for entry in x]
+        for amount, (block, spare) in zip(amounts.entries(), self._spare):
+            for j, entry in zip(block, spare):
+                if entry:
+                    x[j] += amount * entry
+        return _reduced(x, scale * common)
 
     def express(self, row: Row) -> Vector:
-        alone = [
-            fmpz_mat(1, len(block), [row.get(j, 0) for j in block]) * factor.inverse
-            for factor, block in zip(self._factors, self._layout.blocks)
+        unwanted = [
+            sum(entry * row[j] for j, entry in zip(block, x) if j in row)
+            for block, x in self._spare
         ]
-        unwanted = [y[0, j] for y, own in zip(alone, self._own) for j in range(len(own), y.ncols())]
-        solved, scale = _cleared(self._core.solve(_column(unwanted)))
-        linked = solved.transpose()
-        weights = dict(zip(self._links, (linked * self._common).entries()))
-        for factor, share, y, own in zip(self._factors, self._shares, alone, self._own):
-            weights.update(zip(own, ((y * scale - linked * factor.links) * share).entries()))
-        return _reduced([weights[k] for k in range(len(weights))], scale * self._common)
+        linked, scale = _cleared(self._core.solve(_column(unwanted)))
+        rest = (-linked.transpose() * self._linking).entries()
+        for j, entry in row.items():
+            rest[j] += scale * entry
+        parts = zip(self._factors, self._layout.blocks)
+        own = [factor.express(rest[block.start : block.stop]) for factor, block in parts]
+        flat, common = _joined([*own, (linked.entries(), 1)])
+        positions = [k for group in (*self._own, self._links) for k in group]
+        return dense(dict(zip(positions, flat)), len(flat)), scale * common
 
     def replace(self, k: int, i: int) -> None:
         super().replace(k, i)
@@ -130,6 +144,13 @@ def _cleared(matrix: Any) -> tuple[fmpz_mat, fmpz]:
     return cast(fmpq_mat, matrix).numer_denom()
 
 
+def _joined(vectors: list[Vector]) -> Vector:
+    common = reduce(fmpz.lcm, [denominator for _, denominator in vectors], fmpz(1))
+    shares = [(numerators, common // denominator) for numerators, denominator in vectors]
+    return [share * entry for numerators, share in shares for entry in numerators], common
+
+
 def _reduced(numerators: list[Integer], denominator: fmpz) -> Vector:
-    divisor = reduce(fmpz.gcd, numerators, denominator)
+    """Return lowest terms, with a positive denominator whatever the sign of the one given."""
+    divisor = reduce(fmpz.gcd, numerators, abs(denominator)) * (1 if denominator > 0 else -1)
     return [entry // divisor for entry in numerators], denominator // divisor
