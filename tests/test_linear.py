@@ -182,3 +182,9 @@ def test_components_and_reach_agree_with_the_transitive_closure():
 
 def test_a_long_cycle_is_one_component():
     assert len(strong_components([[(s + 1) % 50_000] for s in range(50_000)])) == 1
+
+
+def test_entries_that_cancel_in_the_mixture_and_lie_close_to_integers():
+    tiny = F(1, 10**40)
+    x = [1 + 2 * tiny, 3 - tiny]  # the mixture weighs them 1 and 2
+    assert fractions(vector_near([int(value * 2**600) for value in x], 600, 1)) == x

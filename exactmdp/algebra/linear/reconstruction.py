@@ -12,7 +12,7 @@ from exactmdp.algebra.numbers import Ratio
 
 _SPARE_BITS = 16  # a meaningless input passes for a fraction about once in 2^16 times
 _PLAIN_BITS = 256
-_LONG_BITS = 4_000  # from here on flint multiplies faster, conversions included
+_LONG_BITS = 1_000  # from here on flint multiplies faster, conversions included
 
 _Step = tuple[int, int, int]
 
@@ -125,10 +125,16 @@ def vector_near(numerators: Sequence[int], bits: int, error: int) -> Vector | No
 
 
 def _rounded(numerators: Iterable[int], bits: int, error: int, denominator: int) -> Iterable[int]:
-    """Yield numerator * denominator / 2^bits for as long as that is very near an integer."""
-    cut = max(0, bits - denominator.bit_length() - 64)
-    near = min(48, bits - denominator.bit_length() - error.bit_length() - 1)
-    factor = fmpz(denominator) if denominator.bit_length() > _LONG_BITS else denominator
+    """Yield numerator * denominator / 2^bits for as long as that is very near an integer.
+
+    A few places after the point usually tell. Their number grows with the precision to spare, so
+    an entry that merely lies close to an integer cannot pass at every precision.
+    """
+    length = denominator.bit_length()
+    known = bits - length - error.bit_length() - 1
+    near = min(known, max(48, known - length))
+    cut = max(0, bits - length - near - 16)
+    factor = fmpz(denominator) if length > _LONG_BITS else denominator
     for numerator in numerators:
         scaled = int(factor * (numerator >> cut) >> (bits - cut - near)) + 1
         if scaled & ((1 << near) - 2):
