@@ -89,8 +89,10 @@ class Optimizer:
             if self.known(s) is None:
                 self._settle_nearby(s)
         self._allowance = 0
-        for s in self._open():
-            self.optimal(s)
+        # A tighter enclosure can bring back a row that the last one excluded.
+        while states := self._open():
+            for s in states:
+                self.optimal(s)
 
     def contested(self) -> Sequence[int]:
         """Return states that include all those at which the enclosure leaves several rows."""

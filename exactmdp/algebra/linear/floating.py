@@ -75,7 +75,8 @@ class FloatSolver:
             from scipy.sparse.linalg import splu
 
             try:
-                self._factors = splu(self._matrix.tocsc())
+                # Relaxed supernodes store zeros, for which each of the many solves would pay.
+                self._factors = splu(self._matrix.tocsc(), relax=1)
             except RuntimeError:  # singular in floats
                 return np.full(len(b), np.nan)
         return np.asarray(self._factors.solve(b))

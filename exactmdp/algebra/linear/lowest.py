@@ -23,18 +23,23 @@ class LowestTerms:
 
     def __init__(self, numerators: Sequence[int], denominator: int) -> None:
         self._numerators, self._denominator = numerators, denominator
-        self._shared: dict[int, fmpz] = {}
+        self._reduced: dict[int, list[Fraction]] = {}
 
     def entry(self, i: int) -> Fraction:
         """Return one entry."""
-        numerator, denominator = self._numerators[i], self._denominator
-        if not numerator or denominator.bit_length() < _LONG_BITS:
-            return fraction(numerator, denominator)
-        batch = i - i % _BATCH
-        if batch not in self._shared:
-            product, modulus = fmpz(1), fmpz(denominator)
-            for x in filter(None, self._numerators[batch : batch + _BATCH]):
-                product = product * x % modulus
-            self._shared[batch] = product.gcd(modulus)
-        divisor = self._shared[batch].gcd(numerator)
-        return coprime_fraction(int(numerator // divisor), int(denominator // divisor))
+        if self._denominator.bit_length() < _LONG_BITS:
+            return fraction(self._numerators[i], self._denominator)
+        batch, place = divmod(i, _BATCH)
+        if batch not in self._reduced:
+            self._reduced[batch] = self._reduce(self._numerators[i - place : i - place + _BATCH])
+        return self._reduced[batch][place]
+
+    def _reduce(self, batch: Sequence[int]) -> list[Fraction]:
+        numerators, denominator = list(map(fmpz, batch)), fmpz(self._denominator)
+        product = fmpz(1)
+        for x in filter(None, numerators):
+            product = product * x % denominator
+        shared = product.gcd(denominator)
+        divisors = [shared.gcd(x) if x else denominator for x in numerators]
+        below = {divisor: int(denominator // divisor) for divisor in set(divisors)}
+        return [coprime_fraction(int(x // d), below[d]) for x, d in zip(numerators, divisors)]
