@@ -18,6 +18,7 @@ from exactmdp.algebra.rows import entries, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
 from exactmdp.orbit import recovery
+from exactmdp.orbit.offsets import misses
 
 GAMMA = F(9, 10)
 L39 = [["11/10", "-1/10"], ["1/5", "4/5"]]
@@ -200,3 +201,13 @@ def test_a_matrix_that_would_exhaust_the_memory_is_refused(monkeypatch):
     for rows in (chain, cycle):
         with pytest.raises(exactmdp.OutOfBudget, match="too large to hold"):
             solve_rows(rows, GAMMA, [sparse_row([(s, 1)]) for s in range(60)], Budget())
+
+
+def test_a_long_product_is_checked_in_batches_within_the_budget():
+    rng = random.Random(0)
+    p = oracle.random_kernel(rng, 4, most_actions=8, positive=True)
+    P, Q = Kernel(p, GAMMA), Kernel(oracle.phi(p, GAMMA, oracle.random_L(rng, 4, 10**200)), GAMMA)
+    found = exactmdp.recover(P, Q)
+    assert found and len(P.rows) > 16
+    with pytest.raises(exactmdp.OutOfBudget):
+        list(misses(Q, found.value_map.offset, P, Budget(0)))

@@ -54,7 +54,7 @@ def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Differenc
     first, second = base_rows(P, base), base_rows(Q, base)
     if first != second and is_dense(first + second, n):
         for guess in guesses(first, second, P.gamma):
-            if _first_miss(P, Q, guess, base) is None:
+            if _first_miss(P, Q, guess, base, budget) is None:
                 return guess
     return _search(P, Q, base, budget)
 
@@ -81,7 +81,7 @@ def _search(P: Kernel, Q: Kernel, base: list[int], budget: Budget) -> ValueMap |
     if isinstance(outcome, Difference):
         return outcome
     found = _solved(P, Q, base, bool(outcome), scope, budget)
-    row = _first_miss(P, Q, found, base)
+    row = _first_miss(P, Q, found, base, budget)
     return found if row is None else Difference(base, row)
 
 
@@ -159,13 +159,15 @@ def _probe(
     return None
 
 
-def _first_miss(P: Kernel, Q: Kernel, found: ValueMap, base: list[int]) -> int | None:
+def _first_miss(
+    P: Kernel, Q: Kernel, found: ValueMap, base: list[int], budget: Budget
+) -> int | None:
     """Return a row at which identity (11) fails or, outside the map's scope, identity (21)."""
     source, target = (P, Q) if found.inverse else (Q, P)
     errors: dict[int, Row] = {}
-    for i, error in misses(source, found.offset, target):
+    for i, error in misses(source, found.offset, target, budget):
         if found.scope is None or P.space.owners[i] in found.scope:
             return i
-        errors[i] = error
+        errors[i] = error()
     owners = enumerate(P.space.owners) if errors else ()
     return next((i for i, s in owners if errors.get(i) != errors.get(base[s])), None)

@@ -4,10 +4,10 @@ With B_A = E - gamma A, X carries A to B when B_A X = B_B, that is B = A + A H -
 X is L^-1 when it carries P to Q, and L when it carries Q to P.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import inf, lcm
 from typing import Any
 
@@ -16,6 +16,9 @@ from exactmdp.algebra.products import combine, is_dense, shifted_matrix, solve_r
 from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, difference, make_row
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
+
+_LONG_BITS = 512
+_ROWS_AT_ONCE = 16  # flint cannot be interrupted, so it gets a long product in batches
 
 
 @dataclass(frozen=True)
@@ -70,18 +73,29 @@ def carry(kernel: Kernel, offset: Sequence[Row]) -> list[Row]:
     return [_reduced(row) for row in _carry_dense(kernel, offset)]
 
 
-def misses(kernel: Kernel, offset: Sequence[Row], target: Kernel) -> Iterator[tuple[int, Row]]:
-    """Yield each row that I + `offset` fails to carry to the target's, with the exact error."""
+def misses(
+    kernel: Kernel, offset: Sequence[Row], target: Kernel, budget: Budget
+) -> Iterator[tuple[int, Callable[[], Row]]]:
+    """Yield each row that I + `offset` fails to carry to the target's, and how to get its error.
+
+    Reducing a long error costs more than finding that there is one.
+    """
     if not _dense_product(kernel, offset):
         for i, (row, wanted) in enumerate(zip(_carry_sparse(kernel, offset), target.rows)):
+            budget.check("checking the matrix on every row")
             if row != wanted:
-                yield i, difference(row, wanted)
+                yield i, partial(difference, row, wanted)
         return
     n = len(kernel.states)
     for i, (found, wanted) in enumerate(zip(_carry_dense(kernel, offset), target.rows)):
+        budget.check("checking the matrix on every row")
         factor, rest = divmod(found[1], wanted[2])
         if rest or found[0] != [x * factor for x in dense_numerators(wanted, n)]:
-            yield i, difference(_reduced(found), wanted)
+            yield i, partial(_error, found, wanted)
+
+
+def _error(found: _Unreduced, wanted: Row) -> Row:
+    return difference(_reduced(found), wanted)
 
 
 def _reduced(row: _Unreduced) -> Row:
@@ -113,15 +127,18 @@ def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
 
 
 def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:
-    """One integer product, B_A X, gives every row as (E - B_A X) / gamma."""
+    """The integer product B_A X gives every row as (E - B_A X) / gamma."""
     n, gamma, owners = len(kernel.states), kernel.gamma, kernel.space.owners
     common = lcm(*{row[2] for row in offset})
     cleared = [(c, tuple([x * (common // d) for x in xs]), 1) for c, xs, d in offset]
     X = integer_matrix(cleared, n)
     for s in range(n):
         X[s, s] += common
-    flat = (shifted_matrix(kernel.rows, owners, gamma, n) * -X).entries()
-    for i, (row, s) in enumerate(zip(kernel.rows, owners)):
-        line = flat[i * n : (i + 1) * n]
-        line[s] += gamma.denominator * row[2] * common
-        yield line, gamma.numerator * row[2] * common
+    X, step = -X, _ROWS_AT_ONCE if common.bit_length() > _LONG_BITS else len(owners)
+    for start in range(0, len(owners), step):
+        rows, states = kernel.rows[start : start + step], owners[start : start + step]
+        flat = (shifted_matrix(rows, states, gamma, n) * X).entries()
+        for i, (row, s) in enumerate(zip(rows, states)):
+            line = flat[i * n : (i + 1) * n]
+            line[s] += gamma.denominator * row[2] * common
+            yield line, gamma.numerator * row[2] * common

@@ -66,7 +66,7 @@ def recover(
     budget = Budget(timeout, progress)
     offset = solve_offset(second, first, gamma, budget)
     pairs = list(space.pairs())
-    failures = tuple(pairs[i] for i, _ in misses(Q, offset, P))
+    failures = tuple(pairs[i] for i, _ in misses(Q, offset, P, budget))
     moved = sorted({column for row in offset for column in row[0]})
     if len(moved) ** 4 <= len(offset) ** 3:
         # The other columns of L are those of I. Its entries can be n times as long as P's.
