@@ -13,7 +13,8 @@ import state_families as families
 from z3_oracle import included, region_rows, solvable
 
 from exactmdp import Cone, InputError, Kernel, OutOfBudget, example, regions
-from exactmdp.cones import state_action_region, state_region
+from exactmdp.budget import Budget
+from exactmdp.cones import points, state_action_region, state_region
 
 GAMMA = F(9, 10)
 
@@ -224,3 +225,17 @@ def test_the_command_streams_and_says_whether_it_finished(run, write, options, c
     done = run("regions", model, *options)
     assert (done.stdout.count("\nRegion "), done.exit_code) == (count, status)
     assert ("incomplete" in done.stdout) == bool(status)
+
+
+def test_rows_in_the_span_of_a_relation_need_no_program_of_their_own(monkeypatch):
+    find, calls = points.find_point, []
+    monkeypatch.setattr(points, "find_point", lambda *x: calls.append(x) or find(*x))
+    rng = random.Random(3)
+    for _ in range(20):
+        flat = [(*rng.choices(range(-9, 10), k=3), 0) for _ in range(30)]
+        rows = rng.sample([*flat, (1, 2, 3, 1), (0, 0, -1, 5)], 32)
+        calls.clear()
+        point, weights = points.relative_interior(4, rows, Budget())
+        assert len(calls) <= 4 and len(weights) == 30 and min(weights.values()) > 0
+        assert not any(sum(w * rows[i][j] for i, w in weights.items()) for j in range(4))
+        assert all((points.inner(row, point) > 0) != (i in weights) for i, row in enumerate(rows))

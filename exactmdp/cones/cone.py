@@ -9,7 +9,7 @@ from exactmdp.algebra.matrices import is_list, table
 from exactmdp.algebra.numbers import kind_of, primitive, to_fraction
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.cones.facets import analyse, short_point
-from exactmdp.cones.points import Vector, inner, negated, program
+from exactmdp.cones.points import Vector, inner, negated, program, terms
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
@@ -111,7 +111,7 @@ class Cone(Displayable):
         if other.strict and other.facets and not (self.strict and self.facets):
             return False  # only this cone holds the zero reward
         inside = program(len(self.interior.data), own, [0] * len(own))
-        return not any(isinstance(inside.minimize(dict(enumerate(c))), Unbounded) for c in unproved)
+        return not any(isinstance(inside.minimize(terms(c)), Unbounded) for c in unproved)
 
     def __lt__(self, other: "Cone") -> bool:
         if not isinstance(other, Cone):

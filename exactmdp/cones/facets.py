@@ -1,5 +1,6 @@
 """The one shortest description of a cone: equations in echelon form, and a row for each facet."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from exactmdp.cones.points import (
     program,
     relative_interior,
     shortened,
+    terms,
 )
 
 
@@ -92,7 +94,7 @@ def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: B
     def first_hit(ray: Vector) -> int:
         return _first_hit(rows, values, (matrix * fmpz_mat(size, 1, list(ray))).entries())
 
-    found: set[int] = set()
+    found = _alone_in_sign(rows)
     for row in rows:
         budget.check()
         found.add(first_hit(negated(row)))
@@ -100,12 +102,23 @@ def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: B
     for i, row in enumerate(rows):
         while i not in found:
             known = known or program(size, [rows[k] for k in found], [0] * len(found))
-            outcome = known.minimize(dict(enumerate(row)), budget)
+            outcome = known.minimize(terms(row), budget)
             if not isinstance(outcome, Unbounded):
                 break
-            found.add(first_hit(outcome.ray))
-            known = None
+            # The program is rebuilt only once a facet that it lacks gets in the way.
+            if (facet := first_hit(outcome.ray)) in found:
+                known = None
+            found.add(facet)
     return found
+
+
+def _alone_in_sign(rows: Sequence[Vector]) -> set[int]:
+    """Return the rows that alone are positive, or negative, in a column. No others imply them."""
+    signed = defaultdict(list)
+    for i, row in enumerate(rows):
+        for j, x in terms(row).items():
+            signed[j, x > 0].append(i)
+    return {holders[0] for holders in signed.values() if len(holders) == 1}
 
 
 def _first_hit(rows: Sequence[Vector], values: Sequence[int], rates: Sequence[Any]) -> int:

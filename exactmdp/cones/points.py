@@ -1,6 +1,7 @@
 """Points inside cones {x : row . x >= 0}, and the Farkas vectors that show when there are none."""
 
 from collections.abc import Sequence
+from itertools import compress
 from math import gcd
 from operator import mul
 
@@ -46,9 +47,14 @@ def echelon(rows: Sequence[Sequence[int]]) -> tuple[list[Vector], list[int]]:
     return basis, [next(j for j, x in enumerate(row) if x) for row in basis]
 
 
+def terms(row: Vector) -> dict[int, int]:
+    """Return the non-zero entries by position."""
+    return dict(compress(enumerate(row), row))
+
+
 def program(size: int, rows: Sequence[Vector], bounds: Sequence[int]) -> Program:
     """Return the linear program whose constraints are row . x >= bound."""
-    return Program(size, [Constraint(dict(enumerate(r)), b) for r, b in zip(rows, bounds)])
+    return Program(size, [Constraint(terms(r), b) for r, b in zip(rows, bounds)])
 
 
 def find_point(
@@ -82,6 +88,24 @@ def relative_interior(
         for i, weight in zip(order, found.farkas):
             if weight:
                 weights[i] = weights.get(i, 0) + weight
+        weights = _with_span(rows, weights)
+
+
+def _with_span(rows: Sequence[Vector], weights: dict[int, int]) -> dict[int, int]:
+    """Extend positive weights that combine some rows into zero to every row in their span."""
+    if len(weights) == len(rows):
+        return weights
+    order = [*weights, *(i for i in range(len(rows)) if i not in weights)]
+    basis, pivots = echelon(list(zip(*map(rows.__getitem__, order))))
+    # Column k of the echelon form expresses row order[k] by the rows at the pivots.
+    own = sum(j < len(weights) for j in pivots)
+    spanned = [k for k in range(len(weights), len(order)) if not any(b[k] for b in basis[own:])]
+    if not spanned:
+        return weights
+    owed = {order[j]: sum(b[k] for k in spanned) for b, j in zip(basis, pivots[:own])}
+    scale = 1 + max(0, *(amount // weights[i] for i, amount in owed.items()))
+    extended = {i: scale * weight - owed.get(i, 0) for i, weight in weights.items()}
+    return extended | {order[k]: basis[0][pivots[0]] for k in spanned}
 
 
 def step_inside(point: Vector, rows: Sequence[Vector]) -> Vector | None:
