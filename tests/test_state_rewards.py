@@ -330,3 +330,8 @@ def test_hand_sized_work_imports_no_numpy():
         "str(x.compare(P, Q, 'state')); str(x.regions(P)); sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+def test_mixtures_are_pruned_before_any_probe_is_solved(monkeypatch):
+    monkeypatch.setattr(procedure, "_witness", lambda *_: pytest.fail("a probe was solved"))
+    assert kind(decided(*families.mixtures(12))) == "pruned"

@@ -12,7 +12,7 @@ from exactmdp.equivalence.state.blocks import Coverage, Search
 from exactmdp.equivalence.state.invariants import base_policy, invariant_rows, is_local
 from exactmdp.equivalence.state.probes import probes, reward_with_values, unit_rewards
 from exactmdp.equivalence.state.proof import StateProof
-from exactmdp.equivalence.state.pruning import Exposed, prune, without
+from exactmdp.equivalence.state.pruning import Exposed, has_mixture, prune, without
 from exactmdp.equivalence.state.splitting import Pair
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.equivalence.witnesses import allowed_checks, check_witness, small_witness
@@ -65,7 +65,9 @@ def _decide(
         """Where a proof costs less than the probes, they wait until the search meets trouble."""
         return None if is_local(P, base) and is_local(Q, base) else probe()
 
-    if witness := probe_unless_cheap(P, Q, space.starts[:-1]):
+    # A probe that fails must settle every tie, so a difference that pruning may explain waits.
+    mixed = has_mixture(P, Q, space.owners[suspect], budget)
+    if not mixed and (witness := probe_unless_cheap(P, Q, space.starts[:-1])):
         return witness
     pruned = prune(P, Q, budget)
     if isinstance(pruned, Exposed):

@@ -39,6 +39,11 @@ def prune(P: Kernel, Q: Kernel, budget: Budget) -> tuple[Pruned, ...] | Exposed:
     return tuple(pruned)
 
 
+def has_mixture(P: Kernel, Q: Kernel, s: int, budget: Budget) -> bool:
+    """Tell whether `prune` has anything to say about one state."""
+    return bool(_prune_state(P, Q, P.space.rows_at(s), budget))
+
+
 def _prune_state(P: Kernel, Q: Kernel, rows: range, budget: Budget) -> list[Pruned] | Exposed:
     alike = all(P.rows[i] == Q.rows[i] for i in rows)
     frames = [Frame(kernel.rows, [rows]) for kernel in ([P] if alike else [P, Q])]
