@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 import random
+import shlex
 from collections import Counter
 from fractions import Fraction as F
 
@@ -284,3 +285,12 @@ def test_a_short_matrix_that_fills_in_is_narrowed_to_the_scope():
     assert exactmdp.verify(exactmdp.certify(result))
     choice = {"c": {"a": {"0 0": 1}, "b": {"0 1": 1}}}
     assert resolved(compare(*(Kernel(layers(seed) | choice, GAMMA) for seed in (0, 1))))
+
+
+def test_the_hint_is_a_command_that_measures_the_same_pair(run):
+    run("example", "3.9-p", "-o", "my p.json")
+    run("example", "3.9-q", "-o", "q.json")
+    shown = run("compare", "my p.json", "q.json", "--discount", "3/4", "--as-written").stdout
+    words = shlex.split(shown.split("they are: exactmdp")[1])
+    assert words == ["distance", "my p.json", "q.json", "--as-written", "--discount", "3/4"]
+    assert json.loads(run(*words, "--json").stdout)["distance"] != "0"

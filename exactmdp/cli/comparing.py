@@ -59,10 +59,20 @@ def compare(
         return
     results = result.results if rewards == "all" else [result]
     apart = any(r.verdict == "different" and r.rewards != "transition" for r in results)
-    hint = Text(f"To see how far from equivalent they are: exactmdp distance {first} {second}")
-    answer.emit(result, [P, Q], [hint] if apart else [])
+    answer.emit(result, [P, Q], [_distance_hint(first, second, reader)] if apart else [])
     verdicts = {r.verdict for r in results}
     if "different" in verdicts:
         finish(Exit.NO)
     if "undecided" in verdicts:
         finish(Exit.UNDECIDED)
+
+
+def _distance_hint(first: str, second: str, reader: Reader) -> Text:
+    """Name the command that measures the same two kernels, read in the same way."""
+    import shlex
+
+    words = ["exactmdp", "distance", first, second]
+    for name, value in sorted(reader.options.items()):
+        if value:
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return Text(f"To see how far from equivalent they are: {shlex.join(words)}")
