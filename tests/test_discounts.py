@@ -122,3 +122,13 @@ def test_members_with_zeros_keep_their_discount(monkeypatch):
         assert result.always or P.gamma in result.discounts
         moved += P != Q and not result.always
     assert moved >= 15
+
+
+def test_equal_changes_along_the_base_policy_need_no_graph(monkeypatch):
+    monkeypatch.setattr(discounts, "Support", None)
+    table = {0: {"a": {0: "1/2", 1: "1/2"}, "b": {1: 1}}, 1: {"a": {1: 1}}}
+    shifted = {0: {"a": {0: 1}, "b": {0: "1/2", 1: "1/2"}}, 1: {"a": {0: "1/2", 1: "1/2"}}}
+    altered = table | {0: {"a": {0: 1}, "b": {1: 1}}}
+    P = Kernel(table)
+    for other, expected in ((shifted, None), (altered, [])):
+        assert found(P, Kernel(other)) == by_sympy(P, Kernel(other)) == expected

@@ -13,14 +13,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from math import lcm, prod
+from math import lcm
 from random import Random
 
-from flint import fmpz, fmpz_mat, fmpz_poly, nmod_mat
+from flint import fmpz_mat, fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import reachable
 from exactmdp.algebra.matrices import integer_matrix, rational_matrix
 from exactmdp.algebra.products import combine, restricted
+from exactmdp.algebra.remainders import cleared_image
 from exactmdp.algebra.roots import AlgebraicNumber, unit_roots
 from exactmdp.algebra.rows import Row, difference, dot, make_row
 from exactmdp.budget import Budget
@@ -61,10 +62,13 @@ def equivalent_discounts(P: Kernel, Q: Kernel, budget: Budget) -> EquivalentDisc
     """
     budget.check()
     changes = list(map(difference, Q.rows, P.rows))
+    base = calmest_policy(P, Q)
+    if len({changes[i] for i in base}) == 1:  # W has equal rows, which leaves C = 0
+        return EquivalentDiscounts(P, Q, len(set(changes)) == 1)
     # Which probabilities vary over a class does not depend on the discount.
     if not all(Support(kernel, budget).allows(changes) for kernel in (P, Q)):
         return EquivalentDiscounts(P, Q, False)
-    equations = _Equations(P, calmest_policy(P, Q), changes, budget)
+    equations = _Equations(P, base, changes, budget)
     if any(C[0] and not D[0] for D, C in equations.rows):
         return EquivalentDiscounts(P, Q, False)
     if not equations.rows:
@@ -161,32 +165,17 @@ def _numerators(
 ) -> list[fmpz_poly]:
     """Return the entries of C + gamma D (I - gamma P)^-1 W, times the determinant of I - gamma P
     and the denominators of P's `rows`, from their residues modulo enough primes."""
-    size, scale = len(rows), prod(row[2] for row in rows)
+    size = len(rows)
     # Each row of I - gamma P has coefficients of total size at most 2, which bounds every minor.
     c, d, w = (max(map(abs, matrix.entries())) for matrix in (C, D, W))
-    bound = (scale << size) * (c + size * size * d * w)
-    numerators = integer_matrix(rows, size)
-    found = fmpz_mat(size + 1, C.nrows() * C.ncols())
-    modulus, prime = fmpz(1), 1 << 62
-    while modulus <= 2 * bound:
-        prime -= 1
-        if not fmpz(prime).is_prime() or scale % prime == 0:
-            continue
-        budget.check(f"finding polynomials of degree {size:,}")
-        units = nmod_mat(size, size, prime)
-        for s, row in enumerate(rows):
-            units[s, s] = pow(row[2], -1, prime)
-        P = units * nmod_mat(numerators, prime)
-        residues = _coefficients(nmod_mat(C, prime), nmod_mat(D, prime), P, nmod_mat(W, prime))
-        step = (residues * (scale % prime) - nmod_mat(found, prime)) * pow(int(modulus), -1, prime)
-        balanced = [x - prime if 2 * x > prime else x for x in map(int, step.entries())]
-        found += fmpz_mat(found.nrows(), found.ncols(), balanced) * modulus
-        modulus *= prime
+    bound = (c + size * size * d * w) << size
+    found = cleared_image(rows, partial(_coefficients, (C, D, W)), bound, budget)
     return list(map(fmpz_poly, found.transpose().tolist()))
 
 
-def _coefficients(C: nmod_mat, D: nmod_mat, P: nmod_mat, W: nmod_mat) -> nmod_mat:
+def _coefficients(matrices: Sequence[fmpz_mat], P: nmod_mat) -> nmod_mat:
     """Return a row for each power of gamma, by Horner's rule for the adjugate of I - gamma P."""
+    C, D, W = (nmod_mat(matrix, P.modulus()) for matrix in matrices)
     flat, X = list(C.entries()), W
     for coefficient in P.charpoly().coeffs()[-2::-1]:
         flat += (C * coefficient + D * X).entries()
