@@ -94,7 +94,7 @@ def test_feasibility_agrees_with_z3():
     for _ in range(40):
         constraints = random_constraints(rng, 4)
         solver = z3.Solver()
-        for row, bound, equality in constraints:
+        for row, bound, equality, _ in constraints:
             solver.add(times(row, x) == bound if equality else times(row, x) >= bound)
         infeasible = isinstance(Program(4, constraints).minimize({}), Infeasible)
         assert infeasible == (solver.check() == z3.unsat)
@@ -203,11 +203,11 @@ def test_small_programs_do_not_import_numpy():
 @pytest.mark.parametrize("blur", [1, 10**30])
 def test_blocks_that_few_constraints_link(blur):
     rng = random.Random(5)
-    blocks, kinds = [range(2), range(2, 3), range(3, 6)], []
+    blocks, kinds = [(0, 4), (2,), (5, 1, 3)], []
     for _ in range(40):
         constraints = random_constraints(rng, 6, blur)[: rng.randint(0, 3)]
         for block in blocks:
-            for row, bound, equality in random_constraints(rng, len(block), blur):
+            for row, bound, equality, _ in random_constraints(rng, len(block), blur):
                 moved = {block[j]: entry for j, entry in row.items()}
                 constraints.append(Constraint(moved, min(bound, 0), equality))
         program = Program(6, constraints, "guess", blocks)
@@ -216,6 +216,28 @@ def test_blocks_that_few_constraints_link(blur):
             check(outcome, 6, constraints, objective)
             kinds.append(type(outcome))
     assert min(map(kinds.count, [Optimal, Infeasible, Unbounded])) > 5
+
+
+@pytest.mark.parametrize("blur", [1, 10**30])
+def test_lazy_rows_change_no_answer(blur):
+    rng, kinds = random.Random(7), set()
+    for _ in range(60):
+        constraints = [
+            c._replace(lazy=rng.random() < 0.7) for c in random_constraints(rng, 4, blur)
+        ]
+        program = Program(4, constraints, "guess")
+        for objective in (random_row(rng, 4, blur) for _ in range(3)):
+            outcome = program.minimize(objective)
+            check(outcome, 4, constraints, objective)
+            kinds.add(type(outcome))
+    assert len(kinds) == 3
+
+
+def test_a_violated_lazy_row_needs_no_exact_pivot(monkeypatch):
+    monkeypatch.setattr(simplex, "minimize", None)
+    cuts = [Constraint({0: -1, 1: -k}, -k * k - 1, lazy=True) for k in range(1, 9)]
+    program = Program(2, [Constraint({0: 1}), Constraint({1: 1}), *cuts], "guess")
+    assert program.minimize({0: -1}).value == program.minimize({1: -1}).value == -2
 
 
 def test_refinement_magnifies_a_violation_far_below_its_row(monkeypatch):

@@ -9,7 +9,7 @@ from collections.abc import Container
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.lp import Constraint, Optimal, Program
+from exactmdp.algebra.lp import Constraint, Optimal
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import ZERO_ROW, difference, make_row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
@@ -68,7 +68,7 @@ class _Fit:
         self._polytope, self._Q = polytope, Q
         self._part = part = Part(polytope, list(polytope.columns))
         self._t = len(part.variables)
-        self._size = self._t + 1
+        self._extra: list[int | None] = [None]  # t, and the column of each shortfall
         self._constraints = part.row_sums()
         self._entries: dict[Entry, tuple[int, int]] = {}  # its constraint, and that one's factor
         self._rows: dict[int, tuple[int, int, list[int]]] = {}  # likewise, and where it is short
@@ -87,11 +87,12 @@ class _Fit:
         scale, constant = polytope.scale(entry[0]), polytope.constant(entry)
         top, bottom = Fraction(numerator_at(row, entry[1]), row[2]).as_integer_ratio()
         self._entries[entry] = len(self._constraints), bottom * scale
-        form = self._part.form(entry, bottom)
         if not top:
-            self._constraints.append(Constraint(form, -constant))
+            self._constraints.append(self._part.sign(entry))
             return []
-        u, self._size = self._size, self._size + 1
+        form = self._part.form(entry, bottom)
+        u = self._t + len(self._extra)
+        self._extra.append(entry[1])
         self._constraints += [
             Constraint(form | {u: bottom * scale}, top * scale - bottom * constant),
             Constraint({u: 1}),
@@ -110,7 +111,7 @@ class _Fit:
     def solve(self, budget: Budget) -> Distance:
         P = self._polytope.P
         budget.check("solving the linear program")
-        best = optimal(Program(self._size, self._constraints), {self._t: 1}, budget)
+        best = optimal(self._part.program(self._constraints, self._extra), {self._t: 1}, budget)
         offset = self._part.offset(best.point)
         rows = dict(offset)
         value_map = ValueMap(tuple(rows.get(s, ZERO_ROW) for s in range(len(P.states))), True)

@@ -6,11 +6,9 @@ variables are the free entries of L^-1 - I. For transition rewards they are the 
 hidden rows themselves.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 from exactmdp.algebra.graphs import strong_components
@@ -28,7 +26,8 @@ Entry = tuple[int, int]
 """A row and a successor."""
 
 MAX_COEFFICIENTS = 2_000_000
-_BLOCK = 48  # states up to which a dense inverse for each column beats sparse elimination
+_MANY_ACTIONS = 8
+_BLOCK = 48  # states up to which dense elimination in each column beats a sparse one of all
 
 
 def _require_small(count: int) -> None:
@@ -157,6 +156,16 @@ class Part:
         terms, x = self.polytope.terms[entry], entry[1]
         return {self.variables[s, x]: factor * lever for s, lever in terms.items()}
 
+    def sign(self, entry: Entry) -> Constraint:
+        """Return the constraint that an entry is not negative.
+
+        One row of each state bounds the class, so where there are many, most can wait.
+        """
+        space = self.polytope.P.space
+        rows = space.rows_at(space.owners[entry[0]])
+        lazy = len(rows) > _MANY_ACTIONS and entry[0] not in rows[: _MANY_ACTIONS // 2]
+        return Constraint(self.form(entry), -self.polytope.constant(entry), lazy=lazy)
+
     def row_sums(self) -> list[Constraint]:
         """Return the equations that keep every row's total at 1."""
         columns = self.polytope.columns
@@ -176,11 +185,19 @@ class Part:
 
     @cached_property
     def _program(self) -> Program:
-        signs = [Constraint(self.form(e), -self.polytope.constant(e)) for e in self.entries]
-        # Only the row sums link the variables of one column to those of another.
-        ends = accumulate(Counter(x for _, x in self.variables).values(), initial=0)
-        blocks = list(starmap(range, pairwise(ends))) if len(self.states) <= _BLOCK else None
-        return Program(len(self.variables), signs + self.row_sums(), blocks=blocks)
+        return self.program([*map(self.sign, self.entries), *self.row_sums()])
+
+    def program(self, constraints: list[Constraint], extra: Sequence[int | None] = ()) -> Program:
+        """Return a program on these variables, and one more for each column in `extra`.
+
+        Few constraints link one column to another. None stands for a variable of no column.
+        """
+        columns = [*(x for _, x in self.variables), *extra]
+        blocks: dict[int | None, list[int]] = {}
+        for j, x in enumerate(columns):
+            blocks.setdefault(x, []).append(j)
+        few = len(self.states) <= _BLOCK
+        return Program(len(columns), constraints, blocks=list(blocks.values()) if few else None)
 
     def least(self, objective: Mapping[int, int], budget: Budget) -> Least:
         """Minimise a linear function of the variables."""

@@ -38,18 +38,20 @@ class _Factor(NamedTuple):
 
 
 class Layout:
-    """The blocks of a system, as consecutive ranges that cover its variables."""
+    """The blocks of a system, which hold each of its variables once."""
 
-    def __init__(self, system: System, blocks: Sequence[range]) -> None:
-        self.system, self.blocks = system, blocks
-        owner = [b for b, block in enumerate(blocks) for _ in block]
+    def __init__(self, system: System, blocks: Sequence[Sequence[int]]) -> None:
+        self.system, self.blocks = system, list(map(tuple, blocks))
+        self.order = [j for block in blocks for j in block]
+        owner = dense({j: b for b, block in enumerate(blocks) for j in block}, system.size)
+        self._place = {j: k for block in blocks for k, j in enumerate(block)}
         homes = [{owner[j] for j in row} for row in system.rows]
         # The placeholder ~j finds its block from the end of the list. Links are in block -1.
         self.home = [home.pop() if len(home) == 1 else -1 for home in homes] + owner[::-1]
         self.factor = lru_cache(_REMEMBERED * len(blocks))(self._factor)
         self.matrix = lru_cache(2 * len(blocks) + 2)(self._matrix)
 
-    def _matrix(self, rows: tuple[int, ...], columns: range) -> fmpz_mat:
+    def _matrix(self, rows: tuple[int, ...], columns: Sequence[int]) -> fmpz_mat:
         flat = [row.get(j, 0) for row in map(self.system.row, rows) for j in columns]
         return fmpz_mat(len(rows), len(columns), flat)
 
@@ -60,7 +62,7 @@ class Layout:
         for k, i in enumerate(own):
             both[k, size + k] = 1
             for j, entry in self.system.row(i).items():
-                both[k, j - block.start] = entry
+                both[k, self._place[j]] = entry
         echelon, scale, _ = both.rref()
         pivots: list[int] = []
         spare = []
@@ -107,6 +109,7 @@ class AngularBasis(Basis):
         else:
             sides = ([right[k] for k in own] for own in self._own)
             x, common = _joined(list(map(_Factor.solve, self._factors, sides)))
+        x = dense(dict(zip(self._layout.order, x)), len(x))
         rest = _column([right[k] for k in self._links]) * common - self._linking * _column(x)
         amounts, scale = _cleared(self._core.transpose().solve(rest))
         x = [entry * scale for entry in x]
@@ -126,7 +129,7 @@ class AngularBasis(Basis):
         for j, entry in row.items():
             rest[j] += scale * entry
         parts = zip(self._factors, self._layout.blocks)
-        own = [factor.express(rest[block.start : block.stop]) for factor, block in parts]
+        own = [factor.express([rest[j] for j in block]) for factor, block in parts]
         flat, common = _joined([*own, (linked.entries(), 1)])
         positions = [k for group in (*self._own, self._links) for k in group]
         return dense(dict(zip(positions, flat)), len(flat)), scale * common

@@ -1,12 +1,14 @@
 """Bases guessed by HiGHS. Nothing else that it says is believed.
 
 Rows are scaled to a largest entry of 1, and one-variable inequalities become column bounds. The
-model persists, so each run starts from the last basis. Refinement follows Gleixner, Steffy and
-Wolter: move the origin to the exact basic point, and magnify what is still wrong there.
+model persists, so each run starts from the last basis. A lazy row joins it once it is violated.
+Refinement follows Gleixner, Steffy and Wolter: move the origin to the exact basic point, and
+magnify what is still wrong there.
 """
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import highspy
 import numpy as np
@@ -19,18 +21,40 @@ from exactmdp.budget import Budget
 
 # Magnified numbers are clipped here, where doubles still resolve the solver's tolerances.
 _CLIP = 10**6
-_INTERIOR_VARIABLES = 800  # from here on, an interior-point method finds the first basis sooner
+_INTERIOR_VARIABLES = 800  # from here on, an interior-point method finds a distant basis sooner
+_TOLERANCE = 1e-9
 _OPTIONS = {
     "output_flag": False,
     "presolve": "off",  # it would leave no basis behind for an infeasible program
-    "solver": "simplex",
     "simplex_strategy": 0,  # primal after a change of objective, and otherwise dual
     "small_matrix_value": 1e-12,
-    "primal_feasibility_tolerance": 1e-9,
-    "dual_feasibility_tolerance": 1e-9,
+    "primal_feasibility_tolerance": _TOLERANCE,
+    "dual_feasibility_tolerance": _TOLERANCE,
 }
 
 Floats = NDArray[np.float64]
+
+
+class _Rows(NamedTuple):
+    """Some scaled rows, in compressed form."""
+
+    starts: NDArray[np.int32]
+    columns: NDArray[np.int32]
+    values: Floats
+
+    @classmethod
+    def of(cls, system: System, chosen: Sequence[int]) -> "_Rows":
+        rows = [system.rows[i] for i in chosen]
+        return cls(
+            np.array([0, *accumulate(map(len, rows))], dtype=np.int32),
+            np.array([j for row in rows for j in row], dtype=np.int32),
+            np.array([e / system.norms[i] for i, row in zip(chosen, rows) for e in row.values()]),
+        )
+
+    def times(self, x: Floats) -> Floats:
+        count = len(self.starts) - 1
+        owners = np.arange(count).repeat(np.diff(self.starts))
+        return np.bincount(owners, self.values * x[self.columns], count).astype(float)
 
 
 class Guesser:
@@ -40,32 +64,49 @@ class Guesser:
         self._system = system
         self._lower: dict[int, int] = {}  # variable -> the constraint that is its bound
         self._upper: dict[int, int] = {}
-        self._general: list[int] = []
+        self._general: list[int] = []  # the constraints that are rows of the model, in its order
+        eager: list[int] = []
+        lazy: list[int] = []
         for i, row in enumerate(system.rows):
             if len(row) == 1 and i not in system.equalities:
                 ((j, entry),) = row.items()
                 if (self._lower if entry > 0 else self._upper).setdefault(j, i) == i:
                     continue
-            self._general.append(i)
+            (lazy if i in system.lazy else eager).append(i)
+        self._waiting, self._lazy = np.array(lazy, dtype=np.intp), _Rows.of(system, lazy)
+        self._bounds = np.zeros(len(system.rows))
         self._columns = np.arange(system.size, dtype=np.int32)
         self._highs = highspy.Highs()
         for name, value in _OPTIONS.items():
             self._highs.setOptionValue(name, value)
-        self._load_matrix()
-        self._shifted = True
-        self._cold = system.size >= _INTERIOR_VARIABLES
-
-    def _load_matrix(self) -> None:
-        system, count = self._system, len(self._general)
         self._highs.addVars(system.size, np.zeros(system.size), np.zeros(system.size))
-        rows = [system.rows[i] for i in self._general]
-        starts = np.array([0, *accumulate(map(len, rows))][:-1], dtype=np.int32)
-        columns = np.array([j for row in rows for j in row], dtype=np.int32)
-        values = [e / system.norms[i] for i, row in zip(self._general, rows) for e in row.values()]
-        zeros = np.zeros(count)
-        self._highs.addRows(count, zeros, zeros, len(values), starts, columns, np.array(values))
+        self._load(eager)
+        self._shifted = True
+
+    def _load(self, chosen: list[int]) -> None:
+        starts, columns, values = _Rows.of(self._system, chosen)
+        lower, upper = self._bounds[chosen], np.full(len(chosen), np.inf)
+        self._highs.addRows(len(chosen), lower, upper, len(values), starts[:-1], columns, values)
+        self._general += chosen
+
+    def _load_violated(self) -> bool:
+        """Add the lazy rows that the last run broke worst, and tell whether there were any."""
+        status = self._highs.getModelStatus()
+        if not len(self._waiting) or status == highspy.HighsModelStatus.kInfeasible:
+            return False
+        excess = np.ones(len(self._waiting))  # without an optimum, any of them may be needed
+        if status == highspy.HighsModelStatus.kOptimal:
+            x = np.array(self._highs.getSolution().col_value)
+            excess = self._bounds[self._waiting] - self._lazy.times(x)
+        excess[np.isin(self._waiting, self._general)] = 0
+        broken = np.flatnonzero(excess > _TOLERANCE)
+        worst = broken[np.argsort(-excess[broken], kind="stable")[: self._system.size]]
+        if len(worst):
+            self._load(self._waiting[worst].tolist())
+        return bool(len(worst))
 
     def _set_bounds(self, bounds: Sequence[float]) -> None:
+        self._bounds = np.array(bounds, dtype=float)
         lower, upper = np.full(self._system.size, -np.inf), np.full(self._system.size, np.inf)
         lower[list(self._lower)] = [bounds[i] for i in self._lower.values()]
         upper[list(self._upper)] = [-bounds[i] for i in self._upper.values()]
@@ -127,23 +168,42 @@ class Guesser:
     def _run(self, costs: Floats, budget: Budget) -> list[int] | None:
         highs, status = self._highs, highspy.HighsBasisStatus
         highs.changeColsCost(len(costs), self._columns, costs)
-        # The limit applies to the sum of all runs.
-        highs.setOptionValue("time_limit", highs.getRunTime() + budget.remaining)
-        if self._cold:
-            self._cold = False
-            highs.setOptionValue("solver", "ipm")  # its crossover leaves a basis for the simplex
-            highs.run()
-            highs.setOptionValue("solver", "simplex")
-        highs.run()
-        budget.check()
+        self._solve(budget)
+        while self._load_violated():
+            self._solve(budget)
         found = highs.getBasis()
         if not found.valid:
             return None
-        active = [i for i, at in zip(self._general, found.row_status) if at != status.kBasic]
+        basic = status.kBasic
+        active = [i for i, at in zip(self._general, found.row_status) if at != basic]
         for j, at in enumerate(found.col_status):
-            if at != status.kBasic:
+            if at != basic:
                 active.append((self._upper if at == status.kUpper else self._lower).get(j, ~j))
         return active if len(active) == self._system.size else None
+
+    def _solve(self, budget: Budget) -> None:
+        highs = self._highs
+        # The limit applies to the sum of all runs.
+        highs.setOptionValue("time_limit", highs.getRunTime() + budget.remaining)
+        large = self._system.size >= _INTERIOR_VARIABLES
+        # Perturbed bounds send the simplex wandering among the bases of a degenerate vertex, so
+        # they are kept for a run that stalls.
+        if (large and not highs.getBasis().valid) or not self._pivot(0.0, self._system.size):
+            if large:
+                highs.setOptionValue("solver", "ipm")  # its crossover leaves a basis
+                highs.run()
+            self._pivot(1.0, highspy.kHighsIInf)
+        budget.check()
+
+    def _pivot(self, perturbation: float, limit: int) -> bool:
+        """Run the simplex method, and tell whether it ended within `limit` pivots."""
+        highs = self._highs
+        highs.setOptionValue("solver", "simplex")
+        highs.setOptionValue("primal_simplex_bound_perturbation_multiplier", perturbation)
+        highs.setOptionValue("simplex_iteration_limit", limit)
+        highs.run()
+        highs.setOptionValue("simplex_iteration_limit", highspy.kHighsIInf)
+        return bool(highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit)
 
 
 def _ratio(top: Integer, bottom: Integer, limit: int) -> float:

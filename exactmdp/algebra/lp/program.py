@@ -24,8 +24,8 @@ class Program:
     Small programs are pivoted exactly. For large ones HiGHS guesses a basis, which is checked
     exactly, refined, and if need be finished by exact pivots; `method` forces either way. Each
     call starts from the basis of the last. Every answer is proved by substitution before it is
-    returned. `blocks`, short consecutive ranges that cover the variables and that few constraints
-    link, only make the exact checks quicker.
+    returned. `blocks`, a partition of the variables into small sets that few constraints link,
+    only make the exact checks quicker.
 
     >>> triangle = Program(2, [Constraint({0: 1}), Constraint({1: 1}),
     ...                        Constraint({0: -2, 1: -3}, -1)])
@@ -41,7 +41,7 @@ class Program:
         size: int,
         constraints: Iterable[Constraint],
         method: Literal["pivot", "guess"] | None = None,
-        blocks: Sequence[range] | None = None,
+        blocks: Sequence[Sequence[int]] | None = None,
     ) -> None:
         self._system = system = System(size, constraints)
         self._basis: Basis | None = None

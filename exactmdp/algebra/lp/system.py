@@ -15,11 +15,15 @@ _DENSE_ADVANTAGE = 12
 
 
 class Constraint(NamedTuple):
-    """`row . x >= bound`, or `row . x == bound`. The row maps a variable to its integer factor."""
+    """`row . x >= bound`, or `row . x == bound`. The row maps a variable to its integer factor.
+
+    An inequality is `lazy` if it is one of many that seldom bind. That changes only the speed.
+    """
 
     row: Mapping[int, int]
     bound: int = 0
     equality: bool = False
+    lazy: bool = False
 
 
 def dot(row: Row, x: Sequence[Integer]) -> Integer:
@@ -48,6 +52,7 @@ class System:
         self.rows = [{j: entry for j, entry in c.row.items() if entry} for c in given]
         self.bounds = [c.bound for c in given]
         self.equalities = frozenset(i for i, c in enumerate(given) if c.equality)
+        self.lazy = frozenset(i for i, c in enumerate(given) if c.lazy and not c.equality)
         for row in self.rows:
             self.check_variables(row)
         self.norms = [max(map(abs, row.values()), default=1) for row in self.rows]
@@ -78,12 +83,21 @@ class System:
         entries = [entry for row, bound in rows for entry in (*dense(row, self.size), -bound)]
         return fmpz_mat(len(self.rows), self.size + 1, entries)
 
+    @cached_property
+    def _columns(self) -> list[dict[int, int]]:
+        columns: list[dict[int, int]] = [{} for _ in range(self.size)]
+        for i, row in enumerate(self.rows):
+            for j, entry in row.items():
+                columns[j][i] = entry
+        return [*columns, {i: -bound for i, bound in enumerate(self.bounds) if bound}]
+
     def slacks(self, x: Sequence[Integer], scale: Integer) -> list[Integer]:
         """Return `row . x - scale * bound` for every constraint."""
         point = [*x, scale]
         if point != self._last[0]:  # an answer is checked at the point that was just tested
             if self._matrix is None:
-                found = [dot(row, x) - scale * bound for row, bound in zip(self.rows, self.bounds)]
+                # By columns, because most coordinates of a vertex tend to be zero.
+                found = _weighted_sum(zip(point, self._columns), len(self.rows))
             else:
                 found = list((self._matrix * fmpz_mat(self.size + 1, 1, point)).entries())
             self._last = point, found
@@ -100,8 +114,13 @@ class System:
             count = len(self.rows)
             *left, right = (fmpz_mat(1, count, dense(weights, count)) * self._matrix).entries()
             return left, -right
-        total = [0] * self.size
-        for i, weight in weights.items():
-            for j, entry in self.rows[i].items():
-                total[j] += weight * entry
-        return total, dot(weights, self.bounds)
+        terms = ((weight, self.rows[i]) for i, weight in weights.items())
+        return _weighted_sum(terms, self.size), dot(weights, self.bounds)
+
+
+def _weighted_sum(terms: Iterable[tuple[Integer, Row]], size: int) -> list[Integer]:
+    total = [0] * size
+    for weight, row in terms:
+        for j, entry in row.items() if weight else ():
+            total[j] += weight * entry
+    return total
