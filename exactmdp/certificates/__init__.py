@@ -1,6 +1,6 @@
 """Writing certificates, and checking them against the user's files.
 
-The names load on first use: writing needs no checker, and checking needs no solver.
+The names load on first use: checking a certificate needs none of the code that writes one.
 """
 
 from importlib import import_module

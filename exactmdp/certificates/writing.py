@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
+from exactmdp.certificates.limits import require_checkable
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.formats.sources import Source
 from exactmdp.formats.writing import reward_document, write_file
@@ -26,6 +27,7 @@ def certify(result: object, path: Source | None = None) -> str:
 
     It is also written to `path`, if one is given. The same result gives the same bytes. An
     undecided result raises `OutOfBudget`; with `rewards="all"`, the decided classes are certified.
+    A result whose numbers would pass the checker's limits raises `InputError`.
 
     >>> from exactmdp import compare, example, verify
     >>> verify(certify(compare(example("3.9-p"), example("3.9-q")))).valid
@@ -38,7 +40,9 @@ def certify(result: object, path: Source | None = None) -> str:
             "only a verdict of compare at one discount, and the results of solve, identify and "
             f"distance, have certificates; not {kind_of(result)}."
         )
-    text = _layout(_WRITERS[kind.__name__](result), 0) + "\n"
+    document = _WRITERS[kind.__name__](result)
+    text = _layout(document, 0) + "\n"
+    require_checkable(document, text)
     if path is not None:
         write_file(path, text)
     return text

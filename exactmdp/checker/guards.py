@@ -8,8 +8,9 @@ from math import lcm
 MAX_DIGITS = 300_000  # of an integer in decimal
 MAX_BITS = 1 << 22  # of an integer in hexadecimal
 MAX_COMMON_BITS = 1 << 20  # of a common multiple of different denominators: a gcd is quadratic
+TABLE_BITS = 1 << 29  # of one table of computed numbers, however small the file
 
-_allowance: ContextVar[int] = ContextVar("allowance", default=1 << 29)
+_allowance: ContextVar[int] = ContextVar("allowance", default=TABLE_BITS)
 
 
 class Refused(Exception):
@@ -31,10 +32,15 @@ def within(place: str) -> Iterator[None]:
         raise Refused(f"{place}: {refusal}") from None
 
 
+def allowance(size: int) -> int:
+    """Return the bits that one table may take: 64 MB, plus 32 bytes for each byte of the file."""
+    return TABLE_BITS + 256 * size
+
+
 @contextmanager
 def allowance_for(size: int) -> Iterator[None]:
-    """Let one table of numbers take 64 MB, plus 32 bytes for each of a file's `size` bytes."""
-    token = _allowance.set(_allowance.get() + 256 * size)
+    """Apply the allowance for a file of `size` bytes."""
+    token = _allowance.set(allowance(size))
     try:
         yield
     finally:

@@ -34,7 +34,8 @@ def verify(
 ) -> None:
     """Check a certificate with the independent checker, and print the claim that it proves.
 
-    Exits with 0 if it is valid, and 1 if it is refused.
+    Exits with 0 if it is valid, and 1 if it is refused. Long lists and numbers are cut short;
+    --json has the whole claim.
 
     \b
     Example:
@@ -63,6 +64,6 @@ def verify(
         print_json(view.document(result))
     else:
         print_blocks([view.headline(result)])
-        if result.claim is not None:
-            click.echo(result.claim)
+        for line in view.claim_summary(result):
+            click.echo(line)
     finish(Exit.DONE if result.valid else Exit.NO)

@@ -1,9 +1,12 @@
 """The outcome of checking a certificate."""
 
+from itertools import groupby
 from typing import Any
 
 from exactmdp.certificates.verification import Verification
-from exactmdp.render.blocks import Block, Headline, Text, visible
+from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, visible
+
+_KEPT = 200  # characters of a line that is more than twice as long
 
 
 def headline(result: Verification) -> Headline:
@@ -13,18 +16,35 @@ def headline(result: Verification) -> Headline:
     return Headline(f"refused: {result.reason}.", "no")
 
 
-def _lines(result: Verification) -> list[str]:
-    return [] if result.claim is None else result.claim.split("\n")
+def claim_summary(result: Verification) -> list[str]:
+    """Return every statement of the claim, with long lists and long lines cut short, and marked."""
+    lines = [] if result.claim is None else result.claim.split("\n")
+    shown: list[str] = []
+    for listed, group in groupby(lines, lambda line: line.startswith(" ")):
+        run = list(group)
+        left_out = len(run) - MAX_ROWS if listed else 0
+        shown += map(_cut, run if left_out <= 1 else run[:MAX_ROWS])
+        if left_out > 1:
+            shown.append(f"  [{left_out:,} more lines]")
+    if shown != lines:
+        shown.append("The whole claim was verified. --json, or `claim` in Python, has all of it.")
+    return shown
+
+
+def _cut(line: str) -> str:
+    if len(line) <= 2 * _KEPT:
+        return line
+    return f"{line[:_KEPT]} [{len(line) - _KEPT:,} more characters]"
 
 
 def describe(result: Verification) -> list[Block]:
-    """Give the verdict, and then all of the claim: a summary would leave out what was verified."""
-    return [headline(result), *map(Text, _lines(result))]
+    """Give the verdict, and then the claim."""
+    return [headline(result), *map(Text, claim_summary(result))]
 
 
 def text(result: Verification) -> str:
     """Keep the claim's own lines, as the checker prints them: wrapping could alter a label."""
-    return "\n".join([visible(headline(result).text), *_lines(result)])
+    return "\n".join([visible(headline(result).text), *claim_summary(result)])
 
 
 def document(result: Verification) -> dict[str, Any]:
