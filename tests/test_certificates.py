@@ -278,6 +278,15 @@ def test_against_repeats_the_reading_options(run, write):
     assert run("verify", "c.json", "--against", "p.json").exit_code == 2
     repeated = run("verify", "c.json", "--against", "p.json", "--normalize")
     assert repeated.exit_code == 0 and "p.json" in repeated.stderr
+    assert repeated.stdout.endswith("These matches hold after --normalize.\n")
+
+
+def test_a_discount_that_overrides_a_file_is_not_called_the_files_own(run, files):
+    run("identify", "3.9-p.json", "--discount", "1/2", "--certificate", "c.json")
+    against = ("verify", "c.json", "--against", "3.9-p.json")
+    assert run(*against).exit_code == 1
+    said = run(*against, "--discount", "1/2").stdout.splitlines()[-1]
+    assert said == 'P has the transitions of "3.9-p.json", and the discount that was given.'
 
 
 def test_against_compares_the_reward_of_a_solution(run, write, files):
@@ -296,6 +305,7 @@ def test_a_terminal_reward_is_embedded_as_it_was_paid():
     P = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10", rewards={"goal": 10})
     text = certify(solve(P, terminal_reward="once"))
     assert '"goal": {"stay"}, value 10\n' in verify(text, P, terminal_reward="once").claim
+    assert verify(text, P, terminal_reward="once").claim.endswith("--terminal-reward once.")
     assert not verify(text, P, terminal_reward="forever")
     embedded = exactmdp.convert(json.loads(text)["models"][0])
     assert solve(embedded).values["goal"] == 10

@@ -39,13 +39,21 @@ def match(
         names, kernels, problems = names[::-1], kernels[::-1], []
     if any(problems):
         raise Refused(next(filter(None, problems)))
-    lines = list(map(_sentence, "PQ", kernels, names))
+    lines = [_sentence(*parts, options) for parts in zip("PQ", kernels, names)]
     notes = tuple(note for kernel in kernels for note in kernel.notes)
     if solved:
         P, kernel = embedded[0], kernels[0].with_discount(embedded[0].gamma)
         line, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
-        return [*lines, line], notes + more
-    return lines, notes
+        lines, notes = [*lines, line], notes + more
+    return lines + _repairs([*given, reward], terminal_reward if solved else None, options), notes
+
+
+def _repairs(given: list[Any], terminal_reward: str | None, options: Options) -> list[str]:
+    """Name the options under which the numbers that matched may not be those that were written."""
+    used = [f"--{key}" for key in ("snap", "normalize") if options.get(key)]
+    used = used if any(map(_is_file, given)) else []
+    used += [f"--terminal-reward {terminal_reward}"] if terminal_reward else []
+    return [f"These matches hold after {' and '.join(used)}."] if used else []
 
 
 def _is_file(source: object) -> bool:
@@ -83,7 +91,9 @@ def _difference(embedded: Kernel, kernel: Kernel, letter: str, name: str) -> str
     return None if i is None else f"{start}: they differ at {embedded.space.place(i)}"
 
 
-def _sentence(letter: str, kernel: Kernel, name: str) -> str:
+def _sentence(letter: str, kernel: Kernel, name: str, options: Options) -> str:
+    if options.get("discount") is not None:
+        return f"{letter} has the transitions of {name}, and the discount that was given."
     if kernel.discount is None:
         return f"{letter} has the transitions of {name}, which gives no discount."
     return f"{letter} has the transitions and the discount of {name}."
