@@ -11,6 +11,8 @@ from fractions import Fraction
 from itertools import islice, product
 from math import ceil, floor
 
+from flint import fmpz
+
 from exactmdp.algebra.linear import Approximation
 from exactmdp.algebra.matrices import from_flint_matrix
 from exactmdp.algebra.numbers import fraction
@@ -65,8 +67,8 @@ def _entries_apart(
     """Refine two unequal vectors until, at some index, their errors are dwarfed by their gap."""
     a, b = next(first), next(second)
     while True:
-        pairs = zip(a.numerators, b.numerators)
-        gaps = [abs(p * b.denominator - q * a.denominator) for p, q in pairs]
+        left, right = fmpz(b.denominator), fmpz(a.denominator)  # flint multiplies long ones faster
+        gaps = [abs(p * left - q * right) for p, q in zip(a.numerators, b.numerators)]
         x = max(range(len(gaps)), key=gaps.__getitem__)
         p, q = fraction(a.numerators[x], a.denominator), fraction(b.numerators[x], b.denominator)
         if abs(p - q) > 16 * max(a.error, b.error):

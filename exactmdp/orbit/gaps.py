@@ -147,14 +147,11 @@ class Visits:
     rows: tuple[Row, ...]
     scope: frozenset[int] | None
 
-    def seen(self, kernel: Kernel) -> dict[int, int]:
-        """Return the states for which (27) fails, each with a row at which it does."""
-        base, owners = kernel.space.starts, kernel.space.owners
-        found: dict[int, int] = {}
-        for i in choice_rows(kernel, base):
-            for u in times(difference(kernel.rows[i], kernel.rows[base[owners[i]]]), self.rows)[0]:
-                found.setdefault(u, i)
-        return found
+    def seen(self, kernel: Kernel) -> set[int]:
+        """Return the states for which (27) fails."""
+        rows, base, owners = kernel.rows, kernel.space.starts, kernel.space.owners
+        gaps = {difference(rows[i], rows[base[owners[i]]]) for i in choice_rows(kernel, base)}
+        return {u for gap in gaps for u in times(gap, self.rows)[0]}
 
 
 def visits(
