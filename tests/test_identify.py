@@ -221,3 +221,13 @@ def test_a_restart_hides_the_grid():
     assert checks.member(P, list(enumerate(found.value_map.offset))) == checks.stack(
         found.alternative
     )
+
+
+def test_bounds_with_many_actions(monkeypatch):
+    monkeypatch.setattr("exactmdp.algebra.lp.program._is_small", lambda system: False)
+    rng = random.Random(8)
+    table = {s: {a: oracle.random_row(rng, 3, positive=True) for a in range(12)} for s in range(3)}
+    P = Kernel(table, "9/10")
+    found = identify(P, bounds=True).ranges
+    assert [(r.low, r.high) for r in found.ranges] == by_linear_programs(P)[0]
+    checks.check_bounds(P, found)

@@ -9,6 +9,7 @@ import oracle
 import pytest
 
 from exactmdp import Kernel, example, identify
+from exactmdp.identifiability import sweeps
 
 
 def hidden_by_solving(P):
@@ -127,3 +128,16 @@ def test_many_absorbing_states(discount):
     entered = {x for s in table for row in table[s].values() for x in row if x != s}
     found = proved(Kernel(table, discount))
     assert set(found.hidden) == {str(s) for s in range(0, n, 4) if s not in entered}
+
+
+@pytest.mark.parametrize("gamma", [F(1, 2), F(999, 1000)])
+def test_a_model_in_stages_is_estimated_in_one_pass(monkeypatch, gamma):
+    monkeypatch.setattr(sweeps, "_iterated", None)
+    rng, n = random.Random(3), 8
+    rows = [[0] * s + rng.choices(range(1, 4), k=n - s) for s in range(n)]
+    P = Kernel({s: {"go": [F(x, sum(row)) for x in row]} for s, row in enumerate(rows)}, gamma)
+    g = [rng.randint(-99, 99) for _ in range(n)]
+    system = [[(s == t) - gamma * P.matrix()[t][s] for t in range(n)] for s in range(n)]
+    numerators, denominator, error = sweeps.swept(P.rows, gamma, g)
+    exact = oracle.solve(system, [[F(x)] for x in g])
+    assert sum(abs(F(x, denominator) - y) for x, (y,) in zip(numerators, exact)) <= error < 1e-3

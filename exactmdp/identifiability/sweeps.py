@@ -1,4 +1,4 @@
-"""A first estimate of y = g + gamma y P by plain sweeps, with its error found exactly.
+"""A first estimate of y = g + gamma y P by one pass or plain sweeps, with its error found exactly.
 
 At ordinary discounts the sweeps are over before scipy, which `Resolvent` needs, has been imported.
 """
@@ -17,21 +17,14 @@ _BITS = 50
 
 def swept(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximation | None:
     """Return an estimate whose error is the residual's 1-norm over 1 - gamma, if that is quick."""
-    lengths = [len(row[0]) for row in rows]
-    sweeps = _DIGITS // (1 - gamma)
-    if sweeps * (sum(lengths) + 4 * len(rows)) > _MOST_STEPS or not (size := max(map(abs, g))):
+    if not (size := max(map(abs, g))):
         return None
-    import numpy as np
-
-    targets = np.fromiter(chain.from_iterable(row[0] for row in rows), np.intp)
-    origins = np.arange(len(rows)).repeat(lengths)
-    chances = float(gamma) * np.array([x / row[2] for row in rows for x in row[1]])
-    y = start = np.array([x / size for x in g])
-    for _ in range(sweeps):
-        y = start + np.bincount(targets, chances * y[origins], len(rows))
+    start = [x / size for x in g]
+    if not (y := _in_one_pass(rows, gamma, start) or _iterated(rows, gamma, start)):
+        return None
     # Multiples of each row's denominator keep the residual in integers.
     unit = max(row[2] for row in rows) * gamma.denominator << _BITS
-    tops = (int(x) * size * (unit >> _BITS) for x in (y * 2.0**_BITS).tolist())
+    tops = (int(x * 2.0**_BITS) * size * (unit >> _BITS) for x in y)
     shares = [top // (gamma.denominator * row[2]) for top, row in zip(tops, rows)]
     estimate = [share * gamma.denominator * row[2] for share, row in zip(shares, rows)]
     residual = [unit * x - e for x, e in zip(g, estimate)]
@@ -40,3 +33,33 @@ def swept(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximati
         for column, numerator in zip(columns, numerators):
             residual[column] += flow * numerator
     return Approximation(estimate, unit, Fraction(sum(map(abs, residual)), unit) / (1 - gamma))
+
+
+def _in_one_pass(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[float] | None:
+    """Solve a chain or a model in stages, where no row leads to an earlier state."""
+    if any(row[0][0] < s for s, row in enumerate(rows)) or 1 - gamma < 2.0**-30:
+        return None
+    y, discount = list(g), float(gamma)
+    for s, (columns, numerators, denominator) in enumerate(rows):
+        if columns[0] == s:
+            y[s] /= 1 - discount * (numerators[0] / denominator)
+        for column, numerator in zip(columns, numerators):
+            if column != s:
+                y[column] += discount * (numerator / denominator) * y[s]
+    return y
+
+
+def _iterated(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[float] | None:
+    lengths = [len(row[0]) for row in rows]
+    sweeps = _DIGITS // (1 - gamma)
+    if sweeps * (sum(lengths) + 4 * len(rows)) > _MOST_STEPS:
+        return None
+    import numpy as np
+
+    targets = np.fromiter(chain.from_iterable(row[0] for row in rows), np.intp)
+    origins = np.arange(len(rows)).repeat(lengths)
+    chances = float(gamma) * np.array([x / row[2] for row in rows for x in row[1]])
+    y = start = np.array(g)
+    for _ in range(sweeps):
+        y = start + np.bincount(targets, chances * y[origins], len(rows))
+    return list(y.tolist())

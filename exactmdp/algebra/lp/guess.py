@@ -27,6 +27,7 @@ _OPTIONS = {
     "output_flag": False,
     "presolve": "off",  # it would leave no basis behind for an infeasible program
     "simplex_strategy": 0,  # primal after a change of objective, and otherwise dual
+    "simplex_scale_strategy": 0,  # its own scaling costs many pivots on magnified errors
     "small_matrix_value": 1e-12,
     "primal_feasibility_tolerance": _TOLERANCE,
     "dual_feasibility_tolerance": _TOLERANCE,
