@@ -110,3 +110,12 @@ def test_the_replay_imports_nothing_from_the_layers_above_it():
     modules = {n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module}
     assert any(name.startswith("exactmdp.") for name in modules)
     assert not [name for name in modules if name.startswith(("exactmdp.cli", "exactmdp.render"))]
+
+
+def test_commands_that_write_a_model_also_give_it_as_latex(run, write):
+    shown = run("example", "3.9-q", "--latex", "-o", "q.json").stdout
+    assert "{23}{36}" in shown
+    assert "pmatrix" in shown
+    assert run("convert", "q.json", "--latex").stdout == shown
+    L = write("L.json", [["11/10", "-1/10"], ["1/5", "4/5"]])
+    assert run("transform", PAIR[0], "--matrix", L, "--latex").stdout == shown

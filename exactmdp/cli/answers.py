@@ -10,7 +10,7 @@ import click
 
 from exactmdp import render
 from exactmdp.cli.options import FILE, json_option, latex_option
-from exactmdp.cli.output import note, print_blocks, print_json
+from exactmdp.cli.output import note, one_form, print_blocks, print_json
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
@@ -50,7 +50,7 @@ class Answer:
             answer, *evidence = render.describe(result)
             print_blocks([answer, echo(models[0]), *evidence, *after])
 
-    def _write_files(self, result: object) -> None:
+    def _write_files(self, result: Any) -> None:
         if self.certificate is not None:
             from exactmdp.certificates import certify
 
@@ -93,8 +93,7 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(as_json: bool, as_latex: bool, **others: Any) -> None:
-            if as_json and as_latex:
-                raise click.UsageError("Give --json or --latex, not both.")
+            one_form(as_json, as_latex)
             answer = Answer(as_json, as_latex, **{name: others.pop(name) for name in files})
             if files:
                 _protect_inputs(files)

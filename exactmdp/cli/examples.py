@@ -6,7 +6,7 @@ import click
 
 from exactmdp import builders
 from exactmdp.cli.answers import Command
-from exactmdp.cli.options import FILE, json_option, output_option
+from exactmdp.cli.options import FILE, json_option, latex_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
 from exactmdp.formats.sources import decode, naming, read_bytes
 from exactmdp.render.views.builders import catalogue_blocks, catalogue_document
@@ -24,7 +24,8 @@ def _names(context: click.Context, parameter: click.Parameter, typed: str) -> li
 @click.argument("name", required=False, shell_complete=_names)
 @output_option
 @json_option
-def example(name: str | None, output: str | None, as_json: bool) -> None:
+@latex_option
+def example(name: str | None, output: str | None, as_json: bool, as_latex: bool) -> None:
     """Write a bundled model, or list them all.
 
     \b
@@ -33,8 +34,8 @@ def example(name: str | None, output: str | None, as_json: bool) -> None:
       exactmdp example taxicab -o taxicab.json
     """
     if name is not None:
-        emit_model(builders.example(name), output)
-    elif output is not None:
+        emit_model(builders.example(name), output, as_json, as_latex)
+    elif output is not None or as_latex:
         raise click.UsageError("name the example to write. `exactmdp example` lists them.")
     elif as_json:
         print_json(catalogue_document())
@@ -52,7 +53,8 @@ def example(name: str | None, output: str | None, as_json: bool) -> None:
 @_number_option("--step-reward", "0", "What every move pays besides.")
 @output_option
 @json_option
-def gridworld(path: str, output: str | None, as_json: bool, **numbers: str) -> None:
+@latex_option
+def gridworld(path: str, output: str | None, as_json: bool, as_latex: bool, **numbers: str) -> None:
     """Build a model from a map: . floor, # wall, S start, G goal, T trap.
 
     \b
@@ -63,4 +65,4 @@ def gridworld(path: str, output: str | None, as_json: bool, **numbers: str) -> N
     """
     with naming(path):
         drawing = decode(read_bytes(path))
-    emit_model(builders.gridworld(drawing, **numbers), output)
+    emit_model(builders.gridworld(drawing, **numbers), output, as_json, as_latex)

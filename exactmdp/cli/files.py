@@ -4,8 +4,8 @@ import click
 
 from exactmdp import formats, render
 from exactmdp.cli.inputs import Reader, reading_options
-from exactmdp.cli.options import FILE, json_option, output_option
-from exactmdp.cli.output import Exit, finish, note, print_blocks, print_json
+from exactmdp.cli.options import FILE, json_option, latex_option, output_option
+from exactmdp.cli.output import Exit, emit_model, finish, note, print_blocks, print_json
 
 
 @click.command()
@@ -37,7 +37,8 @@ def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
 @output_option
 @reading_options
 @json_option
-def convert(file: str, output: str | None, reader: Reader, as_json: bool) -> None:
+@latex_option
+def convert(file: str, output: str | None, reader: Reader, as_json: bool, as_latex: bool) -> None:
     """Write any readable model as an exact model file.
 
     The extension of -o picks the format: .json, .yaml, .csv, .tsv, .npz or .npy. Standard output
@@ -48,8 +49,4 @@ def convert(file: str, output: str | None, reader: Reader, as_json: bool) -> Non
       exactmdp example 3.9-p -o p.json
       exactmdp convert p.json -o p.csv
     """
-    kernel = reader.model(file)
-    if output is not None and output != "-":
-        formats.save(kernel, output)
-    if output in (None, "-") or as_json:
-        print_json(kernel)
+    emit_model(reader.model(file), output, as_json, as_latex)

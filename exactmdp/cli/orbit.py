@@ -5,7 +5,7 @@ import click
 from exactmdp import orbit
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
-from exactmdp.cli.options import FILE, json_option, output_option, timeout_option
+from exactmdp.cli.options import FILE, json_option, latex_option, output_option, timeout_option
 from exactmdp.cli.output import Exit, emit_model, finish, note, print_json, progress
 from exactmdp.errors import InputError, NotAKernelError
 
@@ -18,9 +18,16 @@ _MOST_SHOWN = 50
 @click.option("--inverse", is_flag=True, help="The file holds L^-1, not L.")
 @output_option
 @json_option
+@latex_option
 @reading_options
 def transform(
-    model: str, matrix: str, inverse: bool, output: str | None, as_json: bool, reader: Reader
+    model: str,
+    matrix: str,
+    inverse: bool,
+    output: str | None,
+    as_json: bool,
+    as_latex: bool,
+    reader: Reader,
 ) -> None:
     """Write Phi_L(P), the state-action equivalent kernel that the matrix L gives.
 
@@ -46,9 +53,7 @@ def transform(
         finish(Exit.NO)
     except InputError as error:
         raise error.within(matrix) from None
-    emit_model(Q, output)
-    if as_json and output not in (None, "-"):
-        print_json(Q)
+    emit_model(Q, output, as_json, as_latex)
 
 
 @click.command()

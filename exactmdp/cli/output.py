@@ -50,12 +50,21 @@ def print_json(document: Any) -> None:
     sys.stdout.write(json_text(document))
 
 
-def emit_model(kernel: Kernel, output: str | None) -> None:
-    """Write a model file to `output`, or to stdout."""
-    if output in (None, "-"):
-        print_json(kernel)
-    else:
+def emit_model(kernel: Kernel, output: str | None, as_json: bool, as_latex: bool) -> None:
+    """Write a model to `output`. Print it if there is none, or if a printed form is asked for."""
+    one_form(as_json, as_latex)
+    if output is not None and output != "-":
         save(kernel, output)
+    if as_latex:
+        click.echo(kernel.latex())
+    elif as_json or output in (None, "-"):
+        print_json(kernel)
+
+
+def one_form(as_json: bool, as_latex: bool) -> None:
+    """Refuse two forms of one answer."""
+    if as_json and as_latex:
+        raise click.UsageError("Give --json or --latex, not both.")
 
 
 def finish(status: Exit) -> NoReturn:
