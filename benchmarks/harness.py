@@ -74,10 +74,16 @@ with open(sys.argv[1], "w") as usage_file:
 """
 
 
+# As after an installation, bytecode is cached and output is buffered.
+_ENVIRONMENT = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
+
+
 def _run(command: list[str]) -> Run:
     with scratch() as folder, (folder / "out").open("w") as out:
         launcher = [sys.executable, "-S", "-c", _LAUNCHER, os.fspath(folder / "usage")]
-        subprocess.run(launcher + command, stdout=out, stderr=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            launcher + command, stdout=out, stderr=subprocess.DEVNULL, check=True, env=_ENVIRONMENT
+        )
         seconds, megabytes, status = (folder / "usage").read_text().split()
         return Run(float(seconds), float(megabytes), int(status), (folder / "out").read_text())
 
