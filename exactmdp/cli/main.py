@@ -95,4 +95,7 @@ def main() -> None:
     # numpy only multiplies vectors here, and starting and waking BLAS threads costs more than that.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    cli(prog_name="exactmdp")
+    try:
+        cli(prog_name="exactmdp")
+    finally:
+        gc.freeze()  # or the interpreter would scan them all once more as it exits
