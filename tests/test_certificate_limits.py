@@ -6,10 +6,11 @@ from fractions import Fraction as F
 from pathlib import Path
 
 import pytest
+import state_families as families
 
 import exactmdp
 from exactmdp import Kernel, certify, checker, compare, distance, identify, solve, verify
-from exactmdp.certificates import limits
+from exactmdp.certificates import limits, writing
 from exactmdp.checker import guards
 
 
@@ -50,18 +51,20 @@ def results(rng):
 
 def test_the_quick_bound_never_clears_what_the_checker_refuses(monkeypatch):
     rng = random.Random(0)
-    texts = [certify(result) for _ in range(8) for result in results(rng)]
-    texts += [path.read_text() for path in Path(__file__).with_name("certificates").glob("*.json")]
-    for text in texts:
-        document = json.loads(text)
-        assert limits._within_limits(document, text)
+    found = [result for _ in range(8) for result in results(rng)]
+    found.append(compare(*(Kernel(x, "1/2") for x in families.mixtures(4)), "state"))
+    found.append(compare(exactmdp.example("5.4-p"), exactmdp.example("5.4-q"), "state"))
+    for result in found:
+        text = certify(result)
+        written = *writing._WRITERS[type(result).__name__](result), len(text)
+        assert limits._within_limits(*written)
         low, high = 0, guards.allowance(len(text))
         with monkeypatch.context() as patch:
             while low + 1 < high:
                 bits = (low + high) // 2
-                patch.setattr(guards, "allowance", lambda size, bits=bits: bits)
-                low, high = (low, bits) if limits._within_limits(document, text) else (bits, high)
-            patch.setattr(guards, "allowance", lambda size, bits=high: bits)
+                patch.setattr(guards, "allowance", lambda _, bits=bits: bits)
+                low, high = (low, bits) if limits._within_limits(*written) else (bits, high)
+            patch.setattr(guards, "allowance", lambda _, bits=high: bits)
             assert checker.check(text).claim
 
 

@@ -218,3 +218,36 @@ def test_numbers_that_would_swell_are_refused_in_little_memory():
         refusal, peak = reason(text), tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert why in refusal and peak < 30e6
+
+
+def worst_as_best():
+    """The claim that "b" is optimal, where "a" pays 1 and "b" pays -1."""
+    document = solution([{"0": "1"}], None) | {"actions": [["a", "b"]]}
+    model, claim = document["models"][0], document["claims"][0]
+    model["transitions"]["0"]["b"] = {"0": "1"}
+    model["rewards"] = {"0": {"a": "1", "b": "-1"}}
+    claim |= {"rewards": "state-action", "optimal": {"0": ["b"]}}
+    return document, claim
+
+
+@pytest.mark.parametrize(
+    ("values", "estimate", "closed", "exact", "why"),
+    [
+        ([[2], -1], None, None, None, "not positive"),  # it would turn every comparison round
+        ([[2], "-0x1"], None, None, None, "not positive"),
+        ([[0], 0], None, None, None, "not positive"),
+        ([[], 1], None, None, None, "a list of 1"),
+        (None, [[0], -1], [], [[], 1], "not positive"),
+        (None, [[0], 1], [0], [[2], -1], "not positive"),
+        (None, [[0], 1], [-1], [[-2], 1], "out of range"),
+        (None, [[0], 1], [False], [[-2], 1], "not an integer"),
+        (None, [[0], 1], [0, 0], [[2, -2], 1], "do not ascend"),
+        (None, [[0], 1], [0], [[], 1], "a list of 1"),
+        (None, [[0], 1], [], [[], 1], "not as claimed"),
+    ],
+)
+def test_the_worst_action_cannot_pass_for_the_best(values, estimate, closed, exact, why):
+    document, claim = worst_as_best()
+    evidence = {"estimate": estimate, "closed": closed, "exact": exact}
+    claim |= {"values": values, "evidence": None if values else evidence}
+    assert why in reason(document)

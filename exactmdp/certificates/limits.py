@@ -4,8 +4,10 @@ Checking can take longer than finding the result. So a quick bound on the checke
 first, and the checker itself runs only if that bound passes one of its limits.
 """
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import accumulate, chain
 
 from flint import fmpz
 
@@ -13,6 +15,7 @@ from exactmdp import checker
 from exactmdp.certificates.encoding import Document
 from exactmdp.checker import guards
 from exactmdp.errors import InputError
+from exactmdp.model import Kernel
 from exactmdp.model.limits import MAX_BYTES
 
 # A label may match too, which only makes the bound safer.
@@ -21,47 +24,54 @@ _NUMBER_DENOMINATOR = re.compile(r'/([1-9][0-9]*)"')
 _ROW_DENOMINATOR = re.compile(r'\],(?:([1-9][0-9]{0,15})|"0x([1-9a-f][0-9a-f]*)")\]')
 
 
-def require_checkable(document: Document, text: str) -> None:
-    """Raise `InputError`, with the checker's reason, if it would refuse this text."""
+def require_checkable(document: Document, kernels: Sequence[Kernel], text: str) -> None:
+    """Raise `InputError`, with the checker's reason, if it would refuse this text.
+
+    `kernels` are all those that the document embeds.
+    """
     start = "no certificate was written, because"
     if len(text) > MAX_BYTES:
         raise InputError(f"{start} it would pass the limit of {MAX_BYTES:,} bytes on a file.")
-    if not _within_limits(document, text):
+    if not _within_limits(document, kernels, len(text)):
         try:
             checker.check(text)
         except checker.Refused as refusal:
             raise InputError(f"{start} the checker would refuse it: {refusal}.") from None
 
 
-def _within_limits(document: Document, text: str) -> bool:
+def _within_limits(document: Document, kernels: Sequence[Kernel], size: int) -> bool:
     """Tell whether the checker is sure to stay within its limits.
 
     Each number that it stores is a short sum of products of at most two numerators and three
     divisors of the common multiple of all denominators. It stores the models, and otherwise two
     numbers for each row or, for some claims, for each row and state.
     """
-    rows, allowance = sum(map(len, document["actions"])), guards.allowance(len(text))
-    width = len(document["actions"]) if any(map(_fills_tables, document["claims"])) else 1
+    text, allowance = _other_numbers(document), guards.allowance(size)
+    rows, states = len(kernels[0].rows), len(kernels[0].states)
+    width = states if any(map(_fills_tables, document["claims"])) else 1
     room = min(allowance // (2 * rows * width + 1), guards.MAX_COMMON_BITS, 3 * guards.MAX_DIGITS)
     longest = max((m.end() - m.start() for m in _LONG_INTEGER.finditer(text)), default=14)
     spare = (room - 2 * 4 * longest - 64) // 3
-    common = _multiple(map(fmpz, set(_NUMBER_DENOMINATOR.findall(text))), fmpz(1), spare)
-    if (text.count("/") + 2 * rows) * common.bit_length() > allowance:
-        return False
-    others = (int(x) if x else int(y, 16) for x, y in set(_ROW_DENOMINATOR.findall(text)))
-    return bool(_multiple(others, common, spare).bit_length() <= spare)
+    for kernel in kernels:
+        if sum((len(xs) + 1) * d.bit_length() for _, xs, d in kernel.rows) > allowance:
+            return False
+    denominators = chain[int | fmpz](
+        {row[2] for kernel in kernels for row in kernel.rows},
+        map(fmpz, set(_NUMBER_DENOMINATOR.findall(text))),
+        (int(x) if x else int(y, 16) for x, y in set(_ROW_DENOMINATOR.findall(text))),
+    )
+    multiples = accumulate(denominators, fmpz.lcm, initial=fmpz(1))
+    return all(common.bit_length() <= spare for common in multiples)
+
+
+def _other_numbers(document: Document) -> str:
+    """Return JSON text that has every number but the probabilities."""
+    skipped, model = ("alternative", "nearest", "optimal"), document["models"][0]
+    parts = [x for claim in document["claims"] for key, x in claim.items() if key not in skipped]
+    return json.dumps([model["discount"], model.get("rewards"), parts], separators=(",", ":"))
 
 
 def _fills_tables(claim: Document) -> bool:
     evidence = claim["evidence"]
     has_trees = isinstance(evidence, dict) and "blocks" in evidence.get("rest", ())
     return has_trees or "nearest" in claim or bool(claim.get("bounds"))
-
-
-def _multiple(denominators: Iterable[int | fmpz], common: fmpz, bits: int) -> fmpz:
-    """Return their least common multiple with `common`, or some number of more than `bits` bits."""
-    for denominator in denominators:
-        if common.bit_length() > bits:
-            break
-        common = common.lcm(denominator)
-    return common

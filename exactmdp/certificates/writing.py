@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 VERSION = 1
 
+_Written = tuple[Document, tuple[Kernel, ...]]
+"""A certificate, and every kernel that it embeds."""
+
 _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -40,9 +43,9 @@ def certify(result: object, path: Source | None = None) -> str:
             "only a verdict of compare at one discount, and the results of solve, identify and "
             f"distance, have certificates; not {kind_of(result)}."
         )
-    document = _WRITERS[kind.__name__](result)
+    document, kernels = _WRITERS[kind.__name__](result)
     text = _layout(document, 0) + "\n"
-    require_checkable(document, text)
+    require_checkable(document, kernels, text)
     if path is not None:
         write_file(path, text)
     return text
@@ -58,16 +61,17 @@ def _document(question: str, claims: list[Document], *kernels: Kernel) -> Docume
     }
 
 
-def _comparisons(*results: "Comparison") -> Document:
+def _comparisons(*results: "Comparison") -> _Written:
     from exactmdp.certificates.comparisons import comparison_claims
 
     decided = [result for result in results if result.verdict != "undecided"]
     if not decided:
         raise OutOfBudget(f"an undecided comparison has no certificate: {results[0].reason}")
-    return _document("compare", comparison_claims(decided), decided[0].P, decided[0].Q)
+    pair = decided[0].P, decided[0].Q
+    return _document("compare", comparison_claims(decided), *pair), pair
 
 
-def _solution(result: "Solution") -> Document:
+def _solution(result: "Solution") -> _Written:
     if result.evidence is None:
         raise OutOfBudget(f"a solution with undecided states has no certificate: {result.reason}")
     space = result.kernel.space
@@ -83,19 +87,21 @@ def _solution(result: "Solution") -> Document:
     }
     document = _document("solve", [claim], result.kernel)
     document["models"][0]["rewards"] = reward_document(result.reward)
-    return document
+    return document, (result.kernel,)
 
 
-def _identification(result: "Identification") -> Document:
+def _identification(result: "Identification") -> _Written:
     from exactmdp.certificates.identifications import identification_claim
 
-    return _document("identify", [identification_claim(result)], result.P)
+    kernels = (result.P,) if result.alternative is None else (result.P, result.alternative)
+    return _document("identify", [identification_claim(result)], result.P), kernels
 
 
-def _distance(result: "Distance") -> Document:
+def _distance(result: "Distance") -> _Written:
     from exactmdp.certificates.identifications import distance_claim
 
-    return _document("distance", [distance_claim(result)], result.P, result.Q)
+    pair = result.P, result.Q
+    return _document("distance", [distance_claim(result)], *pair), (*pair, result.nearest)
 
 
 _WRITERS: dict[str, Any] = {
