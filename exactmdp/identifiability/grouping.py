@@ -6,8 +6,10 @@ from random import Random
 from typing import Any
 
 from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.numbers import fraction, kind_of
-from exactmdp.algebra.rows import dot
+from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.rows import difference, dot, make_row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
@@ -15,7 +17,6 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.results import Grouping, Interval
 from exactmdp.model import Kernel, RewardClass, align, as_kernel
 from exactmdp.model.space import by_label
-from exactmdp.orbit.gaps import invariant_matrix
 from exactmdp.orbit.offsets import ValueMap
 
 _Classes = list[list[int]]
@@ -76,8 +77,23 @@ def _aligned(kernels: Any, discount: Any) -> dict[str, Kernel]:
 
 
 def _invariant(P: Kernel) -> Hashable:
-    numerators, denominator = invariant_matrix(P, P.space.starts[:-1]).numer_denom()
-    return int(denominator), *map(int, numerators.entries())
+    """Return G over gamma's numerator, off the base policy, as rows in lowest terms.
+
+    Each row keeps its own denominator: for counts, a common one would be very long.
+    """
+    n, starts = len(P.states), P.space.starts
+    base = [P.rows[i] for i in starts[:-1]]
+    gaps = [
+        difference(row, base[s]) for s in range(n) for row in P.rows[starts[s] + 1 : starts[s + 1]]
+    ]
+    scales = integer_matrix([((s,), (row[2],), 1) for s, row in enumerate(base)], n)
+    solved: Any = shifted_matrix(base, range(n), P.gamma, n).solve(scales)
+    inverse, denominator = solved.numer_denom()
+    lines = (integer_matrix(gaps, n) * inverse).tolist()
+    return tuple(
+        make_row(range(n), list(map(int, line)), int(denominator) * gap[2])
+        for line, gap in zip(lines, gaps)
+    )
 
 
 def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterator[Interval]:
