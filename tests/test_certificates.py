@@ -309,3 +309,14 @@ def test_a_terminal_reward_is_embedded_as_it_was_paid():
     assert not verify(text, P, terminal_reward="forever")
     embedded = exactmdp.convert(json.loads(text)["models"][0])
     assert solve(embedded).values["goal"] == 10
+
+
+def test_shifts_are_solved_at_the_rank_of_a_part():
+    def sinks(p):
+        rows = {"a": {"x": p, "y": 1 - p}, "b": {"x": 1 - p, "y": p}}
+        return {f"s{s}": rows for s in range(20)} | {s: {"a": {s: 1}} for s in "xy"}
+
+    for tables in families.parallel(8), (sinks(F(9, 10)), sinks(F(4, 5))):
+        P, Q = (Kernel(table, "9/10") for table in tables)
+        (claim,) = proved(compare(P, Q, "state"), P, Q)[0]["claims"]
+        assert claim["evidence"]["rest"]["blocks"]

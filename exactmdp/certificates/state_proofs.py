@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
 
-from flint import fmpq, fmpq_mat
-
-from exactmdp.algebra.matrices import rows_of
+from exactmdp.algebra.matrices import rational_matrix, rows_of
 from exactmdp.algebra.products import restricted
-from exactmdp.algebra.rows import Row, dense_numerators, difference
+from exactmdp.algebra.rows import Row, difference
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.equivalence.state.proof import Branch, Cut, Part, Split, StateProof
@@ -59,22 +56,35 @@ def _tree(split: Split, part: Part) -> Iterator[Document]:
 
 
 class _Shifts:
-    """Solves (I - G_Q|S) shift = G_Q - G_P, on the rows that a policy takes in the part S."""
+    """Solves shift = G_Q - G_P + G_Q|S shift, on the rows that a policy takes in the part S.
+
+    G_Q|S is C B, for a basis B of its rows. Then u = B shift solves a system as small as the rank.
+    """
 
     def __init__(self, split: Split, states: Sequence[int], rows: set[int]) -> None:
         gaps = [difference(split.second[i], split.first[i]) for i in rows]
         self._columns = sorted({column for gap in gaps for column in gap[0]})
-        self._gaps = dict(zip(rows, _dense(gaps, self._columns)))
-        self._loops = dict(zip(rows, _dense([split.second[i] for i in rows], states)))
+        self._gaps = dict(zip(rows, restricted(gaps, self._columns)))
+        loops = restricted([split.second[i] for i in rows], states)
+        basis = _basis(loops)
+        self._basis = rational_matrix(basis, len(states))
+        self._weights = dict(zip(rows, restricted(loops, [row[0][0] for row in basis])))
 
     def at(self, chosen: Sequence[int]) -> list[Row]:
-        system = -fmpq_mat([self._loops[i] for i in chosen])
-        for k in range(len(chosen)):
+        B, rank = self._basis, self._basis.nrows()
+        gaps = rational_matrix([self._gaps[i] for i in chosen], len(self._columns))
+        C = rational_matrix([self._weights[i] for i in chosen], rank)
+        system = -(B * C)
+        for k in range(rank):
             system[k, k] += 1
-        solved = rows_of(system.solve(fmpq_mat([self._gaps[i] for i in chosen])))
+        solved = rows_of(gaps + C * system.solve(B * gaps))
         return [(tuple(map(self._columns.__getitem__, c)), xs, d) for c, xs, d in solved]
 
 
-def _dense(rows: Sequence[Row], columns: Sequence[int]) -> list[list[Any]]:
-    inside = restricted(rows, columns)
-    return [[fmpq(x, row[2]) for x in dense_numerators(row, len(columns))] for row in inside]
+def _basis(rows: Sequence[Row]) -> list[Row]:
+    """Return rows in reduced echelon form that span these. At a high rank, unit rows do better."""
+    used = sorted({column for row in rows for column in row[0]})
+    echelon, rank = rational_matrix(restricted(sorted(set(rows)), used), len(used)).rref()
+    if 2 * rank >= len(used):
+        return [((column,), (1,), 1) for column in used]
+    return [(tuple(map(used.__getitem__, c)), xs, d) for c, xs, d in rows_of(echelon)[:rank]]
