@@ -5,14 +5,12 @@ vector of polynomials. So each advantage has the sign of a polynomial, which is 
 """
 
 from collections.abc import Sequence
-from itertools import count
-from math import prod
 from typing import Any
 
-from flint import fmpz, fmpz_poly, nmod_mat
+from flint import fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import strong_components
-from exactmdp.algebra.matrices import integer_matrix
+from exactmdp.algebra.remainders import cleared_image
 from exactmdp.algebra.rows import Row, dot
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
@@ -61,30 +59,17 @@ def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
 
 
 def _block_determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
-    """Return det(D - gamma N) for numerators N and denominators D, by Chinese remaindering.
+    """Return det(I - gamma P) times the rows' denominators.
 
-    Each row's coefficients sum to at most twice its denominator in size, which bounds the result.
-    flint's rational routine would bring all the rows to one enormous denominator.
+    Each row's coefficients sum to at most 2 in size, which bounds those of the determinant.
     """
-    size, scale = len(rows), prod(row[2] for row in rows)
-    if size == 1:
-        return fmpz_poly([scale, -sum(rows[0][1])])
-    numerators = integer_matrix(rows, size)
-    coefficients, modulus = [0] * (size + 1), 1
-    primes = (p for p in count(2**62 - 1, -2) if fmpz(p).is_prime() and scale % p)
-    while modulus <= scale << size + 1:
-        budget.check()
-        p = next(primes)
-        inverses = nmod_mat(size, size, p)
-        for k, row in enumerate(rows):
-            inverses[k, k] = pow(row[2], -1, p)
-        residues = ((inverses * nmod_mat(numerators, p)).charpoly() * (scale % p)).coeffs()[::-1]
-        lift = pow(modulus, -1, p)
-        coefficients = [
-            c + (int(r) - c) * lift % p * modulus for c, r in zip(coefficients, residues)
-        ]
-        modulus *= p
-    return fmpz_poly([c - modulus if 2 * c > modulus else c for c in coefficients])
+    if len(rows) == 1:
+        return fmpz_poly([rows[0][2], -sum(rows[0][1])])
+
+    def coefficients(P: nmod_mat) -> nmod_mat:
+        return nmod_mat([P.charpoly().coeffs()[::-1]], P.modulus())
+
+    return fmpz_poly(cleared_image(rows, coefficients, 1 << len(rows), budget).entries())
 
 
 def _numerators(rows: Sequence[Row], right: Sequence[fmpz_poly], budget: Budget) -> list[fmpz_poly]:

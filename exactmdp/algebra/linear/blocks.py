@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from math import gcd, lcm
 from typing import Any
 
@@ -119,13 +120,17 @@ def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -
     distinct = sorted(set(bottoms), reverse=True)
     if len(distinct) == 1:
         return tops, distinct[0]
-    common = fmpz(1)
-    scale = {}
-    for bottom in distinct:
+    # Along a chain each denominator divides the one before, and its scale follows from that one's.
+    common, steps = fmpz(1), []
+    for larger, bottom in pairwise([1, *distinct]):
         budget.check("solving exactly")
-        common = common.lcm(bottom)
-        require_room(len(tops), common.bit_length())
-    for bottom in distinct:
+        quotient, remainder = divmod(fmpz(larger), bottom)
+        steps.append(None if remainder else quotient)
+        if remainder:
+            common = common.lcm(bottom)
+            require_room(len(tops), common.bit_length())
+    scale, last = {}, common
+    for bottom, step in zip(distinct, steps):
         budget.check("solving exactly")
-        scale[bottom] = common // bottom
+        scale[bottom] = last = common // bottom if step is None else last * step
     return [int(scale[q] * p) for p, q in zip(tops, bottoms)], int(common)
