@@ -55,7 +55,8 @@ def float_reading(
     if slack >= top:
         return None
     p, q = simplest_ratio((top - slack, bottom), (top + slack, bottom))
-    unconfirmed = not in_row and q > 12 and q * q * slack * 1000 > bottom
+    # Half precision is too coarse for any fraction to pass, and has the shortest denominators.
+    unconfirmed = not in_row and bits > 11 and q * q * slack * 1000 > bottom
     if q > limit or unconfirmed or p * bottom == q * top:
         return None
     return (p if sign in "+" else -p), q
