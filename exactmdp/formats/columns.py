@@ -100,7 +100,9 @@ def by_role(
             values[role] = list(column)
         elif name:
             ignored[name] = next((value for value in column if value), None)
-    refuse_near_misses(ignored, "record", values)
+    # A field may be misspelt in just the records that lack it.
+    complete = [role for role in values if not ignored or None not in values[role]]
+    refuse_near_misses(ignored, "record", complete)
     return values, ignored
 
 

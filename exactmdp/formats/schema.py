@@ -131,6 +131,11 @@ def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
     # A single value, such as n_states, could only have been meant as the discount.
     others = set(NAMES["model"].values()) - {"discount"}
     refuse_near_misses(unknown, "model", others | parts.keys())
+    # One that names a state, and is no count, may also have been meant as the terminal state.
+    table = parts.get("transitions")
+    states = table if isinstance(table, Mapping) else ()
+    naming = [k for k, v in unknown.items() if isinstance(v, str) and v in states and k[:1] != "n"]
+    refuse_near_misses(naming, "model", others - {"terminal"} | parts.keys())
     reading.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
     doubtful = next((key for key in unknown if could_be_discount(key, unknown[key])), None)
     if doubtful is not None and "discount" not in parts:

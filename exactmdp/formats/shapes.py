@@ -10,9 +10,18 @@ from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.options import Options
 from exactmdp.formats.schema import Parts
 from exactmdp.model.limits import MAX_PROBLEMS, MAX_STATES, require_at_most
-from exactmdp.model.names import NAMES, folded, numbering, refuse_near_misses, roles, to_flag
+from exactmdp.model.names import (
+    NAMES,
+    folded,
+    numbering,
+    out_of_order,
+    refuse_near_misses,
+    roles,
+    to_flag,
+)
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
+from exactmdp.model.transitions import has_outcomes
 
 
 def reshape(parts: Parts, options: Options, reading: Reading) -> None:
@@ -233,6 +242,13 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
             order = labels_of(parts.get("actions", tuple(matrices)), "action")
             if set(order) != set(matrices):
                 raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
+            rewards = parts.get("rewards")
+            by_action = is_list(rewards) and any(map(is_list, rewards))
+            if by_action and "actions" not in parts and out_of_order(order):
+                raise InputError(
+                    f"the numbered actions do not ascend ({listed(order)}), so a list of rewards "
+                    'is in doubt. Add an "actions" list.'
+                )
             parts["actions"], matrices = order, [matrices[action] for action in order]
     if not isinstance(matrices, Mapping):
         from exactmdp.formats.arrays import add_arrays
@@ -243,4 +259,21 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
     for action, matrix in matrices.items():
         for state, row in by_label(matrix, f"states to rows under {quoted(action)}").items():
             table.setdefault(state, {})[action] = row
+    if parts.get("states") is None:
+        _refuse_mixed_orders(matrices, table, parts.get("rewards"))
     parts["transitions"] = table
+    _check_actions(parts, reading)
+
+
+def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:
+    """Refuse lists in state order, unless the actions agree on that order."""
+    rows = chain.from_iterable(map(dict.values, table.values()))
+    if not (is_list(rewards) or any(is_list(row) and not has_outcomes(row) for row in rows)):
+        return
+    position = dict(zip(table, range(len(table))))
+    orders = [[position[to_label(state)] for state in matrix] for matrix in matrices.values()]
+    if max(map(len, orders)) < len(table) or any(order != sorted(order) for order in orders):
+        raise InputError(
+            "the actions do not give the states in one order, so the order of a list is in doubt. "
+            'Add a "states" list.'
+        )

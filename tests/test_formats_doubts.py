@@ -1,0 +1,59 @@
+"""Files that could be read in two ways, and the bulk paths that must agree with the general one."""
+
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import exactmdp
+from exactmdp import InputError
+
+
+@pytest.mark.parametrize("reward", [123456789012.34, 10000000000000.2, np.float32(123456.7)])
+def test_a_large_reward_is_not_taken_for_a_short_fraction(reward, tmp_path):
+    table = {"a": {"x": [1 / 3, 2 / 3]}, "b": {"x": [0, 1]}}
+    assert exactmdp.Kernel(table, rewards={"a": reward}).rewards["a"] == Fraction(str(reward))
+    path = tmp_path / "p.json"
+    path.write_text(json.dumps({"P": table, "R": {"a": str(reward), "b": 100 / 3}}))
+    assert dict(exactmdp.load(path).rewards) == {"a": Fraction(str(reward)), "b": Fraction(100, 3)}
+
+
+@pytest.mark.parametrize(
+    "fix", [{"worn": [1, 0]}, {"worn": [1, 0], "good": [1, 0]}], ids=["ragged", "reordered"]
+)
+def test_list_rows_need_states_where_the_actions_order_them_differently(fix):
+    matrices = {"fix": fix, "run": {"good": ["0.9", "0.1"], "worn": [0, 1]}}
+    with pytest.raises(InputError, match='Add a "states" list'):
+        exactmdp.convert({"matrices": matrices})
+    model = exactmdp.convert({"matrices": matrices, "states": ["good", "worn"]})
+    assert model.row("worn", "fix") == {"good": 1}
+
+
+def test_ragged_actions_that_agree_on_the_order_need_no_states():
+    matrices = {"run": {"good": ["0.9", "0.1"], "worn": [0, 1]}, "fix": {"worn": [1, 0]}}
+    assert exactmdp.convert({"matrices": matrices}).row("worn", "fix") == {"good": 1}
+
+
+def test_a_list_of_rewards_is_refused_where_the_order_of_actions_is_in_doubt():
+    rewards = [[1, 2], [3, 4]]
+    keyed = {action: {"a": {"a": 1}, "b": {"a": 1}} for action in "uv"}
+    with pytest.raises(InputError, match="order the actions differently"):
+        exactmdp.convert({"matrices": keyed, "actions": ["v", "u"], "rewards": rewards})
+    numbered = {"matrices": {action: [[1, 0], [1, 0]] for action in "10"}, "rewards": rewards}
+    with pytest.raises(InputError, match="numbered actions do not ascend"):
+        exactmdp.convert(numbered)
+    assert exactmdp.convert(numbered | {"actions": [0, 1]}).rewards["0"] == {"0": 1, "1": 2}
+
+
+def test_a_misspelt_key_that_names_the_terminal_state_is_refused():
+    table = {"0": {"x": {"g": 1}}, "g": {"x": {"g": 1}}}
+    with pytest.raises(InputError, match='Did you mean "terminal"'):
+        exactmdp.convert({"P": table, "termnal": "g"})
+    assert not exactmdp.convert({"P": table, "start": "g", "n_terminal": "0"}).terminal
+
+
+def test_a_field_that_is_misspelt_in_one_record_is_refused():
+    edge = {"from": "a", "to": "a", "p": 1}
+    with pytest.raises(InputError, match='Did you mean "reward"'):
+        exactmdp.convert([edge | {"action": "x", "reward": 2}, edge | {"action": "y", "rewad": 3}])
