@@ -13,7 +13,7 @@ import exactmdp as em
 from benchmarks import families, pairs
 from benchmarks.harness import EXACTMDP, expect, scratch, time_call, time_command, write_json
 
-TIMEOUT = 60
+TIMEOUT = 30
 
 
 class Inputs:
