@@ -1,6 +1,7 @@
 """Files that could be read in two ways, and the bulk paths that must agree with the general one."""
 
 import json
+import random
 from fractions import Fraction
 
 import numpy as np
@@ -57,3 +58,24 @@ def test_a_field_that_is_misspelt_in_one_record_is_refused():
     edge = {"from": "a", "to": "a", "p": 1}
     with pytest.raises(InputError, match='Did you mean "reward"'):
         exactmdp.convert([edge | {"action": "x", "reward": 2}, edge | {"action": "y", "rewad": 3}])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_an_edge_list_reads_the_same_with_and_without_a_column_of_unset_flags(seed, tmp_path):
+    rng = random.Random(seed)
+    rewards = ["0", "-2", "1.125", "0.125", "-7/3", "1e2", "35%", "007", "12.5", "1234.567"]
+    lines = [
+        f"{state},{action},{successor},{p},{rng.choice(rewards)}"
+        for state in range(4)
+        for action in rng.sample(["x", "y", "terminal"], rng.randint(1, 3))
+        for successor, p in zip(
+            rng.sample(range(4), 3), rng.choice([["1", "0"], ["1/3", "2/3"], [repr(1 / 3)] * 3])
+        )
+    ]
+    rng.shuffle(lines)
+    plain, flagged = tmp_path / "plain.csv", tmp_path / "flagged.csv"
+    plain.write_text("\n".join(["s,a,to,p,r", *lines]))
+    flagged.write_text("\n".join(["s,a,to,p,r,done", *(f"{line},false" for line in lines)]))
+    first, second = exactmdp.load(plain), exactmdp.load(flagged)
+    assert first == second
+    assert first.space == second.space

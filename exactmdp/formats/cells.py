@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from unicodedata import normalize
 
 from exactmdp.algebra.numbers import parse_ratio
@@ -12,6 +13,10 @@ from exactmdp.errors import InputError, quoted
 _FORMULA = ("=", "+", "-", "@")
 _NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
 _PARTS = re.compile(r"([-+\u2212\u2013]?\s*+)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
+# What every locale reads alike: an integer, p/q, or a decimal that cannot be 1.234 for 1234.
+_PLAIN = re.compile(
+    r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}\Z)[0-9]{1,500}+(?:/[1-9][0-9]{0,500}+|\.[0-9]{1,500}+)?"
+)
 _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
 _DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")
@@ -56,22 +61,26 @@ def read_numbers(
     Whether 1,234 is a decimal is settled by the file's other numbers, or else it is refused.
     """
     marks = _Marks(delimiter)
-    spellings = {role: dict.fromkeys(column) for role, column in columns.items()}
-    for role, cells in spellings.items():
-        for cell in cells:
+    unusual: dict[str, dict[str, str | None]] = {}
+    for role, column in columns.items():
+        cells = dict.fromkeys(column)
+        unusual[role] = dict.fromkeys(filterfalse(_PLAIN.fullmatch, cells))
+        if "." in "".join(filterfalse(unusual[role].__contains__, cells)):
+            marks.decimal.add(".")
+        for cell in unusual[role]:
             marks.observe(cell, small=role in ("probability", "discount"))
     problems = []
-    for role, cells in spellings.items():
-        for cell in filter(None, cells):
+    for role, meant in unusual.items():
+        for cell in filter(None, meant):
             try:
-                cells[cell] = marks.plain(cell, small=role in ("probability", "discount"))
+                meant[cell] = marks.plain(cell, small=role in ("probability", "discount"))
             except InputError as error:
                 problems.append(f"{place(columns[role].index(cell))}: {role}: {error}")
                 if len(problems) == 100:
                     raise InputError(*problems, "there may be more such cells.") from None
     if problems:
         raise InputError(*problems)
-    return {role: list(map(spellings[role].get, column)) for role, column in columns.items()}
+    return {role: list(map(unusual[role].get, cells, cells)) for role, cells in columns.items()}
 
 
 class _Marks:

@@ -3,12 +3,12 @@
 import csv
 import io
 from collections.abc import Iterator
-from decimal import Decimal
-from fractions import Fraction
 from functools import cache
+from itertools import repeat
+from math import gcd
 
-from exactmdp.algebra.numbers import Number, number_text
-from exactmdp.algebra.rows import ZERO_ROW, entries
+from exactmdp.algebra.numbers import integer_text
+from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
 from exactmdp.formats.cells import write_label
 from exactmdp.model import Kernel
@@ -23,45 +23,54 @@ def edge_list(kernel: Kernel, delimiter: str) -> str:
     header += ["terminated"] if kernel.terminal or kernel.ends else []
     header += [] if kernel.discount is None else ["discount"]
     stream = io.StringIO()
-    writer = csv.DictWriter(stream, header, extrasaction="ignore", delimiter=delimiter)
-    writer.writeheader()
+    writer = csv.writer(stream, delimiter=delimiter)
+    writer.writerow(header)
     writer.writerows(_edges(kernel))
     # Excel reads a file as UTF-8 only if it starts with a byte-order mark.
     text = stream.getvalue()
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def _edges(kernel: Kernel) -> Iterator[dict[str, str]]:
+def _edges(kernel: Kernel) -> Iterator[tuple[str, ...]]:
+    """Yield the cells of each line, under the header that `edge_list` writes."""
     space, reward = kernel.space, kernel.rewards
-    label, number = cache(lambda x: _fitting(write_label(x))), cache(_number)
-    discount = "" if kernel.discount is None else number(kernel.discount)
-    by_successor = reward is not None and reward.kind == "transition"
+    label = cache(lambda x: _fitting(write_label(x)))
+    states = list(map(label, space.states))
+    discount = [] if kernel.discount is None else [_number(*kernel.discount.as_integer_ratio())]
+    by_successor = reward.data if reward is not None and reward.kind == "transition" else ()
     by_row = () if reward is None or by_successor else reward.expected(kernel.rows)
+    ending = kernel.terminal | kernel.ends
     for i, (state, action) in enumerate(space.pairs()):
-        row = entries(kernel.rows[i])
-        paid = entries(reward.data[i] if reward is not None and by_successor else ZERO_ROW)
-        amount = number(by_row[i]) if by_row else ""
-        for c in sorted(row.keys() | paid.keys()):
-            ended = c in row and (state in kernel.terminal or state in kernel.ends)
-            yield {
-                "state": label(state),
-                "action": "" if ended and state in kernel.terminal else label(action),
-                "next": label(space.states[c]),
-                "probability": number(row.get(c, 0)),
-                "reward": number(paid.get(c, 0)),
-                "state_reward": amount,
-                "action_reward": amount,
-                "terminated": "true" if ended else "false",
-                "discount": discount,
-            }
+        row, paid = _cells(kernel.rows[i]), _cells(by_successor[i]) if by_successor else {}
+        amount = [_number(*by_row[i].as_integer_ratio())] if by_row else []
+        source = label(state)
+        for c in sorted(row.keys() | paid.keys()) if paid else row:
+            ended = c in row and state in ending
+            yield (
+                source,
+                "" if ended and state in kernel.terminal else label(action),
+                states[c],
+                row.get(c, "0"),
+                *([paid.get(c, "0")] if by_successor else amount),
+                *(["true" if ended else "false"] if ending else ()),
+                *discount,
+            )
 
 
-def _number(value: Number) -> str:
+def _cells(row: Row) -> dict[int, str]:
+    return dict(zip(row[0], map(_number, row[1], repeat(row[2]))))
+
+
+def _number(numerator: int, denominator: int) -> str:
     """Write a short decimal where that is exact, since a spreadsheet takes 1/2 for a date."""
-    scaled = Fraction(value) * 10**8
-    if scaled.denominator > 1 or value.denominator == 1 or abs(scaled) >= 10**13:
-        return _fitting(number_text(value))
-    return f"{Decimal(f'{scaled.numerator}e-8'):f}".rstrip("0")
+    divisor = gcd(numerator, denominator)
+    p, q = numerator // divisor, denominator // divisor
+    if q == 1:
+        return _fitting(integer_text(p))
+    if 10**8 % q or abs(p) >= 10**5 * q:
+        return _fitting(f"{integer_text(p)}/{integer_text(q)}")
+    whole, decimals = divmod(abs(p) * (10**8 // q), 10**8)
+    return f"{'-' * (p < 0)}{whole}.{decimals:08}".rstrip("0")
 
 
 def _fitting(cell: str) -> str:

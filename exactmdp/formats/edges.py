@@ -1,11 +1,12 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.columns import EDGES, Columns, read_naming, record_columns
+from exactmdp.formats.columns import EDGE_ORDER, EDGES, LABELS, Columns, read_naming, record_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.schema import Parts, could_be_discount
 from exactmdp.formats.shapes import set_rewards
@@ -19,8 +20,36 @@ def sheet_parts(text: str, options: Options, reading: Reading) -> Parts:
     """Return the parts of the model in a CSV or TSV file."""
     parts: Parts = {}
     naming = read_naming(options.get("columns"))
-    _add_edges(sheet_columns(text, EDGES, naming, reading), parts)
+    columns = sheet_columns(text, EDGES, naming, reading)
+    if not _add_plain(columns, parts):
+        _add_edges(columns, parts)
     return parts
+
+
+def _add_plain(columns: Columns, parts: Parts) -> bool:
+    """Take full rows with no flag and no repeat as mappings, which are read in bulk."""
+    values = columns.values
+    amounts = values.keys() & {"reward", "state_reward", "action_reward"}
+    full = (None not in values[role] for role in values.keys() & EDGE_ORDER[:5])
+    if "terminated" in values or len(amounts) > 1 or not all(full):
+        return False
+    table = _nested(values, "probability")
+    size = sum(map(len, chain.from_iterable(map(dict.values, table.values()))))
+    if size < len(columns.numbers) or not table.keys() >= set(values["next"]):
+        return False
+    parts["transitions"] = {state: table[state] for state in in_number_order(table)}
+    if "reward" in values:
+        parts["rewards"] = _nested(values, "reward")
+    _add_constants(columns, parts)
+    return True
+
+
+def _nested(values: dict[str, list[Any]], role: str) -> dict[str, dict[str, dict[str, Any]]]:
+    """Return state -> action -> successor -> the value in one column."""
+    table: dict[str, dict[str, dict[str, Any]]] = {}
+    for state, action, successor, value in zip(*map(values.__getitem__, (*LABELS, role))):
+        table.setdefault(state, {}).setdefault(action, {})[successor] = value
+    return table
 
 
 def add_records(records: Sequence[Any], parts: Parts, options: Options, reading: Reading) -> None:

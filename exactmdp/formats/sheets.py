@@ -154,6 +154,8 @@ def _split_titles(
 
 def _without_asides(body: list[Line], roles: Sequence[str | None]) -> tuple[list[Line], list[Line]]:
     """Set aside comments and lone cells, such as a footnote, unless they name a successor."""
+    if body and not any(len(cells) == 1 or cells[0][:1] == "#" for _, cells in body):
+        return body, []
     column = roles.index("next") if "next" in roles else None
     kept: list[Line] = []
     asides: list[Line] = []
