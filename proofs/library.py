@@ -6,10 +6,10 @@ wherever they involve one.
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import exactmdp
-from exactmdp.model import Kernel
+from exactmdp.model import Kernel, RewardClass
 
 from .explicit import Explicit
 from .printing import fractions
@@ -51,7 +51,7 @@ def decides(at: Explicit, Q: str = "Q", **expected: bool) -> bool:
     """Return whether `compare` calls P and Q equivalent or different as expected in each class."""
     pair = _kernel(at, "P"), _kernel(at, Q)
     return all(
-        exactmdp.compare(*pair, rewards=rewards.replace("_", "-")).verdict
+        exactmdp.compare(*pair, cast(RewardClass, rewards.replace("_", "-"))).verdict
         == ("equivalent" if equivalent else "different")
         for rewards, equivalent in expected.items()
     )
@@ -113,9 +113,9 @@ def has_invariant(at: Explicit) -> bool:
     return True
 
 
-def dimension(at: Explicit) -> int:
+def dimension(at: Explicit) -> int | None:
     """Return the dimension that `identify` gives to the class of P."""
-    return int(exactmdp.identify(_kernel(at, "P"), dimension=True).dimension)
+    return exactmdp.identify(_kernel(at, "P"), dimension=True).dimension
 
 
 def identified(at: Explicit) -> bool:
@@ -123,7 +123,7 @@ def identified(at: Explicit) -> bool:
     return bool(exactmdp.identify(_kernel(at, "P"), rewards="transition").identified)
 
 
-def classes(at: Explicit, names: Sequence[str], rewards: str = "state") -> list[int]:
+def classes(at: Explicit, names: Sequence[str], rewards: RewardClass = "state") -> list[int]:
     """Return, for each kernel, the position of the first that `group` puts with it."""
     groups = exactmdp.group({name: _kernel(at, name) for name in names}, rewards=rewards).groups
     first = {name: min(map(names.index, group)) for group in groups for name in group}

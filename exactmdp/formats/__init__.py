@@ -1,45 +1,36 @@
 """Reading and writing model, reward, policy and matrix files.
 
-A plain JSON model loads through the few modules imported here. The others load on first use.
+Each name loads on first use, so a plain JSON model never pays for the other formats.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from exactmdp.formats.loading import convert, load, load_all
-from exactmdp.formats.writing import model_document, save
+from exactmdp.lazy import exports
 
 if TYPE_CHECKING:
-    from exactmdp.formats.companions import load_matrix, load_policy, load_reward
-    from exactmdp.formats.libraries import (
-        from_arrays,
-        from_gymnasium,
-        from_quantecon,
-        to_arrays,
-        to_quantecon,
+    from exactmdp.formats.companions import (
+        load_matrix as load_matrix,
+        load_policy as load_policy,
+        load_reward as load_reward,
     )
-    from exactmdp.formats.validation import validate
+    from exactmdp.formats.libraries import (
+        from_arrays as from_arrays,
+        from_gymnasium as from_gymnasium,
+        from_quantecon as from_quantecon,
+        to_arrays as to_arrays,
+        to_quantecon as to_quantecon,
+    )
+    from exactmdp.formats.loading import convert as convert, load as load, load_all as load_all
+    from exactmdp.formats.validation import validate as validate
+    from exactmdp.formats.writing import model_document as model_document, save as save
 
-__all__ = [
-    "convert",
-    "from_arrays",
-    "from_gymnasium",
-    "from_quantecon",
-    "load",
-    "load_all",
-    "load_matrix",
-    "load_policy",
-    "load_reward",
-    "model_document",
-    "save",
-    "to_arrays",
-    "to_quantecon",
-    "validate",
-]
-_HOMES = {"load": "companions", "from": "libraries", "to": "libraries", "validate": "validation"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name.partition('_')[0]]}"), name)
+__all__, __getattr__ = exports(
+    __name__,
+    {
+        "companions": "load_matrix load_policy load_reward",
+        "libraries": "from_arrays from_gymnasium from_quantecon to_arrays to_quantecon",
+        "loading": "convert load load_all",
+        "validation": "validate",
+        "writing": "model_document save",
+    },
+)

@@ -3,25 +3,28 @@
 Each name loads on first use, so `identify` never pays for the linear programs.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from exactmdp.lazy import exports
 
 if TYPE_CHECKING:
-    from exactmdp.identifiability.classes import EquivalenceClass
-    from exactmdp.identifiability.grouping import group
-    from exactmdp.identifiability.identification import identify
-    from exactmdp.identifiability.nearest import distance
+    from exactmdp.identifiability.classes import EquivalenceClass as EquivalenceClass
+    from exactmdp.identifiability.grouping import group as group
+    from exactmdp.identifiability.identification import identify as identify
+    from exactmdp.identifiability.nearest import distance as distance
+    from exactmdp.identifiability.results import (
+        Distance as Distance,
+        Grouping as Grouping,
+        Identification as Identification,
+    )
 
-_HOMES = {
-    "EquivalenceClass": "classes",
-    "distance": "nearest",
-    "group": "grouping",
-    "identify": "identification",
-}
-__all__ = ["EquivalenceClass", "distance", "group", "identify"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__, __getattr__ = exports(
+    __name__,
+    {
+        "classes": "EquivalenceClass",
+        "grouping": "group",
+        "identification": "identify",
+        "nearest": "distance",
+        "results": "Distance Grouping Identification",
+    },
+)

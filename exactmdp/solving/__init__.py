@@ -3,37 +3,34 @@
 The names load on first use, because a witness needs only the optimizer.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from exactmdp.lazy import exports
 
 if TYPE_CHECKING:
-    from exactmdp.solving.discounts import Breakpoint, Interval, Sweep, sweep
-    from exactmdp.solving.evidence import Evidence
-    from exactmdp.solving.optimum import solve
-    from exactmdp.solving.policies import evaluate
-    from exactmdp.solving.results import Evaluation, Solution
-    from exactmdp.solving.stepping import Trajectory, ValueIteration, trajectory, value_iteration
+    from exactmdp.solving.discounts import (
+        Breakpoint as Breakpoint,
+        Interval as Interval,
+        Sweep as Sweep,
+        sweep as sweep,
+    )
+    from exactmdp.solving.optimum import solve as solve
+    from exactmdp.solving.policies import evaluate as evaluate
+    from exactmdp.solving.results import Evaluation as Evaluation, Solution as Solution
+    from exactmdp.solving.stepping import (
+        Trajectory as Trajectory,
+        ValueIteration as ValueIteration,
+        trajectory as trajectory,
+        value_iteration as value_iteration,
+    )
 
-__all__ = [
-    "Breakpoint",
-    "Evaluation",
-    "Evidence",
-    "Interval",
-    "Solution",
-    "Sweep",
-    "Trajectory",
-    "ValueIteration",
-    "evaluate",
-    "solve",
-    "sweep",
-    "trajectory",
-    "value_iteration",
-]
-_MODULES = ("evidence", "results", "optimum", "policies", "discounts", "stepping")
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+__all__, __getattr__ = exports(
+    __name__,
+    {
+        "discounts": "Breakpoint Interval Sweep sweep",
+        "optimum": "solve",
+        "policies": "evaluate",
+        "results": "Evaluation Solution",
+        "stepping": "Trajectory ValueIteration trajectory value_iteration",
+    },
+)
