@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import entries
 from exactmdp.formats.writing import model_document, reward_document
 from exactmdp.model import Kernel, Policy, Reward
@@ -42,7 +43,7 @@ def document(thing: Kernel | Reward | Policy) -> dict[str, Any]:
 def echo(kernel: Kernel) -> Text:
     """Say which states, actions and discount were read, so that a misreading shows."""
     actions = list(dict.fromkeys(a for at_state in kernel.space.actions for a in at_state))
-    discount = "no discount" if kernel.discount is None else f"discount {inline(kernel.discount)}"
+    discount = "no discount" if kernel.discount is None else f"discount {brief_text(kernel.gamma)}"
     return Text(
         f"Read {counted(len(kernel.states), 'state')} ({some(kernel.states)}), "
         f"{counted(len(actions), 'action')} ({some(actions)}), {discount}."
