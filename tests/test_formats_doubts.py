@@ -79,3 +79,37 @@ def test_an_edge_list_reads_the_same_with_and_without_a_column_of_unset_flags(se
     first, second = exactmdp.load(plain), exactmdp.load(flagged)
     assert first == second
     assert first.space == second.space
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['s,a,to,p\na,x,a,"1,250"\na,x,b,750\nb,x,b,1\n', "s;a;to;p\na;x;a;1.250\na;x;b;750\nb;x;b;1"],
+)
+def test_a_count_with_a_thousands_mark_is_not_taken_for_a_decimal(text, tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text(text)
+    with pytest.raises(InputError, match="could be a decimal or 1250"):
+        exactmdp.load(path, normalize=True)
+
+
+def test_counts_with_thousands_marks_are_read_where_the_file_settles_them(tmp_path):
+    path = tmp_path / "counts.csv"
+    path.write_text('s,a,to,p,r\na,x,a,"1,250",0.5\na,x,b,750,0\nb,x,b,1,0\n')
+    assert exactmdp.load(path, normalize=True).probability("a", "x", "a") == Fraction(5, 8)
+
+
+def test_a_set_gives_no_order_of_states():
+    with pytest.raises(InputError, match="no order"):
+        exactmdp.Kernel({"a": {"x": [1, 0]}, "b": {"x": [1, 0]}}, states={"a", "b"})
+
+
+def test_closed_standard_input_is_bad_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    with pytest.raises(InputError, match="closed"):
+        exactmdp.load("-")
+
+
+def test_an_unknown_label_is_reported_with_the_true_number_of_known_ones():
+    table = {f"s{i}": {"x": {"s0": 1}} for i in range(3000)}
+    with pytest.raises(InputError, match="and 2992 more"):
+        exactmdp.Kernel(table, rewards={"goal": 1})

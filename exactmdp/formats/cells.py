@@ -54,12 +54,17 @@ def read_label(cell: str) -> str | None:
 
 
 def read_numbers(
-    columns: Mapping[str, Sequence[str]], delimiter: str, place: Callable[[int], str]
+    columns: Mapping[str, Sequence[str]],
+    delimiter: str,
+    place: Callable[[int], str],
+    counts: bool = False,
 ) -> dict[str, list[str | None]]:
     """Return columns of numbers as text with a decimal point, and None for an empty cell.
 
-    Whether 1,234 is a decimal is settled by the file's other numbers, or else it is refused.
+    Whether 1,234 is a decimal is settled by the file's other numbers, or else it is refused. As
+    a probability it can only be a decimal, unless the probabilities may be `counts`.
     """
+    small = {"discount"} if counts else {"discount", "probability"}
     marks = _Marks(delimiter)
     unusual: dict[str, dict[str, str | None]] = {}
     for role, column in columns.items():
@@ -68,12 +73,12 @@ def read_numbers(
         if "." in "".join(filterfalse(unusual[role].__contains__, cells)):
             marks.decimal.add(".")
         for cell in unusual[role]:
-            marks.observe(cell, small=role in ("probability", "discount"))
+            marks.observe(cell, role in small)
     problems = []
     for role, meant in unusual.items():
         for cell in filter(None, meant):
             try:
-                meant[cell] = marks.plain(cell, small=role in ("probability", "discount"))
+                meant[cell] = marks.plain(cell, role in small)
             except InputError as error:
                 problems.append(f"{place(columns[role].index(cell))}: {role}: {error}")
                 if len(problems) == 100:

@@ -242,7 +242,7 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
             order = labels_of(parts.get("actions", tuple(matrices)), "action")
             if set(order) != set(matrices):
                 raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
-            rewards = parts.get("rewards")
+            rewards = parts.get("rewards", ())
             by_action = is_list(rewards) and any(map(is_list, rewards))
             if by_action and "actions" not in parts and out_of_order(order):
                 raise InputError(

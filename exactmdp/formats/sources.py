@@ -67,6 +67,8 @@ def read_bytes(path: Source) -> bytes:
     """Read a file, or standard input for "-", up to the limit."""
     try:
         if path == "-":
+            if sys.stdin is None:
+                raise InputError("cannot read: it is closed.")
             return _up_to_limit(sys.stdin.buffer, 0)
         with open(path, "rb") as stream:
             return _up_to_limit(stream, os.fstat(stream.fileno()).st_size)

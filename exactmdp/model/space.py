@@ -1,7 +1,7 @@
 """The labelled states and actions of a model, and their indices."""
 
 import numbers
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
@@ -59,15 +59,14 @@ def distinct(labels: Iterable[str], what: str) -> tuple[str, ...]:
     return every
 
 
-def unknown(what: str, label: str, known: Iterable[str]) -> str:
+def unknown(what: str, label: str, known: Collection[str]) -> str:
     """Say that a label is unknown, with its nearest match if there is one."""
     from difflib import get_close_matches
 
     # The search is quadratic in a label's length and linear in their number, so both are capped.
-    labels = list(islice(known, 2_000))
-    folded = {_plain(other): other for other in labels}
+    folded = {_plain(other): other for other in islice(known, 2_000)}
     near = get_close_matches(_plain(label), folded, n=1)
-    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {listed(labels)}."
+    hint = f"Did you mean {quoted(folded[near[0]])}?" if near else f"Known: {listed(known)}."
     if near and normalize("NFC", label) == normalize("NFC", folded[near[0]]):
         hint += " It looks the same, but its accents are other Unicode characters."
     return f"unknown {what} {quoted(label)}. {hint}"

@@ -37,6 +37,8 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
     flagged = () if terminal is None else label_list(terminal, "terminal state")
     if states is None:
         order = (*table, *(label for label in flagged if label not in table))
+    elif isinstance(states, set | frozenset):
+        raise InputError("the states are a set, which has no order. Pass a list.")
     else:
         order = label_list(states, "state")
     choices, ended, problems = _choices(table, order, flagged)
