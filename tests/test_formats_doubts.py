@@ -113,3 +113,15 @@ def test_an_unknown_label_is_reported_with_the_true_number_of_known_ones():
     table = {f"s{i}": {"x": {"s0": 1}} for i in range(3000)}
     with pytest.raises(InputError, match="and 2992 more"):
         exactmdp.Kernel(table, rewards={"goal": 1})
+
+
+@pytest.mark.parametrize("odd", ["0.25", ".25", "0.5/2", "25.0%"])
+def test_a_few_decimals_among_many_different_fractions_keep_their_values(odd):
+    table = {s: {"x": {0: f"1/{s + 2}", 1: f"{s + 1}/{s + 2}"}} for s in range(2500)}
+    table[7]["x"] = {0: odd, 1: "0.75"}
+    model = exactmdp.Kernel(table)
+    expected = [Fraction(1, 4 if s == 7 else s + 2) for s in range(2500)]
+    assert [model.probability(s, "x", 0) for s in range(2500)] == expected
+    table[7]["x"][0] = "0.2.5"
+    with pytest.raises(InputError, match="not a number"):
+        exactmdp.Kernel(table)

@@ -168,14 +168,16 @@ def _marks(text: str) -> bytes:
 
 
 def _simple_fractions(values: list[Any]) -> list[int] | None:
-    """Return p, q, p, q, ... if every value is text of the form "p/q" or "p", in one call to C.
+    """Return p, q, p, q, ... in one call to C, if all but a few decimals are "p/q" or "p".
 
     The JSON decoder refuses empty parts, leading zeros and integers of thousands of digits.
     """
     try:
         text = ",".join(values)
         marks, wanted = _marks(text), (b"/," * len(values))[:-1]
-        if marks != wanted and not marks.strip(b"/,"):
+        if marks != wanted and not marks.strip(b"/,.") and 4 * marks.count(b".") < len(values):
+            if b"." in marks:
+                values = ["{}/{}".format(*parse_ratio(x)) if "." in x else x for x in values]
             text = ",".join([value if "/" in value else f"{value}/1" for value in values])
             marks = _marks(text)
         if marks != wanted:
