@@ -79,7 +79,7 @@ class Feature:
 
 
 def _compare(rewards: str) -> Callable[..., Any]:
-    return lambda P, Q: bool(em.compare(P, Q, rewards, timeout=TIMEOUT))
+    return lambda P, Q: bool(em.compare(P, Q, rewards))
 
 
 FEATURES = [
@@ -98,7 +98,7 @@ FEATURES = [
         "`compare --all-discounts`",
         10_000,
         "compare {p} {altered} --all-discounts",
-        lambda P, Q: em.compare(P, Q, all_discounts=True, timeout=TIMEOUT),
+        lambda P, Q: em.compare(P, Q, all_discounts=True),
     ),
     Feature(
         "`compare --report`",
@@ -111,32 +111,32 @@ FEATURES = [
         "`solve --actions-only`",
         10_000,
         "solve {p} --actions-only",
-        lambda P: dict(em.solve(P, actions_only=True, timeout=TIMEOUT).optimal),
+        lambda P: dict(em.solve(P, actions_only=True).optimal),
     ),
     Feature(
         "`identify --dimension`",
         10_000,
         "identify {here} --dimension",
-        lambda P: em.identify(P, dimension=True, timeout=TIMEOUT),
+        lambda P: em.identify(P, dimension=True),
     ),
     Feature(
         "`identify`, transition",
         10_000,
         "identify {p} --rewards transition",
-        lambda P: em.identify(P, "transition", timeout=TIMEOUT),
+        lambda P: em.identify(P, "transition"),
     ),
     Feature(
         "`group`",
         10_000,
         "group {p} {altered} {here} {there}",
-        lambda *kernels: em.group(kernels, timeout=TIMEOUT),
+        lambda *kernels: em.group(kernels),
     ),
-    Feature("`solve`", 500, "solve {p}", lambda P: dict(em.solve(P, timeout=TIMEOUT).values)),
+    Feature("`solve`", 500, "solve {p}", lambda P: dict(em.solve(P).values)),
     Feature(
         "`evaluate`",
         500,
         "evaluate {p} --policy {policy}",
-        lambda P, policy: dict(em.evaluate(P, policy, timeout=TIMEOUT).values),
+        lambda P, policy: dict(em.evaluate(P, policy).values),
     ),
     Feature("`recover`", 500, "recover {here} {there}", lambda P, Q: em.recover(P, Q).L),
     Feature(
@@ -146,20 +146,20 @@ FEATURES = [
         "`identify --row`",
         40,
         "identify {here} --row s0 {action}",
-        lambda P: em.identify(P, bounds=[("s0", P.actions["s0"][0])], timeout=TIMEOUT),
+        lambda P: em.identify(P, bounds=[("s0", P.actions["s0"][0])]),
     ),
     Feature(
         "`distance`",
         40,
         "distance {here} {altered}",
-        lambda P, Q: em.distance(P, Q, timeout=TIMEOUT),
+        lambda P, Q: em.distance(P, Q),
     ),
-    Feature("`sweep`", 40, "sweep {p}", lambda P: em.sweep(P, timeout=TIMEOUT)),
+    Feature("`sweep`", 40, "sweep {p}", lambda P: em.sweep(P)),
     Feature(
         "`regions --policy`",
         40,
         "regions {p} --policy {policy}",
-        lambda P, policy: list(em.regions(P, policy, timeout=TIMEOUT)),
+        lambda P, policy: list(em.regions(P, policy)),
     ),
 ]
 

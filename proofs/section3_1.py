@@ -1,5 +1,7 @@
 """Section 3.1: the local geometry of a class, and Example 3.9."""
 
+from fractions import Fraction
+
 from . import library
 from .cases import ANY_TWO_STATES, EXAMPLE_3_9, FORMULA_20, KERNEL
 from .geometry import ambient_dimension, class_dimension, jacobian, positive_kernel
@@ -79,7 +81,9 @@ def remark_3_8(proof: Proof) -> None:
     )
     proof.library(
         "The dimensions that identify finds have it too.",
-        lambda: all(m * library.dimension(at) == ambient_dimension(at) for m, at in cases.items()),
+        lambda: all(
+            library.dimension(at) == Fraction(ambient_dimension(at), m) for m, at in cases.items()
+        ),
     )
 
 

@@ -16,11 +16,13 @@ from state_families import listed, mix
 from state_proof_checks import check_proof, sparse
 from z3_oracle import brute_force_equivalent, z3_equivalent
 
+import exactmdp
 from exactmdp import Kernel, compare, example
 from exactmdp.budget import Budget
 from exactmdp.equivalence.state import compare_state, invariants, procedure
 from exactmdp.equivalence.state.proof import Cut, Leaf, Split
 from exactmdp.errors import OutOfBudget
+from exactmdp.solving.optimizer import Optimizer
 
 GAMMA = F(9, 10)
 
@@ -335,3 +337,22 @@ def test_hand_sized_work_imports_no_numpy():
 def test_mixtures_are_pruned_before_any_probe_is_solved(monkeypatch):
     monkeypatch.setattr(procedure, "_witness", lambda *_: pytest.fail("a probe was solved"))
     assert kind(decided(*families.mixtures(12))) == "pruned"
+
+
+def test_a_long_line_with_one_changed_row_settles_few_states(monkeypatch):
+    n, asked = 2000, set()
+
+    def line(change):
+        def row(s, back):
+            return {max(s - 1, 0): back, min(s + 1, n - 1): 1 - back}
+
+        table = {s: {"left": row(s, F(4, 5)), "right": row(s, F(3, 10))} for s in range(n)}
+        table[n // 2]["left"] = row(n // 2, F(4, 5) - change)
+        return Kernel(table, "9/10")
+
+    settle = Optimizer.optimal
+    monkeypatch.setattr(Optimizer, "optimal", lambda self, s: asked.add(s) or settle(self, s))
+    result = exactmdp.compare(line(0), line(F(1, 1000)), "state")
+    assert result.verdict == "different"
+    assert len(asked) < n // 10
+    assert exactmdp.verify(exactmdp.certify(result)).valid

@@ -1,7 +1,7 @@
 """Checking that a reward separates two kernels, and making it simple enough to check on paper."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -24,11 +24,13 @@ def check_witness(
     *,
     unique: bool = False,
     starts: tuple[Sequence[int] | None, Sequence[int] | None] = (None, None),
+    focus: Collection[int] | None = None,
 ) -> Witness | None:
     """Solve both kernels exactly, and return a witness if some state's optimal sets differ.
 
     With `unique`, every state must also have a single optimal action under each kernel.
-    `starts` are guesses at the optimal policies, which only save time.
+    `starts` are guesses at the optimal policies, which only save time. With `focus`, the only
+    states settled are those, and any at which the first estimates differ, so None proves nothing.
     """
     space = P.space
     first = Optimizer(P, reward.expected(P.rows), budget, starts[0])
@@ -41,6 +43,8 @@ def check_witness(
         mine, theirs = first.candidates(s), second.candidates(s)
         return mine == theirs, min(len(mine), len(theirs))
 
+    if focus is not None:
+        choosing = [s for s in choosing if s in focus or not effort(s)[0]]
     for s in sorted(choosing, key=effort):
         if first.optimal(s) != second.optimal(s):
             mine, theirs = (frozenset(map(space.action_of, x.optimal(s))) for x in (first, second))

@@ -58,14 +58,17 @@ class Optimizer:
         self._allowance = 3 * self._size  # of states to solve piecemeal, before all go at once
         if self._size <= _TINY:
             self.values()
-        elif limit := _sweeps_worth_doing(problem):
+            return
+        if limit := _sweeps_worth_doing(problem):
             self._enclosure = sweeps = Sweeps(problem, limit, budget)
-            if not sweeps.settled:
+            if sweeps.settled:
+                return
+            if self._size <= SMALL:
                 self.values()
-        else:
-            from exactmdp.solving import refining
+                return
+        from exactmdp.solving import refining
 
-            self._enclosure = self._refinement = refining.Refinement(kernel, problem, budget)
+        self._enclosure = self._refinement = refining.Refinement(kernel, problem, budget)
 
     def candidates(self, s: int) -> tuple[int, ...]:
         """Return the rows at s that are not yet excluded. Every optimal row is among them."""

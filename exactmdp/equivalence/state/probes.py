@@ -1,7 +1,7 @@
 """A few rewards that separate most different kernels, before anything large is computed."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
@@ -34,9 +34,7 @@ def unit_rewards(size: int, states: Sequence[int]) -> Iterator[list[int]]:
 def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
     """Yield rewards to try, the simplest first. `suspect` is a row at which G differs."""
     n, space, rng = len(P.states), P.space, random.Random(0)
-    changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
-    # A state with one action can only be seen from a choice elsewhere.
-    row = next((i for i in changed if len(space.rows_at(space.owners[i])) > 1), suspect)
+    changed, row = _changed(P, Q, suspect)
     near = sorted(
         {c for K in (P, Q) for i in space.rows_at(space.owners[row]) for c in K.rows[i][0]}
     )
@@ -54,9 +52,27 @@ def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
         if values := _tie(kernel, s, _leading(kernel, row, scattered(100, near))):
             yield reward_with_values(kernel, values)
     # Where the walls of s stay put, only another state's choice can show the change in its value.
-    for t in dict.fromkeys([space.owners[suspect], *islice(_viewers(P, s), 1)]):
+    for t in _watchers(P, s, suspect):
         if values := _tie(P, t, _leading(P, row, scattered(100, range(n)))):
             yield reward_with_values(P, values)
+
+
+def aims(P: Kernel, Q: Kernel, suspect: int) -> set[int]:
+    """Return the states at which the probes set up their ties."""
+    s = P.space.owners[_changed(P, Q, suspect)[1]]
+    return {s, *_watchers(P, s, suspect)}
+
+
+def _changed(P: Kernel, Q: Kernel, suspect: int) -> tuple[list[int], int]:
+    """Return the rows that differ, and the one to aim at."""
+    space = P.space
+    changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
+    # A state with one action can only be seen from a choice elsewhere.
+    return changed, next((i for i in changed if len(space.rows_at(space.owners[i])) > 1), suspect)
+
+
+def _watchers(P: Kernel, s: int, suspect: int) -> Iterable[int]:
+    return dict.fromkeys([P.space.owners[suspect], *islice(_viewers(P, s), 1)])
 
 
 def _viewers(kernel: Kernel, s: int) -> Iterator[int]:

@@ -1,16 +1,16 @@
 """The decision procedure: accept, probe, prune, split, and search what is left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from exactmdp.algebra.numbers import Number, primitive
 from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Comparison, Witness
 from exactmdp.equivalence.state.blocks import Coverage, Search
 from exactmdp.equivalence.state.invariants import base_policy, invariant_rows, is_local
-from exactmdp.equivalence.state.probes import probes, reward_with_values, unit_rewards
+from exactmdp.equivalence.state.probes import aims, probes, reward_with_values, unit_rewards
 from exactmdp.equivalence.state.proof import StateProof
 from exactmdp.equivalence.state.pruning import Exposed, has_mixture, prune, without
 from exactmdp.equivalence.state.splitting import Pair
@@ -20,6 +20,8 @@ from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.hints import float_sized_gaps
 from exactmdp.orbit.offsets import ValueMap
+
+_LARGE = 300
 
 
 def compare_state(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
@@ -53,13 +55,27 @@ def _witness(P: Kernel, Q: Kernel, budget: Budget, reward: Sequence[Number]) -> 
     return small_witness(P, Q, "state", reward, budget)
 
 
+def _glances(P: Kernel, Q: Kernel, suspect: int, budget: Budget) -> Iterator[Witness | None]:
+    """On a large model, first try each probe only where it aims.
+
+    Far from a local reward the gaps are exponentially small, and settling them all is the cost of
+    a probe that fails.
+    """
+    if len(P.states) > _LARGE:
+        focus = aims(P, Q, suspect)
+        for amounts in probes(P, Q, suspect):
+            reward = Reward(P.space, "state", tuple(primitive(amounts)))
+            yield check_witness(P, Q, reward, budget, focus=focus)
+
+
 def _decide(
     P: Kernel, Q: Kernel, suspect: int, coverage: Coverage, budget: Budget
 ) -> StateProof | Witness:
-    space, check, rewards = P.space, partial(_witness, P, Q, budget), probes(P, Q, suspect)
+    space, check = P.space, partial(_witness, P, Q, budget)
+    attempts = chain(_glances(P, Q, suspect, budget), map(check, probes(P, Q, suspect)))
 
     def probe() -> Witness | None:
-        return next(filter(None, map(check, rewards)), None)
+        return next(filter(None, attempts), None)
 
     def probe_unless_cheap(P: Kernel, Q: Kernel, base: Sequence[int]) -> Witness | None:
         """Where a proof costs less than the probes, they wait until the search meets trouble."""
