@@ -294,3 +294,8 @@ def test_the_hint_is_a_command_that_measures_the_same_pair(run):
     words = shlex.split(shown.split("they are: exactmdp")[1])
     assert words == ["distance", "my p.json", "q.json", "--as-written", "--discount", "3/4"]
     assert json.loads(run(*words, "--json").stdout)["distance"] != "0"
+
+
+def test_a_transition_witness_shows_at_the_state_that_it_rewards():
+    witness = compare(example("restart-p"), example("restart-q"), "transition").witness
+    assert any(witness.reward[witness.state].values())

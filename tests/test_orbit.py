@@ -211,3 +211,10 @@ def test_a_long_product_is_checked_in_batches_within_the_budget():
     assert found and len(P.rows) > 16
     with pytest.raises(exactmdp.OutOfBudget):
         list(misses(Q, found.value_map.offset, P, Budget(0)))
+
+
+def test_a_float_matrix_reports_its_reading():
+    P = exactmdp.example("3.9-p")
+    Q = exactmdp.transform(P, [[31 / 30, -1 / 30], [0, 1]])
+    assert exactmdp.transform(P, [["31/30", "-1/30"], [0, 1]]) == Q
+    assert "1.0333333333333334 as 31/30" in Q.notes[0]

@@ -1,13 +1,14 @@
 """Dense exact matrices: between sparse rows, Fractions, flint and sympy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import chain
 from typing import Any, Literal
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactmdp.algebra.numbers import fraction, from_flint, kind_of, to_flint, to_fraction
+from exactmdp.algebra.numbers import fraction, from_flint, kind_of, to_flint
 from exactmdp.algebra.rows import Row, dense_numerators, make_row
 from exactmdp.errors import InputError, OutOfBudget
 
@@ -97,8 +98,9 @@ def table(matrix: Any) -> list[Any]:
     return list(matrix)
 
 
-def read_square(matrix: Any, size: int) -> Matrix:
-    """Read a user's `size` x `size` matrix exactly."""
+def read_square(matrix: Any, size: int, read: Callable[[Any], Fraction]) -> Matrix:
+    """Read a user's `size` x `size` matrix, with `read` for each entry."""
+    read_text = cache(read)
     lines = table(matrix)
     if len(lines) != size:
         raise InputError(f"the matrix has {len(lines)} rows, but the model has {size} states.")
@@ -107,7 +109,7 @@ def read_square(matrix: Any, size: int) -> Matrix:
         if len(line) != size:
             raise InputError(f"row {number} of the matrix has {len(line)} entries, not {size}.")
         try:
-            result.append(tuple(map(to_fraction, line)))
+            result.append(tuple([read_text(x) if type(x) is str else read(x) for x in line]))
         except InputError as error:
             raise error.within(f"row {number} of the matrix") from None
     return tuple(result)

@@ -95,7 +95,10 @@ def _witness(P: Kernel, Q: Kernel, row: int, paid: Row, budget: Budget) -> Witne
     from exactmdp.equivalence.witnesses import check_witness
 
     data = tuple(paid if i == row else ZERO_ROW for i in range(len(P.rows)))
-    witness = check_witness(P, Q, Reward(P.space, "transition", data), budget)
+    s = P.space.owners[row]
+    # At a choice, the rewarded state itself shows the difference, and is the easiest to check.
+    focus = {s} if len(P.space.actions[s]) > 1 else None
+    witness = check_witness(P, Q, Reward(P.space, "transition", data), budget, focus=focus)
     if witness is None:
         raise RuntimeError("a reward that was built to separate the kernels does not")
     return witness

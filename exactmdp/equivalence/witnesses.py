@@ -43,9 +43,10 @@ def check_witness(
         mine, theirs = first.candidates(s), second.candidates(s)
         return mine == theirs, min(len(mine), len(theirs))
 
+    order = sorted(choosing, key=effort)
     if focus is not None:
-        choosing = [s for s in choosing if s in focus or not effort(s)[0]]
-    for s in sorted(choosing, key=effort):
+        order = [s for s in order if s in focus] + [s for s in order if not effort(s)[0]]
+    for s in order:
         if first.optimal(s) != second.optimal(s):
             mine, theirs = (frozenset(map(space.action_of, x.optimal(s))) for x in (first, second))
             evidence = first.evidence([s]), second.evidence([s])

@@ -138,8 +138,8 @@ def matrix_with_notes(
             document = matrix_table(document.text, kernel.states, reading)
         written, order = _matrix_in(document, kernel)
         lines = table(written)
-        read_square(lines, len(order))
-        rows = _as_meant(lines, reading)
+        as_written = read_square(lines, len(order), lambda value: fraction(*to_ratio(value)))
+        rows = _as_meant(lines, list(map(list, as_written)), reading)
     position = dict(zip(order, range(len(order))))
     places = [position[state] for state in kernel.states]
     return tuple(tuple(rows[i][j] for j in places) for i in places), _notes(path, reading)
@@ -163,10 +163,13 @@ def _matrix_in(document: Any, kernel: Kernel) -> tuple[Any, tuple[str, ...]]:
     return parts["l"], order
 
 
-def _as_meant(lines: list[Any], reading: Reading) -> list[list[Fraction]]:
+def _as_meant(
+    lines: list[Any], rows: list[list[Fraction]], reading: Reading
+) -> list[list[Fraction]]:
     """Apply the float reading as for a kernel: to a row that then sums to 1, if one needs it."""
-    rows = [[fraction(*to_ratio(value)) for value in line] for line in lines]
     in_force = reading.floats or hasattr(lines[0], "dtype")
+    if not in_force and all(sum(filter(None, row)) == 1 for row in rows):
+        return rows
     reading.floats = True
     meant = {}
     for i, line in enumerate(lines):
