@@ -19,8 +19,8 @@ from exactmdp.algebra.lp.simplex import improving
 from exactmdp.algebra.lp.system import Integer, Row, System
 from exactmdp.budget import Budget
 
-# Magnified numbers are clipped here, where doubles still resolve the solver's tolerances.
-_CLIP = 10**6
+# Magnified numbers are clipped here. Larger ones stall the solver on an ill-conditioned basis.
+_CLIP = 10**3
 _INTERIOR_VARIABLES = 800  # from here on, an interior-point method finds a distant basis sooner
 _TOLERANCE = 1e-9
 _OPTIONS = {
@@ -193,18 +193,21 @@ class Guesser:
             if large:
                 highs.setOptionValue("solver", "ipm")  # its crossover leaves a basis
                 highs.run()
-            self._pivot(1.0, highspy.kHighsIInf)
+            # On an ill-conditioned basis the simplex method can fail, and lose an optimal one.
+            if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+                self._pivot(1.0, highspy.kHighsIInf)
         budget.check()
 
     def _pivot(self, perturbation: float, limit: int) -> bool:
-        """Run the simplex method, and tell whether it ended within `limit` pivots."""
+        """Run the simplex method, and tell whether it ended well within `limit` pivots."""
         highs = self._highs
         highs.setOptionValue("solver", "simplex")
         highs.setOptionValue("primal_simplex_bound_perturbation_multiplier", perturbation)
         highs.setOptionValue("simplex_iteration_limit", limit)
         highs.run()
         highs.setOptionValue("simplex_iteration_limit", highspy.kHighsIInf)
-        return bool(highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit)
+        status = highspy.HighsModelStatus
+        return highs.getModelStatus() not in (status.kIterationLimit, status.kSolveError)
 
 
 def _ratio(top: Integer, bottom: Integer, limit: int) -> float:
