@@ -194,8 +194,8 @@ def _cells(small: Timing | None, large: Timing | None) -> tuple[str, str]:
     if small is None or large is None:
         return "undecided", "undecided"
     return (
-        f"{large.command:.1f} s, {large.megabytes:.0f} MB",
-        f"{large.call:.2f} s ({large.call / small.call:.0f}x)",
+        f"{small.command:.1f} / {large.command:.1f} s, {large.megabytes:.0f} MB",
+        f"{large.call:.3f} s ({large.call / small.call:.1f}x)",
     )
 
 
@@ -214,7 +214,7 @@ def run() -> Iterator[str]:
                 timings = (_measure(feature, inputs[size]) for size in (n // 10, n))
                 cells[feature.name].append(_cells(*timings))
                 print(family, feature.name, *cells[feature.name][-1], sep="; ", file=sys.stderr)
-    for k, title in enumerate(["Command, peak memory", "Call (growth at 10x)"]):
+    for k, title in enumerate(["Command: small / large, memory", "Call: large (growth)"]):
         yield f"| {title} | States | " + " | ".join(families.FAMILIES) + " |"
         yield "|---" * (2 + len(families.FAMILIES)) + "|"
         for feature in chosen:
