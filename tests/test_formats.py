@@ -212,6 +212,23 @@ def test_numbers_beyond_4300_digits_round_trip(tmp_path, extension):
     assert load(tmp_path / f"p.{extension}") == kernel
 
 
+@pytest.mark.parametrize("extension", ["json", "yaml", "csv", "npz"])
+def test_a_file_that_could_not_be_loaded_is_not_written(tmp_path, extension):
+    path = tmp_path / f"p.{extension}"
+    longest = Kernel({"x": {"a": [1]}}, "1/2", rewards={"x": 10**100_000 - 1})
+    save(longest, path)
+    with pytest.raises(InputError, match=r"100,000 digits|arrays cannot hold"):
+        save(Kernel({"x": {"a": [1]}}, "1/2", rewards={"x": 10**100_000}), path)
+    assert load(path) == longest
+
+
+def test_a_file_past_the_size_limit_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr("exactmdp.formats.writing.MAX_BYTES", 100)
+    with pytest.raises(InputError, match="could not be loaded"):
+        save(MODEL, tmp_path / "p.json")
+    assert not list(tmp_path.iterdir())
+
+
 PIECES = [*"{}[](),:;\"'\n\t #/-.e%&*!|019", "null", "true", "{}", "[]", "[[1]]", "-inf", "states"]
 
 

@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.numbers import number_text, ratio_texts
+from exactmdp.algebra.numbers import MAX_DIGITS, number_text, ratio_texts
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
 from exactmdp.formats.schema import VERSION
 from exactmdp.formats.sources import Source, format_of, naming
 from exactmdp.model import Kernel, Reward, as_kernel
+from exactmdp.model.limits import MAX_BYTES
 
 
 def row_document(row: Row, labels: Sequence[str]) -> dict[str, str]:
@@ -126,7 +127,19 @@ def save(kernel: Kernel, path: Source) -> None:
     """
     with naming(path):
         content = _encoded(as_kernel(kernel), format_of(path) or "json")
-    write_file(path, content)
+        data = _within_limits(content.encode()) if isinstance(content, str) else content
+    write_file(path, data)
+
+
+def _within_limits(text: bytes) -> bytes:
+    """Refuse what `load` would refuse. Arithmetic can lengthen numbers past its limits."""
+    if len(text) > MAX_BYTES:
+        raise InputError("not written: it would be larger than 1 GiB, and so could not be loaded.")
+    if b"0" * (MAX_DIGITS + 1) in text.translate(bytes.maketrans(b"123456789", b"0" * 9)):
+        raise InputError(
+            f"not written: a number has more than {MAX_DIGITS:,} digits, so it could not be loaded."
+        )
+    return text
 
 
 def _encoded(kernel: Kernel, kind: str) -> str | bytes:
