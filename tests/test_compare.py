@@ -13,7 +13,7 @@ import pytest
 
 import exactmdp
 from exactmdp import InputError, Kernel, OutOfBudget, compare, example
-from exactmdp.equivalence.modular import PRIME
+from exactmdp.equivalence.guesses import PRIME
 
 GAMMA = F(9, 10)
 ORACLES = {
@@ -116,6 +116,24 @@ def test_a_guess_that_is_wrong_by_a_multiple_of_the_prime():
     M[0][0] += F(PRIME, 10**30)
     M[0][1] -= F(PRIME, 10**30)
     assert check(p, oracle.phi(p, GAMMA, oracle.inverse(M)))
+
+
+@pytest.mark.parametrize("n", [5, 40])
+def test_a_changed_restart_counts_only_if_every_row_has_it(n):
+    rng = random.Random(n)
+    table = oracle.random_kernel(rng, n, 2, 1000)
+
+    def restarting():
+        start = oracle.random_row(rng, n, 1000)
+        return {
+            s: {a: [(9 * x + y) / 10 for x, y in zip(row, start)] for a, row in rows.items()}
+            for s, rows in table.items()
+        }
+
+    p, q = restarting(), restarting()
+    assert oracle.phi(p, GAMMA, compare(Kernel(p, GAMMA), Kernel(q, GAMMA)).L) == q
+    q["s1"] = nudged(q, F(1, 10**60), "s1")["s1"]
+    assert bool(compare(Kernel(p, GAMMA), Kernel(q, GAMMA))) is False
 
 
 @pytest.mark.parametrize(

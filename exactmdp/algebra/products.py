@@ -12,10 +12,11 @@ from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix, rows_of
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.rows import ZERO_ROW, Row, make_row, sparse_row
+from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, make_row, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 
+_LONG_ROW = 32
 _COLUMNS_AT_ONCE = 100  # flint cannot be interrupted, so it gets the columns in batches
 _MOST_BYTES = 2 * 10**9
 _ENTRY_BYTES = 48  # a short Python integer, its column, and a reference to each
@@ -49,6 +50,14 @@ def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
     if not used:
         return ZERO_ROW
     common = lcm(*[row[2] for _, row in used])
+    if len(used[0][1][0]) >= _LONG_ROW:
+        width = max([row[0][-1] for _, row in used]) + 1
+        if 3 * sum([len(row[0]) for _, row in used]) >= 2 * width * len(used):
+            line = [0] * width
+            for coefficient, row in used:
+                factor = coefficient * (common // row[2])
+                line = [t + factor * x for t, x in zip(line, dense_numerators(row, width))]
+            return make_row(range(width), line, common * denominator)
     total: dict[int, int] = {}
     for coefficient, (columns, numerators, bottom) in used:
         factor = coefficient * (common // bottom)

@@ -7,10 +7,10 @@ from fractions import Fraction
 from functools import cache
 from math import inf
 
-from exactmdp.algebra.products import NoRoom, is_dense
+from exactmdp.algebra.products import NoRoom
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot
 from exactmdp.budget import Budget
-from exactmdp.equivalence.modular import guesses
+from exactmdp.equivalence.guesses import guesses
 from exactmdp.equivalence.results import Comparison
 from exactmdp.model import Kernel
 from exactmdp.orbit.gaps import Gaps, base_rows, choice_rows, choice_scope
@@ -51,11 +51,9 @@ def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Differenc
         return ValueMap((ZERO_ROW,) * n)
     budget.check()
     base = calmest_policy(P, Q)
-    first, second = base_rows(P, base), base_rows(Q, base)
-    if first != second and is_dense(first + second, n):
-        for guess in guesses(first, second, P.gamma):
-            if _first_miss(P, Q, guess, base, budget) is None:
-                return guess
+    for guess in guesses(base_rows(P, base), base_rows(Q, base), P.gamma):
+        if _first_miss(P, Q, guess, base, budget) is None:
+            return guess
     return _search(P, Q, base, budget)
 
 

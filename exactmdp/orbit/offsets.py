@@ -4,6 +4,7 @@ With B_A = E - gamma A, X carries A to B when B_A X = B_B, that is B = A + A H -
 X is L^-1 when it carries P to Q, and L when it carries Q to P.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -40,9 +41,10 @@ class ValueMap:
 
 def plus_identity(row: Row, column: int, sign: int) -> Row:
     """Add `sign` to one entry of a row."""
-    if len(row[0]) > column and row[0][column] == column:
+    k = bisect_left(row[0], column)
+    if row[0][k : k + 1] == (column,):
         numerators = list(row[1])
-        numerators[column] += sign * row[2]
+        numerators[k] += sign * row[2]
         return make_row(row[0], numerators, row[2])
     return combine([(1, row), (sign, ((column,), (1,), 1))])
 
@@ -104,6 +106,8 @@ def _reduced(row: _Unreduced) -> Row:
 
 def _dense_product(kernel: Kernel, offset: Sequence[Row]) -> bool:
     n = len(kernel.states)
+    if offset.count(offset[0]) == n:
+        return False  # every row then takes the same step
     width = sum(len(row[0]) for row in offset) / n
     steps = sum(len(row[0]) for row in kernel.rows) * width
     return steps > len(kernel.rows) * n and (is_dense(kernel.rows, n) or is_dense(offset, n))
@@ -121,7 +125,7 @@ def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
     shared = cache(lambda theirs, own: shift(distinct[theirs], distinct[own]))
     for row, s in zip(kernel.rows, kernel.space.owners):
         # Where all successors have the same row of H, as most do, that row is their average.
-        met = set(map(kind.__getitem__, row[0]))
+        met = set(map(kind.__getitem__, row[0])) if len(distinct) > 1 else {0}
         step = shared(*met, kind[s]) if len(met) == 1 else shift(times(row, offset), offset[s])
         yield combine([(1, row), (1, step)]) if step[0] else row
 

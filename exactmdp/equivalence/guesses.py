@@ -1,4 +1,4 @@
-"""A guess at a short L or L^-1, from one solve modulo a prime. It decides nothing."""
+"""Quick guesses at a short L or L^-1. They decide nothing."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -6,8 +6,8 @@ from fractions import Fraction
 from flint import nmod_mat
 
 from exactmdp.algebra.linear import ratio_from_residue, vector_from_residues
-from exactmdp.algebra.products import shifted_matrix
-from exactmdp.algebra.rows import Row, make_row
+from exactmdp.algebra.products import combine, is_dense, shifted_matrix
+from exactmdp.algebra.rows import Row, difference, make_row
 from exactmdp.orbit.offsets import ValueMap
 
 PRIME = 2**62 - 57
@@ -15,7 +15,19 @@ _SHORT = 2**30
 
 
 def guesses(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Iterator[ValueMap]:
-    """Yield L and then L^-1 of formula (20), for two policies' rows, where they look short."""
+    """Yield candidates for formula (20), given a policy's rows under P and under Q."""
+    n = len(first)
+    steps = {difference(second[s], first[s]) for s in {0, n // 2, n - 1}}
+    if len(steps) == 1 and (step := steps.pop())[0]:
+        # A changed restart adds the same step to every row: L = I + 1 step gamma / (1 - gamma).
+        top, bottom = gamma.as_integer_ratio()
+        yield ValueMap((combine([(top, step)], bottom - top),) * n)
+    if first != second and is_dense([*first, *second], n):
+        yield from _modular(first, second, gamma)
+
+
+def _modular(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Iterator[ValueMap]:
+    """Yield L and then L^-1, from one solve modulo a prime, where they look short."""
     n = len(first)
     if any(row[2] % PRIME == 0 for row in (*first, *second)):
         return
