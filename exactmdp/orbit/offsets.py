@@ -104,9 +104,14 @@ def _reduced(row: _Unreduced) -> Row:
     return make_row(range(len(row[0])), list(map(int, row[0])), row[1])
 
 
+def _is_uniform(offset: Sequence[Row]) -> bool:
+    """Tell whether all rows are equal, without reading one that is repeated by reference."""
+    return offset.count(offset[0]) == len(offset)
+
+
 def _dense_product(kernel: Kernel, offset: Sequence[Row]) -> bool:
     n = len(kernel.states)
-    if offset.count(offset[0]) == n:
+    if _is_uniform(offset):
         return False  # every row then takes the same step
     width = sum(len(row[0]) for row in offset) / n
     steps = sum(len(row[0]) for row in kernel.rows) * width
@@ -116,7 +121,10 @@ def _dense_product(kernel: Kernel, offset: Sequence[Row]) -> bool:
 def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
     top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
     kinds: dict[Row, int] = {}
-    kind = [kinds.setdefault(row, len(kinds)) for row in offset]
+    if _is_uniform(offset):
+        kinds[offset[0]], kind = 0, [0] * len(offset)
+    else:
+        kind = [kinds.setdefault(row, len(kinds)) for row in offset]
     distinct = list(kinds)
 
     def shift(average: Row, own: Row) -> Row:
