@@ -1,10 +1,19 @@
 """Immutable mappings for models and results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 K = TypeVar("K")
 V = TypeVar("V")
+
+
+def key_in(table: Container[Any], key: Any) -> Any:
+    """Return the key to look up. An integer that is no key stands for the label with its digits.
+
+    >>> key_in({"0": "a"}, 0), key_in({0: "a"}, 0)
+    ('0', 0)
+    """
+    return str(key) if key not in table and hasattr(key, "__index__") else key
 
 
 class FrozenMap(Mapping[K, V]):
@@ -20,7 +29,7 @@ class FrozenMap(Mapping[K, V]):
         self._items = dict(items)
 
     def __getitem__(self, key: K) -> V:
-        return self._items[key]
+        return self._items[key_in(self._items, key)]
 
     def __iter__(self) -> Iterator[K]:
         return iter(self._items)
@@ -46,7 +55,7 @@ class LazyMap(Mapping[K, V]):
         self._known: dict[int, V] = {}
 
     def __getitem__(self, key: K) -> V:
-        position = self._index[key]
+        position = self._index[key_in(self._index, key)]
         if position not in self._known:
             self._known[position] = self._value(position)
         return self._known[position]
@@ -58,7 +67,7 @@ class LazyMap(Mapping[K, V]):
         return len(self._index)
 
     def __contains__(self, key: object) -> bool:
-        return key in self._index
+        return key_in(self._index, key) in self._index
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenMap, (dict(self),)

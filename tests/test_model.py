@@ -8,7 +8,7 @@ import numpy as np
 import oracle
 import pytest
 
-from exactmdp import InputError, Kernel
+from exactmdp import InputError, Kernel, example, solve
 from exactmdp.model import align, as_policy
 from exactmdp.model.hints import float_sized_gaps, replay_hint, rounding_hint
 
@@ -291,3 +291,19 @@ def test_models_are_matched_by_label():
         align(P, Q.with_discount("1/2"))
     with pytest.raises(InputError, match='only the second model has "z"'):
         align(P, Kernel({"x": {"a": {"z": 1}}, "z": {}}))
+
+
+def test_an_integer_finds_its_label_in_results():
+    P = example("3.9-p")
+    best = solve(P, {0: 1})
+    for table in (
+        best.values,
+        best.optimal,
+        best.policy,
+        P.actions,
+        P.reward({0: 1}),
+        P.row(0, "a"),
+    ):
+        assert table[1] == table.get(1) == table["1"]
+        assert 0 in table
+        assert 2 not in table

@@ -8,7 +8,7 @@ from typing import Any
 from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.frozen import FrozenMap
+from exactmdp.frozen import FrozenMap, key_in
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import Space, by_label
 from exactmdp.model.transitions import read_distributions
@@ -43,7 +43,7 @@ class Policy(Displayable, Mapping[str, Any]):
         return [weight[0][0] for weight in self.weights]
 
     def __getitem__(self, state: str) -> str | Mapping[str, Fraction]:
-        weight = self.weights[self.space.index[state]]
+        weight = self.weights[self.space.index[key_in(self.space.index, state)]]
         if len(weight[0]) == 1:
             return self.space.action_of(weight[0][0])
         return FrozenMap((self.space.action_of(i), p) for i, p in entries(weight).items())

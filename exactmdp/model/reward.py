@@ -10,7 +10,7 @@ from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, renumbered, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
-from exactmdp.frozen import FrozenMap
+from exactmdp.frozen import FrozenMap, key_in
 from exactmdp.model.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.names import out_of_order
 from exactmdp.model.reading import Reading
@@ -38,7 +38,7 @@ class Reward(Displayable, Mapping[str, Any]):
     notes: tuple[str, ...] = ()
 
     def __getitem__(self, state: str) -> Any:
-        s = self.space.index[state]
+        s = self.space.index[key_in(self.space.index, state)]
         if self.kind == "state":
             return Fraction(self.data[s])
         by_action = self.space.at_state(s, self.data).items()
