@@ -390,3 +390,25 @@ def test_a_plain_file_imports_no_other_reader(write):
     modules = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout.split()
     late = {"numpy", "yaml", "csv", "difflib", "typed_json", "shapes", "repairs", "outcomes"}
     assert "exactmdp.model" in modules and not late & {x.split(".")[-1] for x in modules}
+
+
+def test_a_models_rewards_may_be_records(write):
+    records = [
+        {"state": "low", "action": "go", "reward": 2},
+        {"state": "high", "action": "go", "reward": 1},
+    ]
+    wanted = MODEL.with_rewards({"low": {"go": 2}, "high": {"go": 1}})
+    assert convert(STATES | {"transitions": TABLE, "rewards": records}) == wanted
+    assert load_reward(write("r.json", {"rewards": records}), MODEL) == wanted.rewards
+    with pytest.raises(InputError, match='"move" are not known'):
+        convert({"transitions": TABLE, "rewards": [{"state": "low", "move": "go", "reward": 2}]})
+
+
+def test_actions_named_s_and_r_are_not_fields():
+    model = convert({"transitions": {"x": {"s": [1], "r": [1]}}, "rewards": [{"s": 1, "r": 2}]})
+    assert model.rewards["x"] == {"s": 1, "r": 2}
+
+
+def test_a_decimal_comma_in_yaml_is_named(write):
+    with pytest.raises(InputError, match='line 1, column 13: "0,3" has a comma'):
+        load(write("p.yaml", "a: {go: {a: 0,3, b: 0,7}}\nb: {}\n"))

@@ -122,3 +122,44 @@ def test_no_label_is_written_as_a_formula(tmp_path):
     save(Kernel({"=1+1": {"@x": {"-a": 1}}, "-a": {"\t=1": {"-a": 1}}}), tmp_path / "p.csv")
     with (tmp_path / "p.csv").open() as stream:
         assert not any(cell[0] in "=+-@\t" for row in csv.reader(stream) for cell in row)
+
+
+TWO = "state,action,next,p,reward,net,Ende\ns,a,s,1,5,1,no\ns,b,s,1,3,2,no\n"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    ["reward=nett", "probability=p_est", "terminated=End", "state,action,next,p,_,reward"],
+)
+def test_columns_that_the_header_lacks_are_not_passed_over(run, write, columns):
+    refused = run("solve", write("p.csv", TWO), "--discount", ".5", "--columns", columns)
+    assert refused.exit_code == 2
+    assert "--columns" in refused.stderr
+
+
+def test_columns_may_be_meant_for_another_file(run, write):
+    plain = write("plain.csv", "state,action,next,p\ns,a,s,1\ns,b,s,1\n")
+    other = write("other.csv", "state,action,next,p_hat\ns,a,s,1\ns,b,s,1\n")
+    options = "--discount", ".5", "--columns"
+    assert run("compare", plain, other, *options, "p=p_hat").exit_code == 0
+    wide = write("p.csv", TWO)
+    assert "add probability=p " in run("compare", wide, other, *options, "p=p_hat").stderr
+    assert run("compare", wide, other, *options, "p=p_hat,probability=p").exit_code == 0
+    assert load(wide, columns="reward=net").rewards["s"]["b"]["s"] == 2
+
+
+def test_a_column_for_each_action_is_refused(write):
+    kernel = Kernel({"s": {"rest": [1], "fish": [1]}}, "1/2")
+    path = write("r.csv", "state,rest,fish\ns,1,2\n")
+    for columns in (None, "reward=fish"):
+        with pytest.raises(InputError, match="one reward to a line"):
+            load_reward(path, kernel, columns=columns)
+
+
+@pytest.mark.parametrize("text", ["A,1/4\nB,3/4\n", "State;Prob\nB;0,75\nA;0,25\n"])
+def test_a_start_distribution_as_a_sheet(run, write, text):
+    command = "evaluate", write("p.csv", CLEAN), "--policy", write("pi.json", {}), "--json"
+    command += "--discount", "1/2", "--start"
+    clean = run(*command, write("start.json", {"A": "1/4", "B": "3/4"}))
+    assert clean.exit_code == 0
+    assert run(*command, write("start.csv", text)).stdout == clean.stdout

@@ -11,8 +11,9 @@ from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, reward_option, timeout_option
 from exactmdp.cli.output import Exit, finish, note, progress
+from exactmdp.formats.companions import start_in
 from exactmdp.formats.options import new_reading
-from exactmdp.formats.sources import naming, parse, read_bytes
+from exactmdp.formats.sources import naming
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Text
 from exactmdp.solving.discounts import for_any_discount
@@ -95,7 +96,7 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
         return start
     reading = new_reading(reader.options, kernel.floats)
     with naming(start):
-        row = read_start(kernel, parse(start, read_bytes(start)), reading)
+        row = read_start(kernel, start_in(start, reader.options, reading), reading)
     for line in reading.notes():
         note(f"{start}: {line}")
     return {kernel.states[s]: p for s, p in entries(row).items()}

@@ -48,6 +48,8 @@ class Naming(NamedTuple):
 
     by_name: dict[str, str]
     by_position: tuple[str | None, ...] = ()
+    asked: tuple[tuple[str, str], ...] = ()
+    """The (role, name) pairs as the user typed them."""
 
     def role(self, name: str) -> str | None:
         """Return the role of a column's name."""
@@ -59,6 +61,30 @@ class Naming(NamedTuple):
         named = [self.by_name.get(folded(name.lstrip("#"))) for name in names]
         usual = map(self.role, names)
         return [own or (None if role in named else role) for own, role in zip(named, usual)]
+
+    def confirm(self, names: Sequence[str], form: Form) -> None:
+        """Refuse a header under which --columns would go unheeded, where that could matter.
+
+        A name that this table lacks may be meant for another file. But if a column is left over,
+        the name may as well be a slip for that one.
+        """
+        roles = self.roles(names)
+        if self.by_position and tuple(roles[: len(self.by_position)]) != self.by_position:
+            raise InputError(
+                f"--columns lists roles that the header ({listed(names, 12)}) contradicts. Leave "
+                "it out to follow the header, or give role=name pairs."
+            )
+        spare = [name for name, role in zip(names, roles) if name and not role]
+        present = {folded(name.lstrip("#")) for name in names}
+        found = {role for role, name in self.asked if folded(name) in present}
+        for role, name in self.asked if spare else ():
+            if role not in found and (role in roles or (role == "terminated" and form is EDGES)):
+                usual = names[roles.index(role)] if role in roles else None
+                raise InputError(
+                    f"--columns names {quoted(name)} as the {role}, but there is no such column. "
+                    f"Is it one of {listed(spare)}? If it is in another file, "
+                    + (f"add {role}={usual} for this one." if usual else "delete those here.")
+                )
 
 
 def read_naming(columns: Any) -> Naming:
@@ -80,7 +106,8 @@ def read_naming(columns: Any) -> Naming:
             f"--columns takes role=name pairs, as in state=From, not {listed(strange)}. The roles "
             f"are {listed(EDGE_ORDER)}."
         )
-    return Naming({folded(name): known[folded(role)] for role, name in pairs})
+    asked = tuple((known[folded(role)], name.strip()) for role, name in pairs)
+    return Naming({folded(name): role for role, name in asked}, asked=asked)
 
 
 def by_role(
@@ -116,9 +143,12 @@ def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form)
             "Add a header, or list their roles in order with --columns."
         )
     example = ",".join(f"{role}=NAME" for role in missing)
+    wide = "state" in roles and form.required[-1] in missing and roles.count(None) > 1
     return InputError(
         f"no column gives the {' or the '.join(missing)}: the columns are "
         f"{listed(filter(None, names), 12)}. Name them with --columns {example}."
+        + wide
+        * f" If each is a state or an action, write one {form.required[-1]} to a line."
     )
 
 
@@ -134,6 +164,7 @@ def record_columns(records: Sequence[Any], form: Form, naming: Naming, reading: 
         table: list[Any] = [[row.get(name) for row in rows] for name in names]
         if any(role not in roles for role in form.required):
             raise missing_roles(names, roles, form)
+        naming._replace(by_position=()).confirm(names, form)
     else:
         for number, record in zip(numbers, records):
             if not isinstance(record, list | tuple) or len(record) != len(records[0]):

@@ -1,4 +1,4 @@
-"""Reward, policy and matrix files, which are read against a model."""
+"""Reward, policy, start and matrix files, which are read against a model."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,7 +9,7 @@ from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
 from exactmdp.algebra.numbers import fraction, to_ratio
 from exactmdp.errors import InputError, listed
 from exactmdp.formats.options import Options, new_reading
-from exactmdp.formats.schema import read_model
+from exactmdp.formats.schema import is_records, read_model
 from exactmdp.formats.sources import Sheet, Source, name_of, naming, parse, read_bytes
 from exactmdp.formats.writing import reward_document
 from exactmdp.model import Kernel, Policy, Reward, as_policy
@@ -25,10 +25,6 @@ def _notes(path: Source, reading: Reading) -> tuple[str, ...]:
 
 def _is_by_state(document: Any, kernel: Kernel) -> bool:
     return not isinstance(document, Mapping) or all(key in kernel.space.index for key in document)
-
-
-def _is_records(document: Any) -> bool:
-    return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
 
 
 def load_reward(
@@ -54,7 +50,7 @@ def _witness(document: Mapping[str, Any]) -> Any:
     if {"reward", "first", "second"} <= document.keys():
         return document["reward"]
     results = document.get("results", [document] if "verdict" in document else None)
-    if not _is_records(results):
+    if not is_records(results):
         return None
     witnesses = [result.get("witness") for result in results if isinstance(result, dict)]
     rewards = [witness.get("reward") for witness in witnesses if isinstance(witness, dict)]
@@ -69,7 +65,7 @@ def _witness(document: Mapping[str, Any]) -> Any:
 
 def _reward_in(document: Any, kernel: Kernel, options: Options, reading: Reading) -> Any:
     """Return the reward that a document is, or holds."""
-    if isinstance(document, Sheet) or _is_records(document):
+    if isinstance(document, Sheet) or is_records(document):
         from exactmdp.formats.keyed import reward_table
 
         rewards = reward_table(document, kernel.space, options, reading)
@@ -81,6 +77,10 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reading: Reading
         others = (key for key in document if key not in kernel.space.index)
         parts = {NAMES["model"].get(folded(key)): document[key] for key in others}
         if not parts.keys() & {"transitions", "matrices"}:
+            if is_records(parts.get("rewards")):
+                from exactmdp.formats.keyed import own_rewards
+
+                parts["rewards"] = own_rewards(parts["rewards"], options, reading)
             return _unwrapped(document, parts, kernel)
     model = read_model(document, options, reading)
     if model.rewards is None:
@@ -105,7 +105,7 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
     reading = new_reading(options, kernel.floats)
     with naming(path):
         document = parse(path, read_bytes(path))
-        if isinstance(document, Sheet) or _is_records(document):
+        if isinstance(document, Sheet) or is_records(document):
             from exactmdp.formats.keyed import policy_table
 
             document = policy_table(document, options, reading)
@@ -118,6 +118,16 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
         choices = by_label(document, "states to actions").items()
         chosen = {state: choice for state, choice in choices if state not in kernel.terminal}
         return replace(as_policy(kernel.space, chosen, reading), notes=_notes(path, reading))
+
+
+def start_in(path: Source, options: Options, reading: Reading) -> Any:
+    """Return the start distribution in a file, with its numbers still as written."""
+    document = parse(path, read_bytes(path))
+    if isinstance(document, Sheet) or is_records(document):
+        from exactmdp.formats.keyed import start_table
+
+        return start_table(document, options, reading)
+    return document
 
 
 def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:

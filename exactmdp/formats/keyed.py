@@ -1,5 +1,6 @@
-"""Rewards, policies and matrices as sheets or lists of records."""
+"""Rewards, policies, start distributions and matrices as sheets or lists of records."""
 
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,7 +23,14 @@ from exactmdp.model.space import Space, distinct, unknown
 
 _REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)})
 _POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")})
+_START = Form(("state", "probability"), {2: ("state", "probability")})
 _AMOUNTS = {"value": "reward", "statereward": "reward", "actionreward": "reward"}
+
+
+def _naming(options: Options, more: dict[str, str] | None = None) -> Naming:
+    """Roles by position are those of a model's table, so only the names apply here."""
+    naming = read_naming(options.get("columns"))
+    return naming._replace(by_name=(more or {}) | naming.by_name, by_position=())
 
 
 def _columns(document: Any, form: Form, naming: Naming, reading: Reading) -> Columns:
@@ -35,19 +43,38 @@ def reward_table(
     document: Any, space: Space, options: Options, reading: Reading
 ) -> dict[str, Any] | None:
     """Return the reward in a table, or None if the table is a whole model."""
-    naming = read_naming(options.get("columns"))
+    naming, own = _naming(options), _naming(options, _AMOUNTS)
     if isinstance(document, Sheet):
         wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
-        named = header_of(document.text, _REWARDS, Naming(_AMOUNTS | naming.by_name))
+        named = header_of(document.text, _REWARDS, own)
         if header_of(document.text, EDGES, naming) or (wide and not named):
             return None
     elif "probability" in naming.roles(list(document[0])):
         return None
-    columns = _columns(document, _REWARDS, Naming(_AMOUNTS | naming.by_name), reading)
+    columns = _columns(document, _REWARDS, own, reading)
+    _refuse_hidden_key(columns, space)
+    return _rewards(columns)
+
+
+def own_rewards(records: list[Any], options: Options, reading: Reading) -> Any:
+    """Read the mappings listed as a model's rewards, which are records or else one to a state."""
+    naming = _naming(options, _AMOUNTS)
+    # Single letters, such as s and r, are as likely to be actions.
+    if not {"state", "reward"} <= {naming.role(x) for x in map(str, records[0]) if len(x) > 1}:
+        return records
+    try:
+        columns = record_columns(records, _REWARDS, naming, reading)
+        if columns.ignored:
+            raise InputError(f"the fields {listed(columns.ignored)} are not known.")
+        return _rewards(columns)
+    except InputError as error:
+        raise error.within("rewards") from None
+
+
+def _rewards(columns: Columns) -> dict[str, Any]:
     keys = [role for role in LABELS if role in columns.values]
     if keys == ["state", "next"]:
         raise InputError("a reward that depends on the next state needs an action column too.")
-    _refuse_hidden_key(columns, space)
     return _nested(columns, keys, "reward")
 
 
@@ -61,18 +88,26 @@ def _refuse_hidden_key(columns: Columns, space: Space) -> None:
     if names := [name for name, value in columns.ignored.items() if value in labels]:
         raise InputError(
             f"the column {quoted(names[0])} holds labels of the model. If the reward depends on "
-            f"it, pass --columns {role}={names[0]}. If not, delete it."
+            f"it, pass --columns {shlex.quote(f'{role}={names[0]}')}. If not, delete it."
+        )
+    if names := [name for name in columns.ignored if name in labels]:
+        raise InputError(
+            f"the column {quoted(names[0])} is named after a label of the model. Write one reward "
+            f"to a line, with a column for the {role}."
         )
 
 
 def policy_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
     """Return the policy in a table of states, actions and, if it randomises, probabilities."""
-    columns = _columns(
-        document, _POLICY, Naming(read_naming(options.get("columns")).by_name), reading
-    )
+    columns = _columns(document, _POLICY, _naming(options), reading)
     if "probability" in columns.values:
         return _nested(columns, ["state", "action"], "probability")
     return _nested(columns, ["state"], "action")
+
+
+def start_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
+    """Return the distribution in a table of states and probabilities."""
+    return _nested(_columns(document, _START, _naming(options), reading), ["state"], "probability")
 
 
 def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:

@@ -27,6 +27,10 @@ def read_model(
 ) -> Kernel:
     """Return the model that a document holds, or raise all its problems."""
     parts = _parts(document, options, reading)
+    if is_records(parts.get("rewards")):
+        from exactmdp.formats.keyed import own_rewards
+
+        parts["rewards"] = own_rewards(parts["rewards"], options, reading)
     if not _is_plain(parts):
         from exactmdp.formats.shapes import reshape
 
@@ -45,6 +49,11 @@ def read_model(
     if missing:
         raise InputError(*missing)
     return kernel.replace(ignored_discount=parts.get("ignored_discount"))
+
+
+def is_records(document: Any) -> bool:
+    """Tell whether a value is a list of mappings."""
+    return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
 
 
 def _is_plain(parts: Parts) -> bool:

@@ -66,6 +66,7 @@ def sheet_columns(text: str, form: Form, naming: Naming, reading: Reading) -> Co
         lines = _all_lines(text, delimiter)
         above, names, body = lines[:position], lines[position][1], lines[position + 1 :]
         names = names[1:] if delimiter == " " and names[0] == "#" else names
+        naming.confirm(names, form)
         roles = naming.roles(names)
         _refuse_data_above(above, roles)
         again = [names[0].lstrip("# "), *names[1:]]  # files that were joined repeat the header

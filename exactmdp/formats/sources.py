@@ -28,6 +28,7 @@ FORMATS = {
     ".npz": "npz",
 }
 _FOREIGN = {".xlsx", ".xls", ".ods", ".mat", ".pkl", ".pickle", ".rds", ".toml", ".xml", ".gz"}
+_FOREIGN |= {".tex", ".pdf", ".png", ".svg", ".html"}
 
 
 class Sheet(NamedTuple):

@@ -37,6 +37,13 @@ def _fault(event: Any, problem: str) -> InputError:
     return InputError(f"{_place(event.start_mark)}: {problem}.")
 
 
+def _halves(first: Any, second: Any) -> bool:
+    """Tell whether two scalars are digits with only a comma between, as in {a: 0,5}."""
+    end, start = first.end_mark, second.start_mark
+    adjacent = (end.line, end.column + 1) == (start.line, start.column)
+    return bool(adjacent and (first.value + second.value).lstrip("-").isdigit())
+
+
 class _Builder:
     """Builds from the parser's events, so that nothing is built past a limit."""
 
@@ -45,6 +52,7 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.entries = 0
         self.deepest = 0
+        self.last: Any = None  # the latest scalar value
 
     def document(self) -> Any:
         found = None
@@ -65,6 +73,7 @@ class _Builder:
         value: Any
         if type(event) is yaml.ScalarEvent:
             self.entries += 1
+            self.last = event
             value = None if not event.style and event.value in _NULLS else event.value
         elif depth >= MAX_DEPTH:
             raise _fault(event, f"the nesting is more than {MAX_DEPTH} deep, which is the limit")
@@ -105,7 +114,11 @@ class _Builder:
                 raise _fault(event, "a key is a label, not a list or a mapping. Put it in quotes")
             if key in own:
                 raise _fault(event, f"the key {quoted(key)} appears twice")
+            before = self.last
             value = self.value(next(self.events), depth)
+            if value is None and is_scalar and before and _halves(before, event):
+                number = quoted(f"{before.value},{key}")
+                raise _fault(before, f"{number} has a comma. Write a decimal point")
             if key == "<<" and is_scalar and not event.style:
                 for source in value if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):

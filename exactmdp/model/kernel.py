@@ -219,7 +219,10 @@ class Kernel(Displayable):
             found = kind_of(terminal_reward)
             raise InputError(f'terminal_reward is "once" or "forever", not {found}.')
         if written is None and self.rewards is None:
-            raise InputError('there is no reward. Add "rewards" to the model, or pass --reward.')
+            raise InputError(
+                'there is no reward. Add "rewards" to the model, pass --reward, or name a '
+                "table's column with --columns reward=NAME."
+            )
         reading = Reading(floats=self.floats)
         given = self.rewards if written is None else written
         reward = read_reward(self.space, given, reading, self.terminal)
