@@ -1,6 +1,7 @@
 """What every command shares: exit statuses, start-up imports, output files and the terminal."""
 
 import ast
+import json
 import os
 import subprocess
 import sys
@@ -119,3 +120,40 @@ def test_commands_that_write_a_model_also_give_it_as_latex(run, write):
     assert run("convert", "q.json", "--latex").stdout == shown
     L = write("L.json", [["11/10", "-1/10"], ["1/5", "4/5"]])
     assert run("transform", PAIR[0], "--matrix", L, "--latex").stdout == shown
+
+
+def test_latex_goes_to_the_output_file(run):
+    assert run("example", "3.9-q", "--latex", "-o", "q.tex").stdout == ""
+    assert Path("q.tex").read_text() == run("example", "3.9-q", "--latex").stdout
+    assert run("example", "3.9-q", "-o", "q.pdf").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("S.G\n", "gridworld f.txt"),
+        ("state,action,next,p,cost\ns,a,s,1,5\n", "convert f.txt"),
+        ("[[1, 0], [0, 1]]", "transform p.json --matrix f.txt"),
+    ],
+)
+def test_the_output_never_replaces_an_input(run, write, text, command):
+    run("example", "3.9-p", "-o", "p.json")
+    assert run(*command.split(), "-o", f"./{write('f.txt', text)}").exit_code == 2
+    assert Path("f.txt").read_text() == text
+    assert run(*command.split(), "-o", "other.json").exit_code == 0
+
+
+def test_the_kernels_that_are_found_can_be_saved(run):
+    assert run("identify", PAIR[0], "--alternative", "other.yaml").exit_code == 0
+    assert run("compare", PAIR[0], "other.yaml").exit_code == 0
+    assert run("compare", PAIR[0], "other.yaml", "--rewards", "transition").exit_code == 1
+    found = run("distance", *PAIR, "--discount", "1/2", "--nearest", "near.json", "--json")
+    assert json.loads(Path("near.json").read_text()) == json.loads(found.stdout)["nearest"]
+    run("example", "gridworld", "-o", "grid.json")
+    assert "not written" in run("identify", "grid.json", "--alternative", "none.json").stderr
+    assert not Path("none.json").exists()
+
+
+def test_a_report_is_not_taken_for_a_failed_proof(run):
+    run("compare", *PAIR, "--report", "page.html")
+    assert "save the certificate" in run("verify", "page.html").stdout

@@ -55,8 +55,12 @@ def verify(
     given = list(against) if _is_many(against) else [against]
     if not given and (reward is not None or terminal_reward or any(options.values())):
         raise InputError("a reward and reading options apply only to models to check against.")
+    content = _content(certificate)
+    if content[:15].lower() in ("<!doctype html>", b"<!doctype html>"):
+        reason = "it is a web page. Open it, save the certificate from its link, and verify that"
+        return Verification(False, reason=reason)
     try:
-        checked = checker.check(_content(certificate))
+        checked = checker.check(content)
     except checker.Refused as refusal:
         return Verification(False, reason=str(refusal))
     if not given:

@@ -1,7 +1,6 @@
 """The options that say how a result is delivered, and its delivery."""
 
 import functools
-import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,14 +8,13 @@ from typing import Any
 import click
 
 from exactmdp import render
-from exactmdp.cli.options import FILE, json_option, latex_option
+from exactmdp.cli.options import FILE, Command, json_option, latex_option, protect_inputs
 from exactmdp.cli.output import note, one_form, print_blocks, print_json
 from exactmdp.errors import OutOfBudget
+from exactmdp.formats import save
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
 from exactmdp.render.views.model import echo
-
-Command = Callable[..., None]
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,8 @@ class Answer:
     certificate: str | None = None
     plot: str | None = None
     report: str | None = None
+    alternative: str | None = None
+    nearest: str | None = None
 
     def emit(self, result: object, models: Sequence[Kernel], after: Iterable[Block] = ()) -> None:
         """Print the result, with what was read. `after` adds hints to the plain output."""
@@ -66,25 +66,22 @@ class Answer:
             from exactmdp.render.report import report
 
             report(result, self.report)
+        if self.nearest is not None:
+            save(result.nearest, self.nearest)
+        if self.alternative is not None:
+            if result.alternative is None:
+                note(f"{self.alternative} was not written: there is no other such kernel.")
+            else:
+                save(result.alternative, self.alternative)
 
 
 _FILES = {
     "certificate": "Write a certificate that `exactmdp verify` checks.",
     "plot": "Draw the result as .svg, .png or .pdf.",
     "report": "Write one self-contained HTML page with the evidence and pictures.",
+    "alternative": "Write another kernel with the same optimal actions as a model file.",
+    "nearest": "Write the nearest equivalent kernel as a model file.",
 }
-
-
-def _protect_inputs(outputs: Sequence[str]) -> None:
-    """Refuse an output that would replace another of the command's files."""
-    context = click.get_current_context()
-    given = {p.name: context.params[str(p.name)] for p in context.command.params if p.type is FILE}
-    paths = {name: os.path.realpath(path) for name, path in given.items() if path is not None}
-    for name in outputs:
-        if given[name] == "-":
-            raise click.UsageError(f"--{name} needs a file: the answer goes to standard output.")
-        if name in paths and list(paths.values()).count(paths[name]) > 1:
-            raise click.UsageError(f"--{name} would replace another file of this command.")
 
 
 def answer_options(*files: str) -> Callable[[Command], Command]:
@@ -95,8 +92,12 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
         def run(as_json: bool, as_latex: bool, **others: Any) -> None:
             one_form(as_json, as_latex)
             answer = Answer(as_json, as_latex, **{name: others.pop(name) for name in files})
-            if files:
-                _protect_inputs(files)
+            for name in files:
+                if getattr(answer, name) == "-":
+                    raise click.UsageError(
+                        f"--{name} needs a file: the answer goes to standard output."
+                    )
+                protect_inputs(name)
             if answer.plot is not None:
                 from exactmdp.render.plots import check_plot_path
 

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import click
 
 from exactmdp import builders
-from exactmdp.cli.answers import Command
-from exactmdp.cli.options import FILE, json_option, latex_option, output_option
+from exactmdp.cli.options import FILE, Command, json_option, latex_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
 from exactmdp.formats.sources import decode, naming, read_bytes
 from exactmdp.render.views.builders import catalogue_blocks, catalogue_document

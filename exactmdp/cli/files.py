@@ -50,3 +50,5 @@ def convert(file: str, output: str | None, reader: Reader, as_json: bool, as_lat
       exactmdp convert p.json -o p.csv
     """
     emit_model(reader.model(file), output, as_json, as_latex)
+    if reader.terminal_reward:
+        note("A model file does not hold --terminal-reward. Pass it again when solving.")

@@ -29,7 +29,7 @@ from exactmdp.model import RewardClass
 )
 @timeout_option
 @reading_options
-@answer_options("certificate", "plot")
+@answer_options("certificate", "plot", "alternative")
 def identify(
     model: str,
     rewards: IdentifiableClass,
@@ -70,7 +70,7 @@ def identify(
 @click.argument("second", type=FILE, metavar="Q")
 @timeout_option
 @reading_options
-@answer_options("certificate", "plot")
+@answer_options("certificate", "plot", "nearest")
 def distance(first: str, second: str, timeout: float, reader: Reader, answer: Answer) -> None:
     """Measure how far Q is from being equivalent to P.
 

@@ -1,17 +1,21 @@
 """Options that several commands share."""
 
+import functools
+import os
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from exactmdp.budget import DEFAULT_TIMEOUT
+
+Command = Callable[..., None]
 
 FILE = click.Path(allow_dash=True, readable=False)
 """A file name, which shell completion completes. The readers report what is wrong with it."""
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 latex_option = click.option("--latex", "as_latex", is_flag=True, help="Print a LaTeX fragment.")
-output_option = click.option(
-    "-o", "--output", type=FILE, metavar="FILE", help="Write here, not to standard output."
-)
 timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(min=0),
@@ -23,3 +27,24 @@ timeout_option = click.option(
 reward_option = click.option(
     "--reward", type=FILE, metavar="FILE", help="A reward file, which replaces the model's own."
 )
+
+
+def protect_inputs(output: str) -> None:
+    """Refuse an output option that would replace another of the command's files."""
+    context = click.get_current_context()
+    given = {p.name: context.params[str(p.name)] for p in context.command.params if p.type is FILE}
+    paths = {name: os.path.realpath(x) for name, x in given.items() if x not in (None, "-")}
+    if output in paths and list(paths.values()).count(paths[output]) > 1:
+        raise click.UsageError(f"--{output} would replace another file of this command.")
+
+
+def output_option(command: Command) -> Command:
+    """Add -o to a command that writes a model."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        protect_inputs("output")
+        command(**given)
+
+    meaning = "Write here, not to standard output."
+    return click.option("-o", "--output", type=FILE, metavar="FILE", help=meaning)(run)

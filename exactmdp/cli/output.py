@@ -11,7 +11,8 @@ import click
 
 from exactmdp.budget import Progress
 from exactmdp.formats import save
-from exactmdp.formats.writing import json_text
+from exactmdp.formats.sources import FORMATS
+from exactmdp.formats.writing import json_text, write_file
 from exactmdp.model import Kernel
 from exactmdp.render import terminal
 from exactmdp.render.blocks import Block, Tone, visible
@@ -51,9 +52,15 @@ def print_json(document: Any) -> None:
 
 
 def emit_model(kernel: Kernel, output: str | None, as_json: bool, as_latex: bool) -> None:
-    """Write a model to `output`. Print it if there is none, or if a printed form is asked for."""
+    """Write a model to `output`. Print it if there is none, or if a printed form is asked for.
+
+    LaTeX goes to `output` instead, unless that has the extension of a model file.
+    """
     one_form(as_json, as_latex)
     if output is not None and output != "-":
+        if as_latex and os.path.splitext(output)[1].lower() not in FORMATS:
+            write_file(output, f"{kernel.latex()}\n")
+            return
         save(kernel, output)
     if as_latex:
         click.echo(kernel.latex())

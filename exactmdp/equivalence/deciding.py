@@ -54,8 +54,10 @@ def compare(  # type: ignore[misc]
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
-        if rewards != "state-action" or discount is not None:
-            raise InputError("all discounts are found for state-action rewards, with no discount.")
+        if rewards != "state-action":
+            raise InputError("--all-discounts takes state-action rewards only. Omit --rewards.")
+        if discount is not None:
+            raise InputError("all_discounts covers every discount. Omit discount=.")
         P, Q = (as_kernel(model).replace(discount=None) for model in (P, Q))
         return equivalent_discounts(*align(P, Q), budget)
     P, Q = align(P, Q, discount)
