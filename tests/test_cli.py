@@ -157,3 +157,17 @@ def test_the_kernels_that_are_found_can_be_saved(run):
 def test_a_report_is_not_taken_for_a_failed_proof(run):
     run("compare", *PAIR, "--report", "page.html")
     assert "save the certificate" in run("verify", "page.html").stdout
+
+
+def test_the_output_never_replaces_standard_input(write):
+    text = "state,action,next,p,cost\ns,a,s,1,5\n"
+    with open(write("f.csv", text)) as stream:
+        command = [sys.executable, "-m", "exactmdp", "convert", "-", "-o", "f.csv"]
+        assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 2
+    assert Path("f.csv").read_text() == text
+
+
+def test_an_output_of_the_wrong_kind_is_refused_before_the_work(run):
+    for words in (["compare", *PAIR, "--report"], ["identify", PAIR[0], "--alternative"]):
+        refused = run(*words, "out.json" if "--report" in words else "out.tex")
+        assert (refused.exit_code, refused.stdout) == (2, "")

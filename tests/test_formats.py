@@ -400,7 +400,7 @@ def test_a_models_rewards_may_be_records(write):
     wanted = MODEL.with_rewards({"low": {"go": 2}, "high": {"go": 1}})
     assert convert(STATES | {"transitions": TABLE, "rewards": records}) == wanted
     assert load_reward(write("r.json", {"rewards": records}), MODEL) == wanted.rewards
-    with pytest.raises(InputError, match='"move" are not known'):
+    with pytest.raises(InputError, match='"move" have no place'):
         convert({"transitions": TABLE, "rewards": [{"state": "low", "move": "go", "reward": 2}]})
 
 

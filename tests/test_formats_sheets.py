@@ -129,7 +129,7 @@ TWO = "state,action,next,p,reward,net,Ende\ns,a,s,1,5,1,no\ns,b,s,1,3,2,no\n"
 
 @pytest.mark.parametrize(
     "columns",
-    ["reward=nett", "probability=p_est", "terminated=End", "state,action,next,p,_,reward"],
+    ["reward=nett", "probability=p_est", "terminated=End", "state,next,action,p"],
 )
 def test_columns_that_the_header_lacks_are_not_passed_over(run, write, columns):
     refused = run("solve", write("p.csv", TWO), "--discount", ".5", "--columns", columns)
@@ -163,3 +163,26 @@ def test_a_start_distribution_as_a_sheet(run, write, text):
     clean = run(*command, write("start.json", {"A": "1/4", "B": "3/4"}))
     assert clean.exit_code == 0
     assert run(*command, write("start.csv", text)).stdout == clean.stdout
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        ("", "s,ns,a,p"),
+        ("", "state=0,next=1,action=2,probability=3"),
+        ("source,target,action,weight\n", "source,target,action,weight"),
+        ("s,to,a,p,cost\n", "reward=costs"),
+    ],
+)
+def test_columns_are_never_read_in_another_order_than_asked(write, header, columns):
+    path = write("p.csv", header + "0,1,0,1\n0,0,1,1\n1,0,0,1\n")
+    with pytest.raises(InputError, match="--columns"):
+        load(path, columns=columns)
+
+
+def test_a_list_of_roles_fills_in_a_known_header(run, write):
+    path = write("p.csv", TWO)
+    named = load(path, columns="reward=net")
+    assert load(path, columns="state,action,next,p,_,reward") == named
+    twice = run("convert", path, "--columns", "reward=net", "--columns", "state=state")
+    assert load(write("p.json", twice.stdout)) == named

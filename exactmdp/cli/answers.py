@@ -1,6 +1,7 @@
 """The options that say how a result is delivered, and its delivery."""
 
 import functools
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from exactmdp.cli.options import FILE, Command, json_option, latex_option, prote
 from exactmdp.cli.output import note, one_form, print_blocks, print_json
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats import save
+from exactmdp.formats.sources import FORMATS, format_of, naming
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
 from exactmdp.render.views.model import echo
@@ -98,6 +100,11 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
                         f"--{name} needs a file: the answer goes to standard output."
                     )
                 protect_inputs(name)
+            for path in filter(None, (answer.alternative, answer.nearest)):
+                with naming(path):
+                    format_of(path)
+            if answer.report and os.path.splitext(answer.report)[1].lower() in FORMATS:
+                raise click.UsageError("--report writes a web page. Name it FILE.html.")
             if answer.plot is not None:
                 from exactmdp.render.plots import check_plot_path
 

@@ -78,7 +78,11 @@ _OPTIONS = [
     click.option("--normalize", is_flag=True, help="Divide each row that misses 1 by its sum."),
     click.option("--as-written", is_flag=True, help="Never read 0.3333333333333333 as 1/3."),
     click.option(
-        "--columns", metavar="NAMES", help="An edge list's columns, as in state=From,next=To."
+        "--columns",
+        metavar="NAMES",
+        multiple=True,
+        callback=lambda context, option, given: ",".join(given) or None,
+        help="An edge list's columns, as in state=From,next=To.",
     ),
     click.option("--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS or SSA."),
     click.option(

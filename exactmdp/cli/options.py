@@ -34,6 +34,8 @@ def protect_inputs(output: str) -> None:
     context = click.get_current_context()
     given = {p.name: context.params[str(p.name)] for p in context.command.params if p.type is FILE}
     paths = {name: os.path.realpath(x) for name, x in given.items() if x not in (None, "-")}
+    if "-" in given.values() and os.path.isfile("/dev/stdin"):
+        paths["-"] = os.path.realpath("/dev/stdin")
     if output in paths and list(paths.values()).count(paths[output]) > 1:
         raise click.UsageError(f"--{output} would replace another file of this command.")
 

@@ -96,7 +96,7 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
         return start
     reading = new_reading(reader.options, kernel.floats)
     with naming(start):
-        row = read_start(kernel, start_in(start, reader.options, reading), reading)
+        row = read_start(kernel, start_in(start, kernel, reader.options, reading), reading)
     for line in reading.notes():
         note(f"{start}: {line}")
     return {kernel.states[s]: p for s, p in entries(row).items()}

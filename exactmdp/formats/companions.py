@@ -7,13 +7,13 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
 from exactmdp.algebra.numbers import fraction, to_ratio
-from exactmdp.errors import InputError, listed
+from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.options import Options, new_reading
 from exactmdp.formats.schema import is_records, read_model
 from exactmdp.formats.sources import Sheet, Source, name_of, naming, parse, read_bytes
 from exactmdp.formats.writing import reward_document
 from exactmdp.model import Kernel, Policy, Reward, as_policy
-from exactmdp.model.names import NAMES, folded, out_of_order
+from exactmdp.model.names import NAMES, folded, labelled
 from exactmdp.model.reading import Reading
 from exactmdp.model.reward import read_reward
 from exactmdp.model.space import by_label, label_list
@@ -27,6 +27,42 @@ def _is_by_state(document: Any, kernel: Kernel) -> bool:
     return not isinstance(document, Mapping) or all(key in kernel.space.index for key in document)
 
 
+def _read(path: Source, kernel: Kernel) -> Any:
+    """Parse a file. A table that is stored column by column, as pandas can, becomes records."""
+    document = parse(path, read_bytes(path))
+    if _is_by_state(document, kernel) or "state" not in map(folded, document):
+        return document
+    columns = list(document.values())
+    if all(isinstance(c, Mapping) and c.keys() == columns[0].keys() for c in columns):
+        columns = [[column[index] for index in columns[0]] for column in columns]
+    if all(is_list(column) and len(column) == len(columns[0]) for column in columns):
+        return [dict(zip(document, cells)) for cells in zip(*columns)]
+    return document
+
+
+def _unwrapped(
+    document: Mapping[str, Any], key: str, kernel: Kernel, reading: Reading
+) -> tuple[Any, tuple[str, ...]]:
+    """Return what stands under one key, and the order of states that the other keys give it."""
+    content, order, others = document[key], kernel.states, []
+    for name, value in document.items():
+        if NAMES["model"].get(folded(name)) == "states" and is_list(value):
+            order = label_list(value, "state")
+        elif name != key:
+            others.append(name)
+    own = "notes" in others and "states" in document  # what a command printed under --json
+    tables = [x for x in others if is_list(document[x]) or isinstance(document[x], Mapping)]
+    positional = is_list(content) and not is_records(content)
+    if not own and (doubtful := [x for x in tables if positional or folded(x) == "state"]):
+        raise InputError(
+            f"the keys {listed(doubtful)} may change what {quoted(key)} means, but are not read "
+            'here. Delete them, and give any other order of the states as "states".'
+        )
+    if others and not own:
+        reading.remarks.append(f"ignored the keys {listed(others)}.")
+    return content, order
+
+
 def load_reward(
     path: Source, kernel: Kernel, terminal_reward: str | None = None, **options: Unpack[Options]
 ) -> Reward:
@@ -36,7 +72,7 @@ def load_reward(
     """
     reading = new_reading(options, kernel.floats)
     with naming(path):
-        document = parse(path, read_bytes(path))
+        document = _read(path, kernel)
         if not _is_by_state(document, kernel) and (witness := _witness(document)) is not None:
             document, terminal_reward = witness, terminal_reward or "forever"
         else:
@@ -74,55 +110,75 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reading: Reading
     elif _is_by_state(document, kernel):
         return document
     else:
-        others = (key for key in document if key not in kernel.space.index)
-        parts = {NAMES["model"].get(folded(key)): document[key] for key in others}
-        if not parts.keys() & {"transitions", "matrices"}:
-            if is_records(parts.get("rewards")):
-                from exactmdp.formats.keyed import own_rewards
-
-                parts["rewards"] = own_rewards(parts["rewards"], options, reading)
-            return _unwrapped(document, parts, kernel)
+        keys = {NAMES["model"].get(folded(k)): k for k in document if k not in kernel.space.index}
+        if not keys.keys() & {"transitions", "matrices"}:
+            if "rewards" not in keys or any(key in kernel.space.index for key in document):
+                return document
+            return _wrapped_reward(document, keys["rewards"], kernel, options, reading)
     model = read_model(document, options, reading)
     if model.rewards is None:
         raise InputError("this model has no rewards.")
+    _check_cover(model, kernel, isinstance(document, Sheet) or is_records(document), reading)
     return reward_document(model.rewards)
 
 
-def _unwrapped(document: Mapping[str, Any], parts: dict[Any, Any], kernel: Kernel) -> Any:
-    if "rewards" not in parts or any(key in kernel.space.index for key in document):
-        return document
-    rewards, states = parts["rewards"], parts.get("states")
-    if is_list(rewards) and states is not None:
-        labels = label_list(states, "state")
-        if len(labels) != len(rewards):
-            raise InputError(f"there are {len(rewards)} rewards for {len(labels)} states.")
-        return dict(zip(labels, rewards))
-    return rewards
+def _wrapped_reward(
+    document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reading: Reading
+) -> Any:
+    rewards, order = _unwrapped(document, key, kernel, reading)
+    if is_records(rewards):
+        from exactmdp.formats.keyed import own_rewards
+
+        rewards = own_rewards(rewards, options, reading)
+    if not is_list(rewards) or order is kernel.states:
+        return rewards
+    return labelled(order, rewards, "states", stated=True)
+
+
+def _check_cover(model: Kernel, kernel: Kernel, partial: bool, reading: Reading) -> None:
+    """Report where another model's reward is silent, and so pays 0.
+
+    An edge list may be `partial`. Any other model lacks an action because it rules it out.
+    """
+    kind = getattr(model.rewards, "kind", None)
+    theirs = dict(zip(model.space.pairs(), model.rows))
+    silent = 0
+    for i, (state, action) in enumerate(kernel.space.pairs()):
+        settled = kind == "state" and state in model.space.index
+        if settled or state in kernel.terminal or state in model.terminal:
+            continue
+        if (row := theirs.get((state, action))) is None and not partial:
+            raise InputError(f"this model has no {kernel.space.place(i)}, so no reward for it.")
+        if row is None or kind == "transition":
+            successors = {model.states[c] for c in row[0]} if row else ()
+            silent += sum(kernel.states[c] not in successors for c in kernel.rows[i][0])
+    if silent:
+        reading.remarks.append(
+            f"it lacks {silent:,} of the model's transitions, which pay 0 unless it lists a reward."
+        )
 
 
 def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Policy:
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
     reading = new_reading(options, kernel.floats)
     with naming(path):
-        document = parse(path, read_bytes(path))
+        document, order = _read(path, kernel), kernel.states
         if isinstance(document, Sheet) or is_records(document):
             from exactmdp.formats.keyed import policy_table
 
             document = policy_table(document, options, reading)
-        elif not _is_by_state(document, kernel):
-            document = document.get("policy", document)
+        elif not _is_by_state(document, kernel) and "policy" in document:
+            document, order = _unwrapped(document, "policy", kernel, reading)
         if is_list(document):
-            if len(document) != len(kernel.states) or out_of_order(kernel.states):
-                raise InputError("this list does not fit the states. Write state -> action.")
-            document = dict(zip(kernel.states, document))
+            document = labelled(order, document, "states", stated=order is not kernel.states)
         choices = by_label(document, "states to actions").items()
         chosen = {state: choice for state, choice in choices if state not in kernel.terminal}
         return replace(as_policy(kernel.space, chosen, reading), notes=_notes(path, reading))
 
 
-def start_in(path: Source, options: Options, reading: Reading) -> Any:
+def start_in(path: Source, kernel: Kernel, options: Options, reading: Reading) -> Any:
     """Return the start distribution in a file, with its numbers still as written."""
-    document = parse(path, read_bytes(path))
+    document = _read(path, kernel)
     if isinstance(document, Sheet) or is_records(document):
         from exactmdp.formats.keyed import start_table
 
@@ -146,7 +202,7 @@ def matrix_with_notes(
             from exactmdp.formats.keyed import matrix_table
 
             document = matrix_table(document.text, kernel.states, reading)
-        written, order = _matrix_in(document, kernel)
+        written, order = _matrix_in(document, kernel, reading)
         lines = table(written)
         as_written = read_square(lines, len(order), lambda value: fraction(*to_ratio(value)))
         rows = _as_meant(lines, list(map(list, as_written)), reading)
@@ -155,22 +211,22 @@ def matrix_with_notes(
     return tuple(tuple(rows[i][j] for j in places) for i in places), _notes(path, reading)
 
 
-def _matrix_in(document: Any, kernel: Kernel) -> tuple[Any, tuple[str, ...]]:
+def _matrix_in(document: Any, kernel: Kernel, reading: Reading) -> tuple[Any, tuple[str, ...]]:
     """Return the rows that a document is, or holds, and the order of their states."""
     if not isinstance(document, Mapping):
         return document, kernel.states
-    parts = {folded(key): value for key, value in document.items()}
-    if parts.get("l") is None:
+    key = next((key for key in document if folded(key) == "l"), None)
+    if key is None or document[key] is None:
         raise InputError(
             f'expected a list of rows, or an object with "states" and "L", found the keys '
             f"{listed(document)}. `exactmdp recover --json` writes such an object."
         )
-    order = label_list(parts.get("states", kernel.states), "state")
+    rows, order = _unwrapped(document, key, kernel, reading)
     if strangers := sorted(set(order) ^ set(kernel.states)):
         raise InputError(
             f"only one of the matrix and the model has the states {listed(strangers)}."
         )
-    return parts["l"], order
+    return rows, order
 
 
 def _as_meant(

@@ -6,7 +6,8 @@ from typing import Any
 
 from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.columns import EDGE_ORDER, EDGES, LABELS, Columns, read_naming, record_columns
+from exactmdp.formats.columns import Columns, record_columns
+from exactmdp.formats.naming import EDGE_ORDER, EDGES, LABELS, read_naming
 from exactmdp.formats.options import Options
 from exactmdp.formats.schema import Parts, could_be_discount
 from exactmdp.formats.shapes import set_rewards
@@ -19,8 +20,7 @@ from exactmdp.model.space import STAY
 def sheet_parts(text: str, options: Options, reading: Reading) -> Parts:
     """Return the parts of the model in a CSV or TSV file."""
     parts: Parts = {}
-    naming = read_naming(options.get("columns"))
-    columns = sheet_columns(text, EDGES, naming, reading)
+    columns = sheet_columns(text, read_naming(options.get("columns"), EDGES), reading)
     if not _add_plain(columns, parts):
         _add_edges(columns, parts)
     return parts
@@ -54,8 +54,8 @@ def _nested(values: dict[str, list[Any]], role: str) -> dict[str, dict[str, dict
 
 def add_records(records: Sequence[Any], parts: Parts, options: Options, reading: Reading) -> None:
     """Replace a model's flat records by state -> action -> outcomes."""
-    naming = read_naming(options.get("columns"))
-    _add_edges(record_columns(records, EDGES, naming, reading), parts)
+    naming = read_naming(options.get("columns"), EDGES)
+    _add_edges(record_columns(records, naming, reading), parts)
 
 
 def _add_edges(columns: Columns, parts: Parts) -> None:

@@ -2,70 +2,60 @@
 
 import shlex
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
-from exactmdp.formats.columns import (
-    EDGES,
-    LABELS,
-    Columns,
-    Form,
-    Naming,
-    read_naming,
-    record_columns,
-)
+from exactmdp.formats.columns import Columns, record_columns
+from exactmdp.formats.naming import EDGES, LABELS, Form, read_naming
 from exactmdp.formats.options import Options
 from exactmdp.formats.sheets import DELIMITERS, header_of, read_lines, sheet_columns
 from exactmdp.formats.sources import Sheet
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import Space, distinct, unknown
 
-_REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)})
-_POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")})
-_START = Form(("state", "probability"), {2: ("state", "probability")})
-_AMOUNTS = {"value": "reward", "statereward": "reward", "actionreward": "reward"}
+_INDEX = {"": "state"}  # pandas leaves the header of its index blank
+_AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward") | _INDEX
+_REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
+_POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")}, _INDEX)
+_START = Form(("state", "probability"), {2: ("state", "probability")}, _INDEX)
 
 
-def _naming(options: Options, more: dict[str, str] | None = None) -> Naming:
-    """Roles by position are those of a model's table, so only the names apply here."""
-    naming = read_naming(options.get("columns"))
-    return naming._replace(by_name=(more or {}) | naming.by_name, by_position=())
-
-
-def _columns(document: Any, form: Form, naming: Naming, reading: Reading) -> Columns:
+def _columns(document: Any, form: Form, options: Options, reading: Reading) -> Columns:
+    naming = read_naming(options.get("columns"), form)
     if isinstance(document, Sheet):
-        return sheet_columns(document.text, form, naming, reading)
-    return record_columns(document, form, naming, reading)
+        return sheet_columns(document.text, naming, reading)
+    return record_columns(document, naming, reading)
 
 
 def reward_table(
     document: Any, space: Space, options: Options, reading: Reading
 ) -> dict[str, Any] | None:
     """Return the reward in a table, or None if the table is a whole model."""
-    naming, own = _naming(options), _naming(options, _AMOUNTS)
+    edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, _REWARDS))
     if isinstance(document, Sheet):
         wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
-        named = header_of(document.text, _REWARDS, own)
-        if header_of(document.text, EDGES, naming) or (wide and not named):
+        if header_of(document.text, edges) or (wide and not header_of(document.text, own)):
             return None
-    elif "probability" in naming.roles(list(document[0])):
+    elif "probability" in edges.roles(list(document[0])):
         return None
-    columns = _columns(document, _REWARDS, own, reading)
+    columns = _columns(document, _REWARDS, options, reading)
     _refuse_hidden_key(columns, space)
     return _rewards(columns)
 
 
 def own_rewards(records: list[Any], options: Options, reading: Reading) -> Any:
     """Read the mappings listed as a model's rewards, which are records or else one to a state."""
-    naming = _naming(options, _AMOUNTS)
+    names = list(map(str, records[0]))
+    roles = read_naming(options.get("columns"), _REWARDS).roles(names)
     # Single letters, such as s and r, are as likely to be actions.
-    if not {"state", "reward"} <= {naming.role(x) for x in map(str, records[0]) if len(x) > 1}:
+    if not {"state", "reward"} <= set(roles) or all(len(x) < 2 for x in compress(names, roles)):
         return records
     try:
-        columns = record_columns(records, _REWARDS, naming, reading)
+        columns = _columns(records, _REWARDS, options, reading)
         if columns.ignored:
-            raise InputError(f"the fields {listed(columns.ignored)} are not known.")
+            raise InputError(f"the fields {listed(columns.ignored)} have no place in a reward.")
         return _rewards(columns)
     except InputError as error:
         raise error.within("rewards") from None
@@ -99,7 +89,7 @@ def _refuse_hidden_key(columns: Columns, space: Space) -> None:
 
 def policy_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
     """Return the policy in a table of states, actions and, if it randomises, probabilities."""
-    columns = _columns(document, _POLICY, _naming(options), reading)
+    columns = _columns(document, _POLICY, options, reading)
     if "probability" in columns.values:
         return _nested(columns, ["state", "action"], "probability")
     return _nested(columns, ["state"], "action")
@@ -107,7 +97,7 @@ def policy_table(document: Any, options: Options, reading: Reading) -> dict[str,
 
 def start_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
     """Return the distribution in a table of states and probabilities."""
-    return _nested(_columns(document, _START, _naming(options), reading), ["state"], "probability")
+    return _nested(_columns(document, _START, options, reading), ["state"], "probability")
 
 
 def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:

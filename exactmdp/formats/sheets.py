@@ -9,7 +9,8 @@ from typing import Any
 
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
-from exactmdp.formats.columns import LABELS, Columns, Form, Naming, by_role, missing_roles
+from exactmdp.formats.columns import Columns, by_role, missing_roles
+from exactmdp.formats.naming import LABELS, Naming
 from exactmdp.model.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.reading import Reading
 
@@ -48,39 +49,39 @@ def _lines(text: str, delimiter: str, limit: int | None) -> list[Line]:
     return lines
 
 
-def header_of(text: str, form: Form, naming: Naming) -> tuple[str, int] | None:
+def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
     """Return the delimiter and the position of the first line that names every required role."""
     for delimiter in DELIMITERS:
         for position, (_, cells) in enumerate(read_lines(text, delimiter, _HEAD)):
             # In a sentence, words such as "a" and "to" are no header.
             prose = delimiter == " " and not all(map(naming.role, set(cells) - {"#"}))
-            if not prose and set(naming.roles(cells)).issuperset(form.required):
+            if not prose and set(naming.roles(cells)).issuperset(naming.form.required):
                 return delimiter, position
     return None
 
 
-def sheet_columns(text: str, form: Form, naming: Naming, reading: Reading) -> Columns:
+def sheet_columns(text: str, naming: Naming, reading: Reading) -> Columns:
     """Read a table by its header or, if it has none, by the order of its columns."""
-    if found := header_of(text, form, naming):
+    if found := header_of(text, naming):
         delimiter, position = found
         lines = _all_lines(text, delimiter)
         above, names, body = lines[:position], lines[position][1], lines[position + 1 :]
         names = names[1:] if delimiter == " " and names[0] == "#" else names
-        naming.confirm(names, form)
-        roles = naming.roles(names)
+        roles = naming.header_roles(names)
         _refuse_data_above(above, roles)
         again = [names[0].lstrip("# "), *names[1:]]  # files that were joined repeat the header
         body = [line for line in body if line[1] not in (names, again)]
     else:
-        delimiter, roles = _layout(text, form, naming)
-        above, body = _split_titles(_all_lines(text, delimiter), roles, form, naming)
+        delimiter, roles = _layout(text, naming)
+        above, body = _split_titles(_all_lines(text, delimiter), roles, naming)
+        naming.require_header()
         names = [role or "" for role in roles]
         order = ", ".join(filter(None, roles))
         reading.assume(f"with no known header, read the columns as {order}.")
     body, asides = _without_asides(body, roles)
     _check_widths(body, len(roles), exact=None if found else roles)
     table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
-    values, ignored = by_role(names, roles, [column[:-1] for column in table])
+    values, ignored = by_role(names, roles, [column[:-1] for column in table], naming.form)
     if ignored:
         reading.remarks.append(f"ignored the columns {listed(ignored)}.")
     if skipped := {" ".join(filter(None, cells)): None for _, cells in above + asides}:
@@ -114,11 +115,11 @@ def _refuse_data_above(above: list[Line], roles: Sequence[str | None]) -> None:
             raise InputError(f"line {number} looks like data, but it stands above the header.")
 
 
-def _layout(text: str, form: Form, naming: Naming) -> tuple[str, list[str | None]]:
+def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
     """Return the delimiter and the roles under which most lines look like data."""
     best: tuple[int, str, Sequence[str | None]] = 0, "", ()
     heads = {delimiter: read_lines(text, delimiter, _HEAD) for delimiter in DELIMITERS}
-    given = naming.by_position if set(naming.by_position).issuperset(form.required) else None
+    given, form = naming.by_position, naming.form
     for delimiter, head in heads.items():
         for roles in [given] if given else form.orders.values():
             fitting = (cells for _, cells in head if given or len(cells) == len(roles))
@@ -135,13 +136,13 @@ def _layout(text: str, form: Form, naming: Naming) -> tuple[str, list[str | None
 
 
 def _split_titles(
-    lines: list[Line], roles: list[str | None], form: Form, naming: Naming
+    lines: list[Line], roles: list[str | None], naming: Naming
 ) -> tuple[list[Line], list[Line]]:
     """Set aside the lines before the data. Only --columns overrules a header that is not known."""
     number, cells = lines[0]
     named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
     if named and len(cells) > 1 and not naming.by_position:
-        raise missing_roles(cells, naming.roles(cells), form).within(f"line {number}")
+        raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
     first = next((k for k, (_, cells) in enumerate(lines) if _is_data(cells, roles)), 0)
     labels = {cells[0] for _, cells in lines[first:]} if first else set()
     for k, (number, cells) in enumerate(lines[:first]):
@@ -149,7 +150,7 @@ def _split_titles(
         if cells[0] in labels or (full and any(map(looks_numeric, cells))):
             return lines[:k], lines[k:]  # a faulty row, which is reported with the others
         if full and not naming.by_position:
-            raise missing_roles(cells, naming.roles(cells), form).within(f"line {number}")
+            raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
     return lines[:first], lines[first:]
 
 

@@ -1,7 +1,7 @@
 """The usual names for the parts of a model, at each level of nesting, in any letter case."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -130,3 +130,15 @@ def state_likeness(labels: Iterable[str]) -> int:
     numbered = numbering(labels)
     prefix = "other" if numbered is None else re.sub(r"[\W_]", "", numbered[0].casefold())
     return {"s": 2, "state": 2, "": 1, "x": 1, "a": -1, "act": -1, "action": -1}.get(prefix, 0)
+
+
+def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False) -> dict[str, Any]:
+    """Return a list as a mapping. Numbered labels must ascend, unless `stated` beside the list."""
+    if len(values) != len(labels):
+        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
+    if not stated and out_of_order(labels):
+        raise InputError(
+            f"the numbered {what} do not ascend, so the order of a list is in doubt. "
+            "Write a mapping."
+        )
+    return dict(zip(labels, values))

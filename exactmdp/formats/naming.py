@@ -1,0 +1,136 @@
+"""Which column of a table plays which role: by its usual name, or as --columns says."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.model.names import NAMES, folded
+
+EDGE_ORDER = ("state", "action", "next", "probability", "reward", "terminated")
+LABELS = ("state", "action", "next")
+_SKIP = ("", "_", "-")
+
+Roles = Sequence[str | None]
+
+
+class Form(NamedTuple):
+    """What a table must have: the roles of its header or, without one, its columns by count."""
+
+    required: tuple[str, ...]
+    orders: Mapping[int, tuple[str | None, ...]]
+    spare_names: Mapping[str, str] = {}
+    """Names that take a role only if no other column has it."""
+
+    def uses(self, role: str | None) -> bool:
+        """Tell whether a column with this role has any effect."""
+        return self is EDGES or role in self.orders[max(self.orders)]
+
+
+EDGES = Form(EDGE_ORDER[:4], {width: EDGE_ORDER[:width] for width in (4, 5, 6)})
+
+
+def _key(name: str) -> str:
+    return folded(name.lstrip("#"))
+
+
+class Naming(NamedTuple):
+    """What --columns says of one form of table: (role, name) pairs, or each position's role."""
+
+    form: Form
+    pairs: tuple[tuple[str, str], ...] = ()
+    by_position: tuple[str | None, ...] = ()
+
+    def _named(self, name: str) -> str | None:
+        return next((role for role, given in self.pairs if _key(given) == _key(name)), None)
+
+    def role(self, name: str) -> str | None:
+        """Return the role that a name is known for, even if this table has no use for it."""
+        key = _key(name)
+        return self._named(name) or self.form.spare_names.get(key) or NAMES["record"].get(key)
+
+    def roles(self, names: Sequence[str]) -> list[str | None]:
+        """Return each column's role. --columns outranks a usual name, and that a spare one."""
+        roles: list[str | None] = [None] * len(names)
+        keys = list(map(_key, names))
+        usual, spare = map(NAMES["record"].get, keys), map(self.form.spare_names.get, keys)
+        for claims in (map(self._named, names), usual, spare):
+            free = [role if role not in roles and self.form.uses(role) else None for role in claims]
+            roles = [old or new for old, new in zip(roles, free)]
+        return roles
+
+    def header_roles(self, names: Sequence[str]) -> list[str | None]:
+        """Return the roles under a known header, unless --columns would then go unheeded."""
+        roles = self.roles(names)
+        if not self.by_position:
+            self._refuse_slips(names, roles)
+            return roles
+        given, count = self.by_position, len(self.by_position)
+        if count > len(names) or any(a and b and a != b for a, b in zip(given, roles)):
+            raise InputError(
+                f"--columns lists roles that the header ({listed(names, 12)}) contradicts. Give "
+                "role=name pairs instead, and a header to any file that has none."
+            )
+        return [*given, *(None if role in given else role for role in roles[count:])]
+
+    def _refuse_slips(self, names: Sequence[str], roles: Roles) -> None:
+        """A name that a table lacks may be another file's, or a slip for a column left over."""
+        left = [name for name, role in zip(names, roles) if name and not role]
+        found = set(map(self._named, names))
+        for role, name in self.pairs if left else ():
+            if role in found or not self.form.uses(role):
+                continue
+            from difflib import get_close_matches
+
+            # Any other role is missed where it is needed, and wrong labels do not fit a model.
+            model = self.form is EDGES
+            unseen = role in roles and (model or role not in LABELS)
+            if unseen or role == "terminated" or get_close_matches(_key(name), map(_key, left)):
+                usual = names[roles.index(role)] if role in roles else None
+                raise InputError(
+                    f"--columns names {quoted(name)} as the {role}, but there is no such column. "
+                    f"Is it one of {listed(left)}? If it is in another file, "
+                    + (f"add {role}={usual} for this one." if usual else "delete those here.")
+                )
+
+    def require_header(self) -> None:
+        """Refuse to read a model's columns by position when --columns names them."""
+        if self.form is EDGES and (names := [x for role, x in self.pairs if role in LABELS]):
+            raise InputError(
+                f"--columns names the headers {listed(names)}, but the table has no header. Add "
+                f"one, or list each column's role in turn, from {listed(EDGE_ORDER)}."
+            )
+
+
+def read_naming(columns: Any, form: Form) -> Naming:
+    """Read "state=From,next=To", or roles in column order, or names in the order of the roles."""
+    if columns is None:
+        return Naming(form)
+    if isinstance(columns, Mapping):
+        columns = [f"{role}={name}" for role, name in columns.items()]
+    items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]
+    known = NAMES["record"]
+    if not any("=" in item for item in items):
+        roles = tuple(known.get(folded(item)) for item in items)
+        if all(role or item in _SKIP for role, item in zip(roles, items)):
+            fits = set(roles) >= set(form.required) and all(map(form.uses, filter(None, roles)))
+            return Naming(form, by_position=roles if fits else ())
+        _refuse_mixed_list(items, roles)
+        items = [f"{role}={name}" for role, name in zip(EDGE_ORDER, items)]
+    pairs = [item.partition("=")[::2] for item in items]
+    if strange := [role for role, name in pairs if folded(role) not in known or not name]:
+        raise InputError(
+            f"--columns takes role=name pairs, as in state=From, not {listed(strange)}. The roles "
+            f"are {listed(EDGE_ORDER)}."
+        )
+    return Naming(form, tuple((known[folded(role)], name.strip()) for role, name in pairs))
+
+
+def _refuse_mixed_list(items: Sequence[str], roles: Roles) -> None:
+    """One unknown word must not turn a list of roles into a list of names in another order."""
+    if len(items) > len(EDGE_ORDER) or any(a and a != b for a, b in zip(roles, EDGE_ORDER)):
+        unknown = [item for item, role in zip(items, roles) if not role and item not in _SKIP]
+        raise InputError(
+            f"--columns is not a list of roles, because of {listed(unknown)}, nor of the headers "
+            f"of the {', '.join(EDGE_ORDER[:4])} in that order. Give role=name pairs, as in "
+            f"probability={unknown[0]}, or list roles only."
+        )
