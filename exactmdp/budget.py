@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from numbers import Real
 
 from exactmdp.errors import InputError, OutOfBudget
 
@@ -16,8 +17,8 @@ class Budget:
     """A deadline, `seconds` from now or never, with an optional listener for progress."""
 
     def __init__(self, seconds: float | None = None, progress: Progress | None = None) -> None:
-        if seconds is not None and not seconds >= 0:
-            raise InputError(f"the timeout is {seconds}; give a number of seconds, 0 or more.")
+        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
+            raise InputError(f"the timeout is {seconds!r}; give a number of seconds, 0 or more.")
         now = time.monotonic()
         self._seconds = seconds
         self._deadline = math.inf if seconds is None else now + seconds

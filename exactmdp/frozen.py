@@ -13,7 +13,11 @@ def key_in(table: Container[Any], key: Any) -> Any:
     >>> key_in({"0": "a"}, 0), key_in({0: "a"}, 0)
     ('0', 0)
     """
-    return str(key) if key not in table and hasattr(key, "__index__") else key
+    if key in table:
+        return key
+    if isinstance(key, tuple):
+        return tuple([key_in((), part) for part in key])
+    return str(key) if hasattr(key, "__index__") else key
 
 
 class FrozenMap(Mapping[K, V]):

@@ -89,10 +89,19 @@ def is_list(value: object) -> bool:
     return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
 
 
+def plain(matrix: Any) -> Any:
+    """Return a flint, sympy, scipy.sparse or `numpy.matrix` matrix in a form that yields rows."""
+    if hasattr(matrix, "toarray"):
+        require_dense(matrix.shape[0], matrix.shape[-1])
+        return matrix.toarray()
+    if hasattr(matrix, "getA"):
+        return matrix.getA()
+    return matrix.tolist() if hasattr(matrix, "tolist") and not hasattr(matrix, "ndim") else matrix
+
+
 def table(matrix: Any) -> list[Any]:
-    """Return the rows of nested lists or of a flint, sympy or numpy matrix, entries unread."""
-    if hasattr(matrix, "tolist") and not hasattr(matrix, "ndim"):
-        matrix = matrix.tolist()
+    """Return the rows of nested lists or of another library's matrix, entries unread."""
+    matrix = plain(matrix)
     if isinstance(matrix, Mapping) or not is_list(matrix) or not all(map(is_list, matrix)):
         raise InputError(f"expected a matrix, as a list of rows, found {kind_of(matrix)}.")
     return list(matrix)

@@ -99,6 +99,10 @@ def to_ratio(value: Any) -> Ratio:
         return int(value.numerator), int(value.denominator)
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         return parse_ratio(str(value))
+    if hasattr(value, "polynomial"):  # an algebraic number, such as a breakpoint of a sweep
+        if value.rational is None:
+            raise InputError(f"the number near {value.approx:.6g} is irrational. Give a fraction.")
+        return to_ratio(value.rational)
     raise InputError(f"expected a number, found {kind_of(value)}.")
 
 

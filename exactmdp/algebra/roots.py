@@ -84,7 +84,7 @@ class AlgebraicNumber(Displayable):
         return hash(self.polynomial if self.rational is None else self.rational)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, int | Fraction):
+        if isinstance(other, int | float | Fraction):
             return self.rational == other
         if not isinstance(other, AlgebraicNumber):
             return NotImplemented
@@ -94,9 +94,9 @@ class AlgebraicNumber(Displayable):
         polynomial = fmpz_poly(list(self.polynomial))
         return bool(polynomial(to_flint(max(lows))) * polynomial(to_flint(min(highs))) <= 0)
 
-    def __lt__(self, other: "AlgebraicNumber | Number") -> bool:
-        if isinstance(other, int | Fraction):
-            other = AlgebraicNumber.of(other)
+    def __lt__(self, other: "AlgebraicNumber | Number | float") -> bool:
+        if isinstance(other, int | float | Fraction):
+            other = AlgebraicNumber.of(Fraction(other))
         if not isinstance(other, AlgebraicNumber):
             return NotImplemented
         if self == other:

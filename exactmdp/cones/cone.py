@@ -13,6 +13,7 @@ from exactmdp.cones.points import Vector, inner, negated, program, terms
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
+from exactmdp.model.names import labelled
 from exactmdp.model.reward import read_reward
 from exactmdp.model.space import Space
 
@@ -83,6 +84,8 @@ class Cone(Displayable):
 
     def __contains__(self, reward: Any) -> bool:
         """Test a reward, written as in a model file or listed in the order of `coordinates`."""
+        if is_list(reward) and self.interior.kind == "state":
+            reward = labelled(self.space.states, reward, "states")
         r = _listed(reward, len(self.interior.data)) if is_list(reward) else self._read(reward)
         least = int(self.strict)
         return all(inner(row, r) >= least for row in self.inequalities)

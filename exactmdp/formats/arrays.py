@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from exactmdp.algebra.doubles import precision_of
-from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.axes import Axes, find_axes, is_minus_infinity
+from exactmdp.formats.axes import Axes, find_axes, is_minus_infinity, read_axes
 from exactmdp.formats.schema import Parts
 from exactmdp.formats.shapes import labels_of
 from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
@@ -31,6 +31,8 @@ def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
         order: Axes = (0, 1, 2)
         if not isinstance(P, list) and P.ndim == 3:
             order = find_axes(P, R, (_count(parts, "states"), _count(parts, "actions")), axes)
+        elif isinstance(P, list) and axes is not None and read_axes(axes) != order:
+            raise InputError("a list of sparse matrices has one for each action: its axes are ASS.")
         blocks = _by_action(P, order)
         states = _labels(parts, "states", blocks[0].shape[0])
         actions = _labels(parts, "actions", len(blocks))
@@ -49,18 +51,26 @@ def _is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr")
 
 
+def _is_masked(value: Any) -> bool:
+    return hasattr(value, "filled") and bool(np.any(value.mask))
+
+
 def as_array(written: Any, what: str) -> Any:
     """Return an array, a sparse matrix, or a list of one sparse matrix for each action."""
     if _is_sparse(written):
         return written if written.ndim == 2 else as_array(written.toarray(), what)
-    if not is_list(written):
+    if not is_list(written := plain(written)):
         raise InputError(f"expected the {what} as an array, found {kind_of(written)}.")
+    if any(map(_is_masked, [written] if isinstance(written, np.ndarray) else written)):
+        raise InputError(
+            f"the {what} have masked entries. Fill them: a reward of -inf rules an action out."
+        )
     if isinstance(written, np.ndarray) and (written.dtype != object or written.ndim > 1):
         array = np.asarray(written)
     elif any(map(_is_sparse, written)):
         return [as_array(matrix, what) for matrix in written]
     else:
-        array = _nested(list(written), what)
+        array = _nested(list(map(plain, written)), what)
     if array.dtype.kind not in "fiuUO":
         raise InputError(f"the {what} hold {array.dtype} values, not real numbers.")
     if not 0 < array.ndim < 4 or not array.size:

@@ -64,12 +64,15 @@ def from_arrays(
     states: Any = None,
     actions: Any = None,
     terminal: Any = None,
+    s_indices: Any = None,
+    a_indices: Any = None,
     **options: Unpack[Options],
 ) -> Kernel:
     """Read transitions from an array, nested lists, or one scipy.sparse matrix for each action.
 
     `axes` is "ASS", "SAS" or "SSA", and is needed only where the shape and the row sums leave two
-    readings. R has the shape (S,), (S,A) or that of P, with -inf for an unavailable action.
+    readings. R has the shape (S,), (S,A) or that of P, with -inf for an unavailable action. With
+    `s_indices` and `a_indices`, P is a stack of rows, as in QuantEcon.
 
     >>> from_arrays([[[0.5, 0.5], [0, 1]]], [1, 0], discount=0.9).row(0, 0)
     {'0': Fraction(1, 2), '1': Fraction(1, 2)}
@@ -77,6 +80,7 @@ def from_arrays(
     from exactmdp.formats.arrays import as_array
 
     document = {"states": states, "actions": actions, "terminal": terminal, "rewards": R}
+    document |= {"s_indices": s_indices, "a_indices": a_indices}
     transitions = as_array(P, "transitions")
     return read_model(document | {"transitions": transitions}, options, new_reading(options))
 

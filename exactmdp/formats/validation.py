@@ -46,7 +46,7 @@ def validate(*paths: Source | Iterable[Source], **options: Unpack[Options]) -> V
     ('cannot read: No such file or directory.',)
     """
     check_options(options)
-    groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
+    groups = (x if isinstance(x, Iterable) and not isinstance(x, str) else [x] for x in paths)
     return Validation(tuple(_report(path, options) for group in groups for path in group))
 
 

@@ -1,6 +1,6 @@
 """The exact range of transition probabilities over a class."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -25,7 +25,7 @@ def read_places(space: Space, places: Any) -> list[Entry]:
     entries: set[Entry] = set()
     if places is True:
         rows = set(range(space.starts[-1]))
-    elif isinstance(places, Iterable) and not isinstance(places, str | tuple):
+    elif isinstance(places, Iterable) and not isinstance(places, str | tuple | Mapping):
         rows, entries = _named(space, places)
     else:
         raise InputError(

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from numbers import Integral
 from random import Random
 from typing import Any, NamedTuple
 
@@ -111,9 +112,9 @@ class EquivalenceClass(Displayable):
         It is the end of a short random walk from the middle of the class, on a decimal grid. It is
         exactly a member, but only roughly uniform.
         """
-        if not isinstance(seed, int):
+        if not isinstance(seed, Integral):
             raise InputError(f"the seed is an integer, not {kind_of(seed)}.")
-        rng, budget = Random(seed), Budget(self.timeout)
+        rng, budget = Random(int(seed)), Budget(self.timeout)
         return self._polytope.kernel_at(walk.sample(rng, budget) for walk in self._walks)
 
     @cached_property

@@ -202,14 +202,14 @@ class Kernel(Displayable):
         if rewards is None:
             return self.replace(rewards=None)
         reading = Reading(floats=self.floats)
-        paid = read_reward(self.space, rewards, reading, self.terminal)
+        paid = read_reward(self.space, rewards, reading, self.terminal).as_written()
         return self.replace(rewards=paid, notes=self.notes + reading.notes())
 
     def reward(self, written: Any = None, terminal_reward: str | None = None) -> Reward:
         """Return a user's reward, by default the model's own, in a form that needs no more rules.
 
         If it pays at a terminal state, `terminal_reward` must say whether it does so "once" or
-        "forever". A reward that this method or a comparison returned is taken as it stands.
+        "forever". A `Reward` that this method or a comparison returned keeps its own rule.
 
         >>> P = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10")
         >>> P.reward({"goal": 10}, "once")["goal"], P.reward({"goal": 10}, "forever")["goal"]
@@ -228,7 +228,7 @@ class Kernel(Displayable):
         reward = read_reward(self.space, given, reading, self.terminal)
         if reward.once and self.discount not in (None, reward.discount):
             raise InputError("this reward pays once at terminal states under another discount.")
-        if reward.final:
+        if reward.final and terminal_reward is None:
             return reward
         reward = replace(reward, notes=reward.notes + reading.notes())
         if not (self.terminal or self.ends):
@@ -289,7 +289,9 @@ def _own_reward(table: Transitions, rewards: Any, reading: Reading) -> Reward | 
         if rewards is not None:
             raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
         return Reward(table.space, "transition", tuple(table.paid), final=False)
-    return None if rewards is None else read_reward(table.space, rewards, reading, table.terminal)
+    if rewards is None:
+        return None
+    return read_reward(table.space, rewards, reading, table.terminal).as_written()
 
 
 def _ends(table: Transitions, written: Any) -> frozenset[str]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap, key_in
+from exactmdp.model.names import labelled
 from exactmdp.model.reading import Reading
-from exactmdp.model.space import Space, by_label
+from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.transitions import read_distributions
 
 
@@ -71,13 +73,27 @@ def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
 
 
 def as_policy(space: Space, written: Any, reading: Reading | None = None) -> Policy:
-    """Read state -> action, or state -> action -> probability. One-action states may be omitted."""
+    """Read state -> action, or state -> action -> probability, or list those in state order.
+
+    A mapping may omit the states that have one action.
+    """
     if isinstance(written, Policy) and written.space == space:
         return written
     try:
-        return _read(space, by_label(written, "states to actions"), reading or Reading())
+        table = _by_position(space, written) if is_list(written) else written
+        return _read(space, by_label(table, "states to actions"), reading or Reading())
     except InputError as error:
         raise error.within("policy") from None
+
+
+def _by_position(space: Space, written: Any) -> dict[str, Any]:
+    """Label an action, or a list of probabilities, for each state. Terminal states' are moot."""
+    choices = zip(labelled(space.states, written, "states").items(), space.actions)
+    return {
+        state: labelled(actions, choice, "actions") if is_list(choice) else choice
+        for (state, choice), actions in choices
+        if actions != (STAY,)
+    }
 
 
 def _read(space: Space, given: dict[str, Any], reading: Reading) -> Policy:

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import Number, fraction
-from exactmdp.algebra.rows import ZERO_ROW, Row, entries, renumbered, sparse_row
+from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap, key_in
 from exactmdp.model.limits import MAX_PROBLEMS, TOO_MANY
-from exactmdp.model.names import out_of_order
+from exactmdp.model.names import labelled
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, Space, by_label
 
@@ -67,6 +67,25 @@ class Reward(Displayable, Mapping[str, Any]):
             return self.data
         return [_inner(row, paid) if paid[0] else 0 for row, paid in zip(rows, self.data)]
 
+    def scaled_at(self, states: Sequence[int], factor: Fraction) -> "Reward":
+        """Return this reward with what it pays at some states multiplied by a positive number."""
+        data, space = list(self.data), self.space
+        for i in states if self.kind == "state" else [i for s in states for i in space.rows_at(s)]:
+            if self.kind == "transition":
+                columns, numerators, denominator = data[i]
+                scaled = [x * factor.numerator for x in numerators]
+                data[i] = make_row(columns, scaled, denominator * factor.denominator)
+            else:
+                data[i] *= factor
+        return replace(self, data=tuple(data))
+
+    def as_written(self) -> "Reward":
+        """Undo the scaling of what is paid once, since a model file cannot record it."""
+        if self.discount is None:
+            return self
+        whole = self.scaled_at(self.once, 1 / (1 - self.discount))
+        return replace(whole, final=False, once=(), discount=None)
+
     def on(self, space: Space) -> "Reward":
         """Return this reward in the order of another space with the same labels."""
         if space is self.space or space == self.space:
@@ -94,7 +113,7 @@ def read_reward(
     if isinstance(written, Reward):
         return written.on(space)
     try:
-        table = _by_position(space, written) if is_list(written) else written
+        table = _by_position(space, plain(written)) if is_list(written) else written
         reader = _Reader(space, reading or Reading(), terminal)
         return reader.read(by_label(table, "states to rewards"))
     except InputError as error:
@@ -103,25 +122,14 @@ def read_reward(
 
 def _by_position(space: Space, written: Any) -> dict[str, Any]:
     """Label a list with one number, or one list of numbers by action, for each state."""
-    table = _labelled(space.states, written, "states")
+    table = labelled(space.states, written, "states")
     for (state, value), actions in zip(table.items(), space.actions):
         if is_list(value):
             if any(map(is_list, value)) or len({*space.actions} - {(STAY,)}) > 1:
                 raise InputError("a nested list is in doubt here. Write state -> action -> reward.")
             labels = tuple(map(str, range(len(value)))) if actions == (STAY,) else actions
-            table[state] = _labelled(labels, value, "actions")
+            table[state] = labelled(labels, value, "actions")
     return table
-
-
-def _labelled(labels: Sequence[str], values: Any, what: str) -> dict[str, Any]:
-    if len(values) != len(labels):
-        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
-    if out_of_order(labels):
-        raise InputError(
-            f"the numbered {what} do not ascend, so the order of a list is in doubt. "
-            "Write a mapping."
-        )
-    return dict(zip(labels, values))
 
 
 class _Reader:
@@ -169,7 +177,7 @@ class _Reader:
 
     def _row(self, paid: Any, s: int, action: str) -> Row:
         if is_list(paid):
-            paid = _labelled(self.space.states, paid, "states")
+            paid = labelled(self.space.states, paid, "states")
         return sparse_row(
             (self.space.find_state(x), self._number(r, s, action))
             for x, r in by_label(paid, "successors to rewards").items()

@@ -7,7 +7,7 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
-from exactmdp.algebra.rows import Row, make_row
+from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.outcomes import Outcome, to_outcome
 from exactmdp.model.reward import Reward
@@ -19,7 +19,9 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
     """Return a terminal state's one action. Rows written for it may only stay, or be empty."""
     rewards: dict[Fraction, Any] = {}
     for action, row in written.items():
-        for probability, successor, reward, _ in _outcomes(row, order):
+        # Outcomes that leave come first, since they are the reason that the others fall short.
+        outcomes = sorted(_outcomes(row, order), key=lambda outcome: str(outcome[1]) == state)
+        for probability, successor, reward, _ in outcomes:
             if (p := to_fraction(probability)) and to_label(successor) != state:
                 raise InputError(
                     f"it is terminal, but action {quoted(action)} leads to "
@@ -84,6 +86,14 @@ def settle(
     An absorbing state that pays (1 - gamma) r at every step is worth r, as if it paid once.
     """
     space = reward.space
+    if reward.final:
+        pays = reward.once or paying(reward, ending[0] | ending[1])
+        if pays and rule not in (None, own := "once" if reward.once else "forever"):
+            raise InputError(
+                f'this Reward is already read as paying "{own}" at terminal states. To have it '
+                f'pay "{rule}", pass the numbers as a plain mapping.'
+            )
+        return reward
     if rule != "forever" and (lost := stranded(reward, rows)):
         raise InputError(
             f"{space.place(lost[0][0])}: the reward for reaching "
@@ -98,15 +108,8 @@ def settle(
         raise InputError(*_ambiguity([space.states[s] for s in states], ending[0]))
     if discount is None:
         raise InputError("--terminal-reward once needs a discount. Pass --discount.")
-    data, share = list(reward.data), 1 - discount
-    for i in states if reward.kind == "state" else [i for s in states for i in space.rows_at(s)]:
-        if reward.kind == "transition":
-            columns, numerators, denominator = data[i]
-            scaled = [x * share.numerator for x in numerators]
-            data[i] = make_row(columns, scaled, denominator * share.denominator)
-        else:
-            data[i] *= share
-    return replace(reward, data=tuple(data), final=True, once=tuple(states), discount=discount)
+    scaled = reward.scaled_at(states, 1 - discount)
+    return replace(scaled, final=True, once=tuple(states), discount=discount)
 
 
 def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:

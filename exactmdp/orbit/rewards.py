@@ -9,6 +9,7 @@ from exactmdp.algebra.numbers import fraction, over_common_denominator, to_fract
 from exactmdp.algebra.rows import dot
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
+from exactmdp.model.names import labelled
 
 
 def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
@@ -21,11 +22,12 @@ def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
     Fraction(12, 1)
     """
     P = as_kernel(P, discount)
-    if isinstance(values, Mapping):
-        given = {P.space.find_state(state): value for state, value in values.items()}
-        values = [given.get(s, 0) for s in range(len(P.states))]
-    if not is_list(values) or len(values) != len(P.states):
+    if is_list(values):
+        values = labelled(P.states, values, "states")
+    if not isinstance(values, Mapping):
         raise InputError(f"the values are a mapping by state, or a list of {len(P.states)}.")
+    given = {P.space.find_state(state): value for state, value in values.items()}
+    values = [given.get(s, 0) for s in range(len(P.states))]
     v, common = over_common_denominator(list(map(to_fraction, values)))
     top, bottom = P.gamma.numerator, P.gamma.denominator
     data = tuple(

@@ -65,7 +65,8 @@ class Sweep(Displayable):
 
     def at(self, discount: Any) -> OptimalSets:
         """Return every optimal action at one discount."""
-        gamma = AlgebraicNumber.of(Reading().discount(discount))
+        exact = isinstance(discount, AlgebraicNumber) and 0 < discount < 1
+        gamma = discount if exact else AlgebraicNumber.of(Reading().discount(discount))
         k = bisect_left(self.breakpoints, gamma)
         on_one = k < len(self.breakpoints) and self.breakpoints[k] == gamma
         return (self.breakpoints if on_one else self.intervals)[k].optimal
@@ -76,7 +77,7 @@ class Sweep(Displayable):
 
 def for_any_discount(kernel: Kernel, reward: Any = None) -> Kernel:
     """Return the model with some discount: a reward that pays once is read under one."""
-    settled = getattr(kernel.rewards if reward is None else reward, "discount", None)
+    settled = getattr(reward, "discount", None)
     return kernel.with_discount(settled or kernel.discount or Fraction(1, 2))
 
 

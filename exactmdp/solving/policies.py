@@ -12,6 +12,7 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, as_kernel, as_policy
+from exactmdp.model.names import labelled
 from exactmdp.model.reading import Reading
 from exactmdp.model.transitions import read_distributions
 from exactmdp.solving.problem import Problem
@@ -22,9 +23,10 @@ def read_start(kernel: Kernel, start: Any, reading: Reading | None = None) -> Ro
     """Read a state, "uniform", or probabilities by state or in state order."""
     size = len(kernel.states)
     if is_list(start):
-        if len(start) != size:
-            raise InputError(f"start: there are {len(start)} probabilities for {size} states.")
-        start = dict(zip(kernel.states, start))
+        try:
+            start = labelled(kernel.states, start, "states")
+        except InputError as error:
+            raise error.within("start") from None
     if isinstance(start, Mapping):
         written = [("start", start, kernel.space.index)]
         return read_distributions(written, "state", reading or Reading(floats=kernel.floats))[0]
