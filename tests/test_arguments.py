@@ -3,6 +3,7 @@
 from fractions import Fraction as F
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 import sympy
@@ -39,8 +40,12 @@ def test_other_tables():
         lambda: em.identify(MODEL, bounds={0: {0}}),
         lambda: em.solve(MODEL, timeout="5"),
         lambda: em.validate(MODEL),
+        lambda: em.evaluate(MODEL, pd.Series({1: 0, 0: 1})),
+        lambda: em.solve(MODEL, pd.DataFrame(R)),
+        lambda: em.from_arrays(P, pd.Series({1: 0, 0: 1}), axes="ASS"),
+        lambda: em.solve(GOAL.with_rewards(GOAL.reward({"g": 1}, "forever"))),
     ],
-    ids=["axes", "mask", "bounds", "timeout", "validate"],
+    ids=["axes", "mask", "bounds", "timeout", "validate", "policy", "frame", "series", "rule"],
 )
 def test_what_would_be_misread_is_refused(call):
     with pytest.raises(em.InputError):

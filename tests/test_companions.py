@@ -17,7 +17,9 @@ NUMBERED = Kernel({0: {0: [1, 0], 1: [0, 1]}, 1: {0: [0, 1], 1: [1, 0]}}, "1/2")
         ("r.json", {"state": ["y", "x"], "reward": [3, 1]}),
         ("r.json", {"state": {"0": "y", "1": "x"}, "reward": {"1": 1, "0": 3}}),
         ("r.json", {"S": ["y", "x"], "R": [3, 1]}),
-        ("r.csv", ",reward\ny,3\nx,1\n"),
+        ("r.json", {"s": {"0": "y", "1": "x"}, "r": {"0": 3, "1": 1}}),
+        ("r.json", {"rewards": [1, 3], "actions": ["a", "b"], "meta": {"by": "me"}}),
+        ("r.csv", ",Rewards\nstate,reward\ny,3\nx,1\n"),
         ("r.csv", ",state,reward\n0,y,3\n1,x,1\n"),
         ("r.csv", "state,value,reward\nx,10,1\ny,30,3\n"),
     ],
@@ -65,6 +67,28 @@ def test_what_is_dropped_is_reported(write, name, content, dropped):
     assert dropped in " ".join(load_reward(write(name, content), MODEL).notes)
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("r.csv", ",cell,reward\n0,1,10\n"),
+        ("r.json", {"cell": {"0": 1}, "reward": {"0": 10}}),
+    ],
+)
+def test_a_row_number_is_not_taken_for_the_state(write, name, content):
+    with pytest.raises(InputError, match="--columns state="):
+        load_reward(write(name, content), NUMBERED)
+    assert load_reward(name, NUMBERED, columns="state=cell") == {"0": 0, "1": 10}
+
+
+def test_a_table_of_probabilities_needs_one_order_of_actions(write):
+    path = write("pi.json", [[0, 1], [1, 0]])
+    assert load_policy(path, MODEL) == {"x": "b", "y": "a"}
+    with pytest.raises(InputError, match="in doubt"):
+        load_policy(
+            path, Kernel({"x": {"a": [1, 0], "b": [0, 1]}, "y": {"b": [1, 0], "a": [0, 1]}})
+        )
+
+
 def test_an_action_that_is_ruled_out_does_not_pay_zero(tmp_path):
     P, R = [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], [[-np.inf, -5], [-1, -2]]
     np.savez(tmp_path / "m.npz", P=P, R=R, axes="SAS")
@@ -75,6 +99,7 @@ def test_an_action_that_is_ruled_out_does_not_pay_zero(tmp_path):
 def test_columns_apply_to_a_reward_table(write):
     paid = load_reward(write("r.csv", "1,0,5\n"), NUMBERED, columns="action,state,reward")
     assert paid["0"]["1"] == 5
+    assert load_reward(write("r.csv", "10,1\n"), NUMBERED, columns="reward,state")["1"] == 10
     path = write("r.csv", "state,value,cost,note\nx,10,1,why\n")
     assert load_reward(path, MODEL, columns="state=Von,reward=cost")["x"] == 1
 

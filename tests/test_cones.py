@@ -239,3 +239,10 @@ def test_rows_in_the_span_of_a_relation_need_no_program_of_their_own(monkeypatch
         assert len(calls) <= 4 and len(weights) == 30 and min(weights.values()) > 0
         assert not any(sum(w * rows[i][j] for i, w in weights.items()) for j in range(4))
         assert all((points.inner(row, point) > 0) != (i in weights) for i, row in enumerate(rows))
+
+
+def test_a_reward_paid_once_is_said_to_be_scaled(run, write):
+    table = {"s": {"go": {"goal": 1}, "wait": {"s": 1}}, "goal": {}}
+    model = write("p.json", {"discount": 0.5, "P": table, "R": {"s": 3, "goal": 4}})
+    shown = run("regions", model, "--reward", model, "--terminal-reward", "once")
+    assert 'at "goal" this one is scaled by 1 - gamma' in shown.stderr

@@ -125,3 +125,32 @@ def test_a_few_decimals_among_many_different_fractions_keep_their_values(odd):
     table[7]["x"][0] = "0.2.5"
     with pytest.raises(InputError, match="not a number"):
         exactmdp.Kernel(table)
+
+
+SWAP = {"x": {"go": {"y": 1}, "stay": {"x": 1}}, "y": {"go": {"x": 1}, "stay": {"y": 1}}}
+BY_ACTION = {"a": [[1, 0], [0.5, 0.5]], "b": [[0.25, 0.75], [0, 1]]}
+UNORDERED = {"a": {"y": {"y": 1}, "x": {"y": 1}}, "b": {"x": {"x": 1}, "y": {"x": 1}}}
+ABSORBED = {"x": {"a": {"y": 1}}, "y": {"a": {"y": 1}}}
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        ({"actions": ["stay", "go"], "P": SWAP, "R": [[1, 0], [1, 0]]}, "order the actions"),
+        ({"axes": "ASS", "P": SWAP}, '"axes" contradicts'),
+        ({"axes": "SAS", "states": ["x", "y"], "matrices": BY_ACTION}, '"axes" contradicts'),
+        ({"s_indices": [0, 1], "P": SWAP}, "one stack of rows"),
+        ({"transitions": ABSORBED, "ends": {"y": False}}, "expected a list"),
+        ({"P": ABSORBED | {"y": {"a": [[0.5, "y"]]}}, "terminal": ["y"]}, "does not sum to 1"),
+        ({"P": ABSORBED | {"y": {"a": [[4, "y"], [-3, "y"]]}}, "terminal": ["y"]}, "not sum to 1"),
+        ({"matrices": UNORDERED, "rewards": {"x": {"b": [1, 2]}}}, "order of a list is in doubt"),
+    ],
+)
+def test_a_key_that_contradicts_the_table_is_not_passed_over(document, cause):
+    with pytest.raises(InputError, match=cause):
+        exactmdp.convert(document)
+
+
+def test_a_reward_file_follows_the_models_list_of_actions():
+    model = exactmdp.convert({"actions": ["stay", "go"], "P": SWAP, "axes": "SAS"})
+    assert model.reward([[1, 0], [1, 0]])["x"] == {"stay": 1, "go": 0}

@@ -169,6 +169,7 @@ def test_a_start_distribution_as_a_sheet(run, write, text):
     ("header", "columns"),
     [
         ("", "s,ns,a,p"),
+        ("", "state,next,action"),
         ("", "state=0,next=1,action=2,probability=3"),
         ("source,target,action,weight\n", "source,target,action,weight"),
         ("s,to,a,p,cost\n", "reward=costs"),

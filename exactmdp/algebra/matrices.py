@@ -91,6 +91,11 @@ def is_list(value: object) -> bool:
 
 def plain(matrix: Any) -> Any:
     """Return a flint, sympy, scipy.sparse or `numpy.matrix` matrix in a form that yields rows."""
+    if hasattr(matrix, "iloc"):
+        raise InputError(
+            "a pandas object has labels and an order, and either could be meant. Pass .to_dict() "
+            'of a Series, .to_dict("index") of a DataFrame, or .to_numpy().'
+        )
     if hasattr(matrix, "toarray"):
         require_dense(matrix.shape[0], matrix.shape[-1])
         return matrix.toarray()

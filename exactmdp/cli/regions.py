@@ -11,7 +11,7 @@ from exactmdp import cones
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
-from exactmdp.cli.output import Exit, finish, print_blocks, progress
+from exactmdp.cli.output import Exit, finish, note, print_blocks, progress
 from exactmdp.cones import Listing, Region, Regions
 from exactmdp.formats.writing import json_text
 from exactmdp.render.blocks import MAX_ROWS, Headline
@@ -55,6 +55,8 @@ def regions(
         # On a terminal, a long list is its own progress.
         listener = listener if whole or not sys.stdout.isatty() else None
         query = cones.regions(kernel, pi, r, timeout=timeout, progress=listener)
+        if query.reward is not None and query.reward.once:
+            note(query.reward.notes[-1])
         stream = query.stream(limit)
         head = list(islice(stream, None if whole else MAX_ROWS + 1))
         streaming = not whole and len(head) > MAX_ROWS

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, overload
@@ -11,7 +11,7 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, region_at, require_small
 from exactmdp.cones.search import Cell, Fan
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.errors import InputError, OutOfBudget, listed
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.solving.optimizer import Optimizer
 
@@ -158,6 +158,10 @@ def regions(
             f"regions hold state rewards, and this is a {r.kind} reward. "
             "Give one number for each state."
         )
+    if r is not None and r.once:
+        paid = listed(P.states[s] for s in r.once)
+        note = f"regions hold rewards for each step, so at {paid} this one is scaled by 1 - gamma."
+        r = replace(r, notes=(*r.notes, note))
     return Regions(P, pi, r, timeout, progress)
 
 

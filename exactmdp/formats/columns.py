@@ -85,7 +85,7 @@ def record_columns(records: Sequence[Any], naming: Naming, reading: Reading) -> 
         table: list[Any] = [[row.get(name) for row in rows] for name in names]
         if any(role not in roles for role in form.required):
             raise missing_roles(names, roles, form)
-        roles = naming._replace(by_position=()).header_roles(names)  # fields have no order
+        roles = naming._replace(listing=()).header_roles(names)  # fields have no order
     else:
         for number, record in zip(numbers, records):
             if not isinstance(record, list | tuple) or len(record) != len(records[0]):

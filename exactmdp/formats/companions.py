@@ -7,60 +7,21 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
 from exactmdp.algebra.numbers import fraction, to_ratio
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed
 from exactmdp.formats.options import Options, new_reading
 from exactmdp.formats.schema import is_records, read_model
 from exactmdp.formats.sources import Sheet, Source, name_of, naming, parse, read_bytes
+from exactmdp.formats.wrappers import is_by_state, read_document, unwrapped
 from exactmdp.formats.writing import reward_document
 from exactmdp.model import Kernel, Policy, Reward, as_policy
 from exactmdp.model.names import NAMES, folded, labelled
 from exactmdp.model.reading import Reading
 from exactmdp.model.reward import read_reward
-from exactmdp.model.space import by_label, label_list
+from exactmdp.model.space import by_label
 
 
 def _notes(path: Source, reading: Reading) -> tuple[str, ...]:
     return tuple(f"{name_of(path)}: {note}" for note in reading.notes())
-
-
-def _is_by_state(document: Any, kernel: Kernel) -> bool:
-    return not isinstance(document, Mapping) or all(key in kernel.space.index for key in document)
-
-
-def _read(path: Source, kernel: Kernel) -> Any:
-    """Parse a file. A table that is stored column by column, as pandas can, becomes records."""
-    document = parse(path, read_bytes(path))
-    if _is_by_state(document, kernel) or "state" not in map(folded, document):
-        return document
-    columns = list(document.values())
-    if all(isinstance(c, Mapping) and c.keys() == columns[0].keys() for c in columns):
-        columns = [[column[index] for index in columns[0]] for column in columns]
-    if all(is_list(column) and len(column) == len(columns[0]) for column in columns):
-        return [dict(zip(document, cells)) for cells in zip(*columns)]
-    return document
-
-
-def _unwrapped(
-    document: Mapping[str, Any], key: str, kernel: Kernel, reading: Reading
-) -> tuple[Any, tuple[str, ...]]:
-    """Return what stands under one key, and the order of states that the other keys give it."""
-    content, order, others = document[key], kernel.states, []
-    for name, value in document.items():
-        if NAMES["model"].get(folded(name)) == "states" and is_list(value):
-            order = label_list(value, "state")
-        elif name != key:
-            others.append(name)
-    own = "notes" in others and "states" in document  # what a command printed under --json
-    tables = [x for x in others if is_list(document[x]) or isinstance(document[x], Mapping)]
-    positional = is_list(content) and not is_records(content)
-    if not own and (doubtful := [x for x in tables if positional or folded(x) == "state"]):
-        raise InputError(
-            f"the keys {listed(doubtful)} may change what {quoted(key)} means, but are not read "
-            'here. Delete them, and give any other order of the states as "states".'
-        )
-    if others and not own:
-        reading.remarks.append(f"ignored the keys {listed(others)}.")
-    return content, order
 
 
 def load_reward(
@@ -72,8 +33,8 @@ def load_reward(
     """
     reading = new_reading(options, kernel.floats)
     with naming(path):
-        document = _read(path, kernel)
-        if not _is_by_state(document, kernel) and (witness := _witness(document)) is not None:
+        document = read_document(path, kernel)
+        if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
             document, terminal_reward = witness, terminal_reward or "forever"
         else:
             document = _reward_in(document, kernel, options, reading)
@@ -107,7 +68,7 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reading: Reading
         rewards = reward_table(document, kernel.space, options, reading)
         if rewards is not None:
             return rewards
-    elif _is_by_state(document, kernel):
+    elif is_by_state(document, kernel):
         return document
     else:
         keys = {NAMES["model"].get(folded(k)): k for k in document if k not in kernel.space.index}
@@ -125,7 +86,7 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reading: Reading
 def _wrapped_reward(
     document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reading: Reading
 ) -> Any:
-    rewards, order = _unwrapped(document, key, kernel, reading)
+    rewards, order = unwrapped(document, key, kernel, reading)
     if is_records(rewards):
         from exactmdp.formats.keyed import own_rewards
 
@@ -162,23 +123,24 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
     reading = new_reading(options, kernel.floats)
     with naming(path):
-        document, order = _read(path, kernel), kernel.states
+        document, order = read_document(path, kernel), kernel.states
         if isinstance(document, Sheet) or is_records(document):
             from exactmdp.formats.keyed import policy_table
 
             document = policy_table(document, options, reading)
-        elif not _is_by_state(document, kernel) and "policy" in document:
-            document, order = _unwrapped(document, "policy", kernel, reading)
-        if is_list(document):
-            document = labelled(order, document, "states", stated=order is not kernel.states)
-        choices = by_label(document, "states to actions").items()
-        chosen = {state: choice for state, choice in choices if state not in kernel.terminal}
-        return replace(as_policy(kernel.space, chosen, reading), notes=_notes(path, reading))
+        elif not is_by_state(document, kernel) and "policy" in document:
+            document, order = unwrapped(document, "policy", kernel, reading)
+        if is_list(document) and order is not kernel.states:
+            document = labelled(order, document, "states", stated=True)
+        if not is_list(document):
+            choices = by_label(document, "states to actions").items()
+            document = {state: choice for state, choice in choices if state not in kernel.terminal}
+        return replace(as_policy(kernel.space, document, reading), notes=_notes(path, reading))
 
 
 def start_in(path: Source, kernel: Kernel, options: Options, reading: Reading) -> Any:
     """Return the start distribution in a file, with its numbers still as written."""
-    document = _read(path, kernel)
+    document = read_document(path, kernel)
     if isinstance(document, Sheet) or is_records(document):
         from exactmdp.formats.keyed import start_table
 
@@ -221,7 +183,7 @@ def _matrix_in(document: Any, kernel: Kernel, reading: Reading) -> tuple[Any, tu
             f'expected a list of rows, or an object with "states" and "L", found the keys '
             f"{listed(document)}. `exactmdp recover --json` writes such an object."
         )
-    rows, order = _unwrapped(document, key, kernel, reading)
+    rows, order = unwrapped(document, key, kernel, reading)
     if strangers := sorted(set(order) ^ set(kernel.states)):
         raise InputError(
             f"only one of the matrix and the model has the states {listed(strangers)}."

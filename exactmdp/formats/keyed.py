@@ -15,11 +15,10 @@ from exactmdp.formats.sources import Sheet
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import Space, distinct, unknown
 
-_INDEX = {"": "state"}  # pandas leaves the header of its index blank
-_AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward") | _INDEX
+_AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward")
 _REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
-_POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")}, _INDEX)
-_START = Form(("state", "probability"), {2: ("state", "probability")}, _INDEX)
+_POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")})
+_START = Form(("state", "probability"), {2: ("state", "probability")})
 
 
 def _columns(document: Any, form: Form, options: Options, reading: Reading) -> Columns:

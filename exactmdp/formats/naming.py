@@ -38,7 +38,13 @@ class Naming(NamedTuple):
 
     form: Form
     pairs: tuple[tuple[str, str], ...] = ()
-    by_position: tuple[str | None, ...] = ()
+    listing: tuple[str | None, ...] = ()
+
+    @property
+    def by_position(self) -> tuple[str | None, ...]:
+        """The listed roles if they fit this form. Otherwise they are another table's."""
+        roles, form = set(self.listing) - {None}, self.form
+        return self.listing if roles >= set(form.required) and all(map(form.uses, roles)) else ()
 
     def _named(self, name: str) -> str | None:
         return next((role for role, given in self.pairs if _key(given) == _key(name)), None)
@@ -93,7 +99,10 @@ class Naming(NamedTuple):
                 )
 
     def require_header(self) -> None:
-        """Refuse to read a model's columns by position when --columns names them."""
+        """Refuse to read a model's columns in the usual order when --columns says otherwise."""
+        if self.form is EDGES and self.listing and not self.by_position:
+            missing = [role for role in EDGES.required if role not in self.listing]
+            raise InputError(f"the table has no header, and --columns lacks {listed(missing)}.")
         if self.form is EDGES and (names := [x for role, x in self.pairs if role in LABELS]):
             raise InputError(
                 f"--columns names the headers {listed(names)}, but the table has no header. Add "
@@ -112,8 +121,7 @@ def read_naming(columns: Any, form: Form) -> Naming:
     if not any("=" in item for item in items):
         roles = tuple(known.get(folded(item)) for item in items)
         if all(role or item in _SKIP for role, item in zip(roles, items)):
-            fits = set(roles) >= set(form.required) and all(map(form.uses, filter(None, roles)))
-            return Naming(form, by_position=roles if fits else ())
+            return Naming(form, listing=roles)
         _refuse_mixed_list(items, roles)
         items = [f"{role}={name}" for role, name in zip(EDGE_ORDER, items)]
     pairs = [item.partition("=")[::2] for item in items]

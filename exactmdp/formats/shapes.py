@@ -37,6 +37,7 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
     if "matrices" in parts:
         _from_matrices(parts, reading)
     elif isinstance(table, Mapping):
+        _require_nesting(parts, "SAS", "state -> action -> row")
         _take_flags(parts)
         _check_actions(parts, reading)
     elif isinstance(table, list | tuple) and "s_indices" not in parts and _is_records(table):
@@ -52,6 +53,20 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
         )
+
+
+def _require_nesting(parts: Parts, axes: str, nesting: str) -> None:
+    """Refuse the keys that describe an array, where they contradict a mapping."""
+    if "axes" in parts:
+        from exactmdp.formats.axes import read_axes
+
+        if read_axes(parts["axes"]) != read_axes(axes):
+            raise InputError(
+                f'"axes" contradicts these transitions, which are read as {nesting}. Put one '
+                'matrix for each action under "matrices", and leave "axes" out.'
+            )
+    if parts.keys() & {"s_indices", "a_indices"}:
+        raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
 
 
 def set_rewards(parts: Parts, rewards: Any) -> None:
@@ -172,7 +187,7 @@ def _take_flags(parts: Parts) -> None:
 
 
 def _check_actions(parts: Parts, reading: Reading) -> None:
-    """Hold the table to an "actions" list, which catches misspelt actions."""
+    """Hold the table to an "actions" list, which catches misspelt actions and gives their order."""
     written = parts.get("actions")
     if written is None:
         return
@@ -180,10 +195,12 @@ def _check_actions(parts: Parts, reading: Reading) -> None:
         reading.remarks.append('ignored "actions": the transitions give each state\'s actions.')
         return
     known = dict.fromkeys(label_list(written, "action"))
-    choices = (c for c in parts["transitions"].values() if isinstance(c, Mapping) and STAY not in c)
+    table = parts["transitions"]
+    usual: list[list[str]] = [[], [STAY], [*known]]
+    unlike = [s for s, c in table.items() if isinstance(c, Mapping) and [*map(str, c)] not in usual]
     rewards = parts.get("rewards", ())
     positional = is_list(rewards) and any(map(is_list, rewards))
-    if positional and any(choice and [*map(str, choice)] != [*known] for choice in choices):
+    if positional and unlike:
         raise InputError(
             'the "actions" list and the transitions order the actions differently, so a list of '
             "rewards is in doubt. Write state -> action -> reward."
@@ -197,6 +214,11 @@ def _check_actions(parts: Parts, reading: Reading) -> None:
     )
     if first := list(islice(problems, MAX_PROBLEMS)):
         raise InputError(*first)
+    rank = dict(zip(known, range(len(known))))
+    parts["transitions"] = table | {
+        s: dict(sorted(table[s].items(), key=lambda item: rank.get(to_label(item[0]), len(rank))))
+        for s in unlike
+    }
 
 
 def _is_records(table: Any) -> bool:
@@ -237,6 +259,7 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
     """Turn action -> matrix, or action -> state -> row, inside out."""
     matrices = parts.pop("matrices")
     if isinstance(matrices, Mapping):
+        _require_nesting(parts, "ASS", "action -> matrix")
         matrices = by_label(matrices, "actions to matrices")
         if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
             order = labels_of(parts.get("actions", tuple(matrices)), "action")
@@ -265,10 +288,14 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
     _check_actions(parts, reading)
 
 
+def _has_list(value: Any) -> bool:
+    return any(map(_has_list, value.values())) if isinstance(value, Mapping) else is_list(value)
+
+
 def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:
     """Refuse lists in state order, unless the actions agree on that order."""
     rows = chain.from_iterable(map(dict.values, table.values()))
-    if not (is_list(rewards) or any(is_list(row) and not has_outcomes(row) for row in rows)):
+    if not (_has_list(rewards) or any(is_list(row) and not has_outcomes(row) for row in rows)):
         return
     position = dict(zip(table, range(len(table))))
     orders = [[position[to_label(state)] for state in matrix] for matrix in matrices.values()]

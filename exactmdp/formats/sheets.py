@@ -122,7 +122,9 @@ def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
     given, form = naming.by_position, naming.form
     for delimiter, head in heads.items():
         for roles in [given] if given else form.orders.values():
-            fitting = (cells for _, cells in head if given or len(cells) == len(roles))
+            fitting = (
+                cells for _, cells in head if len(cells) == len(roles) or (given and cells[1:])
+            )
             count = sum(_is_data(cells, roles) for cells in fitting)
             if count > best[0]:
                 best = count, delimiter, roles
@@ -149,7 +151,10 @@ def _split_titles(
         full = sum(map(bool, cells)) >= min(len(roles), 4) and not cells[0].startswith("#")
         if cells[0] in labels or (full and any(map(looks_numeric, cells))):
             return lines[:k], lines[k:]  # a faulty row, which is reported with the others
-        if full and not naming.by_position:
+        # pandas leaves the header of its index blank, and that column may be only a row number.
+        known = [(naming.role(cell), role) for cell, role in zip(cells, roles) if cell]
+        indexed = len(cells) == len(roles) and len(known) > 1 and any(a != b for a, b in known)
+        if (full or (indexed and not cells[0])) and not naming.by_position:
             raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
     return lines[:first], lines[first:]
 

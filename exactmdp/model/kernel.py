@@ -14,7 +14,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reading import Reading
 from exactmdp.model.reward import Reward, read_reward
-from exactmdp.model.space import Space, by_label, label_list, unknown
+from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
 from exactmdp.model.transitions import Transitions, read_transitions
 
 T = TypeVar("T")
@@ -296,7 +296,7 @@ def _own_reward(table: Transitions, rewards: Any, reading: Reading) -> Reward | 
 
 def _ends(table: Transitions, written: Any) -> frozenset[str]:
     space = table.space
-    labels = () if written is None else label_list(written, "end state")
+    labels = flagged_states(written, "end state")
     for label in labels:
         if label not in space.index:
             raise InputError(f"ends: {unknown('state', label, space.states)}")

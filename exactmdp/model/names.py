@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from exactmdp.algebra.matrices import plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
 
@@ -134,7 +135,7 @@ def state_likeness(labels: Iterable[str]) -> int:
 
 def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False) -> dict[str, Any]:
     """Return a list as a mapping. Numbered labels must ascend, unless `stated` beside the list."""
-    if len(values) != len(labels):
+    if len(values := plain(values)) != len(labels):
         raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
     if not stated and out_of_order(labels):
         raise InputError(

@@ -89,6 +89,8 @@ def as_policy(space: Space, written: Any, reading: Reading | None = None) -> Pol
 def _by_position(space: Space, written: Any) -> dict[str, Any]:
     """Label an action, or a list of probabilities, for each state. Terminal states' are moot."""
     choices = zip(labelled(space.states, written, "states").items(), space.actions)
+    if any(map(is_list, written)) and len({*space.actions} - {(STAY,)}) > 1:
+        raise InputError("a nested list is in doubt here. Write state -> action -> probability.")
     return {
         state: labelled(actions, choice, "actions") if is_list(choice) else choice
         for (state, choice), actions in choices

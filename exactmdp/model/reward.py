@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from exactmdp.algebra.matrices import is_list, plain
+from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
 from exactmdp.display import Displayable
@@ -80,9 +80,9 @@ class Reward(Displayable, Mapping[str, Any]):
         return replace(self, data=tuple(data))
 
     def as_written(self) -> "Reward":
-        """Undo the scaling of what is paid once, since a model file cannot record it."""
+        """Return this reward without its rule for terminal states, which no model file holds."""
         if self.discount is None:
-            return self
+            return replace(self, final=False)
         whole = self.scaled_at(self.once, 1 / (1 - self.discount))
         return replace(whole, final=False, once=(), discount=None)
 
@@ -113,7 +113,7 @@ def read_reward(
     if isinstance(written, Reward):
         return written.on(space)
     try:
-        table = _by_position(space, plain(written)) if is_list(written) else written
+        table = _by_position(space, written) if is_list(written) else written
         reader = _Reader(space, reading or Reading(), terminal)
         return reader.read(by_label(table, "states to rewards"))
     except InputError as error:

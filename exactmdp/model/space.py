@@ -47,6 +47,13 @@ def label_list(labels: Any, what: str) -> tuple[str, ...]:
     return distinct(every if set(map(type, every)) <= {str} else map(to_label, every), what)
 
 
+def flagged_states(labels: Any, what: str) -> tuple[str, ...]:
+    """Return a user's list of some states. A mapping's keys would include those marked false."""
+    if isinstance(labels, Mapping):
+        raise InputError(f"expected a list of {what}s, found a mapping.")
+    return () if labels is None else label_list(labels, what)
+
+
 def distinct(labels: Iterable[str], what: str) -> tuple[str, ...]:
     """Return the labels, none of which may appear twice."""
     every = tuple(labels)

@@ -19,18 +19,19 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
     """Return a terminal state's one action. Rows written for it may only stay, or be empty."""
     rewards: dict[Fraction, Any] = {}
     for action, row in written.items():
-        # Outcomes that leave come first, since they are the reason that the others fall short.
-        outcomes = sorted(_outcomes(row, order), key=lambda outcome: str(outcome[1]) == state)
+        outcomes = _outcomes(row, order)
         for probability, successor, reward, _ in outcomes:
             if (p := to_fraction(probability)) and to_label(successor) != state:
                 raise InputError(
                     f"it is terminal, but action {quoted(action)} leads to "
                     f"{quoted(to_label(successor))}. Remove its transitions, or its flag."
                 )
-            if p not in (0, 1) and not has_outcomes(row):
-                raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
             if p:
                 rewards[Fraction(0) if reward is None else to_fraction(reward)] = reward
+        # The row is about to be replaced, so printed thirds need only come close.
+        shares = [to_fraction(outcome[0]) for outcome in outcomes]
+        if any(shares) and (min(shares) < 0 or abs(sum(shares, Fraction(-1))) > Fraction(1, 10**6)):
+            raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
     if list(written) == [STAY] and rewards:
         return dict(written)
     if len(rewards) > 1:
@@ -122,7 +123,8 @@ def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:
         )
     if others := [label for label in labels if label not in terminal]:
         problems.append(
-            f'a "terminated" flag ends the episode at the absorbing state {listed(others)}, but '
-            f"the reward goes on paying there. Remove the reward or the flag, or pass {way_out}"
+            f'"ends" or a "terminated" flag ends the episode at the absorbing state '
+            f"{listed(others)}, but the reward goes on paying there. Remove the reward or the "
+            f"flag, or pass {way_out}"
         )
     return problems

@@ -13,7 +13,7 @@ from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, TOO_MANY, require_at_most
 from exactmdp.model.names import out_of_order, state_likeness
 from exactmdp.model.reading import Reading
-from exactmdp.model.space import STAY, Space, by_label, label_list, unknown
+from exactmdp.model.space import STAY, Space, by_label, flagged_states, label_list, unknown
 from exactmdp.model.weights import Faults, Line, Weights, looked_up, weigh
 
 Columns = tuple[int, ...]
@@ -34,7 +34,7 @@ class Transitions(NamedTuple):
 def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Reading) -> Transitions:
     """Return the space and the rows, or the space and every faulty row."""
     table = by_label(transitions, "states to actions")
-    flagged = () if terminal is None else label_list(terminal, "terminal state")
+    flagged = flagged_states(terminal, "terminal state")
     if states is None:
         order = (*table, *(label for label in flagged if label not in table))
     elif isinstance(states, set | frozenset):

@@ -40,7 +40,7 @@ def draw_pair(sheet: Sheet, P: Kernel, Q: Kernel, titles: tuple[str, str] = ("P"
     changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
     gaps = list(map(difference, Q.rows, P.rows))
     gap = Layer(f"{titles[1]} {MINUS} {titles[0]}", gaps, peak(gaps), ORANGES, signed=True)
-    marks = "The kernels are equal."
+    marks = f"{titles[1]} equals {titles[0]}."
     if changed:
         marks = (
             f"{CHANGED} marks a changed row: {len(changed):,} of {len(P.rows):,}, "

@@ -180,14 +180,15 @@ def _sweep(result: Sweep) -> list[Block]:
     rows: Iterator[list[Cell]] = (
         [s, *(", ".join(_in_order(kernel, s, sets[s])) for sets in ends)] for s in kernel.states
     )
+    actions = "least-cost actions" if result.minimize else "optimal actions"
     if not points:
         table = summary("", ["state", "optimal (and Blackwell optimal)"], rows, len(kernel.states))
-        return [Headline("The optimal actions are the same at every discount.", "yes"), table]
+        return [Headline(f"The {actions} are the same at every discount.", "yes"), table]
     changes = list(_changes(result))
     irrational = [point for point in points if point.rational is None]
     exactly = ([algebra.short_text(x), algebra.definition_text(x)] for x in irrational)
     blocks: list[Block] = [
-        Headline(f"The optimal actions change at {counted(len(points), 'discount')}.", "yes"),
+        Headline(f"The {actions} change at {counted(len(points), 'discount')}.", "yes"),
         summary("", ["state", "near 0", "near 1 (Blackwell optimal)"], rows, len(kernel.states)),
         summary("", ["discount", "state", "below", "at", "above"], changes, len(changes)),
     ]
