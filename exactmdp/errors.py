@@ -1,6 +1,7 @@
-"""The exceptions that exactmdp raises on purpose."""
+"""The exceptions that exactmdp raises on purpose, and the wording that their messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 
 
 class ExactMDPError(Exception):
@@ -44,3 +45,24 @@ def listed(labels: Iterable[str], limit: int = 8) -> str:
     every = list(labels)
     shown = ", ".join(map(quoted, every[:limit]))
     return shown if len(every) <= limit else f"{shown} and {len(every) - limit} more"
+
+
+def _as_keyword(name: str, value: str | bool | None) -> str:
+    if value is None:
+        return f"{name}="
+    return f"{name}={value}" if isinstance(value, bool) else f'{name}="{value}"'
+
+
+option_spelling: ContextVar[Callable[[str, str | bool | None], str]] = ContextVar(
+    "option_spelling", default=_as_keyword
+)
+"""How the caller writes an option. The command line sets its own, which spells flags."""
+
+
+def option(name: str, value: str | bool | None = None) -> str:
+    """Name an option in a message, with a value if one is advised, as the caller would write it.
+
+    >>> option("normalize", True), option("axes", "SAS"), option("discount")
+    ('normalize=True', 'axes="SAS"', 'discount=')
+    """
+    return option_spelling.get()(name, value)

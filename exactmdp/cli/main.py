@@ -11,7 +11,7 @@ import click
 
 from exactmdp import __version__
 from exactmdp.cli.output import Exit, note
-from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.errors import InputError, OutOfBudget, option_spelling
 
 # Each command's module is imported only when it runs.
 _MODULES = {
@@ -34,6 +34,13 @@ _MODULES = {
 }
 
 
+def _as_flag(name: str, value: str | bool | None) -> str:
+    import shlex
+
+    flag = f"--{name.replace('_', '-')}"
+    return f"{flag} {shlex.quote(value)}" if isinstance(value, str) else flag
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -48,6 +55,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Python and click exit with 1 on any failure, which a script would read as "different"."""
+        spelling = option_spelling.set(_as_flag)
         try:
             return super().invoke(ctx)
         except (click.exceptions.Exit, click.UsageError):
@@ -66,6 +74,8 @@ class _Commands(click.Group):
 
             note(*traceback.format_exc().splitlines(), "This is a fault in exactmdp.")
             ctx.exit(Exit.FAULT)
+        finally:
+            option_spelling.reset(spelling)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
