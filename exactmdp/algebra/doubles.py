@@ -2,6 +2,7 @@
 
 import re
 from math import gcd
+from typing import Any
 
 from exactmdp.algebra.simplest import Ratio, simplest_ratio
 
@@ -16,6 +17,35 @@ _UNITS = 4
 # By significand: the fewest and the most digits that betray rounding, and the largest denominator.
 _PRECISIONS = {DOUBLE: (14, 17, MAX_DENOMINATOR), 24: (6, 9, 1000), 11: (3, 5, 12)}
 _DECIMAL = r"\s*([-+\u2212]?)([0-9]{0,40})\.([0-9]{0,60})(?:[eE]([-+]?[0-9]{1,3}))?\s*"
+
+
+def float_text(value: Any) -> str:
+    """Write a float of any width as its shortest decimal, and a whole one in full.
+
+    Unlike `str`, this does not depend on numpy's print options. Other values give their `str`.
+
+    >>> float_text(0.1), float_text(2.0**60), float_text("1/3")
+    ('0.1', '1152921504606846976', '1/3')
+    """
+    if isinstance(value, float):
+        text = float.__repr__(value)
+    elif getattr(getattr(value, "dtype", None), "kind", "") == "f" and not value.ndim:
+        import numpy as np
+
+        value = value[()]
+        if value == 0 or 1e-4 <= abs(float(value)) < 1e16:
+            text = np.format_float_positional(value, trim="0")
+        else:
+            text = np.format_float_scientific(value, trim="-")
+    elif getattr(value, "is_Float", False) and value._prec == DOUBLE:  # sympy prints 15 digits
+        return float_text(float(value))
+    else:
+        return str(value)
+    if text.endswith(".0"):
+        return f"{int(value)}.0" if value else text
+    return (
+        str(int(value)) if "e+" in text and value % 1 == 0 and len(text.split("+")[1]) < 4 else text
+    )
 
 
 def precision_of(value: object) -> int:

@@ -15,7 +15,7 @@ from unicodedata import normalize
 
 from flint import fmpq, fmpz
 
-from exactmdp.algebra.doubles import float_reading, precision_of
+from exactmdp.algebra.doubles import float_reading, float_text, precision_of
 from exactmdp.algebra.simplest import Ratio as Ratio
 from exactmdp.errors import InputError, quoted
 
@@ -98,7 +98,7 @@ def to_ratio(value: Any) -> Ratio:
     if isinstance(value, fmpz | fmpq | numbers.Rational) and not isinstance(value, bool):
         return int(value.numerator), int(value.denominator)
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
-        return parse_ratio(str(value))
+        return parse_ratio(float_text(value))
     if hasattr(value, "polynomial"):  # an algebraic number, such as a breakpoint of a sweep
         if value.rational is None:
             raise InputError(f"the number near {value.approx:.6g} is irrational. Give a fraction.")
@@ -132,7 +132,7 @@ def to_fraction(value: Any) -> Fraction:
     """
     if type(value) is Fraction:
         return value
-    meant = float_reading(str(value), precision_of(value)) if is_float(value) else None
+    meant = float_reading(float_text(value), precision_of(value)) if is_float(value) else None
     return fraction(*(meant or to_ratio(value)))
 
 
