@@ -305,7 +305,7 @@ def test_a_terminal_reward_is_embedded_as_it_was_paid():
     P = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10", rewards={"goal": 10})
     text = certify(solve(P, terminal_reward="once"))
     assert '"goal": {"stay"}, value 10\n' in verify(text, P, terminal_reward="once").claim
-    assert verify(text, P, terminal_reward="once").claim.endswith("--terminal-reward once.")
+    assert verify(text, P, terminal_reward="once").claim.endswith('terminal_reward="once".')
     assert not verify(text, P, terminal_reward="forever")
     embedded = exactmdp.convert(json.loads(text)["models"][0])
     assert solve(embedded).values["goal"] == 10

@@ -152,7 +152,7 @@ def test_text_that_is_valid_as_written_stays():
     kernel = two_states(["0.3333333333333333", "0.6666666666666667"])
     assert kernel.probability("x", "a", "x") == F(3333333333333333, 10**16) and not kernel.notes
     exact = two_states(THIRDS)
-    assert float_sized_gaps(kernel, exact) and "--snap" in rounding_hint(kernel, exact)
+    assert float_sized_gaps(kernel, exact) and 'snap="1e-13"' in rounding_hint(kernel, exact)
     assert "first model" in rounding_hint(kernel, two_states([0, 1]))
     assert rounding_hint(exact, exact) is rounding_hint(exact, two_states([0.33, 0.67])) is None
     assert two_states(["0.3333333333333333", "0.6666666666666667"], snap="1e-13") == exact
@@ -172,7 +172,7 @@ def test_a_discount_close_to_one_is_not_rounded_up():
 
 def test_repairs_are_made_on_request_and_reported():
     snapped = two_states(["0.333", "0.666"], snap="0.001")
-    assert snapped.row("x", "a") == THIRDS and len(snapped.notes) == 2
+    assert snapped.row("x", "a") == THIRDS and len(snapped.notes) == 1
     assert two_states(["1/2000", "1999/2000"], snap="0.001").notes == ()
     assert two_states(["0.333", "0.667"], snap="0.001").row("x", "a") == THIRDS
     for row in (["0.123", "0.877"], ["0.0005", "0.9995"]):
@@ -215,7 +215,7 @@ def test_a_reward_at_a_terminal_state_needs_a_rule(paid):
     assert values(kernel, once) == {"start": 9, "goal": 10}
     assert values(kernel, forever) == {"start": 90, "goal": 100}
     assert kernel.reward(once, "once") == once and kernel.reward(forever) == forever
-    assert "--terminal-reward forever" in replay_hint(kernel, forever)
+    assert 'terminal_reward="forever"' in replay_hint(kernel, forever)
     assert replay_hint(kernel, kernel.reward({"start": 1})) is None
     with pytest.raises(InputError, match="another discount"):
         kernel.with_discount("1/2").reward(once)

@@ -2,7 +2,7 @@
 
 import re
 from math import gcd
-from typing import Any
+from typing import Any, cast
 
 from exactmdp.algebra.simplest import Ratio, simplest_ratio
 
@@ -13,9 +13,10 @@ FLOAT_SIZED = 10**13
 """One over the largest gap that rounding a probability to 14 digits leaves."""
 
 MAX_DENOMINATOR = 10**6
-_UNITS = 4
+_UNITS = 4  # times 2^-bits of the value, which is two to four units in its last place
 # By significand: the fewest and the most digits that betray rounding, and the largest denominator.
 _PRECISIONS = {DOUBLE: (14, 17, MAX_DENOMINATOR), 24: (6, 9, 1000), 11: (3, 5, 12)}
+_EXTENDED = 18, 36, MAX_DENOMINATOR
 _DECIMAL = r"\s*([-+\u2212]?)([0-9]{0,40})\.([0-9]{0,60})(?:[eE]([-+]?[0-9]{1,3}))?\s*"
 
 
@@ -51,13 +52,20 @@ def float_text(value: Any) -> str:
 def precision_of(value: object) -> int:
     """Return the significand bits of a numpy float, array or dtype, or else of a double."""
     size = 8 if isinstance(value, str) else getattr(value, "itemsize", 8)
+    if size > 8 and (dtype := getattr(value, "dtype", value)) == "longdouble":
+        import numpy as np
+
+        return int(np.finfo(cast(Any, dtype)).nmant) + 1
     return {2: 11, 4: 24}.get(size, DOUBLE)
 
 
 def float_reading(
-    text: str, bits: int = DOUBLE, *, in_row: bool = False, padded: bool = False
+    text: str, bits: int | None = None, *, in_row: bool = False, padded: bool = False
 ) -> Ratio | None:
     """Return the short fraction that a printed float stands for, if it is not the decimal itself.
+
+    A binary float of `bits` must lie within a few units in its own last place of the fraction.
+    Without `bits` the text was printed from a double, and may also be the fraction rounded.
 
     A probability `in_row` may also carry the rounding error of 1 - p. Any other number has no row
     sum to confirm it, so its denominator must be short enough to make a coincidence unlikely.
@@ -66,12 +74,13 @@ def float_reading(
     >>> float_reading("0.33333333333333337"), float_reading("0.333"), float_reading("0.5")
     ((1, 3), None, None)
     """
-    fewest, most, limit = _PRECISIONS[bits]
+    printed, bits = bits is None, bits or DOUBLE
+    fewest, most, limit = _PRECISIONS.get(bits, _EXTENDED)
     if (len(text) <= fewest and not padded) or (match := re.fullmatch(_DECIMAL, text)) is None:
         return None
     sign, whole, decimals, exponent = match.groups()
     digits = (whole + decimals).lstrip("0")
-    zeros = fewest + 1 - len(digits) if padded and digits and len(digits) < fewest else 0
+    zeros = max(0, fewest - len(digits)) if padded and digits else 0
     places = len(decimals) + zeros - int(exponent or 0)
     # numpy's savetxt and C's %.18e print a double with 19 digits.
     most = 19 if exponent and bits == DOUBLE else most
@@ -79,14 +88,13 @@ def float_reading(
         return None
     units = int(digits) * 10**zeros
     top, bottom = units << bits, 10**places << bits
-    # Only a double may have been cut to fewer digits than it needs: the others come from arrays.
-    printing = _UNITS << bits if bits == DOUBLE else 0
-    slack = max(printing, _UNITS * units, 10**places if in_row else 0)
-    if slack >= top:
+    # The fraction was rounded twice: to a double, and then to the digits that were printed.
+    rounding = units + (1 << bits - 1) if printed else 0
+    slack = max(rounding, _UNITS * units, 10**places if in_row else 0)
+    if slack >= top or top % bottom == 0:
         return None
     p, q = simplest_ratio((top - slack, bottom), (top + slack, bottom))
-    # Half precision is too coarse for any fraction to pass, and has the shortest denominators.
-    unconfirmed = not in_row and bits > 11 and q * q * slack * 1000 > bottom
+    unconfirmed = not in_row and q * q * slack * 1000 > bottom
     if q > limit or unconfirmed or p * bottom == q * top:
         return None
     return (p if sign in "+" else -p), q

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactmdp import formats
+from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.checker import Checked, Refused
 from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 from exactmdp.formats.options import Options
 from exactmdp.formats.sources import name_of
 from exactmdp.model import Kernel, Space, as_kernel
+from exactmdp.model.reading import float_readings
 
 
 def match(
@@ -40,19 +42,28 @@ def match(
     if any(problems):
         raise Refused(next(filter(None, problems)))
     lines = [_sentence(*parts, options) for parts in zip("PQ", kernels, names)]
+    lines += [line for x, name in zip(kernels, names) for line in _readings(x.notes, name)]
     notes = tuple(note for kernel in kernels for note in kernel.notes)
     if solved:
         P, kernel = embedded[0], kernels[0].with_discount(embedded[0].gamma)
-        line, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
-        lines, notes = [*lines, line], notes + more
+        paid, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
+        lines, notes = lines + paid, notes + more
     return lines + _repairs([*given, reward], terminal_reward if solved else None, options), notes
+
+
+def _readings(notes: Sequence[str], name: str) -> list[str]:
+    return [
+        f"The match with {name} holds under the float reading, which took {taken}."
+        for taken in float_readings(notes)
+    ]
 
 
 def _repairs(given: list[Any], terminal_reward: str | None, options: Options) -> list[str]:
     """Name the options under which the numbers that matched may not be those that were written."""
-    used = [f"--{key}" for key in ("snap", "normalize") if options.get(key)]
+    used = [option("snap", float_text(options["snap"]))] if options.get("snap") else []
+    used += [option("normalize", True)] if options.get("normalize") else []
     used = used if any(map(_is_file, given)) else []
-    used += [f"--terminal-reward {terminal_reward}"] if terminal_reward else []
+    used += [option("terminal_reward", terminal_reward)] if terminal_reward else []
     return [f"These matches hold after {' and '.join(used)}."] if used else []
 
 
@@ -85,7 +96,8 @@ def _difference(embedded: Kernel, kernel: Kernel, letter: str, name: str) -> str
         return f"{start}: {problems[0].rstrip('.')}"
     if kernel.discount not in (None, embedded.gamma):
         ours, theirs = brief_text(embedded.gamma), brief_text(kernel.gamma)
-        return f"{start}: its discount is {ours}, not {theirs}. Repeat any --discount that made it"
+        hint = f"Repeat any {option('discount')} that made it"
+        return f"{start}: its discount is {ours}, not {theirs}. {hint}"
     pairs = enumerate(zip(embedded.rows, kernel.on(embedded.space).rows))
     i = next((i for i, (ours, theirs) in pairs if ours != theirs), None)
     return None if i is None else f"{start}: they differ at {embedded.space.place(i)}"
@@ -107,9 +119,9 @@ def _match_reward(
     given: Any,
     terminal_reward: str | None,
     options: Options,
-) -> tuple[str, tuple[str, ...]]:
+) -> tuple[list[str], tuple[str, ...]]:
     if given is None and kernel.rewards is None:
-        return f"The reward was not compared with any file: {name} has none.", ()
+        return [f"The reward was not compared with any file: {name} has none."], ()
     if _is_file(given):
         reward = formats.load_reward(given, kernel, terminal_reward, **options)
         name = quote(name_of(given))
@@ -119,6 +131,7 @@ def _match_reward(
     pairs = zip(checked.expected, reward.on(embedded.space).expected(embedded.rows))
     i = next((i for i, (ours, theirs) in enumerate(pairs) if ours != theirs), None)
     if i is not None:
-        hint = ". Repeat any --reward that made it" if given is None else ""
+        hint = f". Repeat any {option('reward')} that made it" if given is None else ""
         raise Refused(f"its reward differs from {name} at {embedded.space.place(i)}{hint}")
-    return f"Each action's expected reward is the same as in {name}.", reward.notes
+    same = f"Each action's expected reward is the same as in {name}."
+    return [same, *_readings(reward.notes, name)], reward.notes

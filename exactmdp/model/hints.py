@@ -3,7 +3,7 @@
 from exactmdp.algebra.doubles import FLOAT_SIZED, MAX_DENOMINATOR
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.algebra.simplest import simplest_ratio
-from exactmdp.errors import listed
+from exactmdp.errors import listed, option
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.reward import Reward
 
@@ -17,7 +17,7 @@ def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
     from exactmdp.model.terminals import paying, stranded
 
     reward = reward.on(kernel.space)
-    replay = "To replay it from a file, pass --terminal-reward forever to solve."
+    replay = f"To replay it from a file, pass {option('terminal_reward', 'forever')} to solve."
     if states := paying(reward, kernel.terminal | kernel.ends):
         labels = listed(kernel.states[s] for s in states)
         return f"This reward pays at every step spent in the terminal state {labels}. {replay}"
@@ -34,8 +34,8 @@ def float_sized_gaps(P: Kernel, Q: Kernel) -> bool:
 
 
 def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
-    """Name --snap if a difference between two aligned kernels may rest on rounding alone."""
-    snap = "--snap 1e-13 reads each probability as the simplest fraction that close."
+    """Name `snap` if a difference between two aligned kernels may rest on rounding alone."""
+    snap = f"Loading with {option('snap', '1e-13')} takes the simplest fractions that close."
     if float_sized_gaps(P, Q):
         return f"The kernels differ by less than 1e-13 everywhere, as rounded floats do. {snap}"
     for which, kernel in (("first", P), ("second", Q)):

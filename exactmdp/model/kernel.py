@@ -9,7 +9,7 @@ from exactmdp.algebra.matrices import MatrixKind, export_matrix, table
 from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.rows import Row, entries, renumbered
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reading import Reading
@@ -116,7 +116,14 @@ class Kernel(Displayable):
 
     @classmethod
     def from_matrix(
-        cls, matrix: Any, actions: Mapping[Any, Iterable[Any]] | None = None, discount: Any = None
+        cls,
+        matrix: Any,
+        actions: Mapping[Any, Iterable[Any]] | None = None,
+        discount: Any = None,
+        *,
+        snap: Any = None,
+        normalize: bool = False,
+        as_written: bool = False,
     ) -> "Kernel":
         """Build a kernel from the stack of all its rows, given each state's actions in order.
 
@@ -132,11 +139,20 @@ class Kernel(Displayable):
             raise InputError(f"the matrix has {len(lines)} rows for {count} state-action pairs.")
         rows = iter(lines)
         stack = {state: {a: next(rows) for a in names} for state, names in labels.items()}
-        return cls(stack, discount, states=labels)
+        return cls(
+            stack, discount, states=labels, snap=snap, normalize=normalize, as_written=as_written
+        )
 
     @classmethod
     def from_matrices(
-        cls, matrices: Mapping[Any, Any], discount: Any = None, states: Sequence[Any] | None = None
+        cls,
+        matrices: Mapping[Any, Any],
+        discount: Any = None,
+        states: Sequence[Any] | None = None,
+        *,
+        snap: Any = None,
+        normalize: bool = False,
+        as_written: bool = False,
     ) -> "Kernel":
         """Build a kernel from one square matrix for each action. States default to 0, 1, ..."""
         tables = {a: table(m) for a, m in by_label(matrices, "actions to matrices").items()}
@@ -144,7 +160,9 @@ class Kernel(Displayable):
         if any(len(lines) != len(order) for lines in tables.values()):
             raise InputError(f"each action's matrix needs {len(order)} rows, one for each state.")
         stack = {x: {a: lines[s] for a, lines in tables.items()} for s, x in enumerate(order)}
-        return cls(stack, discount, states=order)
+        return cls(
+            stack, discount, states=order, snap=snap, normalize=normalize, as_written=as_written
+        )
 
     @property
     def states(self) -> tuple[str, ...]:
@@ -161,8 +179,7 @@ class Kernel(Displayable):
         """The discount, for work that cannot do without one."""
         if self.discount is None:
             raise InputError(
-                'the model has no discount. Add "discount" to it, or pass --discount '
-                "(discount= in Python)."
+                f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
             )
         return self.discount
 
@@ -177,25 +194,38 @@ class Kernel(Displayable):
         return self.row(state, action).get(label, Fraction(0))
 
     def matrix(
-        self, action: Any = None, *, policy: Any = None, kind: MatrixKind = "fraction"
+        self,
+        action: Any = None,
+        *,
+        policy: Any = None,
+        kind: MatrixKind = "fraction",
+        snap: Any = None,
+        normalize: bool = False,
     ) -> Any:
-        """Return the stack of all rows, one action's matrix, or P^pi for a policy."""
+        """Return the stack of all rows, one action's matrix, or P^pi for a policy.
+
+        `snap` and `normalize` repair the policy's probabilities.
+        """
         rows: Sequence[Row] = self.rows
         if action is not None and policy is not None:
             raise InputError("give an action or a policy, not both.")
         if action is not None:
             rows = [rows[self.space.find_row(s, action)] for s in range(len(self.states))]
         elif policy is not None:
-            rows = as_policy(self.space, policy).transition_rows(rows)
+            rows = as_policy(self.space, policy, Reading(snap, normalize)).transition_rows(rows)
         return export_matrix(rows, len(self.states), kind)
 
     def with_discount(self, discount: Any) -> "Kernel":
         """Return this model with another discount."""
         reading = Reading()
         value = reading.discount(discount)
-        if value == self.discount:
-            return self
-        return self.replace(discount=value, notes=self.notes + reading.notes())
+        kernel = self if value == self.discount else self.replace(discount=value)
+        return kernel.noted(f"discount: {note}" for note in reading.notes())
+
+    def noted(self, notes: Iterable[str]) -> "Kernel":
+        """Return this model with those of the notes that it does not have yet."""
+        new = tuple(note for note in notes if note not in self.notes)
+        return self.replace(notes=self.notes + new) if new else self
 
     def with_rewards(self, rewards: Any) -> "Kernel":
         """Return this model with another reward, or with none."""
@@ -220,8 +250,8 @@ class Kernel(Displayable):
             raise InputError(f'terminal_reward is "once" or "forever", not {found}.')
         if written is None and self.rewards is None:
             raise InputError(
-                'there is no reward. Add "rewards" to the model, pass --reward, or name a '
-                "table's column with --columns reward=NAME."
+                f'there is no reward. Add "rewards" to the model, pass {option("reward")}, or load '
+                f"a table with {option('columns', 'reward=NAME')} to name its column."
             )
         reading = Reading(floats=self.floats)
         given = self.rewards if written is None else written

@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactmdp.algebra.numbers import brief_text, kind_of
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.model.kernel import Kernel
 
 
@@ -28,13 +28,13 @@ def align(
     if None not in (P.discount, Q.discount) and P.discount != Q.discount:
         problems.append(
             f"the discounts differ: {names[0]} has {brief_text(P.gamma)} and {names[1]} has "
-            f"{brief_text(Q.gamma)}. Pass --discount to use one for both."
+            f"{brief_text(Q.gamma)}. Pass {option('discount')} to use one for both."
         )
     for name, kernel, other in zip(names, (P, Q), (Q, P)):
         if kernel.discount is None and other.discount is not None and kernel.ignored_discount:
             problems.append(
                 f"{name} has no discount, but its ignored key {quoted(kernel.ignored_discount)} "
-                'could be one. Rename it "discount", or pass --discount.'
+                f'could be one. Rename it "discount", or pass {option("discount")}.'
             )
     if problems:
         raise InputError(*problems)

@@ -1,21 +1,23 @@
 """Rows that are not plainly valid: the float reading, the repairs on request, and the messages."""
 
+from array import array
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import compress, count
+from itertools import compress, count, islice
 from math import gcd, lcm
 from typing import Any
 
-from exactmdp.algebra.doubles import DOUBLE, FLOAT_SIZED, MAX_DENOMINATOR, reading_over
+from exactmdp.algebra.doubles import DOUBLE, FLOAT_SIZED, MAX_DENOMINATOR, float_text, reading_over
 from exactmdp.algebra.numbers import brief_text, decimal_text, fraction, to_ratio
 from exactmdp.algebra.simplest import Ratio, simplest_between
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 from exactmdp.model.reading import Reading
 from exactmdp.model.weights import Faults, Line, Namer, Weights, over_lcm
 
 Changes = list[Ratio | None]
 Distribution = tuple[tuple[int, ...], int]
 
+_SHOWN = 6
 _ADVISED = 200  # every faulty row is listed, but only the first are searched for likely fractions
 _ROUNDED = 10**9  # a row over a shorter denominator holds no printed double
 
@@ -37,6 +39,8 @@ class Repairs:
         self.taken: dict[tuple[Any, ...], Distribution] = {}
         self.snapped: dict[Ratio, Ratio] = {}
         self.snaps: dict[str, tuple[Ratio, int, int]] = {}
+        self.largest_snap = Fraction(0)
+        self.sums: dict[int, Ratio] = {}
 
     def run(self, invalid: list[int], has_floats: bool) -> Faults:
         """Repair what the reading allows, and return the problems that remain."""
@@ -59,6 +63,7 @@ class Repairs:
         for i in sorted(pending):
             if problems := self._negative(i) or self._normalize(i, len(faults) < _ADVISED):
                 faults[i] = problems
+        self._report_divisions()
         return faults
 
     def _unreadable(self, i: int) -> list[str]:
@@ -72,11 +77,12 @@ class Repairs:
         return problems
 
     def _negative(self, i: int) -> list[str]:
+        offered = self.reading.normalize is not None
         return [
             f"the probability of {self.name(i, k)} is negative: "
             f"{brief_text(fraction(p, self.denominators[i]))}."
-            + " If that is rounding, pass --snap 1e-13."
-            * (-p * FLOAT_SIZED < self.denominators[i])
+            + f" If that is rounding, pass {option('snap', '1e-13')}."
+            * (offered and -p * FLOAT_SIZED < self.denominators[i])
             for k, p in enumerate(self.numerators[i])
             if p < 0
         ]
@@ -106,7 +112,7 @@ class Repairs:
     def _meanings(self, line: Line) -> Changes:
         """Return the float reading of each entry, or nothing if they look like random doubles."""
         reading = self.reading
-        in_text = reading.floats and reading.bits == DOUBLE
+        in_text = reading.floats and reading.bits in (None, DOUBLE)
         doubles = () if reading.as_written else (float, str) if in_text else (float,)
         changes: Changes = []
         misses, denominator = 0, 1
@@ -116,7 +122,7 @@ class Repairs:
             elif value in self.meant:
                 meant = self.meant[value]
             else:
-                text = str(value)
+                text = value if type(value) is str else repr(value)
                 meant = reading_over(text, denominator) if type(value) in doubles else None
                 if meant is None and (meant := reading.meant(value, in_row=True)):
                     denominator = min(lcm(denominator, meant[1]), MAX_DENOMINATOR + 1)
@@ -148,7 +154,11 @@ class Repairs:
         return any(isinstance(value, str) for value in changed)
 
     def _take_floats(self, i: int, has_floats: bool) -> bool:
-        if self.denominators[i] < _ROUNDED and not has_floats and self.reading.bits > 24:
+        if (
+            self.denominators[i] < _ROUNDED
+            and not has_floats
+            and (self.reading.bits or DOUBLE) > 24
+        ):
             return False
         line = self._written(i)
         # Floats of different precisions can be equal and yet be read differently.
@@ -156,7 +166,9 @@ class Repairs:
             if (found := self._floats(i)) is None:
                 return False
             changes, self.taken[line] = found
-            self.reading.doubles.update((str(v), new) for v, new in zip(line, changes) if new)
+            self.reading.doubles.update(
+                (float_text(v), new) for v, new in zip(line, changes) if new
+            )
         self._store(i, self.taken[line])
         return True
 
@@ -193,49 +205,72 @@ class Repairs:
             return False
         for value, new in zip(self._written(i), changes):
             if new:
+                if _spelled(value) not in self.snaps:
+                    change = abs(fraction(*new) - fraction(*to_ratio(value)))
+                    self.largest_snap = max(self.largest_snap, change)
                 _, first, times = self.snaps.get(_spelled(value), (new, i, 0))
                 self.snaps[_spelled(value)] = new, first, times + 1
         self._store(i, weights)
         return True
 
     def _report_snaps(self) -> None:
-        for text, (new, first, times) in self.snaps.items():
-            others = f" ({times:,} entries in all)" if times > 1 else ""
-            self.reading.remarks.append(
-                f"snapped {text} to {brief_text(fraction(*new))} at "
-                f"{self.name(first, None)}{others}."
-            )
+        if not self.snaps:
+            return
+        shown = "; ".join(
+            f"{text} to {brief_text(fraction(*new))} at {self.name(first, None)}"
+            for text, (new, first, _) in islice(self.snaps.items(), _SHOWN)
+        )
+        total = sum(times for _, _, times in self.snaps.values())
+        shown += " and more" * (len(self.snaps) > _SHOWN)
+        shown += f" ({total:,} entries in all)" * (total > 1)
+        largest = f" The largest change is {decimal_text(self.largest_snap, 2)}."
+        self.reading.remarks.append(f"snapped {shown}.{largest * (len(self.snaps) > 1)}")
 
-    def _normalize(self, i: int, advise: bool) -> list[str]:
-        total = fraction(sum(self.numerators[i]), self.denominators[i])
-        if not total:
+    def _report_divisions(self) -> None:
+        def change(i: int) -> Fraction:
+            total, unit = self.sums[i]
+            return fraction(max(self.numerators[i]) * abs(total - unit), total * unit)
+
+        if not self.sums:
+            return
+        i = max(self.sums, key=change)
+        place, total = self.name(i, None), brief_text(fraction(*self.sums[i]))
+        self.reading.remarks.append(
+            f"normalized {place}: divided by its sum, {total}."
+            if len(self.sums) == 1
+            else f"normalized {len(self.sums):,} rows: divided each by its sum. The largest change "
+            f"to an entry is {decimal_text(change(i), 2)}, at {place}."
+        )
+
+    def _normalize(self, i: int, search: bool) -> list[str]:
+        weight = sum(self.numerators[i])
+        if not weight:
             return [
                 "probabilities sum to 0, not 1. To make an action unavailable, leave its row out "
                 "or, in an array, give it the reward -inf."
             ]
-        if not self.reading.normalize:
-            advice = self._advice(i, total) if advise else ""
-            return [f"probabilities sum to {brief_text(total)}, not 1.{advice}"]
-        self.denominators[i] = sum(self.numerators[i])
-        self.reading.remarks.append(
-            f"normalized {self.name(i, None)}: divided by its sum, {brief_text(total)}."
-        )
-        return []
+        if self.reading.normalize:
+            self.sums[i], self.denominators[i] = (weight, self.denominators[i]), weight
+            return []
+        total = fraction(weight, self.denominators[i])
+        advice = "" if self.reading.normalize is None else self._advice(i, total, search)
+        return [f"probabilities sum to {brief_text(total)}, not 1.{advice}"]
 
-    def _advice(self, i: int, total: Fraction) -> str:
+    def _advice(self, i: int, total: Fraction, search: bool) -> str:
         """Name the likely fractions, and the option that would repair the line."""
-        gap = abs(total - 1)
-        if len(self._written(i)) <= 200 and gap < Fraction(1, 20):
-            places = max(map(_places, self._written(i)))
-            # Long decimals may be single-precision floats, printed as doubles.
-            for digits in [min(places, 13)] + [6] * (places > 7):
+        gap, written = abs(total - 1), self._written(i)
+        if search and len(written) <= 200 and gap < Fraction(1, 20):
+            places = max(map(_places, written))
+            single = places > 7 and (places <= 9 or all(map(_is_single, written)))
+            for digits in [min(places, 13)] + [6] * single:
                 if digits >= 2 and (advice := self._likely(i, digits, digits == places)):
                     return advice
+        normalize = option("normalize", True)
         if gap < Fraction(1, 10**6):
-            return f" That is off by {decimal_text(gap, 2)}: --normalize divides a row by its sum."
+            return f" That is off by {decimal_text(gap, 2)}: {normalize} divides a row by its sum."
         if total > 1 and all(p % self.denominators[i] == 0 for p in self.numerators[i]):
-            return " If these are counts or percentages, --normalize divides a row by its sum."
-        return ""
+            return f" If these are counts or percentages, {normalize} divides a row by its sum."
+        return f" Correct the row, or pass {normalize} to divide it by its sum."
 
     def _likely(self, i: int, digits: int, typed: bool) -> str:
         """Suggest fractions that are shorter than chance and round, or cut, to what was typed."""
@@ -248,15 +283,33 @@ class Repairs:
         gaps = (fraction(*new) - fraction(*to_ratio(old)) for old, new in changed)
         if not self._is_convincing(i, changes, unit) or (typed and min(gaps) < -unit / 2):
             return ""
+        if _chance([new[1] for new in changes if new], unit) ** 2 > unit:
+            return ""
         pairs = [(old, brief_text(fraction(*new))) for old, new in list(likely.items())[:4]]
         looks = ", ".join(f"{old} looks like {new}" for old, new in pairs)
         tolerance = f"{10.0**-digits:.{digits}f}" if digits < 5 else f"1e-{digits}"
-        return f' {looks}. Write "{pairs[0][1]}", or pass --snap {tolerance}.'
+        return f' {looks}. Write "{pairs[0][1]}", or pass {option("snap", tolerance)}.'
+
+
+def _chance(denominators: list[int], tolerance: Fraction) -> Fraction:
+    """Estimate how often random entries with a given sum lie this near to such short fractions.
+
+    About q^k / k! rows of k entries have a common denominator of at most q, and each is near to a
+    share (k - 1)! (2 tolerance)^(k - 1) of all rows.
+    """
+    k = max(2, len(denominators))
+    return Fraction(lcm(*denominators)) ** k * (2 * tolerance) ** (k - 1) / k
+
+
+def _is_single(value: Any) -> bool:
+    """Tell whether a probability could be a single-precision float, printed as a double."""
+    double = float(fraction(*to_ratio(value)))
+    return array("f", [double])[0] == double
 
 
 def _spelled(value: Any) -> str:
     exact = not isinstance(value, str) and hasattr(value, "denominator")
-    return brief_text(fraction(*to_ratio(value))) if exact else str(value)[:200]
+    return brief_text(fraction(*to_ratio(value))) if exact else float_text(value)[:200]
 
 
 def _places(value: Any) -> int:

@@ -7,7 +7,7 @@ from operator import and_, itemgetter, ne, not_
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import fraction, kind_of
+from exactmdp.algebra.numbers import brief_text, fraction, kind_of
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, TOO_MANY, require_at_most
@@ -17,6 +17,7 @@ from exactmdp.model.space import STAY, Space, by_label, flagged_states, label_li
 from exactmdp.model.weights import Faults, Line, Weights, looked_up, weigh
 
 Columns = tuple[int, ...]
+_NEARLY = 1e-5  # wider than the rounding of single-precision floats
 _SAY_ORDER = 'Add a "states" list to give the order, or write each row as a mapping.'
 
 
@@ -52,6 +53,8 @@ def read_transitions(transitions: Any, states: Any, terminal: Any, reading: Read
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
     (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
     _name_split_actions(space, faults, (numerators, denominators))
+    if faults and not layout.faults:
+        _name_transposes(space, faults, layout.columns, (numerators, denominators))
     faults |= layout.faults
     row_problems = (f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i])
     if problems:
@@ -85,6 +88,31 @@ def _name_split_actions(space: Space, faults: Faults, weights: Weights) -> None:
             if sum(fraction(sum(weights[0][k]), weights[1][k]) for k in (i, j)) == 1:
                 other = quoted(space.action_of(j))
                 faults[i][-1] += f" With {other} it would: are they one action, spelt two ways?"
+
+
+def _name_transposes(
+    space: Space, faults: Faults, columns: list[Columns], weights: Weights
+) -> None:
+    """Report an action whose columns sum to 1 once, in place of its faulty rows."""
+    by_action: dict[str, list[int]] = {space.action_of(i): [] for i in faults}
+    for i, action in enumerate(chain.from_iterable(space.actions)):
+        by_action.get(action, []).append(i)
+    for action, rows in by_action.items():
+        entries = [(i, c, p) for i in rows for c, p in zip(columns[i], weights[0][i])]
+        if len(rows) < len(space.states) or not all(0 <= p <= weights[1][i] for i, _, p in entries):
+            continue
+        sums = [0.0] * len(rows)
+        for i, column, p in entries:
+            sums[column] += p / weights[1][i]
+        misses = (abs(sum(weights[0][i]) / weights[1][i] - 1) for i in rows)
+        if max(abs(total - 1) for total in sums) < _NEARLY < max(misses):
+            first, *others = (i for i in rows if i in faults)
+            total = brief_text(fraction(sum(weights[0][first]), weights[1][first]))
+            faults[first] = [
+                f"probabilities sum to {total}, not 1, but the columns of {quoted(action)} sum to "
+                "1. Transpose its matrix, so that each row holds the moves out of one state."
+            ]
+            faults.update((i, []) for i in others)
 
 
 def _shared(actions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:

@@ -90,9 +90,10 @@ def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = 
         if inverse and M.det() == 0:
             raise InputError(_SINGULAR)
         raise NotAKernelError(*negative)
+    notes = (*P.notes, *(f"matrix: {note}" for note in reading.notes()))
     moved = {P.states[s] for s, p, q in zip(P.space.owners, P.rows, rows) if p != q}
     return Kernel.from_rows(P.space, rows, P.discount).replace(
-        rewards=P.rewards, terminal=P.terminal - moved, ends=P.ends - moved, notes=reading.notes()
+        rewards=P.rewards, terminal=P.terminal - moved, ends=P.ends - moved, notes=notes
     )
 
 

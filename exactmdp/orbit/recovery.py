@@ -15,6 +15,7 @@ from exactmdp.algebra.rows import Row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.model import Kernel, Policy, align, as_policy
+from exactmdp.model.reading import Reading
 from exactmdp.orbit.offsets import ValueMap, misses, solve_offset
 
 
@@ -26,6 +27,8 @@ class Recovery(Displayable):
     determinant: Fraction
     failures: tuple[tuple[str, str], ...]
     value_map: ValueMap = field(repr=False)
+    P: Kernel = field(repr=False, compare=False)
+    Q: Kernel = field(repr=False, compare=False)
 
     @cached_property
     def L(self) -> Matrix:
@@ -47,12 +50,15 @@ def recover(
     policy: Any = None,
     *,
     discount: Any = None,
+    snap: Any = None,
+    normalize: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Recovery:
     """Compute L = (I - gamma Q^pi)^-1 (I - gamma P^pi), and check it on every row.
 
     The policy defaults to each state's first action. Equivalent kernels give one L for all.
+    `snap` and `normalize` repair the policy's probabilities.
 
     >>> from exactmdp import example
     >>> recover(example("3.9-p"), example("3.9-q"), {"0": "b", "1": "a"}).L[0]
@@ -61,7 +67,8 @@ def recover(
     P, Q = align(P, Q, discount)
     space, gamma = P.space, P.gamma
     require_dense(len(P.states), len(P.states))
-    pi = Policy.from_rows(space, space.starts[:-1]) if policy is None else as_policy(space, policy)
+    first_actions = Policy.from_rows(space, space.starts[:-1])
+    pi = first_actions if policy is None else as_policy(space, policy, Reading(snap, normalize))
     first, second = pi.transition_rows(P.rows), pi.transition_rows(Q.rows)
     budget = Budget(timeout, progress)
     offset = solve_offset(second, first, gamma, budget)
@@ -74,7 +81,7 @@ def recover(
         determinant = _determinant(corner, Fraction(-1), budget)
     else:
         determinant = _determinant(first, gamma, budget) / _determinant(second, gamma, budget)
-    return Recovery(pi, determinant, failures, ValueMap(tuple(offset)))
+    return Recovery(pi, determinant, failures, ValueMap(tuple(offset)), P, Q)
 
 
 def _determinant(rows: Sequence[Row], factor: Fraction, budget: Budget) -> Fraction:

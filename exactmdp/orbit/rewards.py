@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import fraction, over_common_denominator, to_fraction
+from exactmdp.algebra.numbers import fraction, over_common_denominator
 from exactmdp.algebra.rows import dot
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.names import labelled
+from exactmdp.model.reading import Reading
 
 
 def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
@@ -28,13 +29,14 @@ def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
         raise InputError(f"the values are a mapping by state, or a list of {len(P.states)}.")
     given = {P.space.find_state(state): value for state, value in values.items()}
     values = [given.get(s, 0) for s in range(len(P.states))]
-    v, common = over_common_denominator(list(map(to_fraction, values)))
+    reading = Reading()
+    v, common = over_common_denominator(list(map(reading.number, values)))
     top, bottom = P.gamma.numerator, P.gamma.denominator
     data = tuple(
         fraction(v[s] * bottom * row[2] - top * dot(row, v), bottom * row[2] * common)
         for row, s in zip(P.rows, P.space.owners)
     )
-    return Reward(P.space, "state-action", data)
+    return Reward(P.space, "state-action", data, notes=P.notes + reading.notes())
 
 
 def expected_reward(
@@ -48,4 +50,5 @@ def expected_reward(
     """
     P = as_kernel(P, discount)
     paid = P.reward(reward, terminal_reward)
-    return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)))
+    notes = P.noted(paid.notes).notes
+    return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)), notes=notes)

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.errors import OutOfBudget
+from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.solving.evidence import Evidence
@@ -64,7 +64,7 @@ def _solved(optimizer: Optimizer) -> Evidence:
     try:
         numerators, denominator = optimizer.values()
     except OutOfBudget as error:
-        hint = "--actions-only (actions_only=True in Python) may do without exact values"
+        hint = f"{option('actions_only', True)} may do without exact values"
         raise OutOfBudget(f"{error}; {hint}") from None
     return Evidence(tuple(numerators), denominator)
 

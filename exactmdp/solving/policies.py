@@ -38,6 +38,11 @@ def read_start(kernel: Kernel, start: Any, reading: Reading | None = None) -> Ro
         raise error.within("start") from None
 
 
+def start_notes(reading: Reading) -> tuple[str, ...]:
+    """Report how a start was read."""
+    return tuple(f"start: {note}" for note in reading.notes())
+
+
 def evaluate(
     model: Kernel,
     policy: Any,
@@ -47,6 +52,8 @@ def evaluate(
     discount: Any = None,
     minimize: bool = False,
     terminal_reward: str | None = None,
+    snap: Any = None,
+    normalize: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Evaluation:
@@ -54,6 +61,7 @@ def evaluate(
 
     The policy maps each state to an action, or to action -> probability. With a `start` (a state,
     "uniform" or a distribution) the result also has the expected return and the occupancy.
+    `snap` and `normalize` repair the probabilities of the policy and the start.
 
     >>> P = Kernel({"on": {"wait": [1, 0], "flip": [0, 1]}, "off": {"flip": [1, 0]}}, "1/2")
     >>> result = evaluate(P, {"on": "flip"}, {"on": 3}, start="off")
@@ -62,9 +70,10 @@ def evaluate(
     """
     kernel = as_kernel(model, discount)
     budget = Budget(timeout, progress)
-    policy = as_policy(kernel.space, policy)
+    policy = as_policy(kernel.space, policy, Reading(snap, normalize))
     reward = kernel.reward(reward, terminal_reward)
-    start_row = None if start is None else read_start(kernel, start)
+    reading = Reading(snap, normalize, floats=kernel.floats)
+    start_row = None if start is None else read_start(kernel, start, reading)
     problem = Problem.of(kernel, reward.expected(kernel.rows))
     resolvent = Resolvent(policy.transition_rows(kernel.rows), problem.gamma)
     values = resolvent.solve(_paid(policy, problem.rewards), budget)
@@ -76,7 +85,8 @@ def evaluate(
         visits = tuple(counts), unit
     better = FrozenMap(_better(problem, values, -1 if minimize else 1))
     vector = tuple(values[0]), values[1]
-    return Evaluation(kernel, reward, minimize, policy, vector, better, start_row, visits)
+    notes = start_notes(reading)
+    return Evaluation(kernel, reward, minimize, policy, vector, better, start_row, visits, notes)
 
 
 def _paid(policy: Policy, rewards: Sequence[Number]) -> list[Number]:

@@ -161,6 +161,8 @@ class Evaluation(Valued):
     start_row: Row | None
     visits: Scaled | None
     """The expected discounted number of visits to each state."""
+    notes: tuple[str, ...] = ()
+    """How the start was read."""
 
     def _vector(self) -> Scaled:
         return self.vector

@@ -1,7 +1,7 @@
 """Finitely many steps, exactly: one trajectory, and value iteration."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import lcm
 from typing import Any
@@ -13,9 +13,10 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.model import Kernel, Reward, as_kernel, as_policy
+from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.model.reading import Reading
 from exactmdp.model.reward import read_reward
-from exactmdp.solving.policies import read_start
+from exactmdp.solving.policies import read_start, start_notes
 from exactmdp.solving.problem import Problem
 from exactmdp.solving.results import action_set, gains
 
@@ -29,6 +30,11 @@ class Trajectory(Displayable):
     probability: Fraction
     rewards: tuple[Fraction, ...] | None
     discounted_return: Fraction | None
+    kernel: Kernel = field(repr=False, compare=False)
+    reward: Reward | None = field(repr=False, compare=False)
+    policy: Policy | None = field(repr=False, compare=False)
+    notes: tuple[str, ...] = field(repr=False, compare=False)
+    """How the start was read."""
 
 
 def trajectory(
@@ -40,12 +46,14 @@ def trajectory(
     start: Any = None,
     discount: Any = None,
     terminal_reward: str | None = None,
+    snap: Any = None,
+    normalize: bool = False,
 ) -> Trajectory:
     """Return the exact probability and discounted return of [s0, a0, s1, ..., sT].
 
     Without a policy the actions are taken as given, and without a `start` so is s0. Step t earns
     gamma^t times its reward. The last state takes no step, so it earns nothing, unless it is
-    terminal and pays "once".
+    terminal and pays "once". `snap` and `normalize` repair the policy and the start.
 
     >>> P = Kernel({"s": {"go": {"s": "1/3", "t": "2/3"}}, "t": {"go": {"s": 1}}}, "1/2")
     >>> walk = trajectory(P, ["s", "go", "s", "go", "t"], reward={"s": 4})
@@ -59,23 +67,26 @@ def trajectory(
     states = [space.find_state(label) for label in path[::2]]
     rows = [space.find_row(s, action) for s, action in zip(states, path[1::2])]
     chances = [(kernel.rows[i], x) for i, x in zip(rows, states[1:])]
+    reading = Reading(snap, normalize, floats=kernel.floats)
     if policy is not None:
-        weights = as_policy(space, policy).weights
-        chances += [(weights[s], i) for s, i in zip(states, rows)]
+        policy = as_policy(space, policy, Reading(snap, normalize))
+        chances += [(policy.weights[s], i) for s, i in zip(states, rows)]
     if start is not None:
-        chances.append((read_start(kernel, start), states[0]))
+        chances.append((read_start(kernel, start, reading), states[0]))
+    notes = start_notes(reading)
     probability = Fraction(1)
     for row, outcome in chances:
         probability *= entries(row).get(outcome, 0)
     labels = [space.states[s] for s in states]
     steps = tuple(zip(labels, map(space.action_of, rows), labels[1:]))
     if reward is None and kernel.rewards is None:
-        return Trajectory(steps, probability, None, None)
-    earned = _earnings(kernel, kernel.reward(reward, terminal_reward), states, rows)
+        return Trajectory(steps, probability, None, None, kernel, None, policy, notes)
+    reward = kernel.reward(reward, terminal_reward)
+    earned = _earnings(kernel, reward, states, rows)
     total = Fraction(0)
     for amount in reversed(earned):
         total = amount + kernel.gamma * total
-    return Trajectory(steps, probability, earned, total)
+    return Trajectory(steps, probability, earned, total, kernel, reward, policy, notes)
 
 
 def _earnings(
@@ -103,6 +114,10 @@ class ValueIteration(Displayable):
 
     values: tuple[Mapping[str, Fraction], ...]
     greedy: tuple[Mapping[str, frozenset[str]], ...]
+    kernel: Kernel = field(repr=False, compare=False)
+    reward: Reward = field(repr=False, compare=False)
+    notes: tuple[str, ...] = field(repr=False, compare=False)
+    """How the initial values were read."""
 
 
 def value_iteration(
@@ -127,8 +142,9 @@ def value_iteration(
     if isinstance(steps, bool) or not hasattr(steps, "__index__") or steps < 0:
         raise InputError("the number of steps is an integer, 0 or more.")
     budget, sign = Budget(timeout, progress), -1 if minimize else 1
-    problem = Problem.of(kernel, gains(kernel, kernel.reward(reward, terminal_reward), minimize))
-    values, greedy = [_initial(kernel, initial)], []
+    reward, reading = kernel.reward(reward, terminal_reward), Reading()
+    problem = Problem.of(kernel, gains(kernel, reward, minimize))
+    values, greedy = [_initial(kernel, initial, reading)], []
     v, unit = over_common_denominator([sign * x for x in values[0].values()])
     for step in range(steps):
         budget.check(f"step {step + 1:,} of {steps:,}")
@@ -137,12 +153,13 @@ def value_iteration(
         v, unit = [p * (common // q) for p, q in ratios], unit * common
         values.append(FrozenMap(zip(kernel.states, (fraction(sign * x, unit) for x in v))))
         greedy.append(FrozenMap(zip(kernel.states, (action_set(kernel, x) for x in leaders))))
-    return ValueIteration(tuple(values), tuple(greedy))
+    notes = tuple(f"initial: {note}" for note in reading.notes())
+    return ValueIteration(tuple(values), tuple(greedy), kernel, reward, notes)
 
 
-def _initial(kernel: Kernel, initial: Any) -> Mapping[str, Fraction]:
+def _initial(kernel: Kernel, initial: Any, reading: Reading) -> Mapping[str, Fraction]:
     try:
-        given = read_reward(kernel.space, {} if initial is None else initial)
+        given = read_reward(kernel.space, {} if initial is None else initial, reading)
     except InputError as error:
         problems = (problem.removeprefix("rewards: ") for problem in error.problems)
         raise InputError(*problems).within("initial") from None
