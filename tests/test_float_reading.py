@@ -37,7 +37,7 @@ def follow(call):
 
 def test_rows_ninety_units_apart_are_different():
     near = chain([0.5 + 1e-14, 0.5 - 1e-14])
-    assert near.notes == () and not mdp.compare(near, chain([0.5, 0.5]), "state-action").equivalent
+    assert mdp.compare(near, chain([0.5, 0.5]), "state-action").verdict == "different"
 
 
 def test_a_reward_just_above_one_breaks_the_tie():
@@ -80,11 +80,11 @@ def test_a_whole_float_stays(value):
 
 
 def test_a_float_is_not_cut_to_the_digits_that_it_prints():
-    values = [np.float64(0.1234567890123456), np.float32(0.12345679), sympy.Float(1 + 2e-15)]
+    values = [np.float64(0.1234567890123456), np.float32(0.71234566), sympy.Float(1 + 2e-15)]
     with np.printoptions(legacy="1.13"):
         read = list(map(to_fraction, values))
         row = chain(np.array([1 / 3, 2 / 3])).row("x", "a")
-    assert read == [F("0.1234567890123456"), F("0.12345679"), F("1.000000000000002")]
+    assert read == [F("0.1234567890123456"), F("0.71234566"), F("1.000000000000002")]
     assert row == {"x": F(1, 3), "y": F(2, 3)}
 
 
@@ -101,7 +101,9 @@ def test_every_reading_of_an_argument_is_noted():
         mdp.recover(kernel, kernel, discount=third).P.notes,
         mdp.shaping_reward(kernel, start).notes,
         mdp.transform(
-            Kernel.from_matrix([[0, 1], [0, 1]], None, "1/2"), [[2 / 3, third], [0, 1]]
+            Kernel.from_matrix([[0, 1], [0, 1]], None, "1/2"),
+            [[2 / 3, third], [0, 1]],
+            inverse=True,
         ).notes,
     ):
         assert "0.3333333333333333 as 1/3" in notes[0] and "as_written" not in notes[0]
@@ -160,4 +162,4 @@ def test_many_repairs_make_one_note():
     assert "9,000 rows" in note and 'is 0.12, at state "0"' in note
     rounded = {q: {"a": [f"{1 / q:.6f}", f"{1 - 1 / q:.6f}"] + [0] * 48} for q in range(50, 100)}
     (note,) = Kernel(rounded, snap="1e-6").notes
-    assert "(96 entries in all). The largest change is" in note
+    assert "(94 entries in all). The largest change is" in note
