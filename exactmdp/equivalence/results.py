@@ -11,7 +11,7 @@ from exactmdp.algebra.rows import entries
 from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
-from exactmdp.frozen import FrozenMap
+from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap
 from exactmdp.model import Kernel, Reward, RewardClass
 from exactmdp.orbit.gaps import Visits, base_rows
 from exactmdp.orbit.offsets import ValueMap, solve_offset
@@ -91,11 +91,11 @@ class Comparison(Displayable):
         for label, row in zip(labels, self.visits.rows):
             for u, value in entries(row).items():
                 vectors[u][label] = value
-        return FrozenMap((labels[u], FrozenMap(vector)) for u, vector in vectors.items())
+        return FrozenMap((labels[u], SparseMap(vector, labels)) for u, vector in vectors.items())
 
 
 @dataclass(frozen=True, eq=False)
-class Comparisons(Displayable, Mapping[str, Comparison]):
+class Comparisons(Displayable, LabelledMap[str, Comparison]):
     """One comparison for each reward class, from the finest equivalence to the coarsest.
 
     It is true if all three hold, and false if any fails.

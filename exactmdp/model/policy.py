@@ -9,7 +9,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.frozen import FrozenMap, key_in
+from exactmdp.frozen import LabelledMap, SparseMap, key_in
 from exactmdp.model.names import labelled
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, Space, by_label
@@ -17,7 +17,7 @@ from exactmdp.model.transitions import read_distributions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Policy(Displayable, Mapping[str, Any]):
+class Policy(Displayable, LabelledMap[str, Any]):
     """A mapping from each state to its action, or to action -> probability where it randomises.
 
     `weights` holds, for each state, a sparse distribution over the kernel's rows.
@@ -45,10 +45,12 @@ class Policy(Displayable, Mapping[str, Any]):
         return [weight[0][0] for weight in self.weights]
 
     def __getitem__(self, state: str) -> str | Mapping[str, Fraction]:
-        weight = self.weights[self.space.index[key_in(self.space.index, state)]]
+        s = self.space.index[key_in(self.space.index, state)]
+        weight = self.weights[s]
         if len(weight[0]) == 1:
             return self.space.action_of(weight[0][0])
-        return FrozenMap((self.space.action_of(i), p) for i, p in entries(weight).items())
+        shares = ((self.space.action_of(i), p) for i, p in entries(weight).items())
+        return SparseMap(shares, self.space.actions[s])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.space.states)

@@ -10,7 +10,7 @@ from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
-from exactmdp.frozen import FrozenMap, key_in
+from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
 from exactmdp.model.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.names import labelled
 from exactmdp.model.reading import Reading
@@ -21,7 +21,7 @@ _KINDS: tuple[RewardClass, ...] = ("state", "state-action", "transition")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reward(Displayable, Mapping[str, Any]):
+class Reward(Displayable, LabelledMap[str, Any]):
     """A reward of one `kind`, which reads as a nested mapping from labels to Fractions.
 
     `data` holds a number for each state, a number for each row, or a sparse `Row` for each row.
@@ -46,7 +46,7 @@ class Reward(Displayable, Mapping[str, Any]):
             return FrozenMap((action, Fraction(value)) for action, value in by_action)
         labels = self.space.states
         return FrozenMap(
-            (action, FrozenMap((labels[c], value) for c, value in entries(row).items()))
+            (action, SparseMap(((labels[c], r) for c, r in entries(row).items()), labels))
             for action, row in by_action
         )
 
