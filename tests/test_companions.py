@@ -21,7 +21,7 @@ NUMBERED = Kernel({0: {0: [1, 0], 1: [0, 1]}, 1: {0: [0, 1], 1: [1, 0]}}, "1/2")
         ("r.json", {"rewards": [1, 3], "actions": ["a", "b"], "meta": {"by": "me"}}),
         ("r.csv", ",Rewards\nstate,reward\ny,3\nx,1\n"),
         ("r.csv", ",state,reward\n0,y,3\n1,x,1\n"),
-        ("r.csv", "state,value,reward\nx,10,1\ny,30,3\n"),
+        ("r.csv", "state,note,reward\nx,10,1\ny,30,3\n"),
     ],
 )
 def test_exported_rewards(write, name, content):
@@ -59,7 +59,7 @@ def test_a_list_beside_another_order_is_refused(write, read, content):
     ("name", "content", "dropped"),
     [
         ("r.json", {"rewards": {"x": 1}, "terminal": ["y"]}, '"terminal"'),
-        ("r.csv", "state,reward,discount\nx,1,0.9\n", '"discount"'),
+        ("r.csv", "state,reward,why\nx,1,goal\n", '"why"'),
         ("r.csv", "state,action,next,p,r\nx,a,y,1,5\ny,a,y,1,0\n", "lacks 3 of"),
     ],
 )
@@ -75,7 +75,7 @@ def test_what_is_dropped_is_reported(write, name, content, dropped):
     ],
 )
 def test_a_row_number_is_not_taken_for_the_state(write, name, content):
-    with pytest.raises(InputError, match="--columns state="):
+    with pytest.raises(InputError, match='columns="state='):
         load_reward(write(name, content), NUMBERED)
     assert load_reward(name, NUMBERED, columns="state=cell") == {"0": 0, "1": 10}
 

@@ -52,7 +52,7 @@ def test_saved_forms_give_one_model(write, text):
 def test_unusual_columns_are_named(write, columns):
     path = write("p.csv", "Von,Zug,Nach,W,Lohn\n" + BODY)
     assert load(path, columns=columns) == MODEL
-    with pytest.raises(InputError, match="--columns"):
+    with pytest.raises(InputError, match="columns="):
         load(path)
 
 
@@ -102,17 +102,13 @@ def test_numbered_states_are_put_in_order(write):
     assert load(write("p.csv", "10,0,2.0,1\n2,0,1,1\n1,0,10,1\n")).states == ("1", "2", "10")
 
 
-def test_a_title_that_could_give_the_discount_is_marked(write):
-    assert load(write("p.csv", "gamma = 0.8\n" + CLEAN)).ignored_discount == "gamma = 0.8"
-
-
 def test_reward_sheets(write):
     assert load_reward(write("r.csv", "A;0,5\nB;-1\n"), MODEL) == {"A": F(1, 2), "B": -1}
     assert load_reward(write("r.csv", BODY), MODEL) == MODEL.rewards
     for text, cause in [
         ("A,1\nA,2\n", "twice"),
         ("state,next,reward\nA,B,1\n", "action column"),
-        ("state,action,Nach,reward\nA,go,B,1\n", "--columns next"),
+        ("state,action,Nach,reward\nA,go,B,1\n", 'columns="next=Nach"'),
     ]:
         with pytest.raises(InputError, match=cause):
             load_reward(write("r.csv", text), MODEL)
@@ -144,8 +140,10 @@ def test_columns_may_be_meant_for_another_file(run, write):
     assert run("compare", plain, other, *options, "p=p_hat").exit_code == 0
     wide = write("p.csv", TWO)
     assert "add probability=p " in run("compare", wide, other, *options, "p=p_hat").stderr
-    assert run("compare", wide, other, *options, "p=p_hat,probability=p").exit_code == 0
-    assert load(wide, columns="reward=net").rewards["s"]["b"]["s"] == 2
+    assert (
+        run("compare", wide, other, *options, "p=p_hat,probability=p,_=net,_=Ende").exit_code == 0
+    )
+    assert load(wide, columns="reward=net,_=Ende").rewards["s"]["b"]["s"] == 2
 
 
 def test_a_column_for_each_action_is_refused(write):
@@ -177,13 +175,13 @@ def test_a_start_distribution_as_a_sheet(run, write, text):
 )
 def test_columns_are_never_read_in_another_order_than_asked(write, header, columns):
     path = write("p.csv", header + "0,1,0,1\n0,0,1,1\n1,0,0,1\n")
-    with pytest.raises(InputError, match="--columns"):
+    with pytest.raises(InputError, match="columns="):
         load(path, columns=columns)
 
 
 def test_a_list_of_roles_fills_in_a_known_header(run, write):
     path = write("p.csv", TWO)
-    named = load(path, columns="reward=net")
-    assert load(path, columns="state,action,next,p,_,reward") == named
-    twice = run("convert", path, "--columns", "reward=net", "--columns", "state=state")
+    named = load(path, columns="reward=net,_=Ende")
+    assert load(path, columns="state,action,next,p,_,reward,_") == named
+    twice = run("convert", path, "--columns", "reward=net", "--columns", "_=Ende")
     assert load(write("p.json", twice.stdout)) == named

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.cells import looks_numeric
 from exactmdp.formats.naming import LABELS, Form, Naming
 from exactmdp.model.names import NAMES, refuse_near_misses
@@ -18,8 +18,8 @@ class Columns(NamedTuple):
     values: dict[str, list[Any]]
     numbers: Sequence[int]
     unit: str
-    ignored: Mapping[str, Any]
-    """Each ignored column or line, with its first value."""
+    ignored: Mapping[str, Sequence[Any]]
+    """The columns that have no role, although the user did not skip them."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""
@@ -31,25 +31,28 @@ class Columns(NamedTuple):
 
 
 def by_role(
-    names: Sequence[str], roles: Sequence[str | None], table: Sequence[Sequence[Any]], form: Form
+    names: Sequence[str],
+    roles: Sequence[str | None],
+    table: Sequence[Sequence[Any]],
+    naming: Naming,
 ) -> tuple[dict[str, list[Any]], dict[str, Any]]:
-    """Return the columns that have a role, and the first value of each named one that has none."""
+    """Return the columns that have a role, and those that have none and are not skipped."""
     values: dict[str, list[Any]] = {}
-    ignored = {}
-    for name, role, column in zip(names, roles, table):
+    ignored: dict[str, Any] = {}
+    for k, (name, role, column) in enumerate(zip(names, roles, table)):
         if role in values:
             first = names[roles.index(role)]
             raise InputError(
                 f"the columns {quoted(first)} and {quoted(name)} both give the {role}. Choose one "
-                f"with --columns {role}=NAME."
+                f"with {naming.advice(f'{role}={name}')}, or rename one."
             )
         if role:
             values[role] = list(column)
-        elif name:
-            ignored[name] = next((value for value in column if value), None)
+        elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k):
+            ignored[name] = [*ignored.get(name, ()), *column]
     # A field may be misspelt in just the records that lack it.
     complete = [role for role in values if not ignored or None not in values[role]]
-    unused = [role for role in NAMES["record"].values() if not form.uses(role)]
+    unused = [role for role in NAMES["record"].values() if not naming.form.uses(role)]
     refuse_near_misses(ignored, "record", complete + unused)
     return values, ignored
 
@@ -61,13 +64,13 @@ def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form)
         order = ", ".join(map(str, form.orders[max(form.orders)]))
         return InputError(
             f"there is no header, and the columns ({listed(names)}) do not fit the order {order}. "
-            "Add a header, or list their roles in order with --columns."
+            f"Add a header, or list their roles in order with {option('columns')}."
         )
     example = ",".join(f"{role}=NAME" for role in missing)
     wide = "state" in roles and form.required[-1] in missing and roles.count(None) > 1
     return InputError(
         f"no column gives the {' or the '.join(missing)}: the columns are "
-        f"{listed(filter(None, names), 12)}. Name them with --columns {example}."
+        f"{listed(filter(None, names), 12)}. Name them with {option('columns', example)}."
         + wide
         * f" If each is a state or an action, write one {form.required[-1]} to a line."
     )
@@ -85,7 +88,8 @@ def record_columns(records: Sequence[Any], naming: Naming, reading: Reading) -> 
         table: list[Any] = [[row.get(name) for row in rows] for name in names]
         if any(role not in roles for role in form.required):
             raise missing_roles(names, roles, form)
-        roles = naming._replace(listing=()).header_roles(names)  # fields have no order
+        naming = naming._replace(listing=())  # fields have no order
+        roles = naming.header_roles(names)
     else:
         for number, record in zip(numbers, records):
             if not isinstance(record, list | tuple) or len(record) != len(records[0]):
@@ -94,9 +98,7 @@ def record_columns(records: Sequence[Any], naming: Naming, reading: Reading) -> 
         roles = list(naming.by_position or form.orders[len(records[0])])
         names, table = [role or "" for role in roles], list(zip(*records))
         reading.assume(f"read each list as {', '.join(filter(None, roles))}.")
-    values, ignored = by_role(names, roles, table, form)
-    if ignored:
-        reading.remarks.append(f"ignored the fields {listed(ignored)}.")
+    values, ignored = by_role(names, roles, table, naming)
     for role in values.keys() & LABELS:
         values[role] = [x if x is None or type(x) is str else _label(x, role) for x in values[role]]
     return Columns(values, numbers, "record", ignored)

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
 from exactmdp.algebra.numbers import fraction, to_ratio
-from exactmdp.errors import InputError, listed
+from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.options import Options, new_reading
 from exactmdp.formats.schema import is_records, read_model
 from exactmdp.formats.sources import Sheet, Source, name_of, naming, parse, read_bytes
@@ -55,7 +55,8 @@ def _witness(document: Mapping[str, Any]) -> Any:
         raise InputError("this comparison found no difference, so it holds no reward.")
     if any(reward != rewards[0] for reward in rewards):
         raise InputError(
-            f"this comparison holds {len(rewards)} witnesses. Compare one class, with --rewards."
+            f"this comparison holds {len(rewards)} witnesses. "
+            f"Compare one class, with {option('rewards')}."
         )
     return rewards[0]
 
@@ -127,7 +128,7 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
         if isinstance(document, Sheet) or is_records(document):
             from exactmdp.formats.keyed import policy_table
 
-            document = policy_table(document, options, reading)
+            document = policy_table(document, kernel.space, options, reading)
         elif not is_by_state(document, kernel) and "policy" in document:
             document, order = unwrapped(document, "policy", kernel, reading)
         if is_list(document) and order is not kernel.states:
@@ -144,7 +145,7 @@ def start_in(path: Source, kernel: Kernel, options: Options, reading: Reading) -
     if isinstance(document, Sheet) or is_records(document):
         from exactmdp.formats.keyed import start_table
 
-        return start_table(document, options, reading)
+        return start_table(document, kernel.space, options, reading)
     return document
 
 
@@ -163,7 +164,7 @@ def matrix_with_notes(
         if isinstance(document, Sheet):
             from exactmdp.formats.keyed import matrix_table
 
-            document = matrix_table(document.text, kernel.states, reading)
+            document = matrix_table(document.text, kernel.states, options, reading)
         written, order = _matrix_in(document, kernel, reading)
         lines = table(written)
         as_written = read_square(lines, len(order), lambda value: fraction(*to_ratio(value)))

@@ -2,9 +2,10 @@
 
 import csv
 import io
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import repeat
+from itertools import groupby, repeat
 from math import gcd
 
 from exactmdp.algebra.numbers import integer_text
@@ -14,6 +15,16 @@ from exactmdp.formats.cells import write_label
 from exactmdp.model import Kernel
 
 _REWARD_COLUMNS = {"state": "state_reward", "state-action": "action_reward", "transition": "reward"}
+_WRITTEN = re.compile(
+    r"\ufeff?state([,\t])action\1next\1probability(\1(state_|action_)?reward)?(\1terminated)?"
+    r"(\1discount)?\r\n"
+)
+
+
+def is_as_saved(text: str, states: Sequence[str]) -> bool:
+    """Tell whether a sheet has the header, line ends and grouped `states` of `edge_list`."""
+    ends = text.endswith("\r\n") and text.count("\n") == text.count("\r\n")
+    return bool(_WRITTEN.match(text)) and ends and len(list(groupby(states))) == len(set(states))
 
 
 def edge_list(kernel: Kernel, delimiter: str) -> str:

@@ -1,17 +1,21 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Collection, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from exactmdp.algebra.numbers import brief_text, to_fraction
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.columns import Columns, record_columns
+from exactmdp.formats.edge_writing import is_as_saved
 from exactmdp.formats.naming import EDGE_ORDER, EDGES, LABELS, read_naming
 from exactmdp.formats.options import Options
-from exactmdp.formats.schema import Parts, could_be_discount
+from exactmdp.formats.schema import Parts
 from exactmdp.formats.shapes import set_rewards
 from exactmdp.formats.sheets import sheet_columns
+from exactmdp.formats.spellings import doubtful_labels
+from exactmdp.formats.unread import pass_over_columns
+from exactmdp.model.limits import MAX_PROBLEMS
 from exactmdp.model.names import in_number_order, to_flag
 from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY
@@ -20,7 +24,14 @@ from exactmdp.model.space import STAY
 def sheet_parts(text: str, options: Options, reading: Reading) -> Parts:
     """Return the parts of the model in a CSV or TSV file."""
     parts: Parts = {}
-    columns = sheet_columns(text, read_naming(options.get("columns"), EDGES), reading)
+    naming = read_naming(options.get("columns"), EDGES)
+    columns = sheet_columns(text, naming, options, reading)
+    pass_over_columns(columns, naming, reading)
+    if doubts := list(islice(doubtful_labels(columns, ()), MAX_PROBLEMS)):
+        if not is_as_saved(text, columns.values["state"]):
+            raise InputError(*dict.fromkeys(doubts))
+        reading.assume(f"took each label as it stands, as in a saved model, but {doubts[0]}")
+    _refuse_dead_ends(columns, ())
     if not _add_plain(columns, parts):
         _add_edges(columns, parts)
     return parts
@@ -55,7 +66,27 @@ def _nested(values: dict[str, list[Any]], role: str) -> dict[str, dict[str, dict
 def add_records(records: Sequence[Any], parts: Parts, options: Options, reading: Reading) -> None:
     """Replace a model's flat records by state -> action -> outcomes."""
     naming = read_naming(options.get("columns"), EDGES)
-    _add_edges(record_columns(records, naming, reading), parts)
+    columns = record_columns(records, naming, reading)
+    pass_over_columns(columns, naming, reading)
+    lists = (parts.get(key) for key in ("states", "actions", "terminal"))
+    declared = {str(label) for labels in lists if isinstance(labels, list) for label in labels}
+    if doubts := list(islice(doubtful_labels(columns, declared), MAX_PROBLEMS)):
+        raise InputError(*dict.fromkeys(doubts))
+    _refuse_dead_ends(columns, parts.get("terminal", ()))
+    _add_edges(columns, parts)
+
+
+def _refuse_dead_ends(columns: Columns, terminal: Collection[str]) -> None:
+    """Refuse a state whose probabilities are all 0, which is how some tools mark a terminal one."""
+    states, probabilities = columns.values["state"], list(map(str, columns.values["probability"]))
+    if zeros := {p for p in set(probabilities) if not p.strip("0.%")}:
+        live = {None, *terminal, *(s for s, p in zip(states, probabilities) if p not in zeros)}
+        if dead := [state for state in dict.fromkeys(states) if state not in live]:
+            raise InputError(
+                f"{columns.place(states.index(dead[0]))}: every probability from {listed(dead)} "
+                "is 0. For a terminal state, keep one row with the action, the next state and the "
+                "probability left empty, or delete its rows if nothing leads to it."
+            )
 
 
 def _add_edges(columns: Columns, parts: Parts) -> None:
@@ -111,9 +142,6 @@ def _add_constants(columns: Columns, parts: Parts) -> None:
         for (state, action), reward in _shared(columns, "action_reward", pairs).items():
             rewards[state][action] = reward
         set_rewards(parts, rewards)
-    for name, value in columns.ignored.items():
-        if parts.get("discount") is None and could_be_discount(name, value):
-            parts.setdefault("ignored_discount", name)
 
 
 def _shared(columns: Columns, role: str, keys: Sequence[Any]) -> dict[Any, Any]:

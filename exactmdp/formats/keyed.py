@@ -1,31 +1,80 @@
 """Rewards, policies, start distributions and matrices as sheets or lists of records."""
 
-import shlex
+import re
 from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.algebra.numbers import to_fraction
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
 from exactmdp.formats.columns import Columns, record_columns
 from exactmdp.formats.naming import EDGES, LABELS, Form, read_naming
 from exactmdp.formats.options import Options
 from exactmdp.formats.sheets import DELIMITERS, header_of, read_lines, sheet_columns
 from exactmdp.formats.sources import Sheet
+from exactmdp.formats.unread import pass_over_columns, pass_over_lines
+from exactmdp.model.names import NAMES
 from exactmdp.model.reading import Reading
-from exactmdp.model.space import Space, distinct, unknown
+from exactmdp.model.space import STAY, Space, distinct, unknown
 
 _AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward")
 _REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
-_POLICY = Form(("state", "action"), {2: LABELS[:2], 3: (*LABELS[:2], "probability")})
+_POLICY = Form(
+    ("state", "action"),
+    {2: LABELS[:2], 3: (*LABELS[:2], "probability")},
+    results=("value", "v", "q", "actionvalue"),
+)
 _START = Form(("state", "probability"), {2: ("state", "probability")})
 
 
-def _columns(document: Any, form: Form, options: Options, reading: Reading) -> Columns:
+def _columns(
+    document: Any, form: Form, space: Space, options: Options, reading: Reading
+) -> Columns:
     naming = read_naming(options.get("columns"), form)
     if isinstance(document, Sheet):
-        return sheet_columns(document.text, naming, reading)
-    return record_columns(document, naming, reading)
+        columns = sheet_columns(document.text, naming, options, reading)
+        if not (naming.by_position or header_of(document.text, naming)):
+            _refuse_grid(document.text, form, space, reading)
+    else:
+        columns = record_columns(document, naming, reading)
+    if form is _REWARDS:
+        _refuse_hidden_key(columns, space)
+    pass_over_columns(columns, naming, reading)
+    return columns
+
+
+def _refuse_grid(text: str, form: Form, space: Space, reading: Reading) -> None:
+    """Refuse a table with no header whose numbers could also be laid out by state and action."""
+    rows = [
+        cells for _, cells in _grid(text)[1] if cells[1:] and all(map(looks_numeric, cells[1:]))
+    ]
+    if not rows or (roles := form.orders.get(len(rows[0]))) is None:
+        return
+    choices = [len(actions) for actions in space.actions if actions != (STAY,)]
+    heights, width = {len(space.states), len(choices)}, max(choices, default=1)
+    grids = [rows] if all(looks_numeric(cells[0]) for cells in rows) else []
+    grids += [[cells[1:] for cells in rows]] if len(roles) > 2 else []  # labels down the side
+    for grid in (*grids, *(list(map(list, zip(*grid))) for grid in grids)):
+        listing = len(grid) == 1 and len(grid[0]) == len(space.states)
+        fits = form is not _START and len(grid) in heights and len(grid[0]) == width
+        shares = form is _START if listing else form is _POLICY
+        if (listing or fits) and (not shares or reading.normalize or all(map(_may_sum_to_1, grid))):
+            order = ",".join(map(str, roles))
+            header = order if listing else ",".join(map(str, form.orders[3]))
+            raise InputError(
+                f"with no header, each line could be {order}, or the table could be a grid with "
+                f"a number for each state{'' if listing else ' and action'}. For the first, add "
+                f"that header or pass {option('columns', order)}. For a grid, write one entry to "
+                f"a line, under the header {header}."
+            )
+
+
+def _may_sum_to_1(cells: Sequence[str]) -> bool:
+    try:
+        return 50 * abs(sum(to_fraction(cell.replace(",", ".")) for cell in cells) - 1) < 1
+    except InputError:
+        return True
 
 
 def reward_table(
@@ -39,20 +88,19 @@ def reward_table(
             return None
     elif "probability" in edges.roles(list(document[0])):
         return None
-    columns = _columns(document, _REWARDS, options, reading)
-    _refuse_hidden_key(columns, space)
-    return _rewards(columns)
+    return _rewards(_columns(document, _REWARDS, space, options, reading))
 
 
 def own_rewards(records: list[Any], options: Options, reading: Reading) -> Any:
     """Read the mappings listed as a model's rewards, which are records or else one to a state."""
     names = list(map(str, records[0]))
-    roles = read_naming(options.get("columns"), _REWARDS).roles(names)
+    naming = read_naming(options.get("columns"), _REWARDS)
+    roles = naming.roles(names)
     # Single letters, such as s and r, are as likely to be actions.
     if not {"state", "reward"} <= set(roles) or all(len(x) < 2 for x in compress(names, roles)):
         return records
     try:
-        columns = _columns(records, _REWARDS, options, reading)
+        columns = record_columns(records, naming, reading)
         if columns.ignored:
             raise InputError(f"the fields {listed(columns.ignored)} have no place in a reward.")
         return _rewards(columns)
@@ -74,10 +122,10 @@ def _refuse_hidden_key(columns: Columns, space: Space) -> None:
     by_action = "action" in columns.values
     role = "next" if by_action else "action"
     labels = space.states if by_action else [action for _, action in space.pairs()]
-    if names := [name for name, value in columns.ignored.items() if value in labels]:
+    if names := [name for name, cells in columns.ignored.items() if name and cells[0] in labels]:
         raise InputError(
             f"the column {quoted(names[0])} holds labels of the model. If the reward depends on "
-            f"it, pass --columns {shlex.quote(f'{role}={names[0]}')}. If not, delete it."
+            f"it, pass {option('columns', f'{role}={names[0]}')}. If not, delete it."
         )
     if names := [name for name in columns.ignored if name in labels]:
         raise InputError(
@@ -86,17 +134,17 @@ def _refuse_hidden_key(columns: Columns, space: Space) -> None:
         )
 
 
-def policy_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
+def policy_table(document: Any, space: Space, options: Options, reading: Reading) -> dict[str, Any]:
     """Return the policy in a table of states, actions and, if it randomises, probabilities."""
-    columns = _columns(document, _POLICY, options, reading)
+    columns = _columns(document, _POLICY, space, options, reading)
     if "probability" in columns.values:
         return _nested(columns, ["state", "action"], "probability")
     return _nested(columns, ["state"], "action")
 
 
-def start_table(document: Any, options: Options, reading: Reading) -> dict[str, Any]:
+def start_table(document: Any, space: Space, options: Options, reading: Reading) -> dict[str, Any]:
     """Return the distribution in a table of states and probabilities."""
-    return _nested(_columns(document, _START, options, reading), ["state"], "probability")
+    return _nested(_columns(document, _START, space, options, reading), ["state"], "probability")
 
 
 def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:
@@ -127,16 +175,21 @@ def _grid(text: str, limit: int | None = None) -> tuple[str, list[tuple[int, lis
     return delimiter, read_lines(text, delimiter, limit)
 
 
-def matrix_table(text: str, states: Sequence[str], reading: Reading) -> Any:
+def matrix_table(text: str, states: Sequence[str], options: Options, reading: Reading) -> Any:
     """Return a grid of numbers, with the states along its top, its side, both or neither."""
     delimiter, every = _grid(text)
     lines = [line for line in every if not _is_aside(line[1], states)]
-    if asides := [cells[0] for _, cells in every if _is_aside(cells, states)]:
-        reading.remarks.append(f"ignored the lines {listed(asides)}.")
+    pass_over_lines([line for line in every if _is_aside(line[1], states)], options, reading)
     n = len(states)
     header = lines.pop(0)[1] if len(lines) == n + 1 else None
     if len(lines) != n:
         raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
+    corner = re.findall(r"[a-z]+", " ".join(header[:-n]).lower()) if header else []
+    if corner and NAMES["record"].get(corner[0]) == "next":
+        raise InputError(
+            "the corner cell suggests that the matrix is transposed. Write the row of each state "
+            "on its line, and leave the corner empty."
+        )
     rows = [cells for _, cells in lines]
     side = _order([cells[0] for cells in rows], states) if min(map(len, rows)) > n else None
     top = _order(header[-n:], states) if header else side or list(states)

@@ -1,9 +1,9 @@
-"""Which column of a table plays which role: by its usual name, or as --columns says."""
+"""Which column of a table plays which role: by its usual name, or as the `columns` option says."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.model.names import NAMES, folded
 
 EDGE_ORDER = ("state", "action", "next", "probability", "reward", "terminated")
@@ -20,6 +20,8 @@ class Form(NamedTuple):
     orders: Mapping[int, tuple[str | None, ...]]
     spare_names: Mapping[str, str] = {}
     """Names that take a role only if no other column has it."""
+    results: tuple[str, ...] = ()
+    """Names of columns that follow from the table, and so cannot change it."""
 
     def uses(self, role: str | None) -> bool:
         """Tell whether a column with this role has any effect."""
@@ -34,7 +36,7 @@ def _key(name: str) -> str:
 
 
 class Naming(NamedTuple):
-    """What --columns says of one form of table: (role, name) pairs, or each position's role."""
+    """What `columns` says of one form of table: (role, name) pairs, or each position's role."""
 
     form: Form
     pairs: tuple[tuple[str, str], ...] = ()
@@ -46,6 +48,15 @@ class Naming(NamedTuple):
         roles, form = set(self.listing) - {None}, self.form
         return self.listing if roles >= set(form.required) and all(map(form.uses, roles)) else ()
 
+    def advice(self, *pairs: str) -> str:
+        """Spell the option with more role=name pairs than it has."""
+        return option("columns", ",".join([*map("=".join, self.pairs), *pairs]))
+
+    def skips(self, name: str, position: int) -> bool:
+        """Tell whether the option leaves a column out, or gives its role to another."""
+        chosen = {"_", *(role for role, _ in self.pairs), *filter(None, self.by_position)}
+        return position < len(self.by_position) or self.role(name) in chosen
+
     def _named(self, name: str) -> str | None:
         return next((role for role, given in self.pairs if _key(given) == _key(name)), None)
 
@@ -55,17 +66,18 @@ class Naming(NamedTuple):
         return self._named(name) or self.form.spare_names.get(key) or NAMES["record"].get(key)
 
     def roles(self, names: Sequence[str]) -> list[str | None]:
-        """Return each column's role. --columns outranks a usual name, and that a spare one."""
+        """Return each column's role. The option outranks a usual name, and that a spare one."""
         roles: list[str | None] = [None] * len(names)
         keys = list(map(_key, names))
         usual, spare = map(NAMES["record"].get, keys), map(self.form.spare_names.get, keys)
         for claims in (map(self._named, names), usual, spare):
-            free = [role if role not in roles and self.form.uses(role) else None for role in claims]
+            usable = (role if role == "_" or self.form.uses(role) else None for role in claims)
+            free = [None if role in roles else role for role in usable]
             roles = [old or new for old, new in zip(roles, free)]
-        return roles
+        return [None if role == "_" else role for role in roles]
 
     def header_roles(self, names: Sequence[str]) -> list[str | None]:
-        """Return the roles under a known header, unless --columns would then go unheeded."""
+        """Return the roles under a known header, unless the option would then go unheeded."""
         roles = self.roles(names)
         if not self.by_position:
             self._refuse_slips(names, roles)
@@ -73,17 +85,20 @@ class Naming(NamedTuple):
         given, count = self.by_position, len(self.by_position)
         if count > len(names) or any(a and b and a != b for a, b in zip(given, roles)):
             raise InputError(
-                f"--columns lists roles that the header ({listed(names, 12)}) contradicts. Give "
+                f"{option('columns')} lists roles that the "
+                f"header ({listed(names, 12)}) contradicts. Give "
                 "role=name pairs instead, and a header to any file that has none."
             )
         return [*given, *(None if role in given else role for role in roles[count:])]
 
     def _refuse_slips(self, names: Sequence[str], roles: Roles) -> None:
         """A name that a table lacks may be another file's, or a slip for a column left over."""
-        left = [name for name, role in zip(names, roles) if name and not role]
+        left = [
+            name for name, role in zip(names, roles) if name and not (role or self._named(name))
+        ]
         found = set(map(self._named, names))
         for role, name in self.pairs if left else ():
-            if role in found or not self.form.uses(role):
+            if role in found or role == "_" or not self.form.uses(role):
                 continue
             from difflib import get_close_matches
 
@@ -93,19 +108,23 @@ class Naming(NamedTuple):
             if unseen or role == "terminated" or get_close_matches(_key(name), map(_key, left)):
                 usual = names[roles.index(role)] if role in roles else None
                 raise InputError(
-                    f"--columns names {quoted(name)} as the {role}, but there is no such column. "
+                    f"{option('columns')} names "
+                    f"{quoted(name)} as the {role}, but there is no such column. "
                     f"Is it one of {listed(left)}? If it is in another file, "
                     + (f"add {role}={usual} for this one." if usual else "delete those here.")
                 )
 
     def require_header(self) -> None:
-        """Refuse to read a model's columns in the usual order when --columns says otherwise."""
+        """Refuse to read a model's columns in the usual order when the option says otherwise."""
         if self.form is EDGES and self.listing and not self.by_position:
             missing = [role for role in EDGES.required if role not in self.listing]
-            raise InputError(f"the table has no header, and --columns lacks {listed(missing)}.")
+            raise InputError(
+                f"the table has no header, and {option('columns')} lacks {listed(missing)}."
+            )
         if self.form is EDGES and (names := [x for role, x in self.pairs if role in LABELS]):
             raise InputError(
-                f"--columns names the headers {listed(names)}, but the table has no header. Add "
+                f"{option('columns')} names the headers "
+                f"{listed(names)}, but the table has no header. Add "
                 f"one, or list each column's role in turn, from {listed(EDGE_ORDER)}."
             )
 
@@ -125,10 +144,12 @@ def read_naming(columns: Any, form: Form) -> Naming:
         _refuse_mixed_list(items, roles)
         items = [f"{role}={name}" for role, name in zip(EDGE_ORDER, items)]
     pairs = [item.partition("=")[::2] for item in items]
+    known = {**known, "": "_"}  # _=name skips a column
     if strange := [role for role, name in pairs if folded(role) not in known or not name]:
         raise InputError(
-            f"--columns takes role=name pairs, as in state=From, not {listed(strange)}. The roles "
-            f"are {listed(EDGE_ORDER)}."
+            f"{option('columns')} takes role=name pairs, as "
+            f"in state=From, not {listed(strange)}. The roles "
+            f"are {listed(EDGE_ORDER)}, and _ skips a column."
         )
     return Naming(form, tuple((known[folded(role)], name.strip()) for role, name in pairs))
 
@@ -138,7 +159,8 @@ def _refuse_mixed_list(items: Sequence[str], roles: Roles) -> None:
     if len(items) > len(EDGE_ORDER) or any(a and a != b for a, b in zip(roles, EDGE_ORDER)):
         unknown = [item for item, role in zip(items, roles) if not role and item not in _SKIP]
         raise InputError(
-            f"--columns is not a list of roles, because of {listed(unknown)}, nor of the headers "
+            f"{option('columns')} is not a list of roles, "
+            f"because of {listed(unknown)}, nor of the headers "
             f"of the {', '.join(EDGE_ORDER[:4])} in that order. Give role=name pairs, as in "
             f"probability={unknown[0]}, or list roles only."
         )

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, quoted
 from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
 from exactmdp.formats.columns import Columns, by_role, missing_roles
 from exactmdp.formats.naming import LABELS, Naming
+from exactmdp.formats.options import Options
+from exactmdp.formats.unread import pass_over_lines
 from exactmdp.model.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.reading import Reading
 
@@ -60,7 +62,7 @@ def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
     return None
 
 
-def sheet_columns(text: str, naming: Naming, reading: Reading) -> Columns:
+def sheet_columns(text: str, naming: Naming, options: Options, reading: Reading) -> Columns:
     """Read a table by its header or, if it has none, by the order of its columns."""
     if found := header_of(text, naming):
         delimiter, position = found
@@ -81,12 +83,10 @@ def sheet_columns(text: str, naming: Naming, reading: Reading) -> Columns:
     body, asides = _without_asides(body, roles)
     _check_widths(body, len(roles), exact=None if found else roles)
     table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
-    values, ignored = by_role(names, roles, [column[:-1] for column in table], naming.form)
-    if ignored:
-        reading.remarks.append(f"ignored the columns {listed(ignored)}.")
-    if skipped := {" ".join(filter(None, cells)): None for _, cells in above + asides}:
-        reading.remarks.append(f"ignored the lines {listed(skipped, 4)}.")
-    columns = Columns(values, [number for number, _ in body], "line", ignored | skipped)
+    values, ignored = by_role(names, roles, [column[:-1] for column in table], naming)
+    pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
+    pass_over_lines(above + asides, options, reading, pays)
+    columns = Columns(values, [number for number, _ in body], "line", ignored)
     for role in values.keys() & LABELS:
         labels = {cell: read_label(cell) for cell in set(values[role])}
         values[role] = list(map(labels.__getitem__, values[role]))
@@ -140,7 +140,7 @@ def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
 def _split_titles(
     lines: list[Line], roles: list[str | None], naming: Naming
 ) -> tuple[list[Line], list[Line]]:
-    """Set aside the lines before the data. Only --columns overrules a header that is not known."""
+    """Set aside the lines before the data. Only `columns` overrules a header that is not known."""
     number, cells = lines[0]
     named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
     if named and len(cells) > 1 and not naming.by_position:

@@ -1,0 +1,102 @@
+"""Labels in an edge list that may not be what they seem: second spellings and wildcards."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from itertools import combinations
+from unicodedata import normalize
+
+from exactmdp.algebra.numbers import to_fraction
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.columns import Columns
+
+_NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
+_WILD = re.compile(r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]")
+_EVERY = re.compile(r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]")
+_THE_REST = re.compile(r"else|other(s|wise)?|default|same|ditto|\W+|.*\*.*")
+_SEPARATOR = re.compile(r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+")
+
+
+def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
+    """Yield a problem for each label that could stand for others, unless it is `declared`."""
+    states, actions, successors = (
+        {label: None for label in dict.fromkeys(columns.values[role]) if label is not None}
+        for role in ("state", "action", "next")
+    )
+    for role, label in _wildcards(columns, states, actions, successors):
+        if label not in declared:
+            yield (
+                f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be a "
+                "label or stand for several. Write a row for each that it stands for, or rename it."
+            )
+    # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
+    strangers = [x for x in successors if x not in states and x.removesuffix(".0") not in states]
+    for role, labels in ("state", [*states, *strangers]), ("action", list(actions)):
+        for pair in _split(columns, role, labels, successors):
+            if not all(label in declared for label in pair):
+                yield (
+                    f"{quoted(pair[0])} and {quoted(pair[1])} could be one {role} or two. Spell "
+                    "them alike if they are one, and rename one if they are two."
+                )
+
+
+def _wildcards(
+    columns: Columns, states: Collection[str], actions: Collection[str], successors: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """Yield each wildcard's role and text. A word such as "all" is a label if it is used as one."""
+    values = columns.values
+    for role, labels in ("state", states), ("action", actions), ("next", successors):
+        yield from ((role, label) for label in filter(_WILD.fullmatch, labels))
+    words = {x for x in states if _EVERY.fullmatch(x.lower()) or _THE_REST.fullmatch(x.lower())}
+    if words:
+        words -= {to for state, to in zip(values["state"], values["next"]) if state != to}
+    for state in states:
+        several = _SEPARATOR.split(state) if state not in successors else ()
+        if state in words or (several[1:] and all(part in states for part in several)):
+            yield "state", state
+    for word in (action for action in actions if _EVERY.fullmatch(action.lower())):
+        offered: dict[str, set[str]] = {}
+        for state, action in zip(values["state"], values["action"]):
+            offered.setdefault(state, set()).add(action)
+        if any(len(choice) > 1 and word not in choice for choice in offered.values()):
+            yield "action", word
+
+
+def _split(
+    columns: Columns, role: str, labels: Iterable[str], successors: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """Yield the like spellings whose rows would also make sense under one label.
+
+    Two states that each have a whole row for one action cannot be one, and likewise two actions.
+    Counts show no row to be whole, so there both states must be reached and have the same actions.
+    """
+    groups: dict[str | Decimal, list[str]] = {}
+    for label in labels:
+        groups.setdefault(_plain(label), []).append(label)
+    alike = [group for group in groups.values() if group[1:]]
+    sums: dict[str, dict[str | None, Fraction]] = {x: {} for group in alike for x in group}
+    other = "action" if role == "state" else "state"
+    for label, key, p in zip(*map(columns.get, (role, other, "probability"))) if alike else ():
+        if label in sums:
+            with suppress(InputError):  # reported with the row
+                sums[label][key] = sums[label].get(key, 0) + to_fraction(1 if p is None else p)
+    whole = {x: {key for key, p in sums[x].items() if 50 * abs(p - 1) < 1} for x in sums}
+    for group in alike:
+        if set.intersection(*(whole[label] for label in group)):
+            continue
+        for a, b in combinations(group, 2):
+            terminal = None in sums[a] or None in sums[b]
+            reached = role == "state" and a in successors and b in successors
+            same = reached and sums[a].keys() == sums[b].keys()
+            if not (whole[a] & whole[b] or same or (terminal and sums[a] and sums[b])):
+                yield a, b
+                break
+
+
+def _plain(label: str) -> str | Decimal:
+    """Return what is left of a label without its case, its spaces and its way to write a number."""
+    text = " ".join(normalize("NFKC", label).casefold().split())
+    number = _NUMBER.fullmatch(text) if len(text) < 100 else None
+    return Decimal(number[1]) if number else text
