@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.columns import Columns, record_columns
@@ -68,8 +69,8 @@ def add_records(records: Sequence[Any], parts: Parts, options: Options, reading:
     naming = read_naming(options.get("columns"), EDGES)
     columns = record_columns(records, naming, reading)
     pass_over_columns(columns, naming, reading)
-    lists = (parts.get(key) for key in ("states", "actions", "terminal"))
-    declared = {str(label) for labels in lists if isinstance(labels, list) for label in labels}
+    lists = (parts.get(key, ()) for key in ("states", "actions", "terminal"))
+    declared = {str(label) for labels in lists if is_list(labels) for label in labels}
     if doubts := list(islice(doubtful_labels(columns, declared), MAX_PROBLEMS)):
         raise InputError(*dict.fromkeys(doubts))
     _refuse_dead_ends(columns, parts.get("terminal", ()))

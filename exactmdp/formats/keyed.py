@@ -72,7 +72,7 @@ def _refuse_grid(text: str, form: Form, space: Space, reading: Reading) -> None:
 
 def _may_sum_to_1(cells: Sequence[str]) -> bool:
     try:
-        return 50 * abs(sum(to_fraction(cell.replace(",", ".")) for cell in cells) - 1) < 1
+        return 0.98 < sum(to_fraction(cell.replace(",", ".")) for cell in cells) < 1.02
     except InputError:
         return True
 

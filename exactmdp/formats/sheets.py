@@ -91,7 +91,7 @@ def sheet_columns(text: str, naming: Naming, options: Options, reading: Reading)
         labels = {cell: read_label(cell) for cell in set(values[role])}
         values[role] = list(map(labels.__getitem__, values[role]))
     numeric = {role: values[role] for role in values if role not in (*LABELS, "terminated")}
-    values.update(read_numbers(numeric, delimiter, columns.place, counts=reading.normalize))
+    values.update(read_numbers(numeric, delimiter, columns.place, counts=bool(reading.normalize)))
     return columns
 
 
