@@ -120,7 +120,7 @@ def test_a_tie_beyond_the_budget_is_undecided_and_never_guessed(monkeypatch, run
     assert result.undecided == {f"r{k}c{k}": {"down", "right"} for k in range(18)}
     assert len(result.optimal) == 19 * 19 - 18 and result.optimal["r18c17"] == {"right"}
     assert result.evidence is None and result.policy is None and "r0c0" not in result.optimal
-    with pytest.raises(OutOfBudget, match="--actions-only"):
+    with pytest.raises(OutOfBudget, match="actions_only=True"):
         solve(grid)
     with pytest.raises(InputError, match="intervals"):
         dict(result.values)

@@ -31,8 +31,10 @@ class Reading:
         floats: bool = False,
     ) -> None:
         self.snap = None if snap is None else _tolerance(snap)
-        self.normalize = normalize
-        self.as_written = as_written
+        self.normalize = bool(normalize)
+        self.offers_repairs = normalize is not None
+        self.as_written = bool(as_written)
+        self.offers_as_written = as_written is not None
         self.floats = floats
         self.bits: int | None = None
         self.doubles: dict[str, Ratio] = {}
@@ -88,7 +90,7 @@ class Reading:
         ]
         more = f" and {len(self.doubles) - _SHOWN:,} more" if len(self.doubles) > _SHOWN else ""
         way_out = f"{option('as_written', True)} turns this off."
-        if self.as_written is None:
+        if not self.offers_as_written:
             way_out = "A Fraction is always taken as it is."
         return f"float reading: took {', '.join(shown)}{more}. {way_out}", *self.remarks
 

@@ -77,12 +77,11 @@ class Repairs:
         return problems
 
     def _negative(self, i: int) -> list[str]:
-        offered = self.reading.normalize is not None
         return [
             f"the probability of {self.name(i, k)} is negative: "
             f"{brief_text(fraction(p, self.denominators[i]))}."
             + f" If that is rounding, pass {option('snap', '1e-13')}."
-            * (offered and -p * FLOAT_SIZED < self.denominators[i])
+            * (self.reading.offers_repairs and -p * FLOAT_SIZED < self.denominators[i])
             for k, p in enumerate(self.numerators[i])
             if p < 0
         ]
@@ -253,7 +252,7 @@ class Repairs:
             self.sums[i], self.denominators[i] = (weight, self.denominators[i]), weight
             return []
         total = fraction(weight, self.denominators[i])
-        advice = "" if self.reading.normalize is None else self._advice(i, total, search)
+        advice = self._advice(i, total, search) if self.reading.offers_repairs else ""
         return [f"probabilities sum to {brief_text(total)}, not 1.{advice}"]
 
     def _advice(self, i: int, total: Fraction, search: bool) -> str:
