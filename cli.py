@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import exactmdp
-from exactmdp.cli.main import main
+from exactmdp.__main__ import main
 
 if __name__ == "__main__":
     # In a checkout, proofs/ is beside the package and not yet inside it.

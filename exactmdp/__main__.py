@@ -1,5 +1,23 @@
-"""`python -m exactmdp`."""
+"""The entry point of `exactmdp` and of `python -m exactmdp`."""
 
-from exactmdp.cli.main import main
+import os
+import sys
+from contextlib import suppress
 
-main()
+
+def main() -> None:
+    """Run the command line. Python would exit with 1, which means "no", if it failed to load."""
+    try:
+        from exactmdp.cli.main import main as run
+
+        run()
+    except Exception:
+        with suppress(Exception):
+            sys.excepthook(*sys.exc_info())
+            sys.stderr.write("This is a fault in exactmdp or in its installation.\n")
+            sys.stderr.flush()
+        os._exit(4)
+
+
+if __name__ == "__main__":
+    main()

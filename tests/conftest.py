@@ -1,10 +1,51 @@
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import exactmdp
 from exactmdp.cli.main import cli
+
+PEERS = {"gymnasium", "mdptoolbox", "pandas", "quantecon", "stormpy", "z3"}
+SLOW = {"checker_rules", "cones", "latex", "plots", "replay_controls", "report", "state_rewards"}
+
+if not find_spec("exactmdp.proofs"):  # in a source tree, proofs/ is beside the package
+    exactmdp.__path__.append(str(Path(__file__).parent.parent))
+
+
+def skip_for_a_peer(error):
+    """Skip what needs an optional library that is absent. Any other failed import is an error."""
+    if isinstance(error, ModuleNotFoundError) and error.name in PEERS:
+        pytest.skip(f"needs {error.name}", allow_module_level=True)
+
+
+class Module(pytest.Module):
+    def collect(self):
+        try:
+            return super().collect()
+        except self.CollectError as error:
+            skip_for_a_peer(error.__cause__)
+            raise
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return Module.from_parent(parent, path=module_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except ModuleNotFoundError as error:
+        skip_for_a_peer(error)
+        raise
+
+
+def pytest_itemcollected(item):
+    if item.path.stem.removeprefix("test_") in SLOW:
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture

@@ -10,13 +10,13 @@ import click
 
 from exactmdp import render
 from exactmdp.cli.options import FILE, Command, json_option, latex_option, protect_inputs
-from exactmdp.cli.output import note, one_form, print_blocks, print_json
+from exactmdp.cli.output import note, one_form, print_blocks, print_json, reading_notes
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats import save
 from exactmdp.formats.sources import FORMATS, format_of, naming
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
-from exactmdp.render.views.model import echo
+from exactmdp.render.readings import notes_of, with_reading
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,16 @@ class Answer:
             self._print(result, models, after)
 
     def _print(self, result: object, models: Sequence[Kernel], after: Iterable[Block]) -> None:
+        notes = reading_notes(notes_of(*models, result))
         if self.as_json:
-            inputs = [*models, getattr(result, "reward", None), getattr(result, "policy", None)]
-            notes = list(dict.fromkeys(line for x in inputs for line in getattr(x, "notes", ())))
             read = {"states": models[0].states, "discount": models[0].discount, "notes": notes}
             print_json(read | render.document(result))
         elif self.as_latex:
-            click.echo(render.show(result, "latex"))
+            from exactmdp.render import latex
+
+            click.echo(latex.render(with_reading(render.describe(result), models, notes)))
         else:
-            answer, *evidence = render.describe(result)
-            print_blocks([answer, echo(models[0]), *evidence, *after])
+            print_blocks([*with_reading(render.describe(result), models), *after])
 
     def _write_files(self, result: Any) -> None:
         if self.certificate is not None:

@@ -5,7 +5,16 @@ import click
 from exactmdp import formats, render
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, latex_option, output_option
-from exactmdp.cli.output import Exit, emit_model, finish, note, print_blocks, print_json
+from exactmdp.cli.output import (
+    Exit,
+    emit_model,
+    finish,
+    note,
+    print_blocks,
+    print_json,
+    reading_notes,
+)
+from exactmdp.render.readings import notes_of
 
 
 @click.command()
@@ -15,7 +24,8 @@ from exactmdp.cli.output import Exit, emit_model, finish, note, print_blocks, pr
 def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
     """List every problem in each model file.
 
-    Exits with 1 if any file has one. A file without a discount needs --discount.
+    Exits with 1 if any file has one, or else with 2 if any cannot be opened. A file without a
+    discount needs --discount.
 
     \b
     Example:
@@ -23,12 +33,14 @@ def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
       exactmdp validate p.json
     """
     result = formats.validate(files, **reader.options)
-    if notes := [f"{report.file}: {line}" for report in result.files for line in report.notes]:
-        note(*notes)
+    reading_notes(notes_of(result))
     if as_json:
         print_json(render.document(result))
     else:
         print_blocks(render.describe(result))
+    problems = [line for report in result.files for line in report.problems]
+    if problems and all(line.startswith("cannot read:") for line in problems):
+        finish(Exit.BAD_INPUT)
     finish(Exit.DONE if result else Exit.NO)
 
 

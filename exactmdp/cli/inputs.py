@@ -8,15 +8,10 @@ import click
 
 from exactmdp import formats
 from exactmdp.algebra.matrices import Matrix
-from exactmdp.cli.output import note
+from exactmdp.cli.output import reading_notes
 from exactmdp.formats.options import Options
 from exactmdp.formats.sources import name_of
 from exactmdp.model import Kernel, Policy, Reward, align
-
-
-def _report(notes: Sequence[str]) -> None:
-    if notes:
-        note(*notes)
 
 
 class Reader(NamedTuple):
@@ -30,10 +25,14 @@ class Reader(NamedTuple):
         """The text of --discount, if it was given."""
         return self.options.get("discount")
 
+    def for_every_discount(self) -> "Reader":
+        """Return a reader that passes over the files' discounts, which may then be anything."""
+        return self._replace(options=self.options | {"discount": "1/2"})
+
     def models(self, paths: Sequence[str]) -> list[Kernel]:
         """Read any number of models, which need not match, under one float reading."""
         kernels = formats.load_all(paths, **self.options)
-        _report([line for kernel in kernels for line in kernel.notes])
+        reading_notes([line for kernel in kernels for line in kernel.notes])
         return kernels
 
     def model(self, path: str) -> Kernel:
@@ -42,7 +41,7 @@ class Reader(NamedTuple):
 
     def pair(self, first: str, second: str, *, any_discount: bool = False) -> tuple[Kernel, Kernel]:
         """Read two models and match them by label. With `any_discount`, drop their discounts."""
-        P, Q = self.models([first, second])
+        P, Q = (self.for_every_discount() if any_discount else self).models([first, second])
         if any_discount:
             P, Q = P.replace(discount=None), Q.replace(discount=None)
         return align(P, Q, names=(name_of(first), name_of(second)))
@@ -52,13 +51,13 @@ class Reader(NamedTuple):
         if path is None:
             return kernel.reward(None, self.terminal_reward)
         reward = formats.load_reward(path, kernel, self.terminal_reward, **self.options)
-        _report(reward.notes)
+        reading_notes(reward.notes)
         return reward
 
     def policy(self, path: str, kernel: Kernel) -> Policy:
         """Read a policy file."""
         policy = formats.load_policy(path, kernel, **self.options)
-        _report(policy.notes)
+        reading_notes(policy.notes)
         return policy
 
     def matrix(self, path: str, kernel: Kernel) -> Matrix:
@@ -66,7 +65,7 @@ class Reader(NamedTuple):
         from exactmdp.formats.companions import matrix_with_notes
 
         matrix, notes = matrix_with_notes(path, kernel, self.options)
-        _report(notes)
+        reading_notes(notes)
         return matrix
 
 

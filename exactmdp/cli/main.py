@@ -11,6 +11,7 @@ import click
 
 from exactmdp import __version__
 from exactmdp.cli.output import Exit, note
+from exactmdp.cli.streams import guard_streams
 from exactmdp.errors import InputError, OutOfBudget, option_spelling
 
 # Each command's module is imported only when it runs.
@@ -58,7 +59,7 @@ class _Commands(click.Group):
         spelling = option_spelling.set(_as_flag)
         try:
             return super().invoke(ctx)
-        except (click.exceptions.Exit, click.UsageError):
+        except (click.exceptions.Exit, click.ClickException, click.Abort):
             raise
         except InputError as error:
             note(*error.problems)
@@ -94,6 +95,20 @@ def cli() -> None:
     """
 
 
+def _status() -> int:
+    """Run a command. Only its own answer gives 1, which click would also use for its failures."""
+    try:
+        return int(cli.main(prog_name="exactmdp", standalone_mode=False) or Exit.DONE)
+    except click.ClickException as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except click.Abort:
+        note("undecided: interrupted.")
+        return Exit.UNDECIDED
+    except SystemExit as stop:  # shell completion ends in this way
+        return Exit.BAD_INPUT if stop.code else Exit.DONE
+
+
 def main() -> None:
     """Run the command line as a process."""
     # Python's own handlers would wait for a long call into flint, and then exit with 1.
@@ -104,8 +119,9 @@ def main() -> None:
     gc.set_threshold(2_000_000, 50, 50)
     # numpy only multiplies vectors here, and starting and waking BLAS threads costs more than that.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    guard_streams()
     try:
-        cli(prog_name="exactmdp")
+        sys.exit(_status())
     finally:
+        sys.stdout.flush()
         gc.freeze()  # or the interpreter would scan them all once more as it exits

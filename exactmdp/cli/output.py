@@ -35,6 +35,15 @@ def note(*lines: str) -> None:
     click.echo("\n".join(map(visible, lines)), err=True)
 
 
+def reading_notes(lines: Iterable[str]) -> list[str]:
+    """Print the notes that this command has not printed yet, and return all that it has."""
+    printed: dict[str, None] = click.get_current_context().meta.setdefault(__name__, {})
+    if new := dict.fromkeys(line for line in lines if line not in printed):
+        note(*new)
+        printed.update(new)
+    return list(printed)
+
+
 def _paint(text: str, tone: Tone) -> str:
     if os.environ.get("NO_COLOR"):
         return text

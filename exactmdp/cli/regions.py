@@ -11,10 +11,11 @@ from exactmdp import cones
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
-from exactmdp.cli.output import Exit, finish, note, print_blocks, progress
+from exactmdp.cli.output import Exit, finish, print_blocks, progress, reading_notes
 from exactmdp.cones import Listing, Region, Regions
 from exactmdp.formats.writing import json_text
 from exactmdp.render.blocks import MAX_ROWS, Headline
+from exactmdp.render.readings import notes_of
 from exactmdp.render.views import cones as view
 from exactmdp.render.views.model import echo
 
@@ -55,8 +56,7 @@ def regions(
         # On a terminal, a long list is its own progress.
         listener = listener if whole or not sys.stdout.isatty() else None
         query = cones.regions(kernel, pi, r, timeout=timeout, progress=listener)
-        if query.reward is not None and query.reward.once:
-            note(query.reward.notes[-1])
+        reading_notes(notes_of(query))
         stream = query.stream(limit)
         head = list(islice(stream, None if whole else MAX_ROWS + 1))
         streaming = not whole and len(head) > MAX_ROWS
@@ -87,7 +87,7 @@ def _stream_text(query: Regions, items: Iterator[Region | str]) -> str | None:
 def _stream_json(query: Regions, items: Iterator[Region | str]) -> str | None:
     """Print one document piece by piece, so that the regions are never all in memory."""
     kernel = query.kernel
-    notes = list(dict.fromkeys(kernel.notes + (query.reward.notes if query.reward else ())))
+    notes = reading_notes(notes_of(query))
     read = {"states": kernel.states, "discount": kernel.discount, "notes": notes}
     click.echo(json_text(read).removesuffix("\n}\n") + ',\n  "regions": [', nl=False)
     separator, reason = "\n", None

@@ -8,7 +8,8 @@ import click
 from exactmdp import render
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, timeout_option
-from exactmdp.cli.output import Exit, finish, print_blocks, print_json, progress
+from exactmdp.cli.output import Exit, finish, print_blocks, print_json, progress, reading_notes
+from exactmdp.render.readings import notes_of
 
 
 @click.command()
@@ -54,6 +55,7 @@ def replay(
         result = proofs.replay(
             *claims, on=pair, discount=reader.discount, timeout=timeout, progress=listener
         )
+    reading_notes(notes_of(result))
     if as_json:
         print_json(render.document(result))
     elif latex:

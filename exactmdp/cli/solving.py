@@ -10,13 +10,12 @@ from exactmdp.algebra.rows import entries
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, reward_option, timeout_option
-from exactmdp.cli.output import Exit, finish, note, progress
+from exactmdp.cli.output import Exit, finish, progress, reading_notes
 from exactmdp.formats.companions import start_in
 from exactmdp.formats.options import new_reading
 from exactmdp.formats.sources import naming
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Text
-from exactmdp.solving.discounts import for_any_discount
 from exactmdp.solving.policies import read_start
 
 model_argument = click.argument("model", type=FILE)
@@ -97,8 +96,7 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
     reading = new_reading(reader.options, kernel.floats)
     with naming(start):
         row = read_start(kernel, start_in(start, kernel, reader.options, reading), reading)
-    for line in reading.notes():
-        note(f"{start}: {line}")
+    reading_notes(f"{start}: {line}" for line in reading.notes())
     return {kernel.states[s]: p for s, p in entries(row).items()}
 
 
@@ -119,8 +117,10 @@ def sweep(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
       exactmdp example taxicab -o taxicab.json
       exactmdp sweep taxicab.json
     """
+    reader = reader.for_every_discount()
     kernel = reader.model(model)
-    given = reader.reward(reward, for_any_discount(kernel))
+    given = reader.reward(reward, kernel)
+    kernel = kernel.replace(discount=None)
     with progress() as listener:
         result = solving.sweep(kernel, given, progress=listener, **options)
     answer.emit(result, [kernel])

@@ -7,7 +7,7 @@ from exactmdp.algebra.numbers import kind_of
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons
 from exactmdp.equivalence.state_action import compare_state_action
-from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.errors import InputError, OutOfBudget, option
 from exactmdp.model import Kernel, RewardClass, align, as_kernel
 
 if TYPE_CHECKING:
@@ -55,9 +55,14 @@ def compare(  # type: ignore[misc]
         from exactmdp.equivalence.discounts import equivalent_discounts
 
         if rewards != "state-action":
-            raise InputError("--all-discounts takes state-action rewards only. Omit --rewards.")
+            raise InputError(
+                f"{option('all_discounts', True)} takes state-action rewards only. "
+                f"Omit {option('rewards')}."
+            )
         if discount is not None:
-            raise InputError("all_discounts covers every discount. Omit discount=.")
+            raise InputError(
+                f"{option('all_discounts', True)} covers every discount. Omit {option('discount')}."
+            )
         P, Q = (as_kernel(model).replace(discount=None) for model in (P, Q))
         return equivalent_discounts(*align(P, Q), budget)
     P, Q = align(P, Q, discount)

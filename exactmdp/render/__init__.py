@@ -5,13 +5,15 @@ from types import ModuleType
 from typing import Any
 
 from exactmdp.render.blocks import Block
+from exactmdp.render.readings import models_of, notes_of, with_reading
 
 _MEDIA = {"text": "terminal", "html": "html", "latex": "latex"}
 
 
 def _view(thing: object) -> ModuleType:
     """Each subpackage has one view, imported only when one of its objects is shown."""
-    return import_module("exactmdp.render.views." + type(thing).__module__.split(".")[1])
+    home = next(c.__module__ for c in type(thing).__mro__ if c.__module__.startswith("exactmdp."))
+    return import_module("exactmdp.render.views." + home.split(".")[1])
 
 
 def describe(thing: object) -> list[Block]:
@@ -28,4 +30,5 @@ def show(thing: object, medium: str) -> str:
     """Return a model or a result as "text", "html" or "latex". A view may have its own form."""
     if own := getattr(_view(thing), medium, None):
         return str(own(thing))
-    return str(import_module(f"exactmdp.render.{_MEDIA[medium]}").render(describe(thing)))
+    blocks = with_reading(describe(thing), models_of(thing), notes_of(thing))
+    return str(import_module(f"exactmdp.render.{_MEDIA[medium]}").render(blocks))

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Literal
 
 from exactmdp.algebra.numbers import decimal_text, number_text
+from exactmdp.errors import option
 
 Cell = str | int | Fraction
 Tone = Literal["yes", "no", "open", "plain"]
@@ -114,6 +115,12 @@ def inline(value: int | Fraction) -> str:
     """Write a number inside a sentence."""
     exact, rounded = number(value)
     return f"{exact} (~{rounded})" if exact and rounded else exact or f"~{rounded}"
+
+
+def in_full(attribute: str) -> str:
+    """Name where a summary is whole: the JSON of a command, or this attribute in Python."""
+    flag = option("json", True)
+    return flag if flag.startswith("-") else f"`.{attribute}`"
 
 
 def label_set(labels: Iterable[str]) -> str:

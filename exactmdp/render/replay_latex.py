@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from exactmdp.render.latex import escape
+from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_text import (
     LEGEND,
     answer,
@@ -40,6 +41,7 @@ def latex(thing: Any) -> str:
 def _parts(replay: Any) -> Iterator[str]:
     yield rf"\textbf{{{escape(answer(replay).text)}}}"
     yield from (escape(echo(kernel).text) for kernel in replay.kernels[:1])
+    yield from map(escape, notes_of(replay))
     yield escape(LEGEND)
     if len(replay.claims) > 1:
         table = overview(replay)

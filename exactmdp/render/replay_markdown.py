@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from exactmdp.render.blocks import visible
+from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_text import (
     LEGEND,
     answer,
@@ -26,6 +27,7 @@ def markdown(thing: Any) -> str:
 def _parts(replay: Any) -> Iterator[str]:
     yield f"**{_inline(answer(replay).text)}**"
     yield from (_inline(echo(kernel).text) for kernel in replay.kernels[:1])
+    yield from map(_inline, notes_of(replay))
     yield LEGEND
     if len(replay.claims) > 1:
         summary = overview(replay)

@@ -12,6 +12,7 @@ from exactmdp.render import describe
 from exactmdp.render.blocks import Text, unabridged
 from exactmdp.render.html import escape, render
 from exactmdp.render.plots import NEEDS_EXTRA, can_plot
+from exactmdp.render.readings import notes_of
 from exactmdp.render.views.model import echo, kernel_table
 
 # The policy makes the browser itself refuse scripts and the network.
@@ -77,7 +78,7 @@ def _parts(comparison: Comparison | Comparisons) -> Iterator[str]:
     yield _HEAD
     yield f"<title>exactmdp: {verdicts}</title>"
     yield "<header>\n<h1>Do the kernels P and Q give the same optimal actions?</h1>"
-    notes = map(Text, dict.fromkeys(P.notes + Q.notes))
+    notes = map(Text, notes_of(comparison))
     yield render([*(describe(result)[0] for result in results), echo(P), *notes])
     yield "</header>\n<h2>Pictures</h2>"
     yield from _pictures(comparison)

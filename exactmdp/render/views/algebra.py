@@ -6,7 +6,7 @@ from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
 from exactmdp.algebra.roots import AlgebraicNumber
-from exactmdp.render.blocks import Block, Text, inline
+from exactmdp.render.blocks import Block, Text, in_full, inline
 
 _LONGEST_POLYNOMIAL = 70
 _NEAR_ONE = Fraction(1, 10**4)
@@ -40,7 +40,7 @@ def definition_text(number: AlgebraicNumber) -> str:
     """Say exactly which number an irrational one is, or that its polynomial is too long to show."""
     text = polynomial_text(number.polynomial)
     if len(text) > _LONGEST_POLYNOMIAL:
-        text = f"a polynomial of degree {len(number.polynomial) - 1} (see --json)"
+        text = f"a polynomial of degree {len(number.polynomial) - 1} (see {in_full('polynomial')})"
     return f"a root of {text}"
 
 

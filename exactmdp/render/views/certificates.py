@@ -4,7 +4,7 @@ from itertools import groupby
 from typing import Any
 
 from exactmdp.certificates.verification import Verification
-from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, visible
+from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, in_full, visible
 
 _KEPT = 200  # characters of a line that is more than twice as long
 
@@ -27,7 +27,7 @@ def claim_summary(result: Verification) -> list[str]:
         if left_out > 1:
             shown.append(f"  [{left_out:,} more lines]")
     if shown != lines:
-        shown.append("The whole claim was verified. --json, or `claim` in Python, has all of it.")
+        shown.append(f"The whole claim was verified. {in_full('claim')} has all of it.")
     return shown
 
 
@@ -44,7 +44,8 @@ def describe(result: Verification) -> list[Block]:
 
 def text(result: Verification) -> str:
     """Keep the claim's own lines, as the checker prints them: wrapping could alter a label."""
-    return "\n".join([visible(headline(result).text), *claim_summary(result)])
+    lines = [visible(headline(result).text), *claim_summary(result), *map(visible, result.notes)]
+    return "\n".join(lines)
 
 
 def document(result: Verification) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
 from exactmdp.cones import Cone, Listing, Region, Regions
-from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, counted, some, summary
+from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, counted, in_full, some, summary
 
 _SHOWN_REGIONS = 8
 _SHOWN_TERMS = 12
@@ -75,7 +75,9 @@ def cone_blocks(cone: Cone, name: str) -> Iterator[Block]:
     width = 2 if any(ties) else 1
     lines = ([tie, _condition(row, names, sign)][-width:] for row, sign, tie in rows)
     rounded = any(max(map(abs, row)) >= _LONG for row, _, _ in rows[:MAX_ROWS])
-    title = "condition (~ is rounded; --json is exact)" if rounded else "condition"
+    title = (
+        f"condition (~ is rounded; {in_full('inequalities')} is exact)" if rounded else "condition"
+    )
     yield summary("", ["against", title][-width:], lines, len(rows))
 
 

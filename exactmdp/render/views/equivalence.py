@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.numbers import decimal_text, fraction
 from exactmdp.algebra.rows import dot
 from exactmdp.budget import Budget
 from exactmdp.equivalence import Comparison, Comparisons, Witness
@@ -161,6 +161,13 @@ def _worked(P: Kernel, Q: Kernel, witness: Witness) -> Iterator[Block]:
     yield Table("Optimal values", ["state", "under P", "under Q"], list(zip(*values)))
     caption = f"Action values at state {witness.state}"
     yield summary(caption, ["action", "under P", "under Q"], zip(*gains), len(gains[0]))
+    columns = [[x for x in column if not isinstance(x, str)] for column in gains[1:]]
+    if any(len(set(map(decimal_text, column))) < len(set(column)) for column in columns):
+        gaps = [[best - x for x in column] for column, best in zip(columns, map(max, columns))]
+        caption = "Some of these differ only in late digits. The gap to the best action"
+        yield summary(
+            caption, ["action", "under P", "under Q"], zip(gains[0], *gaps), len(gains[0])
+        )
 
 
 def _hidden(result: Comparison) -> Iterator[Block]:

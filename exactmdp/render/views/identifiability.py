@@ -12,6 +12,7 @@ from exactmdp.render.blocks import (
     Headline,
     Text,
     counted,
+    in_full,
     inline,
     some,
     summary,
@@ -161,7 +162,7 @@ def _bounds(result: Identification) -> Iterator[Block]:
         lines = ([*line(found.row, found.column), found.low, found.high] for found in shown)
         header = ["state", "action", "next", "given", "least", "greatest"]
         caption = "Range of each probability over the class"
-        caption += " (--json gives them all)" * (len(shown) > MAX_ROWS)
+        caption += f" ({in_full('bounds')} gives them all)" * (len(shown) > MAX_ROWS)
         yield summary(caption, header, lines, len(shown))
     if fixed := len(asked) - len(shown):
         rest = "The other" if shown else "All"

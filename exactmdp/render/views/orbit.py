@@ -18,6 +18,7 @@ from exactmdp.render.blocks import (
     Headline,
     NamedMatrix,
     Text,
+    in_full,
     inline,
     summary,
 )
@@ -65,7 +66,8 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
             for label, row in zip(labels, held.offset)
             for c, x in zip(row[0], row[1])
         )
-        caption = f"Non-zero entries of {name} - I (--json gives them all)"
+        whole_at = in_full("L_inverse" if held.inverse else "L")
+        caption = f"Non-zero entries of {name} - I ({whole_at} gives them all)"
         table = summary(caption, ["row", "column", "entry"], cells, count)
         fits = len(labels) <= PAGE_COLUMNS and held.scope is None
         yield replace(table, whole=whole) if fits else table

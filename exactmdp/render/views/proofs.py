@@ -6,6 +6,7 @@ from typing import Any
 
 from exactmdp.algebra.numbers import number_text
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text
+from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_latex import latex
 from exactmdp.render.replay_markdown import markdown
 from exactmdp.render.replay_text import (
@@ -87,7 +88,7 @@ def document(thing: Any) -> dict[str, Any]:
     if not replay.kernels:
         return data
     P = replay.kernels[0]
-    notes = list(dict.fromkeys(note for kernel in replay.kernels for note in kernel.notes))
+    notes = notes_of(replay)
     read = {"states": P.states, "discount": number_text(P.gamma), "notes": notes}
     return read | {"verdict": replay.verdict} | data
 

@@ -1,0 +1,54 @@
+"""What a result rests on: the models that were read, and the notes on reading them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from exactmdp.model import Kernel
+from exactmdp.render.blocks import Block, Text
+from exactmdp.render.views.model import echo
+
+_INPUTS = ("results", "query", "kernel", "kernels", "P", "Q", "reward", "policy", "files")
+_OWN_REWARDS = (
+    "The models' own rewards differ. They play no part: only the transitions are compared, "
+    "under the same rewards for both."
+)
+
+
+def _inputs(thing: object) -> Iterator[object]:
+    """Yield a thing and all that it was computed from. Fields are read, and never properties."""
+    yield thing
+    for name in _INPUTS:
+        held = getattr(thing, "__dict__", {}).get(name)
+        if name == "kernels" and isinstance(held, Mapping):
+            held = tuple(held.values())
+        if held is not None:
+            for one in held if isinstance(held, tuple) else [held]:
+                yield from _inputs(one)
+
+
+def models_of(thing: object) -> list[Kernel]:
+    """Return the models that a result is about."""
+    return [x for x in _inputs(thing) if isinstance(x, Kernel)]
+
+
+def notes_of(*things: object) -> list[str]:
+    """Return, once each, the notes of a result and of its models, reward and policy."""
+    inputs = [x for thing in things for x in _inputs(thing)]
+    notes = [
+        f"{x.file}: {line}" if hasattr(x, "file") else line
+        for x in inputs
+        for line in getattr(x, "notes", ())
+    ]
+    rewards = [x.rewards for x in inputs if isinstance(x, Kernel)]
+    paid = [None if r is None else (r.kind, r.data) for r in rewards]
+    if any(one != paid[0] for one in paid[1:]):
+        notes.append(_OWN_REWARDS)
+    return list(dict.fromkeys(notes))
+
+
+def with_reading(
+    blocks: Sequence[Block], models: Sequence[Kernel], notes: Iterable[str] = ()
+) -> list[Block]:
+    """Put what was read between the answer, which is the first block, and the evidence."""
+    answer, *evidence = blocks
+    read = [line for line in map(echo, models[:1]) if line != answer]
+    return [answer, *read, *map(Text, notes), *(block for block in evidence if block not in read)]
