@@ -1,6 +1,7 @@
 """The fractions behind rounded decimals: the float reading."""
 
 import re
+from functools import lru_cache
 from math import gcd
 from typing import Any, cast
 
@@ -31,13 +32,7 @@ def float_text(value: Any) -> str:
     if isinstance(value, float):
         text = float.__repr__(value)
     elif getattr(getattr(value, "dtype", None), "kind", "") == "f" and not value.ndim:
-        import numpy as np
-
-        value = value[()]
-        if value == 0 or 1e-4 <= abs(float(value)) < 1e16:
-            text = np.format_float_positional(value, trim="0")
-        else:
-            text = np.format_float_scientific(value, trim="-")
+        text = _numpy_text(value[()])
     elif getattr(value, "is_Float", False) and value._prec == DOUBLE:  # sympy prints 15 digits
         return float_text(float(value))
     else:
@@ -47,6 +42,15 @@ def float_text(value: Any) -> str:
     return (
         str(int(value)) if "e+" in text and value % 1 == 0 and len(text.split("+")[1]) < 4 else text
     )
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _numpy_text(value: Any) -> str:
+    import numpy as np
+
+    if value == 0 or 1e-4 <= abs(float(value)) < 1e16:
+        return np.format_float_positional(value or abs(value), trim="0")
+    return np.format_float_scientific(value, trim="-")
 
 
 def precision_of(value: object) -> int:
