@@ -144,6 +144,16 @@ def test_a_column_that_could_matter_is_refused(write, column):
     assert name in refusal(load_reward, write("r.csv", f"s,r,{name}\n0,1,{cell}\n"), NUMBERED)
 
 
+def test_row_numbers_are_passed_over(write):
+    assert load(write("p.csv", '"",s,a,to,p\n"4",x,go,x,1\n')) == Kernel({"x": {"go": [1]}})
+
+
+def test_line_ends_alone_do_not_make_a_saved_model(tmp_path):
+    text = HEADER + "idle,wait,idle,1.0,0\nIdle,work,idle,1.0,4\n"
+    (tmp_path / "p.csv").write_text(text, newline="\r\n")
+    assert '"idle" and "Idle"' in refusal(load, tmp_path / "p.csv")
+
+
 def test_remarks_are_passed_over_in_one_note(write):
     text = "id,s,a,to,p,why,note\n7,x,go,x,1,habit,12\n"
     assert load(write("p.csv", text)).notes == ('p.csv: ignored the columns "id", "why", "note".',)

@@ -48,6 +48,8 @@ def by_role(
             )
         if role:
             values[role] = list(column)
+        elif not name and not k:
+            continue  # the row numbers that pandas and R write
         elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k):
             ignored[name] = [*ignored.get(name, ()), *column]
     # A field may be misspelt in just the records that lack it.
@@ -67,12 +69,13 @@ def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form)
             f"Add a header, or list their roles in order with {option('columns')}."
         )
     example = ",".join(f"{role}=NAME" for role in missing)
+    costs = f" For a cost, also pass {option('minimize', True)} when solving."
     wide = "state" in roles and form.required[-1] in missing and roles.count(None) > 1
     return InputError(
         f"no column gives the {' or the '.join(missing)}: the columns are "
         f"{listed(filter(None, names), 12)}. Name them with {option('columns', example)}."
-        + wide
-        * f" If each is a state or an action, write one {form.required[-1]} to a line."
+        + ("reward" in missing) * costs
+        + wide * f" If each is a state or an action, write one {form.required[-1]} to a line."
     )
 
 

@@ -3,12 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby, repeat
 from math import gcd
+from typing import Any
 
-from exactmdp.algebra.numbers import integer_text
+from exactmdp.algebra.numbers import integer_text, to_fraction
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
 from exactmdp.formats.cells import write_label
@@ -21,10 +22,16 @@ _WRITTEN = re.compile(
 )
 
 
-def is_as_saved(text: str, states: Sequence[str]) -> bool:
-    """Tell whether a sheet has the header, line ends and grouped `states` of `edge_list`."""
-    ends = text.endswith("\r\n") and text.count("\n") == text.count("\r\n")
-    return bool(_WRITTEN.match(text)) and ends and len(list(groupby(states))) == len(set(states))
+def is_as_saved(text: str, values: Mapping[str, Sequence[Any]]) -> bool:
+    """Tell whether a sheet has the header, line ends, grouping and numbers of `edge_list`."""
+    states, numbers = values["state"], {*values["probability"], *values.get("reward", ())}
+    return (
+        _WRITTEN.match(text) is not None
+        and text.endswith("\r\n")
+        and text.count("\n") == text.count("\r\n")
+        and len(list(groupby(states))) == len(set(states))
+        and all(x and x == _number(*to_fraction(x).as_integer_ratio()) for x in numbers)
+    )
 
 
 def edge_list(kernel: Kernel, delimiter: str) -> str:

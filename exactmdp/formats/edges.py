@@ -29,7 +29,7 @@ def sheet_parts(text: str, options: Options, reading: Reading) -> Parts:
     columns = sheet_columns(text, naming, options, reading)
     pass_over_columns(columns, naming, reading)
     if doubts := list(islice(doubtful_labels(columns, ()), MAX_PROBLEMS)):
-        if not is_as_saved(text, columns.values["state"]):
+        if not is_as_saved(text, columns.values):
             raise InputError(*dict.fromkeys(doubts))
         reading.assume(f"took each label as it stands, as in a saved model, but {doubts[0]}")
     _refuse_dead_ends(columns, ())

@@ -25,7 +25,7 @@ _CRITERION = re.compile(
     r"average.(reward|cost)|transposed|"
     r"^\W*(terminal|absorbing)\b|(terminal|absorbing)( states?)? ?[:=]"
 )
-_FLAGS = {"true", "false", "yes", "no", "min", "max"}
+_FLAGS = {"true", "false", "yes", "no", "min", "max", "cost", "minimize", "minimise"}
 
 
 def pass_over_columns(columns: Columns, naming: Naming, reading: Reading) -> None:
@@ -66,8 +66,6 @@ def _matters(name: str, cells: Sequence[Any], naming: Naming) -> bool:
     key, filled = folded(name), {str(cell) for cell in cells if cell not in (None, "")}
     if not filled or _REMARKS.fullmatch(key) or key in naming.form.results:
         return False
-    if not name and filled == set(map(str, range(len(cells)))):
-        return False  # the index that pandas writes
     if _AMOUNT.search(key) or _CRITERION.search(key):
         return True
     return any(x.casefold() in _FLAGS or looks_numeric(x.strip("$\u20ac\xa3 ")) for x in filled)
