@@ -42,7 +42,7 @@ def test_every_layout(array):
 
 def test_rewards_of_every_shape():
     assert from_arrays(P, [1, 2, 1 / 3]).rewards == {"0": 1, "1": 2, "2": F(1, 3)}
-    assert from_arrays(P, R.T, discount=0.9) == FOREST
+    assert from_arrays(P, tuple(R.T), discount=0.9) == FOREST
     cube = np.arange(18).reshape(2, 3, 3)
     for order in [(0, 1, 2), (1, 0, 2), (1, 2, 0)]:
         kernel = from_arrays(P.transpose(order), cube.transpose(order))
@@ -53,11 +53,11 @@ def test_rewards_of_every_shape():
 
 def test_a_cube_needs_axes_only_if_its_readings_differ():
     cube = np.array([[[1, 0], [0.5, 0.5]], [[0.25, 0.75], [0, 1]]])
-    with pytest.raises(InputError, match=r"ASS .* or SAS .*--axes"):
+    with pytest.raises(InputError, match=r"ASS .* or SAS .*axes="):
         from_arrays(cube)
     assert from_arrays(cube, axes="ASS").probability(0, 1, 0) == F(1, 4)
     assert from_arrays(cube, axes="s,a,s").probability(0, 1, 0) == F(1, 2)
-    assert from_arrays(cube.transpose(1, 2, 0)) == from_arrays(cube, axes="ASS")
+    assert from_arrays(cube.transpose(1, 2, 0), axes="SSA") == from_arrays(cube, axes="ASS")
     cube[1, 0] = cube[0, 1]
     assert from_arrays(cube) == from_arrays(cube, axes="SAS")
 
@@ -87,10 +87,10 @@ def test_numpy_files(tmp_path):
         load(tmp_path / "p.npy")
 
 
-def test_a_file_s_own_axes_outrank_the_option(tmp_path):
+def test_a_file_s_own_axes_must_agree_with_the_option(tmp_path):
     kernel = from_arrays([[[1, 0], [0.5, 0.5]], [[0.25, 0.75], [0, 1]]], axes="ASS")
     save(kernel, tmp_path / "p.npz")
-    assert load(tmp_path / "p.npz", axes="SAS") == kernel
+    assert load(tmp_path / "p.npz", axes="ASS") == kernel
 
 
 def test_an_array_past_the_limit_is_refused_by_its_header(tmp_path):

@@ -1,45 +1,53 @@
 """Transition and reward arrays, dense or sparse, as state -> action -> row."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
-from exactmdp.algebra.doubles import precision_of
+from exactmdp.algebra.doubles import float_text, precision_of
 from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.axes import Axes, find_axes, is_minus_infinity, read_axes
+from exactmdp.formats.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
 from exactmdp.formats.schema import Parts
 from exactmdp.formats.shapes import labels_of
 from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
 from exactmdp.model.reading import Reading
+from exactmdp.model.reward import has_vector_per_action
 from exactmdp.model.space import by_label
 
 Pair = tuple[str, str]
 
+_ABSENT = object()
+"""Pads a short list to the length of the others."""
+_NOT_FULL = (
+    "are not a full array: their lists differ in length. Write null in place of the row of an "
+    "unavailable action, or write state -> action -> row."
+)
+
 
 def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
-    """Replace a model's arrays by mappings, without the actions whose reward is -inf."""
+    """Replace a model's arrays by mappings, without the actions that are unavailable."""
     P = as_array(written, "transitions")
     R = as_array(parts["rewards"], "rewards") if is_list(parts.get("rewards")) else None
     if "s_indices" in parts or "a_indices" in parts:
+        if axes is not None and read_axes(axes)[2] != 2:
+            raise InputError(f"a stack has the next state last, so its axes are not {axes}.")
         states, pairs = _listed_pairs(P, parts)
         blocks, rewards = [P], _pair_rewards(P, R, states, pairs)
     else:
-        order: Axes = (0, 1, 2)
-        if not isinstance(P, list) and P.ndim == 3:
-            order = find_axes(P, R, (_count(parts, "states"), _count(parts, "actions")), axes)
-        elif isinstance(P, list) and axes is not None and read_axes(axes) != order:
-            raise InputError("a list of sparse matrices has one for each action: its axes are ASS.")
+        order = _order(P, R, parts, axes, reading)
         blocks = _by_action(P, order)
         states = _labels(parts, "states", blocks[0].shape[0])
         actions = _labels(parts, "actions", len(blocks))
         pairs = [(state, action) for action in actions for state in states]
-        rewards = _product_rewards(R, order, blocks, states, pairs)
-        if len(actions) == len(states) > 1 and getattr(R, "ndim", 0) == 2:
+        if getattr(R, "ndim", 0) == 2 and has_vector_per_action(parts["rewards"], len(actions)):
+            R = R.T
+        elif len(actions) == len(states) > 1 and getattr(R, "ndim", 0) == 2:
             reading.remarks.append("read the square table of rewards with one row for each state.")
+        rewards = _product_rewards(R, order, blocks, states, pairs)
     rows = _probabilities(blocks, states, reading)
     if R is None and parts.get("rewards") is not None:
         rewards = by_label(parts["rewards"], "states to rewards")
@@ -47,8 +55,41 @@ def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
     parts["transitions"], parts["rewards"] = _available(states, pairs, rows, rewards, parts)
 
 
+def _order(P: Any, R: Any, parts: Parts, axes: Any, reading: Reading) -> Axes:
+    """Return the axes of the transitions. Lists of different lengths hold each state's actions."""
+    given = None if axes is None else read_axes(axes)
+    if isinstance(P, list) and given not in (None, ASS):
+        raise InputError("a list of sparse matrices has one for each action: its axes are ASS.")
+    lacking = _lacking(P)
+    if lacking and (P.ndim != 3 or given not in (None, SAS) or len(P) != P.shape[2]):
+        raise InputError(f"the transitions {_NOT_FULL}")
+    if (lacking or _lacking(R)) and getattr(R, "ndim", 0) > 1 and _lacking(R) != lacking:
+        raise InputError("the lists of rewards and of transitions differ in length.")
+    if lacking:
+        if parts.get("actions") is not None:
+            raise InputError("a short list does not say which action it lacks. Write null there.")
+        reading.assume("read the lists of different lengths as each state's actions.")
+        return SAS
+    if isinstance(P, list) or P.ndim < 3:
+        if given is not None and given[2] < given[1]:
+            raise InputError(f"a lone matrix has a row for each state, so its axes are not {axes}.")
+        return given or ASS
+    return find_axes(P, R, (_count(parts, "states"), _count(parts, "actions")), axes)
+
+
+def _lacking(array: Any) -> set[tuple[int, ...]]:
+    """Return the places, along the first two axes, that lie past the end of a short list."""
+    if not isinstance(array, np.ndarray) or array.dtype != object:
+        return set()
+    return {tuple(place[:2]) for place in np.argwhere(array == _ABSENT).tolist()}
+
+
 def _is_sparse(value: Any) -> bool:
     return hasattr(value, "tocsr")
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or value is _ABSENT
 
 
 def _is_masked(value: Any) -> bool:
@@ -84,15 +125,14 @@ def _nested(items: list[Any], what: str) -> Any:
     if len(kinds) == 1 and None not in kinds:
         return np.array(items)
     shape, level = [len(items)], items
-    while level and any(map(is_list, level)) and len(shape) < 5:
-        lengths = {len(item) if is_list(item) else None for item in level}
-        if len(lengths) > 1:
-            raise InputError(
-                f"the {what} are not a full array: the lists at depth {len(shape) + 1} differ in "
-                "length. For action sets that differ by state, write state -> action -> row."
-            )
-        shape.append(len(level[0]))
-        level = [entry for item in level for entry in item]
+    while (lengths := {len(item) for item in level if is_list(item)}) and len(shape) < 5:
+        others = [item for item in level if not is_list(item)]
+        if (len(lengths) > 1 and len(shape) > 1) or not all(map(_is_blank, others)):
+            raise InputError(f"the {what} {_NOT_FULL}")
+        shape.append(width := max(lengths))
+        require_at_most(len(level) * width, MAX_ENTRIES, "entries")
+        lines = (item if is_list(item) else [item] * width for item in level)
+        level = [x for line in lines for x in chain(line, [_ABSENT] * (width - len(line)))]
     return np.fromiter(level, object, len(level)).reshape(shape)
 
 
@@ -169,7 +209,7 @@ def _rows(matrix: Any, states: Sequence[str], spell: Any = _scalars) -> list[dic
 def _printed(values: Any) -> list[str]:
     """Print each distinct number once."""
     different, positions = np.unique(values, return_inverse=True)
-    return list(map(list(map(str, _scalars(different))).__getitem__, positions.tolist()))
+    return list(map(list(map(float_text, _scalars(different))).__getitem__, positions.tolist()))
 
 
 def _probabilities(blocks: list[Any], states: Sequence[str], reading: Reading) -> list[Any]:
@@ -210,29 +250,33 @@ def _product_rewards(
         if (len(matrices), matrices[0].shape[0]) != (m, n):
             raise InputError("rewards with three axes need the shape of the transitions.")
         return _grouped(pairs, [row for matrix in matrices for row in _rows(matrix, states)])
-    if R.shape not in ((n,), (n, m), (m, n)):
+    if R.shape not in ((n,), (n, m)):
         raise InputError(
             f"the rewards have the shape {R.shape}. With {n} states and {m} actions they need "
-            f"{(n,)}, {(n, m)} or the shape of the transitions."
+            f"{(n,)}, {(n, m)} with one row for each state, or the shape of the transitions."
         )
     R = R.toarray() if _is_sparse(R) else R
     if R.ndim == 1:
         return dict(zip(states, _scalars(R)))
-    return _grouped(pairs, _scalars((R.T if R.shape == (n, m) else R).ravel()))
+    return _grouped(pairs, _scalars(R.T.ravel()))
 
 
 def _available(
     states: Sequence[str], pairs: list[Pair], rows: list[Any], rewards: Any, parts: Parts
 ) -> tuple[dict[str, Any], Any]:
-    """Return the transitions and the rewards without the actions whose reward is -inf."""
+    """Return the transitions and the rewards without the actions that have no row or pay -inf."""
     table = _grouped(pairs, rows)
+    blank = {pair for pair, row in zip(pairs, rows) if row and all(map(_is_blank, row.values()))}
     rewards = None if rewards is None else dict(rewards)
     for state, by_action in list((rewards or {}).items()):
         if isinstance(by_action, dict) and state in table:
             choice = table[state]
             barred = {a for a, paid in by_action.items() if _bars(paid, choice.get(str(a), {}))}
             table[state] = {a: row for a, row in choice.items() if a not in map(str, barred)}
+            barred |= {a for a in by_action if (state, str(a)) in blank}
             rewards[state] = {a: _finite(paid) for a, paid in by_action.items() if a not in barred}
+    for state, action in blank:
+        table[state].pop(action, None)
     terminal = set(parts.get("terminal", ()))
     if stuck := [state for state in states if not table.get(state) and state not in terminal]:
         raise InputError(f"state {quoted(stuck[0])} has no available action. Is it terminal?")

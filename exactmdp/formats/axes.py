@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from exactmdp.algebra.numbers import kind_of, to_ratio
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 
 Axes = tuple[int, int, int]
 """The axes of the action, the state and the next state."""
 
+ASS, SAS, SSA = (0, 1, 2), (1, 0, 2), (2, 0, 1)
 _CONVENTIONS: dict[Axes, str] = {
-    (0, 1, 2): "ASS (pymdptoolbox)",
-    (1, 0, 2): "SAS (QuantEcon)",
-    (2, 0, 1): "SSA (R's MDPtoolbox)",
+    ASS: "ASS (pymdptoolbox)",
+    SAS: "SAS (QuantEcon)",
+    SSA: "SSA (R's MDPtoolbox)",
 }
 
 
@@ -59,8 +60,18 @@ def is_minus_infinity(value: Any) -> bool:
     return isinstance(value, float | np.floating) and value == -np.inf
 
 
+def agreed_axes(own: Any, given: Any) -> Any:
+    """Return the axes that a model states or the caller gives. Both together must agree."""
+    if own is not None and given is not None and read_axes(own) != read_axes(given):
+        raise InputError(
+            f"this model's own axes are {own}, which {option('axes', str(given))} contradicts. "
+            "Leave the option out, or correct the model."
+        )
+    return given if own is None else own
+
+
 def find_axes(P: Any, R: Any, counts: tuple[int | None, int | None], given: Any) -> Axes:
-    """Return the axes that are given, or else the one reading that shapes and row sums leave."""
+    """Return the axes that are given, or else the one reading that the shape leaves."""
     n, m = counts
     fitting = [
         axes
@@ -73,30 +84,30 @@ def find_axes(P: Any, R: Any, counts: tuple[int | None, int | None], given: Any)
         wanted = "(A,S,S), (S,A,S) or (S,S,A)" if given is None else f"the axes {given}"
         labels = "" if counts == (None, None) else " with the states and actions that are listed"
         raise InputError(f"an array of shape {P.shape} does not fit {wanted}{labels}.")
-    if len(fitting) > 1:
-        numbers, rewards = approximate(P), None if R is None else approximate(R)
-        fitting = [axes for axes in fitting if _sums_fit(numbers, rewards, axes)] or fitting
-    cubes = [P] if R is None or R.ndim < 3 else [P, R]
-    if any(
-        not np.array_equal(x.transpose(fitting[0]), x.transpose(a))
-        for a in fitting[1:]
-        for x in cubes
-    ):
+    if len(fitting) == 1:
+        return fitting[0]
+    numbers = approximate(P)
+    by_middle, by_last = _sums_to_one(numbers, 1), _sums_to_one(numbers, 2)
+    if by_middle and not by_last:
+        raise InputError(
+            f"an array of shape {P.shape} that sums to 1 along its middle axis can be read as "
+            f"{_CONVENTIONS[SSA]} or as one matrix for each action whose columns sum to 1. Choose "
+            f"with {option('axes', 'SSA')} or {option('axes', 'ATS')}, where T is the next state."
+        )
+    if by_last and not by_middle:
+        fitting.remove(SSA)
+    cubes = [P, R] if getattr(R, "shape", None) == P.shape else [P]
+    if any(not np.array_equal(x, x.transpose(axes)) for axes in fitting for x in cubes):
         raise InputError(
             f"an array of shape {P.shape} can be read as "
-            f"{' or '.join(_CONVENTIONS[axes] for axes in fitting)}, and these differ. "
-            "Choose one with --axes (axes= in Python)."
+            f"{' or '.join(_CONVENTIONS[axes] for axes in fitting)}, and these differ. Choose with "
+            f"{' or '.join(option('axes', _CONVENTIONS[axes][:3]) for axes in fitting)}."
         )
-    return fitting[0]
+    return ASS
 
 
-def _sums_fit(P: Any, R: Any, axes: Axes) -> bool:
-    """Tell whether every row could be a rounded distribution, or one that is left out."""
+def _sums_to_one(P: Any, axis: int) -> bool:
+    """Tell whether every line along an axis could be a rounded distribution, or is left out."""
     with np.errstate(all="ignore"):
-        sums = P.transpose(axes).sum(axis=2, dtype=float)
-        fits = (abs(sums - 1) <= 0.05) | (sums == 0)
-    if R is not None and R.shape == sums.T.shape:
-        fits |= np.isneginf(R.T)
-    elif R is not None and R.shape == P.shape:
-        fits |= np.isneginf(R.transpose(axes)).any(axis=2)
-    return bool(fits.all())
+        sums = np.nansum(P, axis=axis, dtype=float)
+    return bool(((abs(sums - 1) <= 0.05) | (sums == 0)).all())

@@ -5,11 +5,18 @@ from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
 from exactmdp.algebra.rows import Row
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 from exactmdp.formats.options import Options, new_reading
 from exactmdp.formats.schema import read_model
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.names import in_number_order
+
+_HARMLESS_WRAPPERS = {
+    *("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics"),
+    *("RenderCollection", "RecordVideo", "HumanRendering"),
+}
+"""Gymnasium's wrappers that leave states, actions, transitions and rewards as they are."""
+_TABLE_ALONE = "To read the table regardless, pass env.unwrapped.P."
 
 
 def as_document(source: Any) -> Any:
@@ -27,9 +34,35 @@ def _gymnasium(env: Any) -> dict[str, Any]:
             "this environment has no transition table, env.unwrapped.P. FrozenLake, CliffWalking "
             "and Taxi have one."
         )
+    while env is not core:
+        if not (_is_gymnasium_s(type(env)) and type(env).__name__ in _HARMLESS_WRAPPERS):
+            raise InputError(
+                f"the wrapper {type(env).__name__} could change the model, and is no part of the "
+                "table P. To read the environment without its wrappers, pass env.unwrapped."
+            )
+        env = env.env
     if getattr(core, "fickle_passenger", False):
-        raise InputError("a fickle passenger acts outside the table P, so P is not this model.")
-    return {"transitions": table}
+        raise InputError(f"a fickle passenger acts outside the table P. {_TABLE_ALONE}")
+    # The last class to define `step` is the abstract Env, and the one before it made the table.
+    if sum("step" in getattr(x, "__dict__", ()) for x in (core, *type(core).__mro__)) > 2:
+        raise InputError(
+            f"{type(core).__name__} overrides step(), so it could depart from the table P. "
+            f"{_TABLE_ALONE}"
+        )
+    return {"transitions": table, "axes": "SAS"}
+
+
+def _is_gymnasium_s(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] in ("gymnasium", "gym")
+
+
+def _read(document: dict[str, Any], options: Options) -> Kernel:
+    from exactmdp.formats.axes import agreed_axes
+
+    agreed_axes(document.get("axes"), options.get("axes"))
+    if options.get("columns") is not None:
+        raise InputError(f"{option('columns')} applies only to an edge list.")
+    return read_model(document, options, new_reading(options))
 
 
 def _quantecon(ddp: Any) -> dict[str, Any]:
@@ -44,17 +77,18 @@ def _quantecon(ddp: Any) -> dict[str, Any]:
 def from_gymnasium(env: Any, **options: Unpack[Options]) -> Kernel:
     """Read the table `env.unwrapped.P`, with its rewards and its `terminated` flags.
 
-    Wrappers, such as a time limit, are not part of the table. Pass `discount`, which it lacks.
+    Pass `discount`, which the table lacks. A time limit is left out, and a wrapper that could change
+    the model is refused.
 
     >>> from_gymnasium({0: {0: [(1.0, 1, -1, True)]}, 1: {0: [(1.0, 0, 0, False)]}}).states
     ('0', '1', '__end__')
     """
-    return read_model(_gymnasium(env), options, new_reading(options))
+    return _read(_gymnasium(env), options)
 
 
 def from_quantecon(ddp: Any, **options: Unpack[Options]) -> Kernel:
     """Read a `DiscreteDP` in either of its forms, with its rewards and its discount."""
-    return read_model(_quantecon(ddp), options, new_reading(options))
+    return _read(_quantecon(ddp), options)
 
 
 def from_arrays(
@@ -70,9 +104,9 @@ def from_arrays(
 ) -> Kernel:
     """Read transitions from an array, nested lists, or one scipy.sparse matrix for each action.
 
-    `axes` is "ASS", "SAS" or "SSA", and is needed only where the shape and the row sums leave two
-    readings. R has the shape (S,), (S,A) or that of P, with -inf for an unavailable action. With
-    `s_indices` and `a_indices`, P is a stack of rows, as in QuantEcon.
+    `axes` is "ASS", "SAS" or "SSA", and is needed only with as many states as actions. R has the
+    shape (S,), (S,A) or that of P, or is a tuple of one numpy vector for each action, with -inf for
+    an unavailable action. With `s_indices` and `a_indices`, P is a stack of rows, as in QuantEcon.
 
     >>> from_arrays([[[0.5, 0.5], [0, 1]]], [1, 0], discount=0.9).row(0, 0)
     {'0': Fraction(1, 2), '1': Fraction(1, 2)}
@@ -82,7 +116,7 @@ def from_arrays(
     document = {"states": states, "actions": actions, "terminal": terminal, "rewards": R}
     document |= {"s_indices": s_indices, "a_indices": a_indices}
     transitions = as_array(P, "transitions")
-    return read_model(document | {"transitions": transitions}, options, new_reading(options))
+    return _read(document | {"transitions": transitions}, options)
 
 
 class Arrays(NamedTuple):

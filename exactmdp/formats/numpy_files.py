@@ -13,7 +13,7 @@ import numpy as np
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
-from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.errors import InputError, OutOfBudget, listed
 from exactmdp.formats.schema import read_model
 from exactmdp.model import Kernel
 from exactmdp.model.limits import MAX_BYTES, MAX_ENTRIES, require_at_most
@@ -24,6 +24,8 @@ _DAMAGE = (
     *(ValueError, TypeError, OSError, EOFError, RuntimeError, SyntaxError, OverflowError),
     *(zipfile.BadZipFile, zlib.error, tokenize.TokenError),
 )
+_BYSTANDERS = {"v", "values", "policy", "pi", "start", "initial", "mu", "mu0", "p0"}
+"""The usual names of a solution and of a start distribution, which are no part of a model."""
 
 
 def parse_numpy(data: bytes) -> Any:
@@ -43,11 +45,17 @@ def parse_numpy(data: bytes) -> Any:
             "this is one scipy.sparse matrix, which does not say what its rows are. In Python, "
             "pass one matrix for each action to exactmdp.from_arrays."
         )
-    if len(arrays) == 1:
+    if len(arrays) == 1 and "cost" not in folded(min(arrays)):
         return arrays.popitem()[1]
     named = {NAMES["model"].get(folded(key)) for key in arrays}
     if "Q" in arrays and "transitions" not in named:
         arrays["transitions"] = arrays.pop("Q")  # QuantEcon's name
+    known = NAMES["model"].keys() | _BYSTANDERS
+    if unknown := [key for key, x in arrays.items() if x.ndim and folded(key) not in known]:
+        raise InputError(
+            f"the arrays {listed(unknown)} have unknown names, and could change the model. Name "
+            "them P, R, states, actions or terminal, or save the file without them."
+        )
     return arrays
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
 from exactmdp.display import Displayable
@@ -120,8 +120,31 @@ def read_reward(
         raise error.within("rewards") from None
 
 
+def has_vector_per_action(written: Any, actions: int) -> bool:
+    """Tell pymdptoolbox's tuple of numpy vectors, one for each action, from a row for each state.
+
+    Any other sequence of numpy vectors could be either, and is refused unless its shape settles it.
+    """
+    if getattr(written, "ndim", 1) > 1 or len(plain(written)) != actions:
+        return False
+    if not all(getattr(vector, "ndim", 0) == 1 for vector in written):
+        return False
+    if len(lengths := {len(plain(vector)) for vector in written}) > 1:
+        return False
+    if isinstance(written, tuple) or lengths != {actions}:
+        return True
+    if any(written[i][j] != written[j][i] for i in range(actions) for j in range(i)):
+        raise InputError(
+            f"{actions} vectors of {actions} rewards could be one for each state or one for each "
+            "action. Pass np.array(R) for the first, or tuple(R) for the second."
+        )
+    return False
+
+
 def _by_position(space: Space, written: Any) -> dict[str, Any]:
     """Label a list with one number, or one list of numbers by action, for each state."""
+    if has_vector_per_action(written, max(map(len, space.actions))):
+        written = list(zip(*(labelled(space.states, x, "states").values() for x in written)))
     table = labelled(space.states, written, "states")
     for (state, value), actions in zip(table.items(), space.actions):
         if is_list(value):
