@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium import wrappers
 from gymnasium.envs.toy_text import FrozenLakeEnv
@@ -34,16 +35,23 @@ def test_a_tuple_of_vectors_has_one_for_each_action():
     """This is how a pymdptoolbox solver holds its P and its R."""
     assert SQUARE.rewards == {"0": {"0": 1, "1": 2}, "1": {"0": 3, "1": 5}}
     assert from_arrays(tuple(CUBE), tuple(BY_STATE.T), axes="ASS", discount=0.5) == SQUARE
-    assert SQUARE.reward(tuple(BY_STATE.T)) == SQUARE.rewards
+    assert from_arrays(TALL).reward(tuple(np.eye(2, 3)))["1"] == {"0": 0, "1": 1}
 
 
-def test_a_square_list_of_vectors_is_refused_until_it_is_settled():
-    vectors = list(BY_STATE.T)
-    for read in (lambda R: from_arrays(CUBE, R, axes="ASS").rewards, SQUARE.reward):
-        with pytest.raises(InputError, match=r"each state or .* each action.*np.array.*tuple"):
-            read(vectors)
-        assert read(tuple(vectors))["0"]["1"] == 2
-        assert read(np.array(vectors))["0"]["1"] == 3
+@pytest.mark.parametrize(
+    ("vectors", "read"),
+    [
+        (list(BY_STATE.T), lambda R: from_arrays(CUBE, R, axes="ASS").rewards),
+        (tuple(BY_STATE.T.tolist()), lambda R: from_arrays(CUBE, R, axes="ASS").rewards),
+        (tuple(BY_STATE.T), lambda R: from_arrays(CUBE, R, axes="SAS").rewards),
+        (tuple(BY_STATE.T), SQUARE.reward),
+    ],
+)
+def test_other_square_sequences_of_vectors_are_refused_until_they_are_settled(vectors, read):
+    with pytest.raises(InputError, match=r"each state or .* each action.*np.array\(R\).T"):
+        read(vectors)
+    assert read(np.array(vectors).T)["0"]["1"] == 2
+    assert read(np.array(vectors))["0"]["1"] == 3
 
 
 def test_a_table_of_rewards_has_a_row_for_each_state_at_every_size():
@@ -105,6 +113,10 @@ RAGGED = [[[0.5, 0.5], [1, 0]], [[0, 1]]]
         (CUBE[0], None, {"axes": "ATS"}, "axes"),
         (CUBE[0], None, {"axes": "nonsense"}, "axes"),
         (CUBE[0], None, {"axes": "SSA", "s_indices": [0, 1], "a_indices": [0, 0]}, "axes"),
+        (CUBE, None, {"axes": "a,s2,s1"}, "the axes are"),
+        (CUBE.transpose(0, 2, 1), [csr_matrix(BY_STATE)] * 2, {"axes": "ATS"}, "next state first"),
+        ([[np.ma.array([1, 0.5], mask=[0, 1])] * 2], None, {}, "masked"),
+        ([[pd.Series([1, 0], index=[1, 0])] * 2], None, {}, "pandas"),
         (TALL, None, {"columns": "state=From"}, "columns="),
     ],
 )

@@ -43,9 +43,10 @@ def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
         states = _labels(parts, "states", blocks[0].shape[0])
         actions = _labels(parts, "actions", len(blocks))
         pairs = [(state, action) for action in actions for state in states]
-        if getattr(R, "ndim", 0) == 2 and has_vector_per_action(parts["rewards"], len(actions)):
+        is_table = getattr(R, "ndim", 0) == 2
+        if is_table and has_vector_per_action(parts["rewards"], len(actions), order == ASS):
             R = R.T
-        elif len(actions) == len(states) > 1 and getattr(R, "ndim", 0) == 2:
+        elif len(actions) == len(states) > 1 and is_table:
             reading.remarks.append("read the square table of rewards with one row for each state.")
         rewards = _product_rewards(R, order, blocks, states, pairs)
     rows = _probabilities(blocks, states, reading)
@@ -92,26 +93,26 @@ def _is_blank(value: Any) -> bool:
     return value is None or value is _ABSENT
 
 
-def _is_masked(value: Any) -> bool:
-    return hasattr(value, "filled") and bool(np.any(value.mask))
+def _unmasked(value: Any, what: str) -> Any:
+    if hasattr(value, "filled") and np.any(value.mask):
+        raise InputError(
+            f"the {what} have masked entries. Fill them: a reward of -inf rules an action out."
+        )
+    return plain(value)
 
 
 def as_array(written: Any, what: str) -> Any:
     """Return an array, a sparse matrix, or a list of one sparse matrix for each action."""
     if _is_sparse(written):
         return written if written.ndim == 2 else as_array(written.toarray(), what)
-    if not is_list(written := plain(written)):
+    if not is_list(written := _unmasked(written, what)):
         raise InputError(f"expected the {what} as an array, found {kind_of(written)}.")
-    if any(map(_is_masked, [written] if isinstance(written, np.ndarray) else written)):
-        raise InputError(
-            f"the {what} have masked entries. Fill them: a reward of -inf rules an action out."
-        )
     if isinstance(written, np.ndarray) and (written.dtype != object or written.ndim > 1):
         array = np.asarray(written)
     elif any(map(_is_sparse, written)):
         return [as_array(matrix, what) for matrix in written]
     else:
-        array = _nested(list(map(plain, written)), what)
+        array = _nested([_unmasked(item, what) for item in written], what)
     if array.dtype.kind not in "fiuUO":
         raise InputError(f"the {what} hold {array.dtype} values, not real numbers.")
     if not 0 < array.ndim < 4 or not array.size:
@@ -131,7 +132,7 @@ def _nested(items: list[Any], what: str) -> Any:
             raise InputError(f"the {what} {_NOT_FULL}")
         shape.append(width := max(lengths))
         require_at_most(len(level) * width, MAX_ENTRIES, "entries")
-        lines = (item if is_list(item) else [item] * width for item in level)
+        lines = (_unmasked(x, what) if is_list(x) else [x] * width for x in level)
         level = [x for line in lines for x in chain(line, [_ABSENT] * (width - len(line)))]
     return np.fromiter(level, object, len(level)).reshape(shape)
 
@@ -246,6 +247,8 @@ def _product_rewards(
         return None
     n, m = len(states), len(blocks)
     if isinstance(R, list) or R.ndim == 3 or (m == 1 < n and R.shape == (n, n)):
+        if order[2] < order[1] and getattr(R, "ndim", 0) != 3:
+            raise InputError("with the next state first, give the rewards the transitions' shape.")
         matrices = _by_action(R, order)
         if (len(matrices), matrices[0].shape[0]) != (m, n):
             raise InputError("rewards with three axes need the shape of the transitions.")

@@ -1,5 +1,6 @@
 """Which axis of a transition array is the action, the state and the next state."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def read_axes(written: Any) -> Axes:
     ((1, 0, 2), (0, 2, 1))
     """
     text = "".join(map(str, written)) if isinstance(written, list | tuple) else str(written)
-    letters = "".join(filter(str.isalpha, text.upper().replace("S'", "T")))
+    letters = re.sub(r"[\s,()\[\]_>-]", "", re.sub("S['\u2019\u2032]", "T", text.upper()))
     if "T" not in letters:
         letters = "T".join(letters.rsplit("S", 1))
     if sorted(letters) != ["A", "S", "T"]:

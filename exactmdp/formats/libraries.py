@@ -77,8 +77,8 @@ def _quantecon(ddp: Any) -> dict[str, Any]:
 def from_gymnasium(env: Any, **options: Unpack[Options]) -> Kernel:
     """Read the table `env.unwrapped.P`, with its rewards and its `terminated` flags.
 
-    Pass `discount`, which the table lacks. A time limit is left out, and a wrapper that could change
-    the model is refused.
+    Pass `discount`, which the table lacks. A time limit is left out, and a wrapper that could
+    change the model is refused.
 
     >>> from_gymnasium({0: {0: [(1.0, 1, -1, True)]}, 1: {0: [(1.0, 0, 0, False)]}}).states
     ('0', '1', '__end__')

@@ -120,23 +120,26 @@ def read_reward(
         raise error.within("rewards") from None
 
 
-def has_vector_per_action(written: Any, actions: int) -> bool:
-    """Tell pymdptoolbox's tuple of numpy vectors, one for each action, from a row for each state.
+def has_vector_per_action(written: Any, actions: int, toolbox: bool = False) -> bool:
+    """Tell whether a sequence of reward vectors has one for each action, not one for each state.
 
-    Any other sequence of numpy vectors could be either, and is refused unless its shape settles it.
+    The shape settles it or, beside transitions in pymdptoolbox's order, that `toolbox`'s habit of
+    a tuple of numpy vectors. Nested lists and an array with two axes have a row for each state.
     """
     if getattr(written, "ndim", 1) > 1 or len(plain(written)) != actions:
         return False
-    if not all(getattr(vector, "ndim", 0) == 1 for vector in written):
+    arrays = all(getattr(vector, "ndim", 0) == 1 for vector in written)
+    lists = isinstance(written, tuple) and all(isinstance(vector, list) for vector in written)
+    if not (arrays or lists) or len(lengths := {len(plain(x)) for x in written}) > 1:
         return False
-    if len(lengths := {len(plain(vector)) for vector in written}) > 1:
-        return False
-    if isinstance(written, tuple) or lengths != {actions}:
+    if lengths != {actions} or (toolbox and arrays and isinstance(written, tuple)):
         return True
+    if any(is_list(x[0]) for x in written):
+        return False
     if any(written[i][j] != written[j][i] for i in range(actions) for j in range(i)):
         raise InputError(
             f"{actions} vectors of {actions} rewards could be one for each state or one for each "
-            "action. Pass np.array(R) for the first, or tuple(R) for the second."
+            "action. Pass np.array(R) for the first, or np.array(R).T for the second."
         )
     return False
 
