@@ -31,7 +31,7 @@ _NOT_FULL = (
 def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
     """Replace a model's arrays by mappings, without the actions that are unavailable."""
     P = as_array(written, "transitions")
-    R = as_array(parts["rewards"], "rewards") if is_list(parts.get("rewards")) else None
+    R: Any = as_array(parts["rewards"], "rewards") if is_list(parts.get("rewards")) else None
     if "s_indices" in parts or "a_indices" in parts:
         if axes is not None and read_axes(axes)[2] != 2:
             raise InputError(f"a stack has the next state last, so its axes are not {axes}.")
