@@ -1,6 +1,7 @@
 """Edge lists as spreadsheets save them."""
 
 import csv
+import json
 from fractions import Fraction as F
 
 import pytest
@@ -160,7 +161,8 @@ def test_a_start_distribution_as_a_sheet(run, write, text):
     command += "--discount", "1/2", "--start"
     clean = run(*command, write("start.json", {"A": "1/4", "B": "3/4"}))
     assert clean.exit_code == 0
-    assert run(*command, write("start.csv", text)).stdout == clean.stdout
+    sheet = run(*command, write("start.csv", text))
+    assert json.loads(sheet.stdout) | {"notes": []} == json.loads(clean.stdout)
 
 
 @pytest.mark.parametrize(

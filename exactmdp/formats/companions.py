@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Unpack
 
+from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
 from exactmdp.algebra.numbers import fraction, to_ratio
 from exactmdp.errors import InputError, listed, option
@@ -205,7 +206,7 @@ def _as_meant(
         changes = [reading.meant(value, in_row=True) for value in line]
         row = [old if new is None else fraction(*new) for old, new in zip(rows[i], changes)]
         if any(changes) and sum(row) == 1:
-            meant[i] = row, {str(value): new for value, new in zip(line, changes) if new}
+            meant[i] = row, {float_text(value): new for value, new in zip(line, changes) if new}
     if in_force or any(sum(rows[i]) != 1 for i in meant):
         for i, (row, doubles) in meant.items():
             rows[i] = row
