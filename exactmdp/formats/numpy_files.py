@@ -51,7 +51,8 @@ def parse_numpy(data: bytes) -> Any:
     if "Q" in arrays and "transitions" not in named:
         arrays["transitions"] = arrays.pop("Q")  # QuantEcon's name
     known = NAMES["model"].keys() | _BYSTANDERS
-    if unknown := [key for key, x in arrays.items() if x.ndim and folded(key) not in known]:
+    unknown = [key for key, x in arrays.items() if x.ndim and folded(key) not in known]
+    if unknown and ("transitions" in arrays or named & {"transitions", "matrices"}):
         raise InputError(
             f"the arrays {listed(unknown)} have unknown names, and could change the model. Name "
             "them P, R, states, actions or terminal, or save the file without them."

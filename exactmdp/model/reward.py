@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal
 
 from exactmdp.algebra.matrices import is_list, plain
@@ -149,11 +150,12 @@ def _by_position(space: Space, written: Any) -> dict[str, Any]:
     if has_vector_per_action(written, max(map(len, space.actions))):
         written = list(zip(*(labelled(space.states, x, "states").values() for x in written)))
     table = labelled(space.states, written, "states")
+    moving = {*space.actions} - {(STAY,)}
     for (state, value), actions in zip(table.items(), space.actions):
         if is_list(value):
-            if any(map(is_list, value)) or len({*space.actions} - {(STAY,)}) > 1:
+            if any(map(is_list, value)) or len(moving) > 1:
                 raise InputError("a nested list is in doubt here. Write state -> action -> reward.")
-            labels = tuple(map(str, range(len(value)))) if actions == (STAY,) else actions
+            labels = min(moving) if moving and actions == (STAY,) and len(value) > 1 else actions
             table[state] = labelled(labels, value, "actions")
     return table
 
@@ -166,6 +168,10 @@ class _Reader:
         self.reading = reading
         self.terminal = terminal
         self.known: dict[str, Fraction] = {}
+
+    @cached_property
+    def _actions(self) -> set[str]:
+        return set().union(*self.space.actions)
 
     def read(self, table: dict[str, Any]) -> Reward:
         space, kind = self.space, _kind(table)
@@ -197,7 +203,9 @@ class _Reader:
             return
         amounts = {action: read(paid, s, action) for action, paid in by_action.items()}
         if space.states[s] in self.terminal and len(set(amounts.values())) == 1:
-            amounts = {STAY: amounts.popitem()[1]}  # the actions that `stay` has replaced
+            amount = next(iter(amounts.values()))
+            if amount in (0, ZERO_ROW) or amounts.keys() <= self._actions:
+                amounts = {STAY: amount}  # the actions that `stay` has replaced
         for action, amount in amounts.items():
             data[space.find_row(s, action)] = amount
 
