@@ -46,7 +46,7 @@ T:
     [
         TYPED,
         YAML,
-        {"beta": "9/10", "Transitions": TABLE, "version": 1},
+        {"beta": "9/10", "Transitions": TABLE, "version": 1, "axes": "SAS"},
         STATES | {"matrices": {"wait": WAIT, "go": GO}},
         STATES | {"P": {"wait": WAIT, "go": GO}},
         STATES | {"P": {a: {s: TABLE[s][a] for s in TABLE} for a in ("go", "wait")}},
@@ -61,7 +61,7 @@ def test_shapes_give_one_model(write, content):
 
 
 def test_a_bare_mapping_is_a_model(write):
-    assert load(write("p.json", TABLE), discount="0.9") == MODEL
+    assert load(write("p.json", TABLE), discount="0.9", axes="SAS") == MODEL
     assert load(write("p.json", {"A": {"go": {"S": 1}}, "S": {}})).states == ("A", "S")
 
 
@@ -165,7 +165,9 @@ def test_one_float_reading_for_all_files(write):
 )
 def test_a_discount_is_borrowed_unless_a_key_could_be_one(run, write, extra, borrows):
     save(MODEL, "p.json")
-    result = run("compare", "p.json", write("q.json", {"transitions": TABLE} | extra))
+    result = run(
+        "compare", "p.json", write("q.json", {"transitions": TABLE, "axes": "SAS"} | extra)
+    )
     assert result.exit_code == (0 if borrows else 2)
     assert f'ignored the keys "{next(iter(extra))}"' in result.stderr
 
@@ -304,7 +306,7 @@ def test_mutated_structures_give_a_model_or_an_input_error(write):
     [
         ("r.json", {"high": {"go": "1/2"}}),
         ("r.json", {"rewards": {"high": {"go": 0.5}}}),
-        ("r.json", {"P": TABLE, "R": [[0, 0], [0, 0.5]]}),
+        ("r.json", {"P": TABLE, "axes": "SAS", "R": [[0, 0], [0, 0.5]]}),
         ("r.json", [{"state": "high", "action": "go", "reward": 0.5}]),
         ("r.yaml", "high:\n  go: 1/2"),
         ("r.csv", "Rewards\nAction;State;Value\ngo;high;0,5\n"),

@@ -6,7 +6,8 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of, to_fraction
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.lookalikes import refuse_lookalikes
 from exactmdp.formats.options import Options
 from exactmdp.formats.sources import Sheet
 from exactmdp.model import Kernel
@@ -18,7 +19,6 @@ Parts = dict[str, Any]
 """The parts of a model by role, still as written."""
 
 VERSION = 1
-NO_DISCOUNT = 'the model has no discount. Add "discount" to it, or pass --discount.'
 _PLAIN = {"version", "discount", "states", "transitions", "rewards", "ends"}
 
 
@@ -31,13 +31,19 @@ def read_model(
         from exactmdp.formats.keyed import own_rewards
 
         parts["rewards"] = own_rewards(parts["rewards"], options, reading)
-    if not _is_plain(parts):
+    if isinstance(document, Sheet):
+        options = {**options, "axes": None}
+    is_flat = isinstance(document, Sheet) or is_list(parts.get("transitions"))
+    if options.get("axes") is not None or not _is_plain(parts):
         from exactmdp.formats.shapes import reshape
 
         reshape(parts, options, reading)
+    if not is_flat:
+        refuse_lookalikes(parts)
     given = options.get("discount")
     discount = parts.get("discount") if given is None else given
-    missing = [NO_DISCOUNT] if needs_discount and discount is None else []
+    no_discount = f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
+    missing = [no_discount] if needs_discount and discount is None else []
     others = map(parts.get, ("states", "rewards", "terminal", "ends"))
     try:
         kernel = Kernel.read(reading, parts["transitions"], discount, *others)
@@ -64,6 +70,8 @@ def _is_plain(parts: Parts) -> bool:
     if states is not None and (type(states) is not list or states != list(table)):
         return False
     actions = set(chain.from_iterable(table.values()))
+    if states is None and len(actions) == len(table):  # square, so perhaps action -> state -> row
+        return False
     return "terminal" not in {NAMES["state"].get(folded(str(action))) for action in actions}
 
 
@@ -89,12 +97,21 @@ def _parts(document: Any, options: Options, reading: Reading) -> Parts:
     _ignore({key: mapping[key] for key in mapping if key not in named}, parts, reading)
     if "transitions" in parts and "matrices" in parts:
         raise InputError('both "transitions" and "matrices" are given. Keep one.')
-    if "transitions" not in parts and "matrices" not in parts:
-        raise InputError(
-            f'there are no "transitions" among the keys {listed(mapping)}. The state -> action -> '
-            "row mapping goes under that key."
-        )
+    if not parts.keys() & {"transitions", "matrices"} and not is_records(parts.get("states")):
+        raise InputError(_no_transitions(mapping, keys))
     return parts
+
+
+def _no_transitions(mapping: dict[str, Any], keys: dict[str, str]) -> str:
+    problem = f'there are no "transitions" among the keys {listed(mapping)}.'
+    for key in filter(None, map(keys.get, ("actions", "states"))):
+        if isinstance(mapping[key], Mapping):
+            return (
+                f'{problem} If {quoted(key)} holds them, rename it: "matrices" if '
+                f'{listed(map(str, mapping[key]))} are actions, and "transitions" if they are '
+                "states."
+            )
+    return f"{problem} The state -> action -> row mapping goes under that key."
 
 
 def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
@@ -132,9 +149,11 @@ def _refuse_misspelt_wrapper(document: Any) -> None:
 
 
 def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
-    """Report unknown keys, refuse near misses, and mark any that could be the discount."""
+    """Report unknown keys, refuse those that could matter, and mark a possible discount."""
     if not unknown:
         return
+    from exactmdp.formats.unread_keys import refuse_unread
+
     tables = [key for key, value in unknown.items() if isinstance(value, Mapping) or is_list(value)]
     refuse_near_misses(tables, "model", parts)
     # A single value, such as n_states, could only have been meant as the discount.
@@ -143,8 +162,10 @@ def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
     # One that names a state, and is no count, may also have been meant as the terminal state.
     table = parts.get("transitions")
     states = table if isinstance(table, Mapping) else ()
-    naming = [k for k, v in unknown.items() if isinstance(v, str) and v in states and k[:1] != "n"]
+    single = (key for key, value in unknown.items() if isinstance(value, str) and value in states)
+    naming = [key for key in single if not (key.startswith("n_") and unknown[key].isdigit())]
     refuse_near_misses(naming, "model", others - {"terminal"} | parts.keys())
+    refuse_unread(unknown)
     reading.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
     doubtful = next((key for key in unknown if could_be_discount(key, unknown[key])), None)
     if doubtful is not None and "discount" not in parts:

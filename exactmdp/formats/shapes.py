@@ -6,14 +6,15 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.nesting import is_by_action, is_order
 from exactmdp.formats.options import Options
-from exactmdp.formats.schema import Parts
+from exactmdp.formats.schema import Parts, is_records
+from exactmdp.formats.unread_keys import refuse_unread
 from exactmdp.model.limits import MAX_PROBLEMS, MAX_STATES, require_at_most
 from exactmdp.model.names import (
     NAMES,
     folded,
-    numbering,
     out_of_order,
     refuse_near_misses,
     roles,
@@ -31,11 +32,14 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
     if "state_rewards" in parts:
         set_rewards(parts, _by_state(parts.pop("state_rewards"), parts))
     table = parts.get("transitions")
-    if isinstance(table, Mapping) and _is_by_action(by_label(table, "states to actions"), parts):
+    axes = parts.get("axes", options.get("axes"))
+    if isinstance(table, Mapping) and is_by_action(
+        by_label(table, "states to actions"), parts, axes
+    ):
         reading.assume(f"read {listed(map(to_label, table))} as actions, not states.")
         parts["matrices"] = parts.pop("transitions")
     if "matrices" in parts:
-        _from_matrices(parts, reading)
+        _from_matrices(parts, axes, reading)
     elif isinstance(table, Mapping):
         _require_nesting(parts, "SAS", "state -> action -> row")
         _take_flags(parts)
@@ -48,23 +52,21 @@ def reshape(parts: Parts, options: Options, reading: Reading) -> None:
     elif is_list(table):
         from exactmdp.formats.arrays import add_arrays
 
-        add_arrays(table, parts, parts.get("axes", options.get("axes")), reading)
+        add_arrays(table, parts, axes, reading)
     else:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
         )
+    _check_offered(parts.get("offered", {}), parts["transitions"])
 
 
 def _require_nesting(parts: Parts, axes: str, nesting: str) -> None:
     """Refuse the keys that describe an array, where they contradict a mapping."""
-    if "axes" in parts:
-        from exactmdp.formats.axes import read_axes
-
-        if read_axes(parts["axes"]) != read_axes(axes):
-            raise InputError(
-                f'"axes" contradicts these transitions, which are read as {nesting}. Put one '
-                'matrix for each action under "matrices", and leave "axes" out.'
-            )
+    if "axes" in parts and not is_order(parts["axes"], axes):
+        raise InputError(
+            f'"axes" contradicts these transitions, which are read as {nesting}. Put one '
+            'matrix for each action under "matrices", and leave "axes" out.'
+        )
     if parts.keys() & {"s_indices", "a_indices"}:
         raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
 
@@ -97,35 +99,79 @@ def labels_of(written: Any, what: str) -> tuple[str, ...]:
 
 
 def _read_states(parts: Parts, reading: Reading) -> None:
-    """Read the states, which may be records with a name, a terminal flag and a reward."""
+    """Read the states, which may be records with a name, a terminal flag, a reward and actions."""
     written = parts.get("states")
     if written is None:
         return
     if not (isinstance(written, list) and any(isinstance(item, dict) for item in written)):
         parts["states"] = labels_of(written, "state")
         return
-    states, rewards = [], {}
     ignored: dict[str, None] = {}
-    for number, item in enumerate(written, 1):
+    states = _named_records(written, "state", ignored)
+    parts["states"] = tuple(states)
+    for state, flag in _field(states, "terminal").items():
+        _flag(parts, state, to_flag(flag))
+    if rewards := _field(states, "reward"):
+        set_rewards(parts, rewards)
+    table = _field(states, "actions")
+    if not parts.keys() & {"transitions", "matrices"}:
+        _nest_actions(table, parts, ignored)
+    elif any(isinstance(choice, Mapping) or is_records(choice) for choice in table.values()):
+        raise InputError("transitions are given in two places. Keep one.")
+    elif table:
+        parts["offered"] = table
+    if ignored:
+        reading.remarks.append(f"ignored the fields {listed(ignored)} of the states.")
+
+
+def _named_records(items: list[Any], level: str, ignored: dict[str, None]) -> dict[str, Parts]:
+    """Return each record's fields by role, under its name. Other fields are added to `ignored`."""
+    names, records = [], []
+    for number, item in enumerate(items, 1):
         try:
             record = by_label(item, "fields") if isinstance(item, dict) else {"name": item}
-            keys = roles(tuple(record), "state")
+            keys = roles(tuple(record), level)
             if "name" not in keys:
                 raise InputError(f'it has no "name" among {listed(record)}.')
-            states.append(to_label(record[keys["name"]]))
-            if to_flag(record.get(keys.get("terminal", ""))):
-                parts.setdefault("flagged", []).append(states[-1])
+            names.append(to_label(record[keys["name"]]))
+            others = {key: value for key, value in record.items() if key not in keys.values()}
+            if others.keys() - ignored.keys():
+                refuse_near_misses(others, level, ())
+            refuse_unread(others)
         except InputError as error:
-            raise error.within(f"states: item {number}") from None
-        if "reward" in keys and record[keys["reward"]] is not None:
-            rewards[states[-1]] = record[keys["reward"]]
-        ignored.update((key, None) for key in record if key not in keys.values())
-    parts["states"] = label_list(states, "state")
+            raise error.within(f"{level}s: item {number}") from None
+        records.append({role: record[key] for role, key in keys.items()})
+        ignored.update(dict.fromkeys(others))
+    return dict(zip(label_list(names, level), records))
+
+
+def _field(records: dict[str, Parts], role: str) -> dict[str, Any]:
+    return {name: record[role] for name, record in records.items() if record.get(role) is not None}
+
+
+def _nest_actions(table: dict[str, Any], parts: Parts, ignored: dict[str, None]) -> None:
+    """Take the transitions from each state's actions, which are a mapping or records."""
+    if not table:
+        raise InputError('there are no "transitions", and no state has "actions".')
+    rewards = {}
+    for state, choice in table.items():
+        if isinstance(choice, list):
+            try:
+                actions = _named_records(choice, "action", ignored)
+            except InputError as error:
+                raise error.within(f"state {quoted(state)}") from None
+            table[state] = {action: record.get("outcomes") for action, record in actions.items()}
+            if paid := _field(actions, "reward"):
+                rewards[state] = paid
+    parts["transitions"], parts["axes"] = table, "SAS"
     if rewards:
         set_rewards(parts, rewards)
-    if ignored:
-        refuse_near_misses(ignored, "state", ())
-        reading.remarks.append(f"ignored the fields {listed(ignored)} of the states.")
+
+
+def _flag(parts: Parts, state: str, flag: bool) -> None:
+    """Record whether a state is terminal. Every place that says so must agree."""
+    if parts.setdefault("flags", {}).setdefault(state, flag) != flag:
+        raise InputError(f"state {quoted(state)} is marked both terminal and not. Keep one.")
 
 
 def _read_terminal(parts: Parts) -> None:
@@ -134,18 +180,20 @@ def _read_terminal(parts: Parts) -> None:
     written = written.tolist() if hasattr(written, "tolist") else written
     try:
         if isinstance(written, Mapping):
-            labels = [state for state, flag in written.items() if _is_set(flag)]
+            flags = {state: _is_set(flag) for state, flag in by_label(written, "flags").items()}
         elif is_list(written) and written and _is_mask(written, parts):
             states = parts.get("states") or _numbered(parts, len(written))
             if len(states) != len(written):
                 raise InputError(f"there are {len(written)} flags for {len(states)} states.")
-            labels = [state for state, flag in zip(states, written) if to_flag(flag)]
+            flags = dict(zip(map(to_label, states), map(to_flag, written)))
         else:
             labels = [written] if isinstance(written, str | int) else written
-        every = chain(label_list(labels, "state"), parts.pop("flagged", ()))
+            flags = dict.fromkeys(label_list(labels, "state"), True)
     except InputError as error:
         raise error.within("terminal") from None
-    parts["terminal"] = list(dict.fromkeys(every))
+    for state, flag in flags.items():
+        _flag(parts, state, flag)
+    parts["terminal"] = [state for state, flag in parts.get("flags", {}).items() if flag]
 
 
 def _is_mask(flags: Any, parts: Parts) -> bool:
@@ -174,16 +222,29 @@ def _take_flags(parts: Parts) -> None:
     choices = {state: choice for state, choice in table.items() if isinstance(choice, Mapping)}
     actions = set(chain.from_iterable(choices.values()))
     names = {a for a in actions if NAMES["state"].get(folded(str(a))) == "terminal"}
-    flagged = dict.fromkeys(parts["terminal"])
     for state, choice in choices.items() if names else ():
         for name in names.intersection(choice):
             if isinstance(choice[name], bool | str):
-                table[state] = {a: row for a, row in choice.items() if a != name}
-                if to_flag(choice[name]):
-                    flagged[state] = None
-                elif not table[state]:
-                    raise InputError(f"state {quoted(state)} is not terminal, but has no actions.")
-    parts["terminal"] = list(flagged)
+                table[state] = {a: row for a, row in table[state].items() if a != name}
+                _flag(parts, state, to_flag(choice[name]))
+    flags = parts.get("flags", {})
+    for state, flag in flags.items():
+        if not flag and isinstance(table.get(state), Mapping) and not table[state]:
+            raise InputError(f"state {quoted(state)} is not terminal, but has no actions.")
+    parts["terminal"] = [state for state, flag in flags.items() if flag]
+
+
+def _check_offered(offered: Mapping[Any, Any], table: Mapping[str, Any]) -> None:
+    """Hold the table to any lists of each state's own actions."""
+    for state, actions in offered.items():
+        choice = table.get(str(state))
+        if not (is_list(actions) and isinstance(choice, Mapping)):
+            continue
+        if {*map(str, actions)} - {STAY} != {*map(str, choice)} - {STAY}:
+            raise InputError(
+                f"state {quoted(str(state))} lists the actions {listed(map(str, actions))}, "
+                f"but has transitions for {listed(map(str, choice))}. Make them agree."
+            )
 
 
 def _check_actions(parts: Parts, reading: Reading) -> None:
@@ -192,6 +253,9 @@ def _check_actions(parts: Parts, reading: Reading) -> None:
     if written is None:
         return
     if not is_list(written) or not all(isinstance(action, str | int) for action in written):
+        refuse_unread({"actions": written})
+        if isinstance(written, Mapping):
+            _check_offered(written, parts["transitions"])
         reading.remarks.append('ignored "actions": the transitions give each state\'s actions.')
         return
     known = dict.fromkeys(label_list(written, "action"))
@@ -236,32 +300,23 @@ def _is_square(table: Any) -> bool:
     return not any(isinstance(x, str) and x[:1].isalpha() for x in table[0])
 
 
-def _is_by_action(table: dict[str, Any], parts: Parts) -> bool:
-    """Tell whether the `states` list shows the table's outer keys to be actions."""
-    states = set(parts.get("states") or ())
-    apart = bool(states and table) and states.isdisjoint(table)
-    if not table or not all(is_list(value) and len(value) for value in table.values()):
-        by_state = (
-            isinstance(v, Mapping) and v and states >= {*map(str, v)} for v in table.values()
-        )
-        return apart and all(by_state)
-    # Numbered actions share their labels with numbered states, but then their counts settle it.
-    counted = states and numbering(table) and {*table, *parts["terminal"]} != states
-    if all(is_list(value[0]) for value in table.values()) and (apart or counted):
-        return True
-    raise InputError(
-        f"the keys {listed(table)} each hold a list, so they could be states or actions. Put one "
-        'matrix for each action under "matrices", or write state -> action -> row.'
-    )
-
-
-def _from_matrices(parts: Parts, reading: Reading) -> None:
+def _from_matrices(parts: Parts, axes: Any, reading: Reading) -> None:
     """Turn action -> matrix, or action -> state -> row, inside out."""
     matrices = parts.pop("matrices")
     if isinstance(matrices, Mapping):
-        _require_nesting(parts, "ASS", "action -> matrix")
+        keyed = any(isinstance(matrix, Mapping) for matrix in matrices.values())
+        if keyed or not is_order(axes, "ATS"):
+            _require_nesting(parts, "ASS", "action -> matrix")
+            sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
+            could_apply = sizes == {len(matrices)} and parts.get("states") is None
+            if could_apply and axes is not None and not is_order(axes, "ASS"):
+                raise InputError(
+                    f'{option("axes", str(axes))} contradicts "matrices", whose keys are actions. '
+                    'If they are, add "axes": "ASS" to the model.'
+                )
+            axes = None
         matrices = by_label(matrices, "actions to matrices")
-        if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
+        if not keyed:
             order = labels_of(parts.get("actions", tuple(matrices)), "action")
             if set(order) != set(matrices):
                 raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
@@ -276,7 +331,13 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
     if not isinstance(matrices, Mapping):
         from exactmdp.formats.arrays import add_arrays
 
-        add_arrays(matrices, parts, parts.get("axes", "ASS"), reading)
+        if axes is None and _has_column_sums(matrices):
+            raise InputError(
+                "the columns of the matrices sum to 1, and the rows do not. If each column holds "
+                'the transitions from one state, add "axes": "ATS", or pass '
+                f"{option('axes', 'ATS')}."
+            )
+        add_arrays(matrices, parts, axes or "ASS", reading)
         return
     table: dict[str, dict[str, Any]] = {}
     for action, matrix in matrices.items():
@@ -286,6 +347,22 @@ def _from_matrices(parts: Parts, reading: Reading) -> None:
         _refuse_mixed_orders(matrices, table, parts.get("rewards"))
     parts["transitions"] = table
     _check_actions(parts, reading)
+
+
+def _has_column_sums(matrices: Any) -> bool:
+    """Tell whether nested lists hold matrices whose columns are distributions, but not the rows."""
+    import numpy as np
+
+    from exactmdp.formats.axes import approximate
+
+    try:
+        cube = np.array(matrices, dtype=object) if isinstance(matrices, list) else np.empty(0)
+    except ValueError:
+        return False
+    if cube.ndim != 3 or not cube.size:
+        return False
+    cube = approximate(cube)
+    return np.allclose(cube.sum(axis=1), 1) and not np.allclose(cube.sum(axis=2), 1, atol=0.01)
 
 
 def _has_list(value: Any) -> bool:

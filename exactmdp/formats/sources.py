@@ -12,6 +12,7 @@ from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError
 from exactmdp.formats.plain_json import parse_json
 from exactmdp.model.limits import MAX_BYTES
+from exactmdp.model.names import NAMES, folded
 
 Source = str | os.PathLike[str]
 
@@ -29,6 +30,8 @@ FORMATS = {
 }
 _FOREIGN = {".xlsx", ".xls", ".ods", ".mat", ".pkl", ".pickle", ".rds", ".toml", ".xml", ".gz"}
 _FOREIGN |= {".tex", ".pdf", ".png", ".svg", ".html"}
+_PLAIN_TEXT = ("", ".txt", ".dat")
+_KNOWN = "The formats are .json, .yaml, .csv, .tsv, .npy and .npz."
 
 
 class Sheet(NamedTuple):
@@ -37,12 +40,21 @@ class Sheet(NamedTuple):
     text: str
 
 
+def extension_of(path: Source) -> str:
+    """Return a file's extension in lower case, with its dot."""
+    return os.path.splitext(path)[1].lower()
+
+
+def unsupported(path: Source) -> InputError:
+    """Return the error for an extension that names none of the formats."""
+    return InputError(f"{extension_of(path)} is not supported. {_KNOWN}")
+
+
 def format_of(path: Source) -> str | None:
     """Return the format that a file's extension names, if it names one."""
-    extension = os.path.splitext(path)[1].lower()
-    if extension in _FOREIGN:
-        raise InputError(f"{extension} is not supported. Use JSON, YAML, CSV, TSV, .npy or .npz.")
-    return FORMATS.get(extension)
+    if extension_of(path) in _FOREIGN:
+        raise unsupported(path)
+    return FORMATS.get(extension_of(path))
 
 
 def name_of(path: Source) -> str:
@@ -97,7 +109,7 @@ def parse(path: Source, data: bytes) -> Any:
 
         return parse_numpy(data)
     text = decode(data)
-    kind = kind or _opening(text)
+    kind = kind or _opening(path, text)
     if kind == "json":
         return parse_json(text)
     if kind == "yaml":
@@ -124,10 +136,24 @@ def decode(data: bytes) -> str:
     return normalize("NFC", text)
 
 
-def _opening(text: str) -> str:
-    """Tell the format of a file without a known extension from its first line of content."""
-    lines = (line.strip() for line in text[:65536].splitlines())
-    first = next((line for line in lines if line and not line.startswith("#")), "{")
-    if first.startswith(("{", "[", "//", "/*")):
+def _opening(path: Source, text: str) -> str:
+    """Tell the format of a file without a known extension from its first lines of content.
+
+    Other tools' formats are numbers between spaces too, so such a table needs a header.
+    """
+    stripped = (line.strip() for line in text[:65536].splitlines())
+    lines = [line for line in stripped if line and not line.startswith("#")][:10] or ["{"]
+    if extension_of(path) not in _PLAIN_TEXT and not lines[0].startswith(("{", "[")):
+        raise unsupported(path)
+    if lines[0].startswith(("{", "[", "//", "/*")):
         return "json"
-    return "yaml" if re.match(r"---|%YAML|- |[^,;\t]*:(\s|$)", first) else "csv"
+    if re.match(r"---|%YAML|- |[^,;\t]*:(\s|$)", lines[0]):
+        return "yaml"
+    words = (re.split(r'[\s,;|"]+', line) for line in lines)
+    has_header = any(len(NAMES["record"].keys() & map(folded, line)) > 1 for line in words)
+    if has_header or re.search(r"[,;|\t]", lines[0]):
+        return "csv"
+    raise InputError(
+        f"this format is not supported. {_KNOWN} If it is a table with spaces between its "
+        "columns, give it a header, or the extension .csv."
+    )

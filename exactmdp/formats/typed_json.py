@@ -11,16 +11,17 @@ from typing import Any, NoReturn
 from exactmdp.errors import InputError, quoted
 from exactmdp.model.limits import MAX_DEPTH
 
-_SPACE = re.compile(r"(?:[\s\ufeff\u200b]++|(?://|#)[^\n\r]*+|/\*.*?\*/)*+", re.DOTALL)
+# No possessive quantifiers: Python 3.11.2 matches them wrongly after a group.
+_SPACE = re.compile(r"(?:[\s\ufeff\u200b]+|(?://|#)[^\n\r]*|/\*.*?\*/)*", re.DOTALL)
 _STRING = re.compile(
-    r""" "((?:[^"\\\n]|\\.)*+)" | '((?:[^'\\\n]|\\.)*+)'
-    | [\u201c\u201d\u201e]([^"\u201c\u201d\n]*+)["\u201c\u201d] | \u2018([^\u2019\n]*+)\u2019 """,
+    r""" "((?:[^"\\\n]|\\.)*)" | '((?:[^'\\\n]|\\.)*)'
+    | [\u201c\u201d\u201e]([^"\u201c\u201d\n]*)["\u201c\u201d] | \u2018([^\u2019\n]*)\u2019 """,
     re.VERBOSE,
 )
 # Anything up to the next mark or comment, so that "1 2/3" stays one value, which is then refused.
-_BARE = re.compile(r"""(?:[^,:\[\]{}()"\n\r#/]|/(?![/*])|(?<=[0-9])//(?=[0-9]))++""")
+_BARE = re.compile(r"""(?:[^,:\[\]{}()"\n\r#/]|/(?![/*])|(?<=[0-9])//(?=[0-9]))+""")
 _NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*(?:[.0-9\xbc-\xbe\u2150-\u215e]|(?i:inf|nan))")
-_TWO_VALUES = re.compile(r"[0-9.%]\s+[-+]?[0-9.]++(?!\s*/)|/\s*[0-9]+\s+[-+]?[0-9.]")
+_TWO_VALUES = re.compile(r"[0-9.%]\s+[-+]?[0-9.]+(?![0-9.]|\s*/)|/\s*[0-9]+\s+[-+]?[0-9.]")
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 

@@ -7,6 +7,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.schema import is_records
 from exactmdp.formats.sources import Source, parse, read_bytes
+from exactmdp.formats.unread_keys import refuse_unread
 from exactmdp.model import Kernel
 from exactmdp.model.names import NAMES, folded
 from exactmdp.model.reading import Reading
@@ -60,6 +61,8 @@ def unwrapped(
             f"the keys {listed(doubtful)} may change what {quoted(key)} means, but are not read "
             'here. Delete them, and give any other order of the states as "states".'
         )
+    if NAMES["model"].get(folded(key)) == "rewards":
+        refuse_unread({x: document[x] for x in others if folded(x) not in NAMES["model"]})
     if others:
         reading.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order

@@ -1,5 +1,6 @@
 """Writing models and other documents as JSON, and replacing files safely."""
 
+import errno
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,7 @@ from exactmdp.algebra.numbers import MAX_DIGITS, number_text, ratio_texts
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
 from exactmdp.formats.schema import VERSION
-from exactmdp.formats.sources import Source, format_of, naming
+from exactmdp.formats.sources import Source, extension_of, format_of, naming, unsupported
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.limits import MAX_BYTES
 
@@ -105,6 +106,9 @@ def write_file(path: Source, content: str | bytes) -> None:
                 stream.write(data)
             return
         target = Path(path).resolve()
+        # Renaming ignores a file's permissions, and so does os.access for the superuser.
+        if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise PermissionError(errno.EACCES, "the file is read-only")
         draft = target.with_name(f".exactmdp-{os.urandom(8).hex()}.tmp")
         try:
             with draft.open("xb") as stream:
@@ -121,11 +125,13 @@ def write_file(path: Source, content: str | bytes) -> None:
 
 
 def save(kernel: Kernel, path: Source) -> None:
-    """Write a model in the format that the extension names, or else as JSON.
+    """Write a model in the format that the extension names, or as JSON if there is none.
 
     Loading the file gives an equal model. A format that cannot hold the model is refused.
     """
     with naming(path):
+        if extension_of(path) and not format_of(path):
+            raise unsupported(path)
         content = _encoded(as_kernel(kernel), format_of(path) or "json")
         data = _within_limits(content.encode()) if isinstance(content, str) else content
     write_file(path, data)

@@ -1,5 +1,6 @@
 """YAML with the schema of JSON. Scalars stay text, so 0.1 is exact and `no` is a label."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -13,6 +14,15 @@ from exactmdp.model.limits import MAX_DEPTH, MAX_ENTRIES, require_at_most
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 _NULLS = ("", "~", "null", "Null", "NULL")
+_OBEYED_TAGS = {
+    "!!map": "{",
+    "!!seq": r"\[",
+    "!!python/tuple": r"\[",
+    "!!str": "=.*",
+    "!!int": "=-?(0|[1-9][0-9]*)",
+    "!!float": "=[-+.0-9eE]+",
+}
+"""The tags that mean what is read anyway, each with its node: a bracket, or = and a scalar."""
 
 
 def parse_yaml(text: str) -> Any:
@@ -35,6 +45,16 @@ def _place(mark: Any) -> str:
 
 def _fault(event: Any, problem: str) -> InputError:
     return InputError(f"{_place(event.start_mark)}: {problem}.")
+
+
+def _check_tag(event: Any) -> None:
+    tag = event.tag.replace("tag:yaml.org,2002:", "!!")
+    brackets = {yaml.MappingStartEvent: "{", yaml.SequenceStartEvent: "["}
+    node = brackets.get(type(event)) or f"={event.value}"
+    if tag not in _OBEYED_TAGS or not re.fullmatch(_OBEYED_TAGS[tag], node):
+        raise _fault(
+            event, f"the tag {quoted(tag)} is not read. Write the plain value, such as 1/3"
+        )
 
 
 def _halves(first: Any, second: Any) -> bool:
@@ -69,12 +89,14 @@ class _Builder:
     def value(self, event: Any, depth: int) -> Any:
         if type(event) is yaml.AliasEvent:
             return self.alias(event, depth)
+        if event.tag:
+            _check_tag(event)
         before, outer, self.deepest = self.entries, self.deepest, depth
         value: Any
         if type(event) is yaml.ScalarEvent:
             self.entries += 1
             self.last = event
-            value = None if not event.style and event.value in _NULLS else event.value
+            value = event.value if event.style or event.tag or event.value not in _NULLS else None
         elif depth >= MAX_DEPTH:
             raise _fault(event, f"the nesting is more than {MAX_DEPTH} deep, which is the limit")
         else:
@@ -106,10 +128,11 @@ class _Builder:
 
     def mapping(self, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
+        merged: dict[str, Any] | None = None
         while type(event := next(self.events)) is not yaml.MappingEndEvent:
             is_scalar = type(event) is yaml.ScalarEvent
-            key = event.value if is_scalar and not event.anchor else self.value(event, depth)
+            is_bare = is_scalar and not (event.anchor or event.tag)
+            key = event.value if is_bare else self.value(event, depth)
             if not isinstance(key, str):
                 raise _fault(event, "a key is a label, not a list or a mapping. Put it in quotes")
             if key in own:
@@ -119,7 +142,12 @@ class _Builder:
             if value is None and is_scalar and before and _halves(before, event):
                 number = quoted(f"{before.value},{key}")
                 raise _fault(before, f"{number} has a comma. Write a decimal point")
-            if key == "<<" and is_scalar and not event.style:
+            if key == "<<" and is_bare and not event.style:
+                if merged is not None:
+                    raise _fault(
+                        event, 'the key "<<" appears twice. Write <<: [*a, *b], in which a wins'
+                    )
+                merged = {}
                 for source in value if isinstance(value, list) else [value]:
                     if not isinstance(source, dict):
                         raise _fault(event, "<< merges mappings only")

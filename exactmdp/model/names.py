@@ -28,7 +28,17 @@ _TABLE = {
         "a_indices": "a_indices",
         "state_rewards": "state_rewards",
     },
-    "state": {"name": "name id label state", "terminal": _ENDED, "reward": "reward R"},
+    "state": {
+        "name": "name id label state",
+        "terminal": _ENDED,
+        "reward": "reward R",
+        "actions": "actions transitions",
+    },
+    "action": {
+        "name": "name id label action",
+        "outcomes": "outcomes transitions next successors",
+        "reward": "reward R",
+    },
     "record": {
         "state": "state from s source src from_state state_from current_state idstatefrom",
         "action": "action a act idaction",
@@ -57,7 +67,7 @@ NAMES = {
     level: {folded(name): role for role, names in roles.items() for name in names.split()}
     for level, roles in _TABLE.items()
 }
-"""For "model", "state" and "record": the role of each folded name."""
+"""For "model", "state", "action" and "record": the role of each folded name."""
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.algebra.rows import Row
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.model.outcomes import Outcome, to_outcome
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import END, STAY, to_label
@@ -100,7 +100,7 @@ def settle(
             f"{space.place(lost[0][0])}: the reward for reaching "
             f"{quoted(space.states[lost[0][1]])} is never paid, since outcomes that end the "
             f"episode lead to {quoted(END)}. Give the reward to {quoted(END)}, or pass "
-            "--terminal-reward forever to take it as it stands."
+            f"{option('terminal_reward', 'forever')} to take it as it stands."
         )
     states = paying(reward, ending[0] | ending[1])
     if not states or rule == "forever":
@@ -108,13 +108,15 @@ def settle(
     if rule is None:
         raise InputError(*_ambiguity([space.states[s] for s in states], ending[0]))
     if discount is None:
-        raise InputError("--terminal-reward once needs a discount. Pass --discount.")
+        raise InputError(
+            f"{option('terminal_reward', 'once')} needs a discount. Pass {option('discount')}."
+        )
     scaled = reward.scaled_at(states, 1 - discount)
     return replace(scaled, final=True, once=tuple(states), discount=discount)
 
 
 def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:
-    way_out = "--terminal-reward once or --terminal-reward forever (terminal_reward= in Python)."
+    way_out = f"{option('terminal_reward', 'once')} or {option('terminal_reward', 'forever')}."
     problems = []
     if flagged := [label for label in labels if label in terminal]:
         problems.append(

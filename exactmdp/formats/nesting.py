@@ -1,0 +1,88 @@
+"""Whether the outer keys of a nested mapping are the states or the actions."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.errors import InputError, listed, option
+from exactmdp.formats.schema import Parts
+from exactmdp.model.names import numbering, out_of_order, state_likeness
+from exactmdp.model.outcomes import to_outcome
+from exactmdp.model.space import to_label
+from exactmdp.model.transitions import has_outcomes
+
+
+def is_order(axes: Any, order: str) -> bool:
+    """Tell whether some axes are given, and are these."""
+    if axes is None:
+        return False
+    from exactmdp.formats.axes import read_axes
+
+    return read_axes(axes) == read_axes(order)
+
+
+def successors(rows: Iterable[Any]) -> set[str] | None:
+    """Return the states that rows name, or None if a row is a list in state order."""
+    named: set[str] = set()
+    for row in rows:
+        if has_outcomes(row):
+            named.update(to_label(to_outcome(outcome)[1]) for outcome in row)
+        elif isinstance(row, Mapping):
+            named.update(map(to_label, row))
+        else:
+            return None
+    return named
+
+
+def is_by_action(table: dict[str, Any], parts: Parts, axes: Any) -> bool:
+    """Tell whether the outer keys are actions. A table that reads both ways needs to be told."""
+    states = set(parts.get("states") or ())
+    apart = bool(states and table) and states.isdisjoint(table)
+    if table and all(is_list(value) and len(value) for value in table.values()):
+        # Numbered actions share their labels with numbered states, but then their counts settle it.
+        counted = states and numbering(table) and {*table, *parts["terminal"]} != states
+        matrices = all(is_list(value[0]) for value in table.values())
+        if matrices and (apart or counted or is_order(axes, "ASS")):
+            return True
+        raise InputError(
+            f"the keys {listed(table)} each hold a list, so they could be states or actions. Put "
+            'one matrix for each action under "matrices", or write state -> action -> row.'
+        )
+    if not table or not all(isinstance(value, Mapping) and value for value in table.values()):
+        return False
+    inner = dict.fromkeys(map(str, chain.from_iterable(table.values())))
+    if apart:
+        return states >= inner.keys()
+    # A saved model is by state, whatever the option says of a command's other files.
+    if states and (states != inner.keys() or ("version" in parts and "axes" not in parts)):
+        return False
+    rows = [row for choice in table.values() for row in choice.values()]
+    lists = [row for row in rows if is_list(row) and not has_outcomes(row)]
+    actions = {*map(str, parts["actions"])} if is_list(parts.get("actions")) else set()
+    if is_order(axes, "ASS") or (axes is None and actions == table.keys() != inner.keys()):
+        named = successors(row for row in rows if isinstance(row, Mapping) or has_outcomes(row))
+        fit = all(len(row) == len(inner) for row in lists)
+        return fit and (named or set()) <= {*inner, *parts["terminal"]}
+    square = len(lists) == len(rows) == len(table) ** 2 and len(inner) == len(table) > 1
+    if square and not states and not out_of_order(table):
+        if axes is None and actions <= table.keys() and not _shows_states(table, inner, parts):
+            raise InputError(
+                f"the table is square, so the states could be {listed(table)} or {listed(inner)}. "
+                f'Add a "states" list, or pass {option("axes", "SAS")} if the outer keys are the '
+                f"states, and {option('axes', 'ASS')} if they are the actions."
+            )
+        if axes is not None and not is_order(axes, "SAS"):
+            raise InputError("the axes of a nested mapping are SAS or ASS.")
+        parts["states"] = tuple(table)
+    return False
+
+
+def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], parts: Parts) -> bool:
+    """Tell whether the labels, or another part of the model, show the outer keys to be states."""
+    if outer.keys() == inner.keys() or state_likeness(outer) > state_likeness(inner):
+        return True
+    named = [*parts["terminal"]]
+    if isinstance(rewards := parts.get("rewards"), Mapping):
+        named += [x for x, r in rewards.items() if not (isinstance(r, Mapping) or is_list(r))]
+    return any(str(label) in outer and str(label) not in inner for label in named)

@@ -1,0 +1,62 @@
+"""Keys that no reader uses: those that could change the answer are refused."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.model.names import folded
+
+_WAYS_OUT = {
+    "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^opt(imi[sz].*|sense|dir.*)?$"
+    "|^min$|^minimum$|^c$": "Rewards are always maximized: write each cost as a negative reward",
+    "horizon|criteri|^finite|^average$|undiscounted|^total$|^h$|timelimit"
+    "|^(n|num|max)?(time)?(steps|stages|periods|epochs)$": (
+        "Only the discounted sum over an infinite horizon is solved"
+    ),
+    "reward|payoff|utilit|bonus": 'Put every reward, as it is paid, under "rewards"',
+    "termina|absorb|^goals$|(goal|final|end|sink)state": 'List terminal states under "terminal"',
+    "(allowed|available|valid|legal|admissible|feasible|forbidden)action|mask|constraint"
+    "|^transitions?$": "Give each state just the actions that it has, with their transitions",
+    "observation(s$|prob|model|func|matri)|pomdp|^ctm(c|dp)$|^(exit|transition)?rates$"
+    "|continuoustime|sojourn": "Only fully observed models in discrete time are read",
+    "transpose|columnstochastic": 'Give the order of an array as "axes"',
+}
+_AS_ASSUMED = re.compile(r"max(imi[sz]e|imum)?(rewards?)?|discounted(reward)?|\.?inf(inite|inity)?")
+_SETTING = re.compile(
+    r"costs?|loss|min(imi[sz](e|ation)|imum)?(costs?)?|(average|total)(reward|cost)?|undiscounted"
+    r"|finite(horizon)?|pomdp|ctm(c|dp)|continuoustime|columnstochastic"
+)
+_PROSE = {"name", "id", "title", "label", "description", "comment", "note", "notes"}
+
+
+def refuse_unread(fields: Mapping[Any, Any]) -> None:
+    """Refuse a key or a setting, at any depth, that speaks of what is optimized or how.
+
+    >>> refuse_unread({"author": "N. Batra", "solver": {"objective": "maximize"}})
+    """
+    for key, value in fields.items():
+        name = folded(str(key))
+        text = folded(str(value)) if isinstance(value, str | int) else ""
+        if value is None or _changes_nothing(str(key), name, text):
+            continue
+        subject = text if name not in _PROSE and _SETTING.fullmatch(text) else name
+        for pattern, way_out in _WAYS_OUT.items():
+            if re.search(pattern, subject) or re.search(pattern, name):
+                said = quoted(str(key)) + (f": {quoted(str(value))}" if text else "")
+                raise InputError(
+                    f"{said} could change the answer, but is not read. {way_out}, and delete "
+                    f"{quoted(str(key))}."
+                )
+        for inner in value if isinstance(value, list | tuple) else [value]:
+            if isinstance(inner, Mapping):
+                refuse_unread(inner)
+
+
+def _changes_nothing(key: str, name: str, text: str) -> bool:
+    """Tell a count of terminal states, or a setting that says what is assumed anyway."""
+    if re.fullmatch(r"(?i:n|num)[_ -]?(?<=[_ m-])(?i:terminal).*|nTerminal.*", key):
+        return text.isdigit()
+    if name.startswith(("minimi", "maximi")):
+        return text == str(name.startswith("max")).lower()
+    return bool(_AS_ASSUMED.fullmatch(text))
