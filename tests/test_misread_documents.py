@@ -46,9 +46,10 @@ def test_axes_beside_matrices_are_obeyed_or_refused():
     model = convert({"discount": "0.9", "matrices": matrices, "rewards": [0, 1]}, axes="SAS")
     assert dict(solve(model).values) == {"0": F(90, 19), "1": F(9, 10) * F(90, 19) + 1}
     keyed = {"matrices": dict(enumerate(matrices))}
-    with pytest.raises(InputError, match='add "axes": "ASS"'):
+    with pytest.raises(InputError, match='contradicts "matrices"'):
         convert(keyed, axes="SAS")
-    assert convert(keyed | {"axes": "ASS"}, axes="SAS") == convert(keyed)
+    with pytest.raises(InputError, match="axes"):
+        convert({"matrices": matrices, "axes": "ASS"}, axes="SAS")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_keys_that_change_nothing_share_one_note():
 
 
 def test_an_objective_beside_a_reward_is_refused(write):
-    with pytest.raises(InputError, match="negative reward"):
+    with pytest.raises(InputError, match="minimize=True"):
         load_reward(write("r.json", {"rewards": {"pump": 1}, "sense": "min"}), convert(PUMP))
 
 
@@ -170,11 +171,11 @@ def test_transitions_under_actions_are_read_once_renamed():
 
 
 def test_columns_that_sum_to_one_are_read_as_advised():
-    document = {"matrices": {"go": [["0.25", "1"], ["0.75", "0"]]}}
-    with pytest.raises(InputError, match=r"columns.*ATS"):
-        convert(document)
-    for model in (convert(document | {"axes": "ATS"}), convert(document, axes="ATS")):
-        assert model.row(0, "go") == {"0": F(1, 4), "1": F(3, 4)}
+    matrix = [["0.25", "1"], ["0.75", "0"]]
+    with pytest.raises(InputError, match=r"columns.*Transpose"):
+        convert({"matrices": {"go": matrix}})
+    model = convert({"matrices": {"go": list(zip(*matrix))}})
+    assert model.row(0, "go") == {"0": F(1, 4), "1": F(3, 4)}
 
 
 @pytest.mark.parametrize("name", ["p.tra", "p.txt", "p", "p.unknown"])

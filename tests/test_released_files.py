@@ -27,6 +27,7 @@ MODELS = {
             ("1", "1"): {"0": F(1, 8), "1": F(7, 8)},
         },
     },
+    "bare": {"rows": {("0", "0"): {"0": F(1, 4), "1": F(3, 4)}, ("1", "0"): {"0": 1}}},
     "labels": {
         "discount": F(9, 10),
         "rows": {
@@ -63,8 +64,7 @@ def test_every_format_is_there():
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_a_released_file_loads_whole(path):
     expected = MODELS[path.stem]
-    # A bare square array holds no axes.
-    model = load(path, axes="ASS" if path.suffix == ".npy" else None)
+    model = load(path)
     assert {pair: model.row(*pair) for pair in model.space.pairs()} == expected["rows"]
     assert model.discount == expected.get("discount")
     assert model.terminal == expected.get("terminal", set())

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, Unpack
 
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 from exactmdp.formats.options import Options, new_reading
 from exactmdp.formats.schema import read_model
 from exactmdp.formats.sources import Source, name_of, naming, parse, read_bytes
@@ -83,6 +83,8 @@ def convert(source: Any, output: Source | None = None, **options: Unpack[Options
     if isinstance(source, str | os.PathLike):
         kernel = load(source, **options)
     elif isinstance(source, Kernel):
+        if given := [x for x in ("snap", "axes", "columns") if options.get(x) is not None]:
+            raise InputError(f"a Kernel is already read, so {option(given[0])} cannot apply.")
         kernel = as_kernel(source, options.get("discount"))
     else:
         from exactmdp.formats.libraries import as_document

@@ -27,6 +27,10 @@ from exactmdp.model.transitions import has_outcomes
 
 def reshape(parts: Parts, options: Options, reading: Reading) -> None:
     """Rewrite the parts in place, as `Kernel.read` takes them."""
+    if "axes" in parts and options.get("axes") is not None:
+        from exactmdp.formats.axes import agreed_axes
+
+        agreed_axes(parts["axes"], options["axes"])
     _read_states(parts, reading)
     _read_terminal(parts)
     if "state_rewards" in parts:
@@ -304,19 +308,21 @@ def _from_matrices(parts: Parts, axes: Any, reading: Reading) -> None:
     """Turn action -> matrix, or action -> state -> row, inside out."""
     matrices = parts.pop("matrices")
     if isinstance(matrices, Mapping):
-        keyed = any(isinstance(matrix, Mapping) for matrix in matrices.values())
-        if keyed or not is_order(axes, "ATS"):
-            _require_nesting(parts, "ASS", "action -> matrix")
-            sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
-            could_apply = sizes == {len(matrices)} and parts.get("states") is None
-            if could_apply and axes is not None and not is_order(axes, "ASS"):
-                raise InputError(
-                    f'{option("axes", str(axes))} contradicts "matrices", whose keys are actions. '
-                    'If they are, add "axes": "ASS" to the model.'
-                )
-            axes = None
+        _require_nesting(parts, "ASS", "action -> matrix")
+        sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
+        could_apply = sizes == {len(matrices)} and parts.get("states") is None
+        if (
+            axes is not None
+            and not is_order(axes, "ASS")
+            and (could_apply or is_order(axes, "ATS"))
+        ):
+            raise InputError(
+                f'{option("axes", str(axes))} contradicts "matrices", which are read as action -> '
+                "state -> row. Leave it out, or write the matrices as one list."
+            )
+        axes = None
         matrices = by_label(matrices, "actions to matrices")
-        if not keyed:
+        if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
             order = labels_of(parts.get("actions", tuple(matrices)), "action")
             if set(order) != set(matrices):
                 raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
@@ -331,12 +337,6 @@ def _from_matrices(parts: Parts, axes: Any, reading: Reading) -> None:
     if not isinstance(matrices, Mapping):
         from exactmdp.formats.arrays import add_arrays
 
-        if axes is None and _has_column_sums(matrices):
-            raise InputError(
-                "the columns of the matrices sum to 1, and the rows do not. If each column holds "
-                'the transitions from one state, add "axes": "ATS", or pass '
-                f"{option('axes', 'ATS')}."
-            )
         add_arrays(matrices, parts, axes or "ASS", reading)
         return
     table: dict[str, dict[str, Any]] = {}
@@ -347,22 +347,6 @@ def _from_matrices(parts: Parts, axes: Any, reading: Reading) -> None:
         _refuse_mixed_orders(matrices, table, parts.get("rewards"))
     parts["transitions"] = table
     _check_actions(parts, reading)
-
-
-def _has_column_sums(matrices: Any) -> bool:
-    """Tell whether nested lists hold matrices whose columns are distributions, but not the rows."""
-    import numpy as np
-
-    from exactmdp.formats.axes import approximate
-
-    try:
-        cube = np.array(matrices, dtype=object) if isinstance(matrices, list) else np.empty(0)
-    except ValueError:
-        return False
-    if cube.ndim != 3 or not cube.size:
-        return False
-    cube = approximate(cube)
-    return np.allclose(cube.sum(axis=1), 1) and not np.allclose(cube.sum(axis=2), 1, atol=0.01)
 
 
 def _has_list(value: Any) -> bool:

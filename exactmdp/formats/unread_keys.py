@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.model.names import folded
 
 _WAYS_OUT = {
     "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^opt(imi[sz].*|sense|dir.*)?$"
-    "|^min$|^minimum$|^c$": "Rewards are always maximized: write each cost as a negative reward",
+    "|^min$|^minimum$|^c$": 'Give costs as "rewards" and pass {minimize} when solving',
     "horizon|criteri|^finite|^average$|undiscounted|^total$|^h$|timelimit"
     "|^(n|num|max)?(time)?(steps|stages|periods|epochs)$": (
         "Only the discounted sum over an infinite horizon is solved"
@@ -44,8 +44,9 @@ def refuse_unread(fields: Mapping[Any, Any]) -> None:
         for pattern, way_out in _WAYS_OUT.items():
             if re.search(pattern, subject) or re.search(pattern, name):
                 said = quoted(str(key)) + (f": {quoted(str(value))}" if text else "")
+                advice = way_out.format(minimize=option("minimize", True))
                 raise InputError(
-                    f"{said} could change the answer, but is not read. {way_out}, and delete "
+                    f"{said} could change the answer, but is not read. {advice}. Then delete "
                     f"{quoted(str(key))}."
                 )
         for inner in value if isinstance(value, list | tuple) else [value]:
