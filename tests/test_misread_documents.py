@@ -65,6 +65,10 @@ def test_axes_beside_matrices_are_obeyed_or_refused():
         {"criterion": "average"},
         {"stepReward": -1},
         {"nterminal": "pump"},
+        {"step_reward": "-inf"},
+        {"solver": {"gamma": "0.9"}},
+        {"extra_transitions": [["pump", "fix", "pump", 1]]},
+        {"states": [{"name": "pump", "discount": "0.9"}]},
         {"absorbing_states": ["pump"]},
         {"meta": {"runs": [{"time_horizon": 3}]}},
         {"solver": {"mode": "minimise"}},
@@ -80,7 +84,7 @@ def test_a_key_that_could_change_the_answer_is_refused(extra):
 
 def test_keys_that_change_nothing_share_one_note():
     extra = {"name": "cost", "objective": "maximize", "horizon": "infinite", "n_terminal": 0}
-    model = convert(PUMP | extra | {"values": "reward", "minimize": False})
+    model = convert(PUMP | extra | {"values": "reward", "minimize": False, "run": {"gamma": "1/2"}})
     assert model == convert(PUMP) and len(model.notes) == 1
 
 

@@ -165,7 +165,7 @@ def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
     single = (key for key, value in unknown.items() if isinstance(value, str) and value in states)
     naming = [key for key in single if not (key.startswith("n_") and unknown[key].isdigit())]
     refuse_near_misses(naming, "model", others - {"terminal"} | parts.keys())
-    refuse_unread(unknown)
+    refuse_unread(unknown, parts.get("discount"))
     reading.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
     doubtful = next((key for key in unknown if could_be_discount(key, unknown[key])), None)
     if doubtful is not None and "discount" not in parts:

@@ -141,7 +141,7 @@ def _named_records(items: list[Any], level: str, ignored: dict[str, None]) -> di
             others = {key: value for key, value in record.items() if key not in keys.values()}
             if others.keys() - ignored.keys():
                 refuse_near_misses(others, level, ())
-            refuse_unread(others)
+            refuse_unread(others, discount="")
         except InputError as error:
             raise error.within(f"{level}s: item {number}") from None
         records.append({role: record[key] for role, key in keys.items()})
@@ -257,7 +257,7 @@ def _check_actions(parts: Parts, reading: Reading) -> None:
     if written is None:
         return
     if not is_list(written) or not all(isinstance(action, str | int) for action in written):
-        refuse_unread({"actions": written})
+        refuse_unread({"actions": written}, discount="")
         if isinstance(written, Mapping):
             _check_offered(written, parts["transitions"])
         reading.remarks.append('ignored "actions": the transitions give each state\'s actions.')

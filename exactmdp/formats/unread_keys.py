@@ -17,31 +17,38 @@ _WAYS_OUT = {
     "reward|payoff|utilit|bonus": 'Put every reward, as it is paid, under "rewards"',
     "termina|absorb|^goals$|(goal|final|end|sink)state": 'List terminal states under "terminal"',
     "(allowed|available|valid|legal|admissible|feasible|forbidden)action|mask|constraint"
-    "|^transitions?$": "Give each state just the actions that it has, with their transitions",
+    "|transitions?$": "Give each state just the actions that it has, with their transitions",
     "observation(s$|prob|model|func|matri)|pomdp|^ctm(c|dp)$|^(exit|transition)?rates$"
     "|continuoustime|sojourn": "Only fully observed models in discrete time are read",
     "transpose|columnstochastic": 'Give the order of an array as "axes"',
 }
-_AS_ASSUMED = re.compile(r"max(imi[sz]e|imum)?(rewards?)?|discounted(reward)?|\.?inf(inite|inity)?")
+_DISCOUNT = "discount|gamma|^beta$|\u03b3"
+_MAXIMIZED = re.compile(r"(max(imi[sz]e|imum)?)?(discounted)?(rewards?)?")
+_COUNT = re.compile(r"(n[_ -]|num[_ -]?|n(?=T))[tT](erminal|ransition).*")
 _SETTING = re.compile(
     r"costs?|loss|min(imi[sz](e|ation)|imum)?(costs?)?|(average|total)(reward|cost)?|undiscounted"
-    r"|finite(horizon)?|pomdp|ctm(c|dp)|continuoustime|columnstochastic"
+    r"|finite(horizon)?|ssp|pomdp|ctm(c|dp)|continuoustime|columnstochastic"
 )
 _PROSE = {"name", "id", "title", "label", "description", "comment", "note", "notes"}
 
 
-def refuse_unread(fields: Mapping[Any, Any]) -> None:
+def refuse_unread(fields: Mapping[Any, Any], discount: Any = None) -> None:
     """Refuse a key or a setting, at any depth, that speaks of what is optimized or how.
+
+    If a `discount` is given, a key that names a different one is refused too.
 
     >>> refuse_unread({"author": "N. Batra", "solver": {"objective": "maximize"}})
     """
+    ways_out = _WAYS_OUT if discount is None else _WAYS_OUT | {_DISCOUNT: "Give one discount"}
     for key, value in fields.items():
         name = folded(str(key))
         text = folded(str(value)) if isinstance(value, str | int) else ""
         if value is None or _changes_nothing(str(key), name, text):
             continue
+        if str(value) == str(discount) and re.search(_DISCOUNT, name):
+            continue
         subject = text if name not in _PROSE and _SETTING.fullmatch(text) else name
-        for pattern, way_out in _WAYS_OUT.items():
+        for pattern, way_out in ways_out.items():
             if re.search(pattern, subject) or re.search(pattern, name):
                 said = quoted(str(key)) + (f": {quoted(str(value))}" if text else "")
                 advice = way_out.format(minimize=option("minimize", True))
@@ -51,13 +58,15 @@ def refuse_unread(fields: Mapping[Any, Any]) -> None:
                 )
         for inner in value if isinstance(value, list | tuple) else [value]:
             if isinstance(inner, Mapping):
-                refuse_unread(inner)
+                refuse_unread(inner, discount)
 
 
 def _changes_nothing(key: str, name: str, text: str) -> bool:
-    """Tell a count of terminal states, or a setting that says what is assumed anyway."""
-    if re.fullmatch(r"(?i:n|num)[_ -]?(?<=[_ m-])(?i:terminal).*|nTerminal.*", key):
+    """Tell a count of terminal states or transitions, or a setting that says what is assumed anyway."""
+    if _COUNT.fullmatch(key):
         return text.isdigit()
     if name.startswith(("minimi", "maximi")):
         return text == str(name.startswith("max")).lower()
-    return bool(_AS_ASSUMED.fullmatch(text))
+    if "horizon" in name:
+        return text in ("inf", ".inf", "infinite", "infinity")
+    return bool(text and "cost" not in name and _MAXIMIZED.fullmatch(text))
