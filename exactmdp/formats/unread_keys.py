@@ -62,7 +62,7 @@ def refuse_unread(fields: Mapping[Any, Any], discount: Any = None) -> None:
 
 
 def _changes_nothing(key: str, name: str, text: str) -> bool:
-    """Tell a count of terminal states or transitions, or a setting that says what is assumed anyway."""
+    """Tell a count, or a setting that says what is assumed anyway."""
     if _COUNT.fullmatch(key):
         return text.isdigit()
     if name.startswith(("minimi", "maximi")):
