@@ -91,6 +91,8 @@ def test_a_file_s_own_axes_must_agree_with_the_option(tmp_path):
     kernel = from_arrays([[[1, 0], [0.5, 0.5]], [[0.25, 0.75], [0, 1]]], axes="ASS")
     save(kernel, tmp_path / "p.npz")
     assert load(tmp_path / "p.npz", axes="ASS") == kernel
+    with pytest.raises(InputError, match="own axes"):
+        load(tmp_path / "p.npz", axes="SAS")
 
 
 def test_an_array_past_the_limit_is_refused_by_its_header(tmp_path):
