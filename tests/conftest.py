@@ -15,23 +15,20 @@ if not find_spec("exactmdp.proofs"):  # in a source tree, proofs/ is beside the 
     exactmdp.__path__.append(str(Path(__file__).parent.parent))
 
 
-def skip_for_a_peer(error):
-    """Skip what needs an optional library that is absent. Any other failed import is an error."""
-    if isinstance(error, ModuleNotFoundError) and error.name in PEERS:
-        pytest.skip(f"needs {error.name}", allow_module_level=True)
+def absent_peer(error):
+    """Name the optional library whose absence caused this error. Other imports may not fail."""
+    for cause in (error, error.__cause__):
+        if isinstance(cause, ModuleNotFoundError) and cause.name in PEERS:
+            return cause.name
+    return None
 
 
-class Module(pytest.Module):
-    def collect(self):
-        try:
-            return super().collect()
-        except self.CollectError as error:
-            skip_for_a_peer(error.__cause__)
-            raise
-
-
-def pytest_pycollect_makemodule(module_path, parent):
-    return Module.from_parent(parent, path=module_path)
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    if report.failed and (peer := absent_peer(report.call.excinfo.value)):
+        report.outcome, report.longrepr = "skipped", (str(collector.path), 1, f"needs {peer}")
+    return report
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,7 +36,8 @@ def pytest_runtest_call():
     try:
         return (yield)
     except ModuleNotFoundError as error:
-        skip_for_a_peer(error)
+        if peer := absent_peer(error):
+            pytest.skip(f"needs {peer}")
         raise
 
 

@@ -132,7 +132,7 @@ def test_latex_goes_to_the_output_file(run):
     ("text", "command"),
     [
         ("S.G\n", "gridworld f.txt"),
-        ("state,action,next,p,cost\ns,a,s,1,5\n", "convert f.txt"),
+        ("state,action,next,p,reward\ns,a,s,1,5\n", "convert f.txt"),
         ("[[1, 0], [0, 1]]", "transform p.json --matrix f.txt"),
     ],
 )
@@ -160,7 +160,7 @@ def test_a_report_is_not_taken_for_a_failed_proof(run):
 
 
 def test_the_output_never_replaces_standard_input(write):
-    text = "state,action,next,p,cost\ns,a,s,1,5\n"
+    text = "state,action,next,p,reward\ns,a,s,1,5\n"
     with open(write("f.csv", text)) as stream:
         command = [sys.executable, "-m", "exactmdp", "convert", "-", "-o", "f.csv"]
         assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 2
