@@ -12,15 +12,17 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]{
 _CATCH_ALL = {"any", "all", "default", "else", "otherwise", "_", "?"}
 
 
-def _spelling(label: str) -> str | float:
-    text = label.strip().casefold()
-    return float(text) if _NUMBER.fullmatch(text) else text
+def _spelling(label: str) -> str:
+    if label.isdigit():
+        return label.lstrip("0") or "0"
+    text = " ".join(label.casefold().split())
+    return f"{float(text):.17g}" if _NUMBER.fullmatch(text) else text
 
 
 def refuse_lookalikes(parts: Mapping[str, Any]) -> None:
     """Refuse such keys, unless a `states` or `actions` list shows that they are meant."""
     table = parts["transitions"]
-    choices = [choice for choice in table.values() if isinstance(choice, Mapping)]
+    choices = [x for x in table.values() if type(x) is dict or isinstance(x, Mapping)]
     declared = "version" in parts or is_list(parts.get("actions"))
     if not declared and any("*" in choice for choice in choices):
         raise _wildcard("*", "action")
@@ -38,7 +40,7 @@ def refuse_lookalikes(parts: Mapping[str, Any]) -> None:
     reached = successors(chain.from_iterable(choice.values() for choice in choices))
     if reached is None:  # the length of a list row confirms the number of states
         return
-    groups: dict[str | float, list[str]] = {}
+    groups: dict[str, list[str]] = {}
     for label, spelling in zip(labels, spellings):
         if spelling in _CATCH_ALL and label not in reached:
             raise _wildcard(label, "state")
