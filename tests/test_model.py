@@ -209,7 +209,7 @@ def test_terminal_states_in_every_form():
 def test_a_reward_at_a_terminal_state_needs_a_rule(paid):
     kernel = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10", rewards={"goal": paid})
     for written in (None, {"goal": paid}, kernel.rewards):
-        with pytest.raises(InputError, match="--terminal-reward"):
+        with pytest.raises(InputError, match="terminal_reward="):
             kernel.reward(written)
     once, forever = kernel.reward(None, "once"), kernel.reward(None, "forever")
     assert values(kernel, once) == {"start": 9, "goal": 10}
