@@ -103,3 +103,9 @@ def test_omitted_zeros_take_their_places():
     expected[1, 0, 2] = 5
     assert np.array_equal(reward.to_numpy(), expected)
     assert pickle.loads(pickle.dumps(reward["1"]["0"])).to_numpy().tolist() == [0, 0, 5]
+
+
+def test_a_row_and_a_start_have_their_zeros():
+    P = exactmdp.Kernel({"x": {"go": {"y": 1}}, "y": {"go": {"y": 1}}}, "1/2")
+    assert np.array(P.row("x", "go")).tolist() == [0, 1]
+    assert exactmdp.evaluate(P, {}, {"x": 1}, start="y").start.to_numpy().tolist() == [0, 1]

@@ -10,7 +10,7 @@ from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.rows import Row, entries, renumbered
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, option, quoted
-from exactmdp.frozen import FrozenMap
+from exactmdp.frozen import SparseMap
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reading import Reading
 from exactmdp.model.reward import Reward, read_reward
@@ -186,7 +186,7 @@ class Kernel(Displayable):
     def row(self, state: Any, action: Any) -> Mapping[str, Fraction]:
         """Return the successors that have positive probability."""
         row = self.rows[self.space.find_row(self.space.find_state(state), action)]
-        return FrozenMap((self.states[c], p) for c, p in entries(row).items())
+        return SparseMap(((self.states[c], p) for c, p in entries(row).items()), self.states)
 
     def probability(self, state: Any, action: Any, successor: Any) -> Fraction:
         """Return P(successor | state, action)."""

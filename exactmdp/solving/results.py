@@ -11,7 +11,7 @@ from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import Row, dot, entries
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
-from exactmdp.frozen import FrozenMap, LazyMap
+from exactmdp.frozen import FrozenMap, LazyMap, SparseMap
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.solving.evidence import Evidence
 from exactmdp.solving.problem import Problem
@@ -183,7 +183,8 @@ class Evaluation(Valued):
         """The start distribution, without its zeros."""
         if self.start_row is None:
             return None
-        return FrozenMap((self.kernel.states[s], p) for s, p in entries(self.start_row).items())
+        states = self.kernel.states
+        return SparseMap(((states[s], p) for s, p in entries(self.start_row).items()), states)
 
     @property
     def expected_return(self) -> Fraction | None:
