@@ -30,14 +30,17 @@ def require_dense(height: int, width: int) -> None:
 def integer_matrix(rows: Sequence[Row], width: int) -> fmpz_mat:
     """Return the rows' numerators; each row keeps its own denominator outside."""
     require_dense(len(rows), width)
-    dense = (row[1] if len(row[1]) == width else dense_numerators(row, width) for row in rows)
+    dense = (
+        row.numerators if len(row.numerators) == width else dense_numerators(row, width)
+        for row in rows
+    )
     return fmpz_mat(len(rows), width, list(chain.from_iterable(dense)))
 
 
 def rational_matrix(rows: Sequence[Row], width: int) -> fmpq_mat:
     """Return sparse rows as a flint matrix."""
     require_dense(len(rows), width)
-    flat = [fmpq(x, row[2]) for row in rows for x in dense_numerators(row, width)]
+    flat = [fmpq(x, row.denominator) for row in rows for x in dense_numerators(row, width)]
     return fmpq_mat(len(rows), width, flat)
 
 
@@ -46,7 +49,7 @@ def fraction_matrix(rows: Sequence[Row], width: int) -> Matrix:
     require_dense(len(rows), width)
     zero = Fraction(0)
     return tuple(
-        tuple(fraction(x, row[2]) if x else zero for x in dense_numerators(row, width))
+        tuple(fraction(x, row.denominator) if x else zero for x in dense_numerators(row, width))
         for row in rows
     )
 

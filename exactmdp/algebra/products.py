@@ -46,16 +46,16 @@ class Room:
 
 def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
     """Return the sum of coefficient * row, divided by a positive integer."""
-    used = [term for term in terms if term[1][0]]
+    used = [term for term in terms if term[1].columns]
     if not used:
         return ZERO_ROW
-    common = lcm(*[row[2] for _, row in used])
-    if len(used[0][1][0]) >= _LONG_ROW:
-        width = max([row[0][-1] for _, row in used]) + 1
-        if 3 * sum([len(row[0]) for _, row in used]) >= 2 * width * len(used):
+    common = lcm(*[row.denominator for _, row in used])
+    if len(used[0][1].columns) >= _LONG_ROW:
+        width = max([row.columns[-1] for _, row in used]) + 1
+        if 3 * sum([len(row.columns) for _, row in used]) >= 2 * width * len(used):
             line = [0] * width
             for coefficient, row in used:
-                factor = coefficient * (common // row[2])
+                factor = coefficient * (common // row.denominator)
                 line = [t + factor * x for t, x in zip(line, dense_numerators(row, width))]
             return make_row(range(width), line, common * denominator)
     total: dict[int, int] = {}
@@ -69,12 +69,12 @@ def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
 
 def times(row: Row, matrix: Sequence[Row]) -> Row:
     """Return a row times a matrix."""
-    return combine(zip(row[1], map(matrix.__getitem__, row[0])), row[2])
+    return combine(zip(row.numerators, map(matrix.__getitem__, row.columns)), row.denominator)
 
 
 def is_dense(rows: Sequence[Row], width: int) -> bool:
     """Tell whether flint's dense matrices will beat sparse loops on these rows."""
-    return width <= 40 or 12 * sum(len(row[0]) for row in rows) >= len(rows) * width
+    return width <= 40 or 12 * sum(len(row.columns) for row in rows) >= len(rows) * width
 
 
 def shifted_matrix(
@@ -83,7 +83,7 @@ def shifted_matrix(
     """Return E - gamma * rows, each row multiplied by its own denominator and by gamma's."""
     matrix = integer_matrix(rows, width) * -gamma.numerator
     for i, (row, owner) in enumerate(zip(rows, owners)):
-        matrix[i, owner] += gamma.denominator * row[2]
+        matrix[i, owner] += gamma.denominator * row.denominator
     return matrix
 
 
@@ -103,20 +103,20 @@ def solve_rows(
     X = [ZERO_ROW] * len(rows)
     solved: set[int] = set()
     room = Room(most_entries)
-    for done, block in enumerate(strong_components([row[0] for row in rows])):
+    for done, block in enumerate(strong_components([row.columns for row in rows])):
         block.sort()
         # X is still zero inside the block, so this gathers only what flows in from outside.
         known = [
             right[s]
-            if solved.isdisjoint(rows[s][0])
+            if solved.isdisjoint(rows[s].columns)
             else combine([(bottom, right[s]), (top, times(rows[s], X))], bottom)
             for s in block
         ]
-        if any(row[0] for row in known):
+        if any(row.columns for row in known):
             budget.check(f"solving, at component {done:,}")
             inside = restricted([rows[s] for s in block], block)
             for s, row in zip(block, _solve_block(inside, gamma, known, budget)):
-                room.take(len(row[0]), row[2])
+                room.take(len(row.columns), row.denominator)
                 X[s] = row
             solved.update(block)
     return X
@@ -135,15 +135,15 @@ def restricted(rows: Sequence[Row], kept: Sequence[int]) -> list[Row]:
 def _solve_block(rows: list[Row], gamma: Fraction, right: list[Row], budget: Budget) -> list[Row]:
     size = len(rows)
     if size == 1:
-        factor = 1 / (1 - gamma * fraction(sum(rows[0][1]), rows[0][2]))
+        factor = 1 / (1 - gamma * fraction(sum(rows[0].numerators), rows[0].denominator))
         return [combine([(factor.numerator, right[0])], factor.denominator)]
-    columns = sorted({column for row in right for column in row[0]})
+    columns = sorted({column for row in right for column in row.columns})
     if is_dense(rows, size):
         return _solve_dense(rows, gamma, right, columns, budget)
     by_column: dict[int, list[tuple[int, Fraction]]] = {column: [] for column in columns}
     for s, row in enumerate(right):
-        for column, numerator in zip(row[0], row[1]):
-            by_column[column].append((s, fraction(numerator, row[2])))
+        for column, numerator in zip(row.columns, row.numerators):
+            by_column[column].append((s, fraction(numerator, row.denominator)))
     resolvent, room = Resolvent(rows, gamma), Room()
     found: list[list[tuple[int, Fraction]]] = [[] for _ in rows]
     for done, (column, given) in enumerate(by_column.items()):
@@ -164,9 +164,11 @@ def _solve_dense(
 ) -> list[Row]:
     size = len(rows)
     # Each equation is cleared of its own denominators, so no common multiple of them all arises.
-    scales = [lcm(gamma.denominator * row[2], b[2]) for row, b in zip(rows, right)]
-    factors = [scale // (gamma.denominator * row[2]) for row, scale in zip(rows, scales)]
-    widened = [(c, tuple(x * k for x in xs), d * k) for (c, xs, d), k in zip(rows, factors)]
+    scales = [
+        lcm(gamma.denominator * row.denominator, b.denominator) for row, b in zip(rows, right)
+    ]
+    factors = [scale // (gamma.denominator * row.denominator) for row, scale in zip(rows, scales)]
+    widened = [Row(c, tuple(x * k for x in xs), d * k) for (c, xs, d), k in zip(rows, factors)]
     A = shifted_matrix(widened, range(size), gamma, size)
     cleared = [combine([(scale, b)]) for scale, b in zip(scales, right)]
     parts: list[list[Row]] = []
@@ -175,5 +177,10 @@ def _solve_dense(
         batch = columns[start : start + _COLUMNS_AT_ONCE]
         sides = integer_matrix(restricted(cleared, batch), len(batch))
         solved = rows_of(cast(fmpq_mat, A.solve(sides)))
-        parts.append([(tuple(batch[j] for j in row[0]), row[1], row[2]) for row in solved])
+        parts.append(
+            [
+                Row(tuple(batch[j] for j in row.columns), row.numerators, row.denominator)
+                for row in solved
+            ]
+        )
     return parts[0] if len(parts) == 1 else [combine((1, p) for p in row) for row in zip(*parts)]

@@ -25,7 +25,7 @@ def cleared_image(
     >>> cleared_image([((1,), (1,), 3), ((0, 1), (2, 1), 5)], determinant, 1, Budget())
     [-2]
     """
-    size, scale = len(rows), prod(row[2] for row in rows)
+    size, scale = len(rows), prod(row.denominator for row in rows)
     numerators = integer_matrix(rows, size)
     primes = (p for p in count(2**62 - 1, -2) if fmpz(p).is_prime() and scale % p)
     found, modulus = fmpz_mat(0, 0), fmpz(1)
@@ -34,7 +34,7 @@ def cleared_image(
         p = next(primes)
         units = nmod_mat(size, size, p)
         for s, row in enumerate(rows):
-            units[s, s] = pow(row[2], -1, p)
+            units[s, s] = pow(row.denominator, -1, p)
         residues = image(units * nmod_mat(numerators, p)) * (scale % p)
         if modulus == 1:
             found = fmpz_mat(residues.nrows(), residues.ncols())

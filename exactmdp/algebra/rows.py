@@ -5,17 +5,39 @@ Rows estimated from counts all have different denominators, whose common multipl
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import compress
+from itertools import compress, repeat
 from math import gcd
 from operator import mul
+from typing import NamedTuple
 
 from exactmdp.algebra.numbers import Number, fraction, over_common_denominator
 
-Row = tuple[tuple[int, ...], tuple[int, ...], int]
-"""(columns, numerators, denominator). The columns ascend, no numerator is zero and the integers
-share no factor, so two rows are equal exactly when their tuples are."""
 
-ZERO_ROW: Row = ((), (), 1)
+class Row(NamedTuple):
+    """A sparse vector, with `numerators[k] / denominator` in `columns[k]`.
+
+    The columns ascend, no numerator is zero and the integers share no factor, so two rows are equal
+    exactly when their tuples are.
+    """
+
+    columns: tuple[int, ...]
+    numerators: tuple[int, ...]
+    denominator: int
+
+
+class ScaledVector(NamedTuple):
+    """A dense vector, as numerators over one positive denominator."""
+
+    numerators: Sequence[int]
+    denominator: int
+
+
+ZERO_ROW = Row((), (), 1)
+
+
+def unit_row(column: int) -> Row:
+    """Return the row with a 1 in this column."""
+    return Row((column,), (1,), 1)
 
 
 def make_row(columns: Iterable[int], numerators: Sequence[int], denominator: int) -> Row:
@@ -25,8 +47,17 @@ def make_row(columns: Iterable[int], numerators: Sequence[int], denominator: int
         numerators = list(filter(None, numerators))
     divisor = gcd(denominator, *numerators)
     if divisor > 1:
-        return tuple(columns), tuple([x // divisor for x in numerators]), denominator // divisor
-    return tuple(columns), tuple(numerators), denominator
+        numerators, denominator = [x // divisor for x in numerators], denominator // divisor
+    return Row(tuple(columns), tuple(numerators), denominator)
+
+
+def rows_from(
+    columns: Iterable[tuple[int, ...]],
+    numerators: Iterable[tuple[int, ...]],
+    denominators: Iterable[int],
+) -> list[Row]:
+    """Return many rows from their canonical parts, with no Python call for each."""
+    return list(map(tuple.__new__, repeat(Row), zip(columns, numerators, denominators)))
 
 
 def sparse_row(entries: Iterable[tuple[int, Number]]) -> Row:
@@ -42,7 +73,7 @@ def renumbered(row: Row, position: Sequence[int]) -> Row:
     if not columns:
         return row
     moved, reordered = zip(*sorted(zip(map(position.__getitem__, columns), numerators)))
-    return moved, reordered, denominator
+    return Row(moved, reordered, denominator)
 
 
 def entries(row: Row) -> dict[int, Fraction]:
@@ -74,8 +105,8 @@ def difference(first: Row, second: Row) -> Row:
     """Return `first` minus `second`."""
     if first == second:
         return ZERO_ROW
-    total = {c: x * second[2] for c, x in zip(first[0], first[1])}
-    for column, numerator in zip(second[0], second[1]):
-        total[column] = total.get(column, 0) - numerator * first[2]
+    total = {c: x * second.denominator for c, x in zip(first.columns, first.numerators)}
+    for column, numerator in zip(second.columns, second.numerators):
+        total[column] = total.get(column, 0) - numerator * first.denominator
     columns = sorted(total)
-    return make_row(columns, [total[c] for c in columns], first[2] * second[2])
+    return make_row(columns, [total[c] for c in columns], first.denominator * second.denominator)

@@ -82,7 +82,7 @@ def gridworld(
     for cell, offered in zip(cells, actions):
         for action in offered:
             rows.append(motion.row(cell, _DIRECTIONS[action]))
-            paid = ((x, earned[x]) for x in rows[-1][0] if action != STAY and earned[x])
+            paid = ((x, earned[x]) for x in rows[-1].columns if action != STAY and earned[x])
             rewards.append(sparse_row(paid))
     space = Space(labels, actions)
     terminal = frozenset(x for x, a in zip(labels, actions) if a == (STAY,) and not motion.restarts)

@@ -39,12 +39,12 @@ def vector(numerators: Iterable[int], denominator: int) -> list[Any]:
 
 def row(sparse: Row) -> list[Any]:
     """Write a sparse row."""
-    return [sparse[0], integers(sparse[1]), integer(sparse[2])]
+    return [sparse.columns, integers(sparse.numerators), integer(sparse.denominator)]
 
 
 def matrix(rows: Iterable[tuple[int, Row]]) -> list[Any]:
     """Write the rows that are not zero, each with its index."""
-    return [[index, row(sparse)] for index, sparse in sorted(rows) if sparse[0]]
+    return [[index, row(sparse)] for index, sparse in sorted(rows) if sparse.columns]
 
 
 class _Texts(dict[int, str]):

@@ -56,7 +56,7 @@ def _within_limits(document: Document, kernels: Sequence[Kernel], size: int) -> 
         if sum((len(xs) + 1) * d.bit_length() for _, xs, d in kernel.rows) > allowance:
             return False
     denominators = chain[int | fmpz](
-        {row[2] for kernel in kernels for row in kernel.rows},
+        {row.denominator for kernel in kernels for row in kernel.rows},
         map(fmpz, set(_NUMBER_DENOMINATOR.findall(text))),
         (int(x) if x else int(y, 16) for x, y in set(_ROW_DENOMINATOR.findall(text))),
     )

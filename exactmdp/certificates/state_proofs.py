@@ -63,12 +63,12 @@ class _Shifts:
 
     def __init__(self, split: Split, states: Sequence[int], rows: set[int]) -> None:
         gaps = [difference(split.second[i], split.first[i]) for i in rows]
-        self._columns = sorted({column for gap in gaps for column in gap[0]})
+        self._columns = sorted({column for gap in gaps for column in gap.columns})
         self._gaps = dict(zip(rows, restricted(gaps, self._columns)))
         loops = restricted([split.second[i] for i in rows], states)
         basis = _basis(loops)
         self._basis = rational_matrix(basis, len(states))
-        self._weights = dict(zip(rows, restricted(loops, [row[0][0] for row in basis])))
+        self._weights = dict(zip(rows, restricted(loops, [row.columns[0] for row in basis])))
 
     def at(self, chosen: Sequence[int]) -> list[Row]:
         B, rank = self._basis, self._basis.nrows()
@@ -78,13 +78,13 @@ class _Shifts:
         for k in range(rank):
             system[k, k] += 1
         solved = rows_of(gaps + C * system.solve(B * gaps))
-        return [(tuple(map(self._columns.__getitem__, c)), xs, d) for c, xs, d in solved]
+        return [Row(tuple(map(self._columns.__getitem__, c)), xs, d) for c, xs, d in solved]
 
 
 def _basis(rows: Sequence[Row]) -> list[Row]:
     """Return rows in reduced echelon form that span these. At a high rank, unit rows do better."""
-    used = sorted({column for row in rows for column in row[0]})
+    used = sorted({column for row in rows for column in row.columns})
     echelon, rank = rational_matrix(restricted(sorted(set(rows)), used), len(used)).rref()
     if 2 * rank >= len(used):
-        return [((column,), (1,), 1) for column in used]
-    return [(tuple(map(used.__getitem__, c)), xs, d) for c, xs, d in rows_of(echelon)[:rank]]
+        return [Row((column,), (1,), 1) for column in used]
+    return [Row(tuple(map(used.__getitem__, c)), xs, d) for c, xs, d in rows_of(echelon)[:rank]]

@@ -15,16 +15,18 @@ POINT_SIZE = 1 << 24  # long enough that a random or rounded point seldom lands 
 
 def on(row: Row, columns: Sequence[int]) -> Vector:
     """Return a sparse row's numerators in the given columns."""
-    entries = dict(zip(row[0], row[1]))
+    entries = dict(zip(row.columns, row.numerators))
     return tuple([entries.get(column, 0) for column in columns])
 
 
 def span(rows: Collection[Row]) -> tuple[list[Row], list[int]]:
     """Return the reduced echelon basis of the rows, over one denominator, and its pivot columns."""
-    support = tuple(sorted({column for row in rows for column in row[0]}))
+    support = tuple(sorted({column for row in rows for column in row.columns}))
     require_dense(len(rows), len(support))
-    basis, pivots = echelon([on(row, support) for row in rows if row[0]])
-    return [(support, row, row[j]) for row, j in zip(basis, pivots)], [support[j] for j in pivots]
+    basis, pivots = echelon([on(row, support) for row in rows if row.columns])
+    return [Row(support, row, row[j]) for row, j in zip(basis, pivots)], [
+        support[j] for j in pivots
+    ]
 
 
 class Frame:
@@ -41,7 +43,7 @@ class Frame:
 
     def gap(self, i: int, j: int) -> tuple[Vector, Fraction]:
         """Return the primitive direction of row i minus row j, and what multiple of it that is."""
-        first, second = self._rows[i][2], self._rows[j][2]
+        first, second = self._rows[i].denominator, self._rows[j].denominator
         normal = [x * second - y * first for x, y in zip(self._on(i), self._on(j))]
         divisor = gcd(*normal) or 1
         return tuple([x // divisor for x in normal]), fraction(first * second, divisor)
@@ -53,9 +55,12 @@ class Frame:
 
     def point_near(self, values: Mapping[int, int], rng: random.Random) -> Vector:
         """Return a random point that keeps, all but surely, the strict orders of sparse values."""
-        exact = (sum(x * values.get(c, 0) for c, x in zip(row[0], row[1])) for row in self._basis)
+        exact = (
+            sum(x * values.get(c, 0) for c, x in zip(row.columns, row.numerators))
+            for row in self._basis
+        )
         return tuple([x * POINT_SIZE**2 + rng.randint(-POINT_SIZE, POINT_SIZE) for x in exact])
 
     def values(self, point: Vector, size: int) -> list[int]:
         """Return the V of a point, for all `size` states."""
-        return dense_numerators((tuple(self.columns), point, 1), size)
+        return dense_numerators(Row(tuple(self.columns), point, 1), size)

@@ -128,7 +128,7 @@ def state_action_region(
         row[chosen[P.space.owners[i]]] += now
         row[i] = -now
         facets[k] = direction(row)
-    point = tuple(dense_numerators((tuple(chosen), (1,) * len(chosen), 1), size))
+    point = tuple(dense_numerators(Row(tuple(chosen), (1,) * len(chosen), 1), size))
     interior = Reward(P.space, "state-action", point)
     return _region(P, chosen, Shape([], facets, point), others, interior)
 
@@ -153,7 +153,7 @@ def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[tuple[
     rows, owners = kernel.rows, kernel.space.owners
     others = [i for i, s in enumerate(owners) if i != chosen[s]]
     gaps = (difference(rows[chosen[owners[i]]], rows[i]) for i in others)
-    return others, [(tuple(dense_numerators(gap, len(chosen))), gap[2]) for gap in gaps]
+    return others, [(tuple(dense_numerators(gap, len(chosen))), gap.denominator) for gap in gaps]
 
 
 def discounted(
@@ -162,7 +162,7 @@ def discounted(
     """Yield each row times (I - gamma P^pi)^-1, as numerators and a positive denominator."""
     n = len(policy)
     system = shifted_matrix(policy, range(n), gamma, n).transpose()
-    factors = [gamma.denominator * row[2] for row in policy]
+    factors = [gamma.denominator * row.denominator for row in policy]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         budget.check()
         batch = fmpz_mat([list(row) for row in rows[start : start + _ROWS_AT_ONCE]])
@@ -175,9 +175,9 @@ def _reward_with_values(kernel: Kernel, chosen: Sequence[int], values: Vector) -
     """Return a positive multiple of (I - gamma P^pi) V, shifted so that its least entry is 0."""
     top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
     policy = [kernel.rows[i] for i in chosen]
-    common = lcm(*{row[2] for row in policy})
+    common = lcm(*{row.denominator for row in policy})
     reward = [
-        bottom * common * v - top * (common // row[2]) * dot(row, values)
+        bottom * common * v - top * (common // row.denominator) * dot(row, values)
         for v, row in zip(values, policy)
     ]
     least = min(reward)

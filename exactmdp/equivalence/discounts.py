@@ -69,7 +69,7 @@ def equivalent_discounts(P: Kernel, Q: Kernel, budget: Budget) -> EquivalentDisc
     if not all(Support(kernel, budget).allows(changes) for kernel in (P, Q)):
         return EquivalentDiscounts(P, Q, False)
     equations = _Equations(P, base, changes, budget)
-    if any(C[0] and not D[0] for D, C in equations.rows):
+    if any(C.columns and not D.columns for D, C in equations.rows):
         return EquivalentDiscounts(P, Q, False)
     if not equations.rows:
         return EquivalentDiscounts(P, Q, True)
@@ -105,10 +105,12 @@ class _Equations:
         # D (I - gamma P^base)^-1 sends constant columns to 0, so W may lose its commonest row.
         ((usual, _),) = Counter(changes[i] for i in base).most_common(1)
         W = [difference(changes[i], usual) for i in base]
-        sources = {x for D, _ in rows for x in D[0]}
-        kept = _between([P.rows[i][0] for i in base], sources, [s for s, w in enumerate(W) if w[0]])
+        sources = {x for D, _ in rows for x in D.columns}
+        kept = _between(
+            [P.rows[i].columns for i in base], sources, [s for s, w in enumerate(W) if w.columns]
+        )
         narrowed = zip(restricted([D for D, _ in rows], kept), (C for _, C in rows))
-        self.rows = [(D, C) for D, C in dict.fromkeys(narrowed) if D[0] or C[0]]
+        self.rows = [(D, C) for D, C in dict.fromkeys(narrowed) if D.columns or C.columns]
         self._base = restricted([P.rows[base[s]] for s in kept], kept)
         self._W = [W[s] for s in kept]
 
@@ -123,7 +125,10 @@ class _Equations:
         vectors = [[rng.getrandbits(16) for _ in range(self._width)] for _ in range(_MIXTURES)]
 
         def project(rows: Sequence[Row]) -> list[Row]:
-            return [make_row(range(_MIXTURES), [dot(r, v) for v in vectors], r[2]) for r in rows]
+            return [
+                make_row(range(_MIXTURES), [dot(r, v) for v in vectors], r.denominator)
+                for r in rows
+            ]
 
         C, D, W = self._matrices(project, _MIXTURES)
         mix = fmpz_mat(_MIXTURES, count, [rng.getrandbits(16) for _ in range(_MIXTURES * count)])
@@ -131,7 +136,7 @@ class _Equations:
 
     def polynomials(self) -> Iterator[fmpz_poly]:
         """Yield every entry's numerator, up to a constant factor."""
-        used = {x for row in (*self._W, *(C for _, C in self.rows)) for x in row[0]}
+        used = {x for row in (*self._W, *(C for _, C in self.rows)) for x in row.columns}
         columns = sorted(used)[1:]  # rows sum to 0, so the others determine the first
         for start in range(0, len(columns), _COLUMNS_AT_ONCE):
             batch = columns[start : start + _COLUMNS_AT_ONCE]
@@ -144,7 +149,7 @@ class _Equations:
         """Return C, D and W in integers, with `project` applied to the rows of C and W."""
         W, common = rational_matrix(project(self._W), width).numer_denom()
         pairs = list(zip((D for D, _ in self.rows), project([C for _, C in self.rows])))
-        units = [lcm(D[2], C[2]) for D, C in pairs]
+        units = [lcm(D.denominator, C.denominator) for D, C in pairs]
         D, C = (
             [combine([(unit, pair[side])]) for unit, pair in zip(units, pairs)] for side in (0, 1)
         )

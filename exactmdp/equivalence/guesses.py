@@ -18,7 +18,7 @@ def guesses(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Ite
     """Yield candidates for formula (20), given a policy's rows under P and under Q."""
     n = len(first)
     steps = {difference(second[s], first[s]) for s in {0, n // 2, n - 1}}
-    if len(steps) == 1 and (step := steps.pop())[0]:
+    if len(steps) == 1 and (step := steps.pop()).columns:
         # A changed restart adds the same step to every row: L = I + 1 step gamma / (1 - gamma).
         top, bottom = gamma.as_integer_ratio()
         yield ValueMap((combine([(top, step)], bottom - top),) * n)
@@ -29,12 +29,12 @@ def guesses(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Ite
 def _modular(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> Iterator[ValueMap]:
     """Yield L and then L^-1, from one solve modulo a prime, where they look short."""
     n = len(first)
-    if any(row[2] % PRIME == 0 for row in (*first, *second)):
+    if any(row.denominator % PRIME == 0 for row in (*first, *second)):
         return
     P, Q = (nmod_mat(shifted_matrix(rows, range(n), gamma, n), PRIME) for rows in (first, second))
     ratios = nmod_mat(n, n, PRIME)
     for s in range(n):
-        ratios[s, s] = second[s][2] * pow(first[s][2], -1, PRIME) % PRIME
+        ratios[s, s] = second[s].denominator * pow(first[s].denominator, -1, PRIME) % PRIME
     P = ratios * P  # now each row of both is scaled by the same number
     for inverse, source, target in ((False, Q, P), (True, P, Q)):
         try:

@@ -103,8 +103,8 @@ def _solved(
         return ValueMap(tuple(solve_offset(source, target, P.gamma, budget, most)), inverse, states)
 
     if scope is None:
-        columns = {c for i in base for c in difference(P.rows[i], Q.rows[i])[0]}
-        most = WHOLE_UP_TO**2 + _FILL * sum(len(K.rows[i][0]) for K in (P, Q) for i in base)
+        columns = {c for i in base for c in difference(P.rows[i], Q.rows[i]).columns}
+        most = WHOLE_UP_TO**2 + _FILL * sum(len(K.rows[i].columns) for K in (P, Q) for i in base)
         if len(base) * len(columns) > most and (scope := _narrowed(P, Q, base)) is not None:
             with suppress(NoRoom):
                 return on(None, most)
@@ -130,7 +130,13 @@ def _probe(
     @cache
     def reward(i: int) -> int | Fraction:
         p, q = P.rows[i], Q.rows[i]
-        return 0 if p == q else Fraction(dot(p, w) * q[2] - dot(q, w) * p[2], p[2] * q[2])
+        return (
+            0
+            if p == q
+            else Fraction(
+                dot(p, w) * q.denominator - dot(q, w) * p.denominator, p.denominator * q.denominator
+            )
+        )
 
     choices = {*choice_rows(P, base), *choice_rows(Q, base)}
     rows = sorted(choices, key=lambda i: (P.rows[i] == Q.rows[i], i))

@@ -24,7 +24,7 @@ def compare_transition(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
     changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
     if at_choices := [i for i in changed if len(space.actions[space.owners[i]]) > 1]:
         bets = ((_bet(P.rows[i], Q.rows[i]), i) for i in at_choices[:50])
-        paid, row = min(bets, key=lambda bet: sum(map(abs, bet[0][1])))
+        paid, row = min(bets, key=lambda bet: sum(map(abs, bet[0].numerators)))
     else:
         found = _hidden(P, [space.owners[i] for i in changed], budget)
         if isinstance(found, Visits):

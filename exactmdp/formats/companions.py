@@ -113,8 +113,8 @@ def _check_cover(model: Kernel, kernel: Kernel, partial: bool, reading: Reading)
         if (row := theirs.get((state, action))) is None and not partial:
             raise InputError(f"this model has no {kernel.space.place(i)}, so no reward for it.")
         if row is None or kind == "transition":
-            successors = {model.states[c] for c in row[0]} if row else ()
-            silent += sum(kernel.states[c] not in successors for c in kernel.rows[i][0])
+            successors = {model.states[c] for c in row.columns} if row else ()
+            silent += sum(kernel.states[c] not in successors for c in kernel.rows[i].columns)
     if silent:
         reading.remarks.append(
             f"it lacks {silent:,} of the model's transitions, which pay 0 unless it lists a reward."

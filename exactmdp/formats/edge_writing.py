@@ -76,7 +76,7 @@ def _edges(kernel: Kernel) -> Iterator[tuple[str, ...]]:
 
 
 def _cells(row: Row) -> dict[int, str]:
-    return dict(zip(row[0], map(_number, row[1], repeat(row[2]))))
+    return dict(zip(row.columns, map(_number, row.numerators, repeat(row.denominator))))
 
 
 def _number(numerator: int, denominator: int) -> str:

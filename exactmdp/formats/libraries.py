@@ -171,7 +171,7 @@ def to_arrays(
     actions, slots = _slots(kernel)
     n, m = len(kernel.states), len(actions)
     expected = _expected(kernel, reward, terminal_reward)
-    rows: list[Row] = [((s,), (1,), 1) for _ in actions for s in range(n)]
+    rows: list[Row] = [Row((s,), (1,), 1) for _ in actions for s in range(n)]
     R = np.full((n, m), -np.inf)
     for s, a, i in slots:
         rows[a * n + s], R[s, a] = kernel.rows[i], expected[i]
@@ -188,8 +188,8 @@ def to_quantecon(
 
     kernel = as_kernel(model, discount)
     states, actions, chosen = map(list, zip(*_slots(kernel)[1]))
-    values = [p / row[2] for row in kernel.rows for p in row[1]]
-    places = zip(*((i, c) for i, row in enumerate(kernel.rows) for c in row[0]))
+    values = [p / row.denominator for row in kernel.rows for p in row.numerators]
+    places = zip(*((i, c) for i, row in enumerate(kernel.rows) for c in row.columns))
     Q = csr_matrix((values, tuple(places)), shape=(len(kernel.rows), len(kernel.states)))
     expected = _expected(kernel, reward, terminal_reward)
     R = [expected[i] for i in chosen]

@@ -18,7 +18,9 @@ from exactmdp.model.limits import MAX_BYTES
 
 def row_document(row: Row, labels: Sequence[str]) -> dict[str, str]:
     """Return a sparse row as label -> number text."""
-    return dict(zip(map(labels.__getitem__, row[0]), ratio_texts(row[1], row[2])))
+    return dict(
+        zip(map(labels.__getitem__, row.columns), ratio_texts(row.numerators, row.denominator))
+    )
 
 
 def reward_document(reward: Reward) -> dict[str, Any]:
@@ -42,7 +44,9 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
     """Return a model as the JSON data of a model file."""
     labels = kernel.states
     rows = [
-        ratio_texts(row[1], row[2]) if len(row[0]) == len(labels) else row_document(row, labels)
+        ratio_texts(row.numerators, row.denominator)
+        if len(row.columns) == len(labels)
+        else row_document(row, labels)
         for row in kernel.rows
     ]
     document: dict[str, Any] = {"version": VERSION}

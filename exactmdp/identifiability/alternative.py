@@ -73,15 +73,15 @@ def _floor(rows: Sequence[Row], column: int) -> Fraction:
     """Return the least entry of a column, or 0 as soon as that is too small for a restart."""
     top, bottom = 1, 1
     for row in rows:
-        if (numerator := numerator_at(row, column)) * bottom < top * row[2]:
-            top, bottom = numerator, row[2]
+        if (numerator := numerator_at(row, column)) * bottom < top * row.denominator:
+            top, bottom = numerator, row.denominator
             if top < _RESTART * bottom:
                 return Fraction(0)
     return Fraction(top, bottom)
 
 
 def _length(rows: Sequence[Row]) -> int:
-    return sum(row[2].bit_length() for row in rows)
+    return sum(row.denominator.bit_length() for row in rows)
 
 
 def _common_move(P: Kernel) -> _Move | None:
@@ -93,7 +93,7 @@ def _common_move(P: Kernel) -> _Move | None:
         for y in sorted(common - {s}):
             least = 1.0
             for row in rows:
-                if (least := min(least, numerator_at(row, y) / row[2])) <= best:
+                if (least := min(least, numerator_at(row, y) / row.denominator)) <= best:
                     break
             else:
                 best, pair = least, (s, y)
@@ -101,7 +101,9 @@ def _common_move(P: Kernel) -> _Move | None:
         return None
     s, y = pair
     rows = P.rows[starts[s] : starts[s + 1]]
-    limit = min(numerator_at(row, y) / (row[2] / P.gamma - numerator_at(row, s)) for row in rows)
+    limit = min(
+        numerator_at(row, y) / (row.denominator / P.gamma - numerator_at(row, s)) for row in rows
+    )
     return _Move([s], y, min(limit, Fraction(1)))
 
 
@@ -124,7 +126,7 @@ def _pocket_pairs(P: Kernel, support: Support) -> Iterator[tuple[int, int]]:
     """Yield pairs (s,y) for which s lies in a pocket, first those where it is the whole pocket."""
     for s, common in enumerate(P.derived(common_successors)):
         if s in common:
-            supports: list[Sequence[int]] = [P.rows[i][0] for i in support.entering[s]]
+            supports: list[Sequence[int]] = [P.rows[i].columns for i in support.entering[s]]
             first, *others = supports or [range(min(2, len(P.states)))]  # unentered: any y will do
             yield from ((s, y) for y in sorted(set(first).intersection(*others)) if y != s)
     for start, free in support.windows():
@@ -136,9 +138,9 @@ def _pocket_limit(P: Kernel, inside: set[int], y: int) -> Fraction:
     loops, entries = set(), set()
     for row, s in zip(P.rows, P.space.owners):
         if s in inside:
-            loops.add((numerator_at(row, s), row[2]))
-        elif not inside.isdisjoint(row[0]):
-            entering = sum(x for t, x in zip(row[0], row[1]) if t in inside)
+            loops.add((numerator_at(row, s), row.denominator))
+        elif not inside.isdisjoint(row.columns):
+            entering = sum(x for t, x in zip(row.columns, row.numerators) if t in inside)
             entries.add((numerator_at(row, y), entering))
     loop = min(Fraction(*pair) for pair in loops)
     return min([loop / (1 / P.gamma - loop), *(Fraction(*pair) for pair in entries)])
@@ -148,7 +150,7 @@ def _steps(P: Kernel, limit: Fraction) -> Iterator[Fraction]:
     """Yield values of h in the upper half of what is allowed, the likeliest to be short first."""
     size, sign = abs(limit), 1 if limit > 0 else -1
     yield sign * P.gamma * simplest_between(size / P.gamma / 2, size / P.gamma)
-    if sum(len(row[0]) for row in P.rows) <= _FEW_ENTRIES:
+    if sum(len(row.columns) for row in P.rows) <= _FEW_ENTRIES:
         yield limit
         yield sign * simplest_between(size / 2, size)
         for unit in (P.gamma, Fraction(1)):
@@ -176,5 +178,5 @@ def _offset(P: Kernel, move: _Move, h: Fraction) -> tuple[Row, ...]:
     y, top, bottom = move.successor, h.numerator, h.denominator
     offset = [ZERO_ROW] * len(P.states)
     for t in move.states:
-        offset[t] = ((t, y), (-top, top), bottom) if t < y else ((y, t), (top, -top), bottom)
+        offset[t] = Row((t, y), (-top, top), bottom) if t < y else Row((y, t), (top, -top), bottom)
     return tuple(offset)

@@ -62,7 +62,7 @@ def _named(space: Space, places: Iterable[Any]) -> tuple[set[int], set[Entry]]:
 def _probability(P: Kernel, entry: Entry) -> Fraction:
     row = P.rows[entry[0]]
     numerator = numerator_at(row, entry[1])
-    return fraction(numerator, row[2]) if numerator else _ZERO
+    return fraction(numerator, row.denominator) if numerator else _ZERO
 
 
 def transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry]) -> Bounds:

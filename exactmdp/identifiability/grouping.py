@@ -9,7 +9,7 @@ from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.numbers import fraction, kind_of
 from exactmdp.algebra.products import shifted_matrix
-from exactmdp.algebra.rows import difference, dot, make_row
+from exactmdp.algebra.rows import Row, difference, dot, make_row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
@@ -86,12 +86,12 @@ def _invariant(P: Kernel) -> Hashable:
     gaps = [
         difference(row, base[s]) for s in range(n) for row in P.rows[starts[s] + 1 : starts[s + 1]]
     ]
-    scales = integer_matrix([((s,), (row[2],), 1) for s, row in enumerate(base)], n)
+    scales = integer_matrix([Row((s,), (row.denominator,), 1) for s, row in enumerate(base)], n)
     solved: Any = shifted_matrix(base, range(n), P.gamma, n).solve(scales)
     inverse, denominator = solved.numer_denom()
     lines = (integer_matrix(gaps, n) * inverse).tolist()
     return tuple(
-        make_row(range(n), list(map(int, line)), int(denominator) * gap[2])
+        make_row(range(n), list(map(int, line)), int(denominator) * gap.denominator)
         for line, gap in zip(lines, gaps)
     )
 
@@ -104,7 +104,9 @@ def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterat
     while True:
         budget.check("sorting the kernels")
         values, denominator, error = estimate
-        total = sum(k * ((dot(row, values) << bits) // row[2]) for k, row in zip(c, P.rows))
+        total = sum(
+            k * ((dot(row, values) << bits) // row.denominator) for k, row in zip(c, P.rows)
+        )
         centre = fraction(total, denominator << bits)
         radius = size * (error + fraction(1, denominator << bits))
         yield centre - radius, centre + radius

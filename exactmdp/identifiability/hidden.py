@@ -39,7 +39,7 @@ class _Search:
         self._P, self._budget = P, budget
         self._base = P.space.starts[:-1]
         self._rows = base_rows(P, self._base)
-        self._successors = [row[0] for row in self._rows]
+        self._successors = [row.columns for row in self._rows]
         self._choices = choice_rows(P, self._base)
         self._single = {s for s, actions in enumerate(P.space.actions) if len(actions) == 1}
         self._gates: set[int] = set()
@@ -64,7 +64,7 @@ class _Search:
         """Return random weights for the rows that make g a vector of integers, and g."""
         rows, owners = self._P.rows, self._P.space.owners
         weights, g = [0] * len(rows), [0] * len(self._base)
-        units = [lcm(rows[i][2], self._rows[owners[i]][2]) for i in self._choices]
+        units = [lcm(rows[i].denominator, self._rows[owners[i]].denominator) for i in self._choices]
         largest, draw = max(units, default=1), Random(0).getrandbits
         on_base = [0] * len(g)
         for i, unit in zip(self._choices, units):
@@ -72,8 +72,8 @@ class _Search:
             on_base[owners[i]] -= weights[i]
         weighted = ((weights[i], rows[i]) for i in self._choices)
         for weight, row in (*weighted, *zip(on_base, self._rows)):
-            if factor := weight // row[2]:
-                for column, numerator in zip(row[0], row[1]):
+            if factor := weight // row.denominator:
+                for column, numerator in zip(row.columns, row.numerators):
                     g[column] += factor * numerator
         return tuple(weights), g
 
@@ -83,8 +83,8 @@ class _Search:
         rows, owners = self._P.rows, self._P.space.owners
         for i in self._choices if len(sources) < len(g) else ():
             base = self._rows[owners[i]]
-            if not (sources.issuperset(rows[i][0]) and sources.issuperset(base[0])):
-                sources.update(difference(rows[i], base)[0])
+            if not (sources.issuperset(rows[i].columns) and sources.issuperset(base.columns)):
+                sources.update(difference(rows[i], base).columns)
         return sources
 
     def _probes(self, weights: tuple[int, ...], g: list[int]) -> Iterator[Probe]:
@@ -148,14 +148,18 @@ class _Search:
         """Solve (26) on the states that lead to u without passing a gate, and test (27)."""
         self._budget.check(f"testing one-action state {u + 1:,} of {len(self._base):,}")
         near = sorted(reachable(self._predecessors, {u}, self._gates))
-        right = [((0,), (1,), 1) if s == u else ZERO_ROW for s in near]
+        right = [Row((0,), (1,), 1) if s == u else ZERO_ROW for s in near]
         inside = restricted([self._rows[s] for s in near], near)
         solved = solve_rows(inside, self._P.gamma, right, self._budget)
-        h = sparse_row((s, fraction(row[1][0], row[2])) for s, row in zip(near, solved))
+        h = sparse_row(
+            (s, fraction(row.numerators[0], row.denominator)) for s, row in zip(near, solved)
+        )
         self._vectors.append((u, h))
-        values = dict(zip(h[0], h[1]))
+        values = dict(zip(h.columns, h.numerators))
         gaps = {gap for s in near for gap in self._gaps_at.get(s, ())}
-        visible = any(sum(x * values.get(s, 0) for s, x in zip(gap[0], gap[1])) for gap in gaps)
+        visible = any(
+            sum(x * values.get(s, 0) for s, x in zip(gap.columns, gap.numerators)) for gap in gaps
+        )
         (self._seen if visible else self._gates).add(u)
         return not visible
 
@@ -165,7 +169,7 @@ class _Search:
         gaps: dict[int, list[Row]] = {}
         for i in self._choices:
             gap = difference(self._P.rows[i], self._rows[self._P.space.owners[i]])
-            for s in gap[0]:
+            for s in gap.columns:
                 gaps.setdefault(s, []).append(gap)
         return gaps
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from exactmdp.algebra.numbers import kind_of
+from exactmdp.algebra.rows import Row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.identifiability.results import IdentifiableClass, Identification, member
@@ -104,4 +105,4 @@ def _redirected(P: Kernel, state: int) -> Kernel:
     """Send a hidden row, with certainty, to its least likely successor."""
     i = P.space.starts[state]
     x = min(range(len(P.states)), key=lambda x: numerator_at(P.rows[i], x))
-    return member(P, (*P.rows[:i], ((x,), (1,), 1), *P.rows[i + 1 :]))
+    return member(P, (*P.rows[:i], Row((x,), (1,), 1), *P.rows[i + 1 :]))

@@ -85,7 +85,7 @@ class _Fit:
         """Constrain one entry, and return the variable of its shortfall if it can have one."""
         polytope, row = self._polytope, self._Q.rows[entry[0]]
         scale, constant = polytope.scale(entry[0]), polytope.constant(entry)
-        top, bottom = Fraction(numerator_at(row, entry[1]), row[2]).as_integer_ratio()
+        top, bottom = Fraction(numerator_at(row, entry[1]), row.denominator).as_integer_ratio()
         self._entries[entry] = len(self._constraints), bottom * scale
         if not top:
             self._constraints.append(self._part.sign(entry))

@@ -63,9 +63,11 @@ class Polytope:
         _require_small(support.dimension)
         columns = {s: sorted([s, *xs]) for s, xs in support.free_columns().items()}
         top, bottom = P.gamma.numerator, P.gamma.denominator
-        levers = {s: {i: -bottom * P.rows[i][2] for i in P.space.rows_at(s)} for s in columns}
+        levers = {
+            s: {i: -bottom * P.rows[i].denominator for i in P.space.rows_at(s)} for s in columns
+        }
         for i, row in enumerate(P.rows if columns else ()):
-            for s, numerator in zip(row[0], row[1]):
+            for s, numerator in zip(row.columns, row.numerators):
                 if s in levers:
                     levers[s][i] = levers[s].get(i, 0) + top * numerator
         return cls(P, levers, columns)
@@ -74,12 +76,12 @@ class Polytope:
     def of_hidden(cls, P: Kernel, hidden: Sequence[int]) -> "Polytope":
         """Return the transition-reward class, a product of simplices."""
         rows = {u: P.space.starts[u] for u in hidden if len(P.states) > 1}
-        levers = {u: {i: P.gamma.numerator * P.rows[i][2]} for u, i in rows.items()}
+        levers = {u: {i: P.gamma.numerator * P.rows[i].denominator} for u, i in rows.items()}
         return cls(P, levers, dict.fromkeys(rows, range(len(P.states))))
 
     def scale(self, row: int) -> int:
         """Return the denominator of a row's levers and constants."""
-        return self._top * self.P.rows[row][2]
+        return self._top * self.P.rows[row].denominator
 
     def constant(self, entry: Entry) -> int:
         """Return P's own probability, times its row's scale."""
@@ -181,7 +183,7 @@ class Part:
             (s, make_row(xs, [values[self.variables[s, x]] for x in xs], denominator))
             for s, xs in zip(self.states, map(self.polytope.columns.__getitem__, self.states))
         )
-        return tuple(pair for pair in rows if pair[1][0])
+        return tuple(pair for pair in rows if pair[1].columns)
 
     @cached_property
     def _program(self) -> Program:

@@ -23,10 +23,10 @@ def swept(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximati
     if not (y := _in_one_pass(rows, gamma, start) or _iterated(rows, gamma, start)):
         return None
     # Multiples of each row's denominator keep the residual in integers.
-    unit = max(row[2] for row in rows) * gamma.denominator << _BITS
+    unit = max(row.denominator for row in rows) * gamma.denominator << _BITS
     tops = (int(x * 2.0**_BITS) * size * (unit >> _BITS) for x in y)
-    shares = [top // (gamma.denominator * row[2]) for top, row in zip(tops, rows)]
-    estimate = [share * gamma.denominator * row[2] for share, row in zip(shares, rows)]
+    shares = [top // (gamma.denominator * row.denominator) for top, row in zip(tops, rows)]
+    estimate = [share * gamma.denominator * row.denominator for share, row in zip(shares, rows)]
     residual = [unit * x - e for x, e in zip(g, estimate)]
     for share, (columns, numerators, _) in zip(shares, rows):
         flow = share * gamma.numerator
@@ -37,7 +37,7 @@ def swept(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximati
 
 def _in_one_pass(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[float] | None:
     """Solve a chain or a model in stages, where no row leads to an earlier state."""
-    if any(row[0][0] < s for s, row in enumerate(rows)) or 1 - gamma < 2.0**-30:
+    if any(row.columns[0] < s for s, row in enumerate(rows)) or 1 - gamma < 2.0**-30:
         return None
     y, discount = list(g), float(gamma)
     for s, (columns, numerators, denominator) in enumerate(rows):
@@ -50,15 +50,15 @@ def _in_one_pass(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[f
 
 
 def _iterated(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[float] | None:
-    lengths = [len(row[0]) for row in rows]
+    lengths = [len(row.columns) for row in rows]
     sweeps = _DIGITS // (1 - gamma)
     if sweeps * (sum(lengths) + 4 * len(rows)) > _MOST_STEPS:
         return None
     import numpy as np
 
-    targets = np.fromiter(chain.from_iterable(row[0] for row in rows), np.intp)
+    targets = np.fromiter(chain.from_iterable(row.columns for row in rows), np.intp)
     origins = np.arange(len(rows)).repeat(lengths)
-    chances = float(gamma) * np.array([x / row[2] for row in rows for x in row[1]])
+    chances = float(gamma) * np.array([x / row.denominator for row in rows for x in row.numerators])
     y = start = np.array(g)
     for _ in range(sweeps):
         y = start + np.bincount(targets, chances * y[origins], len(rows))

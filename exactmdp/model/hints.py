@@ -29,7 +29,7 @@ def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
 def float_sized_gaps(P: Kernel, Q: Kernel) -> bool:
     """Tell whether two aligned kernels differ, but nowhere by more than printed doubles do."""
     gaps = (difference(p, q) for p, q in zip(P.rows, Q.rows) if p != q)
-    small = (max(map(abs, gap[1])) * FLOAT_SIZED < gap[2] for gap in gaps)
+    small = (max(map(abs, gap.numerators)) * FLOAT_SIZED < gap.denominator for gap in gaps)
     return next(small, False) and all(small)
 
 
@@ -39,7 +39,11 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
     if float_sized_gaps(P, Q):
         return f"The kernels differ by less than 1e-13 everywhere, as rounded floats do. {snap}"
     for which, kernel in (("first", P), ("second", Q)):
-        decimal = (row for row in kernel.rows if row[2] > FLOAT_SIZED and 10**30 % row[2] == 0)
+        decimal = (
+            row
+            for row in kernel.rows
+            if row.denominator > FLOAT_SIZED and 10**30 % row.denominator == 0
+        )
         if any(_looks_rounded(row) for row, _ in zip(decimal, range(_TRIED))):
             return (
                 f"The {which} model has decimals within 1e-13 of short fractions, and was read as "
@@ -49,7 +53,10 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
 
 
 def _looks_rounded(row: Row) -> bool:
-    bottom = row[2] * FLOAT_SIZED
-    tops = (p * FLOAT_SIZED for p in row[1])
-    nearby = (simplest_ratio((max(0, p - row[2]), bottom), (p + row[2], bottom)) for p in tops)
+    bottom = row.denominator * FLOAT_SIZED
+    tops = (p * FLOAT_SIZED for p in row.numerators)
+    nearby = (
+        simplest_ratio((max(0, p - row.denominator), bottom), (p + row.denominator, bottom))
+        for p in tops
+    )
     return all(q <= MAX_DENOMINATOR for _, q in nearby)

@@ -307,7 +307,9 @@ class Kernel(Displayable):
         return self.rows, self.terminal, self.ends, paid
 
     def __hash__(self) -> int:
-        return hash((frozenset(self.states), self.discount, sum(row[2] for row in self.rows)))
+        return hash(
+            (frozenset(self.states), self.discount, sum(row.denominator for row in self.rows))
+        )
 
     def __repr__(self) -> str:
         discount = "no discount" if self.discount is None else f"discount {brief_text(self.gamma)}"
@@ -315,7 +317,7 @@ class Kernel(Displayable):
 
 
 def _own_reward(table: Transitions, rewards: Any, reading: Reading) -> Reward | None:
-    if table.paid is not None and (rewards is None or any(row[0] for row in table.paid)):
+    if table.paid is not None and (rewards is None or any(row.columns for row in table.paid)):
         if rewards is not None:
             raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
         return Reward(table.space, "transition", tuple(table.paid), final=False)
@@ -331,7 +333,8 @@ def _ends(table: Transitions, written: Any) -> frozenset[str]:
         if label not in space.index:
             raise InputError(f"ends: {unknown('state', label, space.states)}")
         if any(
-            table.rows[i][0] != (space.index[label],) for i in space.rows_at(space.index[label])
+            table.rows[i].columns != (space.index[label],)
+            for i in space.rows_at(space.index[label])
         ):
             raise InputError(f"ends: the state {quoted(label)} is not absorbing.")
     return table.ends.union(labels) - table.terminal

@@ -96,7 +96,7 @@ def merge(
         if END in space.index and END not in terminal:
             raise InputError(f"the state {quoted(END)} must be terminal, or have another name.")
         if END not in space.index:
-            rows.append(((len(space.states),), (1,), 1))
+            rows.append(Row((len(space.states),), (1,), 1))
             paid = paid and [*paid, ZERO_ROW]
             space = Space((*space.states, END), (*space.actions, (STAY,)))
             terminal |= {END}

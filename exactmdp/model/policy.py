@@ -30,25 +30,25 @@ class Policy(Displayable, LabelledMap[str, Any]):
     @classmethod
     def from_rows(cls, space: Space, chosen: Sequence[int]) -> "Policy":
         """Return the deterministic policy that takes row `chosen[s]` at state s."""
-        return cls(space, tuple(((i,), (1,), 1) for i in chosen))
+        return cls(space, tuple(Row((i,), (1,), 1) for i in chosen))
 
     @property
     def deterministic(self) -> bool:
         """Whether every state has one action."""
-        return all(len(weight[0]) == 1 for weight in self.weights)
+        return all(len(weight.columns) == 1 for weight in self.weights)
 
     @property
     def chosen(self) -> list[int]:
         """The row that a deterministic policy takes at each state."""
         if not self.deterministic:
             raise InputError("this needs a deterministic policy: one action for each state.")
-        return [weight[0][0] for weight in self.weights]
+        return [weight.columns[0] for weight in self.weights]
 
     def __getitem__(self, state: str) -> str | Mapping[str, Fraction]:
         s = self.space.index[key_in(self.space.index, state)]
         weight = self.weights[s]
-        if len(weight[0]) == 1:
-            return self.space.action_of(weight[0][0])
+        if len(weight.columns) == 1:
+            return self.space.action_of(weight.columns[0])
         shares = ((self.space.action_of(i), p) for i, p in entries(weight).items())
         return SparseMap(shares, self.space.actions[s])
 
@@ -63,7 +63,9 @@ class Policy(Displayable, LabelledMap[str, Any]):
 
     def transition_rows(self, rows: Sequence[Row]) -> list[Row]:
         """Return the rows of P^pi, given the kernel's."""
-        return [rows[w[0][0]] if len(w[0]) == 1 else _mixture(w, rows) for w in self.weights]
+        return [
+            rows[w.columns[0]] if len(w.columns) == 1 else _mixture(w, rows) for w in self.weights
+        ]
 
 
 def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
@@ -104,14 +106,14 @@ def _read(space: Space, given: dict[str, Any], reading: Reading) -> Policy:
     choices = {space.find_state(state): choice for state, choice in given.items()}
     if missing := [x for x, a in zip(space.states, space.actions) if a[1:] and x not in given]:
         raise InputError(f"no action is given for the states {listed(missing)}.")
-    weights: list[Row] = [((first,), (1,), 1) for first in space.starts[:-1]]
+    weights: list[Row] = [Row((first,), (1,), 1) for first in space.starts[:-1]]
     mixed = {}
     for s, choice in choices.items():
         if isinstance(choice, Mapping):
             rows = dict(zip(space.actions[s], space.rows_at(s)))
             mixed[s] = f"state {quoted(space.states[s])}", choice, rows
         else:
-            weights[s] = (space.find_row(s, choice),), (1,), 1
+            weights[s] = Row((space.find_row(s, choice),), (1,), 1)
     for s, weight in zip(mixed, read_distributions(list(mixed.values()), "action", reading)):
         weights[s] = weight
     return Policy(space, tuple(weights), reading.notes())

@@ -103,8 +103,11 @@ class Reward(Displayable, LabelledMap[str, Any]):
 
 
 def _inner(row: Row, paid: Row) -> Fraction:
-    amounts = dict(zip(paid[0], paid[1]))
-    return fraction(sum(p * amounts.get(c, 0) for c, p in zip(row[0], row[1])), row[2] * paid[2])
+    amounts = dict(zip(paid.columns, paid.numerators))
+    return fraction(
+        sum(p * amounts.get(c, 0) for c, p in zip(row.columns, row.numerators)),
+        row.denominator * paid.denominator,
+    )
 
 
 def read_reward(

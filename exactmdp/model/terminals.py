@@ -69,9 +69,9 @@ def stranded(reward: Reward, rows: Sequence[Row]) -> list[tuple[int, int]]:
     return [
         (i, c)
         for i, (row, paid) in enumerate(zip(rows, reward.data))
-        if paid[0] and end in row[0] and end not in paid[0] and reward.space.owners[i] != end
+        if paid[0] and end in row.columns and end not in paid[0] and reward.space.owners[i] != end
         for c in paid[0]
-        if c not in row[0]
+        if c not in row.columns
     ]
 
 

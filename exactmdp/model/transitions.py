@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import brief_text, fraction, kind_of
-from exactmdp.algebra.rows import Row, make_row
+from exactmdp.algebra.rows import Row, make_row, rows_from
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, TOO_MANY, require_at_most
 from exactmdp.model.names import out_of_order, state_likeness
@@ -248,7 +248,7 @@ def _rows(
     columns: list[Columns], numerators: list[tuple[int, ...]], denominators: list[int]
 ) -> list[Row]:
     """Return canonical rows. The numerators sum to the denominator, so their gcd divides it."""
-    rows = list(zip(columns, numerators, denominators))
+    rows = rows_from(columns, numerators, denominators)
     canonical = map(and_, map((1).__eq__, starmap(gcd, numerators)), map(all, numerators))
     for i in compress(count(), map(not_, canonical)):
         rows[i] = make_row(*rows[i])

@@ -72,9 +72,9 @@ def choice_scope(kernels: Sequence[Kernel], base: Sequence[int]) -> frozenset[in
         column
         for kernel in kernels
         for i in choice_rows(kernel, base)
-        for column in difference(kernel.rows[i], kernel.rows[base[owners[i]]])[0]
+        for column in difference(kernel.rows[i], kernel.rows[base[owners[i]]]).columns
     }
-    successors = [[c for kernel in kernels for c in kernel.rows[i][0]] for i in base]
+    successors = [[c for kernel in kernels for c in kernel.rows[i].columns] for i in base]
     return frozenset(reachable(successors, sources))
 
 
@@ -120,8 +120,10 @@ class Gaps:
         kernel, (v, common, error) = self._kernel, value
         j = self._base[kernel.space.owners[i]]
         row, other, now = kernel.rows[i], kernel.rows[j], reward(i) - reward(j)
-        later = kernel.gamma.numerator * (dot(row, v) * other[2] - dot(other, v) * row[2])
-        scale = kernel.gamma.denominator * common * row[2] * other[2]
+        later = kernel.gamma.numerator * (
+            dot(row, v) * other.denominator - dot(other, v) * row.denominator
+        )
+        scale = kernel.gamma.denominator * common * row.denominator * other.denominator
         gap, scale = abs(later * now.denominator + now.numerator * scale), scale * now.denominator
         return (gap, scale) if gap * error.denominator > 2 * error.numerator * scale else None
 
@@ -151,7 +153,7 @@ class Visits:
         """Return the states for which (27) fails."""
         rows, base, owners = kernel.rows, kernel.space.starts, kernel.space.owners
         gaps = {difference(rows[i], rows[base[owners[i]]]) for i in choice_rows(kernel, base)}
-        return {u for gap in gaps for u in times(gap, self.rows)[0]}
+        return {u for gap in gaps for u in times(gap, self.rows).columns}
 
 
 def visits(
@@ -162,7 +164,7 @@ def visits(
     right = [ZERO_ROW] * len(kernel.states)
     for u in wanted:
         if scope is None or u in scope:
-            right[u] = (u,), (1,), 1
+            right[u] = Row((u,), (1,), 1)
     rows = solve_rows(
         base_rows(kernel, kernel.space.starts[:-1], scope), kernel.gamma, right, budget
     )

@@ -100,9 +100,9 @@ def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = 
 def _negative_entries(space: Space, rows: Sequence[Row]) -> list[str]:
     return [
         f"{space.place(i)}: the probability of {quoted(space.states[column])} "
-        f"would be {brief_text(fraction(x, row[2]))}."
+        f"would be {brief_text(fraction(x, row.denominator))}."
         for i, row in enumerate(rows)
-        if min(row[1]) < 0
-        for column, x in zip(row[0], row[1])
+        if min(row.numerators) < 0
+        for column, x in zip(row.columns, row.numerators)
         if x < 0
     ]

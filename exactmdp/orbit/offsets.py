@@ -41,12 +41,12 @@ class ValueMap:
 
 def plus_identity(row: Row, column: int, sign: int) -> Row:
     """Add `sign` to one entry of a row."""
-    k = bisect_left(row[0], column)
-    if row[0][k : k + 1] == (column,):
-        numerators = list(row[1])
-        numerators[k] += sign * row[2]
-        return make_row(row[0], numerators, row[2])
-    return combine([(1, row), (sign, ((column,), (1,), 1))])
+    k = bisect_left(row.columns, column)
+    if row.columns[k : k + 1] == (column,):
+        numerators = list(row.numerators)
+        numerators[k] += sign * row.denominator
+        return make_row(row.columns, numerators, row.denominator)
+    return combine([(1, row), (sign, Row((column,), (1,), 1))])
 
 
 def solve_offset(
@@ -91,7 +91,7 @@ def misses(
     n = len(kernel.states)
     for i, (found, wanted) in enumerate(zip(_carry_dense(kernel, offset), target.rows)):
         budget.check("checking the matrix on every row")
-        factor, rest = divmod(found[1], wanted[2])
+        factor, rest = divmod(found[1], wanted.denominator)
         if rest or found[0] != [x * factor for x in dense_numerators(wanted, n)]:
             yield i, partial(_error, found, wanted)
 
@@ -113,8 +113,8 @@ def _dense_product(kernel: Kernel, offset: Sequence[Row]) -> bool:
     n = len(kernel.states)
     if _is_uniform(offset):
         return False  # every row then takes the same step
-    width = sum(len(row[0]) for row in offset) / n
-    steps = sum(len(row[0]) for row in kernel.rows) * width
+    width = sum(len(row.columns) for row in offset) / n
+    steps = sum(len(row.columns) for row in kernel.rows) * width
     return steps > len(kernel.rows) * n and (is_dense(kernel.rows, n) or is_dense(offset, n))
 
 
@@ -133,16 +133,16 @@ def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
     shared = cache(lambda theirs, own: shift(distinct[theirs], distinct[own]))
     for row, s in zip(kernel.rows, kernel.space.owners):
         # Where all successors have the same row of H, as most do, that row is their average.
-        met = set(map(kind.__getitem__, row[0])) if len(distinct) > 1 else {0}
+        met = set(map(kind.__getitem__, row.columns)) if len(distinct) > 1 else {0}
         step = shared(*met, kind[s]) if len(met) == 1 else shift(times(row, offset), offset[s])
-        yield combine([(1, row), (1, step)]) if step[0] else row
+        yield combine([(1, row), (1, step)]) if step.columns else row
 
 
 def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:
     """The integer product B_A X gives every row as (E - B_A X) / gamma."""
     n, gamma, owners = len(kernel.states), kernel.gamma, kernel.space.owners
-    common = lcm(*{row[2] for row in offset})
-    cleared = [(c, tuple([x * (common // d) for x in xs]), 1) for c, xs, d in offset]
+    common = lcm(*{row.denominator for row in offset})
+    cleared = [Row(c, tuple([x * (common // d) for x in xs]), 1) for c, xs, d in offset]
     X = integer_matrix(cleared, n)
     for s in range(n):
         X[s, s] += common
@@ -152,5 +152,5 @@ def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:
         flat = (shifted_matrix(rows, states, gamma, n) * X).entries()
         for i, (row, s) in enumerate(zip(rows, states)):
             line = flat[i * n : (i + 1) * n]
-            line[s] += gamma.denominator * row[2] * common
-            yield line, gamma.numerator * row[2] * common
+            line[s] += gamma.denominator * row.denominator * common
+            yield line, gamma.numerator * row.denominator * common

@@ -74,7 +74,7 @@ def recover(
     offset = solve_offset(second, first, gamma, budget)
     pairs = list(space.pairs())
     failures = tuple(pairs[i] for i, _ in misses(Q, offset, P, budget))
-    moved = sorted({column for row in offset for column in row[0]})
+    moved = sorted({column for row in offset for column in row.columns})
     if len(moved) ** 4 <= len(offset) ** 3:
         # The other columns of L are those of I. Its entries can be n times as long as P's.
         corner = restricted([offset[s] for s in moved], moved)
@@ -87,9 +87,9 @@ def recover(
 def _determinant(rows: Sequence[Row], factor: Fraction, budget: Budget) -> Fraction:
     """Return det(I - factor * rows), the product over the strong components."""
     top = bottom = 1
-    for block in strong_components([row[0] for row in rows]):
+    for block in strong_components([row.columns for row in rows]):
         budget.check("computing the determinant")
         inside, size = restricted([rows[s] for s in block], block), len(block)
         top *= int(shifted_matrix(inside, range(size), factor, size).det())
-        bottom *= prod(factor.denominator * row[2] for row in inside)
+        bottom *= prod(factor.denominator * row.denominator for row in inside)
     return fraction(top, bottom)

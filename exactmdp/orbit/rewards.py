@@ -33,7 +33,9 @@ def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
     v, common = over_common_denominator(list(map(reading.number, values)))
     top, bottom = P.gamma.numerator, P.gamma.denominator
     data = tuple(
-        fraction(v[s] * bottom * row[2] - top * dot(row, v), bottom * row[2] * common)
+        fraction(
+            v[s] * bottom * row.denominator - top * dot(row, v), bottom * row.denominator * common
+        )
         for row, s in zip(P.rows, P.space.owners)
     )
     return Reward(P.space, "state-action", data, notes=P.notes + reading.notes())

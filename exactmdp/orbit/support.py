@@ -28,13 +28,13 @@ _WINDOW = 1 << 14  # values of x handled at once, which keeps the memory linear 
 
 def numerator_at(row: Row, column: int) -> int:
     """Return one numerator of a sparse row."""
-    k = bisect_left(row[0], column)
-    return row[1][k] if k < len(row[0]) and row[0][k] == column else 0
+    k = bisect_left(row.columns, column)
+    return row.numerators[k] if k < len(row.columns) and row.columns[k] == column else 0
 
 
 def common_successors(kernel: Kernel) -> list[set[int]]:
     """Return, for each state, the states to which all its actions give positive probability."""
-    supports, starts = [row[0] for row in kernel.rows], kernel.space.starts
+    supports, starts = [row.columns for row in kernel.rows], kernel.space.starts
     return [
         set(supports[first]).intersection(*supports[first + 1 : end])
         for first, end in pairwise(starts)
@@ -55,7 +55,7 @@ class Support:
 
     def __init__(self, kernel: Kernel, budget: Budget, *, direct: bool = False) -> None:
         self._space = kernel.space
-        self._supports = [row[0] for row in kernel.rows]
+        self._supports = [row.columns for row in kernel.rows]
         self._common = kernel.derived(common_successors)
         self._budget = budget
         self._direct = direct
@@ -80,7 +80,7 @@ class Support:
     def allows(self, changes: Sequence[Row]) -> bool:
         """Tell whether the entries of Q - P that are not zero are all ones that can move."""
         loose, owners = self._loose, self._space.owners
-        changed = [(i, row[0]) for i, row in enumerate(changes) if row[0]]
+        changed = [(i, row.columns) for i, row in enumerate(changes) if row.columns]
         if not any(loose):
             return not changed
         for start, free in self.windows():

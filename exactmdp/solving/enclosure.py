@@ -71,7 +71,7 @@ class Sweeps:
     def _backup(self, chosen: Iterable[int], v: Sequence[int]) -> list[int]:
         rows, paid = self._problem.rows, self._paid
         top, bottom = self._problem.gamma.as_integer_ratio()
-        return [paid[i] + top * dot(rows[i], v) // (bottom * rows[i][2]) for i in chosen]
+        return [paid[i] + top * dot(rows[i], v) // (bottom * rows[i].denominator) for i in chosen]
 
     def _sweep(self, start: Sequence[int]) -> None:
         rows, _, choices, gamma = self._problem

@@ -180,7 +180,7 @@ class Optimizer:
             if len(seen) > limit or len(seen) == self._size:
                 break
             for i in self._survivors(s):
-                queue += (fresh := [x for x in rows[i][0] if x not in seen])
+                queue += (fresh := [x for x in rows[i].columns if x not in seen])
                 seen.update(fresh)
         return sorted(seen)
 
@@ -226,8 +226,8 @@ def _sweeps_worth_doing(problem: Problem) -> int:
     size = len(problem.choices)
     if size > _LIGHT // 4:
         return 0
-    entries = sum(len(row[0]) for row in problem.rows)
+    entries = sum(len(row.columns) for row in problem.rows)
     if size > SMALL and entries > _LIGHT:
         return 0
-    bits = problem.gamma.denominator.bit_length() + problem.rows[0][2].bit_length()
+    bits = problem.gamma.denominator.bit_length() + problem.rows[0].denominator.bit_length()
     return min(max(size**3 * bits // (25 * entries + 700 * len(problem.rows)), 12), 80)

@@ -31,9 +31,9 @@ def read_start(kernel: Kernel, start: Any, reading: Reading | None = None) -> Ro
         written = [("start", start, kernel.space.index)]
         return read_distributions(written, "state", reading or Reading(floats=kernel.floats))[0]
     if start == "uniform" and start not in kernel.space.index:
-        return tuple(range(size)), (1,) * size, size
+        return Row(tuple(range(size)), (1,) * size, size)
     try:
-        return (kernel.space.find_state(start),), (1,), 1
+        return Row((kernel.space.find_state(start),), (1,), 1)
     except InputError as error:
         raise error.within("start") from None
 
@@ -92,8 +92,8 @@ def evaluate(
 def _paid(policy: Policy, rewards: Sequence[Number]) -> list[Number]:
     return [
         sum((p * rewards[i] for i, p in entries(weight).items()), Fraction(0))
-        if len(weight[0]) > 1
-        else rewards[weight[0][0]]
+        if len(weight.columns) > 1
+        else rewards[weight.columns[0]]
         for weight in policy.weights
     ]
 

@@ -35,14 +35,14 @@ def advantage_polynomials(
         if i == policy[s]:
             found.append(fmpz_poly())
         else:
-            found.append((rewards[i] * determinant - u[s]) * row[2] + _GAMMA * dot(row, u))
+            found.append((rewards[i] * determinant - u[s]) * row.denominator + _GAMMA * dot(row, u))
     return found
 
 
 def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
     """Return det(I - gamma P) times the rows' denominators, which makes it and u integral."""
     total = fmpz_poly([1])
-    for block in strong_components([row[0] for row in rows]):
+    for block in strong_components([row.columns for row in rows]):
         budget.check()
         if len(block) > LARGEST_COMPONENT:
             raise OutOfBudget(
@@ -53,7 +53,7 @@ def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
         inner = []
         for columns, numerators, denominator in map(rows.__getitem__, place):
             kept = [(place[c], x) for c, x in zip(columns, numerators) if c in place]
-            inner.append((tuple(c for c, _ in kept), tuple(x for _, x in kept), denominator))
+            inner.append(Row(tuple(c for c, _ in kept), tuple(x for _, x in kept), denominator))
         total *= _block_determinant(inner, budget)
     return total
 
@@ -64,7 +64,7 @@ def _block_determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
     Each row's coefficients sum to at most 2 in size, which bounds those of the determinant.
     """
     if len(rows) == 1:
-        return fmpz_poly([rows[0][2], -sum(rows[0][1])])
+        return fmpz_poly([rows[0].denominator, -sum(rows[0].numerators)])
 
     def coefficients(P: nmod_mat) -> nmod_mat:
         return nmod_mat([P.charpoly().coeffs()[::-1]], P.modulus())
@@ -82,7 +82,7 @@ def _numerators(rows: Sequence[Row], right: Sequence[fmpz_poly], budget: Budget)
         budget.check()
         k = len(coefficients)
         last = [
-            dot(row, last) // row[2] + (side[k] if k < len(side) else 0)
+            dot(row, last) // row.denominator + (side[k] if k < len(side) else 0)
             for row, side in zip(rows, sides)
         ]
         coefficients.append(last)

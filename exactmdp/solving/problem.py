@@ -35,7 +35,7 @@ class Problem(NamedTuple):
         row, reward = self.rows[i], self.rewards[i]
         top, bottom = self.gamma.as_integer_ratio()
         paid, per = reward.as_integer_ratio()
-        bottom *= row[2]
+        bottom *= row.denominator
         return paid * bottom * values[1] + top * per * dot(row, values[0]), per * bottom
 
     def best(self, choices: Sequence[int], values: Values) -> tuple[list[int], Ratio]:
@@ -67,7 +67,7 @@ class Problem(NamedTuple):
             return Problem(self.rows, self.rewards, offered, self.gamma), range(len(self.rows))
         place = dict(zip(states, range(len(states)))).__getitem__
         names = list(chain.from_iterable(offered))
-        rows = [(tuple(map(place, self.rows[i][0])), *self.rows[i][1:]) for i in names]
+        rows = [Row(tuple(map(place, c)), x, d) for c, x, d in map(self.rows.__getitem__, names)]
         ends = list(accumulate(map(len, offered), initial=0))
         choices = list(map(range, ends, ends[1:]))
         return Problem(rows, [self.rewards[i] for i in names], choices, self.gamma), names

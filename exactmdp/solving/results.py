@@ -191,7 +191,9 @@ class Evaluation(Valued):
         """The expected discounted return from the start distribution."""
         if self.start_row is None:
             return None
-        return fraction(dot(self.start_row, self.vector[0]), self.start_row[2] * self.vector[1])
+        return fraction(
+            dot(self.start_row, self.vector[0]), self.start_row.denominator * self.vector[1]
+        )
 
     @cached_property
     def occupancy(self) -> Mapping[str, Fraction] | None:

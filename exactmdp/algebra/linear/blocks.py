@@ -32,8 +32,8 @@ class Blocks:
         self._solvers: dict[int, _Solver] = {}
         size = len(self._lines)
         self.blocks: Sequence[Sequence[int]] = [range(size)]
-        if size > _ONE_BLOCK and 2 * sum(len(line[0]) for line in self._lines) < size * size:
-            self.blocks = strong_components([line[0] for line in self._lines])
+        if size > _ONE_BLOCK and 2 * sum(len(line.columns) for line in self._lines) < size * size:
+            self.blocks = strong_components([line.columns for line in self._lines])
 
     def solve(self, right: Sequence[int], budget: Budget) -> Vector:
         """Return the exact solution for an integer right side."""
@@ -61,7 +61,7 @@ class Blocks:
         if len(self.blocks) == 1:
             return [right[i] for i in block], 1
         lines = [self._lines[i] for i in block]
-        seen = {bottoms[j] for line in lines for j in line[0]}
+        seen = {bottoms[j] for line in lines for j in line.columns}
         common = lcm(*seen)
         scale = {bottom: self._factor * (common // bottom) for bottom in seen}
         return [
@@ -85,7 +85,9 @@ class Blocks:
         return list(map(int, tops)), int(bottom)
 
     def _solver(self, block: Sequence[int], budget: Budget) -> _Solver:
-        if len(block) > _FEW and sum(len(self._lines[i][0]) for i in block) < _THIN * len(block):
+        if len(block) > _FEW and sum(len(self._lines[i].columns) for i in block) < _THIN * len(
+            block
+        ):
             from exactmdp.algebra.lp.elimination import Elimination
 
             return Elimination(list(self._equations(block)), budget).solve

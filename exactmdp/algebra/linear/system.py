@@ -35,7 +35,7 @@ class System:
         self.rows = rows
         self.gamma = gamma
         bottom = gamma.denominator
-        self.scales = [bottom * row[2] for row in rows]
+        self.scales = [bottom * row.denominator for row in rows]
 
     @cached_property
     def columns(self) -> Sequence[Row]:
@@ -43,10 +43,10 @@ class System:
         places: list[list[int]] = [[] for _ in self.rows]
         values: list[list[int]] = [[] for _ in self.rows]
         for i, row in enumerate(self.rows):
-            for j, numerator in zip(row[0], row[1]):
+            for j, numerator in zip(row.columns, row.numerators):
                 places[j].append(i)
                 values[j].append(numerator)
-        return [(tuple(c), tuple(x), 1) for c, x in zip(places, values)]
+        return [Row(tuple(c), tuple(x), 1) for c, x in zip(places, values)]
 
     def right_side(self, b: Sequence[Number], transposed: bool) -> Vector:
         """Return b, or D b, as integers over one denominator."""

@@ -44,11 +44,13 @@ class Advantages:
             self._stack = rational_matrix(gaps, n) * to_flint(kernel.gamma)
         else:
             self._seen = {
-                i: [fmpq(x, G[i][2]) for x in on(G[i], self._columns)] for i in self._rows
+                i: [fmpq(x, G[i].denominator) for x in on(G[i], self._columns)] for i in self._rows
             }
             self._stack = fmpq_mat(list(self._seen.values()))
             # How y at the part's states feeds back into q.
-            self._feedback = fmpq_mat([[fmpq(x, row[2]) for x in on(row, states)] for row in basis])
+            self._feedback = fmpq_mat(
+                [[fmpq(x, row.denominator) for x in on(row, states)] for row in basis]
+            )
 
     def under(self, chosen: Sequence[int]) -> dict[int, list[fmpq]]:
         """Return each row's advantage under the policy that takes these rows in the part."""
@@ -67,5 +69,5 @@ class Advantages:
         policy = [kernel.rows[taken.get(s, i)] for s, i in enumerate(self._base)]
         right = fmpz_mat(n, len(self._columns))
         for j, s in enumerate(self._columns):
-            right[s, j] = kernel.gamma.denominator * policy[s][2]
+            right[s, j] = kernel.gamma.denominator * policy[s].denominator
         return cast(fmpq_mat, shifted_matrix(policy, range(n), kernel.gamma, n).solve(right))

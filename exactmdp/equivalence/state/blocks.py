@@ -165,4 +165,4 @@ class Search:
 
 
 def _ray(row: Row) -> _Ray:
-    return row[0], direction(row[1])
+    return row.columns, direction(row.numerators)

@@ -35,7 +35,10 @@ def base_policy(P: Kernel, Q: Kernel) -> tuple[int, ...]:
     """
 
     def order(i: int, j: int) -> int:
-        gap = difference(P.rows[i], P.rows[j])[1] or difference(Q.rows[i], Q.rows[j])[1]
+        gap = (
+            difference(P.rows[i], P.rows[j]).numerators
+            or difference(Q.rows[i], Q.rows[j]).numerators
+        )
         return gap[0] if gap else 0
 
     spans = map(P.space.rows_at, range(len(P.states)))
@@ -48,11 +51,11 @@ def is_local(kernel: Kernel, base: Sequence[int]) -> bool:
     policy = [kernel.rows[i] for i in base]
 
     def stays_near(gap: Row) -> bool:
-        if len(gap[0]) > _LOCAL_STATES:
+        if len(gap.columns) > _LOCAL_STATES:
             return False
-        seen = frontier = set(gap[0])
+        seen = frontier = set(gap.columns)
         while frontier and len(seen) <= _LOCAL_STATES:
-            frontier = {t for s in frontier for t in policy[s][0]} - seen
+            frontier = {t for s in frontier for t in policy[s].columns} - seen
             seen = seen | frontier
         return not frontier or _finite_series(policy, kernel.gamma, gap) is not None
 
@@ -69,10 +72,10 @@ def invariant_rows(
     # A row of G is the same in Q unless its gap leads to a state whose base row has changed.
     sources: list[list[int]] = [[] for _ in base]
     for s, i in enumerate(base):
-        for t in P.rows[i][0]:
+        for t in P.rows[i].columns:
             sources[t].append(s)
     stale = reachable(sources, [s for s, i in enumerate(base) if P.rows[i] != Q.rows[i]])
-    found = {gap: row for gap, row in found.items() if stale.isdisjoint(gap[0])}
+    found = {gap: row for gap, row in found.items() if stale.isdisjoint(gap.columns)}
     return first, _invariant(Q, base, found, budget)
 
 
@@ -87,9 +90,9 @@ def _invariant(
     room = Room()
     for done, (gap, row) in enumerate(zip(missing, solve(policy, gamma, missing, budget)), 1):
         budget.check(f"computing G, row {done:,} of {len(missing):,}")
-        room.take(len(row[0]), row[2])
-        numerators = [gamma.numerator * x for x in row[1]]
-        found[gap] = make_row(row[0], numerators, gamma.denominator * row[2])
+        room.take(len(row.columns), row.denominator)
+        numerators = [gamma.numerator * x for x in row.numerators]
+        found[gap] = make_row(row.columns, numerators, gamma.denominator * row.denominator)
     return tuple(map(found.__getitem__, gaps))
 
 
@@ -97,7 +100,7 @@ def _dense(policy: list[Row], gamma: Fraction, gaps: list[Row], budget: Budget) 
     n = len(policy)
     solved = discounted(policy, gamma, [dense_numerators(gap, n) for gap in gaps], budget)
     for gap, (numerators, denominator) in zip(gaps, solved):
-        yield tuple(range(n)), numerators, denominator * gap[2]
+        yield Row(tuple(range(n)), numerators, denominator * gap.denominator)
 
 
 def _sparse(policy: list[Row], gamma: Fraction, gaps: list[Row], budget: Budget) -> Iterator[Row]:
@@ -111,9 +114,9 @@ def _finite_series(policy: list[Row], gamma: Fraction, gap: Row) -> Row | None:
     terms = [gap]
     for _ in range(_SERIES_TERMS):
         terms.append(combine([(gamma.numerator, times(terms[-1], policy))], gamma.denominator))
-        if not terms[-1][0]:
+        if not terms[-1].columns:
             return combine((1, term) for term in terms)
-        if len(terms[-1][0]) > 16 * len(gap[0]):
+        if len(terms[-1].columns) > 16 * len(gap.columns):
             break
     return None
 
@@ -123,7 +126,7 @@ class _Flows:
 
     def __init__(self, policy: list[Row], gamma: Fraction) -> None:
         self._policy, self._gamma = policy, gamma
-        self._components = strong_components([row[0] for row in policy])[::-1]
+        self._components = strong_components([row.columns for row in policy])[::-1]
         self._rank = {s: k for k, states in enumerate(self._components) for s in states}
         self._resolvents: dict[int, Resolvent] = {}
 

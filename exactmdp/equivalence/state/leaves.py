@@ -114,7 +114,7 @@ class Leaves:
             x[s] += sum(y * entry for y, entry in zip(line, q))
         numerators, _ = _cleared(x)
         return [
-            entry - max(fraction(dot(side.G[i], numerators), side.G[i][2]) for i in rows)
+            entry - max(fraction(dot(side.G[i], numerators), side.G[i].denominator) for i in rows)
             for entry, rows in zip(numerators, map(self._pair.rows_at, range(len(x))))
         ]
 
@@ -129,7 +129,7 @@ def _multiple(source: _Side, target: _Side, i: int) -> Row | None:
     old, new = source.W[i], target.W[i]
     ratio = next(y / x for x, y in zip(old, new) if x)
     if ratio > 0 and new == [ratio * x for x in old]:
-        return (i,), (int(ratio.p),), int(ratio.q)
+        return Row((i,), (int(ratio.p),), int(ratio.q))
     return None
 
 

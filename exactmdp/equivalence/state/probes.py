@@ -23,12 +23,12 @@ def reward_with_values(kernel: Kernel, values: Sequence[int]) -> list[Number]:
 
 def _mean(row: Row, values: Sequence[int]) -> Number:
     total = dot(row, values)
-    return fraction(total, row[2]) if total else 0
+    return fraction(total, row.denominator) if total else 0
 
 
 def unit_rewards(size: int, states: Sequence[int]) -> Iterator[list[int]]:
     """Yield a reward of 1, and then of -1, at each of the states alone."""
-    return (dense_numerators(((s,), (sign,), 1), size) for sign in (1, -1) for s in states)
+    return (dense_numerators(Row((s,), (sign,), 1), size) for sign in (1, -1) for s in states)
 
 
 def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
@@ -36,15 +36,15 @@ def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
     n, space, rng = len(P.states), P.space, random.Random(0)
     changed, row = _changed(P, Q, suspect)
     near = sorted(
-        {c for K in (P, Q) for i in space.rows_at(space.owners[row]) for c in K.rows[i][0]}
+        {c for K in (P, Q) for i in space.rows_at(space.owners[row]) for c in K.rows[i].columns}
     )
 
     def scattered(size: int, states: Sequence[int]) -> list[int]:
         return dense_numerators(
-            (tuple(states), tuple(rng.choices(range(size), k=len(states))), 1), n
+            Row(tuple(states), tuple(rng.choices(range(size), k=len(states))), 1), n
         )
 
-    yield from unit_rewards(n, difference(P.rows[changed[0]], Q.rows[changed[0]])[0][:1])
+    yield from unit_rewards(n, difference(P.rows[changed[0]], Q.rows[changed[0]]).columns[:1])
     yield scattered(10, near)
     # A tie is broken by any difference at all, however far below the precision of a double.
     s = space.owners[row]
@@ -79,7 +79,7 @@ def _viewers(kernel: Kernel, s: int) -> Iterator[int]:
     """Yield the other states at which the action changes the chance of moving to s."""
     for t in range(len(kernel.states)):
         first, *others = (kernel.rows[i] for i in kernel.space.rows_at(t))
-        if t != s and any(s in difference(row, first)[0] for row in others):
+        if t != s and any(s in difference(row, first).columns for row in others):
             yield t
 
 
@@ -106,10 +106,10 @@ def _leading(kernel: Kernel, i: int, values: list[int]) -> list[int]:
 def _tie(kernel: Kernel, s: int, values: list[int]) -> list[int] | None:
     """Return the values, rescaled, with one raised until a second row catches up with the best."""
     best, rows = _best(kernel, s, values), map(kernel.rows.__getitem__, kernel.space.rows_at(s))
-    gaps = [gap for row in rows if (gap := difference(row, best))[0]]
+    gaps = [gap for row in rows if (gap := difference(row, best)).columns]
     if not gaps:
         return None
-    column = max(zip(gaps[0][1], gaps[0][0]))[1]
+    column = max(zip(gaps[0].numerators, gaps[0].columns))[1]
     rates = ((gap, entries(gap).get(column, 0)) for gap in gaps)
     step = min(Fraction(-_mean(gap, values), rate) for gap, rate in rates if rate > 0)
     values = [v * step.denominator for v in values]

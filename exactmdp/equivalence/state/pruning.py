@@ -54,11 +54,11 @@ def _prune_state(P: Kernel, Q: Kernel, rows: range, budget: Budget) -> list[Prun
         others = [j for j in alive if j != i]
         faces = [_face(frame, i, others, budget) for frame in frames]
         (first, v), (second, w) = faces[0], faces[-1]
-        if not set(second[0]) <= set(first[0]):
+        if not set(second.columns) <= set(first.columns):
             return Exposed(P, frames[0].values(v, len(P.states)))
-        if first[0] != second[0]:
+        if first.columns != second.columns:
             return Exposed(Q, frames[1].values(w, len(P.states)))
-        if first[0]:
+        if first.columns:
             pruned.append(Pruned(i, first, second))
             alive = others
     return pruned

@@ -69,7 +69,7 @@ def _dependencies(pair: Pair, groups: list[list[int]], budget: Budget) -> list[l
         found: set[int] = set()
         for row in {G[i] for G in (pair.first, pair.second) for i in pair.rows_at(group[0])}:
             sums: dict[int, int] = defaultdict(int)
-            for s, numerator in zip(row[0], row[1]):
+            for s, numerator in zip(row.columns, row.numerators):
                 if s in group_of:
                     sums[group_of[s]] += numerator
             found.update(k for k, total in sums.items() if total)

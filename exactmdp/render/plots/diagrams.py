@@ -44,7 +44,7 @@ def draw_diagrams(
 ) -> bool:
     """Draw the kernels side by side, or return False if their labels would crowd each other."""
     if len(kernels[0].states) > _MAX_STATES or any(
-        sum(len(row[0]) for row in kernel.rows) > _MAX_ENTRIES for kernel in kernels
+        sum(len(row.columns) for row in kernel.rows) > _MAX_ENTRIES for kernel in kernels
     ):
         return False
     states = short_space(kernels[0]).states

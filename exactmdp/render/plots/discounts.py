@@ -63,9 +63,9 @@ def rescaled_values(result: Sweep, gammas: Sequence[float]) -> tuple[np.ndarray,
         paid[i] /= 1 - (reward.discount or Fraction(0))
     unit = Fraction(max(max(paid), -min(paid)) or 1)
     rewards = np.array([ratio(r, unit) for r in paid])
-    starts = list(accumulate((len(row[0]) for row in kernel.rows), initial=0))
-    chances = [x / row[2] for row in kernel.rows for x in row[1]]
-    columns = [c for row in kernel.rows for c in row[0]]
+    starts = list(accumulate((len(row.columns) for row in kernel.rows), initial=0))
+    chances = [x / row.denominator for row in kernel.rows for x in row.numerators]
+    columns = [c for row in kernel.rows for c in row.columns]
     matrix = csr_array((chances, columns, starts), shape=(len(paid), len(space.states)))
     values = []
     for gamma in gammas:

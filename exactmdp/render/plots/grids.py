@@ -74,7 +74,7 @@ def _prizes(solution: Solution) -> dict[int, int]:
         return {}
     held = {s for s, actions in enumerate(space.actions) if actions == (STAY,)}
     for s, row, paid in zip(space.owners, solution.kernel.rows, solution.reward.data):
-        for x in held.intersection(row[0]) - {s}:
+        for x in held.intersection(row.columns) - {s}:
             amount = dict(zip(paid[0], paid[1])).get(x, 0)
             signs.setdefault(x, set()).add((amount > 0) - (amount < 0))
     return {x: max(found) for x, found in signs.items() if found in ({1}, {-1})}

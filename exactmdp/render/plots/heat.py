@@ -149,9 +149,11 @@ def _draw_map(sheet: Sheet, box: Box, layer: Layer, cells: np.ndarray) -> None:
 def _largest(layer: Layer, shape: tuple[int, int], n: int) -> np.ndarray:
     """Return each cell's largest entry as a share of the peak, or -1 if it has none at all."""
     rows, (top, bottom) = layer.rows, layer.peak.as_integer_ratio()
-    columns = np.fromiter(chain.from_iterable(row[0] for row in rows), np.int64)
-    bands = np.repeat(np.arange(len(rows)) * shape[0] // len(rows), [len(row[0]) for row in rows])
-    shares = np.abs([x * bottom / (row[2] * top) for row in rows for x in row[1]])
+    columns = np.fromiter(chain.from_iterable(row.columns for row in rows), np.int64)
+    bands = np.repeat(
+        np.arange(len(rows)) * shape[0] // len(rows), [len(row.columns) for row in rows]
+    )
+    shares = np.abs([x * bottom / (row.denominator * top) for row in rows for x in row.numerators])
     cells = np.full(shape, -1.0)
     np.maximum.at(cells, (bands, columns * shape[1] // n), shares)
     return cells

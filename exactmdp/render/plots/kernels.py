@@ -76,9 +76,9 @@ def _draw_layers(sheet: Sheet, P: Kernel, layers: Sequence[Layer], changed: Sequ
 def _draw_detail(sheet: Sheet, P: Kernel, layers: Sequence[Layer], changed: Sequence[int]) -> None:
     """Give the numbers of a few changes, which a map of a large kernel can only locate."""
     gaps, rows = layers[-1].rows, list(changed[:_DETAIL_ROWS])
-    differing = list(dict.fromkeys(c for i in rows for c in gaps[i][0]))
+    differing = list(dict.fromkeys(c for i in rows for c in gaps[i].columns))
     columns = sorted(differing[:_DETAIL_COLUMNS])
-    rows = [i for i in rows if not set(columns).isdisjoint(gaps[i][0])]
+    rows = [i for i in rows if not set(columns).isdisjoint(gaps[i].columns)]
     whole = len(rows) == len(changed) and len(columns) == len(differing)
     top = sheet.heading("Every changed entry" if whole else "The first changed entries")
     draw_numbers(sheet, top, short_space(P), layers, (rows, columns))

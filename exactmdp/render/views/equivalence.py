@@ -157,7 +157,9 @@ def _worked(P: Kernel, Q: Kernel, witness: Witness) -> Iterator[Block]:
         v, scale = Optimizer(kernel, paid, Budget()).values()
         values.append([fraction(x, scale) for x in v])
         rows = ((paid[i], kernel.rows[i]) for i in P.space.rows_at(s))
-        gains.append([r + P.gamma * fraction(dot(row, v), row[2] * scale) for r, row in rows])
+        gains.append(
+            [r + P.gamma * fraction(dot(row, v), row.denominator * scale) for r, row in rows]
+        )
     yield Table("Optimal values", ["state", "under P", "under Q"], list(zip(*values)))
     caption = f"Action values at state {witness.state}"
     yield summary(caption, ["action", "under P", "under Q"], zip(*gains), len(gains[0]))

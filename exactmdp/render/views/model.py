@@ -83,7 +83,7 @@ def _by_column(kernel: Kernel, caption: str, rows: Sequence[int]) -> Table:
 def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) -> Iterator[Block]:
     """Give each action's matrix, as the paper does, or else a table with every entry."""
     states, actions = kernel.states, kernel.space.actions
-    count = sum(len(kernel.rows[i][0]) for i in rows)
+    count = sum(len(kernel.rows[i].columns) for i in rows)
     mostly_zero = len(states) > MAX_COLUMNS and count <= min(PAGE_ROWS, 3 * len(rows))
     uniform = len(rows) == len(kernel.rows) <= PAGE_ROWS and len(set(map(frozenset, actions))) == 1
     if uniform and len(states) <= 2 * MAX_COLUMNS:

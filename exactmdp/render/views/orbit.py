@@ -53,7 +53,7 @@ def document(result: Recovery) -> dict[str, Any]:
 def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
     """Show a small matrix whole, and a large one by where it differs from the identity."""
     name = "L^-1" if held.inverse else "L"
-    count = sum(len(row[0]) for row in held.offset)
+    count = sum(len(row.columns) for row in held.offset)
 
     def whole() -> list[Block]:
         return [NamedMatrix(name, labels, fraction_matrix(held.rows(), len(labels)))]
@@ -62,9 +62,9 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
         yield from whole()
     elif count:
         cells: Iterator[list[Cell]] = (
-            [label, labels[c], fraction(x, row[2])]
+            [label, labels[c], fraction(x, row.denominator)]
             for label, row in zip(labels, held.offset)
-            for c, x in zip(row[0], row[1])
+            for c, x in zip(row.columns, row.numerators)
         )
         whole_at = in_full("L_inverse" if held.inverse else "L")
         caption = f"Non-zero entries of {name} - I ({whole_at} gives them all)"
@@ -85,11 +85,15 @@ def matrix_document(held: ValueMap, labels: Sequence[str]) -> dict[str, Any]:
     name = "L_inverse" if held.inverse else "L"
     if held.scope is None and len(labels) <= _LISTED_UP_TO:
         return {name: _listed(held)}
-    offset = {label: row_document(row, labels) for label, row in zip(labels, held.offset) if row[0]}
+    offset = {
+        label: row_document(row, labels) for label, row in zip(labels, held.offset) if row.columns
+    }
     if held.scope is None:
         return {name: {"identity_plus": offset}}
     return {name: {"identity_plus": offset, "only_rows": [labels[s] for s in sorted(held.scope)]}}
 
 
 def _listed(held: ValueMap) -> list[list[str]]:
-    return [ratio_texts(dense_numerators(row, len(held.offset)), row[2]) for row in held.rows()]
+    return [
+        ratio_texts(dense_numerators(row, len(held.offset)), row.denominator) for row in held.rows()
+    ]
