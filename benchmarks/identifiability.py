@@ -21,7 +21,7 @@ from benchmarks.harness import (
     time_command,
     write_json,
 )
-from exactmdp.formats import model_document
+from exactmdp.formats.model_data import model_document
 
 _MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
 

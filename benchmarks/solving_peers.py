@@ -12,7 +12,7 @@ from exactmdp import Kernel
 from exactmdp.algebra.matrices import rational_matrix
 from exactmdp.algebra.numbers import from_flint, number_text, parse_ratio, to_flint
 from exactmdp.algebra.rows import entries
-from exactmdp.solving.guessing import KernelArrays
+from exactmdp.solving.optimizer.float_estimate import KernelArrays
 
 
 def _drn(kernel: Kernel) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import exactmdp
+from benchmarks import state_families as families
 from benchmarks.generators import Document
 from benchmarks.harness import (
     EXACTMDP,
@@ -17,8 +18,7 @@ from benchmarks.harness import (
     time_command,
     write_json,
 )
-from tests import state_families as families
-from tests.z3_oracle import z3_equivalent
+from benchmarks.z3_oracle import z3_equivalent
 
 GAMMA = Fraction(9, 10)
 Z3_LEAST, Z3_MOST = 5, 20

@@ -5,11 +5,11 @@ from typing import Any
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.model import align
+from exactmdp.replay_results import Claim, Grid, Math, Replay, Step
 
 from .catalogue import STATEMENTS, find
 from .notation import glossary
 from .pair import replay_pair
-from .results import Claim, Grid, Math, Replay, Step
 
 __all__ = ["Claim", "Grid", "Math", "Replay", "Step", "replay"]
 

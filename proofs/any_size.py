@@ -5,9 +5,10 @@ from typing import Any
 
 import sympy
 
+from exactmdp.replay_results import ALL_SIZES, Step
+
 from .formulas import Tree, parse
 from .notation import SHAPES
-from .results import ALL_SIZES, Step
 from .rewriting import NotDerived, Polynomial, Rules, Word, add_multiple
 from .setting import Setting
 from .signs import sign

@@ -9,10 +9,10 @@ from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from exactmdp.budget import Budget
 from exactmdp.model.space import Space
+from exactmdp.replay_results import FIXED_SIZE, INSTANCES, Math, Step
 
 from .formulas import Tree, mentions, typeset
 from .printing import value_of
-from .results import FIXED_SIZE, INSTANCES, Math, Step
 from .rewriting import NotDerived
 from .setting import Setting
 from .signs import sign

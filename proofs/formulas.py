@@ -8,7 +8,7 @@ import re
 from functools import cache
 from typing import Any
 
-from .results import Math
+from exactmdp.replay_results import Math
 
 Tree = tuple[Any, ...]
 

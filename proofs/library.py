@@ -9,7 +9,8 @@ from fractions import Fraction
 from typing import Any, cast
 
 import exactmdp
-from exactmdp.model import Kernel, RewardClass
+from exactmdp.equivalence.results import RewardClass
+from exactmdp.model import Kernel
 
 from .explicit import Explicit
 from .printing import fractions

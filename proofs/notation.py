@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from exactmdp.replay_results import GIVEN, Claim, Step
+
 from .formulas import Tree, parse, sentence, substitute, typeset
-from .results import GIVEN, Claim, Step
 
 # The rows and columns of each letter. An index, as in z_1, does not change the shape.
 SHAPES = {

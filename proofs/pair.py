@@ -6,12 +6,12 @@ from exactmdp.budget import Budget
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
+from exactmdp.replay_results import Claim, Grid
 
 from . import library
 from .explicit import Explicit
 from .printing import fractions
 from .proof import Proof
-from .results import Claim, Grid
 from .section3 import (
     EQUATION_11,
     EQUATION_16,

@@ -7,8 +7,8 @@ import sympy
 
 from exactmdp.algebra.numbers import fraction, number_text
 from exactmdp.model.space import Space
+from exactmdp.replay_results import Grid, Math
 
-from .results import Grid, Math
 from .spaces import Policy
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from exactmdp.errors import ExactMDPError
 from exactmdp.model.space import Space
+from exactmdp.replay_results import LIBRARY, NOT_REPLAYED, Claim, Step
 
 from .any_size import AnySize
 from .explicit import Explicit
 from .formulas import sentence
-from .results import LIBRARY, NOT_REPLAYED, Claim, Step
 from .rewriting import NotDerived
 
 

@@ -2,12 +2,13 @@
 
 from fractions import Fraction
 
+from exactmdp.replay_results import Grid
+
 from . import library
 from .cases import ANY_TWO_STATES, EXAMPLE_3_9, FORMULA_20, KERNEL
 from .geometry import ambient_dimension, class_dimension, jacobian, positive_kernel
 from .printing import kernel_table, policy_name
 from .proof import Proof, claim
-from .results import Grid
 
 
 @claim("Proposition 3.6", "The class has local dimension n(n - 1)", "24")

@@ -4,13 +4,14 @@ from itertools import product
 
 from sympy import Rational
 
+from exactmdp.replay_results import Cell, Grid
+
 from . import library
 from .cases import ANY_TWO_STATES, EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
 from .explicit import Explicit
 from .formulas import typeset
 from .printing import kernel_table, policy_name
 from .proof import Proof, claim
-from .results import Cell, Grid
 from .spaces import Policy, numbered
 
 

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 
+from exactmdp.replay_results import GIVEN, INSTANCES, SETTING, Grid, Math, Step
+
 from .formulas import Tree, parse, sentence, substitute, typeset
 from .notation import unfold
-from .results import GIVEN, INSTANCES, SETTING, Grid, Math, Step
 from .rewriting import NotDerived
 
 

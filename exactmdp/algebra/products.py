@@ -22,11 +22,11 @@ _MOST_BYTES = 2 * 10**9
 _ENTRY_BYTES = 48  # a short Python integer, its column, and a reference to each
 
 
-class NoRoom(OutOfBudget):
-    """A matrix has outgrown its `Room`."""
+class OutOfRoom(OutOfBudget):
+    """A matrix has outgrown its `MemoryLimit`."""
 
 
-class Room:
+class MemoryLimit:
     """Counts the entries of a growing matrix, and stops it before it exhausts the memory."""
 
     def __init__(self, most_entries: float = inf) -> None:
@@ -34,11 +34,11 @@ class Room:
         self._entries = self._bytes = 0
 
     def take(self, count: int, denominator: int) -> None:
-        """Count more entries, each about as long as their denominator, or raise `NoRoom`."""
+        """Count more entries, each about as long as their denominator, or raise `OutOfRoom`."""
         self._entries += count
         self._bytes += count * (_ENTRY_BYTES + denominator.bit_length() // 8)
         if self._entries > self._most_entries or self._bytes > _MOST_BYTES:
-            raise NoRoom(
+            raise OutOfRoom(
                 f"an exact matrix grew too large to hold, at {self._entries:,} entries and "
                 f"{self._bytes // 10**6:,} MB"
             )
@@ -77,7 +77,7 @@ def is_dense(rows: Sequence[Row], width: int) -> bool:
     return width <= 40 or 12 * sum(len(row.columns) for row in rows) >= len(rows) * width
 
 
-def shifted_matrix(
+def bellman_matrix(
     rows: Sequence[Row], owners: Iterable[int], gamma: Fraction, width: int
 ) -> fmpz_mat:
     """Return E - gamma * rows, each row multiplied by its own denominator and by gamma's."""
@@ -97,12 +97,12 @@ def solve_rows(
     """Return the exact X with X = right + gamma * rows * X, for square substochastic rows.
 
     Strong components are solved one by one, each on the columns that reach it, so a sparse X
-    costs time in proportion to its entries. It raises `NoRoom` beyond `most_entries`.
+    costs time in proportion to its entries. It raises `OutOfRoom` beyond `most_entries`.
     """
     top, bottom = gamma.numerator, gamma.denominator
     X = [ZERO_ROW] * len(rows)
     solved: set[int] = set()
-    room = Room(most_entries)
+    room = MemoryLimit(most_entries)
     for done, block in enumerate(strong_components([row.columns for row in rows])):
         block.sort()
         # X is still zero inside the block, so this gathers only what flows in from outside.
@@ -144,7 +144,7 @@ def _solve_block(rows: list[Row], gamma: Fraction, right: list[Row], budget: Bud
     for s, row in enumerate(right):
         for column, numerator in zip(row.columns, row.numerators):
             by_column[column].append((s, fraction(numerator, row.denominator)))
-    resolvent, room = Resolvent(rows, gamma), Room()
+    resolvent, room = Resolvent(rows, gamma), MemoryLimit()
     found: list[list[tuple[int, Fraction]]] = [[] for _ in rows]
     for done, (column, given) in enumerate(by_column.items()):
         budget.check(f"solving column {done + 1:,} of {len(columns):,}")
@@ -169,7 +169,7 @@ def _solve_dense(
     ]
     factors = [scale // (gamma.denominator * row.denominator) for row, scale in zip(rows, scales)]
     widened = [Row(c, tuple(x * k for x in xs), d * k) for (c, xs, d), k in zip(rows, factors)]
-    A = shifted_matrix(widened, range(size), gamma, size)
+    A = bellman_matrix(widened, range(size), gamma, size)
     cleared = [combine([(scale, b)]) for scale, b in zip(scales, right)]
     parts: list[list[Row]] = []
     for start in range(0, len(columns), _COLUMNS_AT_ONCE):

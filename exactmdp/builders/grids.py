@@ -11,9 +11,9 @@ from exactmdp.algebra.rows import Row, make_row, sparse_row
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, Space
-from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY
+from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.validate.number_reader import NumberReader
 
 Cell = tuple[int, int]
 
@@ -71,7 +71,7 @@ def gridworld(
     {'r0c0': Fraction(1, 10), 'r0c1': Fraction(1, 10), 'r1c1': Fraction(4, 5)}
     """
     cells = _read_map(drawing)
-    gamma = None if discount is None else Reading().discount(discount)
+    gamma = None if discount is None else NumberReader().discount(discount)
     motion = _Motion(cells, _chance("slip", slip, Fraction(1, 2)), _chance("restart", restart, 1))
     step = _number("step reward", step_reward)
     prizes = {"G": _number("goal reward", goal_reward), "T": _number("trap reward", trap_reward)}
@@ -120,7 +120,7 @@ class _Motion:
 
 def _number(name: str, value: Any) -> Fraction:
     try:
-        return Reading().number(value)
+        return NumberReader().number(value)
     except InputError as error:
         raise error.within(name) from None
 

@@ -8,9 +8,9 @@ from exactmdp.algebra.rows import Row, make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.equivalence.results import Comparison, Witness
-from exactmdp.formats.writing import reward_document
+from exactmdp.formats.model_data import reward_document
 from exactmdp.model import Kernel
-from exactmdp.orbit.gaps import Visits
+from exactmdp.orbit.invariants import Visits
 
 
 def comparison_claims(results: Iterable[Comparison]) -> list[Document]:

@@ -10,8 +10,8 @@ from exactmdp.algebra.rows import Row
 from exactmdp.model import Kernel
 
 if TYPE_CHECKING:
-    from exactmdp.orbit.offsets import ValueMap
-    from exactmdp.solving.evidence import Evidence
+    from exactmdp.orbit.value_map import ValueMap
+    from exactmdp.solving.optimizer.evidence import Evidence
 
 Document = dict[str, Any]
 

@@ -16,7 +16,7 @@ from exactmdp.certificates.encoding import Document
 from exactmdp.checker import guards
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel
-from exactmdp.model.limits import MAX_BYTES
+from exactmdp.model.validate.limits import MAX_BYTES
 
 # A label may match too, which only makes the bound safer.
 _LONG_INTEGER = re.compile(r'"-?(?:0x)?[0-9a-f]{14,}')

@@ -12,10 +12,10 @@ from exactmdp.checker import Checked, Refused
 from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model
 from exactmdp.errors import InputError, option
+from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
-from exactmdp.formats.sources import name_of
 from exactmdp.model import Kernel, Space, as_kernel
-from exactmdp.model.reading import float_readings
+from exactmdp.model.validate.number_reader import float_readings
 
 
 def match(

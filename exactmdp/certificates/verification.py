@@ -10,8 +10,8 @@ from exactmdp import checker
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
+from exactmdp.formats.files import Source, errors_in, read_bytes
 from exactmdp.formats.options import Options
-from exactmdp.formats.sources import Source, naming, read_bytes
 from exactmdp.model import Kernel
 
 
@@ -88,5 +88,5 @@ def _content(certificate: object) -> str | bytes:
     is_text = isinstance(certificate, str) and re.match(r"\s*\{|.*\n", certificate)
     if is_text and not os.path.exists(certificate):
         return str(certificate)
-    with naming(certificate):
+    with errors_in(certificate):
         return read_bytes(certificate)

@@ -8,8 +8,8 @@ from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.limits import require_checkable
 from exactmdp.errors import InputError, OutOfBudget
-from exactmdp.formats.sources import Source
-from exactmdp.formats.writing import reward_document, write_file
+from exactmdp.formats.files import Source, write_file
+from exactmdp.formats.model_data import reward_document
 from exactmdp.model import Kernel
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from exactmdp.cli.options import FILE, Command, json_option, latex_option, prote
 from exactmdp.cli.output import note, one_form, print_blocks, print_json, reading_notes
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats import save
-from exactmdp.formats.sources import FORMATS, format_of, naming
+from exactmdp.formats.files import errors_in
+from exactmdp.formats.registry import FORMATS, format_of
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
 from exactmdp.render.readings import notes_of, with_reading
@@ -101,7 +102,7 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
                     )
                 protect_inputs(name)
             for path in filter(None, (answer.alternative, answer.nearest)):
-                with naming(path):
+                with errors_in(path):
                     format_of(path)
             if answer.report and os.path.splitext(answer.report)[1].lower() in FORMATS:
                 raise click.UsageError("--report writes a web page. Name it FILE.html.")

@@ -7,7 +7,7 @@ import click
 from exactmdp import builders
 from exactmdp.cli.options import FILE, Command, json_option, latex_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
-from exactmdp.formats.sources import decode, naming, read_bytes
+from exactmdp.formats.files import decode, errors_in, read_bytes
 from exactmdp.render.views.builders import catalogue_blocks, catalogue_document
 
 
@@ -62,6 +62,6 @@ def gridworld(path: str, output: str | None, as_json: bool, as_latex: bool, **nu
       exactmdp gridworld map.txt --slip 1/10 -o grid.json
       exactmdp solve grid.json
     """
-    with naming(path):
+    with errors_in(path):
         drawing = decode(read_bytes(path))
     emit_model(builders.gridworld(drawing, **numbers), output, as_json, as_latex)

@@ -7,8 +7,8 @@ from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import progress
+from exactmdp.equivalence.results import RewardClass
 from exactmdp.identifiability.results import IdentifiableClass
-from exactmdp.model import RewardClass
 
 
 @click.command()

@@ -9,8 +9,8 @@ import click
 from exactmdp import formats
 from exactmdp.algebra.matrices import Matrix
 from exactmdp.cli.output import reading_notes
+from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
-from exactmdp.formats.sources import name_of
 from exactmdp.model import Kernel, Policy, Reward, align
 
 
@@ -62,7 +62,7 @@ class Reader(NamedTuple):
 
     def matrix(self, path: str, kernel: Kernel) -> Matrix:
         """Read a matrix file."""
-        from exactmdp.formats.companions import matrix_with_notes
+        from exactmdp.formats.reward_files import matrix_with_notes
 
         matrix, notes = matrix_with_notes(path, kernel, self.options)
         reading_notes(notes)

@@ -11,8 +11,9 @@ import click
 
 from exactmdp.budget import Progress
 from exactmdp.formats import save
-from exactmdp.formats.sources import FORMATS
-from exactmdp.formats.writing import json_text, write_file
+from exactmdp.formats.files import write_file
+from exactmdp.formats.json_layout import json_text
+from exactmdp.formats.registry import FORMATS
 from exactmdp.model import Kernel
 from exactmdp.render import terminal
 from exactmdp.render.blocks import Block, Tone, visible

@@ -13,7 +13,7 @@ from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, print_blocks, progress, reading_notes
 from exactmdp.cones import Listing, Region, Regions
-from exactmdp.formats.writing import json_text
+from exactmdp.formats.json_layout import json_text
 from exactmdp.render.blocks import MAX_ROWS, Headline
 from exactmdp.render.readings import notes_of
 from exactmdp.render.views import cones as view

@@ -11,12 +11,12 @@ from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, reward_option, timeout_option
 from exactmdp.cli.output import Exit, finish, progress, reading_notes
-from exactmdp.formats.companions import start_in
+from exactmdp.formats.files import errors_in
 from exactmdp.formats.options import new_reading
-from exactmdp.formats.sources import naming
+from exactmdp.formats.reward_files import start_in
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Text
-from exactmdp.solving.policies import read_start
+from exactmdp.solving.evaluation import read_start
 
 model_argument = click.argument("model", type=FILE)
 minimize_option = click.option("--minimize", is_flag=True, help="Read the reward as a cost.")
@@ -94,7 +94,7 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
     if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
         return start
     reading = new_reading(reader.options, kernel.floats)
-    with naming(start):
+    with errors_in(start):
         row = read_start(kernel, start_in(start, kernel, reader.options, reading), reading)
     reading_notes(f"{start}: {line}" for line in reading.notes())
     return {kernel.states[s]: p for s, p in entries(row).items()}

@@ -10,7 +10,7 @@ from typing import Any, cast
 from flint import fmpq_mat, fmpz_mat
 
 from exactmdp.algebra.matrices import require_dense
-from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.products import bellman_matrix
 from exactmdp.algebra.rows import Row, dense_numerators, difference, dot
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.cone import Cone
@@ -161,7 +161,7 @@ def discounted(
 ) -> Iterator[tuple[Vector, int]]:
     """Yield each row times (I - gamma P^pi)^-1, as numerators and a positive denominator."""
     n = len(policy)
-    system = shifted_matrix(policy, range(n), gamma, n).transpose()
+    system = bellman_matrix(policy, range(n), gamma, n).transpose()
     factors = [gamma.denominator * row.denominator for row in policy]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         budget.check()

@@ -20,17 +20,17 @@ from flint import fmpz_mat, fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import reachable
 from exactmdp.algebra.matrices import integer_matrix, rational_matrix
+from exactmdp.algebra.multimodular import cleared_image
 from exactmdp.algebra.products import combine, restricted
-from exactmdp.algebra.remainders import cleared_image
 from exactmdp.algebra.roots import AlgebraicNumber, unit_roots
 from exactmdp.algebra.rows import Row, difference, dot, make_row
 from exactmdp.budget import Budget
 from exactmdp.display import Displayable
-from exactmdp.equivalence.state_action import calmest_policy, find_value_map
+from exactmdp.equivalence.state_action import find_value_map, shared_base_policy
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel
-from exactmdp.orbit.offsets import ValueMap
-from exactmdp.orbit.support import Support
+from exactmdp.orbit.free_pairs import Support
+from exactmdp.orbit.value_map import ValueMap
 
 MAX_STATES = 1_000
 """The most states that may lie between a choice and a changed row."""
@@ -62,7 +62,7 @@ def equivalent_discounts(P: Kernel, Q: Kernel, budget: Budget) -> EquivalentDisc
     """
     budget.check()
     changes = list(map(difference, Q.rows, P.rows))
-    base = calmest_policy(P, Q)
+    base = shared_base_policy(P, Q)
     if len({changes[i] for i in base}) == 1:  # W has equal rows, which leaves C = 0
         return EquivalentDiscounts(P, Q, len(set(changes)) == 1)
     # Which probabilities vary over a class does not depend on the discount.

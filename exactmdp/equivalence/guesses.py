@@ -6,9 +6,9 @@ from fractions import Fraction
 from flint import nmod_mat
 
 from exactmdp.algebra.linear import ratio_from_residue, vector_from_residues
-from exactmdp.algebra.products import combine, is_dense, shifted_matrix
+from exactmdp.algebra.products import bellman_matrix, combine, is_dense
 from exactmdp.algebra.rows import Row, difference, make_row
-from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.value_map import ValueMap
 
 PRIME = 2**62 - 57
 _SHORT = 2**30
@@ -31,7 +31,7 @@ def _modular(first: Sequence[Row], second: Sequence[Row], gamma: Fraction) -> It
     n = len(first)
     if any(row.denominator % PRIME == 0 for row in (*first, *second)):
         return
-    P, Q = (nmod_mat(shifted_matrix(rows, range(n), gamma, n), PRIME) for rows in (first, second))
+    P, Q = (nmod_mat(bellman_matrix(rows, range(n), gamma, n), PRIME) for rows in (first, second))
     ratios = nmod_mat(n, n, PRIME)
     for s in range(n):
         ratios[s, s] = second[s].denominator * pow(first[s].denominator, -1, PRIME) % PRIME

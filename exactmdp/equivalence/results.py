@@ -12,15 +12,17 @@ from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap
-from exactmdp.model import Kernel, Reward, RewardClass
-from exactmdp.orbit.gaps import Visits, base_rows
-from exactmdp.orbit.offsets import ValueMap, solve_offset
+from exactmdp.model import Kernel, Reward
+from exactmdp.orbit.invariants import Visits, base_rows
+from exactmdp.orbit.value_map import ValueMap, solve_offset
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.state.proof import StateProof
     from exactmdp.solving.optimizer import Evidence
 
 Verdict = Literal["equivalent", "different", "undecided"]
+RewardClass = Literal["state", "state-action", "transition"]
+"""The rewards over which a verdict ranges."""
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from fractions import Fraction
 from functools import cache
 from math import inf
 
-from exactmdp.algebra.products import NoRoom
+from exactmdp.algebra.products import OutOfRoom
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot
 from exactmdp.budget import Budget
 from exactmdp.equivalence.guesses import guesses
 from exactmdp.equivalence.results import Comparison
 from exactmdp.model import Kernel
-from exactmdp.orbit.gaps import Gaps, base_rows, choice_rows, choice_scope
-from exactmdp.orbit.offsets import ValueMap, misses, solve_offset
+from exactmdp.orbit.invariants import AdvantageEstimates, base_rows, choice_rows, choice_scope
+from exactmdp.orbit.value_map import ValueMap, misses, solve_offset
 
 WHOLE_UP_TO = 100
 """States up to which evidence is given on all of them, however long its numbers."""
@@ -38,7 +38,7 @@ def compare_state_action(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
     found = find_value_map(P, Q, budget)
     if isinstance(found, ValueMap):
         return Comparison("state-action", "equivalent", P, Q, value_map=found)
-    from exactmdp.equivalence.pricing import state_action_witness
+    from exactmdp.equivalence.state_action_witness import state_action_witness
 
     witness = state_action_witness(P, Q, found.base, found.row, budget)
     return Comparison("state-action", "different", P, Q, witness=witness)
@@ -50,14 +50,14 @@ def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Differenc
     if P.rows == Q.rows:
         return ValueMap((ZERO_ROW,) * n)
     budget.check()
-    base = calmest_policy(P, Q)
+    base = shared_base_policy(P, Q)
     for guess in guesses(base_rows(P, base), base_rows(Q, base), P.gamma):
         if _first_miss(P, Q, guess, base, budget) is None:
             return guess
     return _search(P, Q, base, budget)
 
 
-def calmest_policy(P: Kernel, Q: Kernel) -> list[int]:
+def shared_base_policy(P: Kernel, Q: Kernel) -> list[int]:
     """Prefer rows that the kernels share: only the others put anything into formula (20)."""
     same = [p == q for p, q in zip(P.rows, Q.rows)]
     spans = map(P.space.rows_at, range(len(P.states)))
@@ -106,7 +106,7 @@ def _solved(
         columns = {c for i in base for c in difference(P.rows[i], Q.rows[i]).columns}
         most = WHOLE_UP_TO**2 + _FILL * sum(len(K.rows[i].columns) for K in (P, Q) for i in base)
         if len(base) * len(columns) > most and (scope := _narrowed(P, Q, base)) is not None:
-            with suppress(NoRoom):
+            with suppress(OutOfRoom):
                 return on(None, most)
     return on(scope)
 
@@ -140,7 +140,10 @@ def _probe(
 
     choices = {*choice_rows(P, base), *choice_rows(Q, base)}
     rows = sorted(choices, key=lambda i: (P.rows[i] == Q.rows[i], i))
-    gaps = {False: Gaps(Q, base, budget, scope), True: Gaps(P, base, budget, scope)}
+    gaps = {
+        False: AdvantageEstimates(Q, base, budget, scope),
+        True: AdvantageEstimates(P, base, budget, scope),
+    }
     sides = {inverse: side.values(reward) for inverse, side in gaps.items()}
     while sides:
         lengths: dict[bool, int] = {}

@@ -15,7 +15,7 @@ from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Comparison, Witness
 from exactmdp.equivalence.state_action import WHOLE_UP_TO
 from exactmdp.model import Kernel, Reward
-from exactmdp.orbit.gaps import Gaps, Visits, choice_rows, choice_scope, visits
+from exactmdp.orbit.invariants import AdvantageEstimates, Visits, choice_rows, choice_scope, visits
 
 
 def compare_transition(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
@@ -56,7 +56,7 @@ def _seen_quickly(
     """Find a non-zero column of G from estimates alone: exact vectors can be enormous."""
     base, owners = P.space.starts[:-1], P.space.owners
     weights = dict(zip(states, Random(0).choices(range(1, 1000), k=len(states))))
-    gaps = Gaps(P, base, budget, scope)
+    gaps = AdvantageEstimates(P, base, budget, scope)
     rows = choice_rows(P, base)
 
     def reward(i: int) -> int:

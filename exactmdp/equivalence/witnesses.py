@@ -9,7 +9,7 @@ from exactmdp.algebra.numbers import Number, primitive
 from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Witness
 from exactmdp.errors import OutOfBudget
-from exactmdp.model import Kernel, Reward, RewardClass
+from exactmdp.model import Kernel, Reward, RewardShape
 from exactmdp.solving.optimizer import Optimizer
 
 _SHRINKING_EFFORT = 60_000  # checks x entries of the kernel; a count keeps the result repeatable
@@ -55,7 +55,7 @@ def check_witness(
 
 
 def small_witness(
-    P: Kernel, Q: Kernel, kind: RewardClass, amounts: Sequence[Number], budget: Budget
+    P: Kernel, Q: Kernel, kind: RewardShape, amounts: Sequence[Number], budget: Budget
 ) -> Witness | None:
     """Check a state or state-action reward and, if it is a witness, shrink it to small integers.
 

@@ -8,11 +8,6 @@ from typing import TYPE_CHECKING
 from exactmdp.lazy import exports
 
 if TYPE_CHECKING:
-    from exactmdp.formats.companions import (
-        load_matrix as load_matrix,
-        load_policy as load_policy,
-        load_reward as load_reward,
-    )
     from exactmdp.formats.libraries import (
         from_arrays as from_arrays,
         from_gymnasium as from_gymnasium,
@@ -21,16 +16,21 @@ if TYPE_CHECKING:
         to_quantecon as to_quantecon,
     )
     from exactmdp.formats.loading import convert as convert, load as load, load_all as load_all
+    from exactmdp.formats.reward_files import (
+        load_matrix as load_matrix,
+        load_policy as load_policy,
+        load_reward as load_reward,
+    )
     from exactmdp.formats.validation import validate as validate
-    from exactmdp.formats.writing import model_document as model_document, save as save
+    from exactmdp.formats.writing import save as save
 
 __all__, __getattr__ = exports(
     __name__,
     {
-        "companions": "load_matrix load_policy load_reward",
+        "reward_files": "load_matrix load_policy load_reward",
         "libraries": "from_arrays from_gymnasium from_quantecon to_arrays to_quantecon",
         "loading": "convert load load_all",
         "validation": "validate",
-        "writing": "model_document save",
+        "writing": "save",
     },
 )

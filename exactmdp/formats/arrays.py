@@ -10,13 +10,13 @@ from exactmdp.algebra.doubles import float_text, precision_of
 from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
+from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
 from exactmdp.formats.schema import Parts
 from exactmdp.formats.shapes import labels_of
-from exactmdp.model.limits import MAX_ENTRIES, MAX_STATES, require_at_most
-from exactmdp.model.reading import Reading
 from exactmdp.model.reward import has_vector_per_action
 from exactmdp.model.space import by_label
+from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.validate.number_reader import NumberReader
 
 Pair = tuple[str, str]
 
@@ -28,7 +28,7 @@ _NOT_FULL = (
 )
 
 
-def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
+def add_arrays(written: Any, parts: Parts, axes: Any, reading: NumberReader) -> None:
     """Replace a model's arrays by mappings, without the actions that are unavailable."""
     P = as_array(written, "transitions")
     R: Any = as_array(parts["rewards"], "rewards") if is_list(parts.get("rewards")) else None
@@ -56,7 +56,7 @@ def add_arrays(written: Any, parts: Parts, axes: Any, reading: Reading) -> None:
     parts["transitions"], parts["rewards"] = _available(states, pairs, rows, rewards, parts)
 
 
-def _order(P: Any, R: Any, parts: Parts, axes: Any, reading: Reading) -> Axes:
+def _order(P: Any, R: Any, parts: Parts, axes: Any, reading: NumberReader) -> Axes:
     """Return the axes of the transitions. Lists of different lengths hold each state's actions."""
     given = None if axes is None else read_axes(axes)
     if isinstance(P, list) and given not in (None, ASS):
@@ -213,7 +213,7 @@ def _printed(values: Any) -> list[str]:
     return list(map(list(map(float_text, _scalars(different))).__getitem__, positions.tolist()))
 
 
-def _probabilities(blocks: list[Any], states: Sequence[str], reading: Reading) -> list[Any]:
+def _probabilities(blocks: list[Any], states: Sequence[str], reading: NumberReader) -> list[Any]:
     """Return every row as a mapping. Floats of one type go as text, under the float reading."""
     dtype = blocks[0].dtype
     as_text = dtype.kind in "fiu" and all(block.dtype == dtype for block in blocks)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.cells import looks_numeric
-from exactmdp.formats.naming import LABELS, Form, Naming
+from exactmdp.formats.infer.column_roles import LABELS, Form, Naming
 from exactmdp.model.names import NAMES, refuse_near_misses
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import by_label, to_label
+from exactmdp.model.validate.number_reader import NumberReader
 
 
 class Columns(NamedTuple):
@@ -79,7 +79,7 @@ def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form)
     )
 
 
-def record_columns(records: Sequence[Any], naming: Naming, reading: Reading) -> Columns:
+def record_columns(records: Sequence[Any], naming: Naming, reading: NumberReader) -> Columns:
     """Read a list of records, or of lists in the form's order."""
     if not records:
         raise InputError("the list of records is empty.")

@@ -9,20 +9,20 @@ from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.columns import Columns, record_columns
 from exactmdp.formats.edge_writing import is_as_saved
-from exactmdp.formats.naming import EDGE_ORDER, EDGES, LABELS, read_naming
+from exactmdp.formats.infer.column_roles import EDGE_ORDER, EDGES, LABELS, read_naming
 from exactmdp.formats.options import Options
 from exactmdp.formats.schema import Parts
 from exactmdp.formats.shapes import set_rewards
-from exactmdp.formats.sheets import sheet_columns
 from exactmdp.formats.spellings import doubtful_labels
+from exactmdp.formats.syntax.sheets import sheet_columns
 from exactmdp.formats.unread import pass_over_columns
-from exactmdp.model.limits import MAX_PROBLEMS
 from exactmdp.model.names import in_number_order, to_flag
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY
+from exactmdp.model.validate.limits import MAX_PROBLEMS
+from exactmdp.model.validate.number_reader import NumberReader
 
 
-def sheet_parts(text: str, options: Options, reading: Reading) -> Parts:
+def sheet_parts(text: str, options: Options, reading: NumberReader) -> Parts:
     """Return the parts of the model in a CSV or TSV file."""
     parts: Parts = {}
     naming = read_naming(options.get("columns"), EDGES)
@@ -64,7 +64,9 @@ def _nested(values: dict[str, list[Any]], role: str) -> dict[str, dict[str, dict
     return table
 
 
-def add_records(records: Sequence[Any], parts: Parts, options: Options, reading: Reading) -> None:
+def add_records(
+    records: Sequence[Any], parts: Parts, options: Options, reading: NumberReader
+) -> None:
     """Replace a model's flat records by state -> action -> outcomes."""
     naming = read_naming(options.get("columns"), EDGES)
     columns = record_columns(records, naming, reading)

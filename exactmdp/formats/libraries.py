@@ -57,7 +57,7 @@ def _is_gymnasium_s(kind: type) -> bool:
 
 
 def _read(document: dict[str, Any], options: Options) -> Kernel:
-    from exactmdp.formats.axes import agreed_axes
+    from exactmdp.formats.infer.axes import agreed_axes
 
     agreed_axes(document.get("axes"), options.get("axes"))
     if options.get("columns") is not None:
@@ -164,8 +164,8 @@ def to_arrays(
     """
     import numpy as np
 
-    from exactmdp.formats.axes import read_axes
-    from exactmdp.formats.numpy_files import dense_array
+    from exactmdp.formats.infer.axes import read_axes
+    from exactmdp.formats.syntax.numpy_files import dense_array
 
     kernel, order = as_kernel(model), read_axes(axes)
     actions, slots = _slots(kernel)

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from exactmdp.errors import InputError, option
+from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.registry import parse
 from exactmdp.formats.schema import read_model
-from exactmdp.formats.sources import Source, name_of, naming, parse, read_bytes
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
 
@@ -42,7 +43,7 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
     problems: list[str] = []
     for path in paths:
         try:
-            with naming(path):
+            with errors_in(path):
                 data = read_bytes(path)
             loaded.append((path, data, _from_bytes(path, data, options, floats=False)))
         except InputError as error:
@@ -66,7 +67,7 @@ def check_options(options: Options) -> None:
 
 
 def _from_bytes(path: Source, data: bytes, options: Options, floats: bool) -> Kernel:
-    with naming(path):
+    with errors_in(path):
         kernel = read_model(parse(path, data), options, new_reading(options, floats))
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 

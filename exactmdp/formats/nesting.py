@@ -8,16 +8,16 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.schema import Parts
 from exactmdp.model.names import numbering, out_of_order, state_likeness
-from exactmdp.model.outcomes import to_outcome
 from exactmdp.model.space import to_label
-from exactmdp.model.transitions import has_outcomes
+from exactmdp.model.validate.outcomes import to_outcome
+from exactmdp.model.validate.rows import has_outcomes
 
 
 def is_order(axes: Any, order: str) -> bool:
     """Tell whether some axes are given, and are these."""
     if axes is None:
         return False
-    from exactmdp.formats.axes import read_axes
+    from exactmdp.formats.infer.axes import read_axes
 
     return read_axes(axes) == read_axes(order)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
-from exactmdp.model.reading import Reading
+from exactmdp.model.validate.number_reader import NumberReader
 
 
 class Options(TypedDict, total=False):
@@ -23,9 +23,9 @@ class Options(TypedDict, total=False):
     """Gives the order of a transition array's axes: "ASS", "SAS" or "SSA"."""
 
 
-def new_reading(options: Options, floats: bool = False) -> Reading:
+def new_reading(options: Options, floats: bool = False) -> NumberReader:
     """Start reading one input."""
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     normalize, as_written = options.get("normalize", False), options.get("as_written", False)
-    return Reading(options.get("snap"), normalize, as_written, floats)
+    return NumberReader(options.get("snap"), normalize, as_written, floats)

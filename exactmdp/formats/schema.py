@@ -8,27 +8,27 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of, to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.lookalikes import refuse_lookalikes
+from exactmdp.formats.model_data import VERSION
 from exactmdp.formats.options import Options
-from exactmdp.formats.sources import Sheet
+from exactmdp.formats.registry import Sheet
 from exactmdp.model import Kernel
 from exactmdp.model.names import NAMES, folded, refuse_near_misses, roles
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import by_label
+from exactmdp.model.validate.number_reader import NumberReader
 
 Parts = dict[str, Any]
 """The parts of a model by role, still as written."""
 
-VERSION = 1
 _PLAIN = {"version", "discount", "states", "transitions", "rewards", "ends"}
 
 
 def read_model(
-    document: Any, options: Options, reading: Reading, needs_discount: bool = False
+    document: Any, options: Options, reading: NumberReader, needs_discount: bool = False
 ) -> Kernel:
     """Return the model that a document holds, or raise all its problems."""
     parts = _parts(document, options, reading)
     if is_records(parts.get("rewards")):
-        from exactmdp.formats.keyed import own_rewards
+        from exactmdp.formats.reward_tables import own_rewards
 
         parts["rewards"] = own_rewards(parts["rewards"], options, reading)
     if isinstance(document, Sheet):
@@ -75,7 +75,7 @@ def _is_plain(parts: Parts) -> bool:
     return "terminal" not in {NAMES["state"].get(folded(str(action))) for action in actions}
 
 
-def _parts(document: Any, options: Options, reading: Reading) -> Parts:
+def _parts(document: Any, options: Options, reading: NumberReader) -> Parts:
     if isinstance(document, Sheet):
         from exactmdp.formats.edges import sheet_parts
 
@@ -148,7 +148,7 @@ def _refuse_misspelt_wrapper(document: Any) -> None:
         refuse_near_misses(map(str, document), "model", others)
 
 
-def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: Reading) -> None:
+def _ignore(unknown: Mapping[str, Any], parts: Parts, reading: NumberReader) -> None:
     """Report unknown keys, refuse those that could matter, and mark a possible discount."""
     if not unknown:
         return

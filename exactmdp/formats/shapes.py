@@ -11,7 +11,6 @@ from exactmdp.formats.nesting import is_by_action, is_order
 from exactmdp.formats.options import Options
 from exactmdp.formats.schema import Parts, is_records
 from exactmdp.formats.unread_keys import refuse_unread
-from exactmdp.model.limits import MAX_PROBLEMS, MAX_STATES, require_at_most
 from exactmdp.model.names import (
     NAMES,
     folded,
@@ -20,15 +19,16 @@ from exactmdp.model.names import (
     roles,
     to_flag,
 )
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
-from exactmdp.model.transitions import has_outcomes
+from exactmdp.model.validate.limits import MAX_PROBLEMS, MAX_STATES, require_at_most
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.rows import has_outcomes
 
 
-def reshape(parts: Parts, options: Options, reading: Reading) -> None:
+def reshape(parts: Parts, options: Options, reading: NumberReader) -> None:
     """Rewrite the parts in place, as `Kernel.read` takes them."""
     if "axes" in parts and options.get("axes") is not None:
-        from exactmdp.formats.axes import agreed_axes
+        from exactmdp.formats.infer.axes import agreed_axes
 
         agreed_axes(parts["axes"], options["axes"])
     _read_states(parts, reading)
@@ -102,7 +102,7 @@ def labels_of(written: Any, what: str) -> tuple[str, ...]:
     return tuple(map(str, range(int(count))))
 
 
-def _read_states(parts: Parts, reading: Reading) -> None:
+def _read_states(parts: Parts, reading: NumberReader) -> None:
     """Read the states, which may be records with a name, a terminal flag, a reward and actions."""
     written = parts.get("states")
     if written is None:
@@ -251,7 +251,7 @@ def _check_offered(offered: Mapping[Any, Any], table: Mapping[str, Any]) -> None
             )
 
 
-def _check_actions(parts: Parts, reading: Reading) -> None:
+def _check_actions(parts: Parts, reading: NumberReader) -> None:
     """Hold the table to an "actions" list, which catches misspelt actions and gives their order."""
     written = parts.get("actions")
     if written is None:
@@ -304,7 +304,7 @@ def _is_square(table: Any) -> bool:
     return not any(isinstance(x, str) and x[:1].isalpha() for x in table[0])
 
 
-def _from_matrices(parts: Parts, axes: Any, reading: Reading) -> None:
+def _from_matrices(parts: Parts, axes: Any, reading: NumberReader) -> None:
     """Turn action -> matrix, or action -> state -> row, inside out."""
     matrices = parts.pop("matrices")
     if isinstance(matrices, Mapping):

@@ -7,10 +7,10 @@ from typing import Any
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.cells import looks_numeric
 from exactmdp.formats.columns import Columns
-from exactmdp.formats.naming import Naming
+from exactmdp.formats.infer.column_roles import Naming
 from exactmdp.formats.options import Options
 from exactmdp.model.names import folded
-from exactmdp.model.reading import Reading
+from exactmdp.model.validate.number_reader import NumberReader
 
 _REMARKS = re.compile(
     r"(row|line|edge|transition)?(id|index|no\.?|nr|#)|row|line|unnamed:0|"
@@ -28,7 +28,7 @@ _CRITERION = re.compile(
 _FLAGS = {"true", "false", "yes", "no", "min", "max", "cost", "minimize", "minimise"}
 
 
-def pass_over_columns(columns: Columns, naming: Naming, reading: Reading) -> None:
+def pass_over_columns(columns: Columns, naming: Naming, reading: NumberReader) -> None:
     """Report the columns without a role, and refuse those that hold more than remarks."""
     names = [name for name, cells in columns.ignored.items() if _matters(name, cells, naming)]
     if "" in names:
@@ -72,7 +72,10 @@ def _matters(name: str, cells: Sequence[Any], naming: Naming) -> bool:
 
 
 def pass_over_lines(
-    lines: Iterable[tuple[int, list[str]]], options: Options, reading: Reading, pays: bool = False
+    lines: Iterable[tuple[int, list[str]]],
+    options: Options,
+    reading: NumberReader,
+    pays: bool = False,
 ) -> None:
     """Report titles, comments and footnotes, and refuse any that says how to read or solve.
 

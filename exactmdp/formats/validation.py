@@ -7,10 +7,11 @@ from typing import Unpack
 
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
+from exactmdp.formats.files import Source, name_of, read_bytes
 from exactmdp.formats.loading import check_options
 from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.registry import parse
 from exactmdp.formats.schema import read_model
-from exactmdp.formats.sources import Source, name_of, parse, read_bytes
 from exactmdp.model import Kernel
 
 

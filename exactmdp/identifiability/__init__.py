@@ -9,9 +9,9 @@ from exactmdp.lazy import exports
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.classes import EquivalenceClass as EquivalenceClass
+    from exactmdp.identifiability.distances import distance as distance
     from exactmdp.identifiability.grouping import group as group
     from exactmdp.identifiability.identification import identify as identify
-    from exactmdp.identifiability.nearest import distance as distance
     from exactmdp.identifiability.results import (
         Distance as Distance,
         Grouping as Grouping,
@@ -24,7 +24,7 @@ __all__, __getattr__ = exports(
         "classes": "EquivalenceClass",
         "grouping": "group",
         "identification": "identify",
-        "nearest": "distance",
+        "distances": "distance",
         "results": "Distance Grouping Identification",
     },
 )

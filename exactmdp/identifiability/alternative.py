@@ -14,8 +14,8 @@ from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
 from exactmdp.identifiability.results import Cause, member
 from exactmdp.model import Kernel
-from exactmdp.orbit.offsets import ValueMap
-from exactmdp.orbit.support import Support, common_successors, numerator_at
+from exactmdp.orbit.free_pairs import Support, common_successors, numerator_at
+from exactmdp.orbit.value_map import ValueMap
 
 _VISIBLE = Fraction(1, 100)
 _RESTART = Fraction(1, 20)

@@ -11,7 +11,7 @@ from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.identifiability.evidence import Bounds, Extreme, Offset, Range, Weights
 from exactmdp.identifiability.polytope import Entry, Polytope
 from exactmdp.model import Kernel, Space
-from exactmdp.orbit.support import numerator_at
+from exactmdp.orbit.free_pairs import numerator_at
 
 MAX_RANGES = 1_000_000
 

@@ -24,7 +24,7 @@ from exactmdp.identifiability.sampling import Walk
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.reward import read_reward
 from exactmdp.orbit import shaping_reward
-from exactmdp.orbit.support import Support
+from exactmdp.orbit.free_pairs import Support
 
 Direction = Mapping[str, Mapping[str, Mapping[str, Fraction]]]
 

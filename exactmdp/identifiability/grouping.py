@@ -8,16 +8,17 @@ from typing import Any
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.numbers import fraction, kind_of
-from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.products import bellman_matrix
 from exactmdp.algebra.rows import Row, difference, dot, make_row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.results import Grouping, Interval
-from exactmdp.model import Kernel, RewardClass, align, as_kernel
+from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.space import by_label
-from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.value_map import ValueMap
 
 _Classes = list[list[int]]
 
@@ -87,7 +88,7 @@ def _invariant(P: Kernel) -> Hashable:
         difference(row, base[s]) for s in range(n) for row in P.rows[starts[s] + 1 : starts[s + 1]]
     ]
     scales = integer_matrix([Row((s,), (row.denominator,), 1) for s, row in enumerate(base)], n)
-    solved: Any = shifted_matrix(base, range(n), P.gamma, n).solve(scales)
+    solved: Any = bellman_matrix(base, range(n), P.gamma, n).solve(scales)
     inverse, denominator = solved.numer_denom()
     lines = (integer_matrix(gaps, n) * inverse).tolist()
     return tuple(

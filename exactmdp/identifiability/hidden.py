@@ -21,7 +21,7 @@ from exactmdp.budget import Budget
 from exactmdp.identifiability.evidence import HiddenRows, Probe
 from exactmdp.identifiability.sweeps import swept
 from exactmdp.model import Kernel
-from exactmdp.orbit.gaps import base_rows, choice_rows
+from exactmdp.orbit.invariants import base_rows, choice_rows
 
 _WEIGHT_BITS = 12
 _PROBES_FIRST = 5  # an exact vector on a large model costs far more than these estimates

@@ -10,7 +10,7 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.identifiability.results import IdentifiableClass, Identification, member
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.orbit.support import Support, numerator_at
+from exactmdp.orbit.free_pairs import Support, numerator_at
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.polytope import Entry

@@ -20,7 +20,7 @@ from exactmdp.errors import OutOfBudget
 from exactmdp.identifiability.evidence import Offset
 from exactmdp.identifiability.results import member
 from exactmdp.model import Kernel
-from exactmdp.orbit.support import Support, numerator_at
+from exactmdp.orbit.free_pairs import Support, numerator_at
 
 Entry = tuple[int, int]
 """A row and a successor."""

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Literal
 
 from exactmdp.algebra.rows import Row
 from exactmdp.display import Displayable
+from exactmdp.equivalence.results import RewardClass
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.evidence import Bounds, HiddenRows, Separation
-from exactmdp.model import Kernel, RewardClass
+from exactmdp.model import Kernel
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.classes import EquivalenceClass
-    from exactmdp.orbit.offsets import ValueMap
+    from exactmdp.orbit.value_map import ValueMap
 
 IdentifiableClass = Literal["state-action", "transition"]
 Interval = tuple[Fraction, Fraction]

@@ -12,10 +12,10 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.frozen import SparseMap
 from exactmdp.model.policy import as_policy
-from exactmdp.model.reading import Reading
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
-from exactmdp.model.transitions import Transitions, read_transitions
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.rows import Transitions, read_transitions
 
 T = TypeVar("T")
 
@@ -65,14 +65,14 @@ class Kernel(Displayable):
         normalize: bool = False,
         as_written: bool = False,
     ) -> None:
-        reading = Reading(snap, normalize, as_written)
+        reading = NumberReader(snap, normalize, as_written)
         model = Kernel.read(reading, transitions, discount, states, rewards, terminal)
         vars(self).update(vars(model))
 
     @classmethod
     def read(
         cls,
-        reading: Reading,
+        reading: NumberReader,
         transitions: Any,
         discount: Any = None,
         states: Any = None,
@@ -212,12 +212,14 @@ class Kernel(Displayable):
         if action is not None:
             rows = [rows[self.space.find_row(s, action)] for s in range(len(self.states))]
         elif policy is not None:
-            rows = as_policy(self.space, policy, Reading(snap, normalize)).transition_rows(rows)
+            rows = as_policy(self.space, policy, NumberReader(snap, normalize)).transition_rows(
+                rows
+            )
         return export_matrix(rows, len(self.states), kind)
 
     def with_discount(self, discount: Any) -> "Kernel":
         """Return this model with another discount."""
-        reading = Reading()
+        reading = NumberReader()
         value = reading.discount(discount)
         kernel = self if value == self.discount else self.replace(discount=value)
         return kernel.noted(f"discount: {note}" for note in reading.notes())
@@ -231,7 +233,7 @@ class Kernel(Displayable):
         """Return this model with another reward, or with none."""
         if rewards is None:
             return self.replace(rewards=None)
-        reading = Reading(floats=self.floats)
+        reading = NumberReader(floats=self.floats)
         paid = read_reward(self.space, rewards, reading, self.terminal).as_written()
         return self.replace(rewards=paid, notes=self.notes + reading.notes())
 
@@ -253,7 +255,7 @@ class Kernel(Displayable):
                 f'there is no reward. Add "rewards" to the model, pass {option("reward")}, or load '
                 f"a table with {option('columns', 'reward=NAME')} to name its column."
             )
-        reading = Reading(floats=self.floats)
+        reading = NumberReader(floats=self.floats)
         given = self.rewards if written is None else written
         reward = read_reward(self.space, given, reading, self.terminal)
         if reward.once and self.discount not in (None, reward.discount):
@@ -316,7 +318,7 @@ class Kernel(Displayable):
         return f"<Kernel: {len(self.states)} states, {len(self.rows)} rows, {discount}>"
 
 
-def _own_reward(table: Transitions, rewards: Any, reading: Reading) -> Reward | None:
+def _own_reward(table: Transitions, rewards: Any, reading: NumberReader) -> Reward | None:
     if table.paid is not None and (rewards is None or any(row.columns for row in table.paid)):
         if rewards is not None:
             raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")

@@ -11,9 +11,9 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import LabelledMap, SparseMap, key_in
 from exactmdp.model.names import labelled
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, Space, by_label
-from exactmdp.model.transitions import read_distributions
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.rows import read_distributions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +76,7 @@ def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
     return sparse_row(total.items())
 
 
-def as_policy(space: Space, written: Any, reading: Reading | None = None) -> Policy:
+def as_policy(space: Space, written: Any, reading: NumberReader | None = None) -> Policy:
     """Read state -> action, or state -> action -> probability, or list those in state order.
 
     A mapping may omit the states that have one action.
@@ -85,7 +85,7 @@ def as_policy(space: Space, written: Any, reading: Reading | None = None) -> Pol
         return written
     try:
         table = _by_position(space, written) if is_list(written) else written
-        return _read(space, by_label(table, "states to actions"), reading or Reading())
+        return _read(space, by_label(table, "states to actions"), reading or NumberReader())
     except InputError as error:
         raise error.within("policy") from None
 
@@ -102,7 +102,7 @@ def _by_position(space: Space, written: Any) -> dict[str, Any]:
     }
 
 
-def _read(space: Space, given: dict[str, Any], reading: Reading) -> Policy:
+def _read(space: Space, given: dict[str, Any], reading: NumberReader) -> Policy:
     choices = {space.find_state(state): choice for state, choice in given.items()}
     if missing := [x for x, a in zip(space.states, space.actions) if a[1:] and x not in given]:
         raise InputError(f"no action is given for the states {listed(missing)}.")

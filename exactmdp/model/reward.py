@@ -12,13 +12,14 @@ from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, 
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
-from exactmdp.model.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.names import labelled
-from exactmdp.model.reading import Reading
 from exactmdp.model.space import STAY, Space, by_label
+from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
+from exactmdp.model.validate.number_reader import NumberReader
 
-RewardClass = Literal["state", "state-action", "transition"]
-_KINDS: tuple[RewardClass, ...] = ("state", "state-action", "transition")
+RewardShape = Literal["state", "state-action", "transition"]
+"""How a reward is stored: by state, by state and action, or by transition."""
+_KINDS: tuple[RewardShape, ...] = ("state", "state-action", "transition")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +30,7 @@ class Reward(Displayable, LabelledMap[str, Any]):
     """
 
     space: Space
-    kind: RewardClass
+    kind: RewardShape
     data: tuple[Any, ...]
     final: bool = True
     """False for a reward as a user wrote it, which `Kernel.reward` has yet to settle."""
@@ -111,14 +112,14 @@ def _inner(row: Row, paid: Row) -> Fraction:
 
 
 def read_reward(
-    space: Space, written: Any, reading: Reading | None = None, terminal: Collection[str] = ()
+    space: Space, written: Any, reading: NumberReader | None = None, terminal: Collection[str] = ()
 ) -> Reward:
     """Read a mapping of depth one, two or three, or a list by state. What it omits is 0."""
     if isinstance(written, Reward):
         return written.on(space)
     try:
         table = _by_position(space, written) if is_list(written) else written
-        reader = _Reader(space, reading or Reading(), terminal)
+        reader = _Reader(space, reading or NumberReader(), terminal)
         return reader.read(by_label(table, "states to rewards"))
     except InputError as error:
         raise error.within("rewards") from None
@@ -166,7 +167,7 @@ def _by_position(space: Space, written: Any) -> dict[str, Any]:
 class _Reader:
     """Reads each distinct spelling once, and keeps every problem."""
 
-    def __init__(self, space: Space, reading: Reading, terminal: Collection[str]) -> None:
+    def __init__(self, space: Space, reading: NumberReader, terminal: Collection[str]) -> None:
         self.space = space
         self.reading = reading
         self.terminal = terminal
@@ -196,7 +197,7 @@ class _Reader:
             raise InputError(*problems)
         return Reward(space, kind, tuple(data), final=False)
 
-    def _fill(self, data: list[Any], s: int, by_action: dict[str, Any], kind: RewardClass) -> None:
+    def _fill(self, data: list[Any], s: int, by_action: dict[str, Any], kind: RewardShape) -> None:
         space = self.space
         read = self._row if kind == "transition" else self._number
         if tuple(by_action) == space.actions[s]:
@@ -233,7 +234,7 @@ class _Reader:
             raise error.within(place) from None
 
 
-def _kind(table: dict[str, Any]) -> RewardClass:
+def _kind(table: dict[str, Any]) -> RewardShape:
     """Tell the class from the depth. An empty mapping fits any depth below its own."""
     depths: dict[int, str] = {}
     least = 0

@@ -9,10 +9,10 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.model.outcomes import Outcome, to_outcome
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import END, STAY, to_label
-from exactmdp.model.transitions import has_outcomes
+from exactmdp.model.validate.outcomes import Outcome, to_outcome
+from exactmdp.model.validate.rows import has_outcomes
 
 
 def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The algebra of Section 3: the maps Phi_L, the matrix L between two kernels, the invariant G."""
 
-from exactmdp.orbit.gaps import invariant
 from exactmdp.orbit.group import compose, determinant, invert, transform
+from exactmdp.orbit.invariants import invariant
 from exactmdp.orbit.recovery import Recovery, recover
 from exactmdp.orbit.rewards import expected_reward, shaping_reward
 

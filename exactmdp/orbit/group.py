@@ -18,18 +18,18 @@ from exactmdp.algebra.numbers import brief_text, fraction, from_flint
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError, NotAKernelError, quoted
 from exactmdp.model import Kernel, Space, as_kernel
-from exactmdp.model.reading import Reading
-from exactmdp.orbit.offsets import carry, plus_identity
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.orbit.value_map import carry, plus_identity
 
 _SINGULAR = "the matrix is singular, and L must be invertible."
 
 
-def _member(matrix: Any, size: int | None = None, reading: Reading | None = None) -> fmpq_mat:
+def _member(matrix: Any, size: int | None = None, reading: NumberReader | None = None) -> fmpq_mat:
     """Read a square matrix whose rows sum to 1."""
     size = len(table(matrix)) if size is None else size
     if size == 0:
         raise InputError("the matrix has no rows.")
-    X = to_flint_matrix(read_square(matrix, size, (reading or Reading()).number))
+    X = to_flint_matrix(read_square(matrix, size, (reading or NumberReader()).number))
     sums = (X * fmpq_mat(size, 1, [1] * size)).entries()
     if problems := [
         f"row {number} of the matrix sums to {brief_text(from_flint(total))}, and L 1 = 1 needs 1."
@@ -81,7 +81,7 @@ def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = 
     True
     """
     P = as_kernel(P, discount)
-    reading = Reading()
+    reading = NumberReader()
     X = _member(matrix, len(P.states), reading)
     M = X if inverse else _inverse(X)
     rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(rows_of(M))])

@@ -10,13 +10,13 @@ from typing import Any
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.products import restricted, shifted_matrix
+from exactmdp.algebra.products import bellman_matrix, restricted
 from exactmdp.algebra.rows import Row
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.model import Kernel, Policy, align, as_policy
-from exactmdp.model.reading import Reading
-from exactmdp.orbit.offsets import ValueMap, misses, solve_offset
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.orbit.value_map import ValueMap, misses, solve_offset
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,9 @@ def recover(
     space, gamma = P.space, P.gamma
     require_dense(len(P.states), len(P.states))
     first_actions = Policy.from_rows(space, space.starts[:-1])
-    pi = first_actions if policy is None else as_policy(space, policy, Reading(snap, normalize))
+    pi = (
+        first_actions if policy is None else as_policy(space, policy, NumberReader(snap, normalize))
+    )
     first, second = pi.transition_rows(P.rows), pi.transition_rows(Q.rows)
     budget = Budget(timeout, progress)
     offset = solve_offset(second, first, gamma, budget)
@@ -90,6 +92,6 @@ def _determinant(rows: Sequence[Row], factor: Fraction, budget: Budget) -> Fract
     for block in strong_components([row.columns for row in rows]):
         budget.check("computing the determinant")
         inside, size = restricted([rows[s] for s in block], block), len(block)
-        top *= int(shifted_matrix(inside, range(size), factor, size).det())
+        top *= int(bellman_matrix(inside, range(size), factor, size).det())
         bottom *= prod(factor.denominator * row.denominator for row in inside)
     return fraction(top, bottom)

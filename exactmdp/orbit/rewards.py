@@ -10,7 +10,7 @@ from exactmdp.algebra.rows import dot
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.names import labelled
-from exactmdp.model.reading import Reading
+from exactmdp.model.validate.number_reader import NumberReader
 
 
 def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
@@ -29,7 +29,7 @@ def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
         raise InputError(f"the values are a mapping by state, or a list of {len(P.states)}.")
     given = {P.space.find_state(state): value for state, value in values.items()}
     values = [given.get(s, 0) for s in range(len(P.states))]
-    reading = Reading()
+    reading = NumberReader()
     v, common = over_common_denominator(list(map(reading.number, values)))
     top, bottom = P.gamma.numerator, P.gamma.denominator
     data = tuple(

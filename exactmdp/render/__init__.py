@@ -13,7 +13,8 @@ _MEDIA = {"text": "terminal", "html": "html", "latex": "latex"}
 def _view(thing: object) -> ModuleType:
     """Each subpackage has one view, imported only when one of its objects is shown."""
     home = next(c.__module__ for c in type(thing).__mro__ if c.__module__.startswith("exactmdp."))
-    return import_module("exactmdp.render.views." + home.split(".")[1])
+    package = home.split(".")[1]
+    return import_module("exactmdp.render.views." + package.replace("replay_results", "proofs"))
 
 
 def describe(thing: object) -> list[Block]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from exactmdp.render.blocks import MAX_COLUMNS, MAX_ROWS, Headline, Table, counted, inline
 
-results = import_module("exactmdp.proofs.results")
+results = import_module("exactmdp.replay_results")
 
 SHORT_KINDS = {
     results.ALL_SIZES: "all sizes",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.equivalence import Comparison, Comparisons
 from exactmdp.errors import InputError, OutOfBudget
-from exactmdp.formats.writing import write_file
+from exactmdp.formats.files import write_file
 from exactmdp.render import describe
 from exactmdp.render.blocks import Text, unabridged
 from exactmdp.render.html import escape, render

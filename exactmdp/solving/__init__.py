@@ -14,23 +14,23 @@ if TYPE_CHECKING:
         Sweep as Sweep,
         sweep as sweep,
     )
-    from exactmdp.solving.optimum import solve as solve
-    from exactmdp.solving.policies import evaluate as evaluate
-    from exactmdp.solving.results import Evaluation as Evaluation, Solution as Solution
-    from exactmdp.solving.stepping import (
+    from exactmdp.solving.evaluation import evaluate as evaluate
+    from exactmdp.solving.finite_steps import (
         Trajectory as Trajectory,
         ValueIteration as ValueIteration,
         trajectory as trajectory,
         value_iteration as value_iteration,
     )
+    from exactmdp.solving.results import Evaluation as Evaluation, Solution as Solution
+    from exactmdp.solving.solution import solve as solve
 
 __all__, __getattr__ = exports(
     __name__,
     {
         "discounts": "Breakpoint Interval Sweep sweep",
-        "optimum": "solve",
-        "policies": "evaluate",
+        "solution": "solve",
+        "evaluation": "evaluate",
         "results": "Evaluation Solution",
-        "stepping": "Trajectory ValueIteration trajectory value_iteration",
+        "finite_steps": "Trajectory ValueIteration trajectory value_iteration",
     },
 )

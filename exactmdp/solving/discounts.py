@@ -21,7 +21,7 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, as_kernel
-from exactmdp.model.reading import Reading
+from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.optimizer import Optimizer
 from exactmdp.solving.polynomials import advantage_polynomials
 from exactmdp.solving.results import action_set, gains
@@ -66,7 +66,7 @@ class Sweep(Displayable):
     def at(self, discount: Any) -> OptimalSets:
         """Return every optimal action at one discount."""
         exact = isinstance(discount, AlgebraicNumber) and 0 < discount < 1
-        gamma = discount if exact else AlgebraicNumber.of(Reading().discount(discount))
+        gamma = discount if exact else AlgebraicNumber.of(NumberReader().discount(discount))
         k = bisect_left(self.breakpoints, gamma)
         on_one = k < len(self.breakpoints) and self.breakpoints[k] == gamma
         return (self.breakpoints if on_one else self.intervals)[k].optimal

@@ -10,7 +10,7 @@ from typing import Any
 from flint import fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import strong_components
-from exactmdp.algebra.remainders import cleared_image
+from exactmdp.algebra.multimodular import cleared_image
 from exactmdp.algebra.rows import Row, dot
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget

@@ -13,8 +13,8 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap, LazyMap, SparseMap
 from exactmdp.model import Kernel, Policy, Reward
-from exactmdp.solving.evidence import Evidence
-from exactmdp.solving.problem import Problem
+from exactmdp.solving.optimizer.evidence import Evidence
+from exactmdp.solving.optimizer.problem import Problem
 
 T = TypeVar("T")
 Scaled = tuple[tuple[int, ...], int]

@@ -29,7 +29,7 @@ class Resolvent:
     solution can be reconstructed, so the work follows the length of the answer. Factorisations are
     kept between calls.
 
-    >>> swap = Resolvent([((1,), (1,), 1), ((0,), (1,), 1)], Fraction(1, 2))
+    >>> swap = Resolvent([Row((1,), (1,), 1), Row((0,), (1,), 1)], Fraction(1, 2))
     >>> swap.solve([1, 0], Budget())
     ([4, 2], 3)
     """

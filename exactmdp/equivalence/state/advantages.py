@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactmdp.algebra.matrices import rational_matrix
 from exactmdp.algebra.numbers import to_flint
-from exactmdp.algebra.products import shifted_matrix
+from exactmdp.algebra.products import bellman_matrix
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.cones.frames import on
 from exactmdp.model import Kernel
@@ -70,4 +70,4 @@ class Advantages:
         right = fmpz_mat(n, len(self._columns))
         for j, s in enumerate(self._columns):
             right[s, j] = kernel.gamma.denominator * policy[s].denominator
-        return cast(fmpq_mat, shifted_matrix(policy, range(n), kernel.gamma, n).solve(right))
+        return cast(fmpq_mat, bellman_matrix(policy, range(n), kernel.gamma, n).solve(right))

@@ -8,7 +8,7 @@ from functools import cmp_to_key
 from exactmdp.algebra.graphs import reachable, strong_components
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.products import Room, combine, is_dense, restricted, times
+from exactmdp.algebra.products import MemoryLimit, combine, is_dense, restricted, times
 from exactmdp.algebra.rows import (
     ZERO_ROW,
     Row,
@@ -87,7 +87,7 @@ def _invariant(
     gaps = [difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
     missing = list(dict.fromkeys(gap for gap in gaps if gap not in found))
     solve = _dense if is_dense(policy, len(policy)) else _sparse
-    room = Room()
+    room = MemoryLimit()
     for done, (gap, row) in enumerate(zip(missing, solve(policy, gamma, missing, budget)), 1):
         budget.check(f"computing G, row {done:,} of {len(missing):,}")
         room.take(len(row.columns), row.denominator)

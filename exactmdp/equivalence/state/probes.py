@@ -52,7 +52,7 @@ def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
         if values := _tie(kernel, s, _leading(kernel, row, scattered(100, near))):
             yield reward_with_values(kernel, values)
     # Where the walls of s stay put, only another state's choice can show the change in its value.
-    for t in _watchers(P, s, suspect):
+    for t in _observing_states(P, s, suspect):
         if values := _tie(P, t, _leading(P, row, scattered(100, range(n)))):
             yield reward_with_values(P, values)
 
@@ -60,7 +60,7 @@ def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
 def aims(P: Kernel, Q: Kernel, suspect: int) -> set[int]:
     """Return the states at which the probes set up their ties."""
     s = P.space.owners[_changed(P, Q, suspect)[1]]
-    return {s, *_watchers(P, s, suspect)}
+    return {s, *_observing_states(P, s, suspect)}
 
 
 def _changed(P: Kernel, Q: Kernel, suspect: int) -> tuple[list[int], int]:
@@ -71,7 +71,7 @@ def _changed(P: Kernel, Q: Kernel, suspect: int) -> tuple[list[int], int]:
     return changed, next((i for i in changed if len(space.rows_at(space.owners[i])) > 1), suspect)
 
 
-def _watchers(P: Kernel, s: int, suspect: int) -> Iterable[int]:
+def _observing_states(P: Kernel, s: int, suspect: int) -> Iterable[int]:
     return dict.fromkeys([P.space.owners[suspect], *islice(_viewers(P, s), 1)])
 
 

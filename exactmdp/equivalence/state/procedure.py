@@ -19,7 +19,7 @@ from exactmdp.equivalence.witnesses import allowed_checks, check_witness, small_
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.hints import float_sized_gaps
-from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.value_map import ValueMap
 
 _LARGE = 300
 
@@ -55,7 +55,7 @@ def _witness(P: Kernel, Q: Kernel, budget: Budget, reward: Sequence[Number]) -> 
     return small_witness(P, Q, "state", reward, budget)
 
 
-def _glances(P: Kernel, Q: Kernel, suspect: int, budget: Budget) -> Iterator[Witness | None]:
+def _focused_probes(P: Kernel, Q: Kernel, suspect: int, budget: Budget) -> Iterator[Witness | None]:
     """On a large model, first try each probe only where it aims.
 
     Far from a local reward the gaps are exponentially small, and settling them all is the cost of
@@ -72,7 +72,7 @@ def _decide(
     P: Kernel, Q: Kernel, suspect: int, coverage: Coverage, budget: Budget
 ) -> StateProof | Witness:
     space, check = P.space, partial(_witness, P, Q, budget)
-    attempts = chain(_glances(P, Q, suspect, budget), map(check, probes(P, Q, suspect)))
+    attempts = chain(_focused_probes(P, Q, suspect, budget), map(check, probes(P, Q, suspect)))
 
     def probe() -> Witness | None:
         return next(filter(None, attempts), None)

@@ -18,7 +18,7 @@ from exactmdp.algebra.rows import Row
 from exactmdp.cones.search import Branch, Cut
 from exactmdp.display import Displayable
 from exactmdp.model.space import Space
-from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.value_map import ValueMap
 
 __all__ = ["Block", "Branch", "Cut", "Leaf", "Part", "Pruned", "Split", "StateProof"]
 

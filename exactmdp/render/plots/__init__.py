@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError
-from exactmdp.formats.writing import write_file
+from exactmdp.formats.files import write_file
 
 if TYPE_CHECKING:
     from exactmdp.render.plots.picture import Picture

@@ -7,7 +7,7 @@ from typing import Any
 
 from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import entries
-from exactmdp.formats.writing import model_document, reward_document
+from exactmdp.formats.model_data import model_document, reward_document
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.render.blocks import (
     MAX_COLUMNS,

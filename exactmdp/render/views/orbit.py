@@ -7,9 +7,9 @@ from typing import Any
 from exactmdp.algebra.matrices import fraction_matrix
 from exactmdp.algebra.numbers import fraction, ratio_texts
 from exactmdp.algebra.rows import dense_numerators
-from exactmdp.formats.writing import row_document
+from exactmdp.formats.model_data import row_document
 from exactmdp.orbit import Recovery
-from exactmdp.orbit.offsets import ValueMap
+from exactmdp.orbit.value_map import ValueMap
 from exactmdp.render.blocks import (
     MAX_COLUMNS,
     PAGE_COLUMNS,

@@ -1,0 +1,1 @@
+"""Every guess about how a document is laid out."""

@@ -1,0 +1,222 @@
+"""Rewards, policies, start distributions and matrices as sheets or lists of records."""
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any
+
+from exactmdp.algebra.numbers import to_fraction
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
+from exactmdp.formats.columns import Columns, record_columns
+from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, read_naming
+from exactmdp.formats.options import Options
+from exactmdp.formats.registry import Sheet
+from exactmdp.formats.syntax.sheets import DELIMITERS, header_of, read_lines, sheet_columns
+from exactmdp.formats.unread import pass_over_columns, pass_over_lines
+from exactmdp.model.names import NAMES
+from exactmdp.model.space import STAY, Space, distinct, unknown
+from exactmdp.model.validate.number_reader import NumberReader
+
+_AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward")
+_REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
+_POLICY = Form(
+    ("state", "action"),
+    {2: LABELS[:2], 3: (*LABELS[:2], "probability")},
+    results=("value", "v", "q", "actionvalue"),
+)
+_START = Form(("state", "probability"), {2: ("state", "probability")})
+
+
+def _columns(
+    document: Any, form: Form, space: Space, options: Options, reading: NumberReader
+) -> Columns:
+    naming = read_naming(options.get("columns"), form)
+    if isinstance(document, Sheet):
+        columns = sheet_columns(document.text, naming, options, reading)
+        if not (naming.by_position or header_of(document.text, naming)):
+            _refuse_grid(document.text, form, space, reading)
+    else:
+        columns = record_columns(document, naming, reading)
+    if form is _REWARDS:
+        _refuse_hidden_key(columns, space)
+    pass_over_columns(columns, naming, reading)
+    return columns
+
+
+def _refuse_grid(text: str, form: Form, space: Space, reading: NumberReader) -> None:
+    """Refuse a table with no header whose numbers could also be laid out by state and action."""
+    rows = [
+        cells for _, cells in _grid(text)[1] if cells[1:] and all(map(looks_numeric, cells[1:]))
+    ]
+    if not rows or (roles := form.orders.get(len(rows[0]))) is None:
+        return
+    choices = [len(actions) for actions in space.actions if actions != (STAY,)]
+    heights, width = {len(space.states), len(choices)}, max(choices, default=1)
+    grids = [rows] if all(looks_numeric(cells[0]) for cells in rows) else []
+    grids += [[cells[1:] for cells in rows]] if len(roles) > 2 else []  # labels down the side
+    for grid in (*grids, *(list(map(list, zip(*grid))) for grid in grids)):
+        listing = len(grid) == 1 and len(grid[0]) == len(space.states)
+        fits = form is not _START and len(grid) in heights and len(grid[0]) == width
+        shares = form is _START if listing else form is _POLICY
+        if (listing or fits) and (not shares or reading.normalize or all(map(_may_sum_to_1, grid))):
+            order = ",".join(map(str, roles))
+            header = order if listing else ",".join(map(str, form.orders[3]))
+            raise InputError(
+                f"with no header, each line could be {order}, or the table could be a grid with "
+                f"a number for each state{'' if listing else ' and action'}. For the first, add "
+                f"that header or pass {option('columns', order)}. For a grid, write one entry to "
+                f"a line, under the header {header}."
+            )
+
+
+def _may_sum_to_1(cells: Sequence[str]) -> bool:
+    try:
+        return 0.98 < sum(to_fraction(cell.replace(",", ".")) for cell in cells) < 1.02
+    except InputError:
+        return True
+
+
+def reward_table(
+    document: Any, space: Space, options: Options, reading: NumberReader
+) -> dict[str, Any] | None:
+    """Return the reward in a table, or None if the table is a whole model."""
+    edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, _REWARDS))
+    if isinstance(document, Sheet):
+        wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
+        if header_of(document.text, edges) or (wide and not header_of(document.text, own)):
+            return None
+    elif "probability" in edges.roles(list(document[0])):
+        return None
+    return _rewards(_columns(document, _REWARDS, space, options, reading))
+
+
+def own_rewards(records: list[Any], options: Options, reading: NumberReader) -> Any:
+    """Read the mappings listed as a model's rewards, which are records or else one to a state."""
+    names = list(map(str, records[0]))
+    naming = read_naming(options.get("columns"), _REWARDS)
+    roles = naming.roles(names)
+    # Single letters, such as s and r, are as likely to be actions.
+    if not {"state", "reward"} <= set(roles) or all(len(x) < 2 for x in compress(names, roles)):
+        return records
+    try:
+        columns = record_columns(records, naming, reading)
+        if columns.ignored:
+            raise InputError(f"the fields {listed(columns.ignored)} have no place in a reward.")
+        return _rewards(columns)
+    except InputError as error:
+        raise error.within("rewards") from None
+
+
+def _rewards(columns: Columns) -> dict[str, Any]:
+    keys = [role for role in LABELS if role in columns.values]
+    if keys == ["state", "next"]:
+        raise InputError("a reward that depends on the next state needs an action column too.")
+    return _nested(columns, keys, "reward")
+
+
+def _refuse_hidden_key(columns: Columns, space: Space) -> None:
+    """Refuse to ignore a column that could be the one on which the reward depends."""
+    if "next" in columns.values:
+        return
+    by_action = "action" in columns.values
+    role = "next" if by_action else "action"
+    labels = space.states if by_action else [action for _, action in space.pairs()]
+    if names := [name for name, cells in columns.ignored.items() if name and cells[0] in labels]:
+        raise InputError(
+            f"the column {quoted(names[0])} holds labels of the model. If the reward depends on "
+            f"it, pass {option('columns', f'{role}={names[0]}')}. If not, delete it."
+        )
+    if names := [name for name in columns.ignored if name in labels]:
+        raise InputError(
+            f"the column {quoted(names[0])} is named after a label of the model. Write one reward "
+            f"to a line, with a column for the {role}."
+        )
+
+
+def policy_table(
+    document: Any, space: Space, options: Options, reading: NumberReader
+) -> dict[str, Any]:
+    """Return the policy in a table of states, actions and, if it randomises, probabilities."""
+    columns = _columns(document, _POLICY, space, options, reading)
+    if "probability" in columns.values:
+        return _nested(columns, ["state", "action"], "probability")
+    return _nested(columns, ["state"], "action")
+
+
+def start_table(
+    document: Any, space: Space, options: Options, reading: NumberReader
+) -> dict[str, Any]:
+    """Return the distribution in a table of states and probabilities."""
+    return _nested(_columns(document, _START, space, options, reading), ["state"], "probability")
+
+
+def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    problems = []
+    for k, (*path, item) in enumerate(zip(*map(columns.get, (*keys, value)))):
+        if None in path or (item is None and value != "action"):
+            role = keys[path.index(None)] if None in path else value
+            problems.append(f"{columns.place(k)}: the {role} is missing.")
+            continue
+        level = table
+        for label in path[:-1]:
+            level = level.setdefault(label, {})
+        if path[-1] in level:
+            problems.append(f"{columns.place(k)}: {listed(path)} appears twice.")
+        level[path[-1]] = item
+    if problems:
+        raise InputError(*problems)
+    return table
+
+
+def _grid(text: str, limit: int | None = None) -> tuple[str, list[tuple[int, list[str]]]]:
+    """Split by the first delimiter that divides most lines."""
+    for delimiter in DELIMITERS:
+        head = read_lines(text, delimiter, 20)
+        if 2 * sum(len(cells) > 1 for _, cells in head) >= len(head):
+            break
+    return delimiter, read_lines(text, delimiter, limit)
+
+
+def matrix_table(text: str, states: Sequence[str], options: Options, reading: NumberReader) -> Any:
+    """Return a grid of numbers, with the states along its top, its side, both or neither."""
+    delimiter, every = _grid(text)
+    lines = [line for line in every if not _is_aside(line[1], states)]
+    pass_over_lines([line for line in every if _is_aside(line[1], states)], options, reading)
+    n = len(states)
+    header = lines.pop(0)[1] if len(lines) == n + 1 else None
+    if len(lines) != n:
+        raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
+    corner = re.findall(r"[a-z]+", " ".join(header[:-n]).lower()) if header else []
+    if corner and NAMES["record"].get(corner[0]) == "next":
+        raise InputError(
+            "the corner cell suggests that the matrix is transposed. Write the row of each state "
+            "on its line, and leave the corner empty."
+        )
+    rows = [cells for _, cells in lines]
+    side = _order([cells[0] for cells in rows], states) if min(map(len, rows)) > n else None
+    top = _order(header[-n:], states) if header else side or list(states)
+    rows = [cells[1:] for cells in rows] if side else rows
+    numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
+    cells = {"entry": [cell for row in rows for cell in row]}
+    entries = iter(read_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
+    by_state = dict(zip(side or top, [[next(entries) for _ in row] for row in rows]))
+    return {"states": top, "L": [by_state[state] for state in top]}
+
+
+def _order(cells: Sequence[str], states: Sequence[str]) -> list[str]:
+    labels = [read_label(cell) or "" for cell in cells]
+    known = set(states)
+    if strangers := [label for label in labels if label not in known]:
+        raise InputError(
+            f"the matrix has a row or a column of labels: {unknown('state', strangers[0], states)}"
+        )
+    if len(distinct(labels, "state")) < len(states):
+        raise InputError(f"the matrix names only {len(labels)} of the {len(states)} states.")
+    return labels
+
+
+def _is_aside(cells: list[str], states: Sequence[str]) -> bool:
+    lone = len(cells) == 1 or cells[0].startswith("# ")
+    return lone and not looks_numeric(cells[0]) and cells[0] not in states

@@ -1,0 +1,208 @@
+"""CSV and TSV as spreadsheets save them: any usual delimiter, titles, blank rows and notes."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from itertools import islice, zip_longest
+from typing import Any
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
+from exactmdp.formats.columns import Columns, by_role, missing_roles
+from exactmdp.formats.infer.column_roles import LABELS, Naming
+from exactmdp.formats.options import Options
+from exactmdp.formats.unread import pass_over_lines
+from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
+from exactmdp.model.validate.number_reader import NumberReader
+
+Line = tuple[int, list[str]]
+"""A line's number and its cells, trimmed, without the empty ones at its end."""
+
+DELIMITERS = "\t;,| "
+_HEAD = 60
+
+
+def read_lines(text: str, delimiter: str, limit: int | None = None) -> list[Line]:
+    """Return the lines that are not blank. With a `limit`, return a few, and never fail."""
+    try:
+        return _lines(text if limit is None else text[: 2**18], delimiter, limit)
+    except InputError:
+        # Columns aligned by hand have spaces after their closing quotes.
+        return _lines(re.sub(rf'" +(?=[{delimiter}\r\n]|\Z)', '"', text), delimiter, limit)
+
+
+def _lines(text: str, delimiter: str, limit: int | None) -> list[Line]:
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=limit is None)
+    lines = []
+    number = 1
+    try:
+        for row in islice(reader, limit):
+            cells = list(map(str.strip, row))
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                lines.append((number, cells))
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if limit is None:
+            raise InputError(f"line {number}: {error}. Check its quotation marks.") from None
+    return lines
+
+
+def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
+    """Return the delimiter and the position of the first line that names every required role."""
+    for delimiter in DELIMITERS:
+        for position, (_, cells) in enumerate(read_lines(text, delimiter, _HEAD)):
+            # In a sentence, words such as "a" and "to" are no header.
+            prose = delimiter == " " and not all(map(naming.role, set(cells) - {"#"}))
+            if not prose and set(naming.roles(cells)).issuperset(naming.form.required):
+                return delimiter, position
+    return None
+
+
+def sheet_columns(text: str, naming: Naming, options: Options, reading: NumberReader) -> Columns:
+    """Read a table by its header or, if it has none, by the order of its columns."""
+    if found := header_of(text, naming):
+        delimiter, position = found
+        lines = _all_lines(text, delimiter)
+        above, names, body = lines[:position], lines[position][1], lines[position + 1 :]
+        names = names[1:] if delimiter == " " and names[0] == "#" else names
+        roles = naming.header_roles(names)
+        _refuse_data_above(above, roles)
+        again = [names[0].lstrip("# "), *names[1:]]  # files that were joined repeat the header
+        body = [line for line in body if line[1] not in (names, again)]
+    else:
+        delimiter, roles = _layout(text, naming)
+        above, body = _split_titles(_all_lines(text, delimiter), roles, naming)
+        naming.require_header()
+        names = [role or "" for role in roles]
+        order = ", ".join(filter(None, roles))
+        reading.assume(f"with no known header, read the columns as {order}.")
+    body, asides = _without_asides(body, roles)
+    _check_widths(body, len(roles), exact=None if found else roles)
+    table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
+    values, ignored = by_role(names, roles, [column[:-1] for column in table], naming)
+    pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
+    pass_over_lines(above + asides, options, reading, pays)
+    columns = Columns(values, [number for number, _ in body], "line", ignored)
+    for role in values.keys() & LABELS:
+        labels = {cell: read_label(cell) for cell in set(values[role])}
+        values[role] = list(map(labels.__getitem__, values[role]))
+    numeric = {role: values[role] for role in values if role not in (*LABELS, "terminated")}
+    values.update(read_numbers(numeric, delimiter, columns.place, counts=bool(reading.normalize)))
+    return columns
+
+
+def _all_lines(text: str, delimiter: str) -> list[Line]:
+    if len(text) > 2 * MAX_ENTRIES:
+        require_at_most(max(map(text.count, "\n\r")), MAX_ENTRIES, "entries")
+    return read_lines(text, delimiter)
+
+
+def _is_data(cells: Sequence[str], roles: Sequence[str | None]) -> bool:
+    """Tell whether a line has a number where the first number belongs."""
+    for role in ("probability", "reward"):
+        if role in roles:
+            return len(cells) > roles.index(role) and looks_numeric(cells[roles.index(role)])
+    return len(cells) == len(roles)
+
+
+def _refuse_data_above(above: list[Line], roles: Sequence[str | None]) -> None:
+    for number, cells in above:
+        if len(cells) > 2 and _is_data(cells, roles) and not cells[0].startswith("#"):
+            raise InputError(f"line {number} looks like data, but it stands above the header.")
+
+
+def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
+    """Return the delimiter and the roles under which most lines look like data."""
+    best: tuple[int, str, Sequence[str | None]] = 0, "", ()
+    heads = {delimiter: read_lines(text, delimiter, _HEAD) for delimiter in DELIMITERS}
+    given, form = naming.by_position, naming.form
+    for delimiter, head in heads.items():
+        for roles in [given] if given else form.orders.values():
+            fitting = (
+                cells for _, cells in head if len(cells) == len(roles) or (given and cells[1:])
+            )
+            count = sum(_is_data(cells, roles) for cells in fitting)
+            if count > best[0]:
+                best = count, delimiter, roles
+    if best[0]:
+        return best[1], list(best[2])
+    lines = [cells for delimiter in DELIMITERS[:-1] for _, cells in heads[delimiter]]
+    names = max(
+        lines, key=lambda cells: (sum(map(bool, naming.roles(cells))), len(cells)), default=[]
+    )
+    raise missing_roles(names, naming.roles(names), form)
+
+
+def _split_titles(
+    lines: list[Line], roles: list[str | None], naming: Naming
+) -> tuple[list[Line], list[Line]]:
+    """Set aside the lines before the data. Only `columns` overrules a header that is not known."""
+    number, cells = lines[0]
+    named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
+    if named and len(cells) > 1 and not naming.by_position:
+        raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
+    first = next((k for k, (_, cells) in enumerate(lines) if _is_data(cells, roles)), 0)
+    labels = {cells[0] for _, cells in lines[first:]} if first else set()
+    for k, (number, cells) in enumerate(lines[:first]):
+        full = sum(map(bool, cells)) >= min(len(roles), 4) and not cells[0].startswith("#")
+        if cells[0] in labels or (full and any(map(looks_numeric, cells))):
+            return lines[:k], lines[k:]  # a faulty row, which is reported with the others
+        # pandas leaves the header of its index blank, and that column may be only a row number.
+        known = [(naming.role(cell), role) for cell, role in zip(cells, roles) if cell]
+        indexed = len(cells) == len(roles) and len(known) > 1 and any(a != b for a, b in known)
+        if (full or (indexed and not cells[0])) and not naming.by_position:
+            raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
+    return lines[:first], lines[first:]
+
+
+def _without_asides(body: list[Line], roles: Sequence[str | None]) -> tuple[list[Line], list[Line]]:
+    """Set aside comments and lone cells, such as a footnote, unless they name a successor."""
+    if body and not any(len(cells) == 1 or cells[0][:1] == "#" for _, cells in body):
+        return body, []
+    column = roles.index("next") if "next" in roles else None
+    kept: list[Line] = []
+    asides: list[Line] = []
+    successors: set[Any] = set()
+    if column is not None:
+        successors = {cells[column] for _, cells in body if len(cells) > column}
+    for line in body:
+        first = line[1][0]
+        lone = len(line[1]) == 1 and column is not None and _is_prose(first)
+        aside = (lone or first.startswith("#")) and first not in successors
+        if aside and first[1:2].isalnum() and not lone and _is_data(line[1], roles):
+            raise InputError(
+                f"line {line[0]}: {quoted(first)} could be a label or a comment. Put an "
+                "apostrophe before a label, or a space after the # of a comment."
+            )
+        (asides if aside else kept).append(line)
+    if not kept:
+        raise InputError("the table has no rows.")
+    return kept, asides
+
+
+def _is_prose(cell: str) -> bool:
+    """Tell a note from a row that was typed with another delimiter."""
+    return not any(len(cell.split(mark)) > 3 for mark in DELIMITERS[:-1]) and not (
+        len(words := cell.split()) > 3 and looks_numeric(words[3]) and len(words) < 7
+    )
+
+
+def _check_widths(body: list[Line], width: int, exact: Sequence[str | None] | None) -> None:
+    if problems := [
+        f"line {number} has {len(cells)} cells for {width} columns. A number with a decimal "
+        "comma needs quotes, or semicolons between the cells."
+        for number, cells in body
+        if len(cells) > width
+    ]:
+        raise InputError(*problems)
+    # Without a header, a reward of 2,1 in one line would pass for a reward and a flag.
+    for number, cells in body if exact else ():
+        if len(cells) < width and _is_data(cells, exact or ()):
+            raise InputError(
+                f"line {number} has {len(cells)} cells and other lines have {width}. Fill it in, "
+                "or add a header."
+            )

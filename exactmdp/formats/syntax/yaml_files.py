@@ -1,0 +1,169 @@
+"""YAML with the schema of JSON. Scalars stay text, so 0.1 is exact and `no` is a label."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+from unicodedata import is_normalized
+
+import yaml
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.model.validate.limits import MAX_DEPTH, MAX_ENTRIES, require_at_most
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_OBEYED_TAGS = {
+    "!!map": "{",
+    "!!seq": r"\[",
+    "!!python/tuple": r"\[",
+    "!!str": "=.*",
+    "!!int": "=-?(0|[1-9][0-9]*)",
+    "!!float": "=[-+.0-9eE]+",
+}
+"""The tags that mean what is read anyway, each with its node: a bracket, or = and a scalar."""
+
+
+def parse_yaml(text: str) -> Any:
+    """Parse one document. Aliases count towards the limits as if they were written out."""
+    try:
+        return _Builder(yaml.parse(text, _LOADER)).document()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line = text.splitlines()[mark.line : mark.line + 1] if mark else []
+        tabs = " YAML is indented with spaces, not tabs." if "\t" in "".join(line) else ""
+        spaces = " The file has no-break spaces, which YAML takes for letters." * ("\xa0" in text)
+        raise InputError(f"{_place(mark)}: {error.problem}.{tabs}{spaces}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{str(error).splitlines()[0]}.") from None
+
+
+def _place(mark: Any) -> str:
+    return f"line {mark.line + 1}, column {mark.column + 1}"
+
+
+def _fault(event: Any, problem: str) -> InputError:
+    return InputError(f"{_place(event.start_mark)}: {problem}.")
+
+
+def _check_tag(event: Any) -> None:
+    tag = event.tag.replace("tag:yaml.org,2002:", "!!")
+    brackets = {yaml.MappingStartEvent: "{", yaml.SequenceStartEvent: "["}
+    node = brackets.get(type(event)) or f"={event.value}"
+    if tag not in _OBEYED_TAGS or not re.fullmatch(_OBEYED_TAGS[tag], node):
+        raise _fault(
+            event, f"the tag {quoted(tag)} is not read. Write the plain value, such as 1/3"
+        )
+
+
+def _halves(first: Any, second: Any) -> bool:
+    """Tell whether two scalars are digits with only a comma between, as in {a: 0,5}."""
+    end, start = first.end_mark, second.start_mark
+    adjacent = (end.line, end.column + 1) == (start.line, start.column)
+    return bool(adjacent and (first.value + second.value).lstrip("-").isdigit())
+
+
+class _Builder:
+    """Builds from the parser's events, so that nothing is built past a limit."""
+
+    def __init__(self, events: Iterator[Any]) -> None:
+        self.events = events
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.entries = 0
+        self.deepest = 0
+        self.last: Any = None  # the latest scalar value
+
+    def document(self) -> Any:
+        found = None
+        for event in self.events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                value = self.value(next(self.events), 0)
+                if found is not None and value is not None:
+                    raise _fault(event, "a second document starts. Keep one to a file")
+                found = found if value is None else value
+        if found is None:
+            raise InputError("the file is empty.")
+        return found
+
+    def value(self, event: Any, depth: int) -> Any:
+        if type(event) is yaml.AliasEvent:
+            return self.alias(event, depth)
+        if event.tag:
+            _check_tag(event)
+        before, outer, self.deepest = self.entries, self.deepest, depth
+        value: Any
+        if type(event) is yaml.ScalarEvent:
+            self.entries += 1
+            self.last = event
+            value = event.value if event.style or event.tag or event.value not in _NULLS else None
+        elif depth >= MAX_DEPTH:
+            raise _fault(event, f"the nesting is more than {MAX_DEPTH} deep, which is the limit")
+        else:
+            self.deepest += 1
+            build = self.mapping if type(event) is yaml.MappingStartEvent else self.sequence
+            value = build(depth + 1)
+            self.entries += not value
+            require_at_most(self.entries, MAX_ENTRIES, "entries")
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.entries - before, self.deepest - depth
+        self.deepest = max(outer, self.deepest)
+        return value
+
+    def alias(self, event: Any, depth: int) -> Any:
+        if event.anchor not in self.anchors:
+            raise _fault(event, f"the alias {quoted(event.anchor)} has no anchor before it")
+        value, entries, height = self.anchors[event.anchor]
+        self.entries += entries
+        self.deepest = max(self.deepest, depth + height)
+        require_at_most(self.entries, MAX_ENTRIES, "entries once the aliases are expanded")
+        require_at_most(self.deepest, MAX_DEPTH, "levels of nesting once the aliases are expanded")
+        return value
+
+    def sequence(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := next(self.events)) is not yaml.SequenceEndEvent:
+            items.append(self.value(event, depth))
+        return items
+
+    def mapping(self, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] | None = None
+        while type(event := next(self.events)) is not yaml.MappingEndEvent:
+            is_scalar = type(event) is yaml.ScalarEvent
+            is_bare = is_scalar and not (event.anchor or event.tag)
+            key = event.value if is_bare else self.value(event, depth)
+            if not isinstance(key, str):
+                raise _fault(event, "a key is a label, not a list or a mapping. Put it in quotes")
+            if key in own:
+                raise _fault(event, f"the key {quoted(key)} appears twice")
+            before = self.last
+            value = self.value(next(self.events), depth)
+            if value is None and is_scalar and before and _halves(before, event):
+                number = quoted(f"{before.value},{key}")
+                raise _fault(before, f"{number} has a comma. Write a decimal point")
+            if key == "<<" and is_bare and not event.style:
+                if merged is not None:
+                    raise _fault(
+                        event, 'the key "<<" appears twice. Write <<: [*a, *b], in which a wins'
+                    )
+                merged = {}
+                for source in value if isinstance(value, list) else [value]:
+                    if not isinstance(source, dict):
+                        raise _fault(event, "<< merges mappings only")
+                    merged.update({k: v for k, v in source.items() if k not in merged})
+            else:
+                own[key] = value
+        return merged | own if merged else own
+
+
+def yaml_text(document: Any) -> str:
+    """Write a model's data as YAML, with one row to a line."""
+    try:
+        layout: dict[str, Any] = {"default_flow_style": None, "sort_keys": False, "width": 2**30}
+        # Reading composes accents, so labels that keep theirs apart need escapes.
+        labels = chain(document["states"], *document["transitions"].values())
+        readable = all(is_normalized("NFC", f"a{label}") for label in labels)
+        return str(yaml.dump(document, Dumper=_DUMPER, allow_unicode=readable, **layout))
+    except UnicodeError:
+        raise InputError("a label is not valid Unicode, which YAML needs. Write JSON.") from None

@@ -1,0 +1,1 @@
+"""The one validator behind every format: numbers, rows, repairs and limits."""

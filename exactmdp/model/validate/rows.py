@@ -1,0 +1,308 @@
+"""The validator: from a state -> action -> row mapping to a space and its exact rows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, combinations, compress, count, islice, starmap
+from math import gcd
+from operator import and_, itemgetter, ne, not_
+from typing import Any, NamedTuple
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import brief_text, fraction, kind_of
+from exactmdp.algebra.rows import Row, make_row, rows_from
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.model.names import out_of_order, state_likeness
+from exactmdp.model.space import STAY, Space, by_label, flagged_states, label_list, unknown
+from exactmdp.model.validate.limits import (
+    MAX_ENTRIES,
+    MAX_PROBLEMS,
+    MAX_STATES,
+    TOO_MANY,
+    require_at_most,
+)
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.probabilities import Faults, Line, Weights, looked_up, weigh
+
+Columns = tuple[int, ...]
+_NEARLY = 1e-5  # wider than the rounding of single-precision floats
+_SAY_ORDER = 'Add a "states" list to give the order, or write each row as a mapping.'
+
+
+class Transitions(NamedTuple):
+    """A table, which has rows unless it has problems. `paid` holds its outcomes' rewards."""
+
+    space: Space
+    rows: list[Row]
+    terminal: frozenset[str]
+    ends: frozenset[str] = frozenset()
+    paid: list[Row] | None = None
+    problems: tuple[str, ...] = ()
+
+
+def read_transitions(
+    transitions: Any, states: Any, terminal: Any, reading: NumberReader
+) -> Transitions:
+    """Return the space and the rows, or the space and every faulty row."""
+    table = by_label(transitions, "states to actions")
+    flagged = flagged_states(terminal, "terminal state")
+    if states is None:
+        order = (*table, *(label for label in flagged if label not in table))
+    elif isinstance(states, set | frozenset):
+        raise InputError("the states are a set, which has no order. Pass a list.")
+    else:
+        order = label_list(states, "state")
+    choices, ended, problems = _choices(table, order, flagged)
+    space = Space(order, _shared(map(tuple, choices)))
+    written = list(chain.from_iterable(map(dict.values, choices)))
+    layout = _Layout(space, written, listed_states=states is not None)
+    if layout.positional and states is None:
+        _refuse_doubtful(space, len(table))
+    if states is None and not layout.faults:
+        problems += _stray_terminals(order, table, layout.columns[: space.starts[len(table)]])
+    require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
+    (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
+    _name_split_actions(space, faults, (numerators, denominators))
+    if faults and not layout.faults:
+        _name_transposes(space, faults, layout.columns, (numerators, denominators))
+    faults |= layout.faults
+    row_problems = (f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i])
+    if problems:
+        raise InputError(*problems, *row_problems)
+    if faults:
+        return Transitions(space, [], ended, problems=tuple(row_problems))
+    if layout.outcomes:
+        from exactmdp.model.validate.outcomes import merge
+
+        weights = numerators, denominators
+        return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reading))
+    if layout.labelled:
+        _sort(layout.columns, numerators)
+    return Transitions(space, _rows(layout.columns, numerators, denominators), ended)
+
+
+def _stray_terminals(
+    order: Sequence[str], table: Mapping[str, Any], columns: list[Columns]
+) -> list[str]:
+    """List the terminal states that nothing else mentions, which are most likely misspelt."""
+    added = range(len(table), len(order))
+    stray = sorted(set(added).difference(chain.from_iterable(columns))) if added else []
+    return [f"terminal: {unknown('state', order[s], table)}" for s in stray[:MAX_PROBLEMS]]
+
+
+def _name_split_actions(space: Space, faults: Faults, weights: Weights) -> None:
+    """Point out two faulty rows of a state that sum to 1 together, as a misspelt action leaves."""
+    for state in {space.owners[i] for i in islice(faults, MAX_PROBLEMS)}:
+        rows = [i for i in space.rows_at(state) if i in faults and min(weights[0][i] or [0]) > 0]
+        for i, j in combinations(rows[:20], 2):
+            if sum(fraction(sum(weights[0][k]), weights[1][k]) for k in (i, j)) == 1:
+                other = quoted(space.action_of(j))
+                faults[i][-1] += f" With {other} it would: are they one action, spelt two ways?"
+
+
+def _name_transposes(
+    space: Space, faults: Faults, columns: list[Columns], weights: Weights
+) -> None:
+    """Report an action whose columns sum to 1 once, in place of its faulty rows."""
+    by_action: dict[str, list[int]] = {space.action_of(i): [] for i in faults}
+    for i, action in enumerate(chain.from_iterable(space.actions)):
+        by_action.get(action, []).append(i)
+    for action, rows in by_action.items():
+        entries = [(i, c, p) for i in rows for c, p in zip(columns[i], weights[0][i])]
+        if len(rows) < len(space.states) or not all(0 <= p <= weights[1][i] for i, _, p in entries):
+            continue
+        sums = [0.0] * len(rows)
+        for i, column, p in entries:
+            sums[column] += p / weights[1][i]
+        misses = (abs(sum(weights[0][i]) / weights[1][i] - 1) for i in rows)
+        if max(abs(total - 1) for total in sums) < _NEARLY < max(misses):
+            first, *others = (i for i in rows if i in faults)
+            total = brief_text(fraction(sum(weights[0][first]), weights[1][first]))
+            faults[first] = [
+                f"probabilities sum to {total}, not 1, but the columns of {quoted(action)} sum to "
+                "1. Transpose its matrix, so that each row holds the moves out of one state."
+            ]
+            faults.update((i, []) for i in others)
+
+
+def _shared(actions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    """Let states with the same actions share one tuple."""
+    seen: dict[tuple[str, ...], tuple[str, ...]] = {}
+    return tuple([seen.setdefault(labels, labels) for labels in actions])
+
+
+def _choices(
+    table: dict[str, Any], order: tuple[str, ...], flagged: Sequence[str]
+) -> tuple[list[dict[str, Any]], frozenset[str], list[str]]:
+    """Return each state's action -> row mapping, the terminal states and the faulty states."""
+    require_at_most(len(order), MAX_STATES, "states")
+    if not order:
+        raise InputError("the model has no states.")
+    choices: list[Any] = list(map(table.get, order))
+    plain = not flagged and len(table) == len(order) and set(map(type, choices)) == {dict}
+    if plain and all(choices) and set(map(type, chain.from_iterable(choices))) == {str}:
+        return choices, frozenset(), []
+    from exactmdp.model.terminals import stay
+
+    known, ended = set(order), set(flagged)
+    if strangers := [label for label in chain(table, flagged) if label not in known]:
+        hints = [unknown("state", label, order) for label in strangers[:MAX_PROBLEMS]]
+        raise InputError(*hints, *[TOO_MANY] * (len(strangers) > MAX_PROBLEMS))
+    problems: list[str] = []
+    for s, state in enumerate(order):
+        try:
+            if choices[s] is None and state not in ended:
+                raise InputError("it has no actions. If it is terminal, give it {} or flag it.")
+            choices[s] = {} if choices[s] is None else by_label(choices[s], "actions to rows")
+            if state in ended or not choices[s]:
+                choices[s] = stay(state, choices[s], order)
+                ended.add(state)
+        except InputError as error:
+            problems += error.within(f"state {quoted(state)}").problems
+            choices[s] = {STAY: {state: "1"}}
+    return choices, frozenset(ended), problems
+
+
+class _Layout:
+    """The successors and the written probabilities of every row, whatever its form."""
+
+    def __init__(self, space: Space, written: list[Any], listed_states: bool) -> None:
+        self.space = space
+        self.faults: Faults = {}
+        self.outcomes: dict[int, Any] = {}
+        self.positional = self.labelled = False
+        self.every = tuple(range(len(space.states)))
+        self.columns: list[Columns] = []
+        self.lines: list[Line] = []
+        if not self._take_plain(written):
+            for i, row in enumerate(written):
+                try:
+                    columns, line = self._row(i, row, listed_states)
+                except InputError as error:
+                    self.faults[i] = list(error.problems)
+                    columns, line = (0,), ("1",)
+                    if len(self.faults) > MAX_PROBLEMS:
+                        self.faults[i] = [TOO_MANY]
+                        break
+                self.columns.append(columns)
+                self.lines.append(line)
+
+    def _take_plain(self, written: list[Any]) -> bool:
+        """Take rows that are all mappings of known states, or all full lists, in bulk."""
+        types = set(map(type, written))
+        if types == {dict}:
+            try:
+                self.columns = looked_up(self.space.index, written)
+            except KeyError:
+                return False
+            self.lines, self.labelled = list(map(dict.values, written)), True
+        elif (
+            types == {list}
+            and set(map(len, written)) == {len(self.every)}
+            and set(map(type, map(itemgetter(0), written))) == {str}
+        ):
+            self.columns, self.lines = [self.every] * len(written), written
+            self.positional = True
+        return bool(self.lines)
+
+    def _row(self, i: int, row: Any, listed_states: bool) -> tuple[Columns, Line]:
+        if has_outcomes(row):
+            from exactmdp.model.validate.outcomes import read_outcomes
+
+            outcomes = read_outcomes(row, self.space.index, listed_states)
+            self.outcomes[i] = outcomes
+            return outcomes.columns, outcomes.probabilities
+        columns, line = _spread(row, self.space.index, "state")
+        self.labelled |= columns is not None
+        self.positional |= columns is None
+        return self.every if columns is None else columns, line
+
+    def name(self, i: int, position: int | None) -> str:
+        if position is None:
+            return self.space.place(i)
+        if i in self.outcomes:
+            return quoted(self.outcomes[i].successors[position])
+        return quoted(self.space.states[self.columns[i][position]])
+
+
+def has_outcomes(row: Any) -> bool:
+    """Tell a list of outcomes from a flat list, which is always a dense row."""
+    if not isinstance(row, list | tuple) or not row:
+        return False
+    return isinstance(row[0], list | tuple | dict | Mapping)
+
+
+def _spread(row: Any, index: Mapping[str, int], what: str) -> tuple[Columns | None, Line]:
+    """Return a row's columns, or None if it is a full list, and its probabilities."""
+    if isinstance(row, dict | Mapping):
+        row = by_label(row, f"{what}s to probabilities")
+        if missing := [label for label in row if label not in index]:
+            raise InputError(*(unknown(what, label, index) for label in missing[:3]))
+        return tuple(map(index.__getitem__, row)), row.values()
+    if not is_list(row):
+        raise InputError(f"expected a row of probabilities, found {kind_of(row)}.")
+    if len(row) != len(index):
+        raise InputError(f"the row has {len(row)} entries for {len(index)} {what}s.")
+    return None, row
+
+
+def _sort(columns: list[Columns], numerators: list[tuple[int, ...]]) -> None:
+    """Put each row's successors in state order."""
+    for i in list(compress(count(), map(ne, map(sorted, columns), map(list, columns)))):
+        ordered = tuple(sorted(columns[i]))
+        numerators[i] = itemgetter(*ordered)(dict(zip(columns[i], numerators[i])))
+        columns[i] = ordered
+
+
+def _rows(
+    columns: list[Columns], numerators: list[tuple[int, ...]], denominators: list[int]
+) -> list[Row]:
+    """Return canonical rows. The numerators sum to the denominator, so their gcd divides it."""
+    rows = rows_from(columns, numerators, denominators)
+    canonical = map(and_, map((1).__eq__, starmap(gcd, numerators)), map(all, numerators))
+    for i in compress(count(), map(not_, canonical)):
+        rows[i] = make_row(*rows[i])
+    return rows
+
+
+def _refuse_doubtful(space: Space, keyed: int) -> None:
+    """Refuse list rows whose order, or whose nesting, only a `states` list could settle."""
+    states, inner = space.states, space.actions[0]
+    if keyed < len(states):
+        raise InputError(
+            f"the terminal state {quoted(states[keyed])} has no place in the order of the list "
+            f"rows. {_SAY_ORDER}"
+        )
+    if out_of_order(states):
+        raise InputError(
+            f"the numbered states do not ascend ({listed(states)}), so the order of the list rows "
+            f"is in doubt. {_SAY_ORDER}"
+        )
+    square = len(inner) == len(states) > 1 and len(set(map(frozenset, space.actions))) == 1
+    if square and state_likeness(inner) > state_likeness(states):
+        raise InputError(
+            f"the table is square, and its inner keys ({listed(inner)}) look more like states "
+            f'than its outer keys ({listed(states)}). Add a "states" list to say which they are.'
+        )
+
+
+def read_distributions(
+    written: Sequence[tuple[str, Any, Mapping[str, int]]], what: str, reading: NumberReader
+) -> list[Row]:
+    """Read (place, label -> probability, column of each label) triples under one reading."""
+    columns: list[Columns] = []
+    lines = []
+    for place, row, index in written:
+        try:
+            spread, line = _spread(row, index, what)
+        except InputError as error:
+            raise error.within(place) from None
+        columns.append(spread or ())
+        lines.append(line)
+
+    def name(i: int, position: int | None) -> str:
+        return written[i][0] if position is None else quoted(str(list(written[i][1])[position]))
+
+    (numerators, denominators), faults = weigh(lines, reading, name)
+    if faults:
+        raise InputError(*(f"{written[i][0]}: {x}" for i in sorted(faults) for x in faults[i]))
+    _sort(columns, numerators)
+    return _rows(columns, numerators, denominators)

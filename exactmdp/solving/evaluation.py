@@ -1,0 +1,109 @@
+"""The exact value of a given policy."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.algebra.linear import Resolvent, Vector
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import Number
+from exactmdp.algebra.rows import Row, entries
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.errors import InputError
+from exactmdp.frozen import FrozenMap
+from exactmdp.model import Kernel, Policy, as_kernel, as_policy
+from exactmdp.model.names import labelled
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.rows import read_distributions
+from exactmdp.solving.optimizer.problem import Problem
+from exactmdp.solving.results import Evaluation
+
+
+def read_start(kernel: Kernel, start: Any, reading: NumberReader | None = None) -> Row:
+    """Read a state, "uniform", or probabilities by state or in state order."""
+    size = len(kernel.states)
+    if is_list(start):
+        try:
+            start = labelled(kernel.states, start, "states")
+        except InputError as error:
+            raise error.within("start") from None
+    if isinstance(start, Mapping):
+        written = [("start", start, kernel.space.index)]
+        return read_distributions(written, "state", reading or NumberReader(floats=kernel.floats))[
+            0
+        ]
+    if start == "uniform" and start not in kernel.space.index:
+        return Row(tuple(range(size)), (1,) * size, size)
+    try:
+        return Row((kernel.space.find_state(start),), (1,), 1)
+    except InputError as error:
+        raise error.within("start") from None
+
+
+def start_notes(reading: NumberReader) -> tuple[str, ...]:
+    """Report how a start was read."""
+    return tuple(f"start: {note}" for note in reading.notes())
+
+
+def evaluate(
+    model: Kernel,
+    policy: Any,
+    reward: Any = None,
+    *,
+    start: Any = None,
+    discount: Any = None,
+    minimize: bool = False,
+    terminal_reward: str | None = None,
+    snap: Any = None,
+    normalize: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Return a policy's exact values and advantages, and whether it is optimal.
+
+    The policy maps each state to an action, or to action -> probability. With a `start` (a state,
+    "uniform" or a distribution) the result also has the expected return and the occupancy.
+    `snap` and `normalize` repair the probabilities of the policy and the start.
+
+    >>> P = Kernel({"on": {"wait": [1, 0], "flip": [0, 1]}, "off": {"flip": [1, 0]}}, "1/2")
+    >>> result = evaluate(P, {"on": "flip"}, {"on": 3}, start="off")
+    >>> result.expected_return, result.occupancy["on"], result.is_optimal
+    (Fraction(2, 1), Fraction(1, 3), False)
+    """
+    kernel = as_kernel(model, discount)
+    budget = Budget(timeout, progress)
+    policy = as_policy(kernel.space, policy, NumberReader(snap, normalize))
+    reward = kernel.reward(reward, terminal_reward)
+    reading = NumberReader(snap, normalize, floats=kernel.floats)
+    start_row = None if start is None else read_start(kernel, start, reading)
+    problem = Problem.of(kernel, reward.expected(kernel.rows))
+    resolvent = Resolvent(policy.transition_rows(kernel.rows), problem.gamma)
+    values = resolvent.solve(_paid(policy, problem.rewards), budget)
+    visits = None
+    if start_row is not None:
+        mass = entries(start_row)
+        b = [mass.get(s, 0) for s in range(len(kernel.states))]
+        counts, unit = resolvent.solve(b, budget, transposed=True)
+        visits = tuple(counts), unit
+    better = FrozenMap(_better(problem, values, -1 if minimize else 1))
+    vector = tuple(values[0]), values[1]
+    notes = start_notes(reading)
+    return Evaluation(kernel, reward, minimize, policy, vector, better, start_row, visits, notes)
+
+
+def _paid(policy: Policy, rewards: Sequence[Number]) -> list[Number]:
+    return [
+        sum((p * rewards[i] for i, p in entries(weight).items()), Fraction(0))
+        if len(weight.columns) > 1
+        else rewards[weight.columns[0]]
+        for weight in policy.weights
+    ]
+
+
+def _better(problem: Problem, values: Vector, sign: int) -> dict[int, tuple[int, ...]]:
+    def beats(i: int, own: int) -> bool:
+        p, q = problem.action_value(i, values)
+        return sign * (p - q * own) > 0
+
+    found = (tuple(i for i in rows if beats(i, x)) for rows, x in zip(problem.choices, values[0]))
+    return {s: rows for s, rows in enumerate(found) if rows}

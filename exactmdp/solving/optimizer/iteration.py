@@ -1,0 +1,61 @@
+"""Policy iteration in exact arithmetic."""
+
+from collections.abc import Iterator, Sequence
+
+from exactmdp.algebra.linear import Approximation, Resolvent
+from exactmdp.budget import Budget
+from exactmdp.solving.optimizer.problem import Problem
+
+
+class PolicyIteration:
+    """Improves a policy until it is optimal. `leaders` then holds every optimal row by state.
+
+    A state switches only on a gain that is certain, given the error of the evaluation. So each
+    policy is strictly better than the last, and ties cannot make the search cycle.
+    """
+
+    def __init__(self, problem: Problem, policy: Sequence[int], budget: Budget) -> None:
+        self._problem = problem
+        self._budget = budget
+        self.policy = list(policy)
+        self.leaders = list(problem.choices)
+
+    def stages(self) -> Iterator[Approximation]:
+        """Yield each evaluation that shows no certain gain. The last is exact, and optimal."""
+        rows, rewards, _, gamma = self._problem
+        while True:
+            self._budget.check("improving the policy")
+            resolvent = Resolvent([rows[i] for i in self.policy], gamma)
+            for values in resolvent.approximations([rewards[i] for i in self.policy], self._budget):
+                if self._improve(values):
+                    break
+                yield values
+            else:
+                return
+
+    def separates(self, s: int, values: Approximation) -> bool:
+        """Tell whether these values put one action at s, or copies of it, clearly ahead."""
+        problem, vector = self._problem, values[:2]
+        leaders, (top, bottom) = problem.best(problem.choices[s], vector)
+        others = [i for i in problem.choices[s] if not problem.identical((leaders[0], i))]
+        p, q = problem.best(others, vector)[1]
+        return top * q - p * bottom > _doubt(values) * bottom * q
+
+    def _improve(self, values: Approximation) -> bool:
+        numerators, vector, doubt = values.numerators, values[:2], _doubt(values)
+        if doubt and doubt > max(numerators) - min(numerators):
+            return False  # too rough to repay a pass over all the rows
+        switched = False
+        for s, choices in enumerate(self._problem.choices):
+            if len(choices) > 1:
+                leaders, (top, bottom) = self._problem.best(choices, vector)
+                self.leaders[s] = leaders
+                if top > (numerators[s] + doubt) * bottom:
+                    self.policy[s] = leaders[0]
+                    switched = True
+        return switched
+
+
+def _doubt(values: Approximation) -> int:
+    """Bound the error of a difference of two action values, in the unit of the numerators."""
+    return -(-2 * values.error.numerator * values.denominator // values.error.denominator)

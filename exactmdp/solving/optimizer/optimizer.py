@@ -1,0 +1,233 @@
+"""The one solver behind `solve`, the witnesses and the regions."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import lcm
+from typing import TYPE_CHECKING
+
+from exactmdp.algebra.linear import Vector
+from exactmdp.algebra.linear.resolvent import SMALL
+from exactmdp.algebra.numbers import Number, Ratio
+from exactmdp.budget import Budget
+from exactmdp.model import Kernel
+from exactmdp.solving.optimizer.enclosure import Enclosure, FixedPointEnclosure
+from exactmdp.solving.optimizer.evidence import Evidence
+from exactmdp.solving.optimizer.iteration import PolicyIteration
+from exactmdp.solving.optimizer.problem import Problem
+
+if TYPE_CHECKING:
+    from exactmdp.solving.optimizer.array_enclosure import ArrayEnclosure
+
+__all__ = ["Evidence", "Optimizer"]
+
+RowsByState = dict[int, tuple[int, ...]]
+
+_TINY = 24  # up to this many states, exact policy iteration is quickest from any start
+_LIGHT = 4_000  # with so few probabilities, plain Python wins even beyond `SMALL` states
+_NEARBY = 64  # a tie that leads to no more states than this is solved without further ado
+
+
+class Optimizer:
+    """Finds the exact optimal rows of a kernel, given the expected reward of each row.
+
+    A first pass encloses V*, which on most models leaves one candidate at each state. Where it
+    leaves more, `optimal` tightens the enclosure, and then solves exactly on the states that the
+    candidates can reach. `start` guesses an optimal row for each state.
+
+    >>> P = Kernel({"s": {"a": [1], "b": [1], "c": [1]}}, "1/2")
+    >>> optimizer = Optimizer(P, [3, 1, 3], Budget())
+    >>> optimizer.optimal(0), optimizer.values()
+    ((0, 2), ([6], 1))
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        rewards: Sequence[Number],
+        budget: Budget,
+        start: Sequence[int] | None = None,
+    ) -> None:
+        self._size = len(kernel.states)
+        self._problem = problem = Problem.of(kernel, rewards)
+        self._budget, self._start = budget, start
+        self._enclosure: Enclosure | None = None
+        self._refinement: ArrayEnclosure | None = None
+        self._optimal: RowsByState = {}
+        self._exact: dict[int, Ratio] = {}
+        self._values: Vector | None = None
+        self._allowance = 3 * self._size  # of states to solve piecemeal, before all go at once
+        if self._size <= _TINY:
+            self.values()
+            return
+        if limit := _sweeps_worth_doing(problem):
+            self._enclosure = sweeps = FixedPointEnclosure(problem, limit, budget)
+            if sweeps.settled:
+                return
+            if self._size <= SMALL:
+                self.values()
+                return
+        from exactmdp.solving.optimizer import array_enclosure as refining
+
+        self._enclosure = self._refinement = refining.ArrayEnclosure(kernel, problem, budget)
+
+    def candidates(self, s: int) -> tuple[int, ...]:
+        """Return the rows at s that are not yet excluded. Every optimal row is among them."""
+        return self._optimal.get(s) or self._survivors(s)
+
+    def known(self, s: int) -> tuple[int, ...] | None:
+        """Return the optimal rows at s if they are already proved, and otherwise None."""
+        return self._optimal.get(s) or self._enclosed(s)
+
+    def optimal(self, s: int) -> tuple[int, ...]:
+        """Return every optimal row at s, or raise `OutOfBudget`."""
+        while (rows := self.known(s)) is None:
+            if not self._settle_nearby(s) and not (self._refinement and self._refinement.tighten()):
+                self._solve(self._closure([s] if self._allowance > 0 else self._open()), s)
+        return rows
+
+    def settle(self) -> None:
+        """Prove the optimal rows everywhere, the cheap ties first. It may raise `OutOfBudget`."""
+        self._tighten()
+        for s in self._open():
+            if self.known(s) is None:
+                self._settle_nearby(s)
+        self._allowance = 0
+        # A tighter enclosure can bring back a row that the last one excluded.
+        while states := self._open():
+            for s in states:
+                self.optimal(s)
+
+    def contested(self) -> Sequence[int]:
+        """Return states that include all those at which the enclosure leaves several rows."""
+        return self._refinement.contested() if self._refinement else range(self._size)
+
+    def outcome(self) -> tuple[list[int], RowsByState, RowsByState]:
+        """Return each state's first candidate, the proved ties, and the open states' candidates."""
+        chosen = list(self._enclosure.policy) if self._enclosure else [0] * self._size
+        ties, unsettled = {}, {}
+        for s in self.contested():
+            rows = self.candidates(s)
+            chosen[s] = rows[0]
+            if self.known(s) is None:
+                unsettled[s] = rows
+            elif len(rows) > 1:
+                ties[s] = rows
+        return chosen, ties, unsettled
+
+    def values(self) -> Vector:
+        """Return V*, exactly."""
+        if self._values is None:
+            self._tighten()
+            self._solve(range(self._size))
+        assert self._values is not None
+        return self._values
+
+    def bounds(self) -> tuple[Vector, Fraction, Fraction]:
+        """Return v, low and high such that v + low <= V* <= v + high, with no further work."""
+        if self._values is not None or self._enclosure is None:
+            return self.values(), Fraction(0), Fraction(0)
+        low, high = (end / (1 - self._problem.gamma) for end in self._enclosure.residuals())
+        return self._enclosure.vector(), low, high
+
+    def evidence(self, states: Iterable[int]) -> Evidence:
+        """Return what proves the optimal rows at these states, or raise `OutOfBudget`."""
+        states = list(states)
+        for s in states:
+            self.optimal(s)
+        tied = self._closure([s for s in states if self._enclosed(s) is None and self._enclosure])
+        if self._enclosure is None or len(tied) == self._size:
+            numerators, denominator = self.values()
+            return Evidence(tuple(numerators), denominator)
+        if not all(s in self._exact for s in tied):
+            self._solve(tied)
+        v, unit = self._enclosure.vector()
+        ratios = [self._exact[s] for s in tied]
+        common = lcm(*{q for _, q in ratios})
+        exact = tuple([p if q == common else p * (common // q) for p, q in ratios])
+        return Evidence(tuple(v), unit, tuple(tied), exact, common)
+
+    def _survivors(self, s: int) -> tuple[int, ...]:
+        return self._enclosure.survivors(s) if self._enclosure else tuple(self._problem.choices[s])
+
+    def _enclosed(self, s: int) -> tuple[int, ...] | None:
+        """Return the optimal rows at s if the enclosure alone proves them."""
+        rows = self._survivors(s)
+        proved = len(rows) == 1 or (self._refinement and self._refinement.exact)
+        return rows if proved or self._problem.identical(rows) else None
+
+    def _open(self) -> list[int]:
+        return [s for s in self.contested() if self.known(s) is None]
+
+    def _tighten(self) -> None:
+        while self._refinement and self._open() and self._refinement.tighten():
+            pass
+
+    def _settle_nearby(self, s: int) -> bool:
+        """Solve exactly from s, if that reaches few states. Tell whether it did."""
+        if self._allowance <= 0:
+            return False
+        states = self._closure([s], _NEARBY)
+        if len(states) > _NEARBY:
+            self._allowance -= _NEARBY // 4
+            return False
+        self._solve(states)
+        return True
+
+    def _closure(self, sources: Sequence[int], limit: float = float("inf")) -> list[int]:
+        """Return the states that survivors can reach, in order. Give up once past `limit`."""
+        rows, seen, queue = self._problem.rows, set(sources), list(sources)
+        for s in queue:
+            if len(seen) > limit or len(seen) == self._size:
+                break
+            for i in self._survivors(s):
+                queue += (fresh := [x for x in rows[i].columns if x not in seen])
+                seen.update(fresh)
+        return sorted(seen)
+
+    def _solve(self, states: Sequence[int], asked: int | None = None) -> None:
+        """Solve exactly on a set closed under the survivors, or until `asked` proves to be no tie.
+
+        A gap too fine for the enclosure shows in the approximations, long before the exact values.
+        """
+        whole = len(states) == self._size
+        offered = [self._survivors(s) for s in states]
+        problem, names = self._problem.restricted(states, offered)
+        guesses = map(self._guess, states, offered)
+        policy = [rows[k] for rows, k in zip(problem.choices, guesses)]
+        search = PolicyIteration(problem, policy, self._budget)
+        for values in search.stages():
+            if asked is None or not values.error or not self._refinement:
+                continue
+            if search.separates(states.index(asked), values):
+                if not whole:
+                    self._solve(range(self._size), asked)
+                    return
+                self._refinement.adopt(values[:2])
+                if self.known(asked):
+                    return
+        self._allowance -= len(states)
+        for s, leaders, numerator in zip(states, search.leaders, values.numerators):
+            self._optimal[s] = tuple(map(names.__getitem__, leaders))
+            self._exact[s] = numerator, values.denominator
+        if whole:
+            self._values = values[:2]
+
+    def _guess(self, s: int, offered: tuple[int, ...]) -> int:
+        """Return the place among the survivors of the row from which to start."""
+        if self._start is not None and self._start[s] in offered:
+            return offered.index(self._start[s])
+        if self._enclosure:
+            return offered.index(self._enclosure.policy[s])
+        return offered.index(max(offered, key=self._problem.rewards.__getitem__))
+
+
+def _sweeps_worth_doing(problem: Problem) -> int:
+    """Return how many plain sweeps cost about as much as an exact solve; 0 if numpy is better."""
+    size = len(problem.choices)
+    if size > _LIGHT // 4:
+        return 0
+    entries = sum(len(row.columns) for row in problem.rows)
+    if size > SMALL and entries > _LIGHT:
+        return 0
+    bits = problem.gamma.denominator.bit_length() + problem.rows[0].denominator.bit_length()
+    return min(max(size**3 * bits // (25 * entries + 700 * len(problem.rows)), 12), 80)

@@ -1,0 +1,73 @@
+"""An MDP by indices, and its exact action values."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from exactmdp.algebra.numbers import Number, Ratio
+from exactmdp.algebra.rows import Row, dot
+from exactmdp.model import Kernel
+
+Values = tuple[Sequence[int], int]
+
+
+def _all_choices(kernel: Kernel) -> list[range]:
+    starts = kernel.space.starts
+    return list(map(range, starts, starts[1:]))
+
+
+class Problem(NamedTuple):
+    """Rows, their expected rewards, the rows on offer at each state, and the discount."""
+
+    rows: Sequence[Row]
+    rewards: Sequence[Number]
+    choices: Sequence[Sequence[int]]
+    gamma: Fraction
+
+    @staticmethod
+    def of(kernel: Kernel, rewards: Sequence[Number]) -> "Problem":
+        """Return the problem in which every action of the kernel is on offer."""
+        return Problem(kernel.rows, rewards, kernel.derived(_all_choices), kernel.gamma)
+
+    def action_value(self, i: int, values: Values) -> Ratio:
+        """Return r + gamma P.v for row i, times the denominator of v."""
+        row, reward = self.rows[i], self.rewards[i]
+        top, bottom = self.gamma.as_integer_ratio()
+        paid, per = reward.as_integer_ratio()
+        bottom *= row.denominator
+        return paid * bottom * values[1] + top * per * dot(row, values[0]), per * bottom
+
+    def best(self, choices: Sequence[int], values: Values) -> tuple[list[int], Ratio]:
+        """Return the rows among `choices` with the largest `action_value`, and that value."""
+        leaders = [choices[0]]
+        top, bottom = self.action_value(choices[0], values)
+        for i in choices[1:]:
+            p, q = self.action_value(i, values)
+            lead = p * bottom - top * q
+            if lead > 0:
+                leaders, top, bottom = [i], p, q
+            elif lead == 0:
+                leaders.append(i)
+        return leaders, (top, bottom)
+
+    def identical(self, choices: Sequence[int]) -> bool:
+        """Tell whether these actions all have the same row and reward, and so must tie."""
+        rows, rewards, first = self.rows, self.rewards, choices[0]
+        return all(rows[i] == rows[first] and rewards[i] == rewards[first] for i in choices[1:])
+
+    def restricted(
+        self, states: Sequence[int], offered: Sequence[Sequence[int]]
+    ) -> tuple["Problem", Sequence[int]]:
+        """Return the problem on ascending states, closed under the rows offered at them.
+
+        The second result gives the row here of each row there.
+        """
+        if len(states) == len(self.choices):
+            return Problem(self.rows, self.rewards, offered, self.gamma), range(len(self.rows))
+        place = dict(zip(states, range(len(states)))).__getitem__
+        names = list(chain.from_iterable(offered))
+        rows = [Row(tuple(map(place, c)), x, d) for c, x, d in map(self.rows.__getitem__, names)]
+        ends = list(accumulate(map(len, offered), initial=0))
+        choices = list(map(range, ends, ends[1:]))
+        return Problem(rows, [self.rewards[i] for i in names], choices, self.gamma), names

@@ -1,0 +1,89 @@
+"""Optimal values and all optimal actions."""
+
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.errors import OutOfBudget, option
+from exactmdp.frozen import FrozenMap
+from exactmdp.model import Kernel, as_kernel
+from exactmdp.solving.optimizer import Optimizer
+from exactmdp.solving.optimizer.evidence import Evidence
+from exactmdp.solving.results import Scaled, Solution, gains
+
+
+def solve(
+    model: Kernel,
+    reward: Any = None,
+    *,
+    discount: Any = None,
+    minimize: bool = False,
+    actions_only: bool = False,
+    terminal_reward: str | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Solution:
+    """Return the exact optimal values and every optimal action.
+
+    The reward is r(s), r(s,a) or r(s,a,s'), by default the model's own; `minimize` reads it as a
+    cost. Running out of time raises `OutOfBudget`.
+
+    `actions_only` proves the optimal sets by enclosure, and gives rigorous `intervals` in place of
+    values that could be enormous. States whose ties it cannot settle in time are `undecided`.
+
+    >>> P = Kernel({"s0": {"a0": ["1/2", "1/2"], "a1": [0, 1]}, "s1": {"a0": [0, 1]}}, "19/20")
+    >>> reward = {"s0": {"a0": 5, "a1": 10}, "s1": {"a0": -1}}
+    >>> solve(P, reward).values["s0"]
+    Fraction(-60, 7)
+    >>> sorted(solve(P, reward, discount="10/11").optimal["s0"])
+    ['a0', 'a1']
+    """
+    kernel = as_kernel(model, discount)
+    budget = Budget(timeout, progress)
+    reward = kernel.reward(reward, terminal_reward)
+    optimizer = Optimizer(kernel, gains(kernel, reward, minimize), budget)
+    evidence, reason = _enclosed(optimizer) if actions_only else (_solved(optimizer), "")
+    chosen, ties, unsettled = optimizer.outcome()
+    estimate, offsets = _estimate(optimizer, -1 if minimize else 1)
+    return Solution(
+        kernel,
+        reward,
+        minimize,
+        exact=not actions_only,
+        chosen=tuple(chosen),
+        ties=FrozenMap(ties),
+        unsettled=FrozenMap(unsettled),
+        estimate=estimate,
+        offsets=offsets,
+        evidence=evidence,
+        reason=reason,
+    )
+
+
+def _solved(optimizer: Optimizer) -> Evidence:
+    try:
+        numerators, denominator = optimizer.values()
+    except OutOfBudget as error:
+        hint = f"{option('actions_only', True)} may do without exact values"
+        raise OutOfBudget(f"{error}; {hint}") from None
+    return Evidence(tuple(numerators), denominator)
+
+
+def _enclosed(optimizer: Optimizer) -> tuple[Evidence | None, str]:
+    try:
+        optimizer.settle()
+        (numerators, denominator), low, high = optimizer.bounds()
+        if low == high == 0:
+            return Evidence(tuple(numerators), denominator), ""
+        return optimizer.evidence(optimizer.contested()), ""
+    except OutOfBudget as error:
+        if not optimizer.outcome()[2]:
+            raise
+        return None, str(error)
+
+
+def _estimate(optimizer: Optimizer, sign: int) -> tuple[Scaled, tuple[Fraction, Fraction]]:
+    (numerators, denominator), low, high = optimizer.bounds()
+    if sign < 0:
+        numerators, low, high = [-x for x in numerators], -high, -low
+    return (tuple(numerators), denominator), (low, high)
