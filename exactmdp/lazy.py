@@ -1,5 +1,6 @@
 """Package attributes that load on first use, so that a job imports only what it runs."""
 
+import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
@@ -13,5 +14,22 @@ def exports(package: str, modules: Mapping[str, str]) -> tuple[list[str], Callab
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         return getattr(import_module(f"{package}.{homes[name]}"), name)
+
+    return sorted(homes), find
+
+
+def stub_exports(init_file: str) -> tuple[list[str], Callable[[str], Any]]:
+    """Return a package's `__all__` and `__getattr__`, from the imports in its `__init__.pyi`.
+
+    Type checkers read the same stub, so they see every name's type and refuse a misspelt one.
+    """
+    with open(f"{init_file}i", encoding="utf-8") as stub:
+        imports = re.findall(r"^from (\S+) import (\([^)]*|.*)", stub.read(), re.MULTILINE)
+    homes = {name: module for module, names in imports for name in re.findall(r" as (\w+)", names)}
+
+    def find(name: str) -> Any:
+        if name not in homes:
+            raise AttributeError(f"the package has no attribute {name!r}", name=name)
+        return getattr(import_module(homes[name]), name)
 
     return sorted(homes), find
