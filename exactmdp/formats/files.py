@@ -15,6 +15,10 @@ from exactmdp.model.validate.limits import MAX_BYTES
 Source = str | os.PathLike[str]
 
 
+class UnopenableFile(InputError):
+    """A file cannot be opened, so nothing is known of its content."""
+
+
 def name_of(path: Source) -> str:
     """Name a file in messages."""
     if not isinstance(path, str | os.PathLike):
@@ -39,12 +43,12 @@ def read_bytes(path: Source) -> bytes:
     try:
         if path == "-":
             if sys.stdin is None:
-                raise InputError("cannot read: it is closed.")
+                raise UnopenableFile("cannot read: it is closed.")
             return _up_to_limit(sys.stdin.buffer, 0)
         with open(path, "rb") as stream:
             return _up_to_limit(stream, os.fstat(stream.fileno()).st_size)
     except OSError as error:
-        raise InputError(f"cannot read: {error.strerror}.") from None
+        raise UnopenableFile(f"cannot read: {error.strerror}.") from None
 
 
 def _up_to_limit(stream: IO[bytes], size: int) -> bytes:

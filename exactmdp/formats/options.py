@@ -23,9 +23,12 @@ class Options(TypedDict, total=False):
     """Gives the order of a transition array's axes: "ASS", "SAS" or "SSA"."""
 
 
-def new_reading(options: Options, floats: bool = False) -> NumberReader:
+def new_reader(options: Options, floats: bool = False) -> NumberReader:
     """Start reading one input."""
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     normalize, as_written = options.get("normalize", False), options.get("as_written", False)
     return NumberReader(options.get("snap"), normalize, as_written, floats)
+
+
+new_reading = new_reader

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
-from exactmdp.formats.files import Source, name_of, read_bytes
+from exactmdp.formats.files import Source, UnopenableFile, name_of, read_bytes
 from exactmdp.formats.loading import check_options
 from exactmdp.formats.options import Options, new_reading
 from exactmdp.formats.registry import parse
@@ -23,6 +23,8 @@ class FileReport:
     problems: tuple[str, ...] = ()
     model: Kernel | None = None
     notes: tuple[str, ...] = ()
+    opened: bool = True
+    """False if the file is missing or may not be read."""
 
     @property
     def valid(self) -> bool:
@@ -57,7 +59,9 @@ def _report(path: Source, options: Options) -> FileReport:
         document = parse(path, read_bytes(path))
         model = read_model(document, options, new_reading(options), needs_discount=True)
     except InputError as error:
-        return FileReport(os.fspath(path), error.problems)
+        return FileReport(
+            os.fspath(path), error.problems, opened=not isinstance(error, UnopenableFile)
+        )
     notes = model.notes
     if model.rewards is not None:
         try:

@@ -38,7 +38,7 @@ class Kernel(Displayable):
     """
 
     space: Space
-    rows: tuple[Row, ...]
+    rows: Sequence[Row]
     discount: Fraction | None
     rewards: Reward | None = None
     """The model's own reward, as written. `reward()` returns it ready for solving."""
@@ -177,10 +177,12 @@ class Kernel(Displayable):
     @property
     def gamma(self) -> Fraction:
         """The discount, for work that cannot do without one."""
+        return self.require_discount()
+
+    def require_discount(self) -> Fraction:
+        """Return the discount, or refuse a model that has none."""
         if self.discount is None:
-            raise InputError(
-                f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
-            )
+            raise InputError(no_discount())
         return self.discount
 
     def row(self, state: Any, action: Any) -> Mapping[str, Fraction]:
@@ -306,7 +308,7 @@ class Kernel(Displayable):
 
     def _content(self) -> tuple[Any, ...]:
         paid = None if self.rewards is None else (self.rewards.kind, self.rewards.data)
-        return self.rows, self.terminal, self.ends, paid
+        return tuple(self.rows), self.terminal, self.ends, paid
 
     def __hash__(self) -> int:
         return hash(
@@ -316,6 +318,11 @@ class Kernel(Displayable):
     def __repr__(self) -> str:
         discount = "no discount" if self.discount is None else f"discount {brief_text(self.gamma)}"
         return f"<Kernel: {len(self.states)} states, {len(self.rows)} rows, {discount}>"
+
+
+def no_discount() -> str:
+    """Say that a model lacks the discount that it needs."""
+    return f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
 
 
 def _own_reward(table: Transitions, rewards: Any, reading: NumberReader) -> Reward | None:

@@ -1,13 +1,18 @@
 """The usual names for the parts of a model, at each level of nesting, in any letter case."""
 
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from exactmdp.algebra.matrices import plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
+from exactmdp.model.numbered import (
+    in_number_order as in_number_order,
+    numbering as numbering,
+    out_of_order as out_of_order,
+    state_likeness as state_likeness,
+)
+from exactmdp.model.per_state import labelled as labelled
 
 _ENDED = "terminal terminals terminal_states is_terminal"
 _DISCOUNT = "discount gamma beta discount_factor \u03b3 \u03b2"
@@ -106,50 +111,3 @@ def to_flag(value: Any) -> bool:
     if flag is None:
         raise InputError(f"expected true or false, found {kind_of(value)}.")
     return flag
-
-
-def numbering(labels: Iterable[str]) -> tuple[str, list[int]] | None:
-    """Return the shared prefix and the numbers of labels such as "s0", "s1", if they are such."""
-    prefix, numbers = None, []
-    for label in labels:
-        stem = label.rstrip("0123456789")
-        if not 0 < len(label) - len(stem) < 19:
-            return None
-        negative = stem == "-"
-        numbers.append(int(label if negative else label[len(stem) :]))
-        stem = "" if negative else stem
-        if prefix not in (None, stem):
-            return None
-        prefix = stem
-    return None if prefix is None else (prefix, numbers)
-
-
-def out_of_order(labels: Iterable[str]) -> bool:
-    """Tell whether labels are numbered and do not ascend, which puts their order in doubt."""
-    numbered = numbering(labels)
-    return numbered is not None and numbered[1] != sorted(numbered[1])
-
-
-def in_number_order(labels: Collection[str]) -> list[str]:
-    """Return numbered labels by number, and any others as they come."""
-    numbered = numbering(labels)
-    return list(labels) if numbered is None else [x for _, x in sorted(zip(numbered[1], labels))]
-
-
-def state_likeness(labels: Iterable[str]) -> int:
-    """Rate labels from -1, for "a0" and "a1", to 2, for "s0" and "s1"."""
-    numbered = numbering(labels)
-    prefix = "other" if numbered is None else re.sub(r"[\W_]", "", numbered[0].casefold())
-    return {"s": 2, "state": 2, "": 1, "x": 1, "a": -1, "act": -1, "action": -1}.get(prefix, 0)
-
-
-def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False) -> dict[str, Any]:
-    """Return a list as a mapping. Numbered labels must ascend, unless `stated` beside the list."""
-    if len(values := plain(values)) != len(labels):
-        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
-    if not stated and out_of_order(labels):
-        raise InputError(
-            f"the numbered {what} do not ascend, so the order of a list is in doubt. "
-            "Write a mapping."
-        )
-    return dict(zip(labels, values))
