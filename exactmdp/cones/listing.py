@@ -46,6 +46,27 @@ class Listing(Displayable):
         return self.query.reward
 
 
+class RegionStream(Iterator[Region]):
+    """One reading of up to `limit` regions. At its end, `reason` says why if there may be more."""
+
+    def __init__(self, query: "Regions", limit: int | None = None) -> None:
+        self.reason: str | None = None
+        self._regions = self._read(query, limit)
+
+    def __next__(self) -> Region:
+        return next(self._regions)
+
+    def _read(self, query: "Regions", limit: int | None) -> Iterator[Region]:
+        try:
+            for count, region in enumerate(query):
+                if count == limit:
+                    self.reason = f"there are more than {limit:,}"
+                    return
+                yield region
+        except OutOfBudget as error:
+            self.reason = str(error)
+
+
 @dataclass(frozen=True, eq=False)
 class Regions(Displayable):
     """The answer of `regions`: a stream that can be read again, always in the same order.
@@ -78,18 +99,16 @@ class Regions(Displayable):
 
     def stream(self, limit: int | None = None) -> Iterator[Region | str]:
         """Yield up to `limit` regions and then, if there may be more, the reason for stopping."""
-        try:
-            for count, region in enumerate(self):
-                if count == limit:
-                    yield f"there are more than {limit:,}"
-                    return
-                yield region
-        except OutOfBudget as error:
-            yield str(error)
+        stream = RegionStream(self, limit)
+        yield from stream
+        if stream.reason is not None:
+            yield stream.reason
 
     def take(self, limit: int | None = None) -> Listing:
         """Return the regions found within the budget, up to `limit`, and whether that is all."""
-        return Listing.of(self, list(self.stream(limit)))
+        stream = RegionStream(self, limit)
+        found = tuple(stream)
+        return Listing(self, found, stream.reason)
 
     @cached_property
     def _kept(self) -> Listing:

@@ -19,7 +19,6 @@ from exactmdp.cones.points import Vector, direction, vectors
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
-from exactmdp.solving.optimizer import Optimizer
 
 MAX_STATES = 1_000
 _ROWS_AT_ONCE = 32  # flint cannot be interrupted, so it gets the rows in batches
@@ -35,15 +34,22 @@ class Region(Cone):
     kernel: Kernel
     policy: Policy
     walls: tuple[tuple[str, str], ...]
+    _values: Vector | None
+    """Optimal values inside a region of state rewards, up to a factor and a constant."""
 
     @property
     def optimal(self) -> Mapping[str, frozenset[str]]:
         """All the optimal actions, which are the same throughout the relative interior."""
-        kernel, label = self.kernel, self.space.action_of
-        found = Optimizer(kernel, self.interior.expected(kernel.rows), Budget(), self.policy.chosen)
+        space, rows, values = self.space, self.kernel.rows, self._values
+
+        def ties(i: int, chosen: int) -> bool:
+            if values is None:
+                return i == chosen
+            return dot(difference(rows[i], rows[chosen]), values) == 0
+
         return FrozenMap(
-            (state, frozenset(map(label, found.optimal(s))))
-            for s, state in enumerate(kernel.states)
+            (state, frozenset(space.action_of(i) for i in space.rows_at(s) if ties(i, chosen)))
+            for s, (state, chosen) in enumerate(zip(space.states, self.policy.chosen))
         )
 
 
@@ -89,9 +95,11 @@ def region_at(
     count = len(shape.equations)
     policy, kept = [kernel.rows[i] for i in chosen], [*shape.equations, *shape.facets.values()]
     rows = [row for row, _ in discounted(policy, kernel.gamma, kept, budget)]
-    point = _reward_with_values(kernel, chosen, shape.point)
+    values = shape.point
+    point = _reward_with_values(kernel, chosen, values)
     shape = reduced(Shape(rows[:count], dict(zip(shape.facets, rows[count:])), point))
-    return _region(kernel, chosen, shape, others, Reward(kernel.space, "state", short_point(shape)))
+    interior = Reward(kernel.space, "state", short_point(shape))
+    return _region(kernel, chosen, shape, others, interior, values)
 
 
 def state_action_region(
@@ -134,7 +142,12 @@ def state_action_region(
 
 
 def _region(
-    kernel: Kernel, chosen: Sequence[int], shape: Shape, others: Sequence[int], interior: Reward
+    kernel: Kernel,
+    chosen: Sequence[int],
+    shape: Shape,
+    others: Sequence[int],
+    interior: Reward,
+    values: Vector | None = None,
 ) -> Region:
     pairs = list(kernel.space.pairs())
     return Region(
@@ -145,6 +158,7 @@ def _region(
         kernel=kernel,
         policy=Policy.from_rows(kernel.space, chosen),
         walls=tuple(pairs[others[k]] for k in shape.facets),
+        _values=values,
     )
 
 

@@ -24,11 +24,11 @@ from exactmdp.algebra.multimodular import cleared_image
 from exactmdp.algebra.products import combine, restricted
 from exactmdp.algebra.roots import AlgebraicNumber, unit_roots
 from exactmdp.algebra.rows import Row, difference, dot, make_row
-from exactmdp.budget import Budget
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.equivalence.state_action import find_value_map, shared_base_policy
 from exactmdp.errors import OutOfBudget
-from exactmdp.model import Kernel
+from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap
 
@@ -52,14 +52,25 @@ class EquivalentDiscounts(Displayable):
         return self.always or bool(self.discounts)
 
 
-def equivalent_discounts(P: Kernel, Q: Kernel, budget: Budget) -> EquivalentDiscounts:
-    """Return the discounts in (0, 1) at which aligned kernels are state-action equivalent.
+def equivalent_discounts(
+    P: Kernel,
+    Q: Kernel,
+    *,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> EquivalentDiscounts:
+    """Return the discounts in (0, 1) at which two kernels are state-action equivalent.
+
+    The kernels are matched by label, and their own discounts are ignored. Running out of time
+    raises `OutOfBudget`.
 
     >>> from exactmdp import example
-    >>> found = equivalent_discounts(example("3.9-p"), example("3.9-q"), Budget())
+    >>> found = equivalent_discounts(example("3.9-p"), example("3.9-q"))
     >>> found.always, [gamma.rational for gamma in found.discounts]
     (False, [Fraction(4, 5)])
     """
+    budget = Budget(timeout, progress)
+    P, Q = align(as_kernel(P).replace(discount=None), as_kernel(Q).replace(discount=None))
     budget.check()
     changes = list(map(difference, Q.rows, P.rows))
     base = shared_base_policy(P, Q)

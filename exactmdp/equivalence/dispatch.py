@@ -1,35 +1,71 @@
-"""`compare`: one entry to the three decision procedures."""
+"""`compare`: one entry to the decision procedure of each reward class."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 from exactmdp.algebra.numbers import kind_of
+from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
-from exactmdp.equivalence.state_action import compare_state_action
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.errors import InputError, OutOfBudget, option
-from exactmdp.model import Kernel, align, as_kernel
+from exactmdp.model import Kernel, align
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.discounts import EquivalentDiscounts
 
-CLASSES: tuple[RewardClass, ...] = ("transition", "state-action", "state")
-
 
 @overload
 def compare(
-    P: Kernel, Q: Kernel, *, all_discounts: Literal[True], **options: Any
-) -> "EquivalentDiscounts": ...
-@overload
-def compare(P: Kernel, Q: Kernel, rewards: Literal["all"], **options: Any) -> Comparisons: ...
-@overload
-def compare(P: Kernel, Q: Kernel, rewards: RewardClass = ..., **options: Any) -> Comparison: ...
-def compare(  # type: ignore[misc]
     P: Kernel,
     Q: Kernel,
-    rewards: str = "state-action",
+    rewards: RewardClass = ...,
     *,
-    discount: Any = None,
+    discount: NumberLike | None = ...,
+    all_discounts: Literal[False] = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> Comparison: ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    rewards: Literal["all"],
+    *,
+    discount: NumberLike | None = ...,
+    all_discounts: Literal[False] = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> Comparisons: ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    rewards: Literal["state-action"] = ...,
+    *,
+    discount: None = ...,
+    all_discounts: Literal[True],
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> "EquivalentDiscounts": ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    rewards: RewardClass | Literal["all"] = ...,
+    *,
+    discount: NumberLike | None = ...,
+    all_discounts: bool = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> "Comparison | Comparisons | EquivalentDiscounts": ...
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    rewards: RewardClass | Literal["all"] = "state-action",
+    *,
+    discount: NumberLike | None = None,
     all_discounts: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -47,10 +83,9 @@ def compare(  # type: ignore[misc]
     >>> compare(P, Q, rewards="transition").verdict
     'different'
     """
-    if rewards not in (*CLASSES, "all"):
-        choices = '"state-action", "state", "transition" or "all"'
-        raise InputError(f"the reward class is {choices}, not {kind_of(rewards)}.")
-    budget = Budget(timeout, progress)
+    if rewards not in (*REWARD_CLASSES, "all"):
+        choices = ", ".join(f'"{name}"' for name in REWARD_CLASSES)
+        raise InputError(f'the reward class is {choices} or "all", not {kind_of(rewards)}.')
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
@@ -63,29 +98,29 @@ def compare(  # type: ignore[misc]
             raise InputError(
                 f"{option('all_discounts', True)} covers every discount. Omit {option('discount')}."
             )
-        P, Q = (as_kernel(model).replace(discount=None) for model in (P, Q))
-        return equivalent_discounts(*align(P, Q), budget)
+        return equivalent_discounts(P, Q, timeout=timeout, progress=progress)
+    budget = Budget(timeout, progress)
     P, Q = align(P, Q, discount)
-    P.gamma  # noqa: B018  (a missing discount is an error even where the rows alone would decide)
-    for kind in CLASSES:
-        if rewards == kind:
-            return _decide(P, Q, kind, budget)
-    transition, state_action = (_decide(P, Q, kind, budget) for kind in CLASSES[:2])
-    if state_action.verdict == "equivalent":  # Corollary 5.3
-        return Comparisons((transition, state_action, replace(state_action, rewards="state")))
-    return Comparisons((transition, state_action, _decide(P, Q, "state", budget)))
+    P.require_discount()  # even where the rows alone would decide
+    if rewards != "all":
+        return replace(_decide(P, Q, rewards, budget), timeout=timeout)
+    results: dict[RewardClass, Comparison] = {}
+    for name in REWARD_CLASSES:
+        if (source := _implying(name, results.values())) is not None:
+            results[name] = replace(source, rewards=name, implied_by=source.rewards)
+        else:
+            results[name] = replace(_decide(P, Q, name, budget), timeout=timeout)
+    return Comparisons(tuple(results.values()))
+
+
+def _implying(rewards: RewardClass, results: Iterable[Comparison]) -> Comparison | None:
+    """Return a result whose matrix L proves equivalence for this class too (Corollary 5.3)."""
+    mapped = (result for result in results if result.value_map is not None)
+    return next((r for r in mapped if rewards in REWARD_CLASSES[r.rewards].implies), None)
 
 
 def _decide(P: Kernel, Q: Kernel, rewards: RewardClass, budget: Budget) -> Comparison:
     try:
-        if rewards == "state":
-            from exactmdp.equivalence.state import compare_state
-
-            return compare_state(P, Q, budget)
-        if rewards == "transition":
-            from exactmdp.equivalence.transition import compare_transition
-
-            return compare_transition(P, Q, budget)
-        return compare_state_action(P, Q, budget)
+        return REWARD_CLASSES[rewards].decide(P, Q, budget)
     except OutOfBudget as error:
         return Comparison(rewards, "undecided", P, Q, reason=str(error))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.rows import entries
-from exactmdp.budget import Budget
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap
@@ -17,8 +17,10 @@ from exactmdp.orbit.invariants import Visits, base_rows
 from exactmdp.orbit.value_map import ValueMap, solve_offset
 
 if TYPE_CHECKING:
+    from exactmdp.cones import Listing
     from exactmdp.equivalence.state.proof import StateProof
     from exactmdp.solving.optimizer import Evidence
+    from exactmdp.solving.results import OptimalValues
 
 Verdict = Literal["equivalent", "different", "undecided"]
 RewardClass = Literal["state", "state-action", "transition"]
@@ -34,6 +36,8 @@ class Witness(Displayable):
     first: frozenset[str]
     second: frozenset[str]
     evidence: "tuple[Evidence, Evidence]" = field(repr=False)
+    worked: "tuple[OptimalValues, OptimalValues] | None" = field(default=None, repr=False)
+    """On a model small enough to check on paper, all the numbers under P and under Q."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,10 @@ class Comparison(Displayable):
     visits: Visits | None = field(default=None, repr=False)
     proof: "StateProof | None" = field(default=None, repr=False)
     reason: str | None = None
+    timeout: float | None = field(default=DEFAULT_TIMEOUT, repr=False, compare=False)
+    """The seconds allowed for a matrix that the verdict did not need, when it is first read."""
+    implied_by: RewardClass | None = field(default=None, repr=False, compare=False)
+    """The class, compared in the same call, whose "equivalent" and evidence this one repeats."""
 
     def __bool__(self) -> bool:
         if self.verdict == "undecided":
@@ -80,8 +88,15 @@ class Comparison(Displayable):
             base = self.P.space.starts[:-1]
             pair = (self.P, self.Q) if inverse else (self.Q, self.P)
             source, target = (base_rows(kernel, base) for kernel in pair)
-            held = ValueMap(tuple(solve_offset(source, target, self.P.gamma, Budget())), inverse)
+            offset = solve_offset(source, target, self.P.gamma, Budget(self.timeout))
+            held = ValueMap(tuple(offset), inverse)
         return fraction_matrix(held.rows(), n)
+
+    def region_listings(self, timeout: float | None = 20.0) -> "tuple[Listing, Listing]":
+        """Return the policy regions of P and of Q that are found in `timeout` seconds each."""
+        from exactmdp.cones import regions
+
+        return regions(self.P, timeout=timeout).take(), regions(self.Q, timeout=timeout).take()
 
     @cached_property
     def hidden(self) -> Mapping[str, Mapping[str, Fraction]] | None:

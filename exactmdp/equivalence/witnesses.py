@@ -11,9 +11,11 @@ from exactmdp.equivalence.results import Witness
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward, RewardShape
 from exactmdp.solving.optimizer import Optimizer
+from exactmdp.solving.results import OptimalValues
 
 _SHRINKING_EFFORT = 60_000  # checks x entries of the kernel; a count keeps the result repeatable
 _MOST_CHECKS = 400
+_WORKED_UP_TO = 10  # states
 
 
 def check_witness(
@@ -50,8 +52,16 @@ def check_witness(
         if first.optimal(s) != second.optimal(s):
             mine, theirs = (frozenset(map(space.action_of, x.optimal(s))) for x in (first, second))
             evidence = first.evidence([s]), second.evidence([s])
-            return Witness(reward, space.states[s], mine, theirs, evidence)
+            worked = None
+            if len(space.states) <= _WORKED_UP_TO:
+                worked = _worked(P, reward, first), _worked(Q, reward, second)
+            return Witness(reward, space.states[s], mine, theirs, evidence, worked)
     return None
+
+
+def _worked(kernel: Kernel, reward: Reward, optimizer: Optimizer) -> OptimalValues:
+    numerators, denominator = optimizer.values()
+    return OptimalValues(kernel, reward, False, (tuple(numerators), denominator))
 
 
 def small_witness(

@@ -87,6 +87,16 @@ class Valued(Displayable):
         return self._by_pair(advantage)
 
 
+@dataclass(frozen=True)
+class OptimalValues(Valued):
+    """Exact optimal values that are already known, and what follows from them by substitution."""
+
+    vector: Scaled
+
+    def _vector(self) -> Scaled:
+        return self.vector
+
+
 @dataclass(frozen=True, repr=False)
 class Solution(Valued):
     """Every optimal action, with exact optimal values or, if not `exact`, intervals for them."""
