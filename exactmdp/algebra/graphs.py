@@ -55,3 +55,16 @@ def reachable(
         frontier = set().union(*map(successors.__getitem__, frontier)) - seen - closed
         seen |= frontier
     return seen
+
+
+def predecessors(successors: Sequence[Iterable[int]]) -> list[list[int]]:
+    """Return the graph with every edge reversed.
+
+    >>> predecessors([[1], [1, 2], []])
+    [[], [0, 1], [1]]
+    """
+    sources: list[list[int]] = [[] for _ in successors]
+    for node, targets in enumerate(successors):
+        for target in targets:
+            sources[target].append(node)
+    return sources

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
@@ -75,6 +75,12 @@ def rows_of(matrix: fmpq_mat) -> list[Row]:
         numerators, denominator = fmpq_mat(1, width, line).numer_denom()
         rows.append(make_row(range(width), list(map(int, numerators.entries())), int(denominator)))
     return rows
+
+
+def solve_dense(A: fmpq_mat | fmpz_mat, B: fmpq_mat | fmpz_mat | None = None) -> fmpq_mat:
+    """Return A^-1 B, or A^-1 alone. A singular A raises ZeroDivisionError."""
+    matrix: Any = A
+    return cast(fmpq_mat, matrix.inv() if B is None else matrix.solve(B))
 
 
 def from_flint_matrix(matrix: fmpq_mat) -> Matrix:

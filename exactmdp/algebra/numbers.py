@@ -171,10 +171,20 @@ def to_flint(value: Number) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
+def common_denominator(ratios: Iterable[Ratio]) -> tuple[list[int], int]:
+    """Return the numerators of (p, q) pairs over the least common multiple of the q, and that.
+
+    >>> common_denominator([(1, 2), (2, 3)])
+    ([3, 4], 6)
+    """
+    pairs = list(ratios)
+    common = lcm(*{q for _, q in pairs})
+    return [p if q == common else p * (common // q) for p, q in pairs], common
+
+
 def over_common_denominator(values: Sequence[Number]) -> tuple[list[int], int]:
     """Return integers and the least denominator over which they equal `values`."""
-    denominator = lcm(*{value.denominator for value in values})
-    return [v.numerator * (denominator // v.denominator) for v in values], denominator
+    return common_denominator([(value.numerator, value.denominator) for value in values])
 
 
 def primitive(values: Sequence[Number]) -> list[int]:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import compress, repeat
 from math import gcd
-from operator import mul
+from operator import eq, mul
 from typing import NamedTuple
 
-from exactmdp.algebra.numbers import Number, fraction, over_common_denominator
+from exactmdp.algebra.numbers import Number, Ratio, fraction, over_common_denominator
 
 
 class Row(NamedTuple):
@@ -110,3 +110,27 @@ def difference(first: Row, second: Row) -> Row:
         total[column] = total.get(column, 0) - numerator * first.denominator
     columns = sorted(total)
     return make_row(columns, [total[c] for c in columns], first.denominator * second.denominator)
+
+
+def same_rows(first: Sequence[Row], second: Sequence[Row]) -> bool:
+    """Tell whether two sequences, of whatever types, hold the same rows."""
+    return first is second or (len(first) == len(second) and all(map(eq, first, second)))
+
+
+def action_value(reward: Number, gamma: Fraction, row: Row, values: ScaledVector) -> Ratio:
+    """Return reward + gamma * row * values, over a positive denominator and not reduced."""
+    numerators, denominator = values
+    scale = gamma.denominator * row.denominator * denominator
+    later = gamma.numerator * dot(row, numerators)
+    return reward.numerator * scale + later * reward.denominator, scale * reward.denominator
+
+
+def reward_for_values(
+    rows: Iterable[Row], owners: Iterable[int], gamma: Fraction, values: Sequence[int]
+) -> list[Ratio]:
+    """Return V(owner) - gamma * row * V for each row, over positive denominators, not reduced."""
+    top, bottom = gamma.numerator, gamma.denominator
+    return [
+        (values[s] * (scale := bottom * row.denominator) - top * dot(row, values), scale)
+        for row, s in zip(rows, owners)
+    ]

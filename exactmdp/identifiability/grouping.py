@@ -19,10 +19,10 @@ from exactmdp.identifiability.results import Grouping, Interval
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.space import by_label
 from exactmdp.orbit.value_map import ValueMap
+from exactmdp.tuning import TUNING
 
 _Classes = list[list[int]]
 
-_WHOLE_STATES = 20  # up to here the whole of G is quicker to find than one L
 _STATE_PROBES = 3
 
 
@@ -154,7 +154,7 @@ class _Sorter:
         Each round tightens the enclosures, and takes one whole class from each run that overlaps.
         """
         space = self._kernels[0].space
-        if len(space.states) <= _WHOLE_STATES:
+        if len(space.states) <= TUNING.whole_invariant_states:
             return self.merge(classes, _invariant)
         w = [self._rng.getrandbits(20) for _ in space.states]
         c = [self._rng.getrandbits(20) for _ in space.owners]

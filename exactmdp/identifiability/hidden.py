@@ -15,7 +15,7 @@ from exactmdp.algebra.graphs import reachable, strong_components
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.linear.resolvent import SMALL
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.products import restricted, solve_rows
+from exactmdp.algebra.products import restricted
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.identifiability.evidence import HiddenRows, Probe
@@ -150,7 +150,7 @@ class _Search:
         near = sorted(reachable(self._predecessors, {u}, self._gates))
         right = [Row((0,), (1,), 1) if s == u else ZERO_ROW for s in near]
         inside = restricted([self._rows[s] for s in near], near)
-        solved = solve_rows(inside, self._P.gamma, right, self._budget)
+        solved = Resolvent(inside, self._P.gamma).solve_rows(right, self._budget)
         h = sparse_row(
             (s, fraction(row.numerators[0], row.denominator)) for s, row in zip(near, solved)
         )

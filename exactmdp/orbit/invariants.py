@@ -7,17 +7,19 @@ the base action at x adds to the advantage of (s,a). A base policy is one row fo
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from itertools import pairwise
 
 from flint import fmpq_mat
 
-from exactmdp.algebra.graphs import reachable
+from exactmdp.algebra.graphs import predecessors, reachable
 from exactmdp.algebra.linear import Approximation, Resolvent
-from exactmdp.algebra.matrices import from_flint_matrix, rational_matrix
-from exactmdp.algebra.numbers import Number, Ratio, fraction, to_flint
-from exactmdp.algebra.products import solve_rows, times
-from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot, entries
-from exactmdp.budget import Budget
+from exactmdp.algebra.matrices import fraction_matrix, rational_matrix, require_dense
+from exactmdp.algebra.memory import MemoryLimit
+from exactmdp.algebra.numbers import Number, Ratio, fraction
+from exactmdp.algebra.products import times
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot, entries, make_row, unit_row
+from exactmdp.arguments import NumberLike, PolicyLike
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, as_kernel, as_policy
 
@@ -26,19 +28,49 @@ Scope = Collection[int] | None
 _ROWS_AT_ONCE = 16
 
 
+def invariant_rows(
+    kernels: Sequence[Kernel], base: Sequence[int], budget: Budget
+) -> list[tuple[Row, ...]]:
+    """Return G for each of some aligned kernels, with one sparse row for each of the kernel's."""
+    found = {ZERO_ROW: ZERO_ROW}
+    matrices = [_invariant(kernels[0], base, found, budget)]
+    for P, Q in pairwise(kernels):
+        # A row of G is the same in Q unless its gap leads to a state whose base row has changed.
+        changed = [s for s, i in enumerate(base) if P.rows[i] != Q.rows[i]]
+        stale = reachable(predecessors([P.rows[i].columns for i in base]), changed)
+        found = {gap: row for gap, row in found.items() if stale.isdisjoint(gap.columns)}
+        matrices.append(_invariant(Q, base, found, budget))
+    return matrices
+
+
+def _invariant(
+    kernel: Kernel, base: Sequence[int], found: dict[Row, Row], budget: Budget
+) -> tuple[Row, ...]:
+    """Return G, and add its rows to `found` under their gaps from the base policy."""
+    policy, gamma = base_rows(kernel, base), kernel.gamma
+    gaps = [difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
+    missing = list(dict.fromkeys(gap for gap in gaps if gap not in found))
+    top, bottom = gamma.numerator, gamma.denominator
+    scaled = [make_row(c, [top * x for x in xs], bottom * d) for c, xs, d in missing]
+    solved, room = Resolvent(policy, gamma).left_solve_rows(scaled, budget), MemoryLimit()
+    for done, (gap, row) in enumerate(zip(missing, solved), 1):
+        budget.check(f"computing G, row {done:,} of {len(missing):,}")
+        room.take(len(row.columns), row.denominator)
+        found[gap] = row
+    return tuple(map(found.__getitem__, gaps))
+
+
 def invariant_matrix(kernel: Kernel, base: Sequence[int]) -> fmpq_mat:
     """Return G as a dense N x n matrix. The base policy's rows are zero."""
-    n, gamma = len(kernel.states), to_flint(kernel.gamma)
-    chosen = [kernel.rows[i] for i in base]
-    system = rational_matrix(chosen, n) * -gamma
-    for s in range(n):
-        system[s, s] += 1
-    gaps = [difference(row, chosen[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
-    return system.transpose().solve(rational_matrix(gaps, n).transpose()).transpose() * gamma
+    return rational_matrix(invariant_rows([kernel], base, Budget())[0], len(base))
 
 
 def invariant(
-    P: Kernel, policy: Any = None, *, discount: Any = None
+    P: Kernel,
+    policy: PolicyLike | None = None,
+    *,
+    discount: NumberLike | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Mapping[tuple[str, str], tuple[Fraction, ...]]:
     """Return the row of G for each (state, action) off the policy, by default the first actions.
 
@@ -51,7 +83,9 @@ def invariant(
     P = as_kernel(P, discount)
     base = P.space.starts[:-1] if policy is None else as_policy(P.space, policy).chosen
     on_base = set(base)
-    rows = zip(P.space.pairs(), from_flint_matrix(invariant_matrix(P, base)))
+    require_dense(len(P.rows), len(P.states))
+    (G,) = invariant_rows([P], base, Budget(timeout))
+    rows = zip(P.space.pairs(), fraction_matrix(G, len(P.states)))
     return FrozenMap(item for i, item in enumerate(rows) if i not in on_base)
 
 
@@ -164,8 +198,7 @@ def visits(
     right = [ZERO_ROW] * len(kernel.states)
     for u in wanted:
         if scope is None or u in scope:
-            right[u] = Row((u,), (1,), 1)
-    rows = solve_rows(
-        base_rows(kernel, kernel.space.starts[:-1], scope), kernel.gamma, right, budget
-    )
+            right[u] = unit_row(u)
+    resolvent = Resolvent(base_rows(kernel, kernel.space.starts[:-1], scope), kernel.gamma)
+    rows = resolvent.solve_rows(right, budget)
     return Visits(wanted, tuple(rows), scope)

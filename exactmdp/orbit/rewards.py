@@ -6,7 +6,7 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import fraction, over_common_denominator
-from exactmdp.algebra.rows import dot
+from exactmdp.algebra.rows import reward_for_values
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.names import labelled
@@ -31,13 +31,8 @@ def shaping_reward(P: Kernel, values: Any, *, discount: Any = None) -> Reward:
     values = [given.get(s, 0) for s in range(len(P.states))]
     reading = NumberReader()
     v, common = over_common_denominator(list(map(reading.number, values)))
-    top, bottom = P.gamma.numerator, P.gamma.denominator
-    data = tuple(
-        fraction(
-            v[s] * bottom * row.denominator - top * dot(row, v), bottom * row.denominator * common
-        )
-        for row, s in zip(P.rows, P.space.owners)
-    )
+    ratios = reward_for_values(P.rows, P.space.owners, P.gamma, v)
+    data = tuple(fraction(p, q * common) for p, q in ratios)
     return Reward(P.space, "state-action", data, notes=P.notes + reading.notes())
 
 

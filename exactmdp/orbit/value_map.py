@@ -12,8 +12,9 @@ from functools import cache, partial
 from math import inf, lcm
 from typing import Any
 
+from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix
-from exactmdp.algebra.products import bellman_matrix, combine, is_dense, solve_rows, times
+from exactmdp.algebra.products import bellman_matrix, combine, is_dense, times
 from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, difference, make_row
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
@@ -62,7 +63,7 @@ def solve_offset(
         ZERO_ROW if a == b else combine([(top, a), (-top, b)], bottom)
         for a, b in zip(source, target)
     ]
-    return solve_rows(source, gamma, right, budget, most_entries)
+    return Resolvent(source, gamma).solve_rows(right, budget, most_entries)
 
 
 _Unreduced = tuple[list[Any], int]

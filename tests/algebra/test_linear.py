@@ -14,7 +14,6 @@ from exactmdp.algebra.linear import (
     blocks,
     floating,
     ratio_from_residue,
-    resolvent,
     system,
     vector_from_residues,
     vector_near,
@@ -23,6 +22,7 @@ from exactmdp.algebra.linear.digits import Digits
 from exactmdp.algebra.rows import entries, make_row, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
+from exactmdp.tuning import TUNING
 
 NEAR_ONE = 1 - F(1, 10**30)
 BOTH = pytest.mark.parametrize("transposed", [False, True])
@@ -56,7 +56,7 @@ def path(request, monkeypatch):
     if request.param == "elimination":
         monkeypatch.setattr(blocks, "_FEW", 1)
     elif request.param != "flint":
-        monkeypatch.setattr(resolvent, "SMALL", 0)
+        monkeypatch.setattr(TUNING, "flint_unknowns", 0)
     if request.param in ("lu", "series"):
         monkeypatch.setattr(floating, "_QUICK_STEPS", 0)
     if request.param in ("krylov", "series"):
@@ -89,7 +89,7 @@ def test_every_path_is_exact_and_every_error_bound_holds(path, transposed):
 
 @pytest.mark.parametrize("wrong", [np.nan, 0.0, 1.0, 1e300])
 def test_useless_floats_change_nothing(monkeypatch, wrong):
-    monkeypatch.setattr(resolvent, "SMALL", 0)
+    monkeypatch.setattr(TUNING, "flint_unknowns", 0)
     monkeypatch.setattr(floating.FloatSolver, "solve", lambda _, b, *__: np.full(len(b), wrong))
     rows, b = random_rows(random.Random(2), 9), list(range(9))
     x = fractions(Resolvent(rows, F(9, 10)).solve(b, Budget()))
@@ -97,7 +97,7 @@ def test_useless_floats_change_nothing(monkeypatch, wrong):
 
 
 def test_a_solution_that_only_looks_short_is_not_accepted(monkeypatch):
-    monkeypatch.setattr(resolvent, "SMALL", 0)
+    monkeypatch.setattr(TUNING, "flint_unknowns", 0)
     rows = [sparse_row([(1, 1)]), sparse_row([(0, 1 - F(1, 10**60)), (1, F(1, 10**60))])]
     x = fractions(Resolvent(rows, F(1, 2)).solve([1, 0], Budget()))
     assert apply(rows, F(1, 2), x, False) == [1, 0] and x[0] != F(4, 3)

@@ -11,6 +11,7 @@ import pytest
 
 from exactmdp import EquivalenceClass, InputError, Kernel, OutOfBudget, compare, example, group
 from exactmdp.identifiability import grouping
+from exactmdp.tuning import TUNING
 
 
 def family(rng):
@@ -29,7 +30,7 @@ def family(rng):
 @pytest.mark.parametrize("collide", [False, True])
 def test_groups_are_the_classes(monkeypatch, rewards, collide):
     if collide:
-        monkeypatch.setattr(grouping, "_WHOLE_STATES", 0)
+        monkeypatch.setattr(TUNING, "whole_invariant_states", 0)
         monkeypatch.setattr(grouping, "_enclosures", lambda *_: itertools.repeat((0, 1)))
     kernels = family(random.Random(1))
     same = compare if rewards == "state" else checks.equivalent
@@ -48,7 +49,7 @@ def test_comparisons_are_linear_in_the_kernels(monkeypatch):
         for _ in range(30)
     ]
     kernels = [EquivalenceClass(Kernel(t, "9/10")).sample(k) for k in range(2) for t in tables]
-    monkeypatch.setattr(grouping, "_WHOLE_STATES", 0)
+    monkeypatch.setattr(TUNING, "whole_invariant_states", 0)
     find = grouping.find_value_map
     monkeypatch.setattr(grouping, "find_value_map", lambda *given: calls.append(1) or find(*given))
     assert group(kernels).groups == tuple((str(k), str(k + 30)) for k in range(30))

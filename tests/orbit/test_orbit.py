@@ -12,8 +12,8 @@ import sympy
 
 import exactmdp
 from exactmdp import InputError, Kernel, NotAKernelError
-from exactmdp.algebra import products
-from exactmdp.algebra.products import solve_rows
+from exactmdp.algebra import memory
+from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.rows import entries, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
@@ -137,7 +137,7 @@ def test_solve_rows_satisfies_its_equation(n, width):
     rng = random.Random(n + width)
     rows = [sparse_row((c, F(1, width)) for c in rng.sample(range(n), width)) for _ in range(n)]
     right = [sparse_row([(s, F(rng.randint(-3, 3) or n, rng.randint(1, 5)))]) for s in range(n)]
-    X = [entries(row) for row in solve_rows(rows, GAMMA, right, Budget())]
+    X = [entries(row) for row in Resolvent(rows, GAMMA).solve_rows(right, Budget())]
     for s in rng.sample(range(n), min(n, 5)):
         for x in range(n):
             later = sum(p * X[t].get(x, 0) for t, p in entries(rows[s]).items())
@@ -195,12 +195,12 @@ def test_expected_reward_takes_the_rule_for_terminal_states():
 
 
 def test_a_matrix_that_would_exhaust_the_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(products, "_MOST_BYTES", 10_000)
+    monkeypatch.setattr(memory, "_MOST_BYTES", 10_000)
     chain = [sparse_row([(min(s + 1, 59), 1)]) for s in range(60)]
     cycle = [sparse_row([((s + 1) % 60, 1)]) for s in range(60)]
     for rows in (chain, cycle):
         with pytest.raises(exactmdp.OutOfBudget, match="too large to hold"):
-            solve_rows(rows, GAMMA, [sparse_row([(s, 1)]) for s in range(60)], Budget())
+            Resolvent(rows, GAMMA).solve_rows([sparse_row([(s, 1)]) for s in range(60)], Budget())
 
 
 def test_a_long_product_is_checked_in_batches_within_the_budget():

@@ -8,7 +8,6 @@ from typing import Any
 
 from flint import fmpz, fmpz_mat
 
-from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.linear.system import System, Vector, require_room
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.budget import Budget
@@ -33,7 +32,7 @@ class Blocks:
         size = len(self._lines)
         self.blocks: Sequence[Sequence[int]] = [range(size)]
         if size > _ONE_BLOCK and 2 * sum(len(line.columns) for line in self._lines) < size * size:
-            self.blocks = strong_components([line.columns for line in self._lines])
+            self.blocks = system.components[::-1] if transposed else system.components
 
     def solve(self, right: Sequence[int], budget: Budget) -> Vector:
         """Return the exact solution for an integer right side."""

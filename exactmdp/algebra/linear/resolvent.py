@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from math import inf
 from operator import mul
 from typing import TYPE_CHECKING
 
 from exactmdp.algebra.linear.blocks import Blocks
-from exactmdp.algebra.linear.system import Approximation, System, Vector
+from exactmdp.algebra.linear.components import Components, finite_series
+from exactmdp.algebra.linear.dense import left_solve_dense
+from exactmdp.algebra.linear.system import Approximation, System
+from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.rows import Row
+from exactmdp.algebra.products import is_dense
+from exactmdp.algebra.rows import Row, ScaledVector
 from exactmdp.budget import Budget
+from exactmdp.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactmdp.algebra.linear.refinement import Refiner
@@ -31,7 +37,7 @@ class Resolvent:
 
     >>> swap = Resolvent([Row((1,), (1,), 1), Row((0,), (1,), 1)], Fraction(1, 2))
     >>> swap.solve([1, 0], Budget())
-    ([4, 2], 3)
+    ScaledVector(numerators=[4, 2], denominator=3)
     """
 
     def __init__(self, rows: Sequence[Row], gamma: Fraction) -> None:
@@ -39,10 +45,27 @@ class Resolvent:
         self._blocks: dict[bool, Blocks] = {}
         self._refiners: dict[bool, Refiner] = {}
 
-    def solve(self, b: Sequence[Number], budget: Budget, transposed: bool = False) -> Vector:
+    def solve(self, b: Sequence[Number], budget: Budget, transposed: bool = False) -> ScaledVector:
         """Return the exact solution, as numerators over one positive denominator."""
         stages = self._stages(b, budget, transposed, 0)
-        return next((x, denominator) for x, denominator, error in stages if not error)
+        return next(ScaledVector(x, denominator) for x, denominator, error in stages if not error)
+
+    def solve_rows(
+        self, right: Sequence[Row], budget: Budget, most_entries: float = inf
+    ) -> list[Row]:
+        """Return (I - gamma P)^-1 times a matrix, or raise `OutOfRoom` beyond `most_entries`."""
+        return self._components().solve_rows(right, budget, MemoryLimit(most_entries))
+
+    def left_solve_rows(self, left: Sequence[Row], budget: Budget) -> Iterator[Row]:
+        """Yield each row times (I - gamma P)^-1."""
+        rows, gamma = self._system.rows, self._system.gamma
+        if is_dense(rows, len(rows)):
+            return left_solve_dense(self._system, left, budget)
+        walk = self._components()
+        return (finite_series(rows, gamma, row) or walk.left_solve(row, budget) for row in left)
+
+    def _components(self) -> Components:
+        return Components(self._system, lambda rows: Resolvent(rows, self._system.gamma).solve)
 
     def approximations(
         self, b: Sequence[Number], budget: Budget, transposed: bool = False
@@ -54,9 +77,9 @@ class Resolvent:
         self, b: Sequence[Number], budget: Budget, transposed: bool, estimates: int
     ) -> Iterator[Approximation]:
         right, common = self._system.right_side(b, transposed)
-        if len(b) > SMALL:
+        if len(b) > (small := TUNING.flint_unknowns):
             refined = self._refined(right, budget, transposed)
-            while estimates > 0 or max(map(len, self._split(transposed).blocks)) > SMALL:
+            while estimates > 0 or max(map(len, self._split(transposed).blocks)) > small:
                 if (stage := next(refined, None)) is None:
                     break
                 yield Approximation(stage[0], stage[1] * common, stage.error / common)

@@ -7,8 +7,9 @@ from math import gcd, lcm
 from operator import mul
 from typing import NamedTuple
 
+from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.rows import Row, dot
+from exactmdp.algebra.rows import Row, ScaledVector, dot
 from exactmdp.errors import OutOfBudget
 
 _MOST_BITS = 2**32
@@ -23,6 +24,11 @@ class Approximation(NamedTuple):
     numerators: list[int]
     denominator: int
     error: Fraction
+
+    @property
+    def vector(self) -> ScaledVector:
+        """The entries without their error."""
+        return ScaledVector(self.numerators, self.denominator)
 
 
 class System:
@@ -47,6 +53,11 @@ class System:
                 places[j].append(i)
                 values[j].append(numerator)
         return [Row(tuple(c), tuple(x), 1) for c, x in zip(places, values)]
+
+    @cached_property
+    def components(self) -> list[list[int]]:
+        """The strong components of P, each in ascending order and after all that it can reach."""
+        return list(map(sorted, strong_components([row.columns for row in self.rows])))
 
     def right_side(self, b: Sequence[Number], transposed: bool) -> Vector:
         """Return b, or D b, as integers over one denominator."""
