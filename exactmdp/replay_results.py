@@ -65,7 +65,7 @@ class Step:
 
 
 @dataclass(frozen=True, repr=False)
-class Claim(Displayable):
+class Claim(Displayable, view="proofs"):
     """A numbered statement of the paper, replayed."""
 
     id: str
@@ -97,7 +97,7 @@ class Claim(Displayable):
 
 
 @dataclass(frozen=True, repr=False)
-class Replay(Displayable):
+class Replay(Displayable, view="proofs"):
     """The claims that were replayed. `result["3.9"]` is one of them; `bool(result)` is `passed`.
 
     `notation` defines what their formulas use. A `detailed` result prints its steps, and another

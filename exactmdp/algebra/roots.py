@@ -24,7 +24,7 @@ _FLOAT_BITS = 60
 
 @total_ordering
 @dataclass(frozen=True, eq=False)
-class AlgebraicNumber(Displayable):
+class AlgebraicNumber(Displayable, view="algebra"):
     """The one root of `polynomial` in `interval`. It compares exactly, also with rationals.
 
     `polynomial` holds the minimal polynomial's coprime integer coefficients, constant first, the

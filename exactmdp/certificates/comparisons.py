@@ -7,15 +7,26 @@ from typing import Any
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
-from exactmdp.equivalence.results import Comparison, Witness
-from exactmdp.formats.model_data import reward_document
+from exactmdp.certificates.presenter import Claims, claims
+from exactmdp.equivalence.results import Comparison, Comparisons, Witness
+from exactmdp.errors import OutOfBudget
+from exactmdp.formats.model_data import action_list, reward_document
 from exactmdp.model import Kernel
 from exactmdp.orbit.invariants import Visits
 
 
-def comparison_claims(results: Iterable[Comparison]) -> list[Document]:
+@claims.register
+def _comparisons(thing: Comparison | Comparisons) -> Claims:
+    results = thing.results if isinstance(thing, Comparisons) else (thing,)
+    decided = [result for result in results if result.verdict != "undecided"]
+    if not decided:
+        raise OutOfBudget(f"an undecided comparison has no certificate: {results[0].reason}")
+    return Claims("compare", _verdicts(decided), (decided[0].P, decided[0].Q))
+
+
+def _verdicts(results: Iterable[Comparison]) -> list[Document]:
     """Return a claim for each decided result, given from the finest equivalence to the coarsest."""
-    claims, implied = [], False
+    found, implied = [], False
     for result in results:
         claim: Document = {"rewards": result.rewards, "verdict": result.verdict}
         if result.witness is not None:
@@ -24,17 +35,16 @@ def comparison_claims(results: Iterable[Comparison]) -> list[Document]:
         else:
             claim |= {"witness": None, "evidence": None if implied else _equivalence(result)}
             implied = True
-        claims.append(claim)
-    return claims
+        found.append(claim)
+    return found
 
 
 def _witness(P: Kernel, witness: Witness) -> Document:
-    actions = P.space.actions[P.space.index[witness.state]]
     return {
         "reward": reward_document(witness.reward),
         "state": witness.state,
-        "first": encoding.action_list(actions, witness.first),
-        "second": encoding.action_list(actions, witness.second),
+        "first": action_list(P.space, witness.state, witness.first),
+        "second": action_list(P.space, witness.state, witness.second),
     }
 
 

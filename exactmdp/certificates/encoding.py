@@ -1,6 +1,6 @@
 """The building blocks of a certificate, as JSON data. docs/certificates.md specifies them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from math import gcd
 from typing import TYPE_CHECKING, Any
@@ -77,11 +77,6 @@ def model(kernel: Kernel) -> Document:
         "states": labels,
         "transitions": {label: kernel.space.at_state(s, rows) for s, label in enumerate(labels)},
     }
-
-
-def action_list(actions: Sequence[str], chosen: Collection[str]) -> list[str]:
-    """Write a set of actions in the model's order."""
-    return [action for action in actions if action in chosen]
 
 
 def value_map(found: "ValueMap") -> Document:

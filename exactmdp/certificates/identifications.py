@@ -7,16 +7,18 @@ from exactmdp.algebra.numbers import number_text
 from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
+from exactmdp.certificates.presenter import Claims, claims
 from exactmdp.identifiability.evidence import HiddenRows, Probe, Range, Weights
 from exactmdp.identifiability.results import Distance, Identification
 from exactmdp.model import Kernel
 
 
-def identification_claim(result: Identification) -> Document:
+@claims.register
+def _identification(result: Identification) -> Claims:
     """Return the claim that P is identified or is not, with any dimension and bounds."""
     ranges = () if result.ranges is None else result.ranges.ranges
     hidden = result.hidden_rows
-    return {
+    claim = {
         "rewards": result.rewards,
         "identified": result.identified,
         "hidden": result.hidden,
@@ -25,6 +27,8 @@ def identification_claim(result: Identification) -> Document:
         "alternative": None if result.alternative is None else encoding.model(result.alternative),
         "evidence": _state_action(result) if hidden is None else _transition(hidden),
     }
+    embedded = [] if result.alternative is None else [result.alternative]
+    return Claims("identify", [claim], [result.P], embedded=embedded)
 
 
 def _bound(P: Kernel, found: Range) -> list[str]:
@@ -64,9 +68,10 @@ def _table(weights: Weights) -> list[Any]:
     )
 
 
-def distance_claim(result: Distance) -> Document:
+@claims.register
+def _distance(result: Distance) -> Claims:
     """Return the claim that Q is at this distance from P's class."""
-    return {
+    claim = {
         "distance": number_text(result.distance),
         "nearest": encoding.model(result.nearest),
         "evidence": {
@@ -75,3 +80,4 @@ def distance_claim(result: Distance) -> Document:
             "table": _table(result.separation.table),
         },
     }
+    return Claims("distance", [claim], (result.P, result.Q), embedded=[result.nearest])

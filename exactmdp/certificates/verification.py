@@ -16,7 +16,7 @@ from exactmdp.model import Kernel
 
 
 @dataclass(frozen=True)
-class Verification(Displayable):
+class Verification(Displayable, view="certificates"):
     """Whether a certificate is `valid`, with the `claim` that it proves or the `reason` why not.
 
     `claim` has a line for each statement that was verified. `notes` say how the files were read.

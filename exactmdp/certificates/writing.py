@@ -1,26 +1,15 @@
 """`certify`: a result and its evidence as one JSON document."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from exactmdp.algebra.numbers import kind_of
 from exactmdp.certificates import encoding
-from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.limits import require_checkable
-from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.certificates.presenter import claims
 from exactmdp.formats.files import Source, write_file
 from exactmdp.formats.model_data import reward_document
-from exactmdp.model import Kernel
-
-if TYPE_CHECKING:
-    from exactmdp.equivalence.results import Comparison
-    from exactmdp.identifiability.results import Distance, Identification
-    from exactmdp.solving.results import Solution
 
 VERSION = 1
-
-_Written = tuple[Document, tuple[Kernel, ...]]
-"""A certificate, and every kernel that it embeds."""
 
 _compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -36,81 +25,22 @@ def certify(result: object, path: Source | None = None) -> str:
     >>> verify(certify(compare(example("3.9-p"), example("3.9-q")))).valid
     True
     """
-    # Going by name imports only the procedure that made the result.
-    kind = type(result)
-    if not kind.__module__.startswith("exactmdp.") or kind.__name__ not in _WRITERS:
-        raise InputError(
-            "only a verdict of compare at one discount, and the results of solve, identify and "
-            f"distance, have certificates; not {kind_of(result)}."
-        )
-    document, kernels = _WRITERS[kind.__name__](result)
+    found = claims(result)
+    models = list(map(encoding.model, found.models))
+    if found.reward is not None:
+        models[0]["rewards"] = reward_document(found.reward)
+    document = {
+        "version": VERSION,
+        "question": found.question,
+        "claims": found.claims,
+        "actions": found.models[0].space.actions,
+        "models": models,
+    }
     text = _layout(document, 0) + "\n"
-    require_checkable(document, kernels, text)
+    require_checkable(document, (*found.models, *found.embedded), text)
     if path is not None:
         write_file(path, text)
     return text
-
-
-def _document(question: str, claims: list[Document], *kernels: Kernel) -> Document:
-    return {
-        "version": VERSION,
-        "question": question,
-        "claims": claims,
-        "actions": kernels[0].space.actions,
-        "models": list(map(encoding.model, kernels)),
-    }
-
-
-def _comparisons(*results: "Comparison") -> _Written:
-    from exactmdp.certificates.comparisons import comparison_claims
-
-    decided = [result for result in results if result.verdict != "undecided"]
-    if not decided:
-        raise OutOfBudget(f"an undecided comparison has no certificate: {results[0].reason}")
-    pair = decided[0].P, decided[0].Q
-    return _document("compare", comparison_claims(decided), *pair), pair
-
-
-def _solution(result: "Solution") -> _Written:
-    if result.evidence is None:
-        raise OutOfBudget(f"a solution with undecided states has no certificate: {result.reason}")
-    space = result.kernel.space
-    claim = {
-        "rewards": result.reward.kind,
-        "goal": "minimize" if result.minimize else "maximize",
-        "optimal": {
-            state: list(map(space.action_of, sorted(result.rows_at(s))))
-            for s, state in enumerate(space.states)
-        },
-        "values": encoding.vector(*result.estimate) if result.exact else None,
-        "evidence": None if result.exact else encoding.enclosure(result.evidence),
-    }
-    document = _document("solve", [claim], result.kernel)
-    document["models"][0]["rewards"] = reward_document(result.reward)
-    return document, (result.kernel,)
-
-
-def _identification(result: "Identification") -> _Written:
-    from exactmdp.certificates.identifications import identification_claim
-
-    kernels = (result.P,) if result.alternative is None else (result.P, result.alternative)
-    return _document("identify", [identification_claim(result)], result.P), kernels
-
-
-def _distance(result: "Distance") -> _Written:
-    from exactmdp.certificates.identifications import distance_claim
-
-    pair = result.P, result.Q
-    return _document("distance", [distance_claim(result)], *pair), (*pair, result.nearest)
-
-
-_WRITERS: dict[str, Any] = {
-    "Comparison": _comparisons,
-    "Comparisons": lambda results: _comparisons(*results.results),
-    "Solution": _solution,
-    "Identification": _identification,
-    "Distance": _distance,
-}
 
 
 def _layout(value: Any, depth: int) -> str:

@@ -14,6 +14,7 @@ from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, print_blocks, progress, reading_notes
 from exactmdp.cones import Listing, Region, Regions
 from exactmdp.formats.json_layout import json_text
+from exactmdp.render import document
 from exactmdp.render.blocks import MAX_ROWS, Headline
 from exactmdp.render.readings import notes_of
 from exactmdp.render.views import cones as view
@@ -95,9 +96,7 @@ def _stream_json(query: Regions, items: Iterator[Region | str]) -> str | None:
         if isinstance(item, str):
             reason = item
         else:
-            click.echo(
-                separator + indent(json_text(view.document(item)).rstrip(), "    "), nl=False
-            )
+            click.echo(separator + indent(json_text(document(item)).rstrip(), "    "), nl=False)
             separator = ",\n"
     click.echo("\n  ]," + json_text(view.ending(reason)).removeprefix("{"), nl=False)
     return reason

@@ -8,6 +8,7 @@ from exactmdp import certificates
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, reward_option
 from exactmdp.cli.output import Exit, finish, note, print_blocks, print_json
+from exactmdp.render import document
 from exactmdp.render.views import certificates as view
 
 
@@ -61,7 +62,7 @@ def verify(
     if result.notes:
         note(*result.notes)
     if as_json:
-        print_json(view.document(result))
+        print_json(document(result))
     else:
         print_blocks([view.headline(result)])
         for line in view.claim_summary(result):

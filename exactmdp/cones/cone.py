@@ -19,7 +19,7 @@ from exactmdp.model.space import Space
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Cone(Displayable):
+class Cone(Displayable, view="cones"):
     """The rewards r with e . r == 0 for the `equations` and c . r >= 0 for the `facets`.
 
     The rows are primitive integers in the order of `coordinates`, and none can be left out. If

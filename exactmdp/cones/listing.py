@@ -17,7 +17,7 @@ from exactmdp.solving.optimizer import Optimizer
 
 
 @dataclass(frozen=True)
-class Listing(Displayable):
+class Listing(Displayable, view="cones", plot="regions"):
     """The regions `found` for a `query`, and the `reason` for stopping if there may be more."""
 
     query: "Regions"
@@ -68,7 +68,7 @@ class RegionStream(Iterator[Region]):
 
 
 @dataclass(frozen=True, eq=False)
-class Regions(Displayable):
+class Regions(Displayable, view="cones", plot="regions"):
     """The answer of `regions`: a stream that can be read again, always in the same order.
 
     Each reading has `timeout` seconds and raises `OutOfBudget` after them, so a loop that ends by

@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 32  # flint cannot be interrupted, so it gets the rows in batche
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Region(Cone):
+class Region(Cone, plot="regions"):
     """The cone of rewards for which `policy` is optimal under `kernel`.
 
     `walls` names, for each facet, a (state, action) that ties with the policy on it.

@@ -40,7 +40,7 @@ _COLUMNS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
-class EquivalentDiscounts(Displayable):
+class EquivalentDiscounts(Displayable, view="discounts"):
     """P and Q are state-action equivalent `always`, or else exactly at `discounts`, ascending."""
 
     P: Kernel = field(repr=False)

@@ -28,7 +28,7 @@ RewardClass = Literal["state", "state-action", "transition"]
 
 
 @dataclass(frozen=True)
-class Witness(Displayable):
+class Witness(Displayable, view="equivalence"):
     """Under `reward`, the complete optimal sets at `state` are `first` for P and `second` for Q."""
 
     reward: Reward
@@ -41,7 +41,7 @@ class Witness(Displayable):
 
 
 @dataclass(frozen=True)
-class Comparison(Displayable):
+class Comparison(Displayable, view="equivalence", plot="comparisons", certificate="comparisons"):
     """Whether P and Q have the same optimal actions for every reward of one class.
 
     A "different" has a `witness`. An "equivalent" has a `value_map` (L or its inverse), or
@@ -112,7 +112,13 @@ class Comparison(Displayable):
 
 
 @dataclass(frozen=True, eq=False)
-class Comparisons(Displayable, LabelledMap[str, Comparison]):
+class Comparisons(
+    Displayable,
+    LabelledMap[str, Comparison],
+    view="equivalence",
+    plot="comparisons",
+    certificate="comparisons",
+):
     """One comparison for each reward class, from the finest equivalence to the coarsest.
 
     It is true if all three hold, and false if any fails.

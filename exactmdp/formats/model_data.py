@@ -1,11 +1,12 @@
 """Models and rewards as the plain data of a model file."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
 from exactmdp.model import Kernel, Reward
+from exactmdp.model.space import Space
 
 VERSION = 1
 
@@ -54,3 +55,13 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
     if kernel.rewards is not None:
         document["rewards"] = reward_document(kernel.rewards)
     return document
+
+
+def action_list(space: Space, state: str, chosen: Container[str]) -> list[str]:
+    """Return some of a state's actions, in the model's order."""
+    return [action for action in space.actions[space.index[state]] if action in chosen]
+
+
+def action_lists(space: Space, sets: Mapping[str, Container[str]]) -> dict[str, list[str]]:
+    """Return a set of actions for each of some states, in the model's order."""
+    return {state: action_list(space, state, chosen) for state, chosen in sets.items()}

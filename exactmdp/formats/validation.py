@@ -33,7 +33,7 @@ class FileReport:
 
 
 @dataclass(frozen=True)
-class Validation(Displayable):
+class Validation(Displayable, view="formats"):
     """A report for each file. It is true when all are valid."""
 
     files: tuple[FileReport, ...]

@@ -37,7 +37,7 @@ class Optimum(NamedTuple):
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class EquivalenceClass(Displayable):
+class EquivalenceClass(Displayable, view="classes"):
     """All the kernels with P's optimal actions, for "state-action" or "transition" `rewards`.
 
     The class is a convex polytope. Each operation raises `OutOfBudget` after `timeout` seconds.

@@ -49,7 +49,9 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Identification(Displayable):
+class Identification(
+    Displayable, view="identifiability", plot="classes", certificate="identifications"
+):
     """Whether P is the only kernel with its optimal actions, for one class of `rewards`.
 
     If it is not, `alternative` is another. For state-action rewards, `value_map` is the L^-1 that
@@ -112,7 +114,7 @@ class Identification(Displayable):
 
 
 @dataclass(frozen=True)
-class Distance(Displayable):
+class Distance(Displayable, view="identifiability", plot="classes", certificate="identifications"):
     """How far Q is from P's state-action class.
 
     `distance` is the least, over the members, of the largest total variation between a row of Q
@@ -138,7 +140,7 @@ class Distance(Displayable):
 
 
 @dataclass(frozen=True)
-class Grouping(Displayable):
+class Grouping(Displayable, view="identifiability"):
     """Kernels sorted into their classes, each a tuple of names, in order of first appearance."""
 
     rewards: RewardClass

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Kernel(Displayable):
+class Kernel(Displayable, view="model", plot="kernels"):
     """Labelled transition probabilities, with an optional discount and reward.
 
     `transitions` is state -> action -> row. A row maps successors to probabilities, or lists them

@@ -17,7 +17,7 @@ from exactmdp.model.validate.rows import read_distributions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Policy(Displayable, LabelledMap[str, Any]):
+class Policy(Displayable, LabelledMap[str, Any], view="model"):
     """A mapping from each state to its action, or to action -> probability where it randomises.
 
     `weights` holds, for each state, a sparse distribution over the kernel's rows.

@@ -23,7 +23,7 @@ _KINDS: tuple[RewardShape, ...] = ("state", "state-action", "transition")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reward(Displayable, LabelledMap[str, Any]):
+class Reward(Displayable, LabelledMap[str, Any], view="model"):
     """A reward of one `kind`, which reads as a nested mapping from labels to Fractions.
 
     `data` holds a number for each state, a number for each row, or a sparse `Row` for each row.

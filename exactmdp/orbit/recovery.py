@@ -20,7 +20,7 @@ from exactmdp.orbit.value_map import ValueMap, misses, solve_offset
 
 
 @dataclass(frozen=True)
-class Recovery(Displayable):
+class Recovery(Displayable, view="orbit"):
     """L by formula (20) for `policy`, and the (state, action) pairs at which (11) then fails."""
 
     policy: Policy

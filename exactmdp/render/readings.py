@@ -1,12 +1,12 @@
 """What a result rests on: the models that were read, and the notes on reading them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block, Text
+from exactmdp.render.presenters import sources
 from exactmdp.render.views.model import echo
 
-_INPUTS = ("results", "query", "kernel", "kernels", "P", "Q", "reward", "policy", "files")
 _OWN_REWARDS = (
     "The models' own rewards differ. They play no part: only the transitions are compared, "
     "under the same rewards for both."
@@ -14,15 +14,10 @@ _OWN_REWARDS = (
 
 
 def _inputs(thing: object) -> Iterator[object]:
-    """Yield a thing and all that it was computed from. Fields are read, and never properties."""
+    """Yield a thing, its notes and all that it was computed from."""
     yield thing
-    for name in _INPUTS:
-        held = getattr(thing, "__dict__", {}).get(name)
-        if name == "kernels" and isinstance(held, Mapping):
-            held = tuple(held.values())
-        if held is not None:
-            for one in held if isinstance(held, tuple) else [held]:
-                yield from _inputs(one)
+    for source in sources(thing):
+        yield from _inputs(source)
 
 
 def models_of(thing: object) -> list[Kernel]:
@@ -33,11 +28,7 @@ def models_of(thing: object) -> list[Kernel]:
 def notes_of(*things: object) -> list[str]:
     """Return, once each, the notes of a result and of its models, reward and policy."""
     inputs = [x for thing in things for x in _inputs(thing)]
-    notes = [
-        f"{x.file}: {line}" if hasattr(x, "file") else line
-        for x in inputs
-        for line in getattr(x, "notes", ())
-    ]
+    notes = [x for x in inputs if isinstance(x, str)]
     rewards = [x.rewards for x in inputs if isinstance(x, Kernel)]
     paid = [None if r is None else (r.kind, r.data) for r in rewards]
     if any(one != paid[0] for one in paid[1:]):
@@ -46,7 +37,7 @@ def notes_of(*things: object) -> list[str]:
 
 
 def with_reading(
-    blocks: Sequence[Block], models: Sequence[Kernel], notes: Iterable[str] = ()
+    blocks: Iterable[Block], models: Sequence[Kernel], notes: Iterable[str] = ()
 ) -> list[Block]:
     """Put what was read between the answer, which is the first block, and the evidence."""
     answer, *evidence = blocks

@@ -8,12 +8,13 @@ from exactmdp.algebra.numbers import kind_of
 from exactmdp.equivalence import Comparison, Comparisons
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.formats.files import write_file
-from exactmdp.render import describe
 from exactmdp.render.blocks import Text, unabridged
 from exactmdp.render.html import escape, render
 from exactmdp.render.plots import NEEDS_EXTRA, can_plot
+from exactmdp.render.presenters import describe
 from exactmdp.render.readings import notes_of
 from exactmdp.render.views.model import echo, kernel_table
+from exactmdp.version import __version__
 
 # The policy makes the browser itself refuse scripts and the network.
 _HEAD = """<!doctype html>
@@ -70,8 +71,6 @@ def report(comparison: Comparison | Comparisons, path: str | os.PathLike[str] | 
 
 
 def _parts(comparison: Comparison | Comparisons) -> Iterator[str]:
-    from exactmdp import __version__
-
     results = comparison.results if isinstance(comparison, Comparisons) else (comparison,)
     P, Q = results[0].P, results[0].Q
     verdicts = ", ".join(f"{result.verdict} for {result.rewards} rewards" for result in results)
@@ -79,11 +78,11 @@ def _parts(comparison: Comparison | Comparisons) -> Iterator[str]:
     yield f"<title>exactmdp: {verdicts}</title>"
     yield "<header>\n<h1>Do the kernels P and Q give the same optimal actions?</h1>"
     notes = map(Text, notes_of(comparison))
-    yield render([*(describe(result)[0] for result in results), echo(P), *notes])
+    yield render([*(next(iter(describe(result))) for result in results), echo(P), *notes])
     yield "</header>\n<h2>Pictures</h2>"
     yield from _pictures(comparison)
     yield "<h2>Evidence</h2>"
-    yield render(unabridged(describe(comparison)[1:]))
+    yield render(unabridged(list(describe(comparison))[1:]))
     yield "<h2>Certificate</h2>"
     yield from _certificate(comparison)
     yield "<h2>The kernels</h2>"

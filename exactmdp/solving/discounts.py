@@ -49,7 +49,7 @@ class Interval:
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep(Displayable):
+class Sweep(Displayable, view="sweeps", plot="discounts"):
     """Ascending breakpoints, and the intervals, one more, into which they cut (0, 1)."""
 
     kernel: Kernel

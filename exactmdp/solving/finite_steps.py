@@ -22,7 +22,7 @@ from exactmdp.solving.results import action_set, gains
 
 
 @dataclass(frozen=True)
-class Trajectory(Displayable):
+class Trajectory(Displayable, view="finite_steps"):
     """The probability of one path and, if there is a reward, what it earns."""
 
     steps: tuple[tuple[str, str, str], ...]
@@ -109,7 +109,7 @@ def _earnings(
 
 
 @dataclass(frozen=True)
-class ValueIteration(Displayable):
+class ValueIteration(Displayable, view="finite_steps"):
     """`values[k]` is V_k, and `greedy[k]` holds every action that attains V_(k+1) from V_k."""
 
     values: tuple[Mapping[str, Fraction], ...]

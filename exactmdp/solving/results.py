@@ -88,7 +88,7 @@ class Valued(Displayable):
 
 
 @dataclass(frozen=True)
-class OptimalValues(Valued):
+class OptimalValues(Valued, view="solving"):
     """Exact optimal values that are already known, and what follows from them by substitution."""
 
     vector: Scaled
@@ -98,7 +98,7 @@ class OptimalValues(Valued):
 
 
 @dataclass(frozen=True, repr=False)
-class Solution(Valued):
+class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     """Every optimal action, with exact optimal values or, if not `exact`, intervals for them."""
 
     exact: bool
@@ -161,7 +161,7 @@ class Solution(Valued):
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation(Valued):
+class Evaluation(Valued, view="solving"):
     """A policy's exact values and advantages and, given a start, where it spends its time."""
 
     policy: Policy

@@ -120,7 +120,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class StateProof(Displayable):
+class StateProof(Displayable, view="state_proof"):
     """Remove the `pruned` actions, in order, and the `rest` proves the pruned kernels equivalent.
 
     A `ValueMap` shows that they are state-action equivalent, exactly as in a state-action result.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from exactmdp.algebra.numbers import kind_of
+from exactmdp.display import presenter_modules
 from exactmdp.errors import InputError
 from exactmdp.formats.files import write_file
 
@@ -14,20 +15,6 @@ if TYPE_CHECKING:
     from exactmdp.render.plots.picture import Picture
 
 NEEDS_EXTRA = 'pictures need matplotlib, the `plot` extra. In a checkout: pip install ".[plot]"'
-
-# By class name, so that drawing one kind of result imports none of the others.
-_PAINTERS = {
-    "Kernel": "kernels",
-    "Comparison": "comparisons",
-    "Comparisons": "comparisons",
-    "Regions": "regions",
-    "Listing": "regions",
-    "Region": "regions",
-    "Identification": "classes",
-    "Distance": "classes",
-    "Solution": "values",
-    "Sweep": "discounts",
-}
 
 
 def can_plot() -> bool:
@@ -58,8 +45,7 @@ def plot(thing: object, path: str | os.PathLike[str] | None = None) -> "Picture"
     'Equivalent for transition rewards, \N{GREEK SMALL LETTER GAMMA} = 9/10'
     """
     check_plot_path(path)
-    kind = type(thing)
-    if kind.__name__ not in _PAINTERS or not kind.__module__.startswith("exactmdp."):
+    if not (painters := presenter_modules(type(thing), "plot")):
         raise InputError(
             f"there is no picture of {kind_of(thing)}. Give a Kernel, or a result of compare, "
             "regions, identify, distance, solve or sweep."
@@ -67,7 +53,7 @@ def plot(thing: object, path: str | os.PathLike[str] | None = None) -> "Picture"
     from exactmdp.render.plots.sheet import Sheet
 
     sheet = Sheet()
-    import_module(f"{__name__}.{_PAINTERS[kind.__name__]}").draw(sheet, thing)
+    import_module(painters[-1]).draw(sheet, thing)
     picture = sheet.finish()
     if path is not None:
         write_file(path, picture.encode(_format(path)))

@@ -1,1 +1,1 @@
-"""One view for each subpackage: `describe` gives an object's blocks, `document` its JSON data."""
+"""The cases of `render.presenters`. A class names its module here with `view="..."`."""

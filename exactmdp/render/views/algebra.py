@@ -7,16 +7,19 @@ from typing import Any
 from exactmdp.algebra.numbers import decimal_text, integer_text
 from exactmdp.algebra.roots import AlgebraicNumber
 from exactmdp.render.blocks import Block, Text, in_full, inline
+from exactmdp.render.presenters import describe, document
 
 _LONGEST_POLYNOMIAL = 70
 _NEAR_ONE = Fraction(1, 10**4)
 
 
-def describe(number: AlgebraicNumber) -> list[Block]:
+@describe.register
+def _describe(number: AlgebraicNumber) -> list[Block]:
     return [Text(algebraic_text(number))]
 
 
-def document(number: AlgebraicNumber) -> dict[str, Any]:
+@document.register
+def _document(number: AlgebraicNumber) -> dict[str, Any]:
     return {
         "polynomial": list(map(integer_text, number.polynomial)),
         "interval": number.interval,

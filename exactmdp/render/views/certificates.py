@@ -1,10 +1,12 @@
 """The outcome of checking a certificate."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
 from exactmdp.certificates.verification import Verification
 from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, visible
+from exactmdp.render.presenters import describe, document, own_form, sources
 
 _KEPT = 200  # characters of a line that is more than twice as long
 
@@ -37,18 +39,28 @@ def _cut(line: str) -> str:
     return f"{line[:_KEPT]} [{len(line) - _KEPT:,} more characters]"
 
 
-def describe(result: Verification) -> list[Block]:
+@describe.register
+def _describe(result: Verification) -> list[Block]:
     """Give the verdict, and then the claim."""
     return [headline(result), *map(Text, claim_summary(result))]
 
 
-def text(result: Verification) -> str:
+@own_form.register
+def _text(result: Verification, medium: str) -> str | None:
     """Keep the claim's own lines, as the checker prints them: wrapping could alter a label."""
+    if medium != "text":
+        return None
     lines = [visible(headline(result).text), *claim_summary(result), *map(visible, result.notes)]
     return "\n".join(lines)
 
 
-def document(result: Verification) -> dict[str, Any]:
+@document.register
+def _document(result: Verification) -> dict[str, Any]:
     """Return the outcome as JSON data."""
     keys = "valid", "claim", "reason", "notes"
     return {key: getattr(result, key) for key in keys}
+
+
+@sources.register
+def _sources(result: Verification) -> Iterable[object]:
+    return result.notes

@@ -1,33 +1,47 @@
 """Cones of rewards, and lists of regions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
 from exactmdp.cones import Cone, Listing, Region, Regions
 from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, counted, in_full, some, summary
+from exactmdp.render.presenters import describe, document, sources
 
 _SHOWN_REGIONS = 8
 _SHOWN_TERMS = 12
 _LONG = 10**9  # an inequality with a longer coefficient is shown rounded
 
 
-def describe(thing: Cone | Regions | Listing) -> Iterator[Block]:
-    if isinstance(thing, Cone):
-        yield from cone_blocks(thing, "Region" if isinstance(thing, Region) else "Cone")
-        return
+@describe.register
+def _cone(cone: Cone) -> Iterator[Block]:
+    return cone_blocks(cone, "Region" if isinstance(cone, Region) else "Cone")
+
+
+@describe.register
+def _listing(thing: Regions | Listing) -> Iterator[Block]:
     listing = thing.take(_SHOWN_REGIONS) if isinstance(thing, Regions) else thing
     yield headline(listing.query, len(listing.found), listing.reason)
     for number, region in enumerate(listing.found, 1):
         yield from region_blocks(listing.query, region, number)
 
 
-def document(thing: Cone | Regions | Listing) -> dict[str, Any]:
-    if isinstance(thing, Cone):
-        return _cone_document(thing)
+@document.register
+def _listing_document(thing: Regions | Listing) -> dict[str, Any]:
     listing = thing.take() if isinstance(thing, Regions) else thing
     return {"regions": list(map(_cone_document, listing.found)), **ending(listing.reason)}
+
+
+@sources.register
+def _region_sources(region: Region) -> Iterable[object]:
+    return region.kernel, region.policy
+
+
+@sources.register
+def _listing_sources(thing: Regions | Listing) -> Iterable[object]:
+    query = thing if isinstance(thing, Regions) else thing.query
+    return query.kernel, query.reward, query.policy
 
 
 def ending(reason: str | None) -> dict[str, Any]:
@@ -102,6 +116,7 @@ def _condition(row: Sequence[int], names: Sequence[str], sign: str) -> str:
     return f"{side(1)} {sign} {side(-1)}"
 
 
+@document.register
 def _cone_document(cone: Cone) -> dict[str, Any]:
     found: dict[str, Any] = {"policy": dict(cone.policy)} if isinstance(cone, Region) else {}
     return found | {

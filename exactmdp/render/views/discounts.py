@@ -1,14 +1,16 @@
 """The discounts at which two kernels are equivalent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from exactmdp.equivalence.discounts import EquivalentDiscounts
 from exactmdp.render.blocks import Block, Headline, Text, some
+from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views import algebra
 
 
-def describe(result: EquivalentDiscounts) -> Iterator[Block]:
+@describe.register
+def _describe(result: EquivalentDiscounts) -> Iterator[Block]:
     if result.always:
         yield Headline("state-action equivalent at every discount", "yes")
     elif not result.discounts:
@@ -21,5 +23,11 @@ def describe(result: EquivalentDiscounts) -> Iterator[Block]:
             yield Text(f"gamma = {algebra.algebraic_text(gamma)}.")
 
 
-def document(result: EquivalentDiscounts) -> dict[str, Any]:
-    return {"always": result.always, "discounts": list(map(algebra.document, result.discounts))}
+@document.register
+def _document(result: EquivalentDiscounts) -> dict[str, Any]:
+    return {"always": result.always, "discounts": list(map(document, result.discounts))}
+
+
+@sources.register
+def _sources(result: EquivalentDiscounts) -> Iterable[object]:
+    return result.P, result.Q

@@ -1,14 +1,13 @@
 """Verdicts, with their matrices, hidden rows and witnesses."""
 
-from collections.abc import Iterator
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, fraction
 from exactmdp.algebra.rows import dot
 from exactmdp.budget import Budget
 from exactmdp.equivalence import Comparison, Comparisons, Witness
+from exactmdp.formats.model_data import action_list
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import (
     MAX_COLUMNS,
@@ -21,6 +20,7 @@ from exactmdp.render.blocks import (
     label_set,
     summary,
 )
+from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import kernel_table, reward_block
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document
 
@@ -28,34 +28,26 @@ _TONES: dict[str, Tone] = {"equivalent": "yes", "different": "no", "undecided": 
 _FORMS = {"transition": "r(s,a,s')", "state-action": "r(s,a)", "state": "r(s)"}
 
 
-def _view(name: str) -> ModuleType:
-    return import_module(f"exactmdp.render.views.{name}")
+@document.register
+def _witness_document(witness: Witness) -> dict[str, Any]:
+    first, second = _sets(witness)
+    return {"reward": witness.reward, "state": witness.state, "first": first, "second": second}
 
 
-def describe(thing: object) -> Iterator[Block]:
-    if isinstance(thing, Witness):
-        yield from _witness(thing)
-    elif isinstance(thing, Comparison):
-        yield from _comparison(thing)
-    elif isinstance(thing, Comparisons):
-        yield from _hierarchy(thing)
-    else:
-        yield from _view(_other(thing)).describe(thing)
+@document.register
+def _document(thing: Comparison | Comparisons) -> dict[str, Any]:
+    results = thing.results if isinstance(thing, Comparisons) else (thing,)
+    return {"results": list(map(_result, results))}
 
 
-def document(thing: object) -> dict[str, Any]:
-    if isinstance(thing, Witness):
-        first, second = _sets(thing)
-        return {"reward": thing.reward, "state": thing.state, "first": first, "second": second}
-    if isinstance(thing, Comparison):
-        return {"results": [_result(thing)]}
-    if isinstance(thing, Comparisons):
-        return {"results": list(map(_result, thing.results))}
-    return dict(_view(_other(thing)).document(thing))
+@sources.register
+def _witness_sources(witness: Witness) -> Iterable[object]:
+    return [witness.reward]
 
 
-def _other(thing: object) -> str:
-    return "discounts" if type(thing).__module__.endswith(".discounts") else "state_proof"
+@sources.register
+def _sources(thing: Comparison | Comparisons) -> Iterable[object]:
+    return thing.results if isinstance(thing, Comparisons) else (thing.P, thing.Q)
 
 
 def _result(result: Comparison) -> dict[str, Any]:
@@ -74,6 +66,7 @@ def _result(result: Comparison) -> dict[str, Any]:
     return found
 
 
+@describe.register
 def _hierarchy(results: Comparisons) -> Iterator[Block]:
     verdicts = {result.verdict for result in results.results}
     worst = next(v for v in ("different", "undecided", "equivalent") if v in verdicts)
@@ -100,6 +93,7 @@ def _headline(result: Comparison) -> Headline:
     return Headline(f"{result.verdict}: {text}", _TONES[result.verdict])
 
 
+@describe.register
 def _comparison(result: Comparison) -> Iterator[Block]:
     yield _headline(result)
     if result.reason is not None:
@@ -131,11 +125,11 @@ def _hints(result: Comparison, witness: Witness) -> list[str]:
 
 
 def _sets(witness: Witness) -> tuple[list[str], list[str]]:
-    space = witness.reward.space
-    actions = space.actions[space.index[witness.state]]
-    return [a for a in actions if a in witness.first], [a for a in actions if a in witness.second]
+    space, state = witness.reward.space, witness.state
+    return action_list(space, state, witness.first), action_list(space, state, witness.second)
 
 
+@describe.register
 def _witness(witness: Witness) -> Iterator[Block]:
     first, second = map(label_set, _sets(witness))
     yield Text(

@@ -1,7 +1,7 @@
 """What optimal actions reveal: identification, classes, distances and groups."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from exactmdp.identifiability.results import Cause, Distance, Grouping, Identification
 from exactmdp.model import Kernel
@@ -17,39 +17,38 @@ from exactmdp.render.blocks import (
     some,
     summary,
 )
+from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import kernel_table
-
-if TYPE_CHECKING:
-    from exactmdp.identifiability.classes import EquivalenceClass
+from exactmdp.render.views.orbit import matrix_document
 
 
-def describe(thing: "Identification | Distance | Grouping | EquivalenceClass") -> Iterator[Block]:
-    if isinstance(thing, Identification):
-        yield from _identification(thing)
-    elif isinstance(thing, Distance):
-        yield from _distance(thing)
-    elif isinstance(thing, Grouping):
-        yield from _grouping(thing)
-    else:
-        yield Text(
-            f"The {thing.rewards} class of a kernel on {counted(len(thing.P.states), 'state')}: "
-            f"a polytope of dimension {thing.dimension:,}."
-        )
+@sources.register
+def _identification_sources(result: Identification) -> Iterable[object]:
+    return [result.P]
 
 
-def document(thing: "Identification | Distance | Grouping | EquivalenceClass") -> dict[str, Any]:
-    if isinstance(thing, Identification):
-        return _identification_document(thing)
-    if isinstance(thing, Distance):
-        from exactmdp.render.views.orbit import matrix_document
-
-        found = {"distance": thing.distance, "regret": thing.regret, "nearest": thing.nearest}
-        return found | matrix_document(thing.value_map, thing.P.states)
-    if isinstance(thing, Grouping):
-        return {"rewards": thing.rewards, "groups": thing.groups}
-    return {"rewards": thing.rewards, "dimension": thing.dimension}
+@sources.register
+def _distance_sources(result: Distance) -> Iterable[object]:
+    return result.P, result.Q
 
 
+@sources.register
+def _grouping_sources(result: Grouping) -> Iterable[object]:
+    return result.kernels.values()
+
+
+@document.register
+def _distance_document(result: Distance) -> dict[str, Any]:
+    found = {"distance": result.distance, "regret": result.regret, "nearest": result.nearest}
+    return found | matrix_document(result.value_map, result.P.states)
+
+
+@document.register
+def _grouping_document(result: Grouping) -> dict[str, Any]:
+    return {"rewards": result.rewards, "groups": result.groups}
+
+
+@document.register
 def _identification_document(result: Identification) -> dict[str, Any]:
     found: dict[str, Any] = {
         "rewards": result.rewards,
@@ -57,8 +56,6 @@ def _identification_document(result: Identification) -> dict[str, Any]:
         "alternative": result.alternative,
     }
     if result.cause is not None and result.value_map is not None:
-        from exactmdp.render.views.orbit import matrix_document
-
         found["cause"] = vars(result.cause)
         found |= matrix_document(result.value_map, result.P.states)
     if result.hidden is not None:
@@ -70,6 +67,7 @@ def _identification_document(result: Identification) -> dict[str, Any]:
     return found
 
 
+@describe.register
 def _identification(result: Identification) -> Iterator[Block]:
     same = f"the same optimal actions for every {result.rewards} reward"
     if result.identified:
@@ -171,6 +169,7 @@ def _bounds(result: Identification) -> Iterator[Block]:
         )
 
 
+@describe.register
 def _distance(result: Distance) -> Iterator[Block]:
     if not result.distance:
         yield Headline("distance 0: the kernels are state-action equivalent", "yes")
@@ -192,6 +191,7 @@ def _distance(result: Distance) -> Iterator[Block]:
     yield _changes(result.Q, result.nearest, "The nearest member of P's class", ("Q", "N"))
 
 
+@describe.register
 def _grouping(result: Grouping) -> Iterator[Block]:
     count = len(result.groups)
     classes = f"{count:,} {result.rewards} class" + "es" * (count != 1)

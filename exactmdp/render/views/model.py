@@ -1,6 +1,6 @@
 """Kernels, rewards and policies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -23,21 +23,39 @@ from exactmdp.render.blocks import (
     some,
     summary,
 )
+from exactmdp.render.presenters import describe, document, sources
 
 
-def describe(thing: Kernel | Reward | Policy) -> list[Block]:
-    if isinstance(thing, Reward):
-        return [reward_block(thing, "Reward")]
-    if isinstance(thing, Policy):
-        return [policy_table(thing, "Policy")]
-    blocks: list[Block] = [echo(thing), kernel_table(thing, "Transition probabilities")]
-    return blocks if thing.rewards is None else [*blocks, reward_block(thing.rewards, "Reward")]
+@describe.register
+def _kernel(kernel: Kernel) -> Iterator[Block]:
+    yield echo(kernel)
+    yield kernel_table(kernel, "Transition probabilities")
+    if kernel.rewards is not None:
+        yield reward_block(kernel.rewards, "Reward")
 
 
-def document(thing: Kernel | Reward | Policy) -> dict[str, Any]:
-    if isinstance(thing, Kernel):
-        return model_document(thing)
-    return reward_document(thing) if isinstance(thing, Reward) else dict(thing)
+@describe.register
+def _reward(reward: Reward) -> list[Block]:
+    return [reward_block(reward, "Reward")]
+
+
+@describe.register
+def _policy(policy: Policy) -> list[Block]:
+    return [policy_table(policy, "Policy")]
+
+
+document.register(model_document)
+document.register(reward_document)
+
+
+@document.register
+def _policy_document(policy: Policy) -> dict[str, Any]:
+    return dict(policy)
+
+
+@sources.register
+def _notes(thing: Kernel | Reward | Policy) -> Iterable[object]:
+    return thing.notes
 
 
 def echo(kernel: Kernel) -> Text:

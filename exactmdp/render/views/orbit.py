@@ -1,6 +1,6 @@
 """The matrix L between two kernels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +22,14 @@ from exactmdp.render.blocks import (
     inline,
     summary,
 )
+from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import policy_table
 
 _LISTED_UP_TO = 500  # states; beyond that, JSON holds only the entries that differ from I
 
 
-def describe(result: Recovery) -> Iterator[Block]:
+@describe.register
+def _describe(result: Recovery) -> Iterator[Block]:
     if result.equivalent:
         yield Headline("equivalent: L carries the first kernel to the second", "yes")
     else:
@@ -40,7 +42,8 @@ def describe(result: Recovery) -> Iterator[Block]:
         yield summary("Identity (11) fails at", ["state", "action"], result.failures, count)
 
 
-def document(result: Recovery) -> dict[str, Any]:
+@document.register
+def _document(result: Recovery) -> dict[str, Any]:
     return {
         "equivalent": result.equivalent,
         "L": _listed(result.value_map),
@@ -97,3 +100,8 @@ def _listed(held: ValueMap) -> list[list[str]]:
     return [
         ratio_texts(dense_numerators(row, len(held.offset)), row.denominator) for row in held.rows()
     ]
+
+
+@sources.register
+def _sources(result: Recovery) -> Iterable[object]:
+    return result.P, result.Q, result.policy

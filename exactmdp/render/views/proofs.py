@@ -1,11 +1,12 @@
 """Replays of the paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text
+from exactmdp.render.presenters import describe, document, own_form, sources
 from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_latex import latex
 from exactmdp.render.replay_markdown import markdown
@@ -20,14 +21,14 @@ from exactmdp.render.replay_text import (
     results,
 )
 from exactmdp.render.views.model import echo
-
-__all__ = ["describe", "document", "latex", "markdown"]
+from exactmdp.replay_results import Claim, Replay
 
 _WIDTH = 72
 _MARK_WIDTH = len("fixed size: FAILED")
 
 
-def describe(thing: Any) -> list[Block]:
+@describe.register
+def _describe(thing: Replay | Claim) -> list[Block]:
     replay = as_replay(thing)
     blocks: list[Block] = [answer(replay), *map(echo, replay.kernels[:1])]
     if not replay.detailed:
@@ -78,7 +79,8 @@ def _formula(text: str, width: int) -> list[str]:
     return f"  {text}".replace("; ", ";\n" + " " * (bracket + 3)).splitlines()
 
 
-def document(thing: Any) -> dict[str, Any]:
+@document.register
+def _document(thing: Replay | Claim) -> dict[str, Any]:
     replay = as_replay(thing)
     data = {
         "passed": replay.passed,
@@ -113,3 +115,15 @@ def _step(step: Any) -> dict[str, Any]:
             {"header": texts(t.header), "rows": list(map(texts, t.rows))} for t in step.tables
         ],
     }
+
+
+@sources.register
+def _sources(result: Replay) -> Iterable[object]:
+    return result.kernels
+
+
+@own_form.register
+def _typeset(thing: Replay | Claim, medium: str) -> str | None:
+    if medium == "markdown":
+        return markdown(thing)
+    return latex(thing) if medium == "latex" else None

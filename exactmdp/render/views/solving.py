@@ -1,15 +1,13 @@
-"""Solutions, evaluations, sweeps, trajectories and value iteration."""
+"""Solutions and evaluations."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import singledispatch
 from math import ceil, floor
 from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
-from exactmdp.model import Kernel
+from exactmdp.formats.model_data import action_list, action_lists
 from exactmdp.render.blocks import (
-    MAX_COLUMNS,
     Block,
     Cell,
     Headline,
@@ -20,35 +18,15 @@ from exactmdp.render.blocks import (
     some,
     summary,
 )
-from exactmdp.render.views import algebra
-from exactmdp.solving import Breakpoint, Evaluation, Solution, Sweep, Trajectory, ValueIteration
+from exactmdp.render.presenters import describe, document, sources
+from exactmdp.solving import Evaluation, Solution
+from exactmdp.solving.results import Valued
 
 _PLACES = 6
 _LONGEST_BOUND = 10**30
 
 
-@singledispatch
-def describe(result: object) -> list[Block]:
-    raise TypeError(f"{type(result).__name__} has no view")
-
-
-@singledispatch
-def document(result: object) -> dict[str, Any]:
-    raise TypeError(f"{type(result).__name__} has no view")
-
-
-describe.register(Breakpoint, algebra.describe)
-
-
-def _in_order(kernel: Kernel, state: str, actions: Collection[str]) -> list[str]:
-    return [a for a in kernel.space.actions[kernel.space.index[state]] if a in actions]
-
-
-def _sets(kernel: Kernel, sets: Mapping[str, Collection[str]]) -> dict[str, list[str]]:
-    return {state: _in_order(kernel, state, actions) for state, actions in sets.items()}
-
-
-def _action_table(result: Solution | Evaluation) -> Table:
+def _action_table(result: Valued) -> Table:
     rows: Iterator[list[Cell]] = (
         [s, a, result.action_values[s][a], result.advantages[s][a]]
         for s, a in result.kernel.space.pairs()
@@ -57,7 +35,13 @@ def _action_table(result: Solution | Evaluation) -> Table:
     return summary("", header, rows, len(result.kernel.rows))
 
 
-def _value_document(result: Solution | Evaluation) -> dict[str, Any]:
+@describe.register
+def _values(result: Valued) -> list[Block]:
+    return [_action_table(result)]
+
+
+@document.register
+def _value_document(result: Valued) -> dict[str, Any]:
     return {
         "values": result.values,
         "action_values": result.action_values,
@@ -138,7 +122,11 @@ def _evaluation(result: Evaluation) -> list[Block]:
 
     def line(s: str) -> list[Cell]:
         cells: list[Cell] = [s, result.values[s], *([occupancy[s]] if occupancy else [])]
-        return [*cells, ", ".join(_in_order(kernel, s, better.get(s, ())))] if better else cells
+        return (
+            [*cells, ", ".join(action_list(kernel.space, s, better.get(s, ())))]
+            if better
+            else cells
+        )
 
     header = ["state", word, *["occupancy"] * bool(occupancy), *["better actions"] * bool(better)]
     blocks: list[Block] = [headline]
@@ -154,7 +142,7 @@ def _evaluation_document(result: Evaluation) -> dict[str, Any]:
     return {
         "minimize": result.minimize,
         "is_optimal": result.is_optimal,
-        "improvements": _sets(result.kernel, result.improvements),
+        "improvements": action_lists(result.kernel.space, result.improvements),
         **_value_document(result),
         "start": result.start,
         "expected_return": result.expected_return,
@@ -163,76 +151,11 @@ def _evaluation_document(result: Evaluation) -> dict[str, Any]:
     }
 
 
-def _changes(result: Sweep) -> Iterator[list[Cell]]:
-    """Yield a line for each state whose optimal actions change at each breakpoint."""
-    for point, below, above in zip(result.breakpoints, result.intervals, result.intervals[1:]):
-        for s in result.kernel.states:
-            sets = below.optimal[s], point.optimal[s], above.optimal[s]
-            if len(set(sets)) > 1:
-                texts = [", ".join(_in_order(result.kernel, s, actions)) for actions in sets]
-                yield [algebra.short_text(point), s, *texts]
+@sources.register
+def _evaluation_sources(result: Evaluation) -> Iterable[object]:
+    return *result.notes, result.kernel, result.reward, result.policy
 
 
-@describe.register
-def _sweep(result: Sweep) -> list[Block]:
-    kernel, points = result.kernel, result.breakpoints
-    ends = [result.intervals[0].optimal, result.blackwell] if points else [result.blackwell]
-    rows: Iterator[list[Cell]] = (
-        [s, *(", ".join(_in_order(kernel, s, sets[s])) for sets in ends)] for s in kernel.states
-    )
-    actions = "least-cost actions" if result.minimize else "optimal actions"
-    if not points:
-        table = summary("", ["state", "optimal (and Blackwell optimal)"], rows, len(kernel.states))
-        return [Headline(f"The {actions} are the same at every discount.", "yes"), table]
-    changes = list(_changes(result))
-    irrational = [point for point in points if point.rational is None]
-    exactly = ([algebra.short_text(x), algebra.definition_text(x)] for x in irrational)
-    blocks: list[Block] = [
-        Headline(f"The {actions} change at {counted(len(points), 'discount')}.", "yes"),
-        summary("", ["state", "near 0", "near 1 (Blackwell optimal)"], rows, len(kernel.states)),
-        summary("", ["discount", "state", "below", "at", "above"], changes, len(changes)),
-    ]
-    if irrational:
-        blocks.append(summary("", ["discount", "exactly"], exactly, len(irrational)))
-    return blocks
-
-
-@document.register
-def _sweep_document(result: Sweep) -> dict[str, Any]:
-    kernel = result.kernel
-    return {
-        "minimize": result.minimize,
-        "breakpoints": [
-            algebra.document(point) | {"optimal": _sets(kernel, point.optimal)}
-            for point in result.breakpoints
-        ],
-        "intervals": [
-            {"sample": part.sample, "optimal": _sets(kernel, part.optimal)}
-            for part in result.intervals
-        ],
-        "blackwell": _sets(kernel, result.blackwell),
-    }
-
-
-@describe.register
-def _trajectory(result: Trajectory) -> list[Block]:
-    answer = f"Probability {inline(result.probability)}"
-    if result.discounted_return is not None:
-        answer += f", discounted return {inline(result.discounted_return)}"
-    header, rewards = ["step", "state", "action", "next"], result.rewards
-    rows: list[list[Cell]] = [[t, *step] for t, step in enumerate(result.steps)]
-    if rewards is not None:
-        rows += [[len(rows), "(the end)", "", ""]] * (len(rewards) - len(rows))
-        header, rows = [*header, "reward"], [[*row, r] for row, r in zip(rows, rewards)]
-    return [Headline(f"{answer}."), summary("", header, rows, len(rows))]
-
-
-@describe.register
-def _value_iteration(result: ValueIteration) -> list[Block]:
-    steps = range(len(result.values))[-(MAX_COLUMNS // 2) :]
-    states = result.values[0]
-    rows: Iterator[list[Cell]] = ([s, *(result.values[k][s] for k in steps)] for s in states)
-    return [
-        Headline(f"{counted(len(result.greedy), 'step')} of value iteration"),
-        summary("", ["state", *(f"V{k}" for k in steps)], rows, len(states)),
-    ]
+@sources.register
+def _sources(result: Solution) -> Iterable[object]:
+    return result.kernel, result.reward

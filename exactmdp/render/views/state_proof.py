@@ -7,10 +7,12 @@ from exactmdp.algebra.rows import Row, entries
 from exactmdp.equivalence.state.proof import Cut, Leaf, Part, Split, StateProof
 from exactmdp.model.space import Space
 from exactmdp.render.blocks import Block, Cell, Text, counted, inline, some, summary
+from exactmdp.render.presenters import describe, document
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document
 
 
-def describe(proof: StateProof) -> Iterator[Block]:
+@describe.register
+def _describe(proof: StateProof) -> Iterator[Block]:
     space = proof.space
     if proof.pruned:
         yield Text(
@@ -66,7 +68,8 @@ def _mixture(space: Space, weights: Row) -> str:
     return some([f"{action}: {inline(share)}" for action, share in _shares(space, weights).items()])
 
 
-def document(proof: StateProof) -> dict[str, Any]:
+@document.register
+def _document(proof: StateProof) -> dict[str, Any]:
     """Return the outline of a proof. A certificate holds its numbers."""
     space = proof.space
     pruned = [
