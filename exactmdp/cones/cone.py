@@ -7,13 +7,14 @@ from typing import Any, Literal
 from exactmdp.algebra.lp import Unbounded
 from exactmdp.algebra.matrices import is_list, table
 from exactmdp.algebra.numbers import kind_of, primitive, to_fraction
+from exactmdp.arguments import MatrixLike, RewardLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.cones.facets import analyse, short_point
-from exactmdp.cones.points import Vector, inner, negated, program, terms
+from exactmdp.cones.points import IntVector, inner, negated, program, terms
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward, as_kernel
-from exactmdp.model.names import labelled
+from exactmdp.model.per_state import labelled
 from exactmdp.model.reward import read_reward
 from exactmdp.model.space import Space
 
@@ -35,15 +36,15 @@ class Cone(Displayable, view="cones"):
     True
     """
 
-    equations: tuple[Vector, ...]
-    facets: tuple[Vector, ...]
+    equations: tuple[IntVector, ...]
+    facets: tuple[IntVector, ...]
     interior: Reward
     strict: bool
 
     @staticmethod
     def from_inequalities(
         P: Kernel,
-        rows: Any,
+        rows: MatrixLike,
         rewards: Literal["state", "state-action"] = "state",
         *,
         timeout: float | None = DEFAULT_TIMEOUT,
@@ -73,7 +74,7 @@ class Cone(Displayable, view="cones"):
         return len(self.interior.data) - len(self.equations)
 
     @property
-    def inequalities(self) -> tuple[Vector, ...]:
+    def inequalities(self) -> tuple[IntVector, ...]:
         """The facets, and then each equation as two opposite inequalities."""
         return (*self.facets, *(row for e in self.equations for row in (e, negated(e))))
 
@@ -82,7 +83,7 @@ class Cone(Displayable, view="cones"):
         """The cone with its boundary."""
         return Cone(self.equations, self.facets, self.interior, False) if self.strict else self
 
-    def __contains__(self, reward: Any) -> bool:
+    def __contains__(self, reward: Reward | RewardLike) -> bool:
         """Test a reward, written as in a model file or listed in the order of `coordinates`."""
         if is_list(reward) and self.interior.kind == "state":
             reward = labelled(self.space.states, reward, "states")
@@ -90,7 +91,7 @@ class Cone(Displayable, view="cones"):
         least = int(self.strict)
         return all(inner(row, r) >= least for row in self.inequalities)
 
-    def _read(self, written: Any) -> Vector:
+    def _read(self, written: Any) -> IntVector:
         reward = read_reward(self.space, written)
         if reward.kind == self.interior.kind:
             return tuple(primitive(reward.data))
@@ -98,7 +99,7 @@ class Cone(Displayable, view="cones"):
             return tuple(primitive([reward.data[s] for s in self.space.owners]))
         raise InputError(f"the cone holds {self.interior.kind} rewards, not {reward.kind} rewards.")
 
-    def _rows_of(self, other: "Cone") -> Sequence[Vector]:
+    def _rows_of(self, other: "Cone") -> Sequence[IntVector]:
         """Return another cone's inequalities in this one's order."""
         position = {label: j for j, label in enumerate(other.coordinates)}
         if position.keys() != set(self.coordinates):
@@ -142,7 +143,7 @@ class Cone(Displayable, view="cones"):
         )
 
 
-def _listed(row: Any, size: int) -> Vector:
+def _listed(row: Any, size: int) -> IntVector:
     if len(row) != size:
         raise InputError(f"expected a list of {size} numbers, found {len(row)}.")
     return tuple(primitive(list(map(to_fraction, row))))

@@ -9,7 +9,7 @@ from flint import fmpq, fmpz_mat
 from exactmdp.algebra.lp import Unbounded
 from exactmdp.budget import Budget
 from exactmdp.cones.points import (
-    Vector,
+    IntVector,
     direction,
     echelon,
     inner,
@@ -24,18 +24,18 @@ from exactmdp.cones.points import (
 class Shape(NamedTuple):
     """A cone, with a point in its relative interior. `facets` keeps each row's first position."""
 
-    equations: list[Vector]
-    facets: dict[int, Vector]
-    point: Vector
+    equations: list[IntVector]
+    facets: dict[int, IntVector]
+    point: IntVector
 
 
 def analyse(
-    size: int, rows: Sequence[Vector], budget: Budget, inside: Vector | None = None
+    size: int, rows: Sequence[IntVector], budget: Budget, inside: IntVector | None = None
 ) -> Shape:
     """Describe {x : row . x >= 0}. Give `inside` if every non-zero row is positive there."""
     point, vanishing = relative_interior(size, rows, budget) if inside is None else (inside, {})
     shape = reduced(Shape([rows[i] for i in vanishing], dict(enumerate(rows)), point))
-    first: dict[Vector, int] = {}
+    first: dict[IntVector, int] = {}
     for i, row in shape.facets.items():
         if any(row):
             first.setdefault(row, i)
@@ -57,7 +57,7 @@ def reduced(shape: Shape) -> Shape:
     return Shape(equations, facets, shape.point)
 
 
-def short_point(shape: Shape) -> Vector:
+def short_point(shape: Shape) -> IntVector:
     """Return small integers in the relative interior of a reduced shape."""
     basis, pivots = echelon(shape.equations)
     free = tuple([0 if j in pivots else x for j, x in enumerate(shape.point)])
@@ -68,7 +68,7 @@ def short_point(shape: Shape) -> Vector:
     return direction(point)
 
 
-def _facets(rows: Sequence[Vector], point: Vector, budget: Budget) -> set[int]:
+def _facets(rows: Sequence[IntVector], point: IntVector, budget: Budget) -> set[int]:
     """Return the rows that the others do not imply. No two are parallel; all are positive at point.
 
     A row is implied exactly when some linear relation has it alone on one side.
@@ -86,12 +86,14 @@ def _facets(rows: Sequence[Vector], point: Vector, budget: Budget) -> set[int]:
     return _clarkson(rows, matrix, point, budget)
 
 
-def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: Budget) -> set[int]:
+def _clarkson(
+    rows: Sequence[IntVector], matrix: fmpz_mat, point: IntVector, budget: Budget
+) -> set[int]:
     """Test each row against the facets found so far. A failure is a ray that finds another."""
     size = len(point)
     values = [inner(row, point) for row in rows]
 
-    def first_hit(ray: Vector) -> int:
+    def first_hit(ray: IntVector) -> int:
         return _first_hit(rows, values, (matrix * fmpz_mat(size, 1, list(ray))).entries())
 
     found = _alone_in_sign(rows)
@@ -112,7 +114,7 @@ def _clarkson(rows: Sequence[Vector], matrix: fmpz_mat, point: Vector, budget: B
     return found
 
 
-def _alone_in_sign(rows: Sequence[Vector]) -> set[int]:
+def _alone_in_sign(rows: Sequence[IntVector]) -> set[int]:
     """Return the rows that alone are positive, or negative, in a column. No others imply them."""
     signed = defaultdict(list)
     for i, row in enumerate(rows):
@@ -121,7 +123,7 @@ def _alone_in_sign(rows: Sequence[Vector]) -> set[int]:
     return {holders[0] for holders in signed.values() if len(holders) == 1}
 
 
-def _first_hit(rows: Sequence[Vector], values: Sequence[int], rates: Sequence[Any]) -> int:
+def _first_hit(rows: Sequence[IntVector], values: Sequence[int], rates: Sequence[Any]) -> int:
     """Return the facet through which a ray from inside leaves the cone."""
     hits = [(i, -rate) for i, rate in enumerate(rates) if rate < 0]
     value, speed = 1, 0

@@ -8,12 +8,12 @@ from math import gcd
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import Row, dense_numerators, difference
-from exactmdp.cones.points import Vector, echelon
+from exactmdp.cones.points import IntVector, echelon
 
 POINT_SIZE = 1 << 24  # long enough that a random or rounded point seldom lands on a wall
 
 
-def on(row: Row, columns: Sequence[int]) -> Vector:
+def on(row: Row, columns: Sequence[int]) -> IntVector:
     """Return a sparse row's numerators in the given columns."""
     entries = dict(zip(row.columns, row.numerators))
     return tuple([entries.get(column, 0) for column in columns])
@@ -39,21 +39,21 @@ class Frame:
         self._rows = rows
         gaps = {difference(rows[i], rows[at[0]]) for at in choices for i in at[1:]}
         self._basis, self.columns = span(gaps)
-        self._known: dict[int, Vector] = {}
+        self._known: dict[int, IntVector] = {}
 
-    def gap(self, i: int, j: int) -> tuple[Vector, Fraction]:
+    def gap(self, i: int, j: int) -> tuple[IntVector, Fraction]:
         """Return the primitive direction of row i minus row j, and what multiple of it that is."""
         first, second = self._rows[i].denominator, self._rows[j].denominator
         normal = [x * second - y * first for x, y in zip(self._on(i), self._on(j))]
         divisor = gcd(*normal) or 1
         return tuple([x // divisor for x in normal]), fraction(first * second, divisor)
 
-    def _on(self, i: int) -> Vector:
+    def _on(self, i: int) -> IntVector:
         if i not in self._known:
             self._known[i] = on(self._rows[i], self.columns)
         return self._known[i]
 
-    def point_near(self, values: Mapping[int, int], rng: random.Random) -> Vector:
+    def point_near(self, values: Mapping[int, int], rng: random.Random) -> IntVector:
         """Return a random point that keeps, all but surely, the strict orders of sparse values."""
         exact = (
             sum(x * values.get(c, 0) for c, x in zip(row.columns, row.numerators))
@@ -61,6 +61,6 @@ class Frame:
         )
         return tuple([x * POINT_SIZE**2 + rng.randint(-POINT_SIZE, POINT_SIZE) for x in exact])
 
-    def values(self, point: Vector, size: int) -> list[int]:
+    def values(self, point: IntVector, size: int) -> list[int]:
         """Return the V of a point, for all `size` states."""
         return dense_numerators(Row(tuple(self.columns), point, 1), size)

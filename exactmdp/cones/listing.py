@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, overload
 
+from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, region_at, require_small
-from exactmdp.cones.search import Cell, Fan
+from exactmdp.cones.search import Fan, FanCell
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, OutOfBudget, listed
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
@@ -143,11 +144,11 @@ class Regions(Displayable, view="cones", plot="regions"):
 
 def regions(
     P: Kernel,
-    policy: Any = None,
-    reward: Any = None,
+    policy: Policy | PolicyLike | None = None,
+    reward: Reward | RewardLike | None = None,
     *,
-    discount: Any = None,
-    terminal_reward: str | None = None,
+    discount: NumberLike | None = None,
+    terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Regions:
@@ -165,7 +166,7 @@ def regions(
     [{'0': 'b', '1': 'b'}]
     """
     P = as_kernel(P, discount)
-    P = P.with_discount(P.gamma)
+    P.require_discount()
     Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
     require_small(P)
     pi = None if policy is None else as_policy(P.space, policy)
@@ -200,7 +201,7 @@ def _full_dimensional(
             choices[s] = sorted(first.values())
     fan = Fan(kernel.rows, choices)
     cells = fan.walk(fan.frame.point_near({}, random.Random(0)), budget, allowed)
-    for count, cell in enumerate(node for node in cells if isinstance(node, Cell)):
+    for count, cell in enumerate(node for node in cells if isinstance(node, FanCell)):
         budget.check(f"{count:,} regions so far")
         chosen = list(space.starts[:-1])
         for s, i in zip(choices, cell.chosen):

@@ -10,7 +10,9 @@ from flint import fmpz_mat
 from exactmdp.algebra.lp import Constraint, Infeasible, Program
 from exactmdp.budget import Budget
 
-Vector = tuple[int, ...]
+IntVector = tuple[int, ...]
+"""A direction, a normal or a point: integers with no denominator."""
+Vector = IntVector
 
 
 def inner(u: Sequence[int], v: Sequence[int]) -> int:
@@ -18,23 +20,23 @@ def inner(u: Sequence[int], v: Sequence[int]) -> int:
     return sum(map(mul, u, v))
 
 
-def negated(vector: Sequence[int]) -> Vector:
+def negated(vector: Sequence[int]) -> IntVector:
     """Return the opposite vector."""
     return tuple([-x for x in vector])
 
 
-def direction(vector: Sequence[int]) -> Vector:
+def direction(vector: Sequence[int]) -> IntVector:
     """Return the positive multiple of an integer vector whose entries share no factor."""
     divisor = gcd(*vector)
     return tuple([x // divisor for x in vector]) if divisor > 1 else tuple(vector)
 
 
-def vectors(matrix: fmpz_mat) -> list[Vector]:
+def vectors(matrix: fmpz_mat) -> list[IntVector]:
     """Return the rows of a flint matrix."""
     return [tuple(map(int, line)) for line in matrix.tolist()]
 
 
-def echelon(rows: Sequence[Sequence[int]]) -> tuple[list[Vector], list[int]]:
+def echelon(rows: Sequence[Sequence[int]]) -> tuple[list[IntVector], list[int]]:
     """Return the reduced echelon basis of the rows' span, and its pivot columns.
 
     The basis is scaled so that every pivot is the same positive integer. A combination of the
@@ -47,19 +49,19 @@ def echelon(rows: Sequence[Sequence[int]]) -> tuple[list[Vector], list[int]]:
     return basis, [next(j for j, x in enumerate(row) if x) for row in basis]
 
 
-def terms(row: Vector) -> dict[int, int]:
+def terms(row: IntVector) -> dict[int, int]:
     """Return the non-zero entries by position."""
     return dict(compress(enumerate(row), row))
 
 
-def program(size: int, rows: Sequence[Vector], bounds: Sequence[int]) -> Program:
+def program(size: int, rows: Sequence[IntVector], bounds: Sequence[int]) -> Program:
     """Return the linear program whose constraints are row . x >= bound."""
     return Program(size, [Constraint(terms(r), b) for r, b in zip(rows, bounds)])
 
 
 def find_point(
-    size: int, strict: Sequence[Vector], weak: Sequence[Vector], budget: Budget
-) -> Vector | Infeasible:
+    size: int, strict: Sequence[IntVector], weak: Sequence[IntVector], budget: Budget
+) -> IntVector | Infeasible:
     """Return a point on which the `strict` rows are positive and the `weak` ones not negative.
 
     If there is none, return weights on `strict` and then `weak` that combine them into zero. None
@@ -71,8 +73,8 @@ def find_point(
 
 
 def relative_interior(
-    size: int, rows: Sequence[Vector], budget: Budget
-) -> tuple[Vector, dict[int, int]]:
+    size: int, rows: Sequence[IntVector], budget: Budget
+) -> tuple[IntVector, dict[int, int]]:
     """Return a point in the cone's relative interior, and the rows that vanish on the whole cone.
 
     Those rows come with positive weights that combine them into zero, and every other row is
@@ -91,7 +93,7 @@ def relative_interior(
         weights = _with_span(rows, weights)
 
 
-def _with_span(rows: Sequence[Vector], weights: dict[int, int]) -> dict[int, int]:
+def _with_span(rows: Sequence[IntVector], weights: dict[int, int]) -> dict[int, int]:
     """Extend positive weights that combine some rows into zero to every row in their span."""
     if len(weights) == len(rows):
         return weights
@@ -108,7 +110,7 @@ def _with_span(rows: Sequence[Vector], weights: dict[int, int]) -> dict[int, int
     return extended | {order[k]: basis[0][pivots[0]] for k in spanned}
 
 
-def step_inside(point: Vector, rows: Sequence[Vector]) -> Vector | None:
+def step_inside(point: IntVector, rows: Sequence[IntVector]) -> IntVector | None:
     """Try to reach a point at which every row is positive, by one step against the others."""
     values = [inner(row, point) for row in rows]
     wrong = [row for row, value in zip(rows, values) if value <= 0]
@@ -131,7 +133,7 @@ def step_inside(point: Vector, rows: Sequence[Vector]) -> Vector | None:
     return tuple([bottom * x + top * d for x, d in zip(point, step)])
 
 
-def shortened(point: Vector, rows: Sequence[Vector], least: int = 1) -> Vector:
+def shortened(point: IntVector, rows: Sequence[IntVector], least: int = 1) -> IntVector:
     """Round a point at which every row is positive to small integers that keep them so."""
     largest = max(map(abs, point), default=0)
     size = least

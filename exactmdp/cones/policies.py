@@ -5,17 +5,18 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from operator import mul
-from typing import Any, cast
+from typing import cast
 
 from flint import fmpq_mat, fmpz_mat
 
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.algebra.products import bellman_matrix
 from exactmdp.algebra.rows import Row, dense_numerators, difference, dot
+from exactmdp.arguments import NumberLike, PolicyLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.cone import Cone
 from exactmdp.cones.facets import Shape, analyse, reduced, short_point
-from exactmdp.cones.points import Vector, direction, vectors
+from exactmdp.cones.points import IntVector, direction, vectors
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
@@ -34,7 +35,7 @@ class Region(Cone, plot="regions"):
     kernel: Kernel
     policy: Policy
     walls: tuple[tuple[str, str], ...]
-    _values: Vector | None
+    _values: IntVector | None
     """Optimal values inside a region of state rewards, up to a factor and a constant."""
 
     @property
@@ -55,9 +56,9 @@ class Region(Cone, plot="regions"):
 
 def state_region(
     P: Kernel,
-    policy: Any,
+    policy: Policy | PolicyLike,
     *,
-    discount: Any = None,
+    discount: NumberLike | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Region:
@@ -83,7 +84,7 @@ def require_small(kernel: Kernel) -> None:
 
 
 def region_at(
-    kernel: Kernel, chosen: Sequence[int], budget: Budget, values: Vector | None = None
+    kernel: Kernel, chosen: Sequence[int], budget: Budget, values: IntVector | None = None
 ) -> Region:
     """Return R_P(pi) for the chosen rows. Give `values` if they make every choice strictly best.
 
@@ -104,9 +105,9 @@ def region_at(
 
 def state_action_region(
     P: Kernel,
-    policy: Any,
+    policy: Policy | PolicyLike,
     *,
-    discount: Any = None,
+    discount: NumberLike | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Region:
@@ -147,7 +148,7 @@ def _region(
     shape: Shape,
     others: Sequence[int],
     interior: Reward,
-    values: Vector | None = None,
+    values: IntVector | None = None,
 ) -> Region:
     pairs = list(kernel.space.pairs())
     return Region(
@@ -162,7 +163,7 @@ def _region(
     )
 
 
-def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[tuple[Vector, int]]]:
+def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[tuple[IntVector, int]]]:
     """Return the rows off the policy, and for each P_s,pi(s) - P_sa over its denominator."""
     rows, owners = kernel.rows, kernel.space.owners
     others = [i for i, s in enumerate(owners) if i != chosen[s]]
@@ -172,7 +173,7 @@ def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[tuple[
 
 def discounted(
     policy: Sequence[Row], gamma: Fraction, rows: Sequence[Sequence[int]], budget: Budget
-) -> Iterator[tuple[Vector, int]]:
+) -> Iterator[tuple[IntVector, int]]:
     """Yield each row times (I - gamma P^pi)^-1, as numerators and a positive denominator."""
     n = len(policy)
     system = bellman_matrix(policy, range(n), gamma, n).transpose()
@@ -185,7 +186,7 @@ def discounted(
             yield tuple(map(mul, row, factors)), int(scale)
 
 
-def _reward_with_values(kernel: Kernel, chosen: Sequence[int], values: Vector) -> Vector:
+def _reward_with_values(kernel: Kernel, chosen: Sequence[int], values: IntVector) -> IntVector:
     """Return a positive multiple of (I - gamma P^pi) V, shifted so that its least entry is 0."""
     top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
     policy = [kernel.rows[i] for i in chosen]

@@ -14,7 +14,7 @@ from exactmdp.algebra.numbers import primitive
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.budget import Budget
 from exactmdp.cones.frames import POINT_SIZE, Frame
-from exactmdp.cones.points import Vector, find_point, inner, negated, shortened, step_inside
+from exactmdp.cones.points import IntVector, find_point, inner, negated, shortened, step_inside
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +37,14 @@ class Cut:
 
 
 @dataclass(frozen=True, slots=True)
-class Cell:
+class FanCell:
     """One row for each state of the search, and a `point` of the fan that makes each the best."""
 
     chosen: tuple[int, ...]
-    point: Vector
+    point: IntVector
 
 
-_Walls = dict[Vector, tuple[int, Fraction]]
+_Walls = dict[IntVector, tuple[int, Fraction]]
 """Primitive normals, each with the row that loses there and the normal's multiple of the gap."""
 
 
@@ -64,13 +64,13 @@ class Fan:
         return self._known[i]
 
     def walk(
-        self, start: Vector, budget: Budget, allowed: Container[int] | None = None
-    ) -> Iterator[Branch | Cut | Cell]:
+        self, start: IntVector, budget: Budget, allowed: Container[int] | None = None
+    ) -> Iterator[Branch | Cut | FanCell]:
         """Yield the search tree in preorder, beginning with the cell around `start`.
 
         With `allowed`, only its rows are chosen, though all still compete.
         """
-        pending: list[tuple[tuple[int, ...], _Walls, Vector]] = [((), {}, start)]
+        pending: list[tuple[tuple[int, ...], _Walls, IntVector]] = [((), {}, start)]
         while pending:
             budget.check()
             chosen, walls, point = pending.pop()
@@ -85,7 +85,7 @@ class Fan:
                         continue
                     point = found
             if depth == len(self._levels):
-                yield Cell(chosen, point)
+                yield FanCell(chosen, point)
                 continue
             state, rows = self._levels[depth]
             options = [i for i in rows if allowed is None or i in allowed]
@@ -94,11 +94,11 @@ class Fan:
             pending += [((*chosen, i), walls, point) for i in reversed(options)]
 
 
-def _inside(point: Vector, walls: _Walls) -> bool:
+def _inside(point: IntVector, walls: _Walls) -> bool:
     return all(inner(normal, point) > 0 for normal in walls)
 
 
-def _move(point: Vector, walls: _Walls, added: _Walls, budget: Budget) -> Vector | Cut:
+def _move(point: IntVector, walls: _Walls, added: _Walls, budget: Budget) -> IntVector | Cut:
     """Return a point within the walls, or the proof that there is none."""
     for normal in added:
         if (opposite := negated(normal)) in walls:

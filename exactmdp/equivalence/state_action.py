@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
 from functools import cache
 from math import inf
@@ -31,6 +32,14 @@ class Difference:
 
     base: Sequence[int]
     row: int
+
+
+class _Shorter(Enum):
+    """Which of the two matrices has short entries."""
+
+    L = auto()
+    INVERSE = auto()
+    NEITHER = auto()
 
 
 def compare_state_action(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
@@ -72,13 +81,13 @@ def _search(P: Kernel, Q: Kernel, base: list[int], budget: Budget) -> ValueMap |
     w = Random(0).choices(range(1, 1000), k=n)
     scope = None
     outcome = _probe(P, Q, base, w, None, _SHORT_BITS if n > WHOLE_UP_TO else None, budget)
-    if outcome is None:
+    if outcome is _Shorter.NEITHER:
         # Both matrices are long, so compute no more of one than the verdict needs.
         scope = _narrowed(P, Q, base)
         outcome = _probe(P, Q, base, w, scope, None, budget)
     if isinstance(outcome, Difference):
         return outcome
-    found = _solved(P, Q, base, bool(outcome), scope, budget)
+    found = _solved(P, Q, base, outcome is _Shorter.INVERSE, scope, budget)
     row = _first_miss(P, Q, found, base, budget)
     return found if row is None else Difference(base, row)
 
@@ -119,51 +128,48 @@ def _probe(
     scope: frozenset[int] | None,
     most_bits: int | None,
     budget: Budget,
-) -> Difference | bool | None:
+) -> Difference | _Shorter:
     """Evaluate the reward (P - Q) w under both kernels, ever more closely.
 
     If they are equivalent, all its advantages vanish, and its values are (L^-1 - I) w / gamma
-    under P and (I - L) w / gamma under Q. Return a difference, or whether L^-1 is the shorter, or
-    None if both need more than `most_bits`.
+    under P and (I - L) w / gamma under Q. Return a difference, or the shorter matrix: neither, if
+    both need more than `most_bits`.
     """
 
     @cache
     def reward(i: int) -> int | Fraction:
         p, q = P.rows[i], Q.rows[i]
-        return (
-            0
-            if p == q
-            else Fraction(
-                dot(p, w) * q.denominator - dot(q, w) * p.denominator, p.denominator * q.denominator
-            )
-        )
+        if p == q:
+            return 0
+        gap = dot(p, w) * q.denominator - dot(q, w) * p.denominator
+        return Fraction(gap, p.denominator * q.denominator)
 
     choices = {*choice_rows(P, base), *choice_rows(Q, base)}
     rows = sorted(choices, key=lambda i: (P.rows[i] == Q.rows[i], i))
     gaps = {
-        False: AdvantageEstimates(Q, base, budget, scope),
-        True: AdvantageEstimates(P, base, budget, scope),
+        _Shorter.L: AdvantageEstimates(Q, base, budget, scope),
+        _Shorter.INVERSE: AdvantageEstimates(P, base, budget, scope),
     }
-    sides = {inverse: side.values(reward) for inverse, side in gaps.items()}
+    sides = {matrix: side.values(reward) for matrix, side in gaps.items()}
     while sides:
-        lengths: dict[bool, int] = {}
-        for inverse, estimates in list(sides.items()):
+        lengths: dict[_Shorter, int] = {}
+        for matrix, estimates in list(sides.items()):
             value = next(estimates)
             bits = value.denominator.bit_length()
             # A very short matrix is cheaper to compute and check than all these advantages are.
             short = value.error == 0 and bits <= _VERY_SHORT_BITS
-            row = gaps[inverse].clear_gap(reward, value, rows[:_SAMPLE] if short else rows)
+            row = gaps[matrix].clear_gap(reward, value, rows[:_SAMPLE] if short else rows)
             if row is not None:
                 return Difference(base, row)
             if short:
-                return inverse
+                return matrix
             if most_bits is not None and bits > (4 if value.error else 1) * most_bits:
-                del sides[inverse]
+                del sides[matrix]
             elif value.error == 0:
-                lengths[inverse] = bits
+                lengths[matrix] = bits
         if lengths:
             return min(lengths, key=lengths.__getitem__)
-    return None
+    return _Shorter.NEITHER
 
 
 def _first_miss(
@@ -176,5 +182,7 @@ def _first_miss(
         if found.scope is None or P.space.owners[i] in found.scope:
             return i
         errors[i] = error()
-    owners = enumerate(P.space.owners) if errors else ()
+    if not errors:
+        return None
+    owners = enumerate(P.space.owners)
     return next((i for i, s in owners if errors.get(i) != errors.get(base[s])), None)

@@ -23,8 +23,9 @@ def compare_transition(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
     space = P.space
     changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
     if at_choices := [i for i in changed if len(space.actions[space.owners[i]]) > 1]:
-        bets = ((_bet(P.rows[i], Q.rows[i]), i) for i in at_choices[:50])
-        paid, row = min(bets, key=lambda bet: sum(map(abs, bet[0].numerators)))
+        bets = {i: _bet(P.rows[i], Q.rows[i]) for i in at_choices[:50]}
+        row = min(bets, key=lambda i: sum(map(abs, bets[i].numerators)))
+        paid = bets[row]
     else:
         found = _hidden(P, [space.owners[i] for i in changed], budget)
         if isinstance(found, Visits):
@@ -42,9 +43,8 @@ def _hidden(P: Kernel, states: Sequence[int], budget: Budget) -> Visits | int:
     scope = None
     if len(base) > WHOLE_UP_TO:
         scope = choice_scope([P], base)
-        if (
-            state := _seen_quickly(P, [u for u in states if u in scope], scope, budget)
-        ) is not None:
+        inside = [u for u in states if u in scope]
+        if inside and (state := _seen_quickly(P, inside, scope, budget)) is not None:
             return state
     vectors = visits(P, states, scope, budget)
     return min(vectors.seen(P), default=vectors)
@@ -62,9 +62,10 @@ def _seen_quickly(
     def reward(i: int) -> int:
         return weights.get(owners[i], 0)
 
-    for value in gaps.values(reward) if states else ():
-        row = gaps.clear_gap(reward, value, rows)
-        for estimate in () if row is None else gaps.row(row):
+    for value in gaps.values(reward):
+        if (row := gaps.clear_gap(reward, value, rows)) is None:
+            continue
+        for estimate in gaps.row(row):
             size, u = max((abs(estimate.numerators[u]), u) for u in states)
             if size > estimate.error * estimate.denominator:
                 return u

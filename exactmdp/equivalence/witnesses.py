@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain
 
 from exactmdp.algebra.numbers import Number, primitive
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Witness
 from exactmdp.errors import OutOfBudget
@@ -61,7 +62,7 @@ def check_witness(
 
 def _worked(kernel: Kernel, reward: Reward, optimizer: Optimizer) -> OptimalValues:
     numerators, denominator = optimizer.values()
-    return OptimalValues(kernel, reward, False, (tuple(numerators), denominator))
+    return OptimalValues(kernel, reward, False, ScaledVector(tuple(numerators), denominator))
 
 
 def small_witness(

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
-from typing import Any
 
 from flint import fmpz_poly
 
 from exactmdp.algebra.numbers import over_common_denominator, to_flint
 from exactmdp.algebra.roots import AlgebraicNumber, apart, separated, sign_changes, unit_roots
 from exactmdp.algebra.simplest import simplest_between
+from exactmdp.arguments import NumberLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.frozen import FrozenMap
@@ -63,10 +63,12 @@ class Sweep(Displayable, view="sweeps", plot="discounts"):
         """The actions that are optimal at every discount close enough to 1."""
         return self.intervals[-1].optimal
 
-    def at(self, discount: Any) -> OptimalSets:
+    def at(self, discount: AlgebraicNumber | NumberLike) -> OptimalSets:
         """Return every optimal action at one discount."""
-        exact = isinstance(discount, AlgebraicNumber) and 0 < discount < 1
-        gamma = discount if exact else AlgebraicNumber.of(NumberReader().discount(discount))
+        if isinstance(discount, AlgebraicNumber) and 0 < discount < 1:
+            gamma = discount
+        else:
+            gamma = AlgebraicNumber.of(NumberReader().discount(discount))
         k = bisect_left(self.breakpoints, gamma)
         on_one = k < len(self.breakpoints) and self.breakpoints[k] == gamma
         return (self.breakpoints if on_one else self.intervals)[k].optimal
@@ -75,7 +77,7 @@ class Sweep(Displayable, view="sweeps", plot="discounts"):
         return f"<Sweep: {len(self.kernel.states)} states, {len(self.breakpoints)} breakpoints>"
 
 
-def for_any_discount(kernel: Kernel, reward: Any = None) -> Kernel:
+def for_any_discount(kernel: Kernel, reward: Reward | RewardLike | None = None) -> Kernel:
     """Return the model with some discount: a reward that pays once is read under one."""
     settled = getattr(reward, "discount", None)
     return kernel.with_discount(settled or kernel.discount or Fraction(1, 2))
@@ -83,10 +85,10 @@ def for_any_discount(kernel: Kernel, reward: Any = None) -> Kernel:
 
 def sweep(
     model: Kernel,
-    reward: Any = None,
+    reward: Reward | RewardLike | None = None,
     *,
     minimize: bool = False,
-    terminal_reward: str | None = None,
+    terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Sweep:

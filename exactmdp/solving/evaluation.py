@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.linear import Resolvent, Vector
+from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.rows import Row, entries
+from exactmdp.algebra.rows import Row, ScaledVector, entries, unit_row
+from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, StartLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, as_kernel, as_policy
-from exactmdp.model.names import labelled
+from exactmdp.model.per_state import labelled
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
 from exactmdp.solving.optimizer.problem import Problem
@@ -29,13 +30,13 @@ def read_start(kernel: Kernel, start: Any, reading: NumberReader | None = None) 
             raise error.within("start") from None
     if isinstance(start, Mapping):
         written = [("start", start, kernel.space.index)]
-        return read_distributions(written, "state", reading or NumberReader(floats=kernel.floats))[
-            0
-        ]
+        reader = reading or NumberReader(floats=kernel.floats)
+        (row,) = read_distributions(written, "state", reader)
+        return row
     if start == "uniform" and start not in kernel.space.index:
         return Row(tuple(range(size)), (1,) * size, size)
     try:
-        return Row((kernel.space.find_state(start),), (1,), 1)
+        return unit_row(kernel.space.find_state(start))
     except InputError as error:
         raise error.within("start") from None
 
@@ -47,14 +48,14 @@ def start_notes(reading: NumberReader) -> tuple[str, ...]:
 
 def evaluate(
     model: Kernel,
-    policy: Any,
-    reward: Any = None,
+    policy: Policy | PolicyLike,
+    reward: Reward | RewardLike | None = None,
     *,
-    start: Any = None,
-    discount: Any = None,
+    start: StartLike | None = None,
+    discount: NumberLike | None = None,
     minimize: bool = False,
-    terminal_reward: str | None = None,
-    snap: Any = None,
+    terminal_reward: TerminalRule | None = None,
+    snap: NumberLike | None = None,
     normalize: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -72,23 +73,23 @@ def evaluate(
     """
     kernel = as_kernel(model, discount)
     budget = Budget(timeout, progress)
-    policy = as_policy(kernel.space, policy, NumberReader(snap, normalize))
-    reward = kernel.reward(reward, terminal_reward)
+    pi = as_policy(kernel.space, policy, NumberReader(snap, normalize))
+    r = kernel.reward(reward, terminal_reward)
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)
-    problem = Problem.of(kernel, reward.expected(kernel.rows))
-    resolvent = Resolvent(policy.transition_rows(kernel.rows), problem.gamma)
-    values = resolvent.solve(_paid(policy, problem.rewards), budget)
+    problem = Problem.of(kernel, r.expected(kernel.rows))
+    resolvent = Resolvent(pi.transition_rows(kernel.rows), problem.gamma)
+    values = resolvent.solve(_paid(pi, problem.rewards), budget)
     visits = None
     if start_row is not None:
         mass = entries(start_row)
         b = [mass.get(s, 0) for s in range(len(kernel.states))]
         counts, unit = resolvent.solve(b, budget, transposed=True)
-        visits = tuple(counts), unit
+        visits = ScaledVector(tuple(counts), unit)
     better = FrozenMap(_better(problem, values, -1 if minimize else 1))
-    vector = tuple(values[0]), values[1]
+    vector = ScaledVector(tuple(values.numerators), values.denominator)
     notes = start_notes(reading)
-    return Evaluation(kernel, reward, minimize, policy, vector, better, start_row, visits, notes)
+    return Evaluation(kernel, r, minimize, pi, vector, better, start_row, visits, notes)
 
 
 def _paid(policy: Policy, rewards: Sequence[Number]) -> list[Number]:
@@ -100,10 +101,12 @@ def _paid(policy: Policy, rewards: Sequence[Number]) -> list[Number]:
     ]
 
 
-def _better(problem: Problem, values: Vector, sign: int) -> dict[int, tuple[int, ...]]:
+def _better(problem: Problem, values: ScaledVector, sign: int) -> dict[int, tuple[int, ...]]:
     def beats(i: int, own: int) -> bool:
         p, q = problem.action_value(i, values)
         return sign * (p - q * own) > 0
 
-    found = (tuple(i for i in rows if beats(i, x)) for rows, x in zip(problem.choices, values[0]))
+    found = (
+        tuple(i for i in rows if beats(i, x)) for rows, x in zip(problem.choices, values.numerators)
+    )
     return {s: rows for s, rows in enumerate(found) if rows}

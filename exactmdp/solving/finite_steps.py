@@ -3,18 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import lcm
-from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import fraction, over_common_denominator
-from exactmdp.algebra.rows import entries
+from exactmdp.algebra.numbers import common_denominator, fraction, over_common_denominator
+from exactmdp.algebra.rows import ScaledVector, entries
+from exactmdp.arguments import (
+    Label,
+    Labelled,
+    NumberLike,
+    PolicyLike,
+    RewardLike,
+    StartLike,
+    TerminalRule,
+)
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
-from exactmdp.model.reward import read_reward
+from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.evaluation import read_start, start_notes
 from exactmdp.solving.optimizer.problem import Problem
@@ -39,14 +46,14 @@ class Trajectory(Displayable, view="finite_steps"):
 
 def trajectory(
     model: Kernel,
-    path: Sequence[Any],
-    policy: Any = None,
-    reward: Any = None,
+    path: Sequence[Label],
+    policy: Policy | PolicyLike | None = None,
+    reward: Reward | RewardLike | None = None,
     *,
-    start: Any = None,
-    discount: Any = None,
-    terminal_reward: str | None = None,
-    snap: Any = None,
+    start: StartLike | None = None,
+    discount: NumberLike | None = None,
+    terminal_reward: TerminalRule | None = None,
+    snap: NumberLike | None = None,
     normalize: bool = False,
 ) -> Trajectory:
     """Return the exact probability and discounted return of [s0, a0, s1, ..., sT].
@@ -123,12 +130,12 @@ class ValueIteration(Displayable, view="finite_steps"):
 def value_iteration(
     model: Kernel,
     steps: int,
-    reward: Any = None,
+    reward: Reward | RewardLike | None = None,
     *,
-    initial: Any = None,
-    discount: Any = None,
+    initial: Labelled | None = None,
+    discount: NumberLike | None = None,
     minimize: bool = False,
-    terminal_reward: str | None = None,
+    terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> ValueIteration:
@@ -144,25 +151,16 @@ def value_iteration(
     budget, sign = Budget(timeout, progress), -1 if minimize else 1
     reward, reading = kernel.reward(reward, terminal_reward), NumberReader()
     problem = Problem.of(kernel, gains(kernel, reward, minimize))
-    values, greedy = [_initial(kernel, initial, reading)], []
-    v, unit = over_common_denominator([sign * x for x in values[0].values()])
+    first = read_numbers(kernel.space, {} if initial is None else initial, "initial", reading)
+    values, greedy = [FrozenMap(zip(kernel.states, first))], []
+    v = ScaledVector(*over_common_denominator([sign * x for x in first]))
     for step in range(steps):
         budget.check(f"step {step + 1:,} of {steps:,}")
-        leaders, ratios = zip(*(problem.best(rows, (v, unit)) for rows in problem.choices))
-        common = lcm(*{q for _, q in ratios})
-        v, unit = [p * (common // q) for p, q in ratios], unit * common
-        values.append(FrozenMap(zip(kernel.states, (fraction(sign * x, unit) for x in v))))
+        leaders, ratios = zip(*(problem.best(rows, v) for rows in problem.choices))
+        numerators, common = common_denominator(ratios)
+        v = ScaledVector(numerators, v.denominator * common)
+        exact = (fraction(sign * x, v.denominator) for x in numerators)
+        values.append(FrozenMap(zip(kernel.states, exact)))
         greedy.append(FrozenMap(zip(kernel.states, (action_set(kernel, x) for x in leaders))))
     notes = tuple(f"initial: {note}" for note in reading.notes())
     return ValueIteration(tuple(values), tuple(greedy), kernel, reward, notes)
-
-
-def _initial(kernel: Kernel, initial: Any, reading: NumberReader) -> Mapping[str, Fraction]:
-    try:
-        given = read_reward(kernel.space, {} if initial is None else initial, reading)
-    except InputError as error:
-        problems = (problem.removeprefix("rewards: ") for problem in error.problems)
-        raise InputError(*problems).within("initial") from None
-    if given.kind != "state":
-        raise InputError("initial: give one number for each state.")
-    return FrozenMap(given)

@@ -11,6 +11,7 @@ from flint import fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.multimodular import cleared_image
+from exactmdp.algebra.products import restricted
 from exactmdp.algebra.rows import Row, dot
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
@@ -42,23 +43,19 @@ def advantage_polynomials(
 def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
     """Return det(I - gamma P) times the rows' denominators, which makes it and u integral."""
     total = fmpz_poly([1])
-    for block in strong_components([row.columns for row in rows]):
+    for component in strong_components([row.columns for row in rows]):
         budget.check()
-        if len(block) > LARGEST_COMPONENT:
+        if len(component) > LARGEST_COMPONENT:
             raise OutOfBudget(
-                f"{len(block):,} states all reach one another under an optimal policy, and a "
+                f"{len(component):,} states all reach one another under an optimal policy, and a "
                 f"sweep can take {LARGEST_COMPONENT:,}"
             )
-        place = {s: k for k, s in enumerate(sorted(block))}
-        inner = []
-        for columns, numerators, denominator in map(rows.__getitem__, place):
-            kept = [(place[c], x) for c, x in zip(columns, numerators) if c in place]
-            inner.append(Row(tuple(c for c, _ in kept), tuple(x for _, x in kept), denominator))
-        total *= _block_determinant(inner, budget)
+        states = sorted(component)
+        total *= _component_determinant(restricted([rows[s] for s in states], states), budget)
     return total
 
 
-def _block_determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
+def _component_determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
     """Return det(I - gamma P) times the rows' denominators.
 
     Each row's coefficients sum to at most 2 in size, which bounds those of the determinant.

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from exactmdp.algebra.linear.lowest import LowestTerms
 from exactmdp.algebra.numbers import Number, fraction
-from exactmdp.algebra.rows import Row, dot, entries
+from exactmdp.algebra.rows import Row, ScaledVector, dot, entries
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap, LazyMap, SparseMap
@@ -17,8 +17,6 @@ from exactmdp.solving.optimizer.evidence import Evidence
 from exactmdp.solving.optimizer.problem import Problem
 
 T = TypeVar("T")
-Scaled = tuple[tuple[int, ...], int]
-"""Numerators over one positive denominator."""
 
 
 def gains(kernel: Kernel, reward: Reward, minimize: bool) -> Sequence[Number]:
@@ -43,7 +41,7 @@ class Valued(Displayable):
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def _vector(self) -> Scaled:
+    def _vector(self) -> ScaledVector:
         raise NotImplementedError
 
     def _by_state(self, value: Callable[[int], T]) -> Mapping[str, T]:
@@ -71,7 +69,11 @@ class Valued(Displayable):
 
         def value(s: int, i: int) -> Fraction:
             p, q = self._problem.action_value(i, vector)
-            return self.values[states[s]] if p == q * vector[0][s] else fraction(p, q * vector[1])
+            return (
+                self.values[states[s]]
+                if p == q * vector.numerators[s]
+                else fraction(p, q * vector.denominator)
+            )
 
         return self._by_pair(value)
 
@@ -82,7 +84,7 @@ class Valued(Displayable):
 
         def advantage(s: int, i: int) -> Fraction:
             p, q = self._problem.action_value(i, vector)
-            return fraction(p - q * vector[0][s], q * vector[1])
+            return fraction(p - q * vector.numerators[s], q * vector.denominator)
 
         return self._by_pair(advantage)
 
@@ -91,9 +93,9 @@ class Valued(Displayable):
 class OptimalValues(Valued, view="solving"):
     """Exact optimal values that are already known, and what follows from them by substitution."""
 
-    vector: Scaled
+    vector: ScaledVector
 
-    def _vector(self) -> Scaled:
+    def _vector(self) -> ScaledVector:
         return self.vector
 
 
@@ -108,7 +110,7 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     """All the optimal rows, at each state that has several."""
     unsettled: Mapping[int, tuple[int, ...]]
     """The candidate rows, at each state whose optimal rows were not proved in time."""
-    estimate: Scaled
+    estimate: ScaledVector
     offsets: tuple[Fraction, Fraction]
     """Each optimal value lies between its estimate plus the first, and plus the second."""
     evidence: Evidence | None
@@ -116,7 +118,7 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     reason: str = ""
     """Why some states are undecided."""
 
-    def _vector(self) -> Scaled:
+    def _vector(self) -> ScaledVector:
         if not self.exact:
             raise InputError("actions_only=True gives no exact values. Read `intervals` instead.")
         return self.estimate
@@ -129,7 +131,7 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
             index = {label: s for label, s in index.items() if s not in self.unsettled}
         return LazyMap(index, lambda s: action_set(self.kernel, self.rows_at(s)))
 
-    @property
+    @cached_property
     def undecided(self) -> Mapping[str, frozenset[str]]:
         """The undecided states, each with candidates that include all its optimal actions."""
         states, open_ = self.kernel.states, self.unsettled.items()
@@ -165,16 +167,16 @@ class Evaluation(Valued, view="solving"):
     """A policy's exact values and advantages and, given a start, where it spends its time."""
 
     policy: Policy
-    vector: Scaled
+    vector: ScaledVector
     better: Mapping[int, tuple[int, ...]]
     """The rows that beat the policy, at each state that has any."""
     start_row: Row | None
-    visits: Scaled | None
+    visits: ScaledVector | None
     """The expected discounted number of visits to each state."""
     notes: tuple[str, ...] = ()
     """How the start was read."""
 
-    def _vector(self) -> Scaled:
+    def _vector(self) -> ScaledVector:
         return self.vector
 
     @property
@@ -202,7 +204,8 @@ class Evaluation(Valued, view="solving"):
         if self.start_row is None:
             return None
         return fraction(
-            dot(self.start_row, self.vector[0]), self.start_row.denominator * self.vector[1]
+            dot(self.start_row, self.vector.numerators),
+            self.start_row.denominator * self.vector.denominator,
         )
 
     @cached_property

@@ -1,25 +1,26 @@
 """Optimal values and all optimal actions."""
 
 from fractions import Fraction
-from typing import Any
 
+from exactmdp.algebra.rows import ScaledVector
+from exactmdp.arguments import NumberLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
-from exactmdp.model import Kernel, as_kernel
+from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.solving.optimizer import Optimizer
 from exactmdp.solving.optimizer.evidence import Evidence
-from exactmdp.solving.results import Scaled, Solution, gains
+from exactmdp.solving.results import Solution, gains
 
 
 def solve(
     model: Kernel,
-    reward: Any = None,
+    reward: Reward | RewardLike | None = None,
     *,
-    discount: Any = None,
+    discount: NumberLike | None = None,
     minimize: bool = False,
     actions_only: bool = False,
-    terminal_reward: str | None = None,
+    terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Solution:
@@ -77,13 +78,14 @@ def _enclosed(optimizer: Optimizer) -> tuple[Evidence | None, str]:
             return Evidence(tuple(numerators), denominator), ""
         return optimizer.evidence(optimizer.contested()), ""
     except OutOfBudget as error:
-        if not optimizer.outcome()[2]:
+        _, _, unsettled = optimizer.outcome()
+        if not unsettled:
             raise
         return None, str(error)
 
 
-def _estimate(optimizer: Optimizer, sign: int) -> tuple[Scaled, tuple[Fraction, Fraction]]:
+def _estimate(optimizer: Optimizer, sign: int) -> tuple[ScaledVector, tuple[Fraction, Fraction]]:
     (numerators, denominator), low, high = optimizer.bounds()
     if sign < 0:
         numerators, low, high = [-x for x in numerators], -high, -low
-    return (tuple(numerators), denominator), (low, high)
+    return ScaledVector(tuple(numerators), denominator), (low, high)

@@ -20,7 +20,7 @@ from benchmarks.state_families import listed, mix
 from benchmarks.z3_oracle import z3_equivalent
 from exactmdp import Kernel, compare, example
 from exactmdp.budget import Budget
-from exactmdp.equivalence.state import compare_state, invariants, procedure
+from exactmdp.equivalence.state import compare_state, invariants, procedure, trials
 from exactmdp.equivalence.state.proof import Cut, Leaf, Split
 from exactmdp.errors import OutOfBudget
 from exactmdp.solving.optimizer import Optimizer
@@ -32,7 +32,7 @@ GAMMA = F(9, 10)
 def either_way(request, monkeypatch):
     """Without the probes, every difference has to be found by pruning or by the search."""
     if request.param == "searching":
-        monkeypatch.setattr(procedure, "probes", lambda *_: ())
+        monkeypatch.setattr(trials, "probes", lambda *_: ())
 
 
 def decided(P, Q, gamma=GAMMA):
@@ -83,8 +83,8 @@ def test_degenerate_pairs_against_an_oracle(decider, most_states, count):
 
 
 def test_degenerate_pairs_without_probes(monkeypatch):
-    monkeypatch.setattr(procedure, "probes", lambda *_: ())
-    monkeypatch.setattr(procedure, "allowed_checks", lambda _: 0)
+    monkeypatch.setattr(trials, "probes", lambda *_: ())
+    monkeypatch.setattr(trials, "allowed_checks", lambda _: 0)
     rng = random.Random(7)
     kinds = Counter(kind(decided(*families.degenerate_pair(rng, 6))) for _ in range(150))
     assert kinds["different"] > 30 and kinds["searched"] > 20
@@ -336,7 +336,7 @@ def test_hand_sized_work_imports_no_numpy():
 
 
 def test_mixtures_are_pruned_before_any_probe_is_solved(monkeypatch):
-    monkeypatch.setattr(procedure, "_witness", lambda *_: pytest.fail("a probe was solved"))
+    monkeypatch.setattr(trials.Trials, "check", lambda *_: pytest.fail("a probe was solved"))
     assert kind(decided(*families.mixtures(12))) == "pruned"
 
 

@@ -7,26 +7,26 @@ leaks grows, at worst to the whole block, where a disagreement is a witness.
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
 
-from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.budget import Budget
-from exactmdp.cones.points import Vector, direction, negated
-from exactmdp.cones.search import Cell, Fan
+from exactmdp.cones.points import IntVector, direction, negated
+from exactmdp.cones.search import Fan, FanCell
 from exactmdp.equivalence.results import Witness
 from exactmdp.equivalence.state.leaves import Disagreement, Leak, Leaves, Viewers
-from exactmdp.equivalence.state.proof import Block, Branch, Cut, Leaf, Part, Split
+from exactmdp.equivalence.state.proof import Branch, CoupledStates, CoveredPart, Cut, Leaf, Split
 from exactmdp.equivalence.state.splitting import Pair, find_blocks
+from exactmdp.equivalence.state.trials import Trials
 
 _LEAVES_PER_DIVE = 16
 _FEW_STATES = 3
 
 _States = frozenset[int]
-_Ray = tuple[tuple[int, ...], Vector]
+_Ray = tuple[tuple[int, ...], IntVector]
 
 
 @dataclass
@@ -46,21 +46,10 @@ class Coverage:
 
 
 class Search:
-    """The search through the blocks of one pair.
+    """The search through the blocks of one pair."""
 
-    `witness` checks a reward on the given kernels, and `probe` tries a few of its own.
-    """
-
-    def __init__(
-        self,
-        pair: Pair,
-        witness: Callable[[Sequence[Number]], Witness | None],
-        probe: Callable[[], Witness | None],
-        coverage: Coverage,
-        budget: Budget,
-    ) -> None:
-        self._pair, self._witness, self._coverage, self._budget = pair, witness, coverage, budget
-        self._probe = probe
+    def __init__(self, pair: Pair, trials: Trials, coverage: Coverage, budget: Budget) -> None:
+        self._pair, self._trials, self._coverage, self._budget = pair, trials, coverage, budget
         self._rng = random.Random(0)
         self._walls = cache(self._walls_at)
 
@@ -76,23 +65,23 @@ class Search:
             self._coverage.blocks_done += 1
         return Split(pair.base, pair.first, pair.second, tuple(blocks))
 
-    def _decide(self, block: tuple[int, ...]) -> Block | Witness:
+    def _decide(self, block: tuple[int, ...]) -> CoupledStates | Witness:
         viewers = self._viewers(block)
-        part_of = {s: part for part in self._alike(block) for s in part}
-        proved: dict[_States, Part] = {}
+        part_of = {s: part for part in self._same_walls(block) for s in part}
+        proved: dict[_States, CoveredPart] = {}
         for s in filter(self._pair.differs, block):
             values: dict[int, int] = {}
             while (part := part_of[s]) not in proved:
                 outcome = self._search(sorted(part), viewers, values)
-                if isinstance(outcome, Part):
+                if isinstance(outcome, CoveredPart):
                     proved[part] = outcome
                     break
-                if witness := self._probe():
+                if witness := self._trials.probed:
                     return witness
                 if isinstance(outcome, Leak):
                     # A kink in one state's value can be cancelled only by a kink on the same wall.
                     joining = self._sharing_walls(part, block) or outcome.states
-                elif witness := self._witness(outcome.reward):
+                elif witness := self._trials.check(outcome.reward):
                     return witness
                 elif len(part) == len(block):
                     raise AssertionError("a reward that separates a block is no witness")
@@ -100,7 +89,9 @@ class Search:
                     joining = frozenset(block)
                 grown = part.union(*{part_of[t] for t in joining})
                 part_of.update(dict.fromkeys(grown, grown))
-        return Block(block, tuple(p for part, p in proved.items() if part_of[min(part)] == part))
+        return CoupledStates(
+            block, tuple(p for part, p in proved.items() if part_of[min(part)] == part)
+        )
 
     def _viewers(self, block: Iterable[int]) -> Viewers:
         viewers = defaultdict(list)
@@ -111,7 +102,7 @@ class Search:
                     viewers[column].append((i, numerator))
         return viewers
 
-    def _alike(self, block: Iterable[int]) -> Iterable[_States]:
+    def _same_walls(self, block: Iterable[int]) -> Iterable[_States]:
         """Sort the states by the directions of their rows of G_P."""
         classes = defaultdict(set)
         for s in block:
@@ -130,14 +121,14 @@ class Search:
 
     def _search(
         self, states: Sequence[int], viewers: Viewers, values: dict[int, int]
-    ) -> Part | Disagreement | Leak:
+    ) -> CoveredPart | Disagreement | Leak:
         """Check every region of a part, beginning near `values`, which a failure overwrites."""
         budget, coverage = self._budget, self._coverage
         coverage.part_size, coverage.regions = len(states), 0
         fan = Fan(self._pair.P.rows, {s: self._pair.rows_at(s) for s in states})
         leaves = Leaves(self._pair, states, viewers)
 
-        def check(cell: Cell) -> Leaf | Disagreement | Leak:
+        def check(cell: FanCell) -> Leaf | Disagreement | Leak:
             budget.check(str(coverage))
             outcome = leaves.check(cell.chosen, budget)
             if not isinstance(outcome, Leaf):
@@ -147,7 +138,7 @@ class Search:
 
         tree: list[Branch | Cut | Leaf] = []
         for node in fan.walk(fan.frame.point_near(values, self._rng), budget):
-            if not isinstance(node, Cell):
+            if not isinstance(node, FanCell):
                 tree.append(node)
                 continue
             if not isinstance(leaf := check(node), Leaf):
@@ -157,11 +148,10 @@ class Search:
             # Depth-first order could leave a common difference until last.
             if coverage.regions % _LEAVES_PER_DIVE == 1 and len(states) > _FEW_STATES:
                 dive = fan.walk(fan.frame.point_near({}, self._rng), budget)
-                if not isinstance(
-                    leaf := check(next(c for c in dive if isinstance(c, Cell))), Leaf
-                ):
+                cell = next(c for c in dive if isinstance(c, FanCell))
+                if not isinstance(leaf := check(cell), Leaf):
                     return leaf
-        return Part(tuple(states), tuple(tree))
+        return CoveredPart(tuple(states), tuple(tree))
 
 
 def _ray(row: Row) -> _Ray:

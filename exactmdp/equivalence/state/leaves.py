@@ -16,7 +16,7 @@ from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import Row, dot, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.cones.frames import span
-from exactmdp.cones.points import Vector, direction, find_point, negated, shortened
+from exactmdp.cones.points import IntVector, direction, find_point, negated, shortened
 from exactmdp.equivalence.state.advantages import Advantages
 from exactmdp.equivalence.state.proof import Leaf
 from exactmdp.equivalence.state.splitting import Pair
@@ -61,7 +61,7 @@ class Leaves:
         self._view_matrix = fmpz_mat([list(view) for view in self._views])
         self._shared: dict[Row, Row] = {}
 
-    def _outside_views(self, viewers: Viewers) -> dict[Vector, set[int]]:
+    def _outside_views(self, viewers: Viewers) -> dict[IntVector, set[int]]:
         """Return each way in which the rest of the block weighs the part's y, and who does."""
         own, size = set(self._rows), len(self._states)
         weights: dict[int, list[int]] = defaultdict(lambda: [0] * size)
@@ -119,7 +119,7 @@ class Leaves:
         ]
 
 
-def _cleared(row: list[fmpq]) -> tuple[Vector, int]:
+def _cleared(row: list[fmpq]) -> tuple[IntVector, int]:
     numerators, denominator = fmpq_mat([row]).numer_denom()
     return tuple(map(int, numerators.entries())), int(denominator)
 

@@ -20,7 +20,17 @@ from exactmdp.display import Displayable
 from exactmdp.model.space import Space
 from exactmdp.orbit.value_map import ValueMap
 
-__all__ = ["Block", "Branch", "Cut", "Leaf", "Part", "Pruned", "Split", "StateProof"]
+__all__ = [
+    "Branch",
+    "CoupledStates",
+    "CoveredPart",
+    "Cut",
+    "Leaf",
+    "Part",
+    "Pruned",
+    "Split",
+    "StateProof",
+]
 
 
 @dataclass(frozen=True)
@@ -64,7 +74,7 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Part:
+class CoveredPart:
     """Some `states` of a block, ascending, and the search tree that covers all rewards for them.
 
     `tree` lists the nodes in preorder, so it can be read with a stack and no recursion.
@@ -82,7 +92,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Block:
+class CoupledStates:
     """Some `states`, ascending, on which the kernels agree.
 
     The `parts` are disjoint, and between them hold every state of the block at which a row of G
@@ -90,7 +100,10 @@ class Block:
     """
 
     states: tuple[int, ...]
-    parts: tuple[Part, ...]
+    parts: tuple[CoveredPart, ...]
+
+
+Part = CoveredPart
 
 
 @dataclass(frozen=True)
@@ -116,7 +129,7 @@ class Split:
     base: tuple[int, ...]
     first: tuple[Row, ...]
     second: tuple[Row, ...]
-    blocks: tuple[Block, ...]
+    blocks: tuple[CoupledStates, ...]
 
 
 @dataclass(frozen=True)

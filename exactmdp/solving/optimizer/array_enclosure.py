@@ -10,7 +10,6 @@ from operator import attrgetter
 
 import numpy as np
 
-from exactmdp.algebra.linear import Vector
 from exactmdp.algebra.linear.arrays import (
     WORD,
     Floats,
@@ -26,6 +25,7 @@ from exactmdp.algebra.linear.arrays import (
     rounded,
     shifted,
 )
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 from exactmdp.solving.optimizer.enclosure import margin
@@ -124,7 +124,7 @@ class ArrayEnclosure:
         scale = min(size + rise, span.bit_length())
         return np.ldexp(rewards, size - scale), scale
 
-    def adopt(self, values: Vector) -> None:
+    def adopt(self, values: ScaledVector) -> None:
         """Move to a vector found elsewhere, if it is better."""
         numerators, denominator = values
         bits = denominator.bit_length()
@@ -156,9 +156,9 @@ class ArrayEnclosure:
         """Whether Tv - v is constant, so that every survivor is optimal."""
         return self._at.low == self._at.high
 
-    def vector(self) -> Vector:
+    def vector(self) -> ScaledVector:
         """Return v."""
-        return self._at.v.tolist(), 1 << self._at.bits
+        return ScaledVector(self._at.v.tolist(), 1 << self._at.bits)
 
     def residuals(self) -> tuple[Fraction, Fraction]:
         """Return a lower and an upper bound on the entries of Tv - v."""

@@ -5,8 +5,7 @@ from fractions import Fraction
 from operator import sub
 from typing import Protocol
 
-from exactmdp.algebra.linear import Vector
-from exactmdp.algebra.rows import dot
+from exactmdp.algebra.rows import ScaledVector, dot
 from exactmdp.budget import Budget
 from exactmdp.solving.optimizer.problem import Problem
 
@@ -24,7 +23,7 @@ class Enclosure(Protocol):
     def survivors(self, s: int) -> tuple[int, ...]:
         """Return the rows at s that v does not exclude."""
 
-    def vector(self) -> Vector:
+    def vector(self) -> ScaledVector:
         """Return v."""
 
     def residuals(self) -> tuple[Fraction, Fraction]:
@@ -89,9 +88,9 @@ class FixedPointEnclosure:
         bar = self._best[s] - self._margin
         return tuple([i for i in self._problem.choices[s] if self._q[i] >= bar])
 
-    def vector(self) -> Vector:
+    def vector(self) -> ScaledVector:
         """Return v."""
-        return self._v, 1 << self._bits
+        return ScaledVector(self._v, 1 << self._bits)
 
     def residuals(self) -> tuple[Fraction, Fraction]:
         """Return a lower and an upper bound on the entries of Tv - v."""

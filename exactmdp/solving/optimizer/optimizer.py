@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import lcm
 from typing import TYPE_CHECKING
 
-from exactmdp.algebra.linear import Vector
 from exactmdp.algebra.linear.resolvent import SMALL
-from exactmdp.algebra.numbers import Number, Ratio
+from exactmdp.algebra.numbers import Number, Ratio, common_denominator
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 from exactmdp.solving.optimizer.enclosure import Enclosure, FixedPointEnclosure
@@ -36,7 +35,7 @@ class Optimizer:
 
     >>> P = Kernel({"s": {"a": [1], "b": [1], "c": [1]}}, "1/2")
     >>> optimizer = Optimizer(P, [3, 1, 3], Budget())
-    >>> optimizer.optimal(0), optimizer.values()
+    >>> optimizer.optimal(0), tuple(optimizer.values())
     ((0, 2), ([6], 1))
     """
 
@@ -54,7 +53,7 @@ class Optimizer:
         self._refinement: ArrayEnclosure | None = None
         self._optimal: RowsByState = {}
         self._exact: dict[int, Ratio] = {}
-        self._values: Vector | None = None
+        self._values: ScaledVector | None = None
         self._allowance = 3 * self._size  # of states to solve piecemeal, before all go at once
         if self._size <= _TINY:
             self.values()
@@ -66,9 +65,9 @@ class Optimizer:
             if self._size <= SMALL:
                 self.values()
                 return
-        from exactmdp.solving.optimizer import array_enclosure as refining
+        from exactmdp.solving.optimizer import array_enclosure
 
-        self._enclosure = self._refinement = refining.ArrayEnclosure(kernel, problem, budget)
+        self._enclosure = self._refinement = array_enclosure.ArrayEnclosure(kernel, problem, budget)
 
     def candidates(self, s: int) -> tuple[int, ...]:
         """Return the rows at s that are not yet excluded. Every optimal row is among them."""
@@ -114,7 +113,7 @@ class Optimizer:
                 ties[s] = rows
         return chosen, ties, unsettled
 
-    def values(self) -> Vector:
+    def values(self) -> ScaledVector:
         """Return V*, exactly."""
         if self._values is None:
             self._tighten()
@@ -122,7 +121,7 @@ class Optimizer:
         assert self._values is not None
         return self._values
 
-    def bounds(self) -> tuple[Vector, Fraction, Fraction]:
+    def bounds(self) -> tuple[ScaledVector, Fraction, Fraction]:
         """Return v, low and high such that v + low <= V* <= v + high, with no further work."""
         if self._values is not None or self._enclosure is None:
             return self.values(), Fraction(0), Fraction(0)
@@ -141,10 +140,8 @@ class Optimizer:
         if not all(s in self._exact for s in tied):
             self._solve(tied)
         v, unit = self._enclosure.vector()
-        ratios = [self._exact[s] for s in tied]
-        common = lcm(*{q for _, q in ratios})
-        exact = tuple([p if q == common else p * (common // q) for p, q in ratios])
-        return Evidence(tuple(v), unit, tuple(tied), exact, common)
+        exact, common = common_denominator([self._exact[s] for s in tied])
+        return Evidence(tuple(v), unit, tuple(tied), tuple(exact), common)
 
     def _survivors(self, s: int) -> tuple[int, ...]:
         return self._enclosure.survivors(s) if self._enclosure else tuple(self._problem.choices[s])
@@ -202,7 +199,7 @@ class Optimizer:
                 if not whole:
                     self._solve(range(self._size), asked)
                     return
-                self._refinement.adopt(values[:2])
+                self._refinement.adopt(values.vector)
                 if self.known(asked):
                     return
         self._allowance -= len(states)
@@ -210,7 +207,7 @@ class Optimizer:
             self._optimal[s] = tuple(map(names.__getitem__, leaders))
             self._exact[s] = numerator, values.denominator
         if whole:
-            self._values = values[:2]
+            self._values = values.vector
 
     def _guess(self, s: int, offered: tuple[int, ...]) -> int:
         """Return the place among the survivors of the row from which to start."""

@@ -6,10 +6,8 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from exactmdp.algebra.numbers import Number, Ratio
-from exactmdp.algebra.rows import Row, dot
+from exactmdp.algebra.rows import Row, ScaledVector, dot
 from exactmdp.model import Kernel
-
-Values = tuple[Sequence[int], int]
 
 
 def _all_choices(kernel: Kernel) -> list[range]:
@@ -30,15 +28,17 @@ class Problem(NamedTuple):
         """Return the problem in which every action of the kernel is on offer."""
         return Problem(kernel.rows, rewards, kernel.derived(_all_choices), kernel.gamma)
 
-    def action_value(self, i: int, values: Values) -> Ratio:
+    def action_value(self, i: int, values: ScaledVector) -> Ratio:
         """Return r + gamma P.v for row i, times the denominator of v."""
         row, reward = self.rows[i], self.rewards[i]
         top, bottom = self.gamma.as_integer_ratio()
         paid, per = reward.as_integer_ratio()
         bottom *= row.denominator
-        return paid * bottom * values[1] + top * per * dot(row, values[0]), per * bottom
+        return paid * bottom * values.denominator + top * per * dot(
+            row, values.numerators
+        ), per * bottom
 
-    def best(self, choices: Sequence[int], values: Values) -> tuple[list[int], Ratio]:
+    def best(self, choices: Sequence[int], values: ScaledVector) -> tuple[list[int], Ratio]:
         """Return the rows among `choices` with the largest `action_value`, and that value."""
         leaders = [choices[0]]
         top, bottom = self.action_value(choices[0], values)
