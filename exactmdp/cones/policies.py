@@ -1,28 +1,29 @@
 """The rewards for which one deterministic policy is optimal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from math import lcm
-from operator import mul
-from typing import cast
 
-from flint import fmpq_mat, fmpz_mat
-
+from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import require_dense
-from exactmdp.algebra.products import bellman_matrix
-from exactmdp.algebra.rows import Row, dense_numerators, difference, dot
+from exactmdp.algebra.numbers import common_denominator
+from exactmdp.algebra.rows import (
+    Row,
+    dense_numerators,
+    difference,
+    dot,
+    make_row,
+    reward_for_values,
+)
 from exactmdp.arguments import NumberLike, PolicyLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.cone import Cone
 from exactmdp.cones.facets import Shape, analyse, reduced, short_point
-from exactmdp.cones.points import IntVector, direction, vectors
+from exactmdp.cones.points import IntVector, direction
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 
 MAX_STATES = 1_000
-_ROWS_AT_ONCE = 32  # flint cannot be interrupted, so it gets the rows in batches
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,10 +93,12 @@ def region_at(
     """
     require_small(kernel)
     others, gaps = _gaps(kernel, chosen)
-    shape = analyse(len(chosen), [gap for gap, _ in gaps], budget, values)
+    n = len(chosen)
+    shape = analyse(n, [tuple(dense_numerators(gap, n)) for gap in gaps], budget, values)
     count = len(shape.equations)
-    policy, kept = [kernel.rows[i] for i in chosen], [*shape.equations, *shape.facets.values()]
-    rows = [row for row, _ in discounted(policy, kernel.gamma, kept, budget)]
+    kept = [make_row(range(n), row, 1) for row in (*shape.equations, *shape.facets.values())]
+    solved = Resolvent([kernel.rows[i] for i in chosen], kernel.gamma).left_solve_rows(kept, budget)
+    rows = [tuple(dense_numerators(row, n)) for row in solved]
     values = shape.point
     point = _reward_with_values(kernel, chosen, values)
     shape = reduced(Shape(rows[:count], dict(zip(shape.facets, rows[count:])), point))
@@ -127,13 +130,13 @@ def state_action_region(
     require_dense(size - len(chosen), size)
     others, gaps = _gaps(P, chosen)
     budget = Budget(timeout, progress)
-    solved = discounted([P.rows[i] for i in chosen], P.gamma, [gap for gap, _ in gaps], budget)
+    solved = Resolvent([P.rows[i] for i in chosen], P.gamma).left_solve_rows(gaps, budget)
     facets = {}
-    for k, (i, (_, denominator), (later, scale)) in enumerate(zip(others, gaps, solved)):
+    for k, (i, later) in enumerate(zip(others, solved)):
         # Minus the advantage (8) of row i. Only this facet involves r at i, so all are needed.
-        row, now = [0] * size, P.gamma.denominator * denominator * scale
-        for j, x in zip(chosen, later):
-            row[j] = P.gamma.numerator * x
+        row, now = [0] * size, P.gamma.denominator * later.denominator
+        for s, x in zip(later.columns, later.numerators):
+            row[chosen[s]] = P.gamma.numerator * x
         row[chosen[P.space.owners[i]]] += now
         row[i] = -now
         facets[k] = direction(row)
@@ -163,37 +166,17 @@ def _region(
     )
 
 
-def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[tuple[IntVector, int]]]:
-    """Return the rows off the policy, and for each P_s,pi(s) - P_sa over its denominator."""
+def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[Row]]:
+    """Return the rows off the policy, and for each P_s,pi(s) - P_sa."""
     rows, owners = kernel.rows, kernel.space.owners
     others = [i for i, s in enumerate(owners) if i != chosen[s]]
-    gaps = (difference(rows[chosen[owners[i]]], rows[i]) for i in others)
-    return others, [(tuple(dense_numerators(gap, len(chosen))), gap.denominator) for gap in gaps]
-
-
-def discounted(
-    policy: Sequence[Row], gamma: Fraction, rows: Sequence[Sequence[int]], budget: Budget
-) -> Iterator[tuple[IntVector, int]]:
-    """Yield each row times (I - gamma P^pi)^-1, as numerators and a positive denominator."""
-    n = len(policy)
-    system = bellman_matrix(policy, range(n), gamma, n).transpose()
-    factors = [gamma.denominator * row.denominator for row in policy]
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        budget.check()
-        batch = fmpz_mat([list(row) for row in rows[start : start + _ROWS_AT_ONCE]])
-        solved, scale = cast(fmpq_mat, system.solve(batch.transpose())).numer_denom()
-        for row in vectors(solved.transpose()):
-            yield tuple(map(mul, row, factors)), int(scale)
+    return others, [difference(rows[chosen[owners[i]]], rows[i]) for i in others]
 
 
 def _reward_with_values(kernel: Kernel, chosen: Sequence[int], values: IntVector) -> IntVector:
     """Return a positive multiple of (I - gamma P^pi) V, shifted so that its least entry is 0."""
-    top, bottom = kernel.gamma.numerator, kernel.gamma.denominator
     policy = [kernel.rows[i] for i in chosen]
-    common = lcm(*{row.denominator for row in policy})
-    reward = [
-        bottom * common * v - top * (common // row.denominator) * dot(row, values)
-        for v, row in zip(values, policy)
-    ]
+    paid = reward_for_values(policy, range(len(policy)), kernel.gamma, values)
+    reward, _ = common_denominator(paid)
     least = min(reward)
     return tuple([r - least for r in reward])

@@ -18,7 +18,7 @@ from random import Random
 
 from flint import fmpz_mat, fmpz_poly, nmod_mat
 
-from exactmdp.algebra.graphs import reachable
+from exactmdp.algebra.graphs import predecessors, reachable
 from exactmdp.algebra.matrices import integer_matrix, rational_matrix
 from exactmdp.algebra.multimodular import cleared_image
 from exactmdp.algebra.products import combine, restricted
@@ -31,11 +31,11 @@ from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap
+from exactmdp.tuning import TUNING
 
 MAX_STATES = 1_000
 """The most states that may lie between a choice and a changed row."""
 
-_MIXTURES = 2
 _COLUMNS_AT_ONCE = 8
 
 
@@ -132,17 +132,16 @@ class _Equations:
                 f"the discounts depend on {len(self._base):,} states, "
                 f"and the limit is {MAX_STATES:,}"
             )
-        rng, count = Random(0), len(self.rows)
-        vectors = [[rng.getrandbits(16) for _ in range(self._width)] for _ in range(_MIXTURES)]
+        rng, count, mixtures = Random(0), len(self.rows), TUNING.discount_mixtures
+        vectors = [[rng.getrandbits(16) for _ in range(self._width)] for _ in range(mixtures)]
 
         def project(rows: Sequence[Row]) -> list[Row]:
             return [
-                make_row(range(_MIXTURES), [dot(r, v) for v in vectors], r.denominator)
-                for r in rows
+                make_row(range(mixtures), [dot(r, v) for v in vectors], r.denominator) for r in rows
             ]
 
-        C, D, W = self._matrices(project, _MIXTURES)
-        mix = fmpz_mat(_MIXTURES, count, [rng.getrandbits(16) for _ in range(_MIXTURES * count)])
+        C, D, W = self._matrices(project, mixtures)
+        mix = fmpz_mat(mixtures, count, [rng.getrandbits(16) for _ in range(mixtures * count)])
         return reduce(fmpz_poly.gcd, _numerators(mix * C, mix * D, self._base, W, self._budget))
 
     def polynomials(self) -> Iterator[fmpz_poly]:
@@ -169,11 +168,7 @@ class _Equations:
 
 def _between(successors: list[tuple[int, ...]], sources: set[int], targets: list[int]) -> list[int]:
     """Return the states on a path from a source to a target."""
-    before: list[list[int]] = [[] for _ in successors]
-    for s, after in enumerate(successors):
-        for t in after:
-            before[t].append(s)
-    return sorted(reachable(successors, sources) & reachable(before, targets))
+    return sorted(reachable(successors, sources) & reachable(predecessors(successors), targets))
 
 
 def _numerators(

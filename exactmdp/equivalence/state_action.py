@@ -8,8 +8,8 @@ from fractions import Fraction
 from functools import cache
 from math import inf
 
-from exactmdp.algebra.products import OutOfRoom
-from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot
+from exactmdp.algebra.memory import OutOfRoom
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot, same_rows
 from exactmdp.budget import Budget
 from exactmdp.equivalence.guesses import guesses
 from exactmdp.equivalence.results import Comparison
@@ -56,7 +56,7 @@ def compare_state_action(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
 def find_value_map(P: Kernel, Q: Kernel, budget: Budget) -> ValueMap | Difference:
     """Return L or its inverse, checked exactly on every row, or a proved difference."""
     n = len(P.states)
-    if P.rows == Q.rows:
+    if same_rows(P.rows, Q.rows):
         return ValueMap((ZERO_ROW,) * n)
     budget.check()
     base = shared_base_policy(P, Q)

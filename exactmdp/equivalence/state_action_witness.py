@@ -14,7 +14,7 @@ from math import ceil, floor
 from flint import fmpz
 
 from exactmdp.algebra.linear import Approximation
-from exactmdp.algebra.matrices import from_flint_matrix
+from exactmdp.algebra.matrices import fraction_matrix
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
@@ -27,7 +27,7 @@ from exactmdp.equivalence.witnesses import (
 )
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward
-from exactmdp.orbit.invariants import AdvantageEstimates, invariant_matrix
+from exactmdp.orbit.invariants import AdvantageEstimates, invariant_rows
 
 _HAND_SIZED = 400  # entries of the kernel, up to which every entry of G is worth comparing
 _POLICIES = 16
@@ -102,7 +102,7 @@ def _simplest(P: Kernel, Q: Kernel, witness: Witness, budget: Budget) -> Witness
     offers = {
         tuple(amounts): (base, row)
         for base in islice(product(*spans), _POLICIES)
-        for row, amounts in _offers(P, Q, base)
+        for row, amounts in _offers(P, Q, base, budget)
     }
     ranked = sorted(offers, key=complexity)
     forced = (_forced(P, *offers[amounts], list(amounts)) for amounts in ranked[:1])
@@ -112,8 +112,10 @@ def _simplest(P: Kernel, Q: Kernel, witness: Witness, budget: Budget) -> Witness
     return witness
 
 
-def _offers(P: Kernel, Q: Kernel, base: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
-    first, second = (from_flint_matrix(invariant_matrix(K, base)) for K in (P, Q))
+def _offers(
+    P: Kernel, Q: Kernel, base: Sequence[int], budget: Budget
+) -> Iterator[tuple[int, list[int]]]:
+    first, second = (fraction_matrix(G, len(base)) for G in invariant_rows([P, Q], base, budget))
     for row, s in enumerate(P.space.owners):
         for x, (p, q) in enumerate(zip(first[row], second[row])):
             if p != q:

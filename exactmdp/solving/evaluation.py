@@ -12,7 +12,7 @@ from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, StartLike, Te
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.model import Kernel, Policy, as_kernel, as_policy
+from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.per_state import labelled
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions

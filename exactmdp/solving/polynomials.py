@@ -11,7 +11,6 @@ from flint import fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.multimodular import cleared_image
-from exactmdp.algebra.products import restricted
 from exactmdp.algebra.rows import Row, dot
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
@@ -50,8 +49,12 @@ def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:
                 f"{len(component):,} states all reach one another under an optimal policy, and a "
                 f"sweep can take {LARGEST_COMPONENT:,}"
             )
-        states = sorted(component)
-        total *= _component_determinant(restricted([rows[s] for s in states], states), budget)
+        place = {s: k for k, s in enumerate(sorted(component))}
+        inner = []  # not in lowest terms: each keeps its whole row's denominator
+        for columns, numerators, denominator in map(rows.__getitem__, place):
+            kept = [(place[c], x) for c, x in zip(columns, numerators) if c in place]
+            inner.append(Row(tuple(c for c, _ in kept), tuple(x for _, x in kept), denominator))
+        total *= _component_determinant(inner, budget)
     return total
 
 

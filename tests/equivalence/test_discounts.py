@@ -13,6 +13,7 @@ from sympy.polys.matrices import DomainMatrix
 
 from exactmdp import EquivalenceClass, Kernel, OutOfBudget, compare, example
 from exactmdp.equivalence import discounts
+from exactmdp.tuning import TUNING
 
 g = sympy.Symbol("g")
 FIELD = sympy.QQ.frac_field(g)
@@ -58,7 +59,7 @@ def test_example_3_9(run):
 @pytest.mark.parametrize("mixtures", [1, 2])
 def test_random_pairs(monkeypatch, mixtures):
     """A single mixture has many false roots, all of which must be rejected."""
-    monkeypatch.setattr(discounts, "_MIXTURES", mixtures)
+    monkeypatch.setattr(TUNING, "discount_mixtures", mixtures)
     rng = random.Random(mixtures)
     kinds = []
     for trial in range(24):

@@ -19,11 +19,15 @@ from benchmarks import state_families as families
 from benchmarks.state_families import listed, mix
 from benchmarks.z3_oracle import z3_equivalent
 from exactmdp import Kernel, compare, example
+from exactmdp.algebra.linear import resolvent
 from exactmdp.budget import Budget
-from exactmdp.equivalence.state import compare_state, invariants, procedure, trials
+from exactmdp.equivalence.state import compare_state, procedure, trials
+from exactmdp.equivalence.state.base import base_policy
 from exactmdp.equivalence.state.proof import Cut, Leaf, Split
 from exactmdp.errors import OutOfBudget
+from exactmdp.orbit.invariants import invariant_rows
 from exactmdp.solving.optimizer import Optimizer
+from exactmdp.tuning import TUNING
 
 GAMMA = F(9, 10)
 
@@ -32,7 +36,7 @@ GAMMA = F(9, 10)
 def either_way(request, monkeypatch):
     """Without the probes, every difference has to be found by pruning or by the search."""
     if request.param == "searching":
-        monkeypatch.setattr(trials, "probes", lambda *_: ())
+        monkeypatch.setattr(TUNING, "state_probes", False)
 
 
 def decided(P, Q, gamma=GAMMA):
@@ -83,7 +87,7 @@ def test_degenerate_pairs_against_an_oracle(decider, most_states, count):
 
 
 def test_degenerate_pairs_without_probes(monkeypatch):
-    monkeypatch.setattr(trials, "probes", lambda *_: ())
+    monkeypatch.setattr(TUNING, "state_probes", False)
     monkeypatch.setattr(trials, "allowed_checks", lambda _: 0)
     rng = random.Random(7)
     kinds = Counter(kind(decided(*families.degenerate_pair(rng, 6))) for _ in range(150))
@@ -164,8 +168,8 @@ def test_a_state_that_keeps_its_walls_but_is_revisited(either_way, actions):
 @pytest.mark.parametrize("pair", [families.parallel(3), families.ring(2)])
 def test_both_ways_of_solving_a_leaf_give_one_proof(monkeypatch, pair):
     expected = decided(*pair).proof
-    monkeypatch.setattr("exactmdp.equivalence.state.advantages._LOW_RANK", 0)
-    monkeypatch.setattr("exactmdp.equivalence.state.advantages._STATES_PER_RANK", 100)
+    monkeypatch.setattr(TUNING, "leaf_feedback_rank", 0)
+    monkeypatch.setattr(TUNING, "leaf_states_per_rank", 100)
     assert decided(*pair).proof == expected
 
 
@@ -263,11 +267,11 @@ def test_labels_are_matched_whatever_their_order():
 def test_sparse_and_dense_invariants_agree(monkeypatch, pair):
     table = pair[0] | {"far": {"a": {"far": 1}, "b": {next(iter(pair[0])): 1}}}
     P = Kernel(table, GAMMA)
-    base = invariants.base_policy(P, P)
+    base = base_policy(P, P)
     found = []
     for dense in (True, False):
-        monkeypatch.setattr(invariants, "is_dense", lambda *_, dense=dense: dense)
-        found.append(invariants.invariant_rows(P, P, base, Budget())[0])
+        monkeypatch.setattr(resolvent, "is_dense", lambda *_, dense=dense: dense)
+        found += invariant_rows([P], base, Budget())
     assert found[0] == found[1] and sparse(found[0][-1]) != sparse(found[0][-2])
 
 

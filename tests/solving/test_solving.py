@@ -12,10 +12,11 @@ import oracle
 import pytest
 
 from exactmdp import InputError, Kernel, OutOfBudget, evaluate, example, formats, gridworld, solve
-from exactmdp.algebra.linear import resolvent, system
+from exactmdp.algebra.linear import system
 from exactmdp.algebra.linear.lowest import LowestTerms
 from exactmdp.formats.model_data import model_document
 from exactmdp.solving import trajectory, value_iteration
+from exactmdp.tuning import TUNING
 
 PUTERMAN = Kernel(
     {"s0": {"a0": ["1/2", "1/2"], "a1": [0, 1]}, "s1": {"a0": [0, 1]}},
@@ -145,7 +146,7 @@ def test_terminal_rewards_need_a_rule():
 
 @pytest.mark.parametrize("small", [0, 300])
 def test_evaluations_agree_with_the_oracle(monkeypatch, small):
-    monkeypatch.setattr(resolvent, "SMALL", small)
+    monkeypatch.setattr(TUNING, "flint_unknowns", small)
     rng = random.Random(2)
     for _ in range(25):
         P = oracle.random_kernel(rng, rng.randint(1, 5), total=3)

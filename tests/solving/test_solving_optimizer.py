@@ -10,16 +10,14 @@ import oracle
 import pytest
 
 from exactmdp import Kernel, example
-from exactmdp.algebra.linear import resolvent
 from exactmdp.algebra.rows import entries
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.solving.optimizer import (
     Optimizer,
-    array_enclosure as refining,
-    float_estimate as guessing,
-    optimizer,
+    array_enclosure,
 )
+from exactmdp.tuning import TUNING
 
 NEAR_ONE = 1 - F(1, 10**30)
 WRONG = {"zeros": 0, "noise": 1, "nan": np.nan}
@@ -30,18 +28,18 @@ def path(request, monkeypatch):
     """Send small models down the routes that larger ones take, with good or useless guesses."""
     name = request.param
     if name != "exact":
-        monkeypatch.setattr(optimizer, "_TINY", 0)
+        monkeypatch.setattr(TUNING, "exact_policy_iteration_states", 0)
     if name not in ("exact", "sweeps"):
-        monkeypatch.setattr(optimizer, "_LIGHT", 0)
-        monkeypatch.setattr(optimizer, "_NEARBY", 2)
+        monkeypatch.setattr(TUNING, "plain_sweep_entries", 0)
+        monkeypatch.setattr(TUNING, "nearby_tie_states", 2)
     if name == "slow":
-        monkeypatch.setattr(guessing, "_SWEEPS", 1)
-        monkeypatch.setattr(guessing, "_FAST_ROUNDS", 0)
+        monkeypatch.setattr(TUNING, "float_sweeps", 1)
+        monkeypatch.setattr(TUNING, "float_policy_rounds", 0)
     if name in ("lifting", "zeros"):
-        monkeypatch.setattr(resolvent, "SMALL", 0)
+        monkeypatch.setattr(TUNING, "flint_unknowns", 0)
     if name in WRONG:
         noise = lambda model, *_: WRONG[name] * np.cos(np.arange(len(model.starts)))  # noqa: E731
-        monkeypatch.setattr(refining, "guess_values", noise)
+        monkeypatch.setattr(array_enclosure, "guess_values", noise)
 
 
 def proved(kernel, rewards, evidence):

@@ -1,19 +1,16 @@
 """The advantages at a part's states, as linear maps of the reward, with other states frozen."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactmdp.algebra.matrices import rational_matrix
+from exactmdp.algebra.matrices import rational_matrix, solve_dense
 from exactmdp.algebra.numbers import to_flint
 from exactmdp.algebra.products import bellman_matrix
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.cones.frames import on
 from exactmdp.model import Kernel
-
-_LOW_RANK = 12
-_STATES_PER_RANK = 3
+from exactmdp.tuning import TUNING
 
 _Span = tuple[list[Row], list[int]]
 
@@ -38,7 +35,7 @@ class Advantages:
         basis, self._columns = frame
         n, rank, owners = len(base), len(basis), kernel.space.owners
         # At a high rank, a solve in the kernel's short numbers beats one in G's long numbers.
-        self._direct = rank > _LOW_RANK and n <= _STATES_PER_RANK * rank
+        self._direct = rank > TUNING.leaf_feedback_rank and n <= TUNING.leaf_states_per_rank * rank
         if self._direct:
             gaps = [difference(kernel.rows[i], kernel.rows[base[owners[i]]]) for i in self._rows]
             self._stack = rational_matrix(gaps, n) * to_flint(kernel.gamma)
@@ -61,7 +58,7 @@ class Advantages:
         system = -self._feedback * fmpq_mat([self._seen[i] for i in chosen])
         for j in range(len(self._columns)):
             system[j, j] += 1
-        return system.inv()
+        return solve_dense(system)
 
     def _values(self, chosen: Sequence[int]) -> fmpq_mat:
         kernel, n = self._kernel, len(self._base)
@@ -70,4 +67,4 @@ class Advantages:
         right = fmpz_mat(n, len(self._columns))
         for j, s in enumerate(self._columns):
             right[s, j] = kernel.gamma.denominator * policy[s].denominator
-        return cast(fmpq_mat, bellman_matrix(policy, range(n), kernel.gamma, n).solve(right))
+        return solve_dense(bellman_matrix(policy, range(n), kernel.gamma, n), right)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import islice
 
 from exactmdp.algebra.numbers import Number, fraction
-from exactmdp.algebra.rows import Row, dense_numerators, difference, dot, entries
+from exactmdp.algebra.rows import Row, dense_numerators, difference, dot, entries, reward_for_values
 from exactmdp.model import Kernel
 
 _NUDGES = 40
@@ -14,11 +14,9 @@ _NUDGES = 40
 
 def reward_with_values(kernel: Kernel, values: Sequence[int]) -> list[Number]:
     """Return the state reward whose optimal values these are: r = V - gamma max_a P_sa V."""
-    rows, gamma = kernel.rows, kernel.gamma
-    return [
-        v - gamma * max(_mean(rows[i], values) for i in kernel.space.rows_at(s))
-        for s, v in enumerate(values)
-    ]
+    rows, space = kernel.rows, kernel.space
+    paid = reward_for_values(rows, space.owners, kernel.gamma, values)
+    return [min(fraction(*paid[i]) for i in space.rows_at(s)) for s in range(len(values))]
 
 
 def _mean(row: Row, values: Sequence[int]) -> Number:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Comparison, Witness
+from exactmdp.equivalence.state.base import base_policy, is_local
 from exactmdp.equivalence.state.blocks import Coverage, Search
-from exactmdp.equivalence.state.invariants import base_policy, invariant_rows, is_local
 from exactmdp.equivalence.state.probes import reward_with_values
 from exactmdp.equivalence.state.proof import StateProof
 from exactmdp.equivalence.state.pruning import Exposed, has_mixture, prune, without
@@ -14,6 +14,7 @@ from exactmdp.equivalence.state.trials import Trials
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel
+from exactmdp.orbit.invariants import invariant_rows
 from exactmdp.orbit.value_map import ValueMap
 
 
@@ -64,7 +65,7 @@ def _decide(
     base = base_policy(P, Q)
     if not _cheap_to_prove(P, Q, base) and trials.probed:
         return trials.probed
-    pair = Pair(P, Q, base, *invariant_rows(P, Q, base, budget))
+    pair = Pair(P, Q, base, *map(tuple, invariant_rows([P, Q], base, budget)))
     rest = Search(pair, trials, coverage, budget).run()
     return rest if isinstance(rest, Witness) else StateProof(space, pruned, rest)
 

@@ -7,7 +7,7 @@ States of one group share y, so only a row's sum over a group carries that group
 from collections import defaultdict
 from dataclasses import dataclass
 
-from exactmdp.algebra.graphs import reachable, strong_components
+from exactmdp.algebra.graphs import predecessors, reachable, strong_components
 from exactmdp.algebra.rows import Row
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
@@ -36,11 +36,8 @@ def find_blocks(pair: Pair, budget: Budget) -> list[tuple[int, ...]]:
     """Return the states of each block, the smallest block first."""
     groups = _groups(pair)
     needs = _dependencies(pair, groups, budget)
-    needed_by: list[list[int]] = [[] for _ in groups]
-    for k, others in enumerate(needs):
-        for other in others:
-            needed_by[other].append(k)
-    affected = reachable(needed_by, [k for k, group in enumerate(groups) if pair.differs(group[0])])
+    differing = [k for k, group in enumerate(groups) if pair.differs(group[0])]
+    affected = reachable(predecessors(needs), differing)
     needs = [[other for other in others if other in affected] for others in needs]
     blocks = []
     uncovered = set(affected)

@@ -13,6 +13,7 @@ from exactmdp.equivalence.witnesses import allowed_checks, check_witness, small_
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.hints import float_sized_gaps
+from exactmdp.tuning import TUNING
 
 _LARGE = 300  # states
 
@@ -37,6 +38,8 @@ class Trials:
         On a large model each is first tried only where it aims: far from a local reward the gaps
         are exponentially small, and settling them all is the cost of a probe that fails.
         """
+        if not TUNING.state_probes:
+            return None
         P, Q, suspect = self._P, self._Q, self._suspect
         if len(P.states) > _LARGE:
             focus = aims(P, Q, suspect)

@@ -10,8 +10,8 @@ from exactmdp.budget import Budget
 from exactmdp.solving.optimizer.problem import Problem
 
 _PRECISION = 48
-_MOST_EXTRA = 12  # steps of the greedy policy alone, between sweeps
-_STEADY = 2  # slow sweeps that leave the greedy policy alone so often have found a good start
+_MOST_EXTRA = 12  # steps of the greedy policy alone, between backups
+_STEADY = 2  # slow backups that leave the greedy policy alone so often have found a good start
 
 
 class Enclosure(Protocol):
@@ -38,7 +38,7 @@ def margin(gamma: Fraction, span: int) -> int:
 class FixedPointEnclosure:
     """Modified policy iteration in fixed point, for models too small to repay importing numpy.
 
-    It stops at one survivor for each state, or after the work of `limit` sweeps. Each q is rounded
+    It stops at one survivor for each state, or after the work of `limit` backups. Each q is rounded
     down twice, so the true one lies less than 2 units above it.
     """
 
@@ -58,8 +58,8 @@ class FixedPointEnclosure:
             policy, doubt = self.policy, self._margin
             v = self._best
             for _ in range(extra):
-                v = self._backup(policy, v)
-            self._sweep(v)
+                v = self._back_up(policy, v)
+            self._back_up_all(v)
             self.settled = all(problem.identical(self.survivors(s)) for s in range(len(choices)))
             if self.settled:
                 break
@@ -67,16 +67,16 @@ class FixedPointEnclosure:
             work -= len(rewards) + extra * len(choices)
             extra = min(2 * extra + 2, _MOST_EXTRA)
 
-    def _backup(self, chosen: Iterable[int], v: Sequence[int]) -> list[int]:
+    def _back_up(self, chosen: Iterable[int], v: Sequence[int]) -> list[int]:
         rows, paid = self._problem.rows, self._paid
         top, bottom = self._problem.gamma.as_integer_ratio()
         return [paid[i] + top * dot(rows[i], v) // (bottom * rows[i].denominator) for i in chosen]
 
-    def _sweep(self, start: Sequence[int]) -> None:
+    def _back_up_all(self, start: Sequence[int]) -> None:
         rows, _, choices, gamma = self._problem
         least = min(start)
         self._v = v = [x - least for x in start]
-        self._q = q = self._backup(range(len(rows)), v)
+        self._q = q = self._back_up(range(len(rows)), v)
         self.policy = [max(offered, key=q.__getitem__) for offered in choices]
         self._best = [q[i] for i in self.policy]
         changes: Sequence[int] = list(map(sub, self._best, v))

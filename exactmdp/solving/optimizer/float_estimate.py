@@ -11,13 +11,12 @@ from exactmdp.algebra.linear.arrays import Floats, RowArrays
 from exactmdp.algebra.linear.floating import FloatSolver, one_minus
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
+from exactmdp.tuning import TUNING
 
 _LARGEST_DISCOUNT = 1 - 2.0**-30
 _TOLERANCE = 2.0**-42
 _NOISE = 2.0**-49
 _PATIENCE = 30  # rounds that may pass without a better span
-_FAST_ROUNDS = 14  # a policy that is still changing then is creeping along a corridor
-_SWEEPS = 40
 
 
 class KernelArrays:
@@ -49,7 +48,7 @@ def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Bud
     """Return v with Tv - v nearly constant, for rewards whose best at each state is in [0, 1].
 
     This is modified policy iteration while the chain mixes fast. Once it proves slow, each policy
-    is evaluated by a linear solve, and full sweeps carry the news between solves.
+    is evaluated by a linear solve, and full backups carry the news between solves.
     """
     gamma = min(gamma, _LARGEST_DISCOUNT)
     P = model.rows.floats
@@ -64,22 +63,23 @@ def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Bud
         record, since = (span, 0) if span < record else (record, since + 1)
         if span <= goal or since > _PATIENCE:
             break
-        if slow or rounds >= _FAST_ROUNDS:
+        # A policy that is still changing after many rounds is creeping along a corridor.
+        if slow or rounds >= TUNING.float_policy_rounds:
             tied = q >= (best - noise).repeat(model.counts)
             v = _solved(model, rewards, gamma, tied, v, budget)
         else:
             policy = model.pick(q == best.repeat(model.counts))
             target = max(goal / 2, span * min(span, 1 / 16))
-            v, slow = _swept(P[policy], rewards[policy], gamma, best, span, target)
+            v, slow = _backed_up(P[policy], rewards[policy], gamma, best, span, target)
     return v
 
 
-def _swept(
+def _backed_up(
     P: Any, rewards: Floats, gamma: float, v: Floats, span: float, target: float
 ) -> tuple[Floats, bool]:
-    """Evaluate one policy by sweeps. Also tell whether they converge too slowly to be of use."""
+    """Evaluate one policy by backups. Also tell whether they converge too slowly to be of use."""
     P.data *= gamma
-    for _ in range(_SWEEPS):
+    for _ in range(TUNING.float_sweeps):
         old, v = v, P @ v
         v += rewards
         if (left := np.ptp(v - old)) <= target:
@@ -95,7 +95,7 @@ def _solved(
     v: Floats,
     budget: Budget,
 ) -> Floats:
-    """Evaluate the policy that mixes the tied rows evenly, and then sweep with all rows.
+    """Evaluate the policy that mixes the tied rows evenly, and then back up with all rows.
 
     On a plateau, where all actions tie, the mixture spreads distant rewards over many states at
     once. A single greedy action would advance one state for each solve.
@@ -109,6 +109,6 @@ def _solved(
     step = solver.solve(residual - np.median(residual), budget, 1e-8)
     if np.isfinite(step).all():
         v = v + (step - step[0])
-    for _ in range(_SWEEPS):
+    for _ in range(TUNING.float_sweeps):
         v = model.largest(rewards + P @ (gamma * v))
     return np.asarray(v - v[0])

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from exactmdp.algebra.linear.resolvent import SMALL
 from exactmdp.algebra.numbers import Number, Ratio, common_denominator
 from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
@@ -13,6 +12,7 @@ from exactmdp.solving.optimizer.enclosure import Enclosure, FixedPointEnclosure
 from exactmdp.solving.optimizer.evidence import Evidence
 from exactmdp.solving.optimizer.iteration import PolicyIteration
 from exactmdp.solving.optimizer.problem import Problem
+from exactmdp.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactmdp.solving.optimizer.array_enclosure import ArrayEnclosure
@@ -20,10 +20,6 @@ if TYPE_CHECKING:
 __all__ = ["Evidence", "Optimizer"]
 
 RowsByState = dict[int, tuple[int, ...]]
-
-_TINY = 24  # up to this many states, exact policy iteration is quickest from any start
-_LIGHT = 4_000  # with so few probabilities, plain Python wins even beyond `SMALL` states
-_NEARBY = 64  # a tie that leads to no more states than this is solved without further ado
 
 
 class Optimizer:
@@ -55,14 +51,14 @@ class Optimizer:
         self._exact: dict[int, Ratio] = {}
         self._values: ScaledVector | None = None
         self._allowance = 3 * self._size  # of states to solve piecemeal, before all go at once
-        if self._size <= _TINY:
+        if self._size <= TUNING.exact_policy_iteration_states:
             self.values()
             return
-        if limit := _sweeps_worth_doing(problem):
-            self._enclosure = sweeps = FixedPointEnclosure(problem, limit, budget)
-            if sweeps.settled:
+        if limit := _backups_worth_doing(problem):
+            self._enclosure = enclosure = FixedPointEnclosure(problem, limit, budget)
+            if enclosure.settled:
                 return
-            if self._size <= SMALL:
+            if self._size <= TUNING.flint_unknowns:
                 self.values()
                 return
         from exactmdp.solving.optimizer import array_enclosure
@@ -163,9 +159,9 @@ class Optimizer:
         """Solve exactly from s, if that reaches few states. Tell whether it did."""
         if self._allowance <= 0:
             return False
-        states = self._closure([s], _NEARBY)
-        if len(states) > _NEARBY:
-            self._allowance -= _NEARBY // 4
+        states = self._closure([s], TUNING.nearby_tie_states)
+        if len(states) > TUNING.nearby_tie_states:
+            self._allowance -= TUNING.nearby_tie_states // 4
             return False
         self._solve(states)
         return True
@@ -218,13 +214,13 @@ class Optimizer:
         return offered.index(max(offered, key=self._problem.rewards.__getitem__))
 
 
-def _sweeps_worth_doing(problem: Problem) -> int:
-    """Return how many plain sweeps cost about as much as an exact solve; 0 if numpy is better."""
+def _backups_worth_doing(problem: Problem) -> int:
+    """Return how many plain backups cost about as much as an exact solve; 0 if numpy is better."""
     size = len(problem.choices)
-    if size > _LIGHT // 4:
+    if size > TUNING.plain_sweep_entries // 4:
         return 0
     entries = sum(len(row.columns) for row in problem.rows)
-    if size > SMALL and entries > _LIGHT:
+    if size > TUNING.flint_unknowns and entries > TUNING.plain_sweep_entries:
         return 0
     bits = problem.gamma.denominator.bit_length() + problem.rows[0].denominator.bit_length()
     return min(max(size**3 * bits // (25 * entries + 700 * len(problem.rows)), 12), 80)
