@@ -35,14 +35,14 @@ class PolicyIteration:
 
     def separates(self, s: int, values: Approximation) -> bool:
         """Tell whether these values put one action at s, or copies of it, clearly ahead."""
-        problem, vector = self._problem, values[:2]
+        problem, vector = self._problem, values.vector
         leaders, (top, bottom) = problem.best(problem.choices[s], vector)
         others = [i for i in problem.choices[s] if not problem.identical((leaders[0], i))]
         p, q = problem.best(others, vector)[1]
         return top * q - p * bottom > _doubt(values) * bottom * q
 
     def _improve(self, values: Approximation) -> bool:
-        numerators, vector, doubt = values.numerators, values[:2], _doubt(values)
+        numerators, vector, doubt = values.numerators, values.vector, _doubt(values)
         if doubt and doubt > max(numerators) - min(numerators):
             return False  # too rough to repay a pass over all the rows
         switched = False
