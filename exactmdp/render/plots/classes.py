@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from matplotlib.axes import Axes
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
@@ -15,13 +16,14 @@ from exactmdp.model.space import Space
 from exactmdp.render.plots.heat import Layer, draw_maps, peak
 from exactmdp.render.plots.kernels import discount_text, draw_kernel, draw_pair
 from exactmdp.render.plots.lettering import equation, numeral, short_space
-from exactmdp.render.plots.scales import ORANGES, UNIT, Chart, margin
-from exactmdp.render.plots.sheet import BLUE, GREY, INK, ORANGE, SMALL, TINTS, Box, Point, Sheet
-from exactmdp.render.plots.tables import ROW, row_labels
+from exactmdp.render.plots.scales import ORANGES
+from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Box, Point, Sheet
+from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
 
 _MAX_BARS = 36
 _BOUNDS_TIMEOUT = 20.0
 _SIDE = 190.0
+_LIMITS = -0.025, 1.025  # of a probability, with room for a mark at either end
 
 
 def draw(sheet: Sheet, result: Identification | Distance) -> None:
@@ -61,21 +63,18 @@ def _draw_class(
     shown = list(ranges) if len(ranges) <= _MAX_BARS else free
     legend = "\N{BLACK CIRCLE} is P, and \N{WHITE DIAMOND} is another member of its class."
     if not 0 < len(shown) <= _MAX_BARS:
-        sheet.caption(draw_maps(sheet, top, space, [_widths(P, ranges)]), _left_out(P, ranges))
+        whole = len(ranges) == len(P.rows) * len(P.states)
+        left_out = "" if whole else "Entries not asked for are white too."
+        sheet.caption(draw_maps(sheet, top, space, [_widths(P, ranges)]), left_out)
         shown = sorted(ranges, key=lambda found: found.low - found.high)[:12]
         top = sheet.heading(f"The {len(shown)} widest of {len(ranges):,} ranges")
     elif len(shown) < len(ranges):
         legend += f" The other {len(ranges) - len(shown):,} probabilities are fixed."
-    left = _draw_ranges(sheet, top, P, other, shown)
+    _draw_ranges(sheet, top, P, other, shown)
     if len(P.states) == 2:
-        legend += _draw_polygon(
-            sheet, (left + 24, top), P, other, result.equivalence_class.vertices()
-        )
+        corners = result.equivalence_class.vertices()
+        legend += _draw_polygon(sheet, (sheet.extent.right + 24, top), P, other, corners)
     sheet.caption("Each bar spans the values that a probability takes over the class.", legend)
-
-
-def _left_out(P: Kernel, ranges: tuple[Range, ...]) -> str:
-    return "Entries not asked for are white too." * (len(ranges) < len(P.rows) * len(P.states))
 
 
 def _widths(P: Kernel, ranges: tuple[Range, ...]) -> Layer:
@@ -94,36 +93,27 @@ def _value(kernel: Kernel, row: int, column: int) -> Fraction:
     return entries(kernel.rows[row]).get(column, Fraction(0))
 
 
-def _draw_members(sheet: Sheet, own: list[Point], other: list[Point]) -> None:
-    sheet.marks(other, "D", 5.5, "white", ORANGE)
-    sheet.marks(own, "o", 4.5, INK)
+def _draw_members(axes: Axes, own: list[Point], other: list[Point]) -> None:
+    axes.plot(*zip(*other), "D", ms=5.5, mfc="white", mec=ORANGE, label="another member")
+    axes.plot(*zip(*own), "o", ms=4.5, color=INK, mew=0, label="P")
 
 
-def _draw_ranges(sheet: Sheet, top: float, P: Kernel, other: Kernel, ranges: list[Range]) -> float:
-    """Draw a bar for each range, with its exact ends beside it. Return the right edge."""
-    labels = [_name(short_space(P), found.row, found.column) for found in ranges]
-    left, step = sheet.width(*labels, size=SMALL) + 10, ROW
-    if len(P.states) == 2:  # as tall as the polygon beside it
-        step = max(ROW, _SIDE / len(ranges))
-    chart = Chart(sheet, Box(left, top, left + 170, top + step * len(ranges)))
-    chart.x_axis(UNIT.ticks(), "probability")
-    row_labels(sheet, (left - 10, top), labels, step)
-    heights = [1 - (k + 0.5) / len(ranges) for k in range(len(ranges))]
-    spans = [
-        [chart.at(float(r.low), y), chart.at(float(r.high), y)] for r, y in zip(ranges, heights)
-    ]
-    sheet.lines(spans, TINTS[0], linewidths=8, capstyle="butt")
-    sheet.marks([end for span in spans for end in span], "|", 8, BLUE, BLUE)
+def _draw_ranges(sheet: Sheet, top: float, P: Kernel, other: Kernel, ranges: list[Range]) -> None:
+    """Draw a bar for each range, with its exact ends beside it."""
+    height = max(ROW * len(ranges), _SIDE if len(P.states) == 2 else 0)  # that of the polygon
+    rows = range(len(ranges))
+    lows, highs = [float(r.low) for r in ranges], [float(r.high) for r in ranges]
     own, others = (
-        [chart.at(float(_value(K, r.row, r.column)), y) for r, y in zip(ranges, heights)]
-        for K in (P, other)
+        [(float(_value(K, r.row, r.column)), k) for k, r in enumerate(ranges)] for K in (P, other)
     )
-    _draw_members(sheet, own, others)
-    boxes = [
-        sheet.text((chart.box.right + 10, span[0][1]), _ends(found), SMALL, "left", colour=GREY)
-        for found, span in zip(ranges, spans)
-    ]
-    return max(box.right for box in boxes)
+    with sheet.chart("ranges", 170, height, (0, top)) as axes:
+        axes.hlines(rows, lows, highs, TINTS[0], linewidth=8, capstyle="butt")
+        axes.plot([*lows, *highs], [*rows, *rows], "|", ms=8, color=BLUE)
+        _draw_members(axes, own, others)
+        axes.set(xlim=_LIMITS, xlabel="probability")
+        axes.spines.left.set_visible(False)
+        chart_rows(sheet, axes, [_name(short_space(P), r.row, r.column) for r in ranges])
+        chart_column(sheet, axes, 6, list(map(_ends, ranges)))
 
 
 def _ends(found: Range) -> str:
@@ -137,41 +127,50 @@ def _draw_polygon(
     sheet: Sheet, at: Point, P: Kernel, other: Kernel, corners: tuple[Kernel, ...]
 ) -> str:
     """Draw a two-state class by each state's first row, which fix L, and return its legend."""
-    space, ticks = short_space(P), UNIT.ticks()
-    left, top = at[0] + margin(sheet, ticks), at[1]
-    chart = Chart(sheet, Box(left, top, left + _SIDE, top + _SIDE))
+    space = short_space(P)
     titles = _name(space, 0, 0), _name(space, space.starts[1], 0)
     fits = sheet.width(*titles) <= _SIDE
-    chart.x_axis(ticks, titles[0] if fits else "x")
-    chart.y_axis(ticks, titles[1] if fits else "y")
     pairs = [(_value(K, 0, 0), _value(K, space.starts[1], 0)) for K in (P, other, *corners)]
-    own, second, *outline = (chart.at(float(x), float(y)) for x, y in pairs)
-    width = 1 if len(corners) > 2 else 3
-    sheet.shapes([outline], TINTS[0], edgecolors=BLUE, linewidths=width, joinstyle="round")
-    sheet.marks(outline, "o", 3, BLUE)
-    _draw_members(sheet, [own], [second])
-    for point in (own, second, *outline):
-        sheet.reserve(Box.around(point, 4, 4))
-    for (x, y), point in zip(pairs[2:], outline):
-        _name_corner(chart, point, outline, f"({numeral(x)}, {numeral(y)})")
-    axes = "these two probabilities" if fits else f"x = {titles[0]} and y = {titles[1]}"
-    return f" On the right is the whole class: {axes} fix all the others."
+    own, second, *outline = ((float(x), float(y)) for x, y in pairs)
+    with sheet.chart("class", _SIDE, _SIDE, at) as axes:
+        xlabel, ylabel = map(sheet.label, titles) if fits else ("x", "y")
+        axes.set(xlim=_LIMITS, ylim=_LIMITS, xlabel=xlabel, ylabel=ylabel)
+        axes.fill(*zip(*outline), fc=TINTS[0], ec=BLUE, lw=1 if len(corners) > 2 else 3)
+        axes.plot(*zip(*outline), "o", ms=3, color=BLUE, mew=0)
+        _draw_members(axes, [own], [second])
+        names = [f"({numeral(x)}, {numeral(y)})" for x, y in pairs[2:]]
+        _name_corners(sheet, axes, outline, names, [own, second])
+    fixing = "these two probabilities" if fits else f"x = {titles[0]} and y = {titles[1]}"
+    return f" On the right is the whole class: {fixing} fix all the others."
 
 
-def _name_corner(chart: Chart, corner: Point, outline: list[Point], text: str) -> None:
-    """Write a corner's coordinates beside it, if there is a place that no line crosses."""
-    sheet, (x, y) = chart.sheet, corner
-    frame = [chart.at(0, 1), chart.at(0, 0), chart.at(1, 0)]
-    walls = Path(outline + outline[:1]), Path(frame)
-    across = sheet.width(text, size=SMALL) / 2 + 5
-    for dx, dy in ((1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), (-1, 1)):
-        box = sheet.box((x + dx * across, y + dy * 10), text, SMALL)
-        crossed = any(wall.intersects_bbox(Bbox.from_extents(*box), False) for wall in walls)
-        if (
-            sheet.is_free(box)
-            and not crossed
-            and box.left > frame[1][0]
-            and box.bottom < frame[1][1]
-        ):
-            sheet.text(box.centre, text, SMALL, colour=BLUE)
-            return
+def _name_corners(
+    sheet: Sheet, axes: Axes, outline: list[Point], names: list[str], marks: list[Point]
+) -> None:
+    """Write each corner's coordinates beside it, if there is a place that nothing crosses."""
+    point = (_LIMITS[1] - _LIMITS[0]) / _SIDE  # as a probability
+    walls = Path(outline + outline[:1])
+    taken = [Box.around(mark, 4 * point, 4 * point) for mark in (*marks, *outline)]
+    for (x, y), name in zip(outline, names):
+        width = sheet.width(name, size=SMALL)
+        for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)):
+            shift = dx * (width / 2 + 5), dy * 10
+            box = Box.around((x + shift[0] * point, y + shift[1] * point), width * point, 9 * point)
+            crossed = walls.intersects_bbox(Bbox.from_extents(*box), False)
+            if (
+                min(box) > _LIMITS[0]
+                and not crossed
+                and not any(box.meets(b, point) for b in taken)
+            ):
+                axes.annotate(
+                    name,
+                    (x, y),
+                    shift,
+                    "data",
+                    "offset points",
+                    color=BLUE,
+                    ha="center",
+                    va="center",
+                )
+                taken.append(box)
+                break

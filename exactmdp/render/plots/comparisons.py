@@ -11,7 +11,7 @@ from exactmdp.render.plots.kernels import discount_text, draw_pair
 from exactmdp.render.plots.lettering import chosen_names, equation, numeral, short_space
 from exactmdp.render.plots.regions import draw_discs
 from exactmdp.render.plots.sheet import TINTS, Sheet
-from exactmdp.render.plots.tables import Cell, labelled_table
+from exactmdp.render.plots.tables import Tile, labelled_table
 from exactmdp.render.views.model import reward_block
 from exactmdp.solving import solve
 
@@ -67,14 +67,16 @@ def _draw_witness(result: Comparison, sheet: Sheet) -> None:
         behind = solve(kernel, witness.reward).advantages[witness.state] if small else {}
         texts = {a: numeral(advantage) for a, advantage in behind.items()}
         rows.append(
-            [Cell("optimal", TINTS[0]) if a in chosen else Cell(texts.get(a, "")) for a in shown]
+            [Tile("optimal", TINTS[0]) if a in chosen else Tile(texts.get(a, "")) for a in shown]
         )
     top = sheet.heading(f"A {result.rewards} reward that separates them at state {space.states[s]}")
     labelled_table(sheet, top, ["under P", "under Q"], chosen_names(result.P, s, shown), rows)
     sheet.caption(
         _reward_text(result.P, witness.reward),
-        "The numbers are advantages." * small,
-        f"{len(shown)} of the {len(actions):,} actions are shown." * (len(shown) < len(actions)),
+        "The numbers are advantages." if small else "",
+        f"{len(shown)} of the {len(actions):,} actions are shown."
+        if len(shown) < len(actions)
+        else "",
     )
 
 

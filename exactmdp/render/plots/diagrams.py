@@ -74,15 +74,15 @@ def _labels(kernel: Kernel, changed: Container[int]) -> _Labels:
     space, labels = short_space(kernel), _Labels()
     for i, row in enumerate(kernel.rows):
         for t, p in entries(row).items():
-            text = f"{CHANGED * (i in changed)}{space.action_of(i)}: {numeral(p)}"
+            text = f"{CHANGED if i in changed else ''}{space.action_of(i)}: {numeral(p)}"
             labels.setdefault((space.owners[i], t), []).append((text, i in changed))
     return labels
 
 
 def _width(sheet: Sheet, lines: Sequence[tuple[str, bool]]) -> float:
     """Return the width of a label, whose unmarked lines are indented beside marked ones."""
-    indent = CHANGED * any(bold for _, bold in lines)
-    return max(sheet.width(indent * (not b) + text, size=_SIZE, bold=b) for text, b in lines)
+    indent = CHANGED if any(bold for _, bold in lines) else ""
+    return max(sheet.width(text if b else indent + text, size=_SIZE, bold=b) for text, b in lines)
 
 
 def _point(z: complex) -> Point:
@@ -172,9 +172,9 @@ def _draw(
         _arrow(sheet, [z + shift for z in layout.arrows[edge]], marked)
         x, y = _point(complex(*layout.labels[edge].centre) + shift)
         x -= _width(sheet, lines) / 2
-        indent = sheet.width(CHANGED, size=_SIZE) * marked
+        indent = sheet.width(CHANGED, size=_SIZE) if marked else 0
         for k, (text, bold) in enumerate(lines):
-            at = x + indent * (not bold), y + (k - (len(lines) - 1) / 2) * _SIZE * LEADING
+            at = x if bold else x + indent, y + (k - (len(lines) - 1) / 2) * _SIZE * LEADING
             sheet.text(at, text, _SIZE, "left", colour=ORANGE if bold else INK, bold=bold)
 
 

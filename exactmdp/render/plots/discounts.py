@@ -3,9 +3,10 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
+from matplotlib.axes import Axes
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import spsolve
 
@@ -19,14 +20,15 @@ from exactmdp.render.plots.lettering import (
     numeral,
     short_space,
 )
-from exactmdp.render.plots.scales import Chart, Scale, margin, ratio
-from exactmdp.render.plots.sheet import GREY, HUES, SMALL, TINTS, Box, Sheet
-from exactmdp.render.plots.tables import Cell, labelled_table
+from exactmdp.render.plots.scales import chart_unit, ratio
+from exactmdp.render.plots.sheet import GREY, HUES, TINTS, Sheet
+from exactmdp.render.plots.tables import Tile, labelled_table
 from exactmdp.solving.discounts import Breakpoint, Sweep
 
 _MAX_CURVES, _MAX_BREAKPOINTS, _MAX_STATES = 6, 16, 12
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1)), (0, (9, 2)))
 _NEAR_ONE = 1 - 1e-7
+_WIDTH = 340
 
 
 def draw(sheet: Sheet, result: Sweep) -> None:
@@ -40,13 +42,15 @@ def draw(sheet: Sheet, result: Sweep) -> None:
     others = sorted(set(range(len(labels))).difference(changing))
     shown = sorted([*changing, *others][:_MAX_CURVES])
     places = [point.approx for point in points]
-    chart = _draw_curves(sheet, result, places, shown)
-    _draw_breakpoints(chart, places)
+    with sheet.chart("values", _WIDTH) as axes:
+        _draw_curves(sheet, axes, result, places, shown)
+        _draw_breakpoints(axes, places)
     sheet.caption(
         f"The curves are those of {len(shown)} of the {len(labels):,} states."
-        * (len(shown) < len(labels)),
+        if len(shown) < len(labels)
+        else "",
         f"The factor 1 {MINUS} {GAMMA} keeps the curves bounded.",
-        "Each vertical line is a breakpoint." * bool(points),
+        "Each vertical line is a breakpoint." if points else "",
     )
     if len(points) <= 3 and len(labels) <= _MAX_STATES:
         _draw_intervals(sheet, result)
@@ -67,50 +71,55 @@ def rescaled_values(result: Sweep, gammas: Sequence[float]) -> tuple[np.ndarray,
     chances = [x / row.denominator for row in kernel.rows for x in row.numerators]
     columns = [c for row in kernel.rows for c in row.columns]
     matrix = csr_array((chances, columns, starts), shape=(len(paid), len(space.states)))
-    values = []
-    for gamma in gammas:
-        optimal = result.intervals[bisect_left(result.breakpoints, Fraction(gamma))].optimal
+    values, identity = [], eye_array(len(space.states), format="csr")
+    for k, within in groupby(gammas, lambda x: bisect_left(result.breakpoints, Fraction(x))):
+        optimal = result.intervals[k].optimal
         rows = [space.find_row(s, min(optimal[x])) for s, x in enumerate(space.states)]
-        system = eye_array(len(rows), format="csr") - gamma * matrix[rows]
-        earned = np.where(once, (1 - gamma) * rewards, rewards)[rows]
-        values.append((1 - gamma) * spsolve(system, earned))
+        moves = matrix[rows]
+        for gamma in within:
+            earned = np.where(once, (1 - gamma) * rewards, rewards)[rows]
+            values.append((1 - gamma) * spsolve(identity - gamma * moves, earned))
     return np.array(values), unit
 
 
 def _draw_curves(
-    sheet: Sheet, result: Sweep, places: Sequence[float], shown: Sequence[int]
-) -> Chart:
+    sheet: Sheet, axes: Axes, result: Sweep, places: Sequence[float], shown: Sequence[int]
+) -> None:
     steps = 80 if len(result.kernel.states) <= 300 else 24
     even = [1 - (k / steps) ** 1.5 for k in range(steps + 1)]  # denser where the curves bend
     gammas = sorted({min(gamma, _NEAR_ONE) for gamma in (*even, *places[:steps])})
-    values, unit = rescaled_values(result, gammas)
-    curves = values[:, shown].T
-    pad = max(0.05 * np.ptp(curves), 1e-4)
-    low, high = curves.min() - pad, curves.max() + pad
-    ticks = Scale(Fraction(low) * unit, Fraction(high) * unit).ticks()
-    left, top = margin(sheet, ticks), sheet.bottom + 12 * bool(places)
-    chart = Chart(sheet, Box(left, top, left + 340, top + 180))
-    chart.x_axis(Scale(0, 1).ticks(), f"discount {GAMMA}")
+    values, largest = rescaled_values(result, gammas)
     noun = "cost" if result.minimize else "value"
-    chart.y_axis(ticks, f"(1 {MINUS} {GAMMA}) \N{MULTIPLICATION SIGN} optimal {noun}")
-    for k, (s, curve) in enumerate(zip(shown, curves)):
-        path = [chart.at(x, (y - low) / (high - low)) for x, y in zip(gammas, curve)]
-        x, y = chart.box.right + 12, top + 6 + 14 * k
-        sheet.lines([path, [(x, y), (x + 24, y)]], HUES[k], linewidths=1.6, linestyles=[_DASHES[k]])
-        sheet.text((x + 30, y), short_space(result.kernel).states[s], SMALL, "left")
-    return chart
+    unit, title = chart_unit(largest, f"(1 {MINUS} {GAMMA}) \N{MULTIPLICATION SIGN} optimal {noun}")
+    scale = ratio(largest, unit)
+    for s, hue, dashes in zip(shown, HUES, _DASHES):
+        label = sheet.label(short_space(result.kernel).states[s])
+        axes.plot(gammas, scale * values[:, s], color=hue, lw=1.6, linestyle=dashes, label=label)
+    if np.ptp(values[:, shown]) < 1e-4:  # do not magnify the floats' errors
+        axes.set_ylim(scale * (values[0, shown[0]] + np.array([-2e-4, 2e-4])))
+    axes.set(xlim=(0, 1), xlabel=f"discount {GAMMA}", ylabel=title)
+    axes.locator_params("y", nbins=6)
+    axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), handlelength=3)
 
 
-def _draw_breakpoints(chart: Chart, places: Sequence[float]) -> None:
+def _draw_breakpoints(axes: Axes, places: Sequence[float]) -> None:
     """Rule each breakpoint, and number the first few, fanning out those that are close."""
-    sheet, top = chart.sheet, chart.box.top
-    sheet.lines([[chart.at(x, 0), chart.at(x, 1)] for x in places], GREY, linewidths=0.6)
-    feet = [chart.at(x, 1)[0] for x in places[:_MAX_BREAKPOINTS]]
-    heads = list(accumulate(feet, lambda before, x: max(x, before + 19)))
-    heads = [min(x, chart.box.right - 19 * (len(feet) - k)) for k, x in enumerate(heads, 1)]
-    sheet.lines([[(x, top), (h, top - 9)] for x, h in zip(feet, heads)], GREY, linewidths=0.6)
-    for k, x in enumerate(heads, 1):
-        sheet.text((x, top - 16), _symbol(k), SMALL)
+    edge = axes.get_xaxis_transform()
+    axes.vlines(places, 0, 1, GREY, transform=edge, linewidth=0.6)
+    feet = [_WIDTH * x for x in places[:_MAX_BREAKPOINTS]]
+    for k, head in enumerate(accumulate(feet, lambda before, x: max(x, before + 19))):
+        shift = min(head, _WIDTH - 19 * (len(feet) - k - 1)) - feet[k]
+        leader = {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkB": 0, "patchA": None}
+        axes.annotate(
+            _symbol(k + 1),
+            (places[k], 1),
+            (shift, 11 if shift else 5),
+            edge,
+            "offset points",
+            leader | {"relpos": (0.5, 0)} if shift else None,
+            annotation_clip=True,
+            ha="center",
+        )
 
 
 def _symbol(k: int) -> str:
@@ -126,7 +135,8 @@ def _place(k: int, point: Breakpoint) -> str:
     near_one = 1 - value < Fraction(1, 10**5)
     text = numeral(1 - value if near_one else value, 11, 6)
     sign = "=" if exact is not None and ABOUT not in text else ABOUT
-    return f"{_symbol(k)} {sign} {f'1 {MINUS} ' * near_one}{text.removeprefix(ABOUT)}"
+    text = text.removeprefix(ABOUT)
+    return f"{_symbol(k)} {sign} 1 {MINUS} {text}" if near_one else f"{_symbol(k)} {sign} {text}"
 
 
 def _draw_intervals(sheet: Sheet, result: Sweep) -> None:
@@ -144,7 +154,7 @@ def _draw_intervals(sheet: Sheet, result: Sweep) -> None:
         sets = [chosen_names(kernel, s, optimal[x]) for optimal in columns]
         for actions in sets[::2]:
             tints.setdefault(actions, TINTS[len(tints) % len(TINTS)])
-        rows.append([Cell(actions_text(actions), tints.get(actions, "white")) for actions in sets])
+        rows.append([Tile(actions_text(actions), tints.get(actions, "white")) for actions in sets])
     top = sheet.heading("The optimal actions")
     labelled_table(sheet, top, short_space(kernel).states, header, rows)
     sheet.caption("The last column is Blackwell optimal.")
@@ -156,12 +166,10 @@ def _draw_changes(sheet: Sheet, result: Sweep, changing: Sequence[int]) -> None:
     for k, point in enumerate(result.breakpoints[:_MAX_BREAKPOINTS], 1):
         stages = result.intervals[k - 1].optimal, point.optimal, result.intervals[k].optimal
         moved = [s for s in changing if len({at[kernel.states[s]] for at in stages}) > 1]
-        s, more = moved[0], f" (+{len(moved) - 1:,} more)" * (len(moved) > 1)
+        s, more = moved[0], f" (+{len(moved) - 1:,} more)" if len(moved) > 1 else ""
         sets = (actions_text(chosen_names(kernel, s, at[kernel.states[s]])) for at in stages)
         labels.append(_place(k, point))
-        rows.append([Cell(short_space(kernel).states[s] + more), *map(Cell, sets)])
-    whole = len(rows) == len(result.breakpoints)
-    top = sheet.heading(
-        f"The optimal actions at {'each' if whole else 'the first'} breakpoint{'s' * (not whole)}"
-    )
+        rows.append([Tile(short_space(kernel).states[s] + more), *map(Tile, sets)])
+    which = "each breakpoint" if len(rows) == len(result.breakpoints) else "the first breakpoints"
+    top = sheet.heading(f"The optimal actions at {which}")
     labelled_table(sheet, top, labels, ["state", "below", "at", "above"], rows)

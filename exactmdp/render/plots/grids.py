@@ -11,7 +11,7 @@ from exactmdp.builders import GridLayout
 from exactmdp.model.space import STAY
 from exactmdp.render.plots.lettering import MINUS, numeral
 from exactmdp.render.plots.readings import Readings
-from exactmdp.render.plots.scales import colour_bar, image, magnitude, ratio
+from exactmdp.render.plots.scales import colour_bar, magnitude
 from exactmdp.render.plots.sheet import GREY, INK, SMALL, Box, Point, Sheet
 from exactmdp.solving.results import Solution
 
@@ -22,8 +22,8 @@ _NUMBERED = 12  # cells a side, up to which each has room for its value
 _QUESTION = TextPath((-0.27, -0.36), "?", size=1, usetex=False)
 
 
-def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLayout) -> str:
-    """Draw the map, and return the words that explain it."""
+def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLayout) -> list[str]:
+    """Draw the map, and return the sentences that explain it."""
     side = max(layout.height, layout.width)
     cell = (
         (60 if side <= 6 else 50) if side <= _NUMBERED else min(24, max(9, 560 / side), 1300 / side)
@@ -33,38 +33,36 @@ def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLa
     cells = [layout.cells[state] for state in solution.kernel.states]
     colours = np.full((layout.height, layout.width, 4), _WALL, np.uint8)
     colours[tuple(zip(*cells))] = _RAMP(values.shares, bytes=True)
-    image(sheet, box, colours)
+    sheet.image(box, colours)
     _draw_lines(sheet, box, layout, cell)
     centres = [complex(left + (c + 0.5) * cell, top + (r + 0.5) * cell) for r, c in cells]
     _draw_actions(sheet, solution, layout, centres, cell)
     numbers = _draw_numbers(sheet, values, centres, cell) if side <= _NUMBERED else ""
-    prizes, raised = _prizes(solution), 0.22 * cell * bool(numbers)
+    prizes, raised = _prizes(solution), 0.22 * cell if numbers else 0
     for sign, marker in ((1, "+"), (-1, "_")):
         held = (centres[s] for s, prize in prizes.items() if prize == sign)
         sheet.marks([(z.real, z.imag - raised) for z in held], marker, min(8, 0.4 * cell), INK, INK)
     ends = values.text(values.ends[0], 0, 3), values.text(values.ends[1], 0, 3)
     colour_bar(sheet, (left, box.bottom + 10), max(150, min(300, box.right - left)), _RAMP, ends)
     earned = "cost" if solution.minimize else "reward"
-    return (
-        "An arrow marks each optimal action, and a frame a cell with no move."
-        + f" Its + or {MINUS} is the sign of the {earned} for entering it." * bool(prizes)
-        + " Dark cells are walls." * (len(cells) < layout.height * layout.width)
-        + numbers
-    )
+    return [
+        "An arrow marks each optimal action, and a frame a cell with no move.",
+        f"Its + or {MINUS} is the sign of the {earned} for entering it." if prizes else "",
+        "Dark cells are walls." if len(cells) < layout.height * layout.width else "",
+        numbers,
+    ]
 
 
 def _draw_numbers(sheet: Sheet, values: Readings, centres: Sequence[complex], cell: float) -> str:
     """Write every value to the same decimal place, and return the sentence that says so."""
-    low, high = values.scale.low, values.scale.high
-    exponent = magnitude(max(high, -low) or 1)
+    exponent = magnitude(values.largest or 1)
     plain = -1 <= exponent <= 2
     unit, places = (1, min(2, 2 - exponent)) if plain else (Fraction(10) ** exponent, 2)
-    start, span = ratio(low, unit), ratio(high - low, unit)
-    texts = [f"{start + share * span:z.{places}f}".replace("-", MINUS) for share in values.shares]
+    texts = [f"{x:z.{places}f}".replace("-", MINUS) for x in values.in_units(unit)]
     size = min(9, 9 * 0.5 * cell / sheet.width(*texts, size=9))
     for centre, text in zip(centres, texts):
         sheet.text((centre.real, centre.imag), text, size)
-    return " Numbers are rounded" + ("." if plain else f", in units of {numeral(unit, 5)}.")
+    return "Numbers are rounded" + ("." if plain else f", in units of {numeral(unit, 5)}.")
 
 
 def _prizes(solution: Solution) -> dict[int, int]:
@@ -75,7 +73,7 @@ def _prizes(solution: Solution) -> dict[int, int]:
     held = {s for s, actions in enumerate(space.actions) if actions == (STAY,)}
     for s, row, paid in zip(space.owners, solution.kernel.rows, solution.reward.data):
         for x in held.intersection(row.columns) - {s}:
-            amount = dict(zip(paid[0], paid[1])).get(x, 0)
+            amount = dict(zip(paid.columns, paid.numerators)).get(x, 0)
             signs.setdefault(x, set()).add((amount > 0) - (amount < 0))
     return {x: max(found) for x, found in signs.items() if found in ({1}, {-1})}
 
@@ -110,7 +108,7 @@ def _draw_actions(
     arrow = [*half, 0.47, *(z.conjugate() for z in reversed(half)), half[0]]
     for way, points in places.items():
         if way is None:
-            raised = [(x, y - 0.3 * cell * numbered) for x, y in points]
+            raised = [(x, y - 0.3 * cell if numbered else y) for x, y in points]
             sheet.marks(raised, _QUESTION, min(10, 0.7 * cell), INK)
         elif way:
             outline = [((z * way).real, (z * way).imag) for z in arrow]

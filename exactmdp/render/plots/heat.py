@@ -12,9 +12,9 @@ from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import Row, entries
 from exactmdp.model.space import Space
 from exactmdp.render.plots.lettering import ABOUT, numeral
-from exactmdp.render.plots.scales import Chart, colour_bar, image, ratio, shade
+from exactmdp.render.plots.scales import colour_bar, ratio, shade
 from exactmdp.render.plots.sheet import GREY, ORANGE, RULE, SMALL, Box, Sheet
-from exactmdp.render.plots.tables import ROW, Cell, column_widths, row_labels, table
+from exactmdp.render.plots.tables import ROW, Tile, column_widths, row_labels, table
 
 _MAX_ROWS, _MAX_COLUMNS = 200, 100  # of cells; beyond that, one stands for a block of entries
 _FEW = 40
@@ -34,12 +34,10 @@ class Layer:
 def peak(rows: Iterable[Row]) -> Fraction:
     """Return the largest size of an entry, or 1 if all are 0."""
     top, bottom = 0, 1
-    for _, numerators, denominator in rows:
-        if (
-            numerators
-            and (x := max(max(numerators), -min(numerators))) * bottom > top * denominator
-        ):
-            top, bottom = x, denominator
+    for row in rows:
+        largest = max(map(abs, row.numerators), default=0)
+        if largest * bottom > top * row.denominator:
+            top, bottom = largest, row.denominator
     return fraction(top or 1, bottom)
 
 
@@ -76,14 +74,14 @@ def draw_numbers(
         left = table(sheet, (left, top + 28), header, cells, widths).right + 14
 
 
-def _cells(layer: Layer, row: int, columns: Sequence[int]) -> list[Cell]:
+def _cells(layer: Layer, row: int, columns: Sequence[int]) -> list[Tile]:
     found, cells = entries(layer.rows[row]), []
     for value in (found.get(c, Fraction(0)) for c in columns):
         text = numeral(value)
         if layer.signed and value > 0:
             text = f"{ABOUT}+{text[1:]}" if text[0] == ABOUT else f"+{text}"
         colours = shade(layer.ramp, ratio(abs(value), layer.peak))
-        cells.append(Cell(text, *colours) if value else Cell(""))
+        cells.append(Tile(text, *colours) if value else Tile(""))
     return cells
 
 
@@ -96,7 +94,7 @@ def draw_maps(
     width, height = 150 if len(layers) > 1 else 340, min(300, max(120, 10 * count))
     shown = _spread(count, height // 10 if count <= 30 else 11)
     labels = row_names(space, shown)
-    left, top = sheet.width(*labels, size=SMALL) + 16, top + 16 * bool(layers[0].title)
+    left, top = sheet.width(*labels, size=SMALL) + 16, top + 16 if layers[0].title else top
     for i, label in zip(shown, labels):
         sheet.text((left - 14, top + height * (i + 0.5) / count), label, SMALL, "right")
     bands = sorted({i * shape[0] // count for i in marked})
@@ -106,12 +104,12 @@ def draw_maps(
         box = Box(left + k * (width + 14), top, left + k * (width + 14) + width, top + height)
         sheet.text((box.centre[0], top - 13), layer.title, 11, bold=True)
         _draw_map(sheet, box, layer, _largest(layer, shape, n))
-        column_labels(sheet, box, space.states)
+        _column_labels(sheet, box, space.states)
     below = sheet.extent.bottom + 8
     for k, layer in enumerate(layers):
         ends = "above 0", numeral(layer.peak)
         colour_bar(sheet, (left + k * (width + 14), below), width, layer.ramp, ends)
-    blocks = " Each cell shows the largest entry of a block." * (shape != (count, n))
+    blocks = "" if shape == (count, n) else " Each cell shows the largest entry of a block."
     return f"Rows are (state, action) and columns are next states. White is exactly 0.{blocks}"
 
 
@@ -122,7 +120,7 @@ def _spread(count: int, most: int) -> list[int]:
     return [k * (count - 1) // (most - 1) for k in range(most)]
 
 
-def column_labels(sheet: Sheet, box: Box, states: Sequence[str]) -> None:
+def _column_labels(sheet: Sheet, box: Box, states: Sequence[str]) -> None:
     """Name some of the states under a box that has a column for each."""
     width = box.right - box.left
     shown = _spread(len(states), int(width // 18))
@@ -138,12 +136,12 @@ def column_labels(sheet: Sheet, box: Box, states: Sequence[str]) -> None:
 def _draw_map(sheet: Sheet, box: Box, layer: Layer, cells: np.ndarray) -> None:
     colours = np.asarray(layer.ramp(cells, bytes=True))
     colours[cells < 0] = 255
-    image(sheet, box, colours)
+    sheet.image(box, colours)
     filled = np.argwhere(cells >= 0)
     if len(filled) <= _FEW and cells.size > 100 * _FEW:  # ring what would be mere specks
-        chart, (height, width) = Chart(sheet, box), cells.shape
-        places = [chart.at((x + 0.5) / width, 1 - (y + 0.5) / height) for y, x in filled]
-        sheet.marks(places, "o", 9, "none", ORANGE)
+        size = box.right - box.left, box.bottom - box.top
+        places = ((filled + 0.5) / cells.shape)[:, ::-1] * size + (box.left, box.top)
+        sheet.marks(places.tolist(), "o", 9, "none", ORANGE)
 
 
 def _largest(layer: Layer, shape: tuple[int, int], n: int) -> np.ndarray:

@@ -6,8 +6,10 @@ from collections.abc import Container, Sequence
 from fractions import Fraction
 
 import matplotlib
+from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
 
 from exactmdp.algebra.numbers import Number, decimal_text, number_text
 from exactmdp.model import Kernel
@@ -20,16 +22,39 @@ GAMMA = "\N{GREEK SMALL LETTER GAMMA}"
 MINUS = "\N{MINUS SIGN}"
 STAR = "\N{BLACK STAR}"
 
-_HINTING = 1.04  # fitting letters to pixels widens a line by up to this much
+HINTING = 1.04  # fitting letters to pixels widens a line by up to this much
 _KEYS = "\u25a0-\u2605"  # the triangles, circles and stars that captions explain
 _BREAK = re.compile(rf"(?<![={ABOUT}{_KEYS}]) (?![={ABOUT}]|[^()]{{0,30}}\))")
+
+
+class PlainText(Text):
+    """One line that starts at its position, on its baseline, and is never read as mathtext.
+
+    Skipping matplotlib's layout halves the cost of a table (benchmarks/pictures.py).
+    """
+
+    def draw(self, renderer: RendererBase) -> None:
+        if not self.get_visible():
+            return
+        x, y = self.get_transform().transform(self.get_position())
+        if renderer.flipy():
+            y = renderer.get_canvas_width_height()[1] - y
+        pen = renderer.new_gc()
+        pen.set_foreground(self.get_color())
+        if box := self.get_clip_box():
+            pen.set_clip_rectangle(box)
+        renderer.draw_text(
+            pen, x, y, self.get_text(), self.get_fontproperties(), self.get_rotation()
+        )
+        pen.restore()
 
 
 class Lettering:
     """The user's matplotlib font, backed by the one that matplotlib ships, and its widths."""
 
     def __init__(self) -> None:
-        self.families = list(dict.fromkeys([*matplotlib.rcParams["font.family"], "DejaVu Sans"]))
+        families = [*matplotlib.rcParams["font.family"], "DejaVu Sans"]
+        self.families = list({self._font(name, False).fname: name for name in families}.values())
         self._advances: dict[tuple[str, bool], float | None] = {}
 
     def _font(self, family: str, bold: bool) -> FT2Font:
@@ -56,7 +81,21 @@ class Lettering:
 
     def width(self, text: str, size: float, bold: bool = False) -> float:
         """Return the width in points of one line, once it is spelled."""
-        return _HINTING * size * sum(self._advance(c, bold) or 0 for c in self.spelled(text, bold))
+        return HINTING * size * sum(self._advance(c, bold) or 0 for c in self.spelled(text, bold))
+
+    def line(self, text: str, size: float, colour: str, bold: bool = False) -> PlainText:
+        """Return a text to place."""
+        weight = "bold" if bold else "normal"
+        font = FontProperties(self.families, weight=weight, size=size)
+        spelled = self.spelled(text, bold)
+        return PlainText(
+            text=spelled,
+            color=colour,
+            fontproperties=font,
+            rotation_mode="anchor",
+            usetex=False,
+            parse_math=False,
+        )
 
     def wrapped(self, text: str, width: float, size: float, bold: bool = False) -> list[str]:
         """Break a text at its spaces, but not inside a short formula."""
@@ -87,8 +126,8 @@ def names(labels: Sequence[str], limit: int) -> list[str]:
     if len(set(short)) < len(short):
         head = max(0, _shared(labels) - 3)
         tail = max(0, _shared([label[head:][::-1] for label in labels]) - 3)
-        cores = (label[head : len(label) - tail] for label in labels)
-        short = [clipped(DOTS * bool(head) + core + DOTS * bool(tail), limit) for core in cores]
+        before, after = DOTS if head else "", DOTS if tail else ""
+        short = [clipped(before + x[head : len(x) - tail] + after, limit) for x in labels]
     uses = Counter(short)
     return [text if uses[text] == 1 else f"{text} #{k}" for k, text in enumerate(short, 1)]
 

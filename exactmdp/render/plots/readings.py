@@ -1,8 +1,8 @@
 """A solution's values as shades and short numbers."""
 
-from exactmdp.algebra.numbers import decimal_text, fraction
+from exactmdp.algebra.numbers import Number, decimal_text, fraction
 from exactmdp.render.plots.lettering import ABOUT, numeral
-from exactmdp.render.plots.scales import Scale
+from exactmdp.render.plots.scales import ratio
 from exactmdp.solving.results import Solution
 
 
@@ -16,15 +16,24 @@ class Readings:
         self._shift, self._error = (low + high) / 2, (high - low) / 2
         least, most = min(self.numerators), max(self.numerators)
         self.ends = self.numerators.index(least), self.numerators.index(most)
-        self.shares = list(map(Scale(least, most).share, self.numerators))
-        self.scale = Scale(*(fraction(x, self._denominator) + self._shift for x in (least, most)))
+        span = most - least
+        self.shares = [(x - least) / span if span else 0.5 for x in self.numerators]
+        self.low, self.high = (fraction(x, self._denominator) + self._shift for x in (least, most))
+        self.largest = max(self.high, -self.low)
+
+    def in_units(self, unit: Number) -> list[float]:
+        """Return each value over `unit`, as a float."""
+        start, span = ratio(self.low, unit), ratio(self.high - self.low, unit)
+        return [start + share * span for share in self.shares]
 
     def text(self, state: int, limit: int, digits: int) -> str:
         """Write one value, marked if it is rounded or only an estimate."""
         value = fraction(self.numerators[state], self._denominator) + self._shift
         if not self._error:
             return numeral(value, limit, digits)
-        return ABOUT + numeral(value * (abs(value) > self._error), 0, digits).removeprefix(ABOUT)
+        return ABOUT + numeral(value if abs(value) > self._error else 0, 0, digits).removeprefix(
+            ABOUT
+        )
 
     @property
     def accuracy(self) -> str:

@@ -10,7 +10,7 @@ from exactmdp.render.plots.diagrams import PITCH
 from exactmdp.render.plots.kernels import discount_text
 from exactmdp.render.plots.lettering import STAR, actions_text, chosen_names, short_space
 from exactmdp.render.plots.sheet import SMALL, TINTS, Point, Sheet
-from exactmdp.render.plots.tables import Cell, column_widths, table
+from exactmdp.render.plots.tables import Tile, column_widths, table
 from exactmdp.render.plots.wedges import RADIUS, Disc, span
 from exactmdp.render.views.cones import headline
 
@@ -33,7 +33,7 @@ def draw(sheet: Sheet, thing: Regions | Listing | Region) -> None:
         draw_discs(sheet, sheet.bottom, [listing], [""], listing.query.reward, "the reward")
     elif listing.found:
         shown = listing.found[:_MAX_LISTED]
-        key = {_choice(region): Cell(f"R{k}") for k, region in enumerate(shown, 1)}
+        key = {_choice(region): Tile(f"R{k}") for k, region in enumerate(shown, 1)}
         count = _draw_key(sheet, (0, sheet.bottom), kernel, key)
         sheet.caption(
             f"The optimal actions inside {len(shown)} of {counted(len(listing.found), 'region')},",
@@ -48,14 +48,14 @@ def _choice(region: Region) -> _Choice:
     return tuple(chosen_names(region.kernel, s, actions) for s, actions in optimal)
 
 
-def _draw_key(sheet: Sheet, at: Point, kernel: Kernel, key: dict[_Choice, Cell]) -> int:
+def _draw_key(sheet: Sheet, at: Point, kernel: Kernel, key: dict[_Choice, Tile]) -> int:
     """Tabulate named policies at as many states as fit, those where they differ first."""
     states = short_space(kernel).states
     varied = sorted(range(len(states)), key=lambda s: len({choice[s] for choice in key}) == 1)
     texts = (actions_text(choice[s]) for choice in key for s in varied[:_MAX_STATES])
     widest = sheet.width(*texts, *(states[s] for s in varied[:_MAX_STATES]), size=SMALL) + 10
     shown = sorted(varied[: min(_MAX_STATES, max(3, int(700 / widest)))])
-    rows = [[name, *(Cell(actions_text(choice[s])) for s in shown)] for choice, name in key.items()]
+    rows = [[name, *(Tile(actions_text(choice[s])) for s in shown)] for choice, name in key.items()]
     header = ["at state", *(states[s] for s in shown)]
     table(sheet, (at[0], at[1] + 14), header, rows, column_widths(sheet, header, rows))
     return len(shown)
@@ -75,7 +75,7 @@ def draw_discs(
     axes = [f"r({state})" for state in states]
     reach = sheet.width(*axes, size=SMALL)
     pitch = max(2 * RADIUS + 36 + (len(states) - 1) * reach, PITCH)
-    top += RADIUS + 20 + 22 * any(titles)
+    top += RADIUS + (42 if any(titles) else 20)
     left = RADIUS + 6 + (len(states) - 2) * reach
     discs = [Disc(sheet, (left + k * pitch, top)) for k in range(len(listings))]
     for disc, title in zip(discs, titles):
@@ -101,7 +101,8 @@ def draw_discs(
         naming,
         "Actions tie on the walls.",
         "Adding a constant to r changes nothing, so the view is along (1, 1, 1)."
-        * (len(states) == 3),
+        if len(states) == 3
+        else "",
         "" if reward is None else f"{STAR} is the direction of {role}.",
         "" if reward is None or len(titles) == 1 else _whereabouts(reward, named, titles),
         *(f"The blank part was not searched: {x.reason}." for x in listings if x.reason),
@@ -115,12 +116,12 @@ def _whereabouts(reward: Reward, named: Sequence[_Names], titles: Sequence[str])
         if held := [name for region, name in regions if reward in region]:
             where = f"in {held[0]}" if len(held) == 1 else f"where {' and '.join(held)} meet"
             places.append(f"{where} under {title}")
-    return f"It lies {', and '.join(places)}." * bool(places)
+    return f"It lies {', and '.join(places)}." if places else ""
 
 
 def _fill(
     discs: Sequence[Disc], listings: Sequence[Listing], reward: Reward | None
-) -> tuple[list[_Names], dict[_Choice, Cell]]:
+) -> tuple[list[_Names], dict[_Choice, Tile]]:
     """Colour and name the regions. Return the names, and their key if the actions did not fit."""
     named: list[tuple[Disc, Region, _Choice, str]] = []
     tints: dict[tuple[int, ...], str] = {}
@@ -131,10 +132,10 @@ def _fill(
             disc.fill(region, tint)
         named += [(disc, r, _choice(r), tints[tuple(r.policy.chosen)]) for r in chosen]
     texts = {choice: f"({', '.join(map(actions_text, choice))})" for _, _, choice, _ in named}
-    key: dict[_Choice, Cell] = {}
+    key: dict[_Choice, Tile] = {}
     if not all(disc.holds(region, texts[choice]) for disc, region, choice, _ in named):
         for _, _, choice, tint in named:
-            texts[choice] = key.setdefault(choice, Cell(f"R{len(key) + 1}", tint)).text
+            texts[choice] = key.setdefault(choice, Tile(f"R{len(key) + 1}", tint)).text
     for disc, region, choice, _ in named:
         disc.name(region, texts[choice])
     return [[(r, texts[c]) for d, r, c, _ in named if d is disc] for disc in discs], key

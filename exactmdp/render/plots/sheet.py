@@ -1,12 +1,20 @@
 """A page to draw on, measured in points with y downward, that grows to hold what is drawn."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox, BboxTransformFrom
 
-from exactmdp.render.plots.lettering import Lettering
+from exactmdp.render.plots.lettering import HINTING, Lettering
 from exactmdp.render.plots.picture import Picture
 
 Point = tuple[float, float]
@@ -20,9 +28,23 @@ TINTS = ("#b4dcf5", "#f7d591", "#a3dccb", "#e9c3d8", "#f8f3ad", "#d9d9d9")
 
 SIZE, SMALL = 10.0, 8.5
 LEADING = 1.3
+BASELINE = 0.34  # below the middle of a line, in ems
 GAP = 16.0
 _MARGIN = 10.0
 _LEAST_WIDTH = 400.0
+_CHART_STYLE: dict[Any, Any] = {
+    **dict.fromkeys(["font.size", "xtick.labelsize", "ytick.labelsize", "legend.fontsize"], SMALL),
+    **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY),
+    **dict.fromkeys(["text.color", "axes.labelcolor"], INK),
+    **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
+    **dict.fromkeys(["xtick.bottom", "ytick.left", "text.usetex"], False),
+    **dict.fromkeys(["axes.grid", "axes.axisbelow", "text.parse_math"], True),
+    "axes.facecolor": "none",
+    "axes.labelsize": SIZE,
+    "axes.titley": 1,  # a fixed height saves measuring every tick at every drawing
+    "grid.color": RULE,
+    "grid.linewidth": 0.4,
+}
 
 
 class Box(NamedTuple):
@@ -57,14 +79,15 @@ class Box(NamedTuple):
 
 
 class Sheet:
-    """Draws on one pair of axes that fills the figure, so that no layout engine has to run."""
+    """Lays out charts, and a canvas for diagrams and text, so that no layout engine has to run."""
 
     def __init__(self) -> None:
-        self.figure = Picture(facecolor="white")
+        self.figure = Picture(figsize=(1, 1), facecolor="white")
         self.figure.set_layout_engine("none")
-        self.axes = self.figure.add_axes((0, 0, 1, 1))
-        self.axes.set_axis_off()
-        self.axes.set_autoscale_on(False)
+        self._page = Bbox.unit()
+        self._canvas = BboxTransformFrom(self._page) + self.figure.transFigure
+        self._images: Axes | None = None
+        self._frames: dict[Axes, Box] = {}
         self.lettering = Lettering()
         self.extent = Box(0, 0, 0, 0)
         self._taken: list[Box] = []
@@ -109,41 +132,36 @@ class Sheet:
         upright: bool = False,
     ) -> Box:
         """Write one line, centred on the height of `at`, or `upright`, reading upward from it."""
-        box = _anchored(at, self.width(text, size=size, bold=bold), size, side)
-        x, y = at
+        width = self.width(text, size=size, bold=bold)
+        box, (x, y) = _anchored(at, width, size, side), at
+        back = (x - box.left) / HINTING
+        start = x - back, y + BASELINE * size
         if upright:
             box = Box(x - size / 2, y - (box.right - x), x + size / 2, y + (x - box.left))
-        base = (x + 0.34 * size, y) if upright else (x, y + 0.34 * size)
-        if not text:
-            return box
-        self.axes.text(
-            *base,
-            self.lettering.spelled(text, bold),
-            size=size,
-            color=colour,
-            family=self.lettering.families,
-            weight="bold" if bold else "normal",
-            ha=side,
-            va="baseline",
-            rotation=90 * upright,
-            rotation_mode="anchor",
-            parse_math=False,
-            usetex=False,
-        )
-        self.reserve(box)
+            start = x + BASELINE * size, y + back
+        if text:
+            line = self.lettering.line(text, size, colour, bold)
+            line.set_position(start)
+            line.set_rotation(90 if upright else 0)
+            self._add(line)
+            self.reserve(box)
         return box
+
+    def _add(self, artist: Artist) -> None:
+        artist.set_transform(self._canvas)
+        self.figure.add_artist(artist)
 
     def lines(self, paths: Sequence[Sequence[Point]], colour: Any = INK, **style: Any) -> None:
         """Draw open paths."""
         style = {"linewidths": 0.8, "zorder": 2} | style
-        self.axes.add_collection(LineCollection(paths, colors=colour, **style), autolim=False)
+        self._add(LineCollection(paths, colors=colour, **style))
         self.cover(point for path in paths for point in path)
 
     def shapes(self, polygons: Sequence[Sequence[Point]], fill: Any, **style: Any) -> None:
         """Draw filled polygons."""
         shapes = PolyCollection(polygons, facecolors=fill, edgecolors="none", zorder=1)
         shapes.set(**style)
-        self.axes.add_collection(shapes, autolim=False)
+        self._add(shapes)
         self.cover(point for polygon in polygons for point in polygon)
 
     def marks(
@@ -153,8 +171,47 @@ class Sheet:
         xs, ys = [x for x, _ in points], [y for _, y in points]
         line = Line2D(xs, ys, linestyle="none", marker=marker, markersize=size, zorder=4)
         line.set(markerfacecolor=fill, markeredgecolor=edge, markeredgewidth=0.9)
-        self.axes.add_line(line)
+        self._add(line)
         self.cover((x + d, y + d) for x, y in points for d in (-size / 2, size / 2))
+
+    def image(self, box: Box, colours: np.ndarray) -> None:
+        """Fill a box with an array of RGBA cells, and frame it."""
+        if self._images is None:  # only axes keep an image's cells sharp in a vector file
+            self._images = Axes(self.figure, (0, 0, 1, 1), label="images", navigate=False)
+            self._images.set_axis_off()
+        extent = box.left, box.right, box.bottom, box.top
+        self._images.imshow(
+            colours, extent=extent, origin="upper", aspect="auto", interpolation="none"
+        )
+        self.shapes([box.corners], "none", edgecolors=GREY, linewidths=0.5, zorder=2)
+
+    @contextmanager
+    def chart(
+        self, name: str, width: float = 340, height: float = 180, at: Point | None = None
+    ) -> Iterator[Axes]:
+        """Add matplotlib axes of this size in points, below what is drawn or from the corner `at`.
+
+        Plot in data coordinates inside the block, and pass users' text through `label`. The sheet
+        then makes room for the ticks, titles and legend. `name` is the axes' `get_label()`.
+
+        >>> sheet = Sheet()
+        >>> with sheet.chart("prices") as axes:
+        ...     bars = axes.barh([sheet.label("$1 or $2"), "free"], [3, 5])
+        >>> sheet.finish().axes[0].get_label()
+        'prices'
+        """
+        left, top = at or (0, self.bottom)
+        with rc_context(_CHART_STYLE | {"font.family": self.lettering.families}):
+            axes = self.figure.add_axes((0, 0, width / 72, height / 72), label=name)
+            yield axes
+            drawn = axes.get_tightbbox(RendererAgg(1, 1, self.figure.dpi)) or axes.bbox
+        x0, y0, x1, y1 = drawn.extents * 72 / self.figure.dpi
+        self._frames[axes] = Box(left - x0, top + y1 - height, left - x0 + width, top + y1)
+        self.reserve(Box(left, top, left + x1 - x0, top + y1 - y0))
+
+    def label(self, text: str) -> str:
+        """Return a text that a chart shows as it is: not as mathtext, nor hidden from a legend."""
+        return re.sub("^_", " _", self.lettering.spelled(text)).replace("$", r"\$")
 
     def title(self, *lines: str) -> None:
         """Set the lines that will head the sheet, once its width is known."""
@@ -180,10 +237,15 @@ class Sheet:
         for k, line in enumerate(reversed(lines)):
             self.text((0, -6 - 16 * k), line, 11.5, "left", bold=True)
         left, top, right, bottom = self.extent
-        self.axes.set_xlim(left - _MARGIN, right + _MARGIN)
-        self.axes.set_ylim(bottom + _MARGIN, top - _MARGIN)
-        width, height = right - left + 2 * _MARGIN, bottom - top + 2 * _MARGIN
-        self.figure.set_size_inches(width / 72, height / 72)
+        left, top, right, bottom = left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN
+        self._page.set_points(np.array([[left, bottom], [right, top]]))
+        self.figure.set_size_inches((right - left) / 72, (bottom - top) / 72)
+        for axes, frame in self._frames.items():
+            corners = Bbox.from_extents(frame.left, frame.bottom, frame.right, frame.top)
+            axes.set_position(corners.transformed(BboxTransformFrom(self._page)))
+        if self._images is not None:  # last, so that a user finds the charts first
+            self._images.set(xlim=(left, right), ylim=(bottom, top))
+            self.figure.add_axes(self._images)
         return self.figure
 
 

@@ -1,17 +1,19 @@
-"""Tables of shaded cells, and lists of bars."""
+"""Tables of shaded cells, and columns of text beside a chart."""
 
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from exactmdp.algebra.numbers import Number
-from exactmdp.render.plots.scales import Scale
-from exactmdp.render.plots.sheet import BLUE, GREY, INK, RULE, SMALL, Box, Point, Sheet
+from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox, TransformedBbox, offset_copy
+
+from exactmdp.render.plots.lettering import HINTING
+from exactmdp.render.plots.sheet import BASELINE, INK, RULE, SMALL, Box, Point, Sheet
 
 ROW = 16.0
 
 
-class Cell(NamedTuple):
+class Tile(NamedTuple):
     """The text of a cell, with its fill and ink."""
 
     text: str
@@ -20,24 +22,24 @@ class Cell(NamedTuple):
 
 
 def column_widths(
-    sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[Cell]]
+    sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[Tile]]
 ) -> list[float]:
     """Return widths that hold each column's cells and title."""
     columns = ([title, *(row[j].text for row in rows)] for j, title in enumerate(header))
     return [max(sheet.width(*texts, size=SMALL) + 10, 24) for texts in columns]
 
 
-def row_labels(sheet: Sheet, at: Point, labels: Sequence[str], step: float = ROW) -> None:
+def row_labels(sheet: Sheet, at: Point, labels: Sequence[str]) -> None:
     """Write labels that end at `at`, beside rows that start at its height."""
     for k, label in enumerate(labels):
-        sheet.text((at[0], at[1] + (k + 0.5) * step), label, SMALL, "right")
+        sheet.text((at[0], at[1] + (k + 0.5) * ROW), label, SMALL, "right")
 
 
 def table(
     sheet: Sheet,
     at: Point,
     header: Sequence[str],
-    rows: Sequence[Sequence[Cell]],
+    rows: Sequence[Sequence[Tile]],
     widths: Sequence[float],
 ) -> Box:
     """Draw cells from `at` down, under their header, and return the box that they fill."""
@@ -62,7 +64,7 @@ def labelled_table(
     top: float,
     labels: Sequence[str],
     header: Sequence[str],
-    rows: Sequence[Sequence[Cell]],
+    rows: Sequence[Sequence[Tile]],
 ) -> Box:
     """Draw a table at the left of the sheet, with its header at `top`."""
     left = sheet.width(*labels, size=SMALL) + 6
@@ -70,11 +72,30 @@ def labelled_table(
     return table(sheet, (left, top + 14), header, rows, column_widths(sheet, header, rows))
 
 
-def bars(sheet: Sheet, at: Point, width: float, scale: Scale, values: Sequence[Number]) -> None:
-    """Draw a bar from 0 to each value, one to a row. The scale includes 0."""
-    left, top = at
-    zero = left + width * scale.share(0)
-    ends = (left + width * scale.share(value) for value in values)
-    boxes = [Box(zero, top + k * ROW + 3, x, top + (k + 1) * ROW - 3) for k, x in enumerate(ends)]
-    sheet.shapes([box.corners for box in boxes], BLUE)
-    sheet.lines([[(zero, top), (zero, top + len(values) * ROW)]], GREY)
+def chart_rows(sheet: Sheet, axes: Axes, labels: Sequence[str]) -> None:
+    """Give a chart a row for each label, at y = 0, 1, ... from the top."""
+    axes.set(ylim=(len(labels) - 0.5, -0.5), yticks=[])
+    chart_column(sheet, axes, -6, labels)
+
+
+def chart_column(
+    sheet: Sheet, axes: Axes, offset: float, texts: Sequence[str], title: str = ""
+) -> None:
+    """Write beside each row of a chart, `offset` points to its right or, if negative, its left."""
+    across = axes.bbox.width * 72 / sheet.figure.dpi
+    rows = offset_copy(
+        axes.get_yaxis_transform(), sheet.figure, y=-BASELINE * SMALL, units="points"
+    )
+    in_view = TransformedBbox(Bbox([[-50, 0], [50, 1]]), axes.transAxes)
+    widths = [sheet.width(text, size=SMALL) / HINTING for text in texts]
+    for k, (text, width) in enumerate(zip(texts, widths)):
+        line = sheet.lettering.line(text, SMALL, INK)
+        line.set_position(((offset - width if offset < 0 else across + offset) / across, k))
+        line.set_transform(rows)
+        line.set_in_layout(width == max(widths))
+        axes.add_artist(line)
+        line.set_clip_box(in_view)
+    if title:
+        axes.text(
+            1 + offset / across, 1, title, transform=axes.transAxes, va="bottom", weight="bold"
+        )

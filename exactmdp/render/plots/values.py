@@ -4,17 +4,17 @@ from collections import Counter
 
 import numpy as np
 from matplotlib.colors import to_rgba
+from matplotlib.ticker import MaxNLocator
 
 from exactmdp.builders import grid_layout
 from exactmdp.render.blocks import counted
 from exactmdp.render.plots.grids import draw_grid
-from exactmdp.render.plots.heat import column_labels
 from exactmdp.render.plots.kernels import discount_text
 from exactmdp.render.plots.lettering import actions_text, short_space
 from exactmdp.render.plots.readings import Readings
-from exactmdp.render.plots.scales import Chart, Scale, image, margin
-from exactmdp.render.plots.sheet import BLUE, SMALL, Box, Sheet
-from exactmdp.render.plots.tables import ROW, bars, row_labels
+from exactmdp.render.plots.scales import chart_unit
+from exactmdp.render.plots.sheet import BLUE, GREY, SMALL, Sheet
+from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
 from exactmdp.solving.results import Solution
 
 _MAX_BARS, _MAX_ACTIONS, _COLUMNS = 40, 12, 200
@@ -28,70 +28,69 @@ def draw(sheet: Sheet, solution: Solution) -> None:
     if layout is not None and max(layout.height, layout.width) <= _MAX_SIDE:
         legend = draw_grid(sheet, solution, values, layout)
     elif len(kernel.states) <= _MAX_BARS:
-        legend = _draw_bars(sheet, solution, values)
+        _draw_bars(sheet, solution, values)
+        legend = []
     else:
         legend = _draw_profile(sheet, solution, values)
     ties, unsettled = len(solution.ties), len(solution.unsettled)
     sheet.caption(
-        legend,
-        f"Actions tie exactly at {counted(ties, 'state')}." * bool(ties),
-        f"? marks what is undecided, at {counted(unsettled, 'state')}." * bool(unsettled),
+        *legend,
+        f"Actions tie exactly at {counted(ties, 'state')}." if ties else "",
+        f"? marks what is undecided, at {counted(unsettled, 'state')}." if unsettled else "",
         values.accuracy,
     )
 
 
-def _draw_bars(sheet: Sheet, solution: Solution, values: Readings) -> str:
-    space, top = short_space(solution.kernel), sheet.bottom + 10
+def _draw_bars(sheet: Sheet, solution: Solution, values: Readings) -> None:
+    space, (unit, title) = short_space(solution.kernel), chart_unit(values.largest, values.noun)
     states = range(len(space.states))
-    left = sheet.width("state", *space.states, size=SMALL, bold=True) + 8
-    row_labels(sheet, (left - 8, top), space.states)
-    scale = Scale(min(0, *values.numerators), max(0, *values.numerators))
-    bars(sheet, (left, top), 180, scale, values.numerators)
-    sheet.text((left - 8, top - 8), "state", SMALL, "right", bold=True)
-    columns = {
-        values.noun: [values.text(s, 11, 5) for s in states],
-        "optimal actions": [
-            "? " * (s in solution.unsettled)
-            + actions_text([space.action_of(i) for i in solution.rows_at(s)], 5)
-            for s in states
-        ],
-    }
-    left += 190
-    for title, texts in columns.items():
-        sheet.text((left, top - 8), title, SMALL, "left", bold=True)
-        for s, text in enumerate(texts):
-            sheet.text((left, top + (s + 0.5) * ROW), text, SMALL, "left")
-        left += sheet.width(title, *texts, size=SMALL) + 18
-    return ""
+    numbers = [values.text(s, 11, 5) for s in states]
+    actions = [actions_text([space.action_of(i) for i in solution.rows_at(s)], 5) for s in states]
+    for s in solution.unsettled:
+        actions[s] = f"? {actions[s]}"
+    with sheet.chart("values", 180, ROW * len(states)) as axes:
+        axes.barh(states, values.in_units(unit), 0.62, color=BLUE)
+        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.set_xlabel(title)
+        axes.locator_params("x", nbins=3)
+        chart_rows(sheet, axes, space.states)
+        chart_column(sheet, axes, 10, numbers, values.noun)
+        offset = 28 + sheet.width(values.noun, *numbers, size=SMALL)
+        chart_column(sheet, axes, offset, actions, "optimal actions")
 
 
-def _draw_profile(sheet: Sheet, solution: Solution, values: Readings) -> str:
+def _draw_profile(sheet: Sheet, solution: Solution, values: Readings) -> list[str]:
     """Draw the values along the states and, beneath them, where each action is optimal."""
     space, n = short_space(solution.kernel), len(values.numerators)
     used = [(s, space.action_of(i)) for s in range(n) for i in solution.rows_at(s)]
-    counts = Counter(action for s, action in used if s not in solution.unsettled)
+    undecided = solution.unsettled
+    counts = Counter(action for s, action in used if s not in undecided)
     actions = sorted(action for action, _ in counts.most_common(_MAX_ACTIONS))
-    ticks, top = values.scale.ticks(), sheet.bottom
-    left = max(margin(sheet, ticks), sheet.width(*actions, size=SMALL) + 8)
-    chart = Chart(sheet, Box(left, top, left + 400, top + 150))
-    chart.y_axis(ticks, values.noun)
-    # Points that would fall on one another are drawn once.
-    dots = {(round((s + 0.5) / n * 400), round(y * 150)) for s, y in enumerate(values.shares)}
-    points = [chart.at(x / 400, y / 150) for x, y in sorted(dots)]
-    sheet.marks(points, "o", 3 if n <= 400 else 1.3, BLUE)
-    lane = {name: k for k, name in enumerate(actions + ["?"] * bool(solution.unsettled))}
+    lane = {name: k for k, name in enumerate([*actions, "?"] if undecided else actions)}
     marked = np.zeros((len(lane), min(n, _COLUMNS)), bool)
     for s, action in used:
-        if (name := "?" if s in solution.unsettled else action) in lane:
+        if (name := "?" if s in undecided else action) in lane:
             marked[lane[name], s * marked.shape[1] // n] = True
-    box = Box(left, top + 162, left + 400, top + 162 + 12 * len(lane))
-    image(sheet, box, np.where(marked[..., None], to_rgba(BLUE), 1.0))
-    heights = [box.top + 12 * k for k in range(1, len(lane))]
-    sheet.lines([[(box.left, y), (box.right, y)] for y in heights], "white", linewidths=2)
-    row_labels(sheet, (left - 5, box.top), list(lane), 12)
-    column_labels(sheet, box, space.states)
+    # Of the points that would fall on one another, one is drawn.
+    dots = list({(s * 400 // n, round(y * 150)): s for s, y in enumerate(values.shares)}.values())
+    unit, title = chart_unit(values.largest, values.noun)
+    with sheet.chart("values", 400, 150) as axes:
+        heights = np.take(values.in_units(unit), dots)
+        axes.plot(dots, heights, "o", color=BLUE, markersize=3 if n <= 400 else 1.3, mew=0)
+        axes.set_ylabel(title)
+        axes.xaxis.set_visible(False)
+        strip = axes.inset_axes((0, -0.08 * (1 + len(lane)), 1, 0.08 * len(lane)), sharex=axes)
+        colours = np.where(marked[..., None], to_rgba(BLUE), 1.0)
+        extent = -0.5, n - 0.5, len(lane) - 0.5, -0.5
+        strip.imshow(colours, extent=extent, origin="upper", aspect="auto", interpolation="none")
+        strip.hlines(np.arange(0.5, len(lane) - 1), -0.5, n - 0.5, "white", linewidth=2)
+        chart_rows(sheet, strip, list(lane))
+        room = int(400 / (sheet.width(max(space.states, key=len), size=SMALL) + 30))
+        strip.xaxis.set_major_locator(MaxNLocator(min(room, 6), integer=True))
+        strip.xaxis.set_major_formatter(lambda s, _: sheet.label(space.states[int(s) % n]))
+        strip.tick_params(bottom=True, grid_alpha=0)
     where = "somewhere in a block of states" if n > _COLUMNS else "at a state"
-    legend = f"A dark cell marks an action that is optimal {where}."
+    legend = [f"A dark cell marks an action that is optimal {where}."]
     if len(actions) < len(counts):
-        legend += f" These are the {len(actions)} most often optimal, of {len(counts):,}."
+        legend.append(f"These are the {len(actions)} most often optimal, of {len(counts):,}.")
     return legend

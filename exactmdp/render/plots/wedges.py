@@ -85,7 +85,7 @@ class Disc:
     def fill(self, region: Region, colour: str) -> None:
         """Draw a region: a wedge, or the line, ray or point that a flat one leaves."""
         if not region.equations:
-            outline = self._rim(*span(region)) + [self.centre] * bool(region.facets)
+            outline = self._rim(*span(region)) + ([self.centre] if region.facets else [])
             self.sheet.shapes([outline], colour, edgecolors=INK, linewidths=0.7, joinstyle="round")
         elif len(region.equations) == 2:
             self.sheet.marks([self.centre], "o", 7, INK)
