@@ -5,12 +5,17 @@ import subprocess
 import sys
 from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
 import pytest
-from display_cases import DRAWN, TINY, case, layout_faults, nudged, random_kernel
+from display_cases import DRAWN, TINY, case, nudged, random_kernel
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 import exactmdp
 from exactmdp import InputError, Kernel, compare, example, plot
@@ -23,8 +28,40 @@ from exactmdp.render.plots.wedges import span
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def written(figure):
+    """Return the texts of the page and of its charts, and the tick labels that are in view."""
+    found = [artist for artist in figure.artists if isinstance(artist, Text)]
+    for axes in figure.findobj(Axes):
+        found += [*axes.texts, *(axes.legend_.texts if axes.legend_ else [])]
+        for axis in (axes.xaxis, axes.yaxis):
+            if axes.axison and axis.get_visible():
+                low, high = sorted(axis.get_view_interval())
+                ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels())
+                found += [axis.label, *(label for at, label in ticks if low <= at <= high)]
+    return [text for text in found if text.get_text()]
+
+
 def texts(figure):
-    return [text.get_text() for text in figure.axes[0].texts]
+    return [text.get_text() for text in written(figure)]
+
+
+def layout_faults(figure):
+    """List the texts that overlap or leave the figure, as matplotlib itself measures them."""
+    figure.set_dpi(200)
+    FigureCanvasAgg(figure).draw()
+    boxes = [(text.get_text(), text.get_window_extent()) for text in written(figure)]
+    faults = [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
+    inked = [(text, box.padded(-1.5).extents.tolist()) for text, box in boxes]
+    for (first, a), (second, b) in combinations(inked, 2):
+        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:
+            faults.append((first, second))
+    return faults
+
+
+def svg_texts(figure):
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        root = ElementTree.fromstring(figure.encode("svg"))
+    return {node.text.strip() for node in root.iter("{http://www.w3.org/2000/svg}text")}
 
 
 def prose(figure):
@@ -42,10 +79,11 @@ def test_no_text_overlaps_or_is_clipped(name):
 @pytest.mark.parametrize(
     ("extension", "start"), [("svg", b"<?xml"), ("PNG", b"\x89PNG"), ("pdf", b"%PDF")]
 )
-def test_the_same_input_gives_the_same_bytes(extension, start, tmp_path):
+@pytest.mark.parametrize("name", ["profile", "sweep"])
+def test_the_same_input_gives_the_same_bytes(name, extension, start, tmp_path):
     paths = [tmp_path / f"{k}.{extension}" for k in range(2)]
     for path in paths:
-        plot(case("profile"), path)
+        plot(case(name), path)
     assert paths[0].read_bytes() == paths[1].read_bytes()
     assert paths[0].read_bytes().startswith(start)
 
@@ -59,8 +97,8 @@ def test_labels_stay_text_whatever_the_settings(tmp_path):
         )
         assert dict(matplotlib.rcParams) == before
     root = ElementTree.parse(tmp_path / "k.svg").getroot()
-    written = {node.text for node in root.iter("{http://www.w3.org/2000/svg}text")}
-    assert {"$x^2$", "<b>\\x00: 1", "[U+65E5]", "$\\bad{$: 1"} <= written
+    shown = {node.text for node in root.iter("{http://www.w3.org/2000/svg}text")}
+    assert {"$x^2$", "<b>\\x00: 1", "[U+65E5]", "$\\bad{$: 1"} <= shown
 
 
 def test_figure_1_marks_only_the_changed_row():
@@ -85,8 +123,8 @@ def test_a_probability_below_the_range_of_floats_is_not_white():
 def test_a_gridworld_has_an_arrow_for_every_tied_action():
     solution = exactmdp.solve(exactmdp.gridworld(["S..", "...", "..G"]))
     arrows = {}
-    for line in plot(solution).axes[0].lines:
-        if isinstance(outline := line.get_marker(), list):
+    for line in plot(solution).artists:
+        if isinstance(line, Line2D) and isinstance(outline := line.get_marker(), list):
             tip = max(outline, key=lambda point: math.hypot(*point))
             arrows[round(tip[0] * 2), round(tip[1] * 2)] = line.get_xydata().tolist()
     assert sorted(arrows) == [(0, -1), (1, 0)]
@@ -144,6 +182,45 @@ def test_the_curves_of_a_sweep_are_the_optimal_values(options):
     for gamma, drawn in zip(gammas, values):
         exact = exactmdp.solve(P, reward, discount=gamma, **options).values.values()
         assert list(drawn) == pytest.approx([float((1 - gamma) * v / unit) for v in exact])
+
+
+def test_a_user_can_restyle_a_sweep():
+    figure = plot(case("sweep"))
+    (axes,) = figure.axes
+    assert [line.get_label() for line in axes.lines] == ["A", "B", "C"]
+    gamma, value = axes.lines[0].get_xydata()[40]
+    exact = exactmdp.solve(example("taxicab"), discount=Fraction(gamma)).values["A"]
+    assert value == pytest.approx((1 - gamma) * exact)
+    assert {"γ₁", "γ₃", "0.2"} <= svg_texts(figure)
+    axes.set(xlim=(0.7, 0.9), xlabel="patience")
+    axes.lines[0].set(color="#123456", label="town A")
+    axes.legend()
+    shown = svg_texts(figure)
+    assert {"patience", "town A", "γ₃", "0.800"} <= shown
+    assert not {"γ₁", "0.2"} & shown
+    assert b"#123456" in figure.encode("svg")
+
+
+def test_charts_are_in_data_coordinates():
+    solution = exactmdp.solve(example("taxicab"))
+    bars = plot(solution).axes[0].patches
+    assert [bar.get_width() for bar in bars] == pytest.approx(list(solution.values.values()))
+    ranges, polygon = plot(case("polygon")).axes
+    assert ranges.collections[0].get_segments()[0].tolist() == [[15 / 46, 0], [1, 0]]
+    assert [15 / 46, 15 / 46] in polygon.patches[0].get_xy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("analyse", "n"), [(exactmdp.sweep, 2), (exactmdp.solve, 2), (exactmdp.solve, 50)]
+)
+@pytest.mark.parametrize("form", ["${}^$", "_{}", "\\${}$"])
+def test_labels_stay_text_in_charts(analyse, n, form):
+    with matplotlib.rc_context({"text.usetex": True, "text.parse_math": False}):
+        before = dict(matplotlib.rcParams)
+        figure = plot(analyse(random_kernel(n, 2, 2, label=form.format)))
+        shown = svg_texts(figure)
+        assert dict(matplotlib.rcParams) == before
+    assert {text for text in shown if "s0" in text} == {form.format("s0")}
 
 
 def test_a_sweep_names_its_breakpoints_and_ties():

@@ -8,6 +8,7 @@ import pytest
 import exactmdp
 from exactmdp.certificates.presenter import claims
 from exactmdp.display import PACKAGES, Displayable, presenter_modules
+from exactmdp.render.plots.presenter import draw
 from exactmdp.render.presenters import describe, document
 
 
@@ -34,6 +35,7 @@ def test_what_a_class_declares_is_registered(kind):
     assert describe.handles(kind)
     assert document.handles(kind)
     assert claims.handles(kind) == bool(presenter_modules(kind, "certificate"))
+    assert draw.handles(kind) == bool(presenter_modules(kind, "plot"))
     for role in PACKAGES:
         for module in presenter_modules(kind, role):
             import_module(module)

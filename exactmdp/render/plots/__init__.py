@@ -1,13 +1,10 @@
 """Pictures of models and results. Floats place the ink; exact arithmetic decides every mark."""
 
 import os
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from exactmdp.algebra.numbers import kind_of
-from exactmdp.display import presenter_modules
 from exactmdp.errors import InputError
 from exactmdp.formats.files import write_file
 
@@ -45,15 +42,10 @@ def plot(thing: object, path: str | os.PathLike[str] | None = None) -> "Picture"
     'Equivalent for transition rewards, \N{GREEK SMALL LETTER GAMMA} = 9/10'
     """
     check_plot_path(path)
-    if not (painters := presenter_modules(type(thing), "plot")):
-        raise InputError(
-            f"there is no picture of {kind_of(thing)}. Give a Kernel, or a result of compare, "
-            "regions, identify, distance, solve or sweep."
-        )
+    from exactmdp.render.plots.presenter import draw
     from exactmdp.render.plots.sheet import Sheet
 
-    sheet = Sheet()
-    import_module(painters[-1]).draw(sheet, thing)
+    draw(thing, sheet := Sheet())
     picture = sheet.finish()
     if path is not None:
         write_file(path, picture.encode(_format(path)))

@@ -1,5 +1,6 @@
 """What optimal actions reveal: a kernel's class, and the distance to it."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 from matplotlib.axes import Axes
@@ -16,6 +17,7 @@ from exactmdp.model.space import Space
 from exactmdp.render.plots.heat import Layer, draw_maps, peak
 from exactmdp.render.plots.kernels import discount_text, draw_kernel, draw_pair
 from exactmdp.render.plots.lettering import equation, numeral, short_space
+from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.scales import ORANGES
 from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Box, Point, Sheet
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
@@ -23,15 +25,19 @@ from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
 _MAX_BARS = 36
 _BOUNDS_TIMEOUT = 20.0
 _SIDE = 190.0
+_TICKS = 0, 0.5, 1
 _LIMITS = -0.025, 1.025  # of a probability, with room for a mark at either end
 
 
-def draw(sheet: Sheet, result: Identification | Distance) -> None:
-    if isinstance(result, Distance):
-        distance = equation("d", result.distance)
-        sheet.title(f"Distance from Q to the class of P: {distance}{discount_text(result.P)}")
-        draw_pair(sheet, result.nearest, result.Q, ("nearest", "Q"))
-        return
+@draw.register
+def _distance(result: Distance, sheet: Sheet) -> None:
+    distance = equation("d", result.distance)
+    sheet.title(f"Distance from Q to the class of P: {distance}{discount_text(result.P)}")
+    draw_pair(sheet, result.nearest, result.Q, ("nearest", "Q"))
+
+
+@draw.register
+def _identification(result: Identification, sheet: Sheet) -> None:
     verdict = "Identified" if result.identified else "Not identified"
     sheet.title(f"{verdict} by {result.rewards} rewards{discount_text(result.P)}")
     if result.alternative is None:
@@ -93,7 +99,7 @@ def _value(kernel: Kernel, row: int, column: int) -> Fraction:
     return entries(kernel.rows[row]).get(column, Fraction(0))
 
 
-def _draw_members(axes: Axes, own: list[Point], other: list[Point]) -> None:
+def _draw_members(axes: Axes, own: Sequence[Point], other: Sequence[Point]) -> None:
     axes.plot(*zip(*other), "D", ms=5.5, mfc="white", mec=ORANGE, label="another member")
     axes.plot(*zip(*own), "o", ms=4.5, color=INK, mew=0, label="P")
 
@@ -111,6 +117,7 @@ def _draw_ranges(sheet: Sheet, top: float, P: Kernel, other: Kernel, ranges: lis
         axes.plot([*lows, *highs], [*rows, *rows], "|", ms=8, color=BLUE)
         _draw_members(axes, own, others)
         axes.set(xlim=_LIMITS, xlabel="probability")
+        axes.set_xticks(_TICKS)
         axes.spines.left.set_visible(False)
         chart_rows(sheet, axes, [_name(short_space(P), r.row, r.column) for r in ranges])
         chart_column(sheet, axes, 6, list(map(_ends, ranges)))
@@ -134,7 +141,8 @@ def _draw_polygon(
     own, second, *outline = ((float(x), float(y)) for x, y in pairs)
     with sheet.chart("class", _SIDE, _SIDE, at) as axes:
         xlabel, ylabel = map(sheet.label, titles) if fits else ("x", "y")
-        axes.set(xlim=_LIMITS, ylim=_LIMITS, xlabel=xlabel, ylabel=ylabel)
+        axes.set(xlim=_LIMITS, ylim=_LIMITS, xticks=_TICKS, yticks=_TICKS)
+        axes.set(xlabel=xlabel, ylabel=ylabel)
         axes.fill(*zip(*outline), fc=TINTS[0], ec=BLUE, lw=1 if len(corners) > 2 else 3)
         axes.plot(*zip(*outline), "o", ms=3, color=BLUE, mew=0)
         _draw_members(axes, [own], [second])
@@ -157,20 +165,9 @@ def _name_corners(
             shift = dx * (width / 2 + 5), dy * 10
             box = Box.around((x + shift[0] * point, y + shift[1] * point), width * point, 9 * point)
             crossed = walls.intersects_bbox(Bbox.from_extents(*box), False)
-            if (
-                min(box) > _LIMITS[0]
-                and not crossed
-                and not any(box.meets(b, point) for b in taken)
-            ):
-                axes.annotate(
-                    name,
-                    (x, y),
-                    shift,
-                    "data",
-                    "offset points",
-                    color=BLUE,
-                    ha="center",
-                    va="center",
-                )
+            free = not crossed and not any(box.meets(other, point) for other in taken)
+            if free and min(box) > _LIMITS[0]:
+                note = axes.annotate(name, (x, y), shift, textcoords="offset points")
+                note.set(color=BLUE, ha="center", va="center")
                 taken.append(box)
                 break

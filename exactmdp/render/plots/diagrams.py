@@ -65,7 +65,11 @@ def draw_diagrams(
         if title:
             sheet.text((left + (box.right - box.left) / 2, top), title, 11, bold=True)
         _draw(
-            sheet, layout, complex(left - box.left, top + 14 * bool(title) - box.top), states, one
+            sheet,
+            layout,
+            complex(left - box.left, top + (14 if title else 0) - box.top),
+            states,
+            one,
         )
     return True
 

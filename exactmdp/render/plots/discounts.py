@@ -20,6 +20,7 @@ from exactmdp.render.plots.lettering import (
     numeral,
     short_space,
 )
+from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.scales import chart_unit, ratio
 from exactmdp.render.plots.sheet import GREY, HUES, TINTS, Sheet
 from exactmdp.render.plots.tables import Tile, labelled_table
@@ -31,7 +32,8 @@ _NEAR_ONE = 1 - 1e-7
 _WIDTH = 340
 
 
-def draw(sheet: Sheet, result: Sweep) -> None:
+@draw.register
+def _sweep(result: Sweep, sheet: Sheet) -> None:
     points, labels = result.breakpoints, result.kernel.states
     sheet.title(f"{counted(len(points), 'breakpoint')} in the discount")
     changing = [

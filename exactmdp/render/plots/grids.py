@@ -100,7 +100,8 @@ def _draw_actions(
     space, places = solution.kernel.space, dict[complex | None, list[Point]]()
     for s, centre in enumerate(centres):
         moves = (layout.directions[space.action_of(i)] for i in solution.rows_at(s))
-        for way in [None] if s in solution.unsettled else [complex(c, -r) for r, c in moves]:
+        undecided = space.states[s] in solution.undecided
+        for way in [None] if undecided else [complex(c, -r) for r, c in moves]:
             places.setdefault(way, []).append((centre.real, centre.imag))
     numbered = max(layout.height, layout.width) <= _NUMBERED
     base, neck, wing, stem = (0.27, 0.34, 0.085, 0.02) if numbered else (-0.04, 0.2, 0.16, 0.04)

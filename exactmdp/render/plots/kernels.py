@@ -8,6 +8,7 @@ from exactmdp.render.blocks import counted
 from exactmdp.render.plots.diagrams import CHANGED, draw_diagrams
 from exactmdp.render.plots.heat import Layer, draw_maps, draw_numbers, peak
 from exactmdp.render.plots.lettering import GAMMA, MINUS, equation, numeral, short_space
+from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.scales import BLUES, ORANGES
 from exactmdp.render.plots.sheet import Sheet
 
@@ -15,7 +16,8 @@ _NUMBERED_ROWS, _NUMBERED_COLUMNS = 26, 8
 _DETAIL_ROWS, _DETAIL_COLUMNS = 8, 4
 
 
-def draw(sheet: Sheet, kernel: Kernel) -> None:
+@draw.register
+def _kernel(kernel: Kernel, sheet: Sheet) -> None:
     states = counted(len(kernel.states), "state")
     sheet.title(f"Transition probabilities on {states}{discount_text(kernel)}")
     draw_kernel(sheet, kernel)

@@ -1,5 +1,6 @@
 """Labels and numbers as short text that the font can set."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -86,7 +87,7 @@ class Lettering:
     def line(self, text: str, size: float, colour: str, bold: bool = False) -> PlainText:
         """Return a text to place."""
         weight = "bold" if bold else "normal"
-        font = FontProperties(self.families, weight=weight, size=size)
+        font = FontProperties(family=self.families, weight=weight, size=size)
         spelled = self.spelled(text, bold)
         return PlainText(
             text=spelled,
@@ -99,12 +100,14 @@ class Lettering:
 
     def wrapped(self, text: str, width: float, size: float, bold: bool = False) -> list[str]:
         """Break a text at its spaces, but not inside a short formula."""
-        lines: list[str] = []
+        lines, used = list[str](), math.inf
         for word in _BREAK.split(text):
-            if lines and self.width(f"{lines[-1]} {word}", size, bold) <= width:
+            used += self.width(f" {word}", size, bold)
+            if used <= width:
                 lines[-1] += f" {word}"
             else:
                 lines.append(word)
+                used = self.width(word, size, bold)
         return lines
 
 

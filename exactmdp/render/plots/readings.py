@@ -12,6 +12,7 @@ class Readings:
     def __init__(self, solution: Solution) -> None:
         self.numerators, self._denominator = solution.estimate
         self.noun = "cost" if solution.minimize else "value"
+        self.undecided = {solution.kernel.space.index[state] for state in solution.undecided}
         low, high = solution.offsets
         self._shift, self._error = (low + high) / 2, (high - low) / 2
         least, most = min(self.numerators), max(self.numerators)
@@ -31,9 +32,8 @@ class Readings:
         value = fraction(self.numerators[state], self._denominator) + self._shift
         if not self._error:
             return numeral(value, limit, digits)
-        return ABOUT + numeral(value if abs(value) > self._error else 0, 0, digits).removeprefix(
-            ABOUT
-        )
+        shown = value if abs(value) > self._error else 0
+        return ABOUT + numeral(shown, 0, digits).removeprefix(ABOUT)
 
     @property
     def accuracy(self) -> str:

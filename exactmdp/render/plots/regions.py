@@ -9,6 +9,7 @@ from exactmdp.render.blocks import counted
 from exactmdp.render.plots.diagrams import PITCH
 from exactmdp.render.plots.kernels import discount_text
 from exactmdp.render.plots.lettering import STAR, actions_text, chosen_names, short_space
+from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.sheet import SMALL, TINTS, Point, Sheet
 from exactmdp.render.plots.tables import Tile, column_widths, table
 from exactmdp.render.plots.wedges import RADIUS, Disc, span
@@ -19,7 +20,8 @@ _Choice = tuple[tuple[str, ...], ...]
 _Names = list[tuple[Region, str]]
 
 
-def draw(sheet: Sheet, thing: Regions | Listing | Region) -> None:
+@draw.register
+def _regions(thing: Regions | Listing | Region, sheet: Sheet) -> None:
     if isinstance(thing, Region):
         if thing.interior.kind != "state":
             raise InputError("only regions of state rewards can be drawn.")

@@ -204,8 +204,11 @@ class Sheet:
         with rc_context(_CHART_STYLE | {"font.family": self.lettering.families}):
             axes = self.figure.add_axes((0, 0, width / 72, height / 72), label=name)
             yield axes
-            drawn = axes.get_tightbbox(RendererAgg(1, 1, self.figure.dpi)) or axes.bbox
-        x0, y0, x1, y1 = drawn.extents * 72 / self.figure.dpi
+            texts = [text for text in axes.texts if text.get_in_layout()]
+            outside = [*texts, *axes.child_axes, *filter(None, [axes.get_legend()])]
+            ruler = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
+            drawn = axes.get_tightbbox(ruler, bbox_extra_artists=outside) or axes.bbox
+        x0, y0, x1, y1 = (x * 72 / self.figure.dpi for x in drawn.extents)
         self._frames[axes] = Box(left - x0, top + y1 - height, left - x0 + width, top + y1)
         self.reserve(Box(left, top, left + x1 - x0, top + y1 - y0))
 

@@ -11,6 +11,7 @@ from exactmdp.render.blocks import counted
 from exactmdp.render.plots.grids import draw_grid
 from exactmdp.render.plots.kernels import discount_text
 from exactmdp.render.plots.lettering import actions_text, short_space
+from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.readings import Readings
 from exactmdp.render.plots.scales import chart_unit
 from exactmdp.render.plots.sheet import BLUE, GREY, SMALL, Sheet
@@ -21,7 +22,8 @@ _MAX_BARS, _MAX_ACTIONS, _COLUMNS = 40, 12, 200
 _MAX_SIDE = 500  # cells, beyond which a gridworld's arrows are smaller than a printer's dots
 
 
-def draw(sheet: Sheet, solution: Solution) -> None:
+@draw.register
+def _solution(solution: Solution, sheet: Sheet) -> None:
     kernel, values = solution.kernel, Readings(solution)
     sheet.title(f"Optimal {values.noun}s and actions{discount_text(kernel)}")
     layout = grid_layout(kernel)
@@ -32,11 +34,11 @@ def draw(sheet: Sheet, solution: Solution) -> None:
         legend = []
     else:
         legend = _draw_profile(sheet, solution, values)
-    ties, unsettled = len(solution.ties), len(solution.unsettled)
+    ties, undecided = len(solution.ties), len(solution.undecided)
     sheet.caption(
         *legend,
         f"Actions tie exactly at {counted(ties, 'state')}." if ties else "",
-        f"? marks what is undecided, at {counted(unsettled, 'state')}." if unsettled else "",
+        f"? marks what is undecided, at {counted(undecided, 'state')}." if undecided else "",
         values.accuracy,
     )
 
@@ -46,7 +48,7 @@ def _draw_bars(sheet: Sheet, solution: Solution, values: Readings) -> None:
     states = range(len(space.states))
     numbers = [values.text(s, 11, 5) for s in states]
     actions = [actions_text([space.action_of(i) for i in solution.rows_at(s)], 5) for s in states]
-    for s in solution.unsettled:
+    for s in values.undecided:
         actions[s] = f"? {actions[s]}"
     with sheet.chart("values", 180, ROW * len(states)) as axes:
         axes.barh(states, values.in_units(unit), 0.62, color=BLUE)
@@ -63,7 +65,7 @@ def _draw_profile(sheet: Sheet, solution: Solution, values: Readings) -> list[st
     """Draw the values along the states and, beneath them, where each action is optimal."""
     space, n = short_space(solution.kernel), len(values.numerators)
     used = [(s, space.action_of(i)) for s in range(n) for i in solution.rows_at(s)]
-    undecided = solution.unsettled
+    undecided = values.undecided
     counts = Counter(action for s, action in used if s not in undecided)
     actions = sorted(action for action, _ in counts.most_common(_MAX_ACTIONS))
     lane = {name: k for k, name in enumerate([*actions, "?"] if undecided else actions)}
