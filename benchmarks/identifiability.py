@@ -111,7 +111,7 @@ def _bounds() -> Iterator[Result]:
         document = generators.dense(8, 3, total)
         seconds, found = time_call(lambda d=document: exactmdp.identify(_kernel(d), bounds=True))
         peer, floats = time_call(lambda d=document: float_bounds(_kernel(d)))
-        exact = [float(end) for r in found.ranges.ranges for end in (r.low, r.high)]
+        exact = [float(end) for r in found.bounds_evidence().ranges for end in (r.low, r.high)]
         expect(np.allclose(exact, floats, atol=1e-6), "the bounds")
         workload = f"all bounds, 8 dense states, 3 actions, {name}"
         yield Result(workload, seconds, "linprog for each bound", peer, faster=2)

@@ -1,4 +1,4 @@
-"""The sizes at which one exact route gives way to another. No result depends on them."""
+"""The sizes at which one exact route gives way to another. No verdict depends on them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,39 @@ class Tuning:
 
     flint_unknowns: int = 300
     """Up to this many unknowns, flint has solved a system before scipy is imported."""
+
+    dense_block_unknowns: int = 60
+    """Up to this many unknowns, even a thin block goes to flint as a dense matrix."""
+
+    flint_steps_per_second: float = 1e10
+    """A generous guess at flint's speed, since its solve cannot be interrupted."""
+
+    planar_band: int = 16
+    """A grid's band, squared, is at most this multiple of its size, and it factors well."""
+
+    most_factoring_work: float = 2e10
+    """A factorisation in floats cannot be interrupted, so it must not take long."""
+
+    quick_krylov_steps: int = 50
+    """Enough for a chain that mixes fast, which then needs no more of scipy."""
+
+    krylov_steps: int = 400
+    """The steps of BiCGSTAB after which a factorisation or the Neumann series takes over."""
+
+    series_steps: int = 2_000
+    """The terms of that series."""
+
+    most_vector_bits: int = 2**32
+    """The size of the largest exact solution that is held."""
+
+    most_matrix_bytes: int = 2 * 10**9
+    """The size of the largest exact sparse matrix that is held."""
+
+    exact_pivoting_work: int = 3 * 10**7
+    """Up to this work, a linear program is pivoted exactly sooner than HiGHS is imported."""
+
+    interior_point_variables: int = 800
+    """From here on, an interior-point method finds a distant basis sooner than the simplex."""
 
     exact_policy_iteration_states: int = 24
     """Up to this many states, exact policy iteration runs with no estimate before it."""

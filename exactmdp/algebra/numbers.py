@@ -20,6 +20,7 @@ from exactmdp.algebra.simplest import Ratio as Ratio
 from exactmdp.errors import InputError, quoted
 
 Number = int | Fraction
+Integer = Any  # int or fmpz: they mix freely, and converting costs more than most uses.
 
 MAX_DIGITS = 100_000
 MAX_EXPONENT = 1_000

@@ -15,11 +15,12 @@ _LONG_ROW = 32
 
 def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
     """Return the sum of coefficient * row, divided by a positive integer."""
-    used = [term for term in terms if term[1].columns]
+    used = [(coefficient, row) for coefficient, row in terms if row.columns]
     if not used:
         return ZERO_ROW
     common = lcm(*[row.denominator for _, row in used])
-    if len(used[0][1].columns) >= _LONG_ROW:
+    _, first = used[0]
+    if len(first.columns) >= _LONG_ROW:
         width = max([row.columns[-1] for _, row in used]) + 1
         if 3 * sum([len(row.columns) for _, row in used]) >= 2 * width * len(used):
             line = [0] * width

@@ -3,6 +3,7 @@
 Rows estimated from counts all have different denominators, whose common multiple is enormous.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import compress, repeat
@@ -10,7 +11,7 @@ from math import gcd
 from operator import eq, mul
 from typing import NamedTuple
 
-from exactmdp.algebra.numbers import Number, Ratio, fraction, over_common_denominator
+from exactmdp.algebra.numbers import Integer, Number, Ratio, fraction, over_common_denominator
 
 
 class Row(NamedTuple):
@@ -26,10 +27,19 @@ class Row(NamedTuple):
 
 
 class ScaledVector(NamedTuple):
-    """A dense vector, as numerators over one positive denominator."""
+    """A dense vector, as numerators over one positive denominator, not always reduced."""
 
     numerators: Sequence[int]
     denominator: int
+
+    @classmethod
+    def of(cls, numerators: Iterable[Integer], denominator: Integer) -> "ScaledVector":
+        """Return the vector as a tuple of Python integers."""
+        return cls(tuple(map(int, numerators)), int(denominator))
+
+    def fractions(self) -> tuple[Fraction, ...]:
+        """Return the entries in lowest terms."""
+        return tuple([fraction(x, self.denominator) for x in self.numerators])
 
 
 ZERO_ROW = Row((), (), 1)
@@ -91,6 +101,12 @@ def dense_numerators(row: Row, width: int) -> list[int]:
     for column, numerator in zip(columns, numerators):
         dense[column] = numerator
     return dense
+
+
+def numerator_at(row: Row, column: int) -> int:
+    """Return one numerator of a sparse row."""
+    k = bisect_left(row.columns, column)
+    return row.numerators[k] if k < len(row.columns) and row.columns[k] == column else 0
 
 
 def dot(row: Row, vector: Sequence[int]) -> int:

@@ -9,22 +9,22 @@ from exactmdp.lazy import exports
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.classes import EquivalenceClass as EquivalenceClass
-    from exactmdp.identifiability.distances import distance as distance
-    from exactmdp.identifiability.grouping import group as group
-    from exactmdp.identifiability.identification import identify as identify
-    from exactmdp.identifiability.results import (
-        Distance as Distance,
-        Grouping as Grouping,
-        Identification as Identification,
-    )
+    from exactmdp.identifiability.distances.results import Distance as Distance
+    from exactmdp.identifiability.distances.search import distance as distance
+    from exactmdp.identifiability.grouping.results import Grouping as Grouping
+    from exactmdp.identifiability.grouping.search import group as group
+    from exactmdp.identifiability.identification.results import Identification as Identification
+    from exactmdp.identifiability.identification.search import identify as identify
 
 __all__, __getattr__ = exports(
     __name__,
     {
         "classes": "EquivalenceClass",
-        "grouping": "group",
-        "identification": "identify",
-        "distances": "distance",
-        "results": "Distance Grouping Identification",
+        "distances.search": "distance",
+        "distances.results": "Distance",
+        "grouping.search": "group",
+        "grouping.results": "Grouping",
+        "identification.search": "identify",
+        "identification.results": "Identification",
     },
 )

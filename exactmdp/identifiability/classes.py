@@ -10,16 +10,18 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import fraction, kind_of, primitive
 from exactmdp.algebra.rows import entries
+from exactmdp.arguments import (
+    NumberLike,
+)
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.display import Displayable
 from exactmdp.equivalence import compare
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.hidden import hidden_rows
-from exactmdp.identifiability.identification import read_class
+from exactmdp.identifiability.hidden.search import hidden_rows
+from exactmdp.identifiability.members import IdentifiableClass, read_class
 from exactmdp.identifiability.polygon import corners
-from exactmdp.identifiability.polytope import Part, Polytope
-from exactmdp.identifiability.results import IdentifiableClass
+from exactmdp.identifiability.polytope import Factor, Polytope
 from exactmdp.identifiability.sampling import Walk
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.reward import read_reward
@@ -59,11 +61,11 @@ class EquivalenceClass(Displayable, view="classes"):
         P: Kernel,
         rewards: IdentifiableClass = "state-action",
         *,
-        discount: Any = None,
+        discount: NumberLike | None = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> None:
         P = as_kernel(P, discount)
-        P.gamma  # noqa: B018  (a class is defined only at a discount)
+        P.require_discount()
         vars(self).update(P=P, rewards=read_class(rewards), timeout=timeout)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -120,7 +122,7 @@ class EquivalenceClass(Displayable, view="classes"):
     @cached_property
     def _walks(self) -> list[Walk]:
         budget = Budget(self.timeout)
-        return [Walk(part, budget) for part in dict.fromkeys(self._polytope.parts.values())]
+        return [Walk(factor, budget) for factor in dict.fromkeys(self._polytope.factors.values())]
 
     def minimize(self, weights: Mapping[Any, Any]) -> Optimum:
         """Minimise the sum of weight * probability. `weights` is state -> action -> successor."""
@@ -136,20 +138,22 @@ class EquivalenceClass(Displayable, view="classes"):
         except InputError as error:
             problems = (problem.removeprefix("rewards: ") for problem in error.problems)
             raise InputError(*problems).within("weights") from None
-        if table.kind != "transition" and any(table.data):
-            raise InputError("weights: expected state -> action -> successor -> number.")
+        if table.kind != "transition":
+            if any(table.data):
+                raise InputError("weights: expected state -> action -> successor -> number.")
+            return Optimum(Fraction(0), self.P)
         polytope, budget = self._polytope, Budget(self.timeout)
-        objectives: dict[Part, dict[int, Fraction]] = {}
-        for i, row in enumerate(table.data if table.kind == "transition" else ()):
+        objectives: dict[Factor, dict[int, Fraction]] = {}
+        for i, row in enumerate(table.data):
             for x, weight in entries(row).items():
                 if (i, x) in polytope.terms:
-                    part = polytope.part_of((i, x))
-                    total = objectives.setdefault(part, {})
-                    for j, lever in part.form((i, x), sign).items():
+                    factor = polytope.factor_of((i, x))
+                    total = objectives.setdefault(factor, {})
+                    for j, lever in factor.form((i, x), sign).items():
                         total[j] = total.get(j, 0) + weight * lever / polytope.scale(i)
         best = polytope.kernel_at(
-            part.offset(part.least(dict(zip(c, primitive(list(c.values())))), budget).point)
-            for part, c in objectives.items()
+            factor.offset(factor.least(dict(zip(c, primitive(list(c.values())))), budget).point)
+            for factor, c in objectives.items()
         )
         return Optimum(Fraction(sum(table.expected(best.rows))), best)
 

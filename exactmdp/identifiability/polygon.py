@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from exactmdp.algebra.rows import sparse_row
-from exactmdp.identifiability.evidence import Offset
+from exactmdp.identifiability.members import Offset
 from exactmdp.identifiability.polytope import Polytope
 
 _Point = tuple[Fraction, Fraction]

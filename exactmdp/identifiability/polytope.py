@@ -12,15 +12,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from exactmdp.algebra.graphs import strong_components
-from exactmdp.algebra.lp import Constraint, Optimal, Program, Scaled
+from exactmdp.algebra.lp import Constraint, Optimal, Program
 from exactmdp.algebra.products import combine
-from exactmdp.algebra.rows import Row, make_row
+from exactmdp.algebra.rows import Row, ScaledVector, make_row, numerator_at
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
-from exactmdp.identifiability.evidence import Offset
-from exactmdp.identifiability.results import member
+from exactmdp.identifiability.members import Offset, member
 from exactmdp.model import Kernel
-from exactmdp.orbit.free_pairs import Support, numerator_at
+from exactmdp.orbit.free_pairs import Support
 
 Entry = tuple[int, int]
 """A row and a successor."""
@@ -62,11 +61,13 @@ class Polytope:
         """Return the state-action class."""
         _require_small(support.dimension)
         columns = {s: sorted([s, *xs]) for s, xs in support.free_columns().items()}
+        if not columns:
+            return cls(P, {}, {})
         top, bottom = P.gamma.numerator, P.gamma.denominator
         levers = {
             s: {i: -bottom * P.rows[i].denominator for i in P.space.rows_at(s)} for s in columns
         }
-        for i, row in enumerate(P.rows if columns else ()):
+        for i, row in enumerate(P.rows):
             for s, numerator in zip(row.columns, row.numerators):
                 if s in levers:
                     levers[s][i] = levers[s].get(i, 0) + top * numerator
@@ -95,8 +96,9 @@ class Polytope:
         """Return what integer values of some variables add to the entries, times their scales."""
         total: dict[Entry, int] = {}
         for (s, x), value in point.items():
-            for i, lever in self.levers[s].items() if value else ():
-                total[i, x] = total.get((i, x), 0) + lever * value
+            if value:
+                for i, lever in self.levers[s].items():
+                    total[i, x] = total.get((i, x), 0) + lever * value
         return total
 
     def kernel_at(self, offsets: Iterable[Offset]) -> Kernel:
@@ -112,7 +114,7 @@ class Polytope:
         return member(self.P, rows)
 
     @cached_property
-    def parts(self) -> Mapping[int, "Part"]:
+    def factors(self) -> Mapping[int, "Factor"]:
         """The factor of each state. No two move the same probability, so each is its own LP."""
         states = list(self.columns)
         number = dict(zip(states, range(len(states))))
@@ -122,24 +124,24 @@ class Polytope:
                 linked[number[first]].add(number[other])
                 linked[number[other]].add(number[first])
         blocks = strong_components(list(map(list, linked)))
-        parts = [Part(self, sorted(states[k] for k in block)) for block in blocks]
-        return {s: part for part in parts for s in part.states}
+        factors = [Factor(self, sorted(states[k] for k in block)) for block in blocks]
+        return {s: factor for factor in factors for s in factor.states}
 
-    def part_of(self, entry: Entry) -> "Part":
+    def factor_of(self, entry: Entry) -> "Factor":
         """Return the factor that moves a probability which is not constant."""
-        return self.parts[next(iter(self.terms[entry]))]
+        return self.factors[next(iter(self.terms[entry]))]
 
 
 class Least(NamedTuple):
-    """A minimum over a part. `dual` has a multiplier for each scaled entry that needs one."""
+    """A minimum over a factor. `dual` has a multiplier for each scaled entry that needs one."""
 
     value: Fraction
-    point: Scaled
+    point: ScaledVector
     dual: dict[Entry, int]
     dual_denominator: int
 
 
-class Part:
+class Factor:
     """The variables of some states, numbered column by column, and their constraints."""
 
     def __init__(self, polytope: Polytope, states: Sequence[int]) -> None:
@@ -153,10 +155,10 @@ class Part:
         levers = self.polytope.levers
         return sorted({(i, x) for s, x in self.variables for i in levers[s]})
 
-    def form(self, entry: Entry, factor: int = 1) -> dict[int, int]:
-        """Return the variables' factors in an entry, times its scale and `factor`."""
+    def form(self, entry: Entry, multiple: int = 1) -> dict[int, int]:
+        """Return the variables' coefficients in an entry, times its scale and `multiple`."""
         terms, x = self.polytope.terms[entry], entry[1]
-        return {self.variables[s, x]: factor * lever for s, lever in terms.items()}
+        return {self.variables[s, x]: multiple * lever for s, lever in terms.items()}
 
     def sign(self, entry: Entry) -> Constraint:
         """Return the constraint that an entry is not negative.
@@ -176,14 +178,14 @@ class Part:
             for s in self.states
         ]
 
-    def offset(self, point: Scaled) -> Offset:
+    def offset(self, point: ScaledVector) -> Offset:
         """Return a point as the rows of its variables."""
         values, denominator = point
         rows = (
             (s, make_row(xs, [values[self.variables[s, x]] for x in xs], denominator))
             for s, xs in zip(self.states, map(self.polytope.columns.__getitem__, self.states))
         )
-        return tuple(pair for pair in rows if pair[1].columns)
+        return tuple((s, row) for s, row in rows if row.columns)
 
     @cached_property
     def _program(self) -> Program:

@@ -12,7 +12,6 @@ L^-1 - I is zero at every other pair off the diagonal, for every member of the c
 dimension of the class is the number of free pairs. Sets of x are held as the bits of an integer.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import heapify, heappop, heappush
@@ -24,12 +23,6 @@ from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 
 _WINDOW = 1 << 14  # values of x handled at once, which keeps the memory linear in the states
-
-
-def numerator_at(row: Row, column: int) -> int:
-    """Return one numerator of a sparse row."""
-    k = bisect_left(row.columns, column)
-    return row.numerators[k] if k < len(row.columns) and row.columns[k] == column else 0
 
 
 def common_successors(kernel: Kernel) -> list[set[int]]:
@@ -169,8 +162,9 @@ class Support:
         owners, supports, entering = self._space.owners, self._supports, self.entering
 
         def update(s: int) -> Iterable[int]:
-            bits = free[s]
-            for i in entering[s] if bits else ():
+            if not (bits := free[s]):
+                return ()
+            for i in entering[s]:
                 t = owners[i]
                 # No safe path enters x, and only an anchor starts there.
                 blocked = free[t] | own[t] if loose[t] else 0

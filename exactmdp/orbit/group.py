@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpq_mat
 
@@ -11,11 +10,17 @@ from exactmdp.algebra.matrices import (
     from_flint_matrix,
     read_square,
     rows_of,
+    solve_dense,
     table,
     to_flint_matrix,
 )
 from exactmdp.algebra.numbers import brief_text, fraction, from_flint
 from exactmdp.algebra.rows import Row
+from exactmdp.arguments import (
+    MatrixLike,
+    NumberLike,
+)
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.errors import InputError, NotAKernelError, quoted
 from exactmdp.model import Kernel, Space, as_kernel
 from exactmdp.model.validate.number_reader import NumberReader
@@ -24,7 +29,9 @@ from exactmdp.orbit.value_map import carry, plus_identity
 _SINGULAR = "the matrix is singular, and L must be invertible."
 
 
-def _member(matrix: Any, size: int | None = None, reading: NumberReader | None = None) -> fmpq_mat:
+def _member(
+    matrix: MatrixLike, size: int | None = None, reading: NumberReader | None = None
+) -> fmpq_mat:
     """Read a square matrix whose rows sum to 1."""
     size = len(table(matrix)) if size is None else size
     if size == 0:
@@ -42,17 +49,17 @@ def _member(matrix: Any, size: int | None = None, reading: NumberReader | None =
 
 def _inverse(X: fmpq_mat) -> fmpq_mat:
     try:
-        return X.inv()
+        return solve_dense(X)
     except ZeroDivisionError:
         raise InputError(_SINGULAR) from None
 
 
-def invert(L: Any) -> Matrix:
+def invert(L: MatrixLike) -> Matrix:
     """Return L^-1, which undoes Phi_L (Proposition A.3)."""
     return from_flint_matrix(_inverse(_member(L)))
 
 
-def compose(M: Any, L: Any) -> Matrix:
+def compose(M: MatrixLike, L: MatrixLike) -> Matrix:
     """Return M L, for which Phi_ML is Phi_L followed by Phi_M (Proposition A.3)."""
     second = _member(M)
     product = second * _member(L, second.nrows())
@@ -61,7 +68,7 @@ def compose(M: Any, L: Any) -> Matrix:
     return from_flint_matrix(product)
 
 
-def determinant(L: Any) -> Fraction:
+def determinant(L: MatrixLike) -> Fraction:
     """Return det L. Between equivalent kernels it is the ratio (22), whatever the policy.
 
     >>> determinant([["11/10", "-1/10"], ["1/5", "4/5"]])
@@ -70,21 +77,29 @@ def determinant(L: Any) -> Fraction:
     return from_flint(_member(L).det())
 
 
-def transform(P: Kernel, matrix: Any, *, inverse: bool = False, discount: Any = None) -> Kernel:
+def transform(
+    P: Kernel,
+    matrix: MatrixLike,
+    *,
+    inverse: bool = False,
+    discount: NumberLike | None = None,
+    timeout: float | None = DEFAULT_TIMEOUT,
+) -> Kernel:
     """Return Phi_L(P), formula (13), where `matrix` is L or, with `inverse`, L^-1.
 
     The result keeps P's reward, and its terminal states as far as they stay absorbing. If it has
-    negative entries, `NotAKernelError` names them.
+    negative entries, `NotAKernelError` names them. If the time runs out, `OutOfBudget` is raised.
 
     >>> from exactmdp import example
     >>> transform(example("3.9-p"), [["11/10", "-1/10"], ["1/5", "4/5"]]) == example("3.9-q")
     True
     """
     P = as_kernel(P, discount)
-    reading = NumberReader()
+    reading, budget = NumberReader(), Budget(timeout)
     X = _member(matrix, len(P.states), reading)
+    budget.check("inverting the matrix")
     M = X if inverse else _inverse(X)
-    rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(rows_of(M))])
+    rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(rows_of(M))], budget)
     if negative := _negative_entries(P.space, rows):
         # Only here can M be singular: a matrix that carries a kernel to a kernel never is.
         if inverse and M.det() == 0:

@@ -17,7 +17,15 @@ from exactmdp.algebra.matrices import fraction_matrix, rational_matrix, require_
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number, Ratio, fraction
 from exactmdp.algebra.products import times
-from exactmdp.algebra.rows import ZERO_ROW, Row, difference, dot, entries, make_row, unit_row
+from exactmdp.algebra.rows import (
+    ZERO_ROW,
+    Row,
+    action_value,
+    difference,
+    entries,
+    make_row,
+    unit_row,
+)
 from exactmdp.arguments import NumberLike, PolicyLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.frozen import FrozenMap
@@ -151,14 +159,13 @@ class AdvantageEstimates:
 
     def _gap(self, reward: Callable[[int], Number], value: Approximation, i: int) -> Ratio | None:
         """Return the size of an estimated advantage, if that is more than its error."""
-        kernel, (v, common, error) = self._kernel, value
+        kernel, error = self._kernel, value.error
         j = self._base[kernel.space.owners[i]]
-        row, other, now = kernel.rows[i], kernel.rows[j], reward(i) - reward(j)
-        later = kernel.gamma.numerator * (
-            dot(row, v) * other.denominator - dot(other, v) * row.denominator
-        )
-        scale = kernel.gamma.denominator * common * row.denominator * other.denominator
-        gap, scale = abs(later * now.denominator + now.numerator * scale), scale * now.denominator
+        mine, unit = action_value(reward(i), kernel.gamma, kernel.rows[i], value.vector)
+        base, base_unit = action_value(reward(j), kernel.gamma, kernel.rows[j], value.vector)
+        # Both units hold the long denominator of the values, which need not be squared.
+        unit, base_unit = unit // value.denominator, base_unit // value.denominator
+        gap, scale = abs(mine * base_unit - base * unit), unit * base_unit * value.denominator
         return (gap, scale) if gap * error.denominator > 2 * error.numerator * scale else None
 
     def row(self, i: int) -> Iterator[Approximation]:

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import prod
-from typing import Any
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import bellman_matrix, restricted
 from exactmdp.algebra.rows import Row
+from exactmdp.arguments import (
+    NumberLike,
+    PolicyLike,
+)
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.model import Kernel, Policy, align, as_policy
@@ -47,10 +50,10 @@ class Recovery(Displayable, view="orbit"):
 def recover(
     P: Kernel,
     Q: Kernel,
-    policy: Any = None,
+    policy: PolicyLike | None = None,
     *,
-    discount: Any = None,
-    snap: Any = None,
+    discount: NumberLike | None = None,
+    snap: NumberLike | None = None,
     normalize: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,

@@ -10,12 +10,19 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
 from math import inf, lcm
-from typing import Any
 
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.products import bellman_matrix, combine, is_dense, times
-from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, difference, make_row
+from exactmdp.algebra.rows import (
+    ZERO_ROW,
+    Row,
+    ScaledVector,
+    dense_numerators,
+    difference,
+    make_row,
+    unit_row,
+)
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 
@@ -47,7 +54,7 @@ def plus_identity(row: Row, column: int, sign: int) -> Row:
         numerators = list(row.numerators)
         numerators[k] += sign * row.denominator
         return make_row(row.columns, numerators, row.denominator)
-    return combine([(1, row), (sign, Row((column,), (1,), 1))])
+    return combine([(1, row), (sign, unit_row(column))])
 
 
 def solve_offset(
@@ -66,14 +73,16 @@ def solve_offset(
     return Resolvent(source, gamma).solve_rows(right, budget, most_entries)
 
 
-_Unreduced = tuple[list[Any], int]
-
-
-def carry(kernel: Kernel, offset: Sequence[Row]) -> list[Row]:
+def carry(kernel: Kernel, offset: Sequence[Row], budget: Budget) -> list[Row]:
     """Return the rows to which I + `offset` carries a kernel. They may have negative entries."""
-    if not _dense_product(kernel, offset):
-        return list(_carry_sparse(kernel, offset))
-    return [_reduced(row) for row in _carry_dense(kernel, offset)]
+    dense = _dense_product(kernel, offset)
+    rows = []
+    for row in (
+        map(_reduced, _carry_dense(kernel, offset)) if dense else _carry_sparse(kernel, offset)
+    ):
+        budget.check("applying the matrix")
+        rows.append(row)
+    return rows
 
 
 def misses(
@@ -92,17 +101,17 @@ def misses(
     n = len(kernel.states)
     for i, (found, wanted) in enumerate(zip(_carry_dense(kernel, offset), target.rows)):
         budget.check("checking the matrix on every row")
-        factor, rest = divmod(found[1], wanted.denominator)
-        if rest or found[0] != [x * factor for x in dense_numerators(wanted, n)]:
+        factor, rest = divmod(found.denominator, wanted.denominator)
+        if rest or found.numerators != [x * factor for x in dense_numerators(wanted, n)]:
             yield i, partial(_error, found, wanted)
 
 
-def _error(found: _Unreduced, wanted: Row) -> Row:
+def _error(found: ScaledVector, wanted: Row) -> Row:
     return difference(_reduced(found), wanted)
 
 
-def _reduced(row: _Unreduced) -> Row:
-    return make_row(range(len(row[0])), list(map(int, row[0])), row[1])
+def _reduced(row: ScaledVector) -> Row:
+    return make_row(range(len(row.numerators)), list(map(int, row.numerators)), row.denominator)
 
 
 def _is_uniform(offset: Sequence[Row]) -> bool:
@@ -139,7 +148,7 @@ def _carry_sparse(kernel: Kernel, offset: Sequence[Row]) -> Iterator[Row]:
         yield combine([(1, row), (1, step)]) if step.columns else row
 
 
-def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:
+def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[ScaledVector]:
     """The integer product B_A X gives every row as (E - B_A X) / gamma."""
     n, gamma, owners = len(kernel.states), kernel.gamma, kernel.space.owners
     common = lcm(*{row.denominator for row in offset})
@@ -154,4 +163,4 @@ def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[_Unreduced]:
         for i, (row, s) in enumerate(zip(rows, states)):
             line = flat[i * n : (i + 1) * n]
             line[s] += gamma.denominator * row.denominator * common
-            yield line, gamma.numerator * row.denominator * common
+            yield ScaledVector(line, gamma.numerator * row.denominator * common)

@@ -14,7 +14,6 @@ from exactmdp.algebra.linear import (
     blocks,
     floating,
     ratio_from_residue,
-    system,
     vector_from_residues,
     vector_near,
 )
@@ -54,17 +53,17 @@ def random_rows(rng, n, most=3, size=9, leak=True):
 def path(request, monkeypatch):
     """Send small systems down the route that larger ones take."""
     if request.param == "elimination":
-        monkeypatch.setattr(blocks, "_FEW", 1)
+        monkeypatch.setattr(TUNING, "dense_block_unknowns", 1)
     elif request.param != "flint":
         monkeypatch.setattr(TUNING, "flint_unknowns", 0)
     if request.param in ("lu", "series"):
-        monkeypatch.setattr(floating, "_QUICK_STEPS", 0)
+        monkeypatch.setattr(TUNING, "quick_krylov_steps", 0)
     if request.param in ("krylov", "series"):
-        monkeypatch.setattr(floating, "_PLANAR", -1)
-        monkeypatch.setattr(floating, "_MOST_WORK", -1)
+        monkeypatch.setattr(TUNING, "planar_band", -1)
+        monkeypatch.setattr(TUNING, "most_factoring_work", -1)
     if request.param == "series":
-        monkeypatch.setattr(floating, "_KRYLOV_STEPS", 1)
-        monkeypatch.setattr(floating, "_PLAIN_STEPS", 20)
+        monkeypatch.setattr(TUNING, "krylov_steps", 1)
+        monkeypatch.setattr(TUNING, "series_steps", 20)
     return request.param
 
 
@@ -141,10 +140,10 @@ def test_limits(monkeypatch):
     assert fractions(Resolvent(chain, F(2, 3)).solve(b, Budget()))[0] == 3 * F(2, 3) ** 399
     with pytest.raises(OutOfBudget, match="ran out"):
         Resolvent(chain, F(2, 3)).solve(b, Budget(0))
-    monkeypatch.setattr(blocks, "_PER_SECOND", 1)
+    monkeypatch.setattr(TUNING, "flint_steps_per_second", 1)
     with pytest.raises(OutOfBudget, match="would outlast"):
         Resolvent(random_rows(random.Random(7), 9), F(2, 3)).solve(range(9), Budget(60))
-    monkeypatch.setattr(system, "_MOST_BITS", 10_000)
+    monkeypatch.setattr(TUNING, "most_vector_bits", 10_000)
     with pytest.raises(OutOfBudget, match="too much to hold"):
         Resolvent(chain, F(2, 3)).solve(b, Budget())
 

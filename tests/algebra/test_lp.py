@@ -9,21 +9,22 @@ from fractions import Fraction
 import pytest
 import z3
 
+from exactmdp.algebra.elimination import Elimination
 from exactmdp.algebra.lp import (
     Constraint,
     Infeasible,
     Optimal,
     Program,
-    Scaled,
     Unbounded,
     guess,
     simplex,
 )
-from exactmdp.algebra.lp.elimination import Elimination
+from exactmdp.algebra.lp.constraints import ConstraintSystem
 from exactmdp.algebra.lp.outcomes import proves
-from exactmdp.algebra.lp.system import System
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
+from exactmdp.tuning import TUNING
 
 METHODS = pytest.mark.parametrize("method", ["pivot", "guess"])
 
@@ -162,12 +163,12 @@ def test_elimination_with_a_dense_core():
 
 def test_false_evidence_is_refused():
     constraints = [Constraint({0: 1}, 1), Constraint({0: -1}, -3)]
-    system, best = System(1, constraints), Program(1, constraints).minimize({0: 1})
+    system, best = ConstraintSystem(1, constraints), Program(1, constraints).minimize({0: 1})
     assert proves(best, system, {0: 1})
     for false in [
         replace(best, value=Fraction(2)),
-        replace(best, point=Scaled((2,), 1)),
-        Optimal(Fraction(3), Scaled((3,), 1), Scaled((0, -1), 1)),
+        replace(best, point=ScaledVector((2,), 1)),
+        Optimal(Fraction(3), ScaledVector((3,), 1), ScaledVector((0, -1), 1)),
         Infeasible((1, 1)),
         Infeasible((-1, -1)),
         Infeasible((1, 0)),
@@ -250,7 +251,7 @@ def test_refinement_magnifies_a_violation_far_below_its_row(monkeypatch):
 
 
 def test_an_interior_point_start(monkeypatch):
-    monkeypatch.setattr(guess, "_INTERIOR_VARIABLES", 0)
+    monkeypatch.setattr(TUNING, "interior_point_variables", 0)
     rng = random.Random(6)
     for _ in range(40):
         constraints, objective = random_constraints(rng, 5), random_row(rng, 5)

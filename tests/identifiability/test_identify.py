@@ -15,6 +15,7 @@ from exactmdp.algebra.lp import Constraint, Program
 from exactmdp.algebra.numbers import primitive
 from exactmdp.identifiability import polytope
 from exactmdp.orbit import free_pairs as support
+from exactmdp.tuning import TUNING
 
 
 def whole_program(P):
@@ -63,9 +64,9 @@ def test_the_graph_agrees_with_linear_programs():
         P = checks.sparse_kernel(rng, rng.randint(1, 4), lazy=rng.choice([0, 0.5]))
         found = identify(P, dimension=True, bounds=True)
         ranges, dimension = by_linear_programs(P)
-        assert [(r.low, r.high) for r in found.ranges.ranges] == ranges
+        assert [(r.low, r.high) for r in found.bounds_evidence().ranges] == ranges
         assert (found.dimension, found.identified) == (dimension, dimension == 0)
-        checks.check_bounds(P, found.ranges)
+        checks.check_bounds(P, found.bounds_evidence())
         kinds.append(found.cause and found.cause.kind)
         dimensions.add(dimension)
     assert min(map(kinds.count, [None, "restart", "common", "pocket"])) >= 3
@@ -110,7 +111,7 @@ def test_a_faint_common_successor_gives_way_to_a_pocket():
 
 def test_each_bound_is_attained_by_a_kernel_that_compare_accepts():
     P = Kernel(oracle.random_kernel(random.Random(3), 3, positive=True), "9/10")
-    bounds = identify(P, bounds=True).ranges
+    bounds = identify(P, bounds=True).bounds_evidence()
     for found in bounds.ranges:
         for value, proof in zip((found.low, found.high), found.proofs):
             rows = iter(checks.member(P, bounds.members[proof.member]))
@@ -129,8 +130,8 @@ def test_bounds_that_floats_guide_are_proved(blur):
         row[:] = [p * (1 - 7 * blur) + blur for p in row]
     P = Kernel(table, "99/100")
     found = identify(P, bounds=["s0", ("s3", "a")])
-    checks.check_bounds(P, found.ranges)
-    assert any(r.low < r.high for r in found.ranges.ranges)
+    checks.check_bounds(P, found.bounds_evidence())
+    assert any(r.low < r.high for r in found.bounds_evidence().ranges)
 
 
 def test_named_places():
@@ -210,7 +211,7 @@ def test_frozen_lake_is_identified(size):
     lake = formats.from_gymnasium(gymnasium.make("FrozenLake-v1", map_name=size), discount="9/10")
     found = identify(lake, dimension=True, bounds=["6"])
     assert found.identified and found.alternative is None and found.dimension == 0
-    assert all(r.low == r.high for r in found.ranges.ranges)
+    assert all(r.low == r.high for r in found.bounds_evidence().ranges)
 
 
 def test_a_restart_hides_the_grid():
@@ -224,10 +225,10 @@ def test_a_restart_hides_the_grid():
 
 
 def test_bounds_with_many_actions(monkeypatch):
-    monkeypatch.setattr("exactmdp.algebra.lp.program._is_small", lambda system: False)
+    monkeypatch.setattr(TUNING, "exact_pivoting_work", -1)
     rng = random.Random(8)
     table = {s: {a: oracle.random_row(rng, 3, positive=True) for a in range(12)} for s in range(3)}
     P = Kernel(table, "9/10")
-    found = identify(P, bounds=True).ranges
+    found = identify(P, bounds=True).bounds_evidence()
     assert [(r.low, r.high) for r in found.ranges] == by_linear_programs(P)[0]
     checks.check_bounds(P, found)

@@ -9,7 +9,7 @@ import oracle
 import pytest
 
 from exactmdp import Kernel, example, identify
-from exactmdp.identifiability import sweeps
+from exactmdp.algebra.linear import first_estimate
 
 
 def hidden_by_solving(P):
@@ -132,12 +132,12 @@ def test_many_absorbing_states(discount):
 
 @pytest.mark.parametrize("gamma", [F(1, 2), F(999, 1000)])
 def test_a_model_in_stages_is_estimated_in_one_pass(monkeypatch, gamma):
-    monkeypatch.setattr(sweeps, "_iterated", None)
+    monkeypatch.setattr(first_estimate, "_iterated", None)
     rng, n = random.Random(3), 8
     rows = [[0] * s + rng.choices(range(1, 4), k=n - s) for s in range(n)]
     P = Kernel({s: {"go": [F(x, sum(row)) for x in row]} for s, row in enumerate(rows)}, gamma)
     g = [rng.randint(-99, 99) for _ in range(n)]
     system = [[(s == t) - gamma * P.matrix()[t][s] for t in range(n)] for s in range(n)]
-    numerators, denominator, error = sweeps.swept(P.rows, gamma, g)
+    numerators, denominator, error = first_estimate.first_estimate(P.rows, gamma, g)
     exact = oracle.solve(system, [[F(x)] for x in g])
     assert sum(abs(F(x, denominator) - y) for x, (y,) in zip(numerators, exact)) <= error < 1e-3

@@ -12,13 +12,13 @@ import sympy
 
 import exactmdp
 from exactmdp import InputError, Kernel, NotAKernelError
-from exactmdp.algebra import memory
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.rows import entries, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
 from exactmdp.orbit import recovery
 from exactmdp.orbit.value_map import misses
+from exactmdp.tuning import TUNING
 
 GAMMA = F(9, 10)
 L39 = [["11/10", "-1/10"], ["1/5", "4/5"]]
@@ -195,7 +195,7 @@ def test_expected_reward_takes_the_rule_for_terminal_states():
 
 
 def test_a_matrix_that_would_exhaust_the_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(memory, "_MOST_BYTES", 10_000)
+    monkeypatch.setattr(TUNING, "most_matrix_bytes", 10_000)
     chain = [sparse_row([(min(s + 1, 59), 1)]) for s in range(60)]
     cycle = [sparse_row([((s + 1) % 60, 1)]) for s in range(60)]
     for rows in (chain, cycle):

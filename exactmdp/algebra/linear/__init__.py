@@ -7,7 +7,9 @@ from exactmdp.algebra.linear.reconstruction import (
     vector_near,
 )
 from exactmdp.algebra.linear.resolvent import Resolvent
-from exactmdp.algebra.linear.system import Approximation, Vector
+from exactmdp.algebra.linear.system import Approximation
+
+Vector = tuple[list[int], int]
 
 __all__ = [
     "Approximation",

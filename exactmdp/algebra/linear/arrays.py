@@ -7,7 +7,7 @@ operation here bounds its result before it computes it, so nothing ever wraps ar
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -107,14 +107,14 @@ class RowArrays:
     """Substochastic rows: `floats` is their sparse matrix, and `times` their exact product."""
 
     def __init__(self, rows: Sequence[Row], width: int) -> None:
-        columns, numerators = (list(map(itemgetter(part), rows)) for part in (0, 1))
+        columns, numerators = [row.columns for row in rows], [row.numerators for row in rows]
         lengths = np.fromiter(map(len, columns), np.int64, len(rows))
         count = int(lengths.sum())
         index = np.int32 if count < 2**31 else np.int64
         self._starts: Integers = np.concatenate(([0], lengths.cumsum())).astype(index)
         self._columns: Integers = np.fromiter(chain.from_iterable(columns), index, count)
         self._numerators = integers(lambda: chain.from_iterable(numerators), count)
-        self.denominators = integers(lambda: map(itemgetter(2), rows), len(rows))
+        self.denominators = integers(lambda: map(attrgetter("denominator"), rows), len(rows))
         self._bits = bit_length(self.denominators)
         self._shape = len(rows), width
         self.floats = self._matrix((self._numerators / self.denominators.repeat(lengths)), float)

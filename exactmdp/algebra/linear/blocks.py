@@ -8,23 +8,26 @@ from typing import Any
 
 from flint import fmpz, fmpz_mat
 
-from exactmdp.algebra.linear.system import System, Vector, require_room
+from exactmdp.algebra.elimination import Elimination
+from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.matrices import require_dense
+from exactmdp.algebra.memory import require_room
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
+from exactmdp.tuning import TUNING
 
 _ONE_BLOCK = 16  # up to this size, looking for blocks costs more than it saves
 _SHORT_BITS = 1_000
-_PER_SECOND = 1e10  # a generous guess at flint's speed, since its solve cannot be interrupted
-_FEW, _THIN = 60, 4  # larger blocks with so few entries a row are eliminated before flint sees them
+_THIN = 4  # large blocks with so few entries a row are eliminated before flint sees them
 
 _Solver = Callable[[Sequence[int]], tuple[Sequence[Any], Any]]
 
 
 class Blocks:
-    """The matrix M of a `System`, or its transpose, in block triangular form."""
+    """The matrix M of a `BellmanSystem`, or its transpose, in block triangular form."""
 
-    def __init__(self, system: System, transposed: bool) -> None:
+    def __init__(self, system: BellmanSystem, transposed: bool) -> None:
         self._lines = system.columns if transposed else system.rows
         self._diagonal = system.scales
         self._factor = system.gamma.numerator
@@ -34,7 +37,7 @@ class Blocks:
         if size > _ONE_BLOCK and 2 * sum(len(line.columns) for line in self._lines) < size * size:
             self.blocks = system.components[::-1] if transposed else system.components
 
-    def solve(self, right: Sequence[int], budget: Budget) -> Vector:
+    def solve(self, right: Sequence[int], budget: Budget) -> ScaledVector:
         """Return the exact solution for an integer right side."""
         if len(self.blocks) == 1 and len(right) <= _ONE_BLOCK:
             return self._solve_block(range(len(right)), right, budget)
@@ -55,45 +58,44 @@ class Blocks:
 
     def _substitute(
         self, block: Sequence[int], right: Sequence[int], tops: list[int], bottoms: list[int]
-    ) -> Vector:
+    ) -> ScaledVector:
         """Move what is solved to the block's right side. The block's own unknowns still read 0."""
         if len(self.blocks) == 1:
-            return [right[i] for i in block], 1
+            return ScaledVector([right[i] for i in block], 1)
         lines = [self._lines[i] for i in block]
         seen = {bottoms[j] for line in lines for j in line.columns}
         common = lcm(*seen)
         scale = {bottom: self._factor * (common // bottom) for bottom in seen}
-        return [
-            right[i] * common + sum(x * scale[bottoms[j]] * tops[j] for j, x in zip(*line[:2]))
-            for i, line in zip(block, lines)
-        ], common
+        sides = [
+            right[i] * common + sum(x * scale[bottoms[j]] * tops[j] for j, x in zip(columns, xs))
+            for i, (columns, xs, _) in zip(block, lines)
+        ]
+        return ScaledVector(sides, common)
 
-    def _solve_block(self, block: Sequence[int], sides: Sequence[int], budget: Budget) -> Vector:
+    def _solve_block(
+        self, block: Sequence[int], sides: Sequence[int], budget: Budget
+    ) -> ScaledVector:
         if len(block) == 1:
             (i,) = block
             columns, numerators, _ = self._lines[i]
             loop = numerators[columns.index(i)] if i in columns else 0
             pivot = self._diagonal[i] - self._factor * loop
             divisor = gcd(pivot, sides[0])
-            return [sides[0] // divisor], pivot // divisor
+            return ScaledVector([sides[0] // divisor], pivot // divisor)
         if not any(sides):
-            return list(sides), 1
+            return ScaledVector(sides, 1)
         if block[0] not in self._solvers:
             self._solvers[block[0]] = self._solver(block, budget)
         tops, bottom = self._solvers[block[0]](sides)
-        return list(map(int, tops)), int(bottom)
+        return ScaledVector(list(map(int, tops)), int(bottom))
 
     def _solver(self, block: Sequence[int], budget: Budget) -> _Solver:
-        if len(block) > _FEW and sum(len(self._lines[i].columns) for i in block) < _THIN * len(
-            block
-        ):
-            from exactmdp.algebra.lp.elimination import Elimination
-
+        size, count = len(block), sum(len(self._lines[i].columns) for i in block)
+        if size > TUNING.dense_block_unknowns and count < _THIN * size:
             return Elimination(list(self._equations(block)), budget).solve
-        size = len(block)
         require_dense(size, size)
         bits = self._diagonal[block[0]].bit_length()
-        if size**3 * bits > _PER_SECOND * (budget.remaining + 1):
+        if size**3 * bits > TUNING.flint_steps_per_second * (budget.remaining + 1):
             raise OutOfBudget(f"solving {size:,} equations by elimination would outlast the budget")
         flat = [0] * (size * size)
         for k, equation in enumerate(self._equations(block)):
@@ -117,10 +119,11 @@ def _solve_dense(matrix: Any, sides: Sequence[int]) -> tuple[list[fmpz], fmpz]:
     return tops.entries(), bottom
 
 
-def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -> Vector:
+def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -> ScaledVector:
+    """`common_denominator`, for denominators so long that each division counts."""
     distinct = sorted(set(bottoms), reverse=True)
     if len(distinct) == 1:
-        return tops, distinct[0]
+        return ScaledVector(tops, distinct[0])
     # Along a chain each denominator divides the one before, and its scale follows from that one's.
     common, steps = fmpz(1), []
     for larger, bottom in pairwise([1, *distinct]):
@@ -134,4 +137,4 @@ def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -
     for bottom, step in zip(distinct, steps):
         budget.check("solving exactly")
         scale[bottom] = last = common // bottom if step is None else last * step
-    return [int(scale[q] * p) for p, q in zip(tops, bottoms)], int(common)
+    return ScaledVector([int(scale[q] * p) for p, q in zip(tops, bottoms)], int(common))

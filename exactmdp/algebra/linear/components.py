@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import compress
 
 from exactmdp.algebra.linear.dense import right_solve_dense
-from exactmdp.algebra.linear.system import System
+from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.products import combine, is_dense, restricted, times
@@ -38,7 +38,7 @@ def finite_series(rows: Sequence[Row], gamma: Fraction, start: Row) -> Row | Non
 class Components:
     """The strong components of a system. `solver` makes the solver for the rows inside one."""
 
-    def __init__(self, system: System, solver: Callable[[list[Row]], VectorSolver]) -> None:
+    def __init__(self, system: BellmanSystem, solver: Callable[[list[Row]], VectorSolver]) -> None:
         self._system, self._rows, self._gamma = system, system.rows, system.gamma
         self._solver = solver
         self._solvers: dict[int, VectorSolver] = {}

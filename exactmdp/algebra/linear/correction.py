@@ -34,7 +34,7 @@ class Stalled(Exception):
     """Floats make no progress on this system."""
 
 
-class Part:
+class Subsystem:
     """Some unknowns, and the float solver for their own equations."""
 
     weight = 0
@@ -58,7 +58,7 @@ class Part:
         return x
 
 
-class _Transposed(Part):
+class _Transposed(Subsystem):
     """The unknowns are z = y/D, and the residual comes in units of the largest scale in D."""
 
     def __init__(self, matrix: Any, denominators: Integers, room: int) -> None:
@@ -73,7 +73,7 @@ class _Transposed(Part):
         return super()._solve(residual, budget) * self._factors
 
 
-class _Closed(Part):
+class _Closed(Subsystem):
     """The closed classes. Each anchor's unknown stands for its class's g."""
 
     def __init__(self, states: NDArray[np.intp], labels: Any, matrix: Any, gamma: Fraction) -> None:
@@ -95,14 +95,14 @@ class _Closed(Part):
         return h + (g * self._horizon.numerator // self._horizon.denominator)[self._classes], width
 
 
-def parts(rows: RowArrays, gamma: Fraction, transposed: bool) -> list[Part]:
+def subsystems(rows: RowArrays, gamma: Fraction, transposed: bool) -> list[Subsystem]:
     """Split the unknowns of M x = c, or of M^T z = c, into parts."""
     matrix = one_minus(float(gamma), rows.floats)
     room = WORD - 1 - bit_length(rows.denominators) - gamma.denominator.bit_length()
     if transposed:
         return [_Transposed(matrix, rows.denominators, room)]
     if 1 - gamma > _NEAR_ONE:
-        return [Part(slice(None), matrix, room)]
+        return [Subsystem(slice(None), matrix, room)]
     from scipy.sparse.csgraph import connected_components
 
     _, labels = connected_components(rows.floats, connection="strong")
@@ -111,5 +111,5 @@ def parts(rows: RowArrays, gamma: Fraction, transposed: bool) -> list[Part]:
     leaving = edges.row[labels[edges.row] != labels[edges.col]]
     is_open = np.isin(labels, np.concatenate((labels[leaving], labels[short])))
     closed, others = np.flatnonzero(~is_open), np.flatnonzero(is_open)
-    found: list[Part] = [_Closed(closed, labels[closed], matrix, gamma)] if len(closed) else []
-    return [*found, Part(others, matrix[others][:, others], room)] if len(others) else found
+    found: list[Subsystem] = [_Closed(closed, labels[closed], matrix, gamma)] if len(closed) else []
+    return [*found, Subsystem(others, matrix[others][:, others], room)] if len(others) else found

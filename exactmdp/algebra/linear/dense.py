@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import lcm
 from operator import mul
 
-from exactmdp.algebra.linear.system import System
+from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.matrices import integer_matrix, rows_of, solve_dense
 from exactmdp.algebra.products import bellman_matrix, combine, restricted
 from exactmdp.algebra.rows import Row, make_row
@@ -16,7 +16,7 @@ _COLUMNS_AT_ONCE = 100
 _ROWS_AT_ONCE = 32
 
 
-def left_solve_dense(system: System, left: Sequence[Row], budget: Budget) -> Iterator[Row]:
+def left_solve_dense(system: BellmanSystem, left: Sequence[Row], budget: Budget) -> Iterator[Row]:
     """Yield each row times (I - gamma P)^-1."""
     n = len(system.rows)
     matrix = bellman_matrix(system.rows, range(n), system.gamma, n).transpose()

@@ -8,13 +8,9 @@ from scipy.sparse import csr_array, eye_array
 
 from exactmdp.algebra.linear.arrays import Floats
 from exactmdp.budget import Budget
+from exactmdp.tuning import TUNING
 
-_PLANAR = 16  # a grid's band, squared, is a small multiple of its size, and it factors well
-_MOST_WORK = 2e10  # a factorisation cannot be interrupted, so it must not take long
 _STEP_OVERHEAD = 20_000  # the cost of one Krylov step in Python, in multiplications
-_QUICK_STEPS = 50  # enough for a chain that mixes fast, which then needs no more of scipy
-_KRYLOV_STEPS = 400
-_PLAIN_STEPS = 2_000
 
 
 def one_minus(gamma: float, transitions: Any) -> Any:
@@ -39,23 +35,26 @@ class FloatSolver:
         """Return about A^-1 b. On failure the result is poor, or not finite."""
         with np.errstate(all="ignore"):
             if not self._slow:
-                x, miss = self._krylov(b, budget, tolerance, _QUICK_STEPS)
-                self._slow = miss > 1e-8 or self._steps > 2 * _QUICK_STEPS
+                x, miss = self._krylov(b, budget, tolerance, TUNING.quick_krylov_steps)
+                self._slow = miss > 1e-8 or self._steps > 2 * TUNING.quick_krylov_steps
                 if miss <= 1e-8:
                     return x
             if self._factors is None and not self._worth_factoring():
-                x, miss = self._krylov(b, budget, tolerance, _KRYLOV_STEPS)
+                x, miss = self._krylov(b, budget, tolerance, TUNING.krylov_steps)
                 if miss <= 1e-3:
                     return x
-                if self._band[1] > _MOST_WORK:
+                if self._band[1] > TUNING.most_factoring_work:
                     return self._plain(b, budget)
             return self._direct(b)
 
     def _worth_factoring(self) -> bool:
         fill, work = self._band
         spent = self._steps * (4 * self._matrix.nnz + _STEP_OVERHEAD)
-        planar = work <= _PLANAR * self._matrix.shape[0] ** 2
-        return bool(planar or (work < min(_MOST_WORK, 4 * spent) and fill * self._solves < spent))
+        planar = work <= TUNING.planar_band * self._matrix.shape[0] ** 2
+        return bool(
+            planar
+            or (work < min(TUNING.most_factoring_work, 4 * spent) and fill * self._solves < spent)
+        )
 
     @cached_property
     def _band(self) -> tuple[float, float]:
@@ -113,7 +112,7 @@ class FloatSolver:
     def _plain(self, b: Floats, budget: Budget) -> Floats:
         """Sum the Neumann series, which is slow but cannot break down."""
         x = b.copy()
-        for _ in range(_PLAIN_STEPS):
+        for _ in range(TUNING.series_steps):
             budget.check("solving in floats")
             x += b - self._matrix @ x
         return x

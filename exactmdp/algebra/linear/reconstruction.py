@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from flint import fmpz
 
-from exactmdp.algebra.linear.system import Vector
-from exactmdp.algebra.numbers import Ratio
+from exactmdp.algebra.numbers import Ratio, common_denominator
+from exactmdp.algebra.rows import ScaledVector
 
 _SPARE_BITS = 16  # a meaningless input passes for a fraction about once in 2^16 times
 _PLAIN_BITS = 256
@@ -65,12 +65,12 @@ def ratio_from_residue(residue: int, modulus: int) -> Ratio | None:
     return (p, q) if (abs(p) * q) << _SPARE_BITS < modulus else None
 
 
-def vector_from_residues(residues: Iterable[int], modulus: int) -> Vector | None:
+def vector_from_residues(residues: Iterable[int], modulus: int) -> ScaledVector | None:
     """Guess fractions from their residues, if they are short over one common denominator.
 
     >>> m = 2**61 - 1
     >>> vector_from_residues([pow(2, -1, m), -pow(3, -1, m), 5], m)
-    ([3, -2, 30], 6)
+    ScaledVector(numerators=[3, -2, 30], denominator=6)
     """
     bound = 1 << modulus.bit_length() // 2
     found, denominator = [], 1
@@ -82,7 +82,7 @@ def vector_from_residues(residues: Iterable[int], modulus: int) -> Vector | None
                 return None
             numerator, denominator = ratio[0], denominator * ratio[1]
         found.append((numerator, denominator))
-    return [p if q == denominator else p * (denominator // q) for p, q in found], denominator
+    return ScaledVector(*common_denominator(found))
 
 
 def ratio_near(numerator: int, denominator: int, error: int) -> Ratio | None:
@@ -98,11 +98,11 @@ def ratio_near(numerator: int, denominator: int, error: int) -> Ratio | None:
     return (q * numerator - miss) // denominator, q
 
 
-def vector_near(numerators: Sequence[int], bits: int, error: int) -> Vector | None:
+def vector_near(numerators: Sequence[int], bits: int, error: int) -> ScaledVector | None:
     """Guess fractions over one denominator, each within error/2^bits of its numerator/2^bits.
 
     >>> vector_near([2**60 // 3, 2**60 // 7], 60, 1)
-    ([7, 3], 21)
+    ScaledVector(numerators=[7, 3], denominator=21)
     """
     # A mixture of the entries has nearly all of the denominator, so a hopeless try ends at once.
     weights = [1 + i * i % 61 for i in range(len(numerators))]
@@ -116,7 +116,7 @@ def vector_near(numerators: Sequence[int], bits: int, error: int) -> Vector | No
         rest = numerators[len(found) :]
         found += [(p, denominator) for p in _rounded(rest, bits, error, denominator)]
         if len(found) == len(numerators):
-            return [p * (denominator // q) for p, q in found], denominator
+            return ScaledVector(*common_denominator(found))
         ratio = ratio_near(numerators[len(found)] * denominator, 1 << bits, error * denominator)
         if ratio is None:
             return None

@@ -19,10 +19,12 @@ from exactmdp.algebra.linear.arrays import (
     quotients,
     shifted,
 )
-from exactmdp.algebra.linear.correction import Part, Stalled, parts
+from exactmdp.algebra.linear.correction import Stalled, Subsystem, subsystems
 from exactmdp.algebra.linear.digits import Digits
 from exactmdp.algebra.linear.reconstruction import vector_near
-from exactmdp.algebra.linear.system import Approximation, System, require_room
+from exactmdp.algebra.linear.system import Approximation, BellmanSystem
+from exactmdp.algebra.memory import require_room
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 
 _LEAST_GAIN = 3
@@ -31,11 +33,11 @@ _LEAST_GAIN = 3
 class Refiner:
     """The arrays and float factors of one system, or of its transpose."""
 
-    def __init__(self, system: System, transposed: bool) -> None:
+    def __init__(self, system: BellmanSystem, transposed: bool) -> None:
         self.system, self.transposed = system, transposed
         self.rows = RowArrays(system.rows, len(system.rows))
         self.scales = product(self.rows.denominators, system.gamma.denominator)
-        self.parts = parts(self.rows, system.gamma, transposed)
+        self.parts = subsystems(self.rows, system.gamma, transposed)
 
     def approximations(self, right: Sequence[int], budget: Budget) -> Iterator[Approximation]:
         """Yield approximations at doubling precision and then the solution, or raise `Stalled`."""
@@ -47,7 +49,11 @@ class Refiner:
                 lift.step(budget)
             numerators, error = lift.estimate()
             bits = lift.bits
-            guess = vector_near(numerators, bits, error) if error else (numerators, 1 << bits)
+            guess = (
+                vector_near(numerators, bits, error)
+                if error
+                else ScaledVector(numerators, 1 << bits)
+            )
             if guess and self.system.solved_by(guess, right, self.transposed):
                 yield Approximation(*guess, Fraction(0))
                 return
@@ -71,7 +77,7 @@ class _Lift:
         self.bits = self.steps = 0
         self._sizes = self._measure()
 
-    def _measure(self) -> dict[Part, tuple[Floats, int]]:
+    def _measure(self) -> dict[Subsystem, tuple[Floats, int]]:
         return {
             part: quotients(residual, self._units[part.states])
             for part in self._refiner.parts

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from exactmdp.algebra.linear.blocks import Blocks
 from exactmdp.algebra.linear.components import Components, finite_series
 from exactmdp.algebra.linear.dense import left_solve_dense
-from exactmdp.algebra.linear.system import Approximation, System
+from exactmdp.algebra.linear.first_estimate import first_estimate
+from exactmdp.algebra.linear.system import Approximation, BellmanSystem
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.products import is_dense
@@ -41,7 +42,7 @@ class Resolvent:
     """
 
     def __init__(self, rows: Sequence[Row], gamma: Fraction) -> None:
-        self._system = System(rows, gamma)
+        self._system = BellmanSystem(rows, gamma)
         self._blocks: dict[bool, Blocks] = {}
         self._refiners: dict[bool, Refiner] = {}
 
@@ -64,6 +65,12 @@ class Resolvent:
         walk = self._components()
         return (finite_series(rows, gamma, row) or walk.left_solve(row, budget) for row in left)
 
+    def first_left_estimate(self, g: Sequence[int]) -> Approximation | None:
+        """Estimate g (I - gamma P)^-1 for a large P, if that is quicker than importing scipy."""
+        if len(g) <= TUNING.flint_unknowns:
+            return None
+        return first_estimate(self._system.rows, self._system.gamma, g)
+
     def _components(self) -> Components:
         return Components(self._system, lambda rows: Resolvent(rows, self._system.gamma).solve)
 
@@ -82,7 +89,9 @@ class Resolvent:
             while estimates > 0 or max(map(len, self._split(transposed).blocks)) > small:
                 if (stage := next(refined, None)) is None:
                     break
-                yield Approximation(stage[0], stage[1] * common, stage.error / common)
+                yield Approximation(
+                    stage.numerators, stage.denominator * common, stage.error / common
+                )
                 if not stage.error:
                     return
                 estimates -= 1

@@ -10,18 +10,12 @@ from typing import NamedTuple
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.rows import Row, ScaledVector, dot
-from exactmdp.errors import OutOfBudget
-
-_MOST_BITS = 2**32
-
-Vector = tuple[list[int], int]
-"""Numerators over one positive denominator."""
 
 
 class Approximation(NamedTuple):
     """Numerators over one denominator, each within `error` of the true entry."""
 
-    numerators: list[int]
+    numerators: Sequence[int]
     denominator: int
     error: Fraction
 
@@ -31,7 +25,7 @@ class Approximation(NamedTuple):
         return ScaledVector(self.numerators, self.denominator)
 
 
-class System:
+class BellmanSystem:
     """The integer matrix M = D (I - gamma P), where the diagonal matrix D is `scales`.
 
     Then x solves M x = D b. For the transpose, y = D z where z solves M^T z = b.
@@ -59,16 +53,16 @@ class System:
         """The strong components of P, each in ascending order and after all that it can reach."""
         return list(map(sorted, strong_components([row.columns for row in self.rows])))
 
-    def right_side(self, b: Sequence[Number], transposed: bool) -> Vector:
+    def right_side(self, b: Sequence[Number], transposed: bool) -> ScaledVector:
         """Return b, or D b, as integers over one denominator."""
         tops = [x.numerator for x in b]
         if not transposed:
             tops = [x * scale for x, scale in zip(tops, self.scales)]
         bottoms = [x.denominator for x in b]
         common = lcm(*{q // gcd(p, q) for p, q in zip(tops, bottoms) if q > 1})
-        return [p * common // q for p, q in zip(tops, bottoms)], common
+        return ScaledVector([p * common // q for p, q in zip(tops, bottoms)], common)
 
-    def solved_by(self, vector: Vector, right: Sequence[int], transposed: bool) -> bool:
+    def solved_by(self, vector: ScaledVector, right: Sequence[int], transposed: bool) -> bool:
         """Tell, by substitution, whether the vector is x, or y, for an integer right side."""
         unknowns, denominator = vector
         if transposed:
@@ -80,13 +74,4 @@ class System:
         return all(
             scale * x - top * dot(line, unknowns) == side * denominator
             for line, scale, x, side in zip(lines, self.scales, unknowns, right)
-        )
-
-
-def require_room(size: int, bits: int) -> None:
-    """Refuse a vector of numbers so long that it would exhaust the memory."""
-    if size * bits > _MOST_BITS:
-        raise OutOfBudget(
-            f"the exact solution has {size:,} numbers of over {bits * 3 // 10:,} digits each, "
-            "which is too much to hold"
         )

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, cast
 
 from flint import fmpq_mat, fmpz, fmpz_mat
 
-from exactmdp.algebra.lp.basis import Basis, Vector
-from exactmdp.algebra.lp.system import Integer, Row, System, dense
+from exactmdp.algebra.lp.basis import Basis, FlintVector
+from exactmdp.algebra.lp.constraints import ConstraintSystem, LinearForm, dense
+from exactmdp.algebra.numbers import Integer
 
 _REMEMBERED = 40  # factors for each block
 
@@ -24,14 +25,14 @@ class _Factor(NamedTuple):
     pivots: list[int]
     spare: list[list[Integer]]  # a basis of the vectors that A sends to zero
     tied: list[Integer]  # the linking rows on each of those, one after another
-    corner: Vector  # a point at which A's constraints hold with equality
+    corner: FlintVector  # a point at which A's constraints hold with equality
 
-    def solve(self, right: Sequence[Integer]) -> Vector:
+    def solve(self, right: Sequence[Integer]) -> FlintVector:
         size = len(self.pivots) + len(self.spare)
         x = (self.echelon * _column([0] * size + list(right))).entries()
         return _reduced(dense(dict(zip(self.pivots, x)), size), self.scale)
 
-    def express(self, row: Sequence[Integer]) -> Vector:
+    def express(self, row: Sequence[Integer]) -> FlintVector:
         """Return the weights that combine A into a row which is known to be in its span."""
         picked = fmpz_mat(1, len(self.pivots), [row[j] for j in self.pivots])
         return _reduced((picked * self.echelon).entries()[len(row) :], self.scale)
@@ -40,7 +41,7 @@ class _Factor(NamedTuple):
 class Layout:
     """The blocks of a system, which hold each of its variables once."""
 
-    def __init__(self, system: System, blocks: Sequence[Sequence[int]]) -> None:
+    def __init__(self, system: ConstraintSystem, blocks: Sequence[Sequence[int]]) -> None:
         self.system, self.blocks = system, list(map(tuple, blocks))
         self.order = [j for block in blocks for j in block]
         owner = dense({j: b for b, block in enumerate(blocks) for j in block}, system.size)
@@ -103,7 +104,7 @@ class AngularBasis(Basis):
             (block, x) for block, factor in zip(layout.blocks, self._factors) for x in factor.spare
         ]
 
-    def solve(self, right: Sequence[Integer]) -> Vector:
+    def solve(self, right: Sequence[Integer]) -> FlintVector:
         if right == list(map(self.system.bound, self.active)):
             x, common = _joined([factor.corner for factor in self._factors])
         else:
@@ -119,7 +120,7 @@ class AngularBasis(Basis):
                     x[j] += amount * entry
         return _reduced(x, scale * common)
 
-    def express(self, row: Row) -> Vector:
+    def express(self, row: LinearForm) -> FlintVector:
         unwanted = [
             sum(entry * row[j] for j, entry in zip(block, x) if j in row)
             for block, x in self._spare
@@ -147,13 +148,13 @@ def _cleared(matrix: Any) -> tuple[fmpz_mat, fmpz]:
     return cast(fmpq_mat, matrix).numer_denom()
 
 
-def _joined(vectors: list[Vector]) -> Vector:
+def _joined(vectors: list[FlintVector]) -> FlintVector:
     common = reduce(fmpz.lcm, [denominator for _, denominator in vectors], fmpz(1))
     shares = [(numerators, common // denominator) for numerators, denominator in vectors]
     return [share * entry for numerators, share in shares for entry in numerators], common
 
 
-def _reduced(numerators: list[Integer], denominator: fmpz) -> Vector:
+def _reduced(numerators: list[Integer], denominator: fmpz) -> FlintVector:
     """Return lowest terms, with a positive denominator whatever the sign of the one given."""
     divisor = reduce(fmpz.gcd, numerators, abs(denominator)) * (1 if denominator > 0 else -1)
     return [entry // divisor for entry in numerators], denominator // divisor

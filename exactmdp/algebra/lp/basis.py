@@ -5,21 +5,23 @@ from collections.abc import Sequence
 
 from flint import fmpz, fmpz_mat
 
-from exactmdp.algebra.lp.elimination import Elimination
-from exactmdp.algebra.lp.system import Integer, Row, System, dense
+from exactmdp.algebra.elimination import Elimination
+from exactmdp.algebra.lp.constraints import ConstraintSystem, LinearForm, dense
+from exactmdp.algebra.numbers import Integer
 
-Vector = tuple[list[Integer], Integer]  # numerators and a positive denominator
+FlintVector = tuple[list[Integer], Integer]
+"""The two fields of a `ScaledVector`, while its integers may still be flint's."""
 
 
 class Basis(ABC):
     """The constraints and placeholders `active`, and exact solves with their matrix."""
 
-    def __init__(self, system: System, active: Sequence[int]) -> None:
+    def __init__(self, system: ConstraintSystem, active: Sequence[int]) -> None:
         self.system = system
         self.active = list(active)
-        self._vertex: tuple[Vector, list[Integer]] | None = None
+        self._vertex: tuple[FlintVector, list[Integer]] | None = None
 
-    def vertex(self) -> tuple[Vector, list[Integer]]:
+    def vertex(self) -> tuple[FlintVector, list[Integer]]:
         """Return the point at which the active rows hold, and every constraint's scaled slack."""
         if self._vertex is None:
             point = self.solve([self.system.bound(i) for i in self.active])
@@ -32,18 +34,18 @@ class Basis(ABC):
         self._vertex = None
 
     @abstractmethod
-    def solve(self, right: Sequence[Integer]) -> Vector:
+    def solve(self, right: Sequence[Integer]) -> FlintVector:
         """Return the point at which the active rows take these values."""
 
     @abstractmethod
-    def express(self, row: Row) -> Vector:
+    def express(self, row: LinearForm) -> FlintVector:
         """Return the weights that combine the active rows into `row`."""
 
 
 class SmallBasis(Basis):
     """Starts at the origin and keeps the adjugate, by Edmonds's fraction-free pivots."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: ConstraintSystem) -> None:
         n = system.size
         super().__init__(system, [~j for j in range(n)])
         self._determinant = fmpz(1)
@@ -51,14 +53,14 @@ class SmallBasis(Basis):
         for j in range(n):
             self._adjugate[j, j] = 1
 
-    def solve(self, right: Sequence[Integer]) -> Vector:
+    def solve(self, right: Sequence[Integer]) -> FlintVector:
         x = self._adjugate * fmpz_mat(len(right), 1, list(right))
         return list(x.entries()), self._determinant
 
-    def express(self, row: Row) -> Vector:
+    def express(self, row: LinearForm) -> FlintVector:
         return list(self._weights(row).entries()), self._determinant
 
-    def _weights(self, row: Row) -> fmpz_mat:
+    def _weights(self, row: LinearForm) -> fmpz_mat:
         n = self.system.size
         return fmpz_mat(1, n, dense(row, n)) * self._adjugate
 
@@ -80,7 +82,7 @@ class LargeBasis(Basis):
     Dependent rows raise ZeroDivisionError.
     """
 
-    def __init__(self, system: System, active: Sequence[int]) -> None:
+    def __init__(self, system: ConstraintSystem, active: Sequence[int]) -> None:
         super().__init__(system, active)
         self._factor()
         self.vertex()
@@ -88,10 +90,10 @@ class LargeBasis(Basis):
     def _factor(self) -> None:
         self._factors = Elimination([self.system.row(i) for i in self.active])
 
-    def solve(self, right: Sequence[Integer]) -> Vector:
+    def solve(self, right: Sequence[Integer]) -> FlintVector:
         return self._factors.solve(right)
 
-    def express(self, row: Row) -> Vector:
+    def express(self, row: LinearForm) -> FlintVector:
         return self._factors.solve_transposed(dense(row, self.system.size))
 
     def replace(self, k: int, i: int) -> None:

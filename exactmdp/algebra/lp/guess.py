@@ -14,14 +14,15 @@ import highspy
 import numpy as np
 from numpy.typing import NDArray
 
-from exactmdp.algebra.lp.basis import Basis, Vector
+from exactmdp.algebra.lp.basis import Basis, FlintVector
+from exactmdp.algebra.lp.constraints import ConstraintSystem, LinearForm
 from exactmdp.algebra.lp.simplex import improving
-from exactmdp.algebra.lp.system import Integer, Row, System
+from exactmdp.algebra.numbers import Integer
 from exactmdp.budget import Budget
+from exactmdp.tuning import TUNING
 
 # Magnified numbers are clipped here. Larger ones stall the solver on an ill-conditioned basis.
 _CLIP = 10**3
-_INTERIOR_VARIABLES = 800  # from here on, an interior-point method finds a distant basis sooner
 _TOLERANCE = 1e-9
 _OPTIONS = {
     "output_flag": False,
@@ -44,7 +45,7 @@ class _Rows(NamedTuple):
     values: Floats
 
     @classmethod
-    def of(cls, system: System, chosen: Sequence[int]) -> "_Rows":
+    def of(cls, system: ConstraintSystem, chosen: Sequence[int]) -> "_Rows":
         rows = [system.rows[i] for i in chosen]
         return cls(
             np.array([0, *accumulate(map(len, rows))], dtype=np.int32),
@@ -61,7 +62,7 @@ class _Rows(NamedTuple):
 class Guesser:
     """A floating-point copy of a system."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: ConstraintSystem) -> None:
         self._system = system
         self._lower: dict[int, int] = {}  # variable -> the constraint that is its bound
         self._upper: dict[int, int] = {}
@@ -116,7 +117,7 @@ class Guesser:
             top = bounds[i] if i in self._system.equalities else np.inf
             self._highs.changeRowBounds(k, bounds[i], top)
 
-    def guess(self, objective: Row, budget: Budget) -> list[int] | None:
+    def guess(self, objective: LinearForm, budget: Budget) -> list[int] | None:
         """Return the rows of a basis that looks final, if HiGHS finds one."""
         system = self._system
         if self._shifted:
@@ -127,7 +128,7 @@ class Guesser:
         costs[list(objective)] = [entry / largest for entry in objective.values()]
         return self._run(costs, budget)
 
-    def refine(self, basis: Basis, dual: Vector, budget: Budget) -> list[int] | None:
+    def refine(self, basis: Basis, dual: FlintVector, budget: Budget) -> list[int] | None:
         """Return the rows of a better basis than the last guess, whose exact dual is given."""
         system = self._system
         (_, scale), slacks = basis.vertex()
@@ -186,7 +187,7 @@ class Guesser:
         highs = self._highs
         # The limit applies to the sum of all runs.
         highs.setOptionValue("time_limit", highs.getRunTime() + budget.remaining)
-        large = self._system.size >= _INTERIOR_VARIABLES
+        large = self._system.size >= TUNING.interior_point_variables
         # Perturbed bounds send the simplex wandering among the bases of a degenerate vertex, so
         # they are kept for a run that stalls.
         if (large and not highs.getBasis().valid) or not self._pivot(0.0, self._system.size):

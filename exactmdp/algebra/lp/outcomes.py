@@ -3,25 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
-from exactmdp.algebra.lp.system import Integer, Row, System, dense, dot
-
-
-class Scaled(NamedTuple):
-    """A rational vector as integers over one positive denominator, not always in lowest terms."""
-
-    numerators: tuple[int, ...]
-    denominator: int
-
-    @classmethod
-    def of(cls, numerators: Sequence[Integer], denominator: Integer) -> "Scaled":
-        """Return the vector with every entry a Python integer."""
-        return cls(tuple(map(int, numerators)), int(denominator))
-
-    def fractions(self) -> tuple[Fraction, ...]:
-        """Return the entries in lowest terms."""
-        return tuple(Fraction(entry, self.denominator) for entry in self.numerators)
+from exactmdp.algebra.lp.constraints import ConstraintSystem, LinearForm, dense, dot
+from exactmdp.algebra.rows import ScaledVector
 
 
 @dataclass(frozen=True)
@@ -33,8 +17,8 @@ class Optimal:
     """
 
     value: Fraction
-    point: Scaled
-    dual: Scaled
+    point: ScaledVector
+    dual: ScaledVector
 
 
 @dataclass(frozen=True)
@@ -52,14 +36,14 @@ class Infeasible:
 class Unbounded:
     """`point + t * ray` is feasible for every t >= 0, and c . ray < 0."""
 
-    point: Scaled
+    point: ScaledVector
     ray: tuple[int, ...]
 
 
 Outcome = Optimal | Infeasible | Unbounded
 
 
-def proves(outcome: Outcome, system: System, objective: Row) -> bool:
+def proves(outcome: Outcome, system: ConstraintSystem, objective: LinearForm) -> bool:
     """Return whether the outcome's vectors prove it, by substitution alone."""
     if isinstance(outcome, Infeasible):
         weights = _support(outcome.farkas)
@@ -87,5 +71,5 @@ def _support(weights: Sequence[int]) -> dict[int, int]:
     return {i: weight for i, weight in enumerate(weights) if weight}
 
 
-def _signed(system: System, weights: Mapping[int, int]) -> bool:
+def _signed(system: ConstraintSystem, weights: Mapping[int, int]) -> bool:
     return all(weight > 0 or i in system.equalities for i, weight in weights.items())

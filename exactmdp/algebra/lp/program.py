@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Literal
 from exactmdp.algebra.lp import simplex
 from exactmdp.algebra.lp.angular import AngularBasis, Layout
 from exactmdp.algebra.lp.basis import Basis, LargeBasis, SmallBasis
+from exactmdp.algebra.lp.constraints import Constraint, ConstraintSystem, LinearForm
 from exactmdp.algebra.lp.outcomes import Outcome, proves
-from exactmdp.algebra.lp.system import Constraint, Row, System
 from exactmdp.budget import Budget
+from exactmdp.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactmdp.algebra.lp.guess import Guesser
 
 _REFINEMENTS = 8
-_SMALL_WORK = 3 * 10**7  # exact pivoting up to here is quicker than importing HiGHS
 _LARGEST_ADJUGATE = 150
 
 
@@ -43,7 +43,7 @@ class Program:
         method: Literal["pivot", "guess"] | None = None,
         blocks: Sequence[Sequence[int]] | None = None,
     ) -> None:
-        self._system = system = System(size, constraints)
+        self._system = system = ConstraintSystem(size, constraints)
         self._basis: Basis | None = None
         self._guesser: Guesser | None = None
         self._layout = None if blocks is None else Layout(system, blocks)
@@ -78,7 +78,7 @@ class Program:
                 self._basis = LargeBasis(system, [~j for j in range(system.size)])
         return self._basis
 
-    def _from_guesses(self, guesser: "Guesser", objective: Row, budget: Budget) -> Outcome:
+    def _from_guesses(self, guesser: "Guesser", objective: LinearForm, budget: Budget) -> Outcome:
         seen: set[frozenset[int]] = set()
         active = guesser.guess(objective, budget)
         while active is not None and frozenset(active) not in seen and self._adopt(active):
@@ -110,7 +110,8 @@ class Program:
         return True
 
 
-def _is_small(system: System) -> bool:
+def _is_small(system: ConstraintSystem) -> bool:
     """Estimate the work: about n pivots, each on n (n + m) numbers of n times the input's bits."""
     n, bits = system.size, max(system.norms, default=1).bit_length()
-    return n <= 8 or n**3 * (n + len(system.rows) // 4) * (bits + 16) <= _SMALL_WORK
+    work = n**3 * (n + len(system.rows) // 4) * (bits + 16) if n > 8 else 0
+    return work <= TUNING.exact_pivoting_work

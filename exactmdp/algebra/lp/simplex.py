@@ -7,16 +7,17 @@ never leaves it.
 
 from collections.abc import Iterable, Sequence
 
-from exactmdp.algebra.lp.basis import Basis, Vector
-from exactmdp.algebra.lp.outcomes import Infeasible, Optimal, Outcome, Scaled, Unbounded
-from exactmdp.algebra.lp.system import Integer, Row, dense, dot
-from exactmdp.algebra.numbers import fraction
+from exactmdp.algebra.lp.basis import Basis, FlintVector
+from exactmdp.algebra.lp.constraints import LinearForm, dense, dot
+from exactmdp.algebra.lp.outcomes import Infeasible, Optimal, Outcome, Unbounded
+from exactmdp.algebra.numbers import Integer, fraction
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 
 _PATIENCE = 12
 
 
-def minimize(basis: Basis, objective: Row, budget: Budget) -> Outcome:
+def minimize(basis: Basis, objective: LinearForm, budget: Budget) -> Outcome:
     """Pivot `basis` to an answer."""
     return _make_feasible(basis, objective, budget) or _descend(basis, objective, budget)
 
@@ -31,11 +32,13 @@ def improving(basis: Basis, weights: Sequence[Integer]) -> list[int]:
     ]
 
 
-def optimum(basis: Basis, objective: Row, dual: Vector) -> Optimal:
+def optimum(basis: Basis, objective: LinearForm, dual: FlintVector) -> Optimal:
     """Return the answer at a feasible basis with no improving position."""
     (x, scale), _ = basis.vertex()
     value = fraction(dot(objective, x), scale)
-    return Optimal(value, Scaled.of(x, scale), Scaled.of(_spread(basis, dual[0]), dual[1]))
+    return Optimal(
+        value, ScaledVector.of(x, scale), ScaledVector.of(_spread(basis, dual[0]), dual[1])
+    )
 
 
 def refutation(basis: Basis, i: int) -> Infeasible | None:
@@ -58,9 +61,9 @@ def _farkas(basis: Basis, against: Sequence[Integer], i: int, own: Integer) -> I
     return Infeasible(tuple(map(int, farkas)))
 
 
-def _make_feasible(basis: Basis, objective: Row, budget: Budget) -> Infeasible | None:
+def _make_feasible(basis: Basis, objective: LinearForm, budget: Budget) -> Infeasible | None:
     system = basis.system
-    guide: Row | None = objective or None
+    guide: LinearForm | None = objective or None
     stalled = 0
     while violated := system.violated(slacks := basis.vertex()[1]):
         budget.check()
@@ -83,7 +86,7 @@ def _make_feasible(basis: Basis, objective: Row, budget: Budget) -> Infeasible |
     return None
 
 
-def _dual_feasible(basis: Basis, guide: Row | None) -> tuple[Row, list[Integer]]:
+def _dual_feasible(basis: Basis, guide: LinearForm | None) -> tuple[LinearForm, list[Integer]]:
     """Return an objective that this basis minimises, `guide` if possible, and its weights."""
     if guide is not None:
         costs, _ = basis.express(guide)
@@ -96,7 +99,7 @@ def _dual_feasible(basis: Basis, guide: Row | None) -> tuple[Row, list[Integer]]
     return dict(enumerate(left)), costs
 
 
-def _descend(basis: Basis, objective: Row, budget: Budget) -> Optimal | Unbounded:
+def _descend(basis: Basis, objective: LinearForm, budget: Budget) -> Optimal | Unbounded:
     system, active = basis.system, basis.active
     stalled = 0
     while True:
@@ -114,7 +117,7 @@ def _descend(basis: Basis, objective: Row, budget: Budget) -> Optimal | Unbounde
         point, slacks = basis.vertex()
         blocking = sorted(system.violated(rates))
         if not blocking:
-            return Unbounded(Scaled.of(*point), tuple(map(int, ray)))
+            return Unbounded(ScaledVector.of(*point), tuple(map(int, ray)))
         i = _least_ratio((i, slacks[i], abs(rates[i])) for i in blocking)
         stalled = 0 if slacks[i] else stalled + 1
         basis.replace(k, i)

@@ -2,7 +2,7 @@
 
 Solving (26) for every one-action state would be quadratic in the states, or worse. Instead one
 combination of G's rows, estimated with a rigorous error, clears all visible states at once, and
-the graph settles most hidden ones. `evidence.HiddenRows` states the rules.
+the graph settles most hidden ones. `HiddenRows` states the rules.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,15 +11,13 @@ from heapq import heapify, heappop, heappush
 from math import lcm
 from random import Random
 
-from exactmdp.algebra.graphs import reachable, strong_components
+from exactmdp.algebra.graphs import predecessors, reachable, strong_components
 from exactmdp.algebra.linear import Resolvent
-from exactmdp.algebra.linear.resolvent import SMALL
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import restricted
-from exactmdp.algebra.rows import ZERO_ROW, Row, difference, sparse_row
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, sparse_row, unit_row
 from exactmdp.budget import Budget
-from exactmdp.identifiability.evidence import HiddenRows, Probe
-from exactmdp.identifiability.sweeps import swept
+from exactmdp.identifiability.hidden.evidence import HiddenRows, Probe
 from exactmdp.model import Kernel
 from exactmdp.orbit.invariants import base_rows, choice_rows
 
@@ -81,7 +79,9 @@ class _Search:
         """Return the states at which g is not zero, and the rare sources at which it cancels."""
         sources = {s for s, x in enumerate(g) if x}
         rows, owners = self._P.rows, self._P.space.owners
-        for i in self._choices if len(sources) < len(g) else ():
+        if len(sources) == len(g):
+            return sources
+        for i in self._choices:
             base = self._rows[owners[i]]
             if not (sources.issuperset(rows[i].columns) and sources.issuperset(base.columns)):
                 sources.update(difference(rows[i], base).columns)
@@ -89,9 +89,9 @@ class _Search:
 
     def _probes(self, weights: tuple[int, ...], g: list[int]) -> Iterator[Probe]:
         yield Probe(weights)
-        if len(g) > SMALL and (first := swept(self._rows, self._P.gamma, g)):
-            yield Probe(weights, tuple(first.numerators), first.denominator, first.error)
         resolvent = Resolvent(self._rows, self._P.gamma)
+        if first := resolvent.first_left_estimate(g):
+            yield Probe(weights, tuple(first.numerators), first.denominator, first.error)
         for numerators, denominator, error in resolvent.approximations(g, self._budget, True):
             yield Probe(weights, tuple(numerators), denominator, error)
 
@@ -148,7 +148,7 @@ class _Search:
         """Solve (26) on the states that lead to u without passing a gate, and test (27)."""
         self._budget.check(f"testing one-action state {u + 1:,} of {len(self._base):,}")
         near = sorted(reachable(self._predecessors, {u}, self._gates))
-        right = [Row((0,), (1,), 1) if s == u else ZERO_ROW for s in near]
+        right = [unit_row(0) if s == u else ZERO_ROW for s in near]
         inside = restricted([self._rows[s] for s in near], near)
         solved = Resolvent(inside, self._P.gamma).solve_rows(right, self._budget)
         h = sparse_row(
@@ -175,8 +175,4 @@ class _Search:
 
     @cached_property
     def _predecessors(self) -> list[list[int]]:
-        before: list[list[int]] = [[] for _ in self._base]
-        for s, successors in enumerate(self._successors):
-            for t in successors:
-                before[t].append(s)
-        return before
+        return predecessors(self._successors)

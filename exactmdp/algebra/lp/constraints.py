@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import mul
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpz_mat
 
-Integer = Any  # int or fmpz: they mix freely, and converting costs more than most uses.
-Row = Mapping[int, Integer]
+from exactmdp.algebra.numbers import Integer
+
+LinearForm = Mapping[int, Integer]
 
 # flint multiplies by a zero about this many times faster than Python multiplies by an entry.
 _DENSE_ADVANTAGE = 12
@@ -26,12 +27,12 @@ class Constraint(NamedTuple):
     lazy: bool = False
 
 
-def dot(row: Row, x: Sequence[Integer]) -> Integer:
+def dot(row: LinearForm, x: Sequence[Integer]) -> Integer:
     """Return the product of a sparse row and a dense vector."""
     return sum(map(mul, row.values(), map(x.__getitem__, row)))
 
 
-def dense(row: Row, size: int) -> list[Integer]:
+def dense(row: LinearForm, size: int) -> list[Integer]:
     """Return a sparse row with its zeros written out."""
     entries = [0] * size
     for j, entry in row.items():
@@ -39,7 +40,7 @@ def dense(row: Row, size: int) -> list[Integer]:
     return entries
 
 
-class System:
+class ConstraintSystem:
     """The constraints on `size` free variables.
 
     A basis names its rows by index. The negative index `~j` is the placeholder `x_j == 0`, which
@@ -58,12 +59,12 @@ class System:
         self.norms = [max(map(abs, row.values()), default=1) for row in self.rows]
         self._last: tuple[list[Integer], list[Integer]] = [], []
 
-    def check_variables(self, row: Row) -> None:
+    def check_variables(self, row: LinearForm) -> None:
         """Raise `IndexError` if the row names a variable that does not exist."""
         if row and not 0 <= min(row) <= max(row) < self.size:
             raise IndexError(f"a row names a variable outside 0..{self.size - 1}")
 
-    def row(self, i: int) -> Row:
+    def row(self, i: int) -> LinearForm:
         """Return the left side of a constraint or a placeholder."""
         return self.rows[i] if i >= 0 else {~i: 1}
 
@@ -108,7 +109,7 @@ class System:
         below = [i for i, slack in enumerate(slacks) if slack < 0]
         return below + [i for i in self.equalities if slacks[i] > 0]
 
-    def combine(self, weights: Row) -> tuple[list[Integer], Integer]:
+    def combine(self, weights: LinearForm) -> tuple[list[Integer], Integer]:
         """Return the weighted sums of the constraints' left sides and of their right sides."""
         if self._matrix is not None:
             count = len(self.rows)
@@ -118,9 +119,10 @@ class System:
         return _weighted_sum(terms, self.size), dot(weights, self.bounds)
 
 
-def _weighted_sum(terms: Iterable[tuple[Integer, Row]], size: int) -> list[Integer]:
+def _weighted_sum(terms: Iterable[tuple[Integer, LinearForm]], size: int) -> list[Integer]:
     total = [0] * size
     for weight, row in terms:
-        for j, entry in row.items() if weight else ():
-            total[j] += weight * entry
+        if weight:
+            for j, entry in row.items():
+                total[j] += weight * entry
     return total

@@ -1,28 +1,22 @@
-"""`identify`: whether its optimal actions determine a kernel."""
+"""Deciding whether a kernel is identified, and finding what else was asked about its class."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from exactmdp.algebra.numbers import kind_of
-from exactmdp.algebra.rows import Row
+from exactmdp.algebra.rows import numerator_at, unit_row
+from exactmdp.arguments import (
+    Label,
+    NumberLike,
+)
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.errors import InputError
-from exactmdp.identifiability.results import IdentifiableClass, Identification, member
+from exactmdp.identifiability.identification.results import Identification
+from exactmdp.identifiability.members import IdentifiableClass, member, read_class
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.orbit.free_pairs import Support, numerator_at
+from exactmdp.orbit.free_pairs import Support
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.polytope import Entry
-
-
-def read_class(rewards: object) -> IdentifiableClass:
-    """Return one of the two reward classes whose equivalence classes are polytopes."""
-    if rewards == "state-action":
-        return "state-action"
-    if rewards == "transition":
-        return "transition"
-    raise InputError(f'the reward class is "state-action" or "transition", not {kind_of(rewards)}.')
 
 
 def identify(
@@ -30,8 +24,8 @@ def identify(
     rewards: IdentifiableClass = "state-action",
     *,
     dimension: bool = False,
-    bounds: bool | Iterable[Any] | None = False,
-    discount: Any = None,
+    bounds: bool | Iterable[Label | Sequence[Label]] | None = False,
+    discount: NumberLike | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Identification:
@@ -49,10 +43,10 @@ def identify(
     """
     P = as_kernel(P, discount)
     decide = _state_action if read_class(rewards) == "state-action" else _transition
-    P.gamma  # noqa: B018  (a class is defined only at a discount)
+    P.require_discount()
     entries = None
     if bounds is not False and bounds is not None:
-        from exactmdp.identifiability.bounds import read_places
+        from exactmdp.identifiability.identification.bounds import read_places
 
         entries = read_places(P.space, bounds)
     return decide(P, dimension, entries, Budget(timeout, progress))
@@ -61,7 +55,7 @@ def identify(
 def _state_action(
     P: Kernel, dimension: bool, entries: "list[Entry] | None", budget: Budget
 ) -> Identification:
-    from exactmdp.identifiability.alternative import second_member
+    from exactmdp.identifiability.identification.alternative import second_member
 
     found = Identification(P, "state-action", True)
     if second := second_member(P, budget):
@@ -71,18 +65,18 @@ def _state_action(
     if dimension:
         found = replace(found, dimension=0 if found.identified else support.dimension)
     if entries is not None:
-        from exactmdp.identifiability.bounds import state_action_bounds
+        from exactmdp.identifiability.identification.bounds import state_action_bounds
         from exactmdp.identifiability.polytope import Polytope
 
         polytope = Polytope.of_state_action(P, support)
-        found = replace(found, ranges=state_action_bounds(polytope, entries, budget))
+        found = replace(found, _ranges=state_action_bounds(polytope, entries, budget))
     return found
 
 
 def _transition(
     P: Kernel, dimension: bool, entries: "list[Entry] | None", budget: Budget
 ) -> Identification:
-    from exactmdp.identifiability.hidden import hidden_rows
+    from exactmdp.identifiability.hidden.search import hidden_rows
 
     proof = hidden_rows(P, budget)
     size = len(proof.states) * (len(P.states) - 1)
@@ -95,9 +89,9 @@ def _transition(
         hidden_rows=proof,
     )
     if entries is not None:
-        from exactmdp.identifiability.bounds import transition_bounds
+        from exactmdp.identifiability.identification.bounds import transition_bounds
 
-        found = replace(found, ranges=transition_bounds(P, proof.states, entries))
+        found = replace(found, _ranges=transition_bounds(P, proof.states, entries))
     return found
 
 
@@ -105,4 +99,4 @@ def _redirected(P: Kernel, state: int) -> Kernel:
     """Send a hidden row, with certainty, to its least likely successor."""
     i = P.space.starts[state]
     x = min(range(len(P.states)), key=lambda x: numerator_at(P.rows[i], x))
-    return member(P, (*P.rows[:i], Row((x,), (1,), 1), *P.rows[i + 1 :]))
+    return member(P, (*P.rows[:i], unit_row(x), *P.rows[i + 1 :]))

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactmdp.algebra.rows import ZERO_ROW, Row, difference, make_row, sparse_row
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, make_row, numerator_at, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
-from exactmdp.identifiability.results import Cause, member
+from exactmdp.identifiability.identification.evidence import Cause
+from exactmdp.identifiability.members import member
 from exactmdp.model import Kernel
-from exactmdp.orbit.free_pairs import Support, common_successors, numerator_at
+from exactmdp.orbit.free_pairs import Support, common_successors
 from exactmdp.orbit.value_map import ValueMap
 
 _VISIBLE = Fraction(1, 100)
@@ -89,7 +90,9 @@ def _common_move(P: Kernel) -> _Move | None:
     best, pair = -1.0, None
     starts = P.space.starts
     for s, common in enumerate(P.derived(common_successors)):
-        rows = P.rows[starts[s] : starts[s + 1]] if common else ()
+        if not common:
+            continue
+        rows = P.rows[starts[s] : starts[s + 1]]
         for y in sorted(common - {s}):
             least = 1.0
             for row in rows:

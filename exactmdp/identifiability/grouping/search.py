@@ -1,4 +1,4 @@
-"""`group`: sort kernels into classes by an invariant, and confirm each member exactly."""
+"""Sorts kernels into classes by an invariant, and confirms each member exactly."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import compress
@@ -6,18 +6,21 @@ from random import Random
 from typing import Any
 
 from exactmdp.algebra.linear import Resolvent
-from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.numbers import fraction, kind_of
-from exactmdp.algebra.products import bellman_matrix
-from exactmdp.algebra.rows import Row, difference, dot, make_row
+from exactmdp.algebra.rows import dot
+from exactmdp.arguments import (
+    NumberLike,
+)
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.results import Grouping, Interval
+from exactmdp.identifiability.grouping.results import Grouping
+from exactmdp.identifiability.members import Interval
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.space import by_label
+from exactmdp.orbit.invariants import invariant_rows
 from exactmdp.orbit.value_map import ValueMap
 from exactmdp.tuning import TUNING
 
@@ -30,7 +33,7 @@ def group(
     kernels: Mapping[Any, Kernel] | Iterable[Kernel],
     rewards: RewardClass = "state-action",
     *,
-    discount: Any = None,
+    discount: NumberLike | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Grouping:
@@ -51,7 +54,7 @@ def group(
     named = _aligned(kernels, discount)
     names, models = list(named), list(named.values())
     sorter = _Sorter(models, budget)
-    classes = sorter.merge([[k] for k in range(len(models))], lambda kernel: kernel.rows)
+    classes = sorter.merge([[k] for k in range(len(models))], lambda kernel: tuple(kernel.rows))
     if rewards == "transition":
         classes = sorter.transition(classes)
     else:
@@ -73,28 +76,8 @@ def _aligned(kernels: Any, discount: Any) -> dict[str, Kernel]:
     lead = next((name for name in named if named[name].discount), next(iter(named)))
     first = next(iter(named))
     P = align(named[first], named[lead], names=(first, lead))[0]
-    P.gamma  # noqa: B018  (a class is defined only at a discount)
+    P.require_discount()
     return {name: align(P, Q, names=(lead, name))[1] for name, Q in named.items()}
-
-
-def _invariant(P: Kernel) -> Hashable:
-    """Return G over gamma's numerator, off the base policy, as rows in lowest terms.
-
-    Each row keeps its own denominator: for counts, a common one would be very long.
-    """
-    n, starts = len(P.states), P.space.starts
-    base = [P.rows[i] for i in starts[:-1]]
-    gaps = [
-        difference(row, base[s]) for s in range(n) for row in P.rows[starts[s] + 1 : starts[s + 1]]
-    ]
-    scales = integer_matrix([Row((s,), (row.denominator,), 1) for s, row in enumerate(base)], n)
-    solved: Any = bellman_matrix(base, range(n), P.gamma, n).solve(scales)
-    inverse, denominator = solved.numer_denom()
-    lines = (integer_matrix(gaps, n) * inverse).tolist()
-    return tuple(
-        make_row(range(n), list(map(int, line)), int(denominator) * gap.denominator)
-        for line, gap in zip(lines, gaps)
-    )
 
 
 def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterator[Interval]:
@@ -155,11 +138,12 @@ class _Sorter:
         """
         space = self._kernels[0].space
         if len(space.states) <= TUNING.whole_invariant_states:
-            return self.merge(classes, _invariant)
+            base = space.starts[:-1]
+            return self.merge(classes, lambda P: invariant_rows([P], base, self._budget)[0])
         w = [self._rng.getrandbits(20) for _ in space.states]
         c = [self._rng.getrandbits(20) for _ in space.owners]
-        for s, base in enumerate(space.starts[:-1]):
-            c[base] -= sum(c[i] for i in space.rows_at(s))
+        for s, first_row in enumerate(space.starts[:-1]):
+            c[first_row] -= sum(c[i] for i in space.rows_at(s))
         streams = {k: _enclosures(self._kernels[k], c, w, self._budget) for k, *_ in classes}
         merged: _Classes = []
         runs = [classes]
@@ -177,7 +161,7 @@ class _Sorter:
 
     def transition(self, classes: _Classes) -> _Classes:
         """Kernels are equivalent exactly when the same rows are hidden and the others are equal."""
-        from exactmdp.identifiability.hidden import hidden_rows
+        from exactmdp.identifiability.hidden.search import hidden_rows
 
         space = self._kernels[0].space
         choices = [i for i, s in enumerate(space.owners) if len(space.actions[s]) > 1]

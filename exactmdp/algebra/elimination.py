@@ -1,16 +1,16 @@
-"""Exact solves with a sparse square matrix and its transpose, as simplex bases need them.
+"""Exact solves with a sparse square matrix and its transpose.
 
 Cheap pivots are eliminated one by one, and what is left, the core, goes to flint as a dense matrix.
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpz
 
-from exactmdp.algebra.lp.system import Integer, Row
 from exactmdp.algebra.matrices import require_dense
+from exactmdp.algebra.numbers import Integer
 from exactmdp.budget import Budget
 
 # A pivot that updates more entries than this costs more in Python than it saves in flint.
@@ -28,7 +28,7 @@ class _Step(NamedTuple):
 class Elimination:
     """A factored square matrix. A singular one raises ZeroDivisionError, at once or in a solve."""
 
-    def __init__(self, rows: Sequence[Row], budget: Budget | None = None) -> None:
+    def __init__(self, rows: Sequence[Mapping[int, Integer]], budget: Budget | None = None) -> None:
         self._size = len(rows)
         self._rows = {i: {j: fmpq(e) for j, e in row.items()} for i, row in enumerate(rows)}
         self._columns: dict[int, set[int]] = {j: set() for j in range(self._size)}

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.lp import Scaled
 from exactmdp.algebra.numbers import fraction, kind_of
+from exactmdp.algebra.rows import ScaledVector, numerator_at
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError, OutOfBudget
-from exactmdp.identifiability.evidence import Bounds, Extreme, Offset, Range, Weights
+from exactmdp.identifiability.hidden.evidence import HiddenRows
+from exactmdp.identifiability.identification.evidence import Bounds, Extreme, Range
+from exactmdp.identifiability.members import Offset, Weights
 from exactmdp.identifiability.polytope import Entry, Polytope
 from exactmdp.model import Kernel, Space
-from exactmdp.orbit.free_pairs import numerator_at
+from exactmdp.orbit.free_pairs import Support
 
 MAX_RANGES = 1_000_000
 
@@ -93,12 +95,21 @@ def state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: Bu
     return Bounds(tuple(map(range_of, entries)), tuple(search.members))
 
 
+def all_ranges(P: Kernel, hidden: HiddenRows | None, budget: Budget) -> tuple[Range, ...]:
+    """Return every range over the state-action class or, given `hidden`, the transition class."""
+    entries = read_places(P.space, True)
+    if hidden is not None:
+        return transition_bounds(P, hidden.states, entries).ranges
+    polytope = Polytope.of_state_action(P, Support(P, budget))
+    return state_action_bounds(polytope, entries, budget).ranges
+
+
 class _Search:
     def __init__(self, polytope: Polytope, count: int, budget: Budget) -> None:
         self._polytope, self._count, self._budget = polytope, count, budget
         self._done = 0
         self.members: list[Offset] = [()]
-        self._numbers: dict[tuple[int, Scaled], int] = {}
+        self._numbers: dict[tuple[int, ScaledVector], int] = {}
         self._zero_in: dict[Entry, int] = {}
 
     def extreme(self, entry: Entry, sign: int) -> tuple[Fraction, Extreme]:
@@ -109,11 +120,11 @@ class _Search:
         constant, scale = polytope.constant(entry), polytope.scale(entry[0])
         if sign > 0 and (not constant or entry in self._zero_in):
             return _ZERO, Extreme(self._zero_in[entry] if constant else 0, Weights((entry,), (1,)))
-        part = polytope.part_of(entry)
-        best = part.least(part.form(entry, sign), self._budget)
-        member = self._numbers.setdefault((part.states[0], best.point), len(self.members))
+        factor = polytope.factor_of(entry)
+        best = factor.least(factor.form(entry, sign), self._budget)
+        member = self._numbers.setdefault((factor.states[0], best.point), len(self.members))
         if member == len(self.members):
-            self.members.append(part.offset(best.point))
+            self.members.append(factor.offset(best.point))
         self._zero_in.update(dict.fromkeys(best.dual, member))
         numerators = tuple([y * polytope.scale(i) for (i, _), y in best.dual.items()])
         dual = Weights(tuple(best.dual), numerators, best.dual_denominator * scale)

@@ -1,4 +1,4 @@
-"""`distance`: the member of P's class that is nearest to Q, in worst-row total variation.
+"""The member of P's class that is nearest to Q, in worst-row total variation.
 
 Rows of equal mass differ in total variation by the sum of the shortfalls u = max(0, Q - Q'). So the
 program minimises t, with Q' + u >= Q and 0 <= u <= Q in each entry, and sum u <= t in each row. The
@@ -7,18 +7,20 @@ upper bound on u is what keeps Q' non-negative.
 
 from collections.abc import Container
 from fractions import Fraction
-from typing import Any
 
 from exactmdp.algebra.lp import Constraint, Optimal
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.rows import ZERO_ROW, difference, make_row
+from exactmdp.algebra.rows import ZERO_ROW, difference, make_row, numerator_at, same_rows
+from exactmdp.arguments import (
+    NumberLike,
+)
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
-from exactmdp.identifiability.evidence import Separation, Weights
-from exactmdp.identifiability.polytope import Entry, Part, Polytope, optimal
-from exactmdp.identifiability.results import Distance, member
+from exactmdp.identifiability.distances.results import Distance, Separation
+from exactmdp.identifiability.members import Weights, member
+from exactmdp.identifiability.polytope import Entry, Factor, Polytope, optimal
 from exactmdp.model import Kernel, align
-from exactmdp.orbit.free_pairs import Support, numerator_at
+from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap
 
 
@@ -26,7 +28,7 @@ def distance(
     P: Kernel,
     Q: Kernel,
     *,
-    discount: Any = None,
+    discount: NumberLike | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Distance:
@@ -43,10 +45,10 @@ def distance(
     True
     """
     P, Q = align(P, Q, discount)
-    P.gamma  # noqa: B018  (the regret bound needs a discount even where the rows alone decide)
+    P.require_discount()
     budget = Budget(timeout, progress)
     support = Support(P, budget)
-    if P.rows == Q.rows or support.dimension:
+    if same_rows(P.rows, Q.rows) or support.dimension:
         found = find_value_map(P, Q, budget)
         if isinstance(found, ValueMap):
             nearest = member(P, Q.rows)
@@ -66,19 +68,21 @@ def _shortfall(
 class _Fit:
     def __init__(self, polytope: Polytope, Q: Kernel) -> None:
         self._polytope, self._Q = polytope, Q
-        self._part = part = Part(polytope, list(polytope.columns))
-        self._t = len(part.variables)
+        self._factor = factor = Factor(polytope, list(polytope.columns))
+        self._t = len(factor.variables)
         self._extra: list[int | None] = [None]  # t, and the column of each shortfall
-        self._constraints = part.row_sums()
-        self._entries: dict[Entry, tuple[int, int]] = {}  # its constraint, and that one's factor
+        self._constraints = factor.row_sums()
+        self._entries: dict[Entry, tuple[int, int]] = {}  # its constraint, and that one's multiple
         self._rows: dict[int, tuple[int, int, list[int]]] = {}  # likewise, and where it is short
         slacks: dict[int, list[int]] = {}
-        for entry in part.entries:
+        for entry in factor.entries:
             slacks.setdefault(entry[0], []).extend(self._add_entry(entry))
         P = polytope.P
         fixed = (i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q and i not in slacks)
         worst = max(fixed, key=lambda i: _shortfall(P, Q, i, ())[0], default=None)
-        for i, variables in slacks.items() if worst is None else (*slacks.items(), (worst, [])):
+        if worst is not None:
+            slacks[worst] = []
+        for i, variables in slacks.items():
             self._add_row(i, variables)
 
     def _add_entry(self, entry: Entry) -> list[int]:
@@ -88,9 +92,9 @@ class _Fit:
         top, bottom = Fraction(numerator_at(row, entry[1]), row.denominator).as_integer_ratio()
         self._entries[entry] = len(self._constraints), bottom * scale
         if not top:
-            self._constraints.append(self._part.sign(entry))
+            self._constraints.append(self._factor.sign(entry))
             return []
-        form = self._part.form(entry, bottom)
+        form = self._factor.form(entry, bottom)
         u = self._t + len(self._extra)
         self._extra.append(entry[1])
         self._constraints += [
@@ -111,8 +115,8 @@ class _Fit:
     def solve(self, budget: Budget) -> Distance:
         P = self._polytope.P
         budget.check("solving the linear program")
-        best = optimal(self._part.program(self._constraints, self._extra), {self._t: 1}, budget)
-        offset = self._part.offset(best.point)
+        best = optimal(self._factor.program(self._constraints, self._extra), {self._t: 1}, budget)
+        offset = self._factor.offset(best.point)
         rows = dict(offset)
         value_map = ValueMap(tuple(rows.get(s, ZERO_ROW) for s in range(len(P.states))), True)
         nearest = self._polytope.kernel_at([offset])
@@ -120,8 +124,8 @@ class _Fit:
 
     def _separation(self, best: Optimal) -> Separation:
         y, denominator = best.dual
-        table = {entry: y[k] * factor for entry, (k, factor) in self._entries.items() if y[k]}
-        weights = {i: y[k] * factor for i, (k, factor, _) in sorted(self._rows.items()) if y[k]}
+        table = {entry: y[k] * times for entry, (k, times) in self._entries.items() if y[k]}
+        weights = {i: y[k] * times for i, (k, times, _) in sorted(self._rows.items()) if y[k]}
         table |= {(i, x): weight for i, weight in weights.items() for x in self._rows[i][2]}
         rows = make_row(weights, list(weights.values()), denominator)
         return Separation(rows, Weights(tuple(table), tuple(table.values()), denominator))

@@ -1,13 +1,13 @@
-"""A first estimate of y = g + gamma y P by one pass or plain sweeps, with its error found exactly.
+"""A first estimate of y = g + gamma y P by one pass or plain iteration, with an exact error bound.
 
-At ordinary discounts the sweeps are over before scipy, which `Resolvent` needs, has been imported.
+At ordinary discounts this is over before scipy, which refinement needs, has been imported.
 """
 
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import chain
 
-from exactmdp.algebra.linear import Approximation
+from exactmdp.algebra.linear.system import Approximation
 from exactmdp.algebra.rows import Row
 
 _DIGITS = 24  # natural logarithms of precision to gain
@@ -15,7 +15,7 @@ _MOST_STEPS = 3 * 10**7
 _BITS = 50
 
 
-def swept(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximation | None:
+def first_estimate(rows: Sequence[Row], gamma: Fraction, g: Sequence[int]) -> Approximation | None:
     """Return an estimate whose error is the residual's 1-norm over 1 - gamma, if that is quick."""
     if not (size := max(map(abs, g))):
         return None
@@ -51,8 +51,8 @@ def _in_one_pass(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[f
 
 def _iterated(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[float] | None:
     lengths = [len(row.columns) for row in rows]
-    sweeps = _DIGITS // (1 - gamma)
-    if sweeps * (sum(lengths) + 4 * len(rows)) > _MOST_STEPS:
+    rounds = _DIGITS // (1 - gamma)
+    if rounds * (sum(lengths) + 4 * len(rows)) > _MOST_STEPS:
         return None
     import numpy as np
 
@@ -60,6 +60,6 @@ def _iterated(rows: Sequence[Row], gamma: Fraction, g: list[float]) -> list[floa
     origins = np.arange(len(rows)).repeat(lengths)
     chances = float(gamma) * np.array([x / row.denominator for row in rows for x in row.numerators])
     y = start = np.array(g)
-    for _ in range(sweeps):
+    for _ in range(rounds):
         y = start + np.bincount(targets, chances * y[origins], len(rows))
     return list(y.tolist())

@@ -1,0 +1,1 @@
+"""`distance`: how far a kernel is from another's class."""

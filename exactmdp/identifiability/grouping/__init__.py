@@ -1,0 +1,1 @@
+"""`group`: many kernels, sorted into their classes."""

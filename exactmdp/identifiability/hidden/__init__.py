@@ -1,0 +1,1 @@
+"""The rows that transition rewards cannot see."""

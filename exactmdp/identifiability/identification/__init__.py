@@ -1,0 +1,1 @@
+"""`identify`: whether its optimal actions determine a kernel."""

@@ -1,0 +1,108 @@
+"""The answer of `identify`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from exactmdp.budget import Budget
+from exactmdp.display import Displayable
+from exactmdp.errors import OutOfBudget
+from exactmdp.frozen import FrozenMap
+from exactmdp.identifiability.hidden.evidence import HiddenRows
+from exactmdp.identifiability.identification.evidence import Bounds, Cause, Range
+from exactmdp.identifiability.members import IdentifiableClass, Interval
+from exactmdp.model import Kernel
+
+if TYPE_CHECKING:
+    from exactmdp.identifiability.classes import EquivalenceClass
+    from exactmdp.orbit.value_map import ValueMap
+
+_SMALL_MODEL = 36  # probabilities
+_UNASKED_TIMEOUT = 20.0
+
+
+@dataclass(frozen=True)
+class Identification(
+    Displayable, view="identifiability", plot="classes", certificate="identifications"
+):
+    """Whether P is the only kernel with its optimal actions, for one class of `rewards`.
+
+    If it is not, `alternative` is another. For state-action rewards, `value_map` is the L^-1 that
+    carries P to it, whole and sparse, and `cause` says why it exists. `identified` and `dimension`
+    need no stored evidence there: the dimension is the number of pairs that `orbit.free_pairs`
+    lists, and P is identified when there are none.
+
+    For transition rewards, `hidden_rows` proves which rows are free. The alternative differs from
+    P in one of them, and the dimension is n - 1 for each. With one state, P is identified.
+
+    `dimension` and `bounds` are None unless they were asked for.
+    """
+
+    P: Kernel = field(repr=False)
+    rewards: IdentifiableClass
+    identified: bool
+    alternative: Kernel | None = None
+    cause: Cause | None = None
+    dimension: int | None = None
+    value_map: "ValueMap | None" = field(default=None, repr=False)
+    hidden_rows: HiddenRows | None = field(default=None, repr=False)
+    _ranges: Bounds | None = field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.identified
+
+    @property
+    def ambient_dimension(self) -> int:
+        """The dimension of the space of all kernels on these states and actions: formula (23)."""
+        return (len(self.P.states) - 1) * len(self.P.rows)
+
+    @property
+    def hidden(self) -> tuple[str, ...] | None:
+        """For transition rewards, the one-action states whose rows could be anything."""
+        if self.hidden_rows is None:
+            return None
+        return tuple(self.P.states[u] for u in self.hidden_rows.states)
+
+    @cached_property
+    def bounds(self) -> Mapping[str, Mapping[str, Mapping[str, Interval]]] | None:
+        """The ranges asked for, as state -> action -> successor -> (low, high)."""
+        if self._ranges is None:
+            return None
+        space = self.P.space
+        by_row: dict[int, dict[str, Interval]] = {}
+        for found in self._ranges.ranges:
+            by_row.setdefault(found.row, {})[space.states[found.column]] = found.low, found.high
+        by_state: dict[str, dict[str, Mapping[str, Interval]]] = {}
+        for i, row in by_row.items():
+            actions = by_state.setdefault(space.states[space.owners[i]], {})
+            actions[space.action_of(i)] = FrozenMap(row)
+        return FrozenMap((state, FrozenMap(rows)) for state, rows in by_state.items())
+
+    @property
+    def ranges(self) -> Bounds | None:
+        return self._ranges
+
+    def bounds_evidence(self) -> Bounds | None:
+        """Return `bounds` by row and column, with their proofs."""
+        return self._ranges
+
+    def affordable_ranges(self) -> tuple[Range, ...]:
+        """Return the ranges asked for. If none were, find those of a small model, given time."""
+        if self._ranges is not None:
+            return self._ranges.ranges
+        if len(self.P.rows) * len(self.P.states) > _SMALL_MODEL:
+            return ()
+        from exactmdp.identifiability.identification.bounds import all_ranges
+
+        try:
+            return all_ranges(self.P, self.hidden_rows, Budget(_UNASKED_TIMEOUT))
+        except OutOfBudget:
+            return ()
+
+    @cached_property
+    def equivalence_class(self) -> "EquivalenceClass":
+        """P's class, to test, sample and optimise over."""
+        from exactmdp.identifiability.classes import EquivalenceClass
+
+        return EquivalenceClass(self.P, self.rewards)

@@ -1,0 +1,62 @@
+"""The members of a class, and the terms in which evidence about them is stated.
+
+Everything here is by index. i is a row, s(i) its state, and s, t, u, x, y are states. The
+state-action class of P is the set of kernels
+
+    Q(i,x) = P(i,x) + sum_s A(i,s) H(s,x),    where A(i,s) = P(i,s) - [s = s(i)] / gamma,
+
+over the matrices H = L^-1 - I whose rows sum to 0. H is 0 outside its *free entries*: the pairs
+(s,x), x != s, that `orbit.free_pairs` lists, and (s,s) for each s that has one. A table Y(i,x) is
+*balanced* if, for each s, sum_i A(i,s) Y(i,x) is the same at all free (s,x). Then the sum of
+Y(i,x) Q(i,x) is the same for every member Q.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.algebra.rows import Row, same_rows
+from exactmdp.errors import InputError
+from exactmdp.model import Kernel
+
+IdentifiableClass = Literal["state-action", "transition"]
+Interval = tuple[Fraction, Fraction]
+
+
+Offset = tuple[tuple[int, Row], ...]
+"""The pairs (s, row s of H) for the rows that are not zero. The empty offset gives P itself."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A sparse table: `numerators[k] / denominator` at `entries[k]`, a (row, successor) pair.
+
+    No entry is listed twice, every numerator is positive, and the other entries are 0.
+    """
+
+    entries: tuple[tuple[int, int], ...] = ()
+    numerators: tuple[int, ...] = ()
+    denominator: int = 1
+
+
+def read_class(rewards: object) -> IdentifiableClass:
+    """Return one of the two reward classes whose equivalence classes are polytopes."""
+    if rewards == "state-action":
+        return "state-action"
+    if rewards == "transition":
+        return "transition"
+    raise InputError(f'the reward class is "state-action" or "transition", not {kind_of(rewards)}.')
+
+
+def member(P: Kernel, rows: Iterable[Row]) -> Kernel:
+    """Return other rows on P's states, with P's discount and reward.
+
+    A terminal state may no longer be absorbing in them, so the model's rules about terminal states
+    are left behind, and with them a reward that relies on those rules.
+    """
+    kernel = Kernel.from_rows(P.space, rows, P.discount)
+    if same_rows(kernel.rows, P.rows):
+        return P
+    return kernel if P.terminal or P.ends else kernel.replace(rewards=P.rewards)
