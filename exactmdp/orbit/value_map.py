@@ -13,6 +13,7 @@ from math import inf, lcm
 
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix
+from exactmdp.algebra.numbers import Integer
 from exactmdp.algebra.products import bellman_matrix, combine, is_dense, times
 from exactmdp.algebra.rows import (
     ZERO_ROW,
@@ -161,6 +162,6 @@ def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[ScaledVector
         rows, states = kernel.rows[start : start + step], owners[start : start + step]
         flat = (bellman_matrix(rows, states, gamma, n) * X).entries()
         for i, (row, s) in enumerate(zip(rows, states)):
-            line = flat[i * n : (i + 1) * n]
+            line: list[Integer] = flat[i * n : (i + 1) * n]
             line[s] += gamma.denominator * row.denominator * common
             yield ScaledVector(line, gamma.numerator * row.denominator * common)

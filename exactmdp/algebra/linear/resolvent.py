@@ -106,7 +106,7 @@ class Resolvent:
         return self._blocks[transposed]
 
     def _refined(
-        self, right: list[int], budget: Budget, transposed: bool
+        self, right: Sequence[int], budget: Budget, transposed: bool
     ) -> Iterator[Approximation]:
         """Yield what refinement gives, which stops short of the solution if floats stall."""
         from exactmdp.algebra.linear.correction import Stalled
