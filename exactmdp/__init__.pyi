@@ -22,7 +22,10 @@ from exactmdp.equivalence import (
     Witness as Witness,
     compare as compare,
 )
-from exactmdp.equivalence.discounts import EquivalentDiscounts as EquivalentDiscounts
+from exactmdp.equivalence.discounts import (
+    EquivalentDiscounts as EquivalentDiscounts,
+    equivalent_discounts as equivalent_discounts,
+)
 from exactmdp.errors import (
     ExactMDPError as ExactMDPError,
     InputError as InputError,
