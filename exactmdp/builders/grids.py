@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactmdp.algebra.numbers import brief_text, kind_of, over_common_denominator
 from exactmdp.algebra.rows import Row, make_row, sparse_row
+from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, Space
@@ -53,12 +54,12 @@ def grid_layout(kernel: Kernel) -> GridLayout | None:
 def gridworld(
     drawing: str | Sequence[str],
     *,
-    discount: Any = "9/10",
-    slip: Any = 0,
-    restart: Any = 0,
-    goal_reward: Any = 1,
-    trap_reward: Any = -1,
-    step_reward: Any = 0,
+    discount: NumberLike | None = "9/10",
+    slip: NumberLike = 0,
+    restart: NumberLike = 0,
+    goal_reward: NumberLike = 1,
+    trap_reward: NumberLike = -1,
+    step_reward: NumberLike = 0,
 ) -> Kernel:
     """Build the model of a map, given as text or as a list of lines.
 
@@ -118,14 +119,14 @@ class _Motion:
         return make_row(columns, [weights[x] for x in columns], self._total)
 
 
-def _number(name: str, value: Any) -> Fraction:
+def _number(name: str, value: NumberLike) -> Fraction:
     try:
         return NumberReader().number(value)
     except InputError as error:
         raise error.within(name) from None
 
 
-def _chance(name: str, value: Any, most: Fraction | int) -> Fraction:
+def _chance(name: str, value: NumberLike, most: Fraction | int) -> Fraction:
     chance = _number(name, value)
     if not 0 <= chance <= most:
         raise InputError(f"the {name} is {brief_text(chance)}, not between 0 and {most}.")

@@ -12,7 +12,7 @@ from typing import Any
 from exactmdp.algebra.numbers import integer_text, to_fraction
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
-from exactmdp.formats.cells import write_label
+from exactmdp.formats.syntax.csv_files import write_label
 from exactmdp.model import Kernel
 
 _REWARD_COLUMNS = {"state": "state_reward", "state-action": "action_reward", "transition": "reward"}
@@ -23,7 +23,7 @@ _WRITTEN = re.compile(
 
 
 def is_as_saved(text: str, values: Mapping[str, Sequence[Any]]) -> bool:
-    """Tell whether a sheet has the header, line ends, grouping and numbers of `edge_list`."""
+    """Tell whether a sheet has the header, line ends, grouping and numbers of `_edge_list`."""
     states, numbers = values["state"], {*values["probability"], *values.get("reward", ())}
     return (
         _WRITTEN.match(text) is not None
@@ -34,7 +34,17 @@ def is_as_saved(text: str, values: Mapping[str, Sequence[Any]]) -> bool:
     )
 
 
-def edge_list(kernel: Kernel, delimiter: str) -> str:
+def write_csv(kernel: Kernel) -> str:
+    """Return a model as an edge list with commas."""
+    return _edge_list(kernel, ",")
+
+
+def write_tsv(kernel: Kernel) -> str:
+    """Return a model as an edge list with tabs."""
+    return _edge_list(kernel, "\t")
+
+
+def _edge_list(kernel: Kernel, delimiter: str) -> str:
     """Return one line for each transition, with the rewards, flags and discount in columns."""
     header = ["state", "action", "next", "probability"]
     header += [] if kernel.rewards is None else [_REWARD_COLUMNS[kernel.rewards.kind]]
@@ -50,7 +60,7 @@ def edge_list(kernel: Kernel, delimiter: str) -> str:
 
 
 def _edges(kernel: Kernel) -> Iterator[tuple[str, ...]]:
-    """Yield the cells of each line, under the header that `edge_list` writes."""
+    """Yield the cells of each line, under the header that `_edge_list` writes."""
     space, reward = kernel.space, kernel.rewards
     label = cache(lambda x: _fitting(write_label(x)))
     states = list(map(label, space.states))
@@ -88,7 +98,7 @@ def _number(numerator: int, denominator: int) -> str:
     if 10**8 % q or abs(p) >= 10**5 * q:
         return _fitting(f"{integer_text(p)}/{integer_text(q)}")
     whole, decimals = divmod(abs(p) * (10**8 // q), 10**8)
-    return f"{'-' * (p < 0)}{whole}.{decimals:08}".rstrip("0")
+    return f"{'-' if p < 0 else ''}{whole}.{decimals:08}".rstrip("0")
 
 
 def _fitting(cell: str) -> str:

@@ -1,15 +1,16 @@
 """Models from and to other libraries' objects. None of those libraries is required."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
 from exactmdp.algebra.rows import Row
+from exactmdp.arguments import Array, Label, NumberLike, RewardLike, TerminalRule
 from exactmdp.errors import InputError, option
-from exactmdp.formats.options import Options, new_reading
-from exactmdp.formats.schema import read_model
+from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.model.names import in_number_order
+from exactmdp.model.numbered import in_number_order
 
 _HARMLESS_WRAPPERS = {
     *("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics"),
@@ -62,7 +63,7 @@ def _read(document: dict[str, Any], options: Options) -> Kernel:
     agreed_axes(document.get("axes"), options.get("axes"))
     if options.get("columns") is not None:
         raise InputError(f"{option('columns')} applies only to an edge list.")
-    return read_model(document, options, new_reading(options))
+    return read_model(document, options, new_reader(options))
 
 
 def _quantecon(ddp: Any) -> dict[str, Any]:
@@ -95,11 +96,11 @@ def from_arrays(
     P: Any,
     R: Any = None,
     *,
-    states: Any = None,
-    actions: Any = None,
-    terminal: Any = None,
-    s_indices: Any = None,
-    a_indices: Any = None,
+    states: Sequence[Label] | Array | int | None = None,
+    actions: Sequence[Label] | Array | int | None = None,
+    terminal: Label | Iterable[Any] | None = None,
+    s_indices: Sequence[int] | Array | None = None,
+    a_indices: Sequence[int] | Array | None = None,
     **options: Unpack[Options],
 ) -> Kernel:
     """Read transitions from an array, nested lists, or one scipy.sparse matrix for each action.
@@ -111,9 +112,14 @@ def from_arrays(
     >>> from_arrays([[[0.5, 0.5], [0, 1]]], [1, 0], discount=0.9).row(0, 0)
     {'0': Fraction(1, 2), '1': Fraction(1, 2)}
     """
-    from exactmdp.formats.arrays import as_array
+    from exactmdp.formats.infer.arrays import as_array
 
-    document = {"states": states, "actions": actions, "terminal": terminal, "rewards": R}
+    document: dict[str, Any] = {
+        "states": states,
+        "actions": actions,
+        "terminal": terminal,
+        "rewards": R,
+    }
     document |= {"s_indices": s_indices, "a_indices": a_indices}
     transitions = as_array(P, "transitions")
     return _read(document | {"transitions": transitions}, options)
@@ -143,7 +149,9 @@ def _slots(kernel: Kernel) -> tuple[tuple[str, ...], list[tuple[int, int, int]]]
     return actions, sorted(slots)
 
 
-def _expected(kernel: Kernel, reward: Any, terminal_reward: str | None) -> list[float]:
+def _expected(
+    kernel: Kernel, reward: RewardLike | None, terminal_reward: TerminalRule | None
+) -> list[float]:
     if reward is None and kernel.rewards is None:
         return [0.0] * len(kernel.rows)
     try:
@@ -153,7 +161,11 @@ def _expected(kernel: Kernel, reward: Any, terminal_reward: str | None) -> list[
 
 
 def to_arrays(
-    model: Kernel, reward: Any = None, *, axes: str = "ASS", terminal_reward: str | None = None
+    model: Kernel,
+    reward: RewardLike | None = None,
+    *,
+    axes: str = "ASS",
+    terminal_reward: TerminalRule | None = None,
 ) -> Arrays:
     """Return the transitions and the expected rewards as numpy floats. No reward means zeros.
 
@@ -164,8 +176,8 @@ def to_arrays(
     """
     import numpy as np
 
+    from exactmdp.formats.array_writing import dense_array
     from exactmdp.formats.infer.axes import read_axes
-    from exactmdp.formats.syntax.numpy_files import dense_array
 
     kernel, order = as_kernel(model), read_axes(axes)
     actions, slots = _slots(kernel)
@@ -181,7 +193,11 @@ def to_arrays(
 
 
 def to_quantecon(
-    model: Kernel, reward: Any = None, *, discount: Any = None, terminal_reward: str | None = None
+    model: Kernel,
+    reward: RewardLike | None = None,
+    *,
+    discount: NumberLike | None = None,
+    terminal_reward: TerminalRule | None = None,
 ) -> Any:
     """Return a sparse `DiscreteDP`, in floats, numbered as `to_arrays` lists states and actions."""
     from scipy.sparse import csr_matrix

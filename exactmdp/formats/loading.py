@@ -6,9 +6,9 @@ from typing import Any, Unpack
 
 from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
-from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.registry import parse
-from exactmdp.formats.schema import read_model
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
 
@@ -61,14 +61,14 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
 
 def check_options(options: Options) -> None:
     """Refuse a bad option before any file can be blamed for it."""
-    reading = new_reading(options)
+    reader = new_reader(options)
     if options.get("discount") is not None:
-        reading.discount(options["discount"])
+        reader.discount(options["discount"])
 
 
 def _from_bytes(path: Source, data: bytes, options: Options, floats: bool) -> Kernel:
     with errors_in(path):
-        kernel = read_model(parse(path, data), options, new_reading(options, floats))
+        kernel = read_model(parse(path, data), options, new_reader(options, floats))
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 
 
@@ -90,7 +90,7 @@ def convert(source: Any, output: Source | None = None, **options: Unpack[Options
     else:
         from exactmdp.formats.libraries import as_document
 
-        kernel = read_model(as_document(source), options, new_reading(options))
+        kernel = read_model(as_document(source), options, new_reader(options))
     if output is not None:
         save(kernel, output)
     return kernel

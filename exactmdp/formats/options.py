@@ -1,17 +1,18 @@
 """The options that every reader takes."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from typing import TypedDict
 
+from exactmdp.arguments import NumberLike
 from exactmdp.model.validate.number_reader import NumberReader
 
 
 class Options(TypedDict, total=False):
     """How input is read. Each has a command-line option of the same name."""
 
-    discount: Any
+    discount: NumberLike | None
     """Supplies or overrides the model's discount."""
-    snap: Any
+    snap: NumberLike | None
     """Moves each decimal probability to the simplest fraction less than this far away."""
     normalize: bool
     """Divides each row that misses 1 by its sum."""

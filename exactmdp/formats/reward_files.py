@@ -2,46 +2,53 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
+from itertools import compress
 from typing import Any, Unpack
 
-from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
-from exactmdp.algebra.numbers import fraction, to_ratio
+from exactmdp.algebra.numbers import fraction, over_common_denominator, to_ratio
+from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, listed, option
-from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
-from exactmdp.formats.infer.envelopes import is_by_state, read_document, unwrapped
+from exactmdp.formats.documents import CsvText, is_records, is_table
+from exactmdp.formats.files import Source, errors_in, name_of
+from exactmdp.formats.infer.aliases import MODEL
+from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
+from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
-from exactmdp.formats.options import Options, new_reading
-from exactmdp.formats.registry import Sheet, parse
-from exactmdp.formats.schema import is_records, read_model
+from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.parts import ModelParts
+from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
-from exactmdp.model.names import NAMES, folded, labelled
+from exactmdp.model.per_state import labelled
 from exactmdp.model.reward import read_reward
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
 
 
-def _notes(path: Source, reading: NumberReader) -> tuple[str, ...]:
-    return tuple(f"{name_of(path)}: {note}" for note in reading.notes())
+def _notes(path: Source, reader: NumberReader) -> tuple[str, ...]:
+    return tuple(f"{name_of(path)}: {note}" for note in reader.notes())
 
 
 def load_reward(
-    path: Source, kernel: Kernel, terminal_reward: str | None = None, **options: Unpack[Options]
+    path: Source,
+    kernel: Kernel,
+    terminal_reward: TerminalRule | None = None,
+    **options: Unpack[Options],
 ) -> Reward:
     """Read a reward against a model, ready for solving.
 
     The file holds the reward alone, a model, a witness, or what `compare --json` printed.
     """
-    reading = new_reading(options, kernel.floats)
+    reader = new_reader(options, kernel.floats)
     with errors_in(path):
-        document = read_document(path, kernel)
+        document = by_rows(parse(path), kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
             document, terminal_reward = witness, terminal_reward or "forever"
         else:
-            document = _reward_in(document, kernel, options, reading)
-        reward = read_reward(kernel.space, document, reading, kernel.terminal)
-        return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reading))
+            document = _reward_in(document, kernel, options, reader)
+        reward = read_reward(kernel.space, document, reader, kernel.terminal)
+        return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
 
 
 def _witness(document: Mapping[str, Any]) -> Any:
@@ -63,43 +70,43 @@ def _witness(document: Mapping[str, Any]) -> Any:
     return rewards[0]
 
 
-def _reward_in(document: Any, kernel: Kernel, options: Options, reading: NumberReader) -> Any:
+def _reward_in(document: Any, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
     """Return the reward that a document is, or holds."""
-    if isinstance(document, Sheet) or is_records(document):
-        from exactmdp.formats.reward_tables import reward_table
+    if is_table(document):
+        from exactmdp.formats.infer.reward_tables import reward_table
 
-        rewards = reward_table(document, kernel.space, options, reading)
+        rewards = reward_table(document, kernel.space, options, reader)
         if rewards is not None:
             return rewards
-    elif is_by_state(document, kernel):
-        return document
-    else:
-        keys = {NAMES["model"].get(folded(k)): k for k in document if k not in kernel.space.index}
+    elif not isinstance(document, ModelParts):
+        if is_by_state(document, kernel):
+            return document
+        keys = {MODEL.role(k): k for k in document if k not in kernel.space.index}
         if not keys.keys() & {"transitions", "matrices"}:
             if "rewards" not in keys or any(key in kernel.space.index for key in document):
                 return document
-            return _wrapped_reward(document, keys["rewards"], kernel, options, reading)
-    model = read_model(document, options, reading)
+            return _wrapped_reward(document, keys["rewards"], kernel, options, reader)
+    model = read_model(document, options, reader)
     if model.rewards is None:
         raise InputError("this model has no rewards.")
-    _check_cover(model, kernel, isinstance(document, Sheet) or is_records(document), reading)
+    _check_cover(model, kernel, is_table(document), reader)
     return reward_document(model.rewards)
 
 
 def _wrapped_reward(
-    document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reading: NumberReader
+    document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
 ) -> Any:
-    rewards, order = unwrapped(document, key, kernel, reading)
+    rewards, order = unwrapped(document, key, kernel, reader)
     if is_records(rewards):
-        from exactmdp.formats.reward_tables import own_rewards
+        from exactmdp.formats.infer.reward_tables import own_rewards
 
-        rewards = own_rewards(rewards, options, reading)
+        rewards = own_rewards(rewards, options, reader)
     if not is_list(rewards) or order is kernel.states:
         return rewards
     return labelled(order, rewards, "states", stated=True)
 
 
-def _check_cover(model: Kernel, kernel: Kernel, partial: bool, reading: NumberReader) -> None:
+def _check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberReader) -> None:
     """Report where another model's reward is silent, and so pays 0.
 
     An edge list may be `partial`. Any other model lacks an action because it rules it out.
@@ -117,37 +124,37 @@ def _check_cover(model: Kernel, kernel: Kernel, partial: bool, reading: NumberRe
             successors = {model.states[c] for c in row.columns} if row else ()
             silent += sum(kernel.states[c] not in successors for c in kernel.rows[i].columns)
     if silent:
-        reading.remarks.append(
+        reader.remarks.append(
             f"it lacks {silent:,} of the model's transitions, which pay 0 unless it lists a reward."
         )
 
 
 def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Policy:
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
-    reading = new_reading(options, kernel.floats)
+    reader = new_reader(options, kernel.floats)
     with errors_in(path):
-        document, order = read_document(path, kernel), kernel.states
-        if isinstance(document, Sheet) or is_records(document):
-            from exactmdp.formats.reward_tables import policy_table
+        document, order = by_rows(parse(path), kernel), kernel.states
+        if is_table(document):
+            from exactmdp.formats.infer.reward_tables import policy_table
 
-            document = policy_table(document, kernel.space, options, reading)
+            document = policy_table(document, kernel.space, options, reader)
         elif not is_by_state(document, kernel) and "policy" in document:
-            document, order = unwrapped(document, "policy", kernel, reading)
+            document, order = unwrapped(document, "policy", kernel, reader)
         if is_list(document) and order is not kernel.states:
             document = labelled(order, document, "states", stated=True)
         if not is_list(document):
             choices = by_label(document, "states to actions").items()
             document = {state: choice for state, choice in choices if state not in kernel.terminal}
-        return replace(as_policy(kernel.space, document, reading), notes=_notes(path, reading))
+        return replace(as_policy(kernel.space, document, reader), notes=_notes(path, reader))
 
 
-def start_in(path: Source, kernel: Kernel, options: Options, reading: NumberReader) -> Any:
+def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
     """Return the start distribution in a file, with its numbers still as written."""
-    document = read_document(path, kernel)
-    if isinstance(document, Sheet) or is_records(document):
-        from exactmdp.formats.reward_tables import start_table
+    document = by_rows(parse(path), kernel)
+    if is_table(document):
+        from exactmdp.formats.infer.reward_tables import start_table
 
-        return start_table(document, kernel.space, options, reading)
+        return start_table(document, kernel.space, options, reader)
     return document
 
 
@@ -160,23 +167,23 @@ def matrix_with_notes(
     path: Source, kernel: Kernel, options: Options
 ) -> tuple[Matrix, tuple[str, ...]]:
     """Return a matrix file's matrix, in the model's state order, and the report of its reading."""
-    reading = new_reading(options, kernel.floats)
+    reader = new_reader(options, kernel.floats)
     with errors_in(path):
-        document = parse(path, read_bytes(path))
-        if isinstance(document, Sheet):
-            from exactmdp.formats.reward_tables import matrix_table
+        document = parse(path)
+        if isinstance(document, CsvText):
+            from exactmdp.formats.infer.reward_tables import matrix_table
 
-            document = matrix_table(document.text, kernel.states, options, reading)
-        written, order = _matrix_in(document, kernel, reading)
+            document = matrix_table(document.text, kernel.states, options, reader)
+        written, order = _matrix_in(document, kernel, reader)
         lines = table(written)
         as_written = read_square(lines, len(order), lambda value: fraction(*to_ratio(value)))
-        rows = _as_meant(lines, list(map(list, as_written)), reading)
+        rows = _with_float_reading(lines, as_written, reader)
     position = dict(zip(order, range(len(order))))
     places = [position[state] for state in kernel.states]
-    return tuple(tuple(rows[i][j] for j in places) for i in places), _notes(path, reading)
+    return tuple(tuple(rows[i][j] for j in places) for i in places), _notes(path, reader)
 
 
-def _matrix_in(document: Any, kernel: Kernel, reading: NumberReader) -> tuple[Any, tuple[str, ...]]:
+def _matrix_in(document: Any, kernel: Kernel, reader: NumberReader) -> tuple[Any, tuple[str, ...]]:
     """Return the rows that a document is, or holds, and the order of their states."""
     if not isinstance(document, Mapping):
         return document, kernel.states
@@ -186,7 +193,7 @@ def _matrix_in(document: Any, kernel: Kernel, reading: NumberReader) -> tuple[An
             f'expected a list of rows, or an object with "states" and "L", found the keys '
             f"{listed(document)}. `exactmdp recover --json` writes such an object."
         )
-    rows, order = unwrapped(document, key, kernel, reading)
+    rows, order = unwrapped(document, key, kernel, reader)
     if strangers := sorted(set(order) ^ set(kernel.states)):
         raise InputError(
             f"only one of the matrix and the model has the states {listed(strangers)}."
@@ -194,22 +201,25 @@ def _matrix_in(document: Any, kernel: Kernel, reading: NumberReader) -> tuple[An
     return rows, order
 
 
-def _as_meant(
-    lines: list[Any], rows: list[list[Fraction]], reading: NumberReader
-) -> list[list[Fraction]]:
+def _with_float_reading(lines: list[Any], rows: Matrix, reader: NumberReader) -> Matrix:
     """Apply the float reading as for a kernel: to a row that then sums to 1, if one needs it."""
-    in_force = reading.floats or hasattr(lines[0], "dtype")
-    if not in_force and all(sum(filter(None, row)) == 1 for row in rows):
+    in_force = reader.floats or hasattr(lines[0], "dtype")
+    invalid = {i for i, row in enumerate(rows) if sum(filter(None, row)) != 1}
+    if not (in_force or invalid):
         return rows
-    reading.floats = True
-    meant = {}
-    for i, line in enumerate(lines):
-        changes = [reading.meant(value, in_row=True) for value in line]
-        row = [old if new is None else fraction(*new) for old, new in zip(rows[i], changes)]
-        if any(changes) and sum(row) == 1:
-            meant[i] = row, {float_text(value): new for value, new in zip(line, changes) if new}
-    if in_force or any(sum(rows[i]) != 1 for i in meant):
-        for i, (row, doubles) in meant.items():
-            rows[i] = row
-            reading.doubles.update(doubles)
-    return rows
+    from exactmdp.model.validate.float_rows import FloatRows
+
+    reader.floats = True
+    float_rows, changed = FloatRows(reader), {}
+    for i, row in enumerate(rows):
+        written = tuple(compress(lines[i], row))
+        if found := float_rows.read(written, *over_common_denominator(row)):
+            changed[i] = written, *found
+    if not in_force and invalid.isdisjoint(changed):
+        return rows
+    result = list(rows)
+    for i, (written, changes, (numerators, denominator)) in changed.items():
+        reader.record(written, changes)
+        new = iter(numerators)
+        result[i] = tuple(old and fraction(next(new), denominator) for old in rows[i])
+    return tuple(result)

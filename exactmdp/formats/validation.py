@@ -7,11 +7,11 @@ from typing import Unpack
 
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
-from exactmdp.formats.files import Source, UnopenableFile, name_of, read_bytes
+from exactmdp.formats.files import Source, UnopenableFile, name_of
+from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.loading import check_options
-from exactmdp.formats.options import Options, new_reading
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.registry import parse
-from exactmdp.formats.schema import read_model
 from exactmdp.model import Kernel
 
 
@@ -56,8 +56,8 @@ def validate(*paths: Source | Iterable[Source], **options: Unpack[Options]) -> V
 def _report(path: Source, options: Options) -> FileReport:
     name_of(path)
     try:
-        document = parse(path, read_bytes(path))
-        model = read_model(document, options, new_reading(options), needs_discount=True)
+        document = parse(path)
+        model = read_model(document, options, new_reader(options), needs_discount=True)
     except InputError as error:
         return FileReport(
             os.fspath(path), error.problems, opened=not isinstance(error, UnopenableFile)

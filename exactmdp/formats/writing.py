@@ -3,9 +3,7 @@
 from exactmdp.algebra.numbers import MAX_DIGITS
 from exactmdp.errors import InputError
 from exactmdp.formats.files import Source, errors_in, write_file
-from exactmdp.formats.json_layout import json_text
-from exactmdp.formats.model_data import model_document
-from exactmdp.formats.registry import extension_of, format_of, unsupported
+from exactmdp.formats.registry import encode
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.validate.limits import MAX_BYTES
 
@@ -16,9 +14,7 @@ def save(kernel: Kernel, path: Source) -> None:
     Loading the file gives an equal model. A format that cannot hold the model is refused.
     """
     with errors_in(path):
-        if extension_of(path) and not format_of(path):
-            raise unsupported(path)
-        content = _encoded(as_kernel(kernel), format_of(path) or "json")
+        content = encode(as_kernel(kernel), path)
         data = _within_limits(content.encode()) if isinstance(content, str) else content
     write_file(path, data)
 
@@ -32,19 +28,3 @@ def _within_limits(text: bytes) -> bytes:
             f"not written: a number has more than {MAX_DIGITS:,} digits, so it could not be loaded."
         )
     return text
-
-
-def _encoded(kernel: Kernel, kind: str) -> str | bytes:
-    if kind == "json":
-        return json_text(kernel)
-    if kind == "yaml":
-        from exactmdp.formats.syntax.yaml_files import yaml_text
-
-        return yaml_text(model_document(kernel))
-    if kind in ("csv", "tsv"):
-        from exactmdp.formats.edge_writing import edge_list
-
-        return edge_list(kernel, "," if kind == "csv" else "\t")
-    from exactmdp.formats.syntax.numpy_files import numpy_bytes
-
-    return numpy_bytes(kernel, kind)

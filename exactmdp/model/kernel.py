@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
-from exactmdp.algebra.matrices import MatrixKind, export_matrix, table
+from flint import fmpq_mat
+
+from exactmdp.algebra.matrices import Matrix, MatrixKind, export_matrix, table
 from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.rows import Row, entries, renumbered
+from exactmdp.arguments import Label, MatrixLike, NumberLike, PolicyLike, RewardLike, TerminalRule
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.frozen import SparseMap
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
+from exactmdp.model.terminals import settle
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import Transitions, read_transitions
 
@@ -56,23 +60,23 @@ class Kernel(Displayable, view="model", plot="kernels"):
     def __init__(
         self,
         transitions: Mapping[Any, Any],
-        discount: Any = None,
+        discount: NumberLike | None = None,
         *,
-        states: Iterable[Any] | None = None,
-        rewards: Any = None,
-        terminal: Iterable[Any] | None = None,
-        snap: Any = None,
+        states: Iterable[Label] | None = None,
+        rewards: RewardLike | None = None,
+        terminal: Iterable[Label] | None = None,
+        snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
     ) -> None:
-        reading = NumberReader(snap, normalize, as_written)
-        model = Kernel.read(reading, transitions, discount, states, rewards, terminal)
+        reader = NumberReader(snap, normalize, as_written)
+        model = Kernel.read(reader, transitions, discount, states, rewards, terminal)
         vars(self).update(vars(model))
 
     @classmethod
     def read(
         cls,
-        reading: NumberReader,
+        reader: NumberReader,
         transitions: Any,
         discount: Any = None,
         states: Any = None,
@@ -90,12 +94,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
                 problems.extend(error.problems)
                 return None
 
-        table = attempt(read_transitions, transitions, states, terminal, reading)
+        table = attempt(read_transitions, transitions, states, terminal, reader)
         problems.extend(table.problems if table else ())
-        gamma = None if discount is None else attempt(reading.discount, discount)
+        gamma = None if discount is None else attempt(reader.discount, discount)
         if table is None:
             raise InputError(*problems)
-        paid = attempt(_own_reward, table, rewards, reading)
+        paid = attempt(_own_reward, table, rewards, reader)
         ends = None if table.problems else attempt(_ends, table, ends)
         if problems:
             raise InputError(*problems)
@@ -103,8 +107,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
             rewards=paid,
             terminal=table.terminal,
             ends=ends,
-            notes=reading.notes(),
-            floats=bool(reading.doubles),
+            notes=reader.notes(),
+            floats=bool(reader.doubles),
         )
 
     @classmethod
@@ -117,11 +121,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
     @classmethod
     def from_matrix(
         cls,
-        matrix: Any,
-        actions: Mapping[Any, Iterable[Any]] | None = None,
-        discount: Any = None,
+        matrix: MatrixLike,
+        actions: Mapping[Any, Iterable[Label]] | None = None,
+        discount: NumberLike | None = None,
         *,
-        snap: Any = None,
+        snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
     ) -> "Kernel":
@@ -146,11 +150,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
     @classmethod
     def from_matrices(
         cls,
-        matrices: Mapping[Any, Any],
-        discount: Any = None,
-        states: Sequence[Any] | None = None,
+        matrices: Mapping[Any, MatrixLike],
+        discount: NumberLike | None = None,
+        states: Sequence[Label] | None = None,
         *,
-        snap: Any = None,
+        snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
     ) -> "Kernel":
@@ -185,23 +189,56 @@ class Kernel(Displayable, view="model", plot="kernels"):
             raise InputError(no_discount())
         return self.discount
 
-    def row(self, state: Any, action: Any) -> Mapping[str, Fraction]:
+    def row(self, state: Label, action: Label) -> Mapping[str, Fraction]:
         """Return the successors that have positive probability."""
         row = self.rows[self.space.find_row(self.space.find_state(state), action)]
         return SparseMap(((self.states[c], p) for c, p in entries(row).items()), self.states)
 
-    def probability(self, state: Any, action: Any, successor: Any) -> Fraction:
+    def probability(self, state: Label, action: Label, successor: Label) -> Fraction:
         """Return P(successor | state, action)."""
         label = self.states[self.space.find_state(successor)]
         return self.row(state, action).get(label, Fraction(0))
 
+    @overload
     def matrix(
         self,
-        action: Any = None,
+        action: Label | None = None,
         *,
-        policy: Any = None,
+        policy: PolicyLike | None = None,
+        kind: Literal["fraction"] = "fraction",
+        snap: NumberLike | None = None,
+        normalize: bool = False,
+    ) -> Matrix: ...
+
+    @overload
+    def matrix(
+        self,
+        action: Label | None = None,
+        *,
+        policy: PolicyLike | None = None,
+        kind: Literal["flint"],
+        snap: NumberLike | None = None,
+        normalize: bool = False,
+    ) -> fmpq_mat: ...
+
+    @overload
+    def matrix(
+        self,
+        action: Label | None = None,
+        *,
+        policy: PolicyLike | None = None,
+        kind: MatrixKind,
+        snap: NumberLike | None = None,
+        normalize: bool = False,
+    ) -> Any: ...
+
+    def matrix(
+        self,
+        action: Label | None = None,
+        *,
+        policy: PolicyLike | None = None,
         kind: MatrixKind = "fraction",
-        snap: Any = None,
+        snap: NumberLike | None = None,
         normalize: bool = False,
     ) -> Any:
         """Return the stack of all rows, one action's matrix, or P^pi for a policy.
@@ -219,27 +256,29 @@ class Kernel(Displayable, view="model", plot="kernels"):
             )
         return export_matrix(rows, len(self.states), kind)
 
-    def with_discount(self, discount: Any) -> "Kernel":
+    def with_discount(self, discount: NumberLike) -> "Kernel":
         """Return this model with another discount."""
-        reading = NumberReader()
-        value = reading.discount(discount)
+        reader = NumberReader()
+        value = reader.discount(discount)
         kernel = self if value == self.discount else self.replace(discount=value)
-        return kernel.noted(f"discount: {note}" for note in reading.notes())
+        return kernel.noted(f"discount: {note}" for note in reader.notes())
 
     def noted(self, notes: Iterable[str]) -> "Kernel":
         """Return this model with those of the notes that it does not have yet."""
         new = tuple(note for note in notes if note not in self.notes)
         return self.replace(notes=self.notes + new) if new else self
 
-    def with_rewards(self, rewards: Any) -> "Kernel":
+    def with_rewards(self, rewards: RewardLike | None) -> "Kernel":
         """Return this model with another reward, or with none."""
         if rewards is None:
             return self.replace(rewards=None)
-        reading = NumberReader(floats=self.floats)
-        paid = read_reward(self.space, rewards, reading, self.terminal).as_written()
-        return self.replace(rewards=paid, notes=self.notes + reading.notes())
+        reader = NumberReader(floats=self.floats)
+        paid = read_reward(self.space, rewards, reader, self.terminal).as_written()
+        return self.replace(rewards=paid, notes=self.notes + reader.notes())
 
-    def reward(self, written: Any = None, terminal_reward: str | None = None) -> Reward:
+    def reward(
+        self, written: RewardLike | None = None, terminal_reward: TerminalRule | None = None
+    ) -> Reward:
         """Return a user's reward, by default the model's own, in a form that needs no more rules.
 
         If it pays at a terminal state, `terminal_reward` must say whether it does so "once" or
@@ -257,18 +296,16 @@ class Kernel(Displayable, view="model", plot="kernels"):
                 f'there is no reward. Add "rewards" to the model, pass {option("reward")}, or load '
                 f"a table with {option('columns', 'reward=NAME')} to name its column."
             )
-        reading = NumberReader(floats=self.floats)
+        reader = NumberReader(floats=self.floats)
         given = self.rewards if written is None else written
-        reward = read_reward(self.space, given, reading, self.terminal)
+        reward = read_reward(self.space, given, reader, self.terminal)
         if reward.once and self.discount not in (None, reward.discount):
             raise InputError("this reward pays once at terminal states under another discount.")
         if reward.final and terminal_reward is None:
             return reward
-        reward = replace(reward, notes=reward.notes + reading.notes())
+        reward = replace(reward, notes=reward.notes + reader.notes())
         if not (self.terminal or self.ends):
             return replace(reward, final=True)
-        from exactmdp.model.terminals import settle
-
         return settle(reward, self.rows, (self.terminal, self.ends), self.discount, terminal_reward)
 
     def replace(self, **changes: Any) -> "Kernel":
@@ -325,14 +362,14 @@ def no_discount() -> str:
     return f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
 
 
-def _own_reward(table: Transitions, rewards: Any, reading: NumberReader) -> Reward | None:
+def _own_reward(table: Transitions, rewards: Any, reader: NumberReader) -> Reward | None:
     if table.paid is not None and (rewards is None or any(row.columns for row in table.paid)):
         if rewards is not None:
             raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
         return Reward(table.space, "transition", tuple(table.paid), final=False)
     if rewards is None:
         return None
-    return read_reward(table.space, rewards, reading, table.terminal).as_written()
+    return read_reward(table.space, rewards, reader, table.terminal).as_written()
 
 
 def _ends(table: Transitions, written: Any) -> frozenset[str]:

@@ -1,13 +1,12 @@
 """Matching two models by label."""
 
-from typing import Any
-
 from exactmdp.algebra.numbers import brief_text, kind_of
+from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.model.kernel import Kernel
 
 
-def as_kernel(model: object, discount: Any = None) -> Kernel:
+def as_kernel(model: object, discount: NumberLike | None = None) -> Kernel:
     """Return a public function's model argument, with its discount overridden if one is given."""
     if not isinstance(model, Kernel):
         raise InputError(
@@ -19,7 +18,7 @@ def as_kernel(model: object, discount: Any = None) -> Kernel:
 def align(
     P: Kernel,
     Q: Kernel,
-    discount: Any = None,
+    discount: NumberLike | None = None,
     names: tuple[str, str] = ("the first model", "the second model"),
 ) -> tuple[Kernel, Kernel]:
     """Return both models in P's label order, with one discount if either has any."""

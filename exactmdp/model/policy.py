@@ -10,7 +10,7 @@ from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import LabelledMap, SparseMap, key_in
-from exactmdp.model.names import labelled
+from exactmdp.model.per_state import labelled
 from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
@@ -76,7 +76,7 @@ def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
     return sparse_row(total.items())
 
 
-def as_policy(space: Space, written: Any, reading: NumberReader | None = None) -> Policy:
+def as_policy(space: Space, written: Any, reader: NumberReader | None = None) -> Policy:
     """Read state -> action, or state -> action -> probability, or list those in state order.
 
     A mapping may omit the states that have one action.
@@ -85,7 +85,7 @@ def as_policy(space: Space, written: Any, reading: NumberReader | None = None) -
         return written
     try:
         table = _by_position(space, written) if is_list(written) else written
-        return _read(space, by_label(table, "states to actions"), reading or NumberReader())
+        return _read(space, by_label(table, "states to actions"), reader or NumberReader())
     except InputError as error:
         raise error.within("policy") from None
 
@@ -102,7 +102,7 @@ def _by_position(space: Space, written: Any) -> dict[str, Any]:
     }
 
 
-def _read(space: Space, given: dict[str, Any], reading: NumberReader) -> Policy:
+def _read(space: Space, given: dict[str, Any], reader: NumberReader) -> Policy:
     choices = {space.find_state(state): choice for state, choice in given.items()}
     if missing := [x for x, a in zip(space.states, space.actions) if a[1:] and x not in given]:
         raise InputError(f"no action is given for the states {listed(missing)}.")
@@ -114,6 +114,6 @@ def _read(space: Space, given: dict[str, Any], reading: NumberReader) -> Policy:
             mixed[s] = f"state {quoted(space.states[s])}", choice, rows
         else:
             weights[s] = Row((space.find_row(s, choice),), (1,), 1)
-    for s, weight in zip(mixed, read_distributions(list(mixed.values()), "action", reading)):
+    for s, weight in zip(mixed, read_distributions(list(mixed.values()), "action", reader)):
         weights[s] = weight
-    return Policy(space, tuple(weights), reading.notes())
+    return Policy(space, tuple(weights), reader.notes())

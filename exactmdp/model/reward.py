@@ -12,7 +12,7 @@ from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, 
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
-from exactmdp.model.names import labelled
+from exactmdp.model.per_state import by_state, labelled
 from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.validate.number_reader import NumberReader
@@ -67,7 +67,7 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
             return [self.data[s] for s in self.space.owners]
         if self.kind == "state-action":
             return self.data
-        return [_inner(row, paid) if paid[0] else 0 for row, paid in zip(rows, self.data)]
+        return [_inner(row, paid) if paid.columns else 0 for row, paid in zip(rows, self.data)]
 
     def scaled_at(self, states: Sequence[int], factor: Fraction) -> "Reward":
         """Return this reward with what it pays at some states multiplied by a positive number."""
@@ -112,15 +112,15 @@ def _inner(row: Row, paid: Row) -> Fraction:
 
 
 def read_reward(
-    space: Space, written: Any, reading: NumberReader | None = None, terminal: Collection[str] = ()
+    space: Space, written: Any, reader: NumberReader | None = None, terminal: Collection[str] = ()
 ) -> Reward:
     """Read a mapping of depth one, two or three, or a list by state. What it omits is 0."""
     if isinstance(written, Reward):
         return written.on(space)
     try:
         table = _by_position(space, written) if is_list(written) else written
-        reader = _Reader(space, reading or NumberReader(), terminal)
-        return reader.read(by_label(table, "states to rewards"))
+        rewards = _RewardReader(space, reader or NumberReader(), terminal)
+        return rewards.read(by_label(table, "states to rewards"))
     except InputError as error:
         raise error.within("rewards") from None
 
@@ -164,14 +164,13 @@ def _by_position(space: Space, written: Any) -> dict[str, Any]:
     return table
 
 
-class _Reader:
-    """Reads each distinct spelling once, and keeps every problem."""
+class _RewardReader:
+    """Reads a table of rewards, and keeps every problem."""
 
-    def __init__(self, space: Space, reading: NumberReader, terminal: Collection[str]) -> None:
+    def __init__(self, space: Space, reader: NumberReader, terminal: Collection[str]) -> None:
         self.space = space
-        self.reading = reading
+        self.reader = reader
         self.terminal = terminal
-        self.known: dict[str, Fraction] = {}
 
     @cached_property
     def _actions(self) -> set[str]:
@@ -214,20 +213,14 @@ class _Reader:
             data[space.find_row(s, action)] = amount
 
     def _row(self, paid: Any, s: int, action: str) -> Row:
-        if is_list(paid):
-            paid = labelled(self.space.states, paid, "states")
         return sparse_row(
             (self.space.find_state(x), self._number(r, s, action))
-            for x, r in by_label(paid, "successors to rewards").items()
+            for x, r in by_state(self.space, paid, "rewards").items()
         )
 
     def _number(self, value: Any, s: int, action: str | None = None) -> Fraction:
         try:
-            if type(value) is not str:
-                return self.reading.number(value)
-            if value not in self.known:
-                self.known[value] = self.reading.number(value)
-            return self.known[value]
+            return self.reader.number(value)
         except InputError as error:
             place = f"state {quoted(self.space.states[s])}"
             place += "" if action is None else f", action {quoted(action)}"

@@ -1,53 +1,14 @@
-"""Terminal states: their one row, and what a reward at one means."""
+"""What a reward at a terminal state means."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
-from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import to_fraction
 from exactmdp.algebra.rows import Row
+from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.model.reward import Reward
-from exactmdp.model.space import END, STAY, to_label
-from exactmdp.model.validate.outcomes import Outcome, to_outcome
-from exactmdp.model.validate.rows import has_outcomes
-
-
-def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[str, Any]:
-    """Return a terminal state's one action. Rows written for it may only stay, or be empty."""
-    rewards: dict[Fraction, Any] = {}
-    for action, row in written.items():
-        outcomes = _outcomes(row, order)
-        for probability, successor, reward, _ in outcomes:
-            if (p := to_fraction(probability)) and to_label(successor) != state:
-                raise InputError(
-                    f"it is terminal, but action {quoted(action)} leads to "
-                    f"{quoted(to_label(successor))}. Remove its transitions, or its flag."
-                )
-            if p:
-                rewards[Fraction(0) if reward is None else to_fraction(reward)] = reward
-        # The row is about to be replaced, so printed thirds need only come close.
-        shares = [to_fraction(outcome[0]) for outcome in outcomes]
-        if any(shares) and (min(shares) < 0 or abs(sum(shares, Fraction(-1))) > Fraction(1, 10**6)):
-            raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
-    if list(written) == [STAY] and rewards:
-        return dict(written)
-    if len(rewards) > 1:
-        raise InputError(f"it is terminal, so its one action is {STAY}, but its rewards differ.")
-    reward = next(iter(rewards.values()), None)
-    return {STAY: {state: "1"} if reward is None else [("1", state, reward, None)]}
-
-
-def _outcomes(row: Any, order: Sequence[str]) -> list[Outcome]:
-    if has_outcomes(row):
-        return list(map(to_outcome, row))
-    if isinstance(row, Mapping):
-        return [(p, label, None, None) for label, p in row.items()]
-    if is_list(row) and len(row) in (0, len(order)):
-        return [(p, label, None, None) for label, p in zip(order, row)]
-    raise InputError("it is terminal, but has a row that is malformed. Write {} for its actions.")
+from exactmdp.model.space import END
 
 
 def paying(reward: Reward, labels: Collection[str]) -> list[int]:
@@ -58,7 +19,7 @@ def paying(reward: Reward, labels: Collection[str]) -> list[int]:
         return [s for s in states if reward.data[s]]
     if reward.kind == "state-action":
         return [s for s in states if any(reward.data[i] for i in space.rows_at(s))]
-    return [s for s in states if any(s in reward.data[i][0] for i in space.rows_at(s))]
+    return [s for s in states if any(s in reward.data[i].columns for i in space.rows_at(s))]
 
 
 def stranded(reward: Reward, rows: Sequence[Row]) -> list[tuple[int, int]]:
@@ -69,8 +30,11 @@ def stranded(reward: Reward, rows: Sequence[Row]) -> list[tuple[int, int]]:
     return [
         (i, c)
         for i, (row, paid) in enumerate(zip(rows, reward.data))
-        if paid[0] and end in row.columns and end not in paid[0] and reward.space.owners[i] != end
-        for c in paid[0]
+        if paid.columns
+        and end in row.columns
+        and end not in paid.columns
+        and reward.space.owners[i] != end
+        for c in paid.columns
         if c not in row.columns
     ]
 
@@ -80,7 +44,7 @@ def settle(
     rows: Sequence[Row],
     ending: tuple[frozenset[str], frozenset[str]],
     discount: Fraction | None,
-    rule: str | None,
+    rule: TerminalRule | None,
 ) -> Reward:
     """Return a written reward with `rule` applied to what it pays at the terminal states and ends.
 

@@ -11,7 +11,7 @@ import oracle
 import pytest
 
 from exactmdp import InputError, Kernel, convert, load, save, validate
-from exactmdp.formats import load_all, load_matrix, load_policy, load_reward, sources
+from exactmdp.formats import load_all, load_matrix, load_policy, load_reward
 
 TABLE = {
     "low": {"wait": ["13/20", "7/20"], "go": ["1/3", "2/3"]},
@@ -136,7 +136,7 @@ def test_other_encodings_and_large_files_are_refused(write, monkeypatch):
         Path("p.json").write_bytes('{"café": {}}'.encode(encoding))
         with pytest.raises(InputError, match="Save it as UTF-8"):
             load("p.json")
-    monkeypatch.setattr(sources, "MAX_BYTES", 10)
+    monkeypatch.setattr("exactmdp.formats.files.MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than"):
         load(write("p.json", TABLE))
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.model.names import NAMES, folded
+from exactmdp.formats.infer.aliases import COLUMN
+from exactmdp.model.validate.vocabulary import folded
 
 EDGE_ORDER = ("state", "action", "next", "probability", "reward", "terminated")
 LABELS = ("state", "action", "next")
@@ -63,13 +64,13 @@ class Naming(NamedTuple):
     def role(self, name: str) -> str | None:
         """Return the role that a name is known for, even if this table has no use for it."""
         key = _key(name)
-        return self._named(name) or self.form.spare_names.get(key) or NAMES["record"].get(key)
+        return self._named(name) or self.form.spare_names.get(key) or COLUMN.by_name.get(key)
 
     def roles(self, names: Sequence[str]) -> list[str | None]:
         """Return each column's role. The option outranks a usual name, and that a spare one."""
         roles: list[str | None] = [None] * len(names)
         keys = list(map(_key, names))
-        usual, spare = map(NAMES["record"].get, keys), map(self.form.spare_names.get, keys)
+        usual, spare = map(COLUMN.by_name.get, keys), map(self.form.spare_names.get, keys)
         for claims in (map(self._named, names), usual, spare):
             usable = (role if role == "_" or self.form.uses(role) else None for role in claims)
             free = [None if role in roles else role for role in usable]
@@ -96,8 +97,10 @@ class Naming(NamedTuple):
         left = [
             name for name, role in zip(names, roles) if name and not (role or self._named(name))
         ]
+        if not left:
+            return
         found = set(map(self._named, names))
-        for role, name in self.pairs if left else ():
+        for role, name in self.pairs:
             if role in found or role == "_" or not self.form.uses(role):
                 continue
             from difflib import get_close_matches
@@ -136,7 +139,7 @@ def read_naming(columns: Any, form: Form) -> Naming:
     if isinstance(columns, Mapping):
         columns = [f"{role}={name}" for role, name in columns.items()]
     items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]
-    known = NAMES["record"]
+    known = COLUMN.by_name
     if not any("=" in item for item in items):
         roles = tuple(known.get(folded(item)) for item in items)
         if all(role or item in _SKIP for role, item in zip(roles, items)):

@@ -5,12 +5,10 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.formats.files import Source, read_bytes
-from exactmdp.formats.registry import parse
-from exactmdp.formats.schema import is_records
-from exactmdp.formats.unread_keys import refuse_unread
+from exactmdp.formats.documents import is_records
+from exactmdp.formats.infer.aliases import COLUMN, MODEL
+from exactmdp.formats.infer.unread import refuse_unread
 from exactmdp.model import Kernel
-from exactmdp.model.names import NAMES, folded
 from exactmdp.model.space import STAY, label_list
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -20,13 +18,12 @@ def is_by_state(document: Any, kernel: Kernel) -> bool:
     return not isinstance(document, Mapping) or all(key in kernel.space.index for key in document)
 
 
-def read_document(path: Source, kernel: Kernel) -> Any:
-    """Parse a file. A table that is stored column by column, as pandas can, becomes records."""
-    document = parse(path, read_bytes(path))
+def by_rows(document: Any, kernel: Kernel) -> Any:
+    """Turn a table that is stored column by column, as pandas can, into records."""
     if is_by_state(document, kernel) or len(document) < 2:
         return document
     columns = list(document.values())
-    roles = [NAMES["record"].get(folded(key)) for key in document]
+    roles = [COLUMN.role(key) for key in document]
     # A list under S is the order of the states, beside which A is not a column.
     keyed = any(role == "state" and key != "S" for key, role in zip(document, roles))
     if all(isinstance(c, Mapping) and c.keys() == columns[0].keys() for c in columns):
@@ -45,12 +42,12 @@ def _holds_states(column: list[Any], kernel: Kernel) -> bool:
 
 
 def unwrapped(
-    document: Mapping[str, Any], key: str, kernel: Kernel, reading: NumberReader
+    document: Mapping[str, Any], key: str, kernel: Kernel, reader: NumberReader
 ) -> tuple[Any, tuple[str, ...]]:
     """Return what stands under one key, and the order of states that the other keys give it."""
     content, order, others = document[key], kernel.states, []
     for name, value in document.items():
-        if NAMES["model"].get(folded(name)) == "states" and is_list(value):
+        if MODEL.role(name) == "states" and is_list(value):
             order = label_list(value, "state")
         elif name != key:
             others.append(name)
@@ -62,16 +59,16 @@ def unwrapped(
             f"the keys {listed(doubtful)} may change what {quoted(key)} means, but are not read "
             'here. Delete them, and give any other order of the states as "states".'
         )
-    if NAMES["model"].get(folded(key)) == "rewards":
-        refuse_unread({x: document[x] for x in others if folded(x) not in NAMES["model"]})
+    if MODEL.role(key) == "rewards":
+        refuse_unread({x: document[x] for x in others if not MODEL.role(x)})
     if others:
-        reading.remarks.append(f"ignored the keys {listed(others)}.")
+        reader.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order
 
 
 def _may_order(name: str, value: Any, kernel: Kernel) -> bool:
     """Tell whether a key could give a list another order than the model's."""
-    role = NAMES["model"].get(folded(name))
+    role = MODEL.role(name)
     if role == "actions" and is_list(value):
         return set(kernel.space.actions) - {(STAY,)} != {tuple(map(str, value))}
     return is_list(value) and role not in ("terminal", "ends")

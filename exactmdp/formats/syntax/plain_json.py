@@ -4,13 +4,15 @@ import json
 from itertools import chain
 from typing import Any
 
+from exactmdp.formats.files import Source, decode
 from exactmdp.model.validate.limits import MAX_DEPTH, MAX_ENTRIES, require_at_most
 
 _AS_TEXT: dict[str, Any] = {"parse_int": str, "parse_float": str, "parse_constant": str}
 
 
-def parse_json(text: str) -> Any:
+def read(path: Source, data: bytes) -> Any:
     """Parse JSON, with numbers left as text. What the decoder refuses is read as hand-typed."""
+    text = decode(data)
     if len(text) > 2 * MAX_ENTRIES:
         require_at_most(text.count(","), MAX_ENTRIES, "entries")
     try:

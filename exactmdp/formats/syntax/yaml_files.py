@@ -9,6 +9,9 @@ from unicodedata import is_normalized
 import yaml
 
 from exactmdp.errors import InputError, quoted
+from exactmdp.formats.files import Source, decode
+from exactmdp.formats.model_data import model_document
+from exactmdp.model import Kernel
 from exactmdp.model.validate.limits import MAX_DEPTH, MAX_ENTRIES, require_at_most
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -25,16 +28,20 @@ _OBEYED_TAGS = {
 """The tags that mean what is read anyway, each with its node: a bracket, or = and a scalar."""
 
 
-def parse_yaml(text: str) -> Any:
+def read(path: Source, data: bytes) -> Any:
     """Parse one document. Aliases count towards the limits as if they were written out."""
+    text = decode(data)
     try:
         return _Builder(yaml.parse(text, _LOADER)).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line = text.splitlines()[mark.line : mark.line + 1] if mark else []
-        tabs = " YAML is indented with spaces, not tabs." if "\t" in "".join(line) else ""
-        spaces = " The file has no-break spaces, which YAML takes for letters." * ("\xa0" in text)
-        raise InputError(f"{_place(mark)}: {error.problem}.{tabs}{spaces}") from None
+        problem = f"{_place(mark)}: {error.problem}."
+        if "\t" in "".join(line):
+            problem += " YAML is indented with spaces, not tabs."
+        if "\xa0" in text:
+            problem += " The file has no-break spaces, which YAML takes for letters."
+        raise InputError(problem) from None
     except yaml.YAMLError as error:
         raise InputError(f"{str(error).splitlines()[0]}.") from None
 
@@ -157,8 +164,9 @@ class _Builder:
         return merged | own if merged else own
 
 
-def yaml_text(document: Any) -> str:
-    """Write a model's data as YAML, with one row to a line."""
+def write(kernel: Kernel) -> str:
+    """Write a model as YAML, with one row to a line."""
+    document = model_document(kernel)
     try:
         layout: dict[str, Any] = {"default_flow_style": None, "sort_keys": False, "width": 2**30}
         # Reading composes accents, so labels that keep theirs apart need escapes.

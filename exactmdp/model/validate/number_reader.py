@@ -40,13 +40,16 @@ class NumberReader:
         self.doubles: dict[str, Ratio] = {}
         self.remarks: list[str] = []
         self.assumptions: list[str] = []
+        self._known: dict[bool, dict[str, Fraction]] = {False: {}, True: {}}
 
     def assume(self, remark: str) -> None:
         """Record a choice about the layout, which is reported even if the input is then refused."""
         self.remarks.append(remark)
         self.assumptions.append(remark)
 
-    def meant(self, value: Any, *, in_row: bool = False, padded: bool = False) -> Ratio | None:
+    def float_reading(
+        self, value: Any, *, in_row: bool = False, padded: bool = False
+    ) -> Ratio | None:
         """Return the float reading of a value, if that is in force and changes it."""
         if self.as_written or not (self.floats if isinstance(value, str) else is_float(value)):
             return None
@@ -55,17 +58,27 @@ class NumberReader:
         return float_reading(float_text(value), precision_of(value), in_row=in_row, padded=padded)
 
     def number(self, value: Any) -> Fraction:
-        """Read a number that is not a probability."""
-        if type(value) is Fraction:
-            return value
-        if meant := self.meant(value):
-            self.doubles[float_text(value)] = meant
-        return fraction(*(meant or to_ratio(value)))
+        """Read a number that is not a probability, and each distinct text once."""
+        if type(value) is not str:
+            return value if type(value) is Fraction else self._number(value)
+        known = self._known[self.floats]
+        if value not in known:
+            known[value] = self._number(value)
+        return known[value]
+
+    def _number(self, value: Any) -> Fraction:
+        if ratio := self.float_reading(value):
+            self.doubles[float_text(value)] = ratio
+        return fraction(*(ratio or to_ratio(value)))
+
+    def record(self, values: Iterable[Any], changes: Iterable[Ratio | None]) -> None:
+        """Record the float reading of those values that it changed."""
+        self.doubles.update((float_text(x), new) for x, new in zip(values, changes) if new)
 
     def discount(self, value: Any) -> Fraction:
         """Read a discount, which lies strictly between 0 and 1."""
         try:
-            near_one = self.meant(value) == (1, 1)
+            near_one = self.float_reading(value) == (1, 1)
             discount = fraction(*to_ratio(value)) if near_one else self.number(value)
         except InputError as error:
             raise error.within("discount") from None
@@ -85,8 +98,8 @@ class NumberReader:
         if not self.doubles:
             return tuple(self.remarks)
         shown = [
-            f"{text} as {brief_text(fraction(*meant))}"
-            for (text, meant), _ in zip(self.doubles.items(), range(_SHOWN))
+            f"{text} as {brief_text(fraction(*ratio))}"
+            for (text, ratio), _ in zip(self.doubles.items(), range(_SHOWN))
         ]
         more = f" and {len(self.doubles) - _SHOWN:,} more" if len(self.doubles) > _SHOWN else ""
         way_out = f"{option('as_written', True)} turns this off."

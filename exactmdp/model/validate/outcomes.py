@@ -1,21 +1,17 @@
 """Rows written as lists of outcomes, each with a probability, a successor, a reward and a flag."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import lcm
 from typing import Any, NamedTuple
 
-from exactmdp.algebra.numbers import Ratio, kind_of
+from exactmdp.algebra.numbers import Ratio
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.model.names import refuse_near_misses, roles, to_flag
-from exactmdp.model.space import END, STAY, Space, by_label, to_label, unknown
+from exactmdp.model.space import END, STAY, Space, unknown
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.probabilities import Weights, over_lcm
+from exactmdp.model.validate.row_forms import Weights, WrittenRow, over_lcm
+from exactmdp.model.validate.vocabulary import to_flag
 
-Outcome = tuple[Any, Any, Any, Any]
-"""(probability, next, reward, terminated), with None for what was left out."""
-
-_FIELDS = ("probability", "next", "reward", "terminated")
 _NOWHERE = -1
 _ORDER = "Are the probability and the next state swapped?"
 _NO_ROWS = "A state with no transitions of its own must be marked terminal."
@@ -24,52 +20,28 @@ _NO_ROWS = "A state with no transitions of its own must be marked terminal."
 class Outcomes(NamedTuple):
     """One row's outcomes, field by field."""
 
-    probabilities: Sequence[Any]
-    successors: Sequence[str]
+    successors: Collection[str]
     rewards: Sequence[Any]
     terminated: Sequence[bool]
     columns: tuple[int, ...]
 
 
-def to_outcome(written: Any) -> Outcome:
-    """Read a record, or [probability, next, reward, terminated] with the last two optional."""
-    if isinstance(written, list | tuple) and 2 <= len(written) <= 4:
-        padded = [*written, None, None]
-        return padded[0], padded[1], padded[2], padded[3]
-    if not isinstance(written, Mapping):
-        found = f"{len(written)} items" if isinstance(written, list | tuple) else kind_of(written)
-        raise InputError(
-            f"an outcome is a record or [probability, next, reward, terminated], found {found}."
-        )
-    record = by_label(written, "fields")
-    keys = roles(tuple(record), "record")
-    if others := [key for key in record if key not in map(keys.get, _FIELDS)]:
-        refuse_near_misses(others, "record", keys)
-        raise InputError(f"an outcome has the fields {listed(_FIELDS)}, not {listed(others)}.")
-    if missing := [field for field in _FIELDS[:2] if field not in keys]:
-        raise InputError(f"an outcome has no {listed(missing)}: its fields are {listed(record)}.")
-    probability, successor, reward, flag = (record.get(keys.get(x, "")) for x in _FIELDS)
-    return probability, successor, reward, flag
-
-
-def read_outcomes(row: Sequence[Any], index: Mapping[str, int], listed_states: bool) -> Outcomes:
+def read_outcomes(row: WrittenRow, index: Mapping[str, int], listed_states: bool) -> Outcomes:
     """Read a list of outcomes. One that ends the episode may name a state that has no rows."""
-    whole = (o if type(o) is tuple and len(o) == 4 else to_outcome(o) for o in row)
-    probabilities, written, rewards, flags = zip(*whole)
-    successors = [x if type(x) is str else to_label(x) for x in written]
-    terminated = [flag is not None and to_flag(flag) for flag in flags]
+    successors = row.successors or ()
+    terminated = [flag is not None and to_flag(flag) for flag in row.flags]
     columns = tuple([index.get(label, _NOWHERE) for label in successors])
     if _NOWHERE in columns:
         # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
         columns = tuple(
             [index.get(x, index.get(x.removesuffix(".0"), _NOWHERE)) for x in successors]
         )
-        for p, label, column, ended in zip(probabilities, successors, columns, terminated):
+        for p, label, column, ended in zip(row.probabilities, successors, columns, terminated):
             if column == _NOWHERE and (listed_states or not ended):
                 swapped = isinstance(p, str) and p in index and p != "1"
                 advice = _ORDER if swapped or label.startswith("0.") else _NO_ROWS
                 raise InputError(f"{unknown('state', label, index)} {advice}")
-    return Outcomes(probabilities, successors, rewards, terminated, columns)
+    return Outcomes(successors, row.rewards, terminated, columns)
 
 
 def merge(
@@ -78,7 +50,7 @@ def merge(
     columns: list[tuple[int, ...]],
     weights: Weights,
     outcomes: Mapping[int, Outcomes],
-    reading: NumberReader,
+    reader: NumberReader,
 ) -> tuple[Space, list[Row], frozenset[str], frozenset[str], list[Row] | None]:
     """Return the space, the rows, the terminal states, the ends and the rewards.
 
@@ -87,9 +59,9 @@ def merge(
     numerators, denominators = weights
     ends, diverted = _divert(space, columns, numerators, outcomes)
     rows = list(map(_added, columns, numerators, denominators))
-    paid = _paid(space, columns, numerators, outcomes, reading)
+    paid = _paid(space, columns, numerators, outcomes, reader)
     if diverted:
-        reading.remarks.append(
+        reader.remarks.append(
             f"outcomes that end the episode go to the added terminal state {quoted(END)}, "
             f"in place of {listed(diverted)}."
         )
@@ -108,16 +80,17 @@ def _paid(
     columns: Sequence[Sequence[int]],
     numerators: Sequence[Sequence[int]],
     outcomes: Mapping[int, Outcomes],
-    reading: NumberReader,
+    reader: NumberReader,
 ) -> list[Row] | None:
     """Return each row's transition rewards, or None if no outcome gives one."""
     if all(r is None for row in outcomes.values() for r in row.rewards):
         return None
     paid = [ZERO_ROW] * len(columns)
-    known: dict[str, Ratio] = {}
     for i, row in outcomes.items():
         try:
-            rewards = [_reward(r, reading, known) for r in row.rewards]
+            rewards = [
+                (0, 1) if r is None else reader.number(r).as_integer_ratio() for r in row.rewards
+            ]
             paid[i] = _averaged(columns[i], numerators[i], rewards)
         except InputError as error:
             raise error.within(f"{space.place(i)}: reward") from None
@@ -164,16 +137,6 @@ def _added(columns: Sequence[int], numerators: Sequence[int], denominator: int) 
             total[column] += numerator
     ordered = sorted(total)
     return make_row(ordered, list(map(total.__getitem__, ordered)), denominator)
-
-
-def _reward(value: Any, reading: NumberReader, known: dict[str, Ratio]) -> Ratio:
-    if value is None:
-        return 0, 1
-    if type(value) is not str:
-        return reading.number(value).as_integer_ratio()
-    if value not in known:
-        known[value] = reading.number(value).as_integer_ratio()
-    return known[value]
 
 
 def _averaged(columns: Sequence[int], weights: Sequence[int], rewards: list[Ratio]) -> Row:

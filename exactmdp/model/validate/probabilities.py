@@ -4,7 +4,7 @@ Rows that are valid as written pass through whole-row operations. The rest go to
 """
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, chain, compress, count, islice, pairwise, repeat
 from math import lcm
@@ -14,48 +14,30 @@ from typing import Any
 from exactmdp.algebra.numbers import Ratio, is_float, parse_ratio, to_ratio
 from exactmdp.errors import InputError
 from exactmdp.model.validate.number_reader import NumberReader
-
-Line = Collection[Any]
-"""The probabilities of one row, as written."""
-Weights = tuple[list[tuple[int, ...]], list[int]]
-"""Each line's numerators, zeros included, and each line's denominator."""
-Faults = dict[int, list[str]]
-"""The problems of each faulty line."""
-Namer = Callable[[int, int | None], str]
-"""Names a line in a message or, given a position too, the label at that position."""
+from exactmdp.model.validate.row_forms import Faults, Line, Namer, Weights, over_lcm
 
 _SAMPLE = 4096
 _BLOCK = 8192
 _UNREAD = (-1, 1)  # a negative entry sends its line to `repairs`, which says what is wrong
 
 
-def weigh(lines: Sequence[Line], reading: NumberReader, name: Namer) -> tuple[Weights, Faults]:
+def read_rows(lines: Sequence[Line], reader: NumberReader, name: Namer) -> tuple[Weights, Faults]:
     """Read every line as a distribution. The weights of a faulty line mean nothing."""
-    plain = _PlainReader()
+    plain = _AsWritten()
     numerators, denominators = plain.read(lines)
     wrong: Iterator[bool] = map(ne, map(sum, numerators), denominators)
     if plain.negative:
         wrong = map(or_, wrong, (min(line, default=0) < 0 for line in numerators))
     invalid = list(compress(count(), wrong))
-    if not (invalid or reading.snap or reading.floats or plain.has_floats):
+    if not (invalid or reader.snap or reader.floats or plain.has_floats):
         return (numerators, denominators), {}
     from exactmdp.model.validate.repairs import Repairs
 
     weights = numerators, denominators
-    return weights, Repairs(lines, weights, reading, name).run(invalid, plain.has_floats)
+    return weights, Repairs(lines, weights, reader, name).run(invalid, plain.has_floats)
 
 
-def over_lcm(tops: Sequence[int], bottoms: Sequence[int]) -> tuple[tuple[int, ...], int]:
-    """Return the quotients as numerators over one denominator."""
-    different = set(bottoms)
-    denominator = lcm(*different)
-    if len(different) == 1:
-        return tuple(tops), denominator
-    factor = {q: denominator // q for q in different}
-    return tuple(map(mul, tops, map(factor.__getitem__, bottoms))), denominator
-
-
-class _PlainReader(dict[str, Ratio]):
+class _AsWritten(dict[str, Ratio]):
     """Reads lines exactly as written, and each distinct spelling once."""
 
     negative = False

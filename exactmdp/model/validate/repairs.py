@@ -7,15 +7,13 @@ from itertools import compress, count, islice
 from math import gcd, lcm
 from typing import Any
 
-from exactmdp.algebra.doubles import DOUBLE, FLOAT_SIZED, MAX_DENOMINATOR, float_text, reading_over
+from exactmdp.algebra.doubles import DOUBLE, FLOAT_SIZED, MAX_DENOMINATOR, float_text
 from exactmdp.algebra.numbers import brief_text, decimal_text, fraction, to_ratio
 from exactmdp.algebra.simplest import Ratio, simplest_between
 from exactmdp.errors import InputError, option
+from exactmdp.model.validate.float_rows import Changes, Distribution, FloatRows, replaced
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.probabilities import Faults, Line, Namer, Weights, over_lcm
-
-Changes = list[Ratio | None]
-Distribution = tuple[tuple[int, ...], int]
+from exactmdp.model.validate.row_forms import Faults, Line, Namer, Weights
 
 _SHOWN = 6
 _ADVISED = 200  # every faulty row is listed, but only the first are searched for likely fractions
@@ -29,13 +27,13 @@ class Repairs:
     """
 
     def __init__(
-        self, lines: Sequence[Line], weights: Weights, reading: NumberReader, name: Namer
+        self, lines: Sequence[Line], weights: Weights, reader: NumberReader, name: Namer
     ) -> None:
         self.lines = lines
         self.numerators, self.denominators = weights
-        self.reading = reading
+        self.reader = reader
         self.name = name
-        self.meant: dict[str | float, Ratio | None] = {}
+        self.float_rows = FloatRows(reader)
         self.taken: dict[tuple[Any, ...], Distribution] = {}
         self.snapped: dict[Ratio, Ratio] = {}
         self.snaps: dict[str, tuple[Ratio, int, int]] = {}
@@ -48,17 +46,17 @@ class Repairs:
         faults = {i: problems for i in suspects if (problems := self._unreadable(i))}
         pending = set(invalid) - faults.keys()
         readable = [i for i in range(len(self.lines)) if i not in faults]
-        if self.reading.snap:
+        if self.reader.snap:
             readable = [
-                i for i in readable if not self._snap(i, self.reading.snap, i not in pending)
+                i for i in readable if not self._snap(i, self.reader.snap, i not in pending)
             ]
             pending.intersection_update(readable)
             self._report_snaps()
-        if not self.reading.floats:
-            self.reading.floats = True
-            self.reading.floats = any(map(self._is_printed_text, sorted(pending)))
-            self.meant.clear()
-        if self.reading.floats or has_floats:
+        if not self.reader.floats:
+            self.reader.floats = True
+            self.reader.floats = any(map(self._is_printed_text, sorted(pending)))
+            self.float_rows = FloatRows(self.reader)
+        if self.reader.floats or has_floats:
             pending.difference_update([i for i in readable if self._take_floats(i, has_floats)])
         for i in sorted(pending):
             if problems := self._negative(i) or self._normalize(i, len(faults) < _ADVISED):
@@ -77,23 +75,18 @@ class Repairs:
         return problems
 
     def _negative(self, i: int) -> list[str]:
-        return [
-            f"the probability of {self.name(i, k)} is negative: "
-            f"{brief_text(fraction(p, self.denominators[i]))}."
-            + f" If that is rounding, pass {option('snap', '1e-13')}."
-            * (self.reading.offers_repairs and -p * FLOAT_SIZED < self.denominators[i])
-            for k, p in enumerate(self.numerators[i])
-            if p < 0
-        ]
+        problems = []
+        for k, p in enumerate(self.numerators[i]):
+            if p < 0:
+                value = brief_text(fraction(p, self.denominators[i]))
+                problems.append(f"the probability of {self.name(i, k)} is negative: {value}.")
+                if self.reader.offers_repairs and -p * FLOAT_SIZED < self.denominators[i]:
+                    problems[-1] += f" If that is rounding, pass {option('snap', '1e-13')}."
+        return problems
 
     def _replaced(self, i: int, changes: Changes) -> Distribution | None:
-        """Return the non-zero entries' weights with some changed, if they are a distribution."""
-        denominator = self.denominators[i]
-        old = filter(None, self.numerators[i])
-        ratios = [new or (p, denominator) for new, p in zip(changes, old)]
-        numerators, denominator = over_lcm([p for p, _ in ratios], [q for _, q in ratios])
-        valid = sum(numerators) == denominator and min(numerators) >= 0
-        return (numerators, denominator) if valid else None
+        weights = replaced(self.numerators[i], self.denominators[i], changes)
+        return weights if weights and min(weights[0]) >= 0 else None
 
     def _written(self, i: int) -> tuple[Any, ...]:
         """Return a line's non-zero entries, as written. No repair touches a zero."""
@@ -108,56 +101,18 @@ class Repairs:
             numerators = tuple(full)
         self.numerators[i] = numerators
 
-    def _meanings(self, line: Line) -> Changes:
-        """Return the float reading of each entry, or nothing if they look like random doubles."""
-        reading = self.reading
-        in_text = reading.floats and reading.bits in (None, DOUBLE)
-        doubles = () if reading.as_written else (float, str) if in_text else (float,)
-        changes: Changes = []
-        misses, denominator = 0, 1
-        for value in line:
-            if type(value) not in (str, float):
-                meant = reading.meant(value, in_row=True)
-            elif value in self.meant:
-                meant = self.meant[value]
-            else:
-                text = value if type(value) is str else repr(value)
-                meant = reading_over(text, denominator) if type(value) in doubles else None
-                if meant is None and (meant := reading.meant(value, in_row=True)):
-                    denominator = min(lcm(denominator, meant[1]), MAX_DENOMINATOR + 1)
-                self.meant[value] = meant
-                misses += meant is None and len(text) > 16 and "/" not in text
-                if misses > 8 and denominator == 1 and not any(changes):
-                    return []
-            changes.append(meant)
-        return changes
-
     def _floats(self, i: int) -> tuple[Changes, Distribution] | None:
-        """Return the float reading of each entry and the weights, if the line then sums to 1."""
-        changes = self._meanings(self._written(i))
-        if not any(changes):
-            return None
-        if weights := self._replaced(i, changes):
-            return changes, weights
-        # Among many printed fractions, a few happen to end in zeros, which are not printed.
-        changes = [
-            new or self.reading.meant(value, in_row=True, padded=True)
-            for value, new in zip(self._written(i), changes)
-        ]
-        weights = self._replaced(i, changes)
-        return weights and (changes, weights)
+        found = self.float_rows.read(self._written(i), self.numerators[i], self.denominators[i])
+        return found if found and min(found[1][0]) >= 0 else None
 
     def _is_printed_text(self, i: int) -> bool:
         found = self._floats(i)
-        changed = (value for value, new in zip(self._written(i), found[0] if found else ()) if new)
-        return any(isinstance(value, str) for value in changed)
+        if found is None:
+            return False
+        return any(isinstance(value, str) for value in compress(self._written(i), found[0]))
 
     def _take_floats(self, i: int, has_floats: bool) -> bool:
-        if (
-            self.denominators[i] < _ROUNDED
-            and not has_floats
-            and (self.reading.bits or DOUBLE) > 24
-        ):
+        if self.denominators[i] < _ROUNDED and not has_floats and (self.reader.bits or DOUBLE) > 24:
             return False
         line = self._written(i)
         # Floats of different precisions can be equal and yet be read differently.
@@ -165,9 +120,7 @@ class Repairs:
             if (found := self._floats(i)) is None:
                 return False
             changes, self.taken[line] = found
-            self.reading.doubles.update(
-                (float_text(v), new) for v, new in zip(line, changes) if new
-            )
+            self.reader.record(line, changes)
         self._store(i, self.taken[line])
         return True
 
@@ -220,10 +173,13 @@ class Repairs:
             for text, (new, first, _) in islice(self.snaps.items(), _SHOWN)
         )
         total = sum(times for _, _, times in self.snaps.values())
-        shown += " and more" * (len(self.snaps) > _SHOWN)
-        shown += f" ({total:,} entries in all)" * (total > 1)
-        largest = f" The largest change is {decimal_text(self.largest_snap, 2)}."
-        self.reading.remarks.append(f"snapped {shown}.{largest * (len(self.snaps) > 1)}")
+        if len(self.snaps) > _SHOWN:
+            shown += " and more"
+        if total > 1:
+            shown += f" ({total:,} entries in all)"
+        if len(self.snaps) > 1:
+            shown += f". The largest change is {decimal_text(self.largest_snap, 2)}"
+        self.reader.remarks.append(f"snapped {shown}.")
 
     def _report_divisions(self) -> None:
         def change(i: int) -> Fraction:
@@ -234,7 +190,7 @@ class Repairs:
             return
         i = max(self.sums, key=change)
         place, total = self.name(i, None), brief_text(fraction(*self.sums[i]))
-        self.reading.remarks.append(
+        self.reader.remarks.append(
             f"normalized {place}: divided by its sum, {total}."
             if len(self.sums) == 1
             else f"normalized {len(self.sums):,} rows: divided each by its sum. The largest change "
@@ -248,11 +204,11 @@ class Repairs:
                 "probabilities sum to 0, not 1. To make an action unavailable, leave its row out "
                 "or, in an array, give it the reward -inf."
             ]
-        if self.reading.normalize:
+        if self.reader.normalize:
             self.sums[i], self.denominators[i] = (weight, self.denominators[i]), weight
             return []
         total = fraction(weight, self.denominators[i])
-        advice = self._advice(i, total, search) if self.reading.offers_repairs else ""
+        advice = self._advice(i, total, search) if self.reader.offers_repairs else ""
         return [f"probabilities sum to {brief_text(total)}, not 1.{advice}"]
 
     def _advice(self, i: int, total: Fraction, search: bool) -> str:
@@ -261,7 +217,7 @@ class Repairs:
         if search and len(written) <= 200 and gap < Fraction(1, 20):
             places = max(map(_places, written))
             single = places > 7 and (places <= 9 or all(map(_is_single, written)))
-            for digits in [min(places, 13)] + [6] * single:
+            for digits in (min(places, 13), 6) if single else (min(places, 13),):
                 if digits >= 2 and (advice := self._likely(i, digits, digits == places)):
                     return advice
         normalize = option("normalize", True)

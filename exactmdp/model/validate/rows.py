@@ -6,11 +6,10 @@ from math import gcd
 from operator import and_, itemgetter, ne, not_
 from typing import Any, NamedTuple
 
-from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import brief_text, fraction, kind_of
+from exactmdp.algebra.numbers import brief_text, fraction
 from exactmdp.algebra.rows import Row, make_row, rows_from
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.model.names import out_of_order, state_likeness
+from exactmdp.model.numbered import out_of_order, state_likeness
 from exactmdp.model.space import STAY, Space, by_label, flagged_states, label_list, unknown
 from exactmdp.model.validate.limits import (
     MAX_ENTRIES,
@@ -20,7 +19,9 @@ from exactmdp.model.validate.limits import (
     require_at_most,
 )
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.probabilities import Faults, Line, Weights, looked_up, weigh
+from exactmdp.model.validate.outcomes import Outcomes, merge, read_outcomes
+from exactmdp.model.validate.probabilities import looked_up, read_rows
+from exactmdp.model.validate.row_forms import Faults, Line, Weights, WrittenRow, split_row
 
 Columns = tuple[int, ...]
 _NEARLY = 1e-5  # wider than the rounding of single-precision floats
@@ -39,7 +40,7 @@ class Transitions(NamedTuple):
 
 
 def read_transitions(
-    transitions: Any, states: Any, terminal: Any, reading: NumberReader
+    transitions: Any, states: Any, terminal: Any, reader: NumberReader
 ) -> Transitions:
     """Return the space and the rows, or the space and every faulty row."""
     table = by_label(transitions, "states to actions")
@@ -59,7 +60,7 @@ def read_transitions(
     if states is None and not layout.faults:
         problems += _stray_terminals(order, table, layout.columns[: space.starts[len(table)]])
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
-    (numerators, denominators), faults = weigh(layout.lines, reading, layout.name)
+    (numerators, denominators), faults = read_rows(layout.lines, reader, layout.name)
     _name_split_actions(space, faults, (numerators, denominators))
     if faults and not layout.faults:
         _name_transposes(space, faults, layout.columns, (numerators, denominators))
@@ -70,10 +71,8 @@ def read_transitions(
     if faults:
         return Transitions(space, [], ended, problems=tuple(row_problems))
     if layout.outcomes:
-        from exactmdp.model.validate.outcomes import merge
-
         weights = numerators, denominators
-        return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reading))
+        return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reader))
     if layout.labelled:
         _sort(layout.columns, numerators)
     return Transitions(space, _rows(layout.columns, numerators, denominators), ended)
@@ -140,12 +139,12 @@ def _choices(
     plain = not flagged and len(table) == len(order) and set(map(type, choices)) == {dict}
     if plain and all(choices) and set(map(type, chain.from_iterable(choices))) == {str}:
         return choices, frozenset(), []
-    from exactmdp.model.terminals import stay
+    from exactmdp.model.validate.terminal_rows import stay
 
     known, ended = set(order), set(flagged)
     if strangers := [label for label in chain(table, flagged) if label not in known]:
         hints = [unknown("state", label, order) for label in strangers[:MAX_PROBLEMS]]
-        raise InputError(*hints, *[TOO_MANY] * (len(strangers) > MAX_PROBLEMS))
+        raise InputError(*hints, *([TOO_MANY] if len(strangers) > MAX_PROBLEMS else []))
     problems: list[str] = []
     for s, state in enumerate(order):
         try:
@@ -167,7 +166,7 @@ class _Layout:
     def __init__(self, space: Space, written: list[Any], listed_states: bool) -> None:
         self.space = space
         self.faults: Faults = {}
-        self.outcomes: dict[int, Any] = {}
+        self.outcomes: dict[int, Outcomes] = {}
         self.positional = self.labelled = False
         self.every = tuple(range(len(space.states)))
         self.columns: list[Columns] = []
@@ -175,7 +174,7 @@ class _Layout:
         if not self._take_plain(written):
             for i, row in enumerate(written):
                 try:
-                    columns, line = self._row(i, row, listed_states)
+                    columns, line = self._row(i, split_row(row), listed_states)
                 except InputError as error:
                     self.faults[i] = list(error.problems)
                     columns, line = (0,), ("1",)
@@ -203,45 +202,32 @@ class _Layout:
             self.positional = True
         return bool(self.lines)
 
-    def _row(self, i: int, row: Any, listed_states: bool) -> tuple[Columns, Line]:
-        if has_outcomes(row):
-            from exactmdp.model.validate.outcomes import read_outcomes
-
-            outcomes = read_outcomes(row, self.space.index, listed_states)
-            self.outcomes[i] = outcomes
-            return outcomes.columns, outcomes.probabilities
-        columns, line = _spread(row, self.space.index, "state")
+    def _row(self, i: int, row: WrittenRow, listed_states: bool) -> tuple[Columns, Line]:
+        if row.flags:
+            self.outcomes[i] = read_outcomes(row, self.space.index, listed_states)
+            return self.outcomes[i].columns, row.probabilities
+        columns = _columns(row, self.space.index, "state")
         self.labelled |= columns is not None
         self.positional |= columns is None
-        return self.every if columns is None else columns, line
+        return self.every if columns is None else columns, row.probabilities
 
     def name(self, i: int, position: int | None) -> str:
         if position is None:
             return self.space.place(i)
         if i in self.outcomes:
-            return quoted(self.outcomes[i].successors[position])
+            return quoted(list(self.outcomes[i].successors)[position])
         return quoted(self.space.states[self.columns[i][position]])
 
 
-def has_outcomes(row: Any) -> bool:
-    """Tell a list of outcomes from a flat list, which is always a dense row."""
-    if not isinstance(row, list | tuple) or not row:
-        return False
-    return isinstance(row[0], list | tuple | dict | Mapping)
-
-
-def _spread(row: Any, index: Mapping[str, int], what: str) -> tuple[Columns | None, Line]:
-    """Return a row's columns, or None if it is a full list, and its probabilities."""
-    if isinstance(row, dict | Mapping):
-        row = by_label(row, f"{what}s to probabilities")
-        if missing := [label for label in row if label not in index]:
-            raise InputError(*(unknown(what, label, index) for label in missing[:3]))
-        return tuple(map(index.__getitem__, row)), row.values()
-    if not is_list(row):
-        raise InputError(f"expected a row of probabilities, found {kind_of(row)}.")
-    if len(row) != len(index):
-        raise InputError(f"the row has {len(row)} entries for {len(index)} {what}s.")
-    return None, row
+def _columns(row: WrittenRow, index: Mapping[str, int], what: str) -> Columns | None:
+    """Return the columns of a mapping, or None for a list with an entry for each."""
+    if row.successors is None:
+        if (size := len(row.probabilities)) != len(index):
+            raise InputError(f"the row has {size} entries for {len(index)} {what}s.")
+        return None
+    if missing := [label for label in row.successors if label not in index]:
+        raise InputError(*(unknown(what, label, index) for label in missing[:3]))
+    return tuple(map(index.__getitem__, row.successors))
 
 
 def _sort(columns: list[Columns], numerators: list[tuple[int, ...]]) -> None:
@@ -285,23 +271,23 @@ def _refuse_doubtful(space: Space, keyed: int) -> None:
 
 
 def read_distributions(
-    written: Sequence[tuple[str, Any, Mapping[str, int]]], what: str, reading: NumberReader
+    written: Sequence[tuple[str, Any, Mapping[str, int]]], what: str, reader: NumberReader
 ) -> list[Row]:
     """Read (place, label -> probability, column of each label) triples under one reading."""
     columns: list[Columns] = []
     lines = []
     for place, row, index in written:
         try:
-            spread, line = _spread(row, index, what)
+            entries = split_row(row, what)
+            columns.append(_columns(entries, index, what) or ())
         except InputError as error:
             raise error.within(place) from None
-        columns.append(spread or ())
-        lines.append(line)
+        lines.append(entries.probabilities)
 
     def name(i: int, position: int | None) -> str:
         return written[i][0] if position is None else quoted(str(list(written[i][1])[position]))
 
-    (numerators, denominators), faults = weigh(lines, reading, name)
+    (numerators, denominators), faults = read_rows(lines, reader, name)
     if faults:
         raise InputError(*(f"{written[i][0]}: {x}" for i in sorted(faults) for x in faults[i]))
     _sort(columns, numerators)

@@ -11,11 +11,10 @@ from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
-from exactmdp.formats.schema import Parts
-from exactmdp.formats.shapes import labels_of
+from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.model.reward import has_vector_per_action
 from exactmdp.model.space import by_label
-from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
 
 Pair = tuple[str, str]
@@ -28,35 +27,35 @@ _NOT_FULL = (
 )
 
 
-def add_arrays(written: Any, parts: Parts, axes: Any, reading: NumberReader) -> None:
+def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
     """Replace a model's arrays by mappings, without the actions that are unavailable."""
     P = as_array(written, "transitions")
-    R: Any = as_array(parts["rewards"], "rewards") if is_list(parts.get("rewards")) else None
-    if "s_indices" in parts or "a_indices" in parts:
+    R: Any = as_array(draft.rewards, "rewards") if is_list(draft.rewards) else None
+    if draft.is_stack:
         if axes is not None and read_axes(axes)[2] != 2:
             raise InputError(f"a stack has the next state last, so its axes are not {axes}.")
-        states, pairs = _listed_pairs(P, parts)
+        states, pairs = _listed_pairs(P, draft)
         blocks, rewards = [P], _pair_rewards(P, R, states, pairs)
     else:
-        order = _order(P, R, parts, axes, reading)
+        order = _order(P, R, draft, axes, reader)
         blocks = _by_action(P, order)
-        states = _labels(parts, "states", blocks[0].shape[0])
-        actions = _labels(parts, "actions", len(blocks))
+        states = _labels(draft.states, "state", blocks[0].shape[0])
+        actions = _labels(draft.actions, "action", len(blocks))
         pairs = [(state, action) for action in actions for state in states]
         is_table = getattr(R, "ndim", 0) == 2
-        if is_table and has_vector_per_action(parts["rewards"], len(actions), order == ASS):
+        if is_table and has_vector_per_action(draft.rewards, len(actions), order == ASS):
             R = R.T
         elif len(actions) == len(states) > 1 and is_table:
-            reading.remarks.append("read the square table of rewards with one row for each state.")
+            reader.remarks.append("read the square table of rewards with one row for each state.")
         rewards = _product_rewards(R, order, blocks, states, pairs)
-    rows = _probabilities(blocks, states, reading)
-    if R is None and parts.get("rewards") is not None:
-        rewards = by_label(parts["rewards"], "states to rewards")
-    parts["states"] = states
-    parts["transitions"], parts["rewards"] = _available(states, pairs, rows, rewards, parts)
+    rows = _probabilities(blocks, states, reader)
+    if R is None and draft.rewards is not None:
+        rewards = by_label(draft.rewards, "states to rewards")
+    draft.states = states
+    draft.transitions, draft.rewards = _available(states, pairs, rows, rewards, draft)
 
 
-def _order(P: Any, R: Any, parts: Parts, axes: Any, reading: NumberReader) -> Axes:
+def _order(P: Any, R: Any, draft: Draft, axes: Any, reader: NumberReader) -> Axes:
     """Return the axes of the transitions. Lists of different lengths hold each state's actions."""
     given = None if axes is None else read_axes(axes)
     if isinstance(P, list) and given not in (None, ASS):
@@ -67,15 +66,15 @@ def _order(P: Any, R: Any, parts: Parts, axes: Any, reading: NumberReader) -> Ax
     if (lacking or _lacking(R)) and getattr(R, "ndim", 0) > 1 and _lacking(R) != lacking:
         raise InputError("the lists of rewards and of transitions differ in length.")
     if lacking:
-        if parts.get("actions") is not None:
+        if draft.actions is not None:
             raise InputError("a short list does not say which action it lacks. Write null there.")
-        reading.assume("read the lists of different lengths as each state's actions.")
+        reader.assume("read the lists of different lengths as each state's actions.")
         return SAS
     if isinstance(P, list) or P.ndim < 3:
         if given is not None and given[2] < given[1]:
             raise InputError(f"a lone matrix has a row for each state, so its axes are not {axes}.")
         return given or ASS
-    return find_axes(P, R, (_count(parts, "states"), _count(parts, "actions")), axes)
+    return find_axes(P, R, (_count(draft.states, "state"), _count(draft.actions, "action")), axes)
 
 
 def _lacking(array: Any) -> set[tuple[int, ...]]:
@@ -137,15 +136,14 @@ def _nested(items: list[Any], what: str) -> Any:
     return np.fromiter(level, object, len(level)).reshape(shape)
 
 
-def _count(parts: Parts, role: str) -> int | None:
-    return None if parts.get(role) is None else len(labels_of(parts[role], role[:-1]))
+def _count(written: Any, what: str) -> int | None:
+    return None if written is None else len(labels_of(written, what))
 
 
-def _labels(parts: Parts, role: str, count: int) -> tuple[str, ...]:
-    require_at_most(count, MAX_STATES, role)
-    labels = labels_of(count if parts.get(role) is None else parts[role], role[:-1])
+def _labels(written: Any, what: str, count: int) -> tuple[str, ...]:
+    labels = labels_of(count if written is None else written, what)
     if len(labels) != count:
-        raise InputError(f"{len(labels)} {role} are listed, but the transitions have {count}.")
+        raise InputError(f"{len(labels)} {what}s are listed, but the transitions have {count}.")
     return labels
 
 
@@ -164,15 +162,18 @@ def _by_action(array: Any, order: Axes) -> list[Any]:
     return blocks
 
 
-def _listed_pairs(P: Any, parts: Parts) -> tuple[tuple[str, ...], list[Pair]]:
+def _listed_pairs(P: Any, draft: Draft) -> tuple[tuple[str, ...], list[Pair]]:
     """Read QuantEcon's other form: a stack of rows, with each one's state and action."""
     if isinstance(P, list) or P.ndim != 2:
         raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
-    states = _labels(parts, "states", P.shape[1])
-    actions = None if parts.get("actions") is None else labels_of(parts["actions"], "action")
+    states = _labels(draft.states, "state", P.shape[1])
+    actions = None if draft.actions is None else labels_of(draft.actions, "action")
     columns = []
-    for role, labels in (("s_indices", states), ("a_indices", actions)):
-        indices = list(map(str, parts[role])) if is_list(parts.get(role)) else []
+    for role, written, labels in (
+        ("s_indices", draft.s_indices, states),
+        ("a_indices", draft.a_indices, actions),
+    ):
+        indices = list(map(str, written)) if is_list(written) else []
         if len(indices) != P.shape[0]:
             raise InputError(f"{role} needs one entry for each of the {P.shape[0]} rows.")
         known = dict(zip(map(str, range(len(labels))), labels)) if labels else None
@@ -213,12 +214,12 @@ def _printed(values: Any) -> list[str]:
     return list(map(list(map(float_text, _scalars(different))).__getitem__, positions.tolist()))
 
 
-def _probabilities(blocks: list[Any], states: Sequence[str], reading: NumberReader) -> list[Any]:
+def _probabilities(blocks: list[Any], states: Sequence[str], reader: NumberReader) -> list[Any]:
     """Return every row as a mapping. Floats of one type go as text, under the float reading."""
     dtype = blocks[0].dtype
     as_text = dtype.kind in "fiu" and all(block.dtype == dtype for block in blocks)
     if as_text and dtype.kind == "f":
-        reading.floats, reading.bits = True, precision_of(dtype)
+        reader.floats, reader.bits = True, precision_of(dtype)
     return [row for b in blocks for row in _rows(b, states, _printed if as_text else _scalars)]
 
 
@@ -265,7 +266,7 @@ def _product_rewards(
 
 
 def _available(
-    states: Sequence[str], pairs: list[Pair], rows: list[Any], rewards: Any, parts: Parts
+    states: Sequence[str], pairs: list[Pair], rows: list[Any], rewards: Any, draft: Draft
 ) -> tuple[dict[str, Any], Any]:
     """Return the transitions and the rewards without the actions that have no row or pay -inf."""
     table = _grouped(pairs, rows)
@@ -280,7 +281,7 @@ def _available(
             rewards[state] = {a: _finite(paid) for a, paid in by_action.items() if a not in barred}
     for state, action in blank:
         table[state].pop(action, None)
-    terminal = set(parts.get("terminal", ()))
+    terminal = set(draft.flagged)
     if stuck := [state for state in states if not table.get(state) and state not in terminal]:
         raise InputError(f"state {quoted(stuck[0])} has no available action. Is it terminal?")
     return table, rewards

@@ -7,14 +7,15 @@ from typing import Any
 
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
-from exactmdp.formats.columns import Columns, record_columns
+from exactmdp.formats.documents import CsvText
+from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, read_naming
+from exactmdp.formats.infer.columns import Columns, record_columns
+from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
+from exactmdp.formats.infer.sheets import header_of, table_columns
+from exactmdp.formats.infer.unread import pass_over_columns, pass_over_lines
 from exactmdp.formats.options import Options
-from exactmdp.formats.registry import Sheet
-from exactmdp.formats.syntax.sheets import DELIMITERS, header_of, read_lines, sheet_columns
-from exactmdp.formats.unread import pass_over_columns, pass_over_lines
-from exactmdp.model.names import NAMES
+from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.space import STAY, Space, distinct, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -29,22 +30,21 @@ _START = Form(("state", "probability"), {2: ("state", "probability")})
 
 
 def _columns(
-    document: Any, form: Form, space: Space, options: Options, reading: NumberReader
+    document: Any, form: Form, space: Space, options: Options, reader: NumberReader
 ) -> Columns:
     naming = read_naming(options.get("columns"), form)
-    if isinstance(document, Sheet):
-        columns = sheet_columns(document.text, naming, options, reading)
-        if not (naming.by_position or header_of(document.text, naming)):
-            _refuse_grid(document.text, form, space, reading)
-    else:
-        columns = record_columns(document, naming, reading)
+    columns = table_columns(document, naming, options, reader)
+    if isinstance(document, CsvText) and not (
+        naming.by_position or header_of(document.text, naming)
+    ):
+        _refuse_grid(document.text, form, space, reader)
     if form is _REWARDS:
         _refuse_hidden_key(columns, space)
-    pass_over_columns(columns, naming, reading)
+    pass_over_columns(columns, naming, reader)
     return columns
 
 
-def _refuse_grid(text: str, form: Form, space: Space, reading: NumberReader) -> None:
+def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> None:
     """Refuse a table with no header whose numbers could also be laid out by state and action."""
     rows = [
         cells for _, cells in _grid(text)[1] if cells[1:] and all(map(looks_numeric, cells[1:]))
@@ -59,7 +59,7 @@ def _refuse_grid(text: str, form: Form, space: Space, reading: NumberReader) -> 
         listing = len(grid) == 1 and len(grid[0]) == len(space.states)
         fits = form is not _START and len(grid) in heights and len(grid[0]) == width
         shares = form is _START if listing else form is _POLICY
-        if (listing or fits) and (not shares or reading.normalize or all(map(_may_sum_to_1, grid))):
+        if (listing or fits) and (not shares or reader.normalize or all(map(_may_sum_to_1, grid))):
             order = ",".join(map(str, roles))
             header = order if listing else ",".join(map(str, form.orders[3]))
             raise InputError(
@@ -78,20 +78,20 @@ def _may_sum_to_1(cells: Sequence[str]) -> bool:
 
 
 def reward_table(
-    document: Any, space: Space, options: Options, reading: NumberReader
+    document: Any, space: Space, options: Options, reader: NumberReader
 ) -> dict[str, Any] | None:
     """Return the reward in a table, or None if the table is a whole model."""
     edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, _REWARDS))
-    if isinstance(document, Sheet):
+    if isinstance(document, CsvText):
         wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
         if header_of(document.text, edges) or (wide and not header_of(document.text, own)):
             return None
     elif "probability" in edges.roles(list(document[0])):
         return None
-    return _rewards(_columns(document, _REWARDS, space, options, reading))
+    return _rewards(_columns(document, _REWARDS, space, options, reader))
 
 
-def own_rewards(records: list[Any], options: Options, reading: NumberReader) -> Any:
+def own_rewards(records: list[Any], options: Options, reader: NumberReader) -> Any:
     """Read the mappings listed as a model's rewards, which are records or else one to a state."""
     names = list(map(str, records[0]))
     naming = read_naming(options.get("columns"), _REWARDS)
@@ -100,7 +100,7 @@ def own_rewards(records: list[Any], options: Options, reading: NumberReader) -> 
     if not {"state", "reward"} <= set(roles) or all(len(x) < 2 for x in compress(names, roles)):
         return records
     try:
-        columns = record_columns(records, naming, reading)
+        columns = record_columns(records, naming, reader)
         if columns.ignored:
             raise InputError(f"the fields {listed(columns.ignored)} have no place in a reward.")
         return _rewards(columns)
@@ -135,20 +135,20 @@ def _refuse_hidden_key(columns: Columns, space: Space) -> None:
 
 
 def policy_table(
-    document: Any, space: Space, options: Options, reading: NumberReader
+    document: Any, space: Space, options: Options, reader: NumberReader
 ) -> dict[str, Any]:
     """Return the policy in a table of states, actions and, if it randomises, probabilities."""
-    columns = _columns(document, _POLICY, space, options, reading)
+    columns = _columns(document, _POLICY, space, options, reader)
     if "probability" in columns.values:
         return _nested(columns, ["state", "action"], "probability")
     return _nested(columns, ["state"], "action")
 
 
 def start_table(
-    document: Any, space: Space, options: Options, reading: NumberReader
+    document: Any, space: Space, options: Options, reader: NumberReader
 ) -> dict[str, Any]:
     """Return the distribution in a table of states and probabilities."""
-    return _nested(_columns(document, _START, space, options, reading), ["state"], "probability")
+    return _nested(_columns(document, _START, space, options, reader), ["state"], "probability")
 
 
 def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:
@@ -170,7 +170,7 @@ def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:
     return table
 
 
-def _grid(text: str, limit: int | None = None) -> tuple[str, list[tuple[int, list[str]]]]:
+def _grid(text: str, limit: int | None = None) -> tuple[str, list[Line]]:
     """Split by the first delimiter that divides most lines."""
     for delimiter in DELIMITERS:
         head = read_lines(text, delimiter, 20)
@@ -179,17 +179,17 @@ def _grid(text: str, limit: int | None = None) -> tuple[str, list[tuple[int, lis
     return delimiter, read_lines(text, delimiter, limit)
 
 
-def matrix_table(text: str, states: Sequence[str], options: Options, reading: NumberReader) -> Any:
+def matrix_table(text: str, states: Sequence[str], options: Options, reader: NumberReader) -> Any:
     """Return a grid of numbers, with the states along its top, its side, both or neither."""
     delimiter, every = _grid(text)
     lines = [line for line in every if not _is_aside(line[1], states)]
-    pass_over_lines([line for line in every if _is_aside(line[1], states)], options, reading)
+    pass_over_lines([line for line in every if _is_aside(line[1], states)], options, reader)
     n = len(states)
     header = lines.pop(0)[1] if len(lines) == n + 1 else None
     if len(lines) != n:
         raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
     corner = re.findall(r"[a-z]+", " ".join(header[:-n]).lower()) if header else []
-    if corner and NAMES["record"].get(corner[0]) == "next":
+    if corner and COLUMN.role(corner[0]) == "next":
         raise InputError(
             "the corner cell suggests that the matrix is transposed. Write the row of each state "
             "on its line, and leave the corner empty."
@@ -200,7 +200,7 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reading: Nu
     rows = [cells[1:] for cells in rows] if side else rows
     numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
     cells = {"entry": [cell for row in rows for cell in row]}
-    entries = iter(read_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
+    entries = iter(plain_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
     by_state = dict(zip(side or top, [[next(entries) for _ in row] for row in rows]))
     return {"states": top, "L": [by_state[state] for state in top]}
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.cells import looks_numeric
+from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import LABELS, Form, Naming
-from exactmdp.model.names import NAMES, refuse_near_misses
+from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.space import by_label, to_label
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -53,9 +53,8 @@ def by_role(
         elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k):
             ignored[name] = [*ignored.get(name, ()), *column]
     # A field may be misspelt in just the records that lack it.
-    complete = [role for role in values if not ignored or None not in values[role]]
-    unused = [role for role in NAMES["record"].values() if not naming.form.uses(role)]
-    refuse_near_misses(ignored, "record", complete + unused)
+    complete = {role for role in values if not ignored or None not in values[role]}
+    COLUMN.refuse_near_misses(ignored, set(filter(naming.form.uses, COLUMN.roles)) - complete)
     return values, ignored
 
 
@@ -69,17 +68,18 @@ def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form)
             f"Add a header, or list their roles in order with {option('columns')}."
         )
     example = ",".join(f"{role}=NAME" for role in missing)
-    costs = f" For a cost, also pass {option('minimize', True)} when solving."
-    wide = "state" in roles and form.required[-1] in missing and roles.count(None) > 1
-    return InputError(
+    problem = (
         f"no column gives the {' or the '.join(missing)}: the columns are "
         f"{listed(filter(None, names), 12)}. Name them with {option('columns', example)}."
-        + ("reward" in missing) * costs
-        + wide * f" If each is a state or an action, write one {form.required[-1]} to a line."
     )
+    if "reward" in missing:
+        problem += f" For a cost, also pass {option('minimize', True)} when solving."
+    if "state" in roles and form.required[-1] in missing and roles.count(None) > 1:
+        problem += f" If each is a state or an action, write one {form.required[-1]} to a line."
+    return InputError(problem)
 
 
-def record_columns(records: Sequence[Any], naming: Naming, reading: NumberReader) -> Columns:
+def record_columns(records: Sequence[Any], naming: Naming, reader: NumberReader) -> Columns:
     """Read a list of records, or of lists in the form's order."""
     if not records:
         raise InputError("the list of records is empty.")
@@ -100,7 +100,7 @@ def record_columns(records: Sequence[Any], naming: Naming, reading: NumberReader
         naming.require_header()
         roles = list(naming.by_position or form.orders[len(records[0])])
         names, table = [role or "" for role in roles], list(zip(*records))
-        reading.assume(f"read each list as {', '.join(filter(None, roles))}.")
+        reader.assume(f"read each list as {', '.join(filter(None, roles))}.")
     values, ignored = by_role(names, roles, table, naming)
     for role in values.keys() & LABELS:
         values[role] = [x if x is None or type(x) is str else _label(x, role) for x in values[role]]

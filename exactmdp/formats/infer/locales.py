@@ -1,16 +1,13 @@
-"""The labels and the numbers in a spreadsheet's cells, read and written."""
+"""The numbers and the flags in a spreadsheet's cells, as each locale writes them."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from itertools import filterfalse
-from unicodedata import normalize
 
 from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.errors import InputError, quoted
+from exactmdp.model.validate.vocabulary import to_flag
 
-_FORMULA = ("=", "+", "-", "@")
 _NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
 _PARTS = re.compile(r"([-+\u2212\u2013]?\s*+)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
 # What every locale reads alike: an integer, p/q, or a decimal that cannot be 1.234 for 1234.
@@ -21,10 +18,19 @@ _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
 _DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")
 _OTHER_MARK = {".": ",", ",": "."}
+_FLAG_WORDS = {
+    **dict.fromkeys(["wahr", "vrai", "verdadero"], True),
+    **dict.fromkeys(["falsch", "faux", "falso"], False),
+}
+
+
+def read_flag(cell: object) -> bool:
+    """Read true or false, as programs and spreadsheets write them."""
+    return to_flag(_FLAG_WORDS.get(str(cell).strip().casefold(), cell))
 
 
 def looks_numeric(cell: str) -> bool:
-    """Tell whether a cell was meant as a number, in any locale."""
+    """Tell whether a cell was plain as a number, in any locale."""
     return _NUMERIC.fullmatch(_signed(cell)) is not None
 
 
@@ -35,25 +41,7 @@ def _signed(cell: str) -> str:
     return f"-{cell[:-1]}" if cell[:1].isdigit() and cell.endswith("-") else cell.removeprefix("'")
 
 
-def write_label(label: str) -> str:
-    """Guard a label that a spreadsheet would run as a formula, or that a cell would not keep."""
-    kept = label.isprintable() and label == normalize("NFC", label.strip())
-    if not (label and kept) or label[0] in "'\"":
-        return "'" + json.dumps(label)
-    is_integer = re.fullmatch("-[0-9]+", label)
-    return f"'{label}" if label.startswith((*_FORMULA, "#")) and not is_integer else label
-
-
-def read_label(cell: str) -> str | None:
-    """Undo `write_label`. An empty cell holds no label."""
-    if cell.startswith("'\""):
-        with suppress(ValueError):
-            return str(json.loads(cell[1:]))
-    guarded = cell.startswith("'") and cell[1:].startswith((*_FORMULA, "#"))
-    return cell[1:] if guarded else cell or None
-
-
-def read_numbers(
+def plain_numbers(
     columns: Mapping[str, Sequence[str]],
     delimiter: str,
     place: Callable[[int], str],
@@ -75,10 +63,10 @@ def read_numbers(
         for cell in unusual[role]:
             marks.observe(cell, role in small)
     problems = []
-    for role, meant in unusual.items():
-        for cell in filter(None, meant):
+    for role, plain in unusual.items():
+        for cell in filter(None, plain):
             try:
-                meant[cell] = marks.plain(cell, role in small)
+                plain[cell] = marks.plain(cell, role in small)
             except InputError as error:
                 problems.append(f"{place(columns[role].index(cell))}: {role}: {error}")
                 if len(problems) == 100:

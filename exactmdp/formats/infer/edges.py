@@ -7,38 +7,41 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.formats.columns import Columns, record_columns
+from exactmdp.formats.documents import CsvText
 from exactmdp.formats.edge_writing import is_as_saved
 from exactmdp.formats.infer.column_roles import EDGE_ORDER, EDGES, LABELS, read_naming
+from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.draft import Draft
+from exactmdp.formats.infer.locales import read_flag
+from exactmdp.formats.infer.sheets import table_columns
+from exactmdp.formats.infer.spellings import doubtful_labels
+from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
-from exactmdp.formats.schema import Parts
-from exactmdp.formats.shapes import set_rewards
-from exactmdp.formats.spellings import doubtful_labels
-from exactmdp.formats.syntax.sheets import sheet_columns
-from exactmdp.formats.unread import pass_over_columns
-from exactmdp.model.names import in_number_order, to_flag
+from exactmdp.model.numbered import in_number_order
 from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
 
 
-def sheet_parts(text: str, options: Options, reading: NumberReader) -> Parts:
-    """Return the parts of the model in a CSV or TSV file."""
-    parts: Parts = {}
+def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) -> None:
+    """Give a model the transitions, and whatever else, that CSV text or flat records hold."""
     naming = read_naming(options.get("columns"), EDGES)
-    columns = sheet_columns(text, naming, options, reading)
-    pass_over_columns(columns, naming, reading)
-    if doubts := list(islice(doubtful_labels(columns, ()), MAX_PROBLEMS)):
-        if not is_as_saved(text, columns.values):
+    columns = table_columns(table, naming, options, reader)
+    pass_over_columns(columns, naming, reader)
+    lists = filter(is_list, (draft.states, draft.actions, draft.flagged))
+    declared = set(map(str, chain.from_iterable(lists)))
+    if doubts := list(islice(doubtful_labels(columns, declared), MAX_PROBLEMS)):
+        if not (isinstance(table, CsvText) and is_as_saved(table.text, columns.values)):
             raise InputError(*dict.fromkeys(doubts))
-        reading.assume(f"took each label as it stands, as in a saved model, but {doubts[0]}")
-    _refuse_dead_ends(columns, ())
-    if not _add_plain(columns, parts):
-        _add_edges(columns, parts)
-    return parts
+        reader.assume(f"took each label as it stands, as in a saved model, but {doubts[0]}")
+    _refuse_dead_ends(columns, draft.flagged)
+    if not (isinstance(table, CsvText) and _add_plain(columns, draft)):
+        _add_outcomes(columns, draft)
+    draft.transitions = {x: draft.transitions[x] for x in in_number_order(draft.transitions)}
+    _add_constants(columns, draft)
 
 
-def _add_plain(columns: Columns, parts: Parts) -> bool:
+def _add_plain(columns: Columns, draft: Draft) -> bool:
     """Take full rows with no flag and no repeat as mappings, which are read in bulk."""
     values = columns.values
     amounts = values.keys() & {"reward", "state_reward", "action_reward"}
@@ -49,10 +52,9 @@ def _add_plain(columns: Columns, parts: Parts) -> bool:
     size = sum(map(len, chain.from_iterable(map(dict.values, table.values()))))
     if size < len(columns.numbers) or not table.keys() >= set(values["next"]):
         return False
-    parts["transitions"] = {state: table[state] for state in in_number_order(table)}
+    draft.transitions = table
     if "reward" in values:
-        parts["rewards"] = _nested(values, "reward")
-    _add_constants(columns, parts)
+        draft.rewards = _nested(values, "reward")
     return True
 
 
@@ -62,21 +64,6 @@ def _nested(values: dict[str, list[Any]], role: str) -> dict[str, dict[str, dict
     for state, action, successor, value in zip(*map(values.__getitem__, (*LABELS, role))):
         table.setdefault(state, {}).setdefault(action, {})[successor] = value
     return table
-
-
-def add_records(
-    records: Sequence[Any], parts: Parts, options: Options, reading: NumberReader
-) -> None:
-    """Replace a model's flat records by state -> action -> outcomes."""
-    naming = read_naming(options.get("columns"), EDGES)
-    columns = record_columns(records, naming, reading)
-    pass_over_columns(columns, naming, reading)
-    lists = (parts.get(key, ()) for key in ("states", "actions", "terminal"))
-    declared = {str(label) for labels in lists if is_list(labels) for label in labels}
-    if doubts := list(islice(doubtful_labels(columns, declared), MAX_PROBLEMS)):
-        raise InputError(*dict.fromkeys(doubts))
-    _refuse_dead_ends(columns, parts.get("terminal", ()))
-    _add_edges(columns, parts)
 
 
 def _refuse_dead_ends(columns: Columns, terminal: Collection[str]) -> None:
@@ -92,19 +79,18 @@ def _refuse_dead_ends(columns: Columns, terminal: Collection[str]) -> None:
             )
 
 
-def _add_edges(columns: Columns, parts: Parts) -> None:
+def _add_outcomes(columns: Columns, draft: Draft) -> None:
     table: dict[str, dict[str, list[Any]]] = {}
-    terminal = dict.fromkeys(parts.get("terminal", ()))
     successors = set(columns.get("next"))
     roles = ("state", "action", "probability", "next", "reward", "terminated")
     problems: list[str] = []
     for k, (state, action, p, successor, reward, flag) in enumerate(zip(*map(columns.get, roles))):
         try:
-            ended = to_flag(flag) if flag not in (None, "") else None
+            ended = read_flag(flag) if flag not in (None, "") else None
             if state is None or action is None or p is None or successor is None:
-                reached = state in successors or state in terminal
+                reached = state in successors or draft.flags.get(state, False)
                 _require_terminal(state, action, p, successor, reached if ended is None else ended)
-                terminal[state] = None
+                draft.flags[state] = True
                 action, p, successor, ended = STAY, "1", state, None
         except InputError as error:
             problems += error.within(columns.place(k)).problems
@@ -112,9 +98,7 @@ def _add_edges(columns: Columns, parts: Parts) -> None:
         table.setdefault(state, {}).setdefault(action, []).append((p, successor, reward, ended))
     if problems:
         raise InputError(*problems)
-    parts["transitions"] = {state: table[state] for state in in_number_order(table)}
-    parts["terminal"] = list(terminal)
-    _add_constants(columns, parts)
+    draft.transitions = table
 
 
 def _require_terminal(state: Any, action: Any, p: Any, successor: Any, may_end: bool) -> None:
@@ -130,21 +114,21 @@ def _require_terminal(state: Any, action: Any, p: Any, successor: Any, may_end: 
         )
 
 
-def _add_constants(columns: Columns, parts: Parts) -> None:
+def _add_constants(columns: Columns, draft: Draft) -> None:
     """Read the columns whose value is shared by all rows, a state's rows, or an action's."""
     states = columns.get("state")
     if "discount" in columns.values:
-        if "discount" in parts:
+        if draft.discount is not None:
             raise InputError("the discount is given in two places. Keep one.")
-        parts["discount"] = _shared(columns, "discount", [None] * len(states)).get(None)
+        draft.discount = _shared(columns, "discount", [None] * len(states)).get(None)
     if "state_reward" in columns.values:
-        set_rewards(parts, _shared(columns, "state_reward", states))
+        draft.set_rewards(_shared(columns, "state_reward", states))
     if "action_reward" in columns.values:
         pairs = [(s, STAY if a is None else a) for s, a in zip(states, columns.get("action"))]
         rewards: dict[str, dict[str, Any]] = {state: {} for state in states}
         for (state, action), reward in _shared(columns, "action_reward", pairs).items():
             rewards[state][action] = reward
-        set_rewards(parts, rewards)
+        draft.set_rewards(rewards)
 
 
 def _shared(columns: Columns, role: str, keys: Sequence[Any]) -> dict[Any, Any]:

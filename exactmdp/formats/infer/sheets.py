@@ -1,54 +1,20 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, titles, blank rows and notes."""
 
-import csv
-import io
-import re
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.cells import looks_numeric, read_label, read_numbers
-from exactmdp.formats.columns import Columns, by_role, missing_roles
+from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import LABELS, Naming
+from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
+from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
+from exactmdp.formats.infer.unread import pass_over_lines
 from exactmdp.formats.options import Options
-from exactmdp.formats.unread import pass_over_lines
-from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
+from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
 
-Line = tuple[int, list[str]]
-"""A line's number and its cells, trimmed, without the empty ones at its end."""
-
-DELIMITERS = "\t;,| "
 _HEAD = 60
-
-
-def read_lines(text: str, delimiter: str, limit: int | None = None) -> list[Line]:
-    """Return the lines that are not blank. With a `limit`, return a few, and never fail."""
-    try:
-        return _lines(text if limit is None else text[: 2**18], delimiter, limit)
-    except InputError:
-        # Columns aligned by hand have spaces after their closing quotes.
-        return _lines(re.sub(rf'" +(?=[{delimiter}\r\n]|\Z)', '"', text), delimiter, limit)
-
-
-def _lines(text: str, delimiter: str, limit: int | None) -> list[Line]:
-    stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=limit is None)
-    lines = []
-    number = 1
-    try:
-        for row in islice(reader, limit):
-            cells = list(map(str.strip, row))
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                lines.append((number, cells))
-            number = reader.line_num + 1
-    except csv.Error as error:
-        if limit is None:
-            raise InputError(f"line {number}: {error}. Check its quotation marks.") from None
-    return lines
 
 
 def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
@@ -62,11 +28,18 @@ def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
     return None
 
 
-def sheet_columns(text: str, naming: Naming, options: Options, reading: NumberReader) -> Columns:
+def table_columns(table: Any, naming: Naming, options: Options, reader: NumberReader) -> Columns:
+    """Read any table, as CSV text or a list of records, into a column for each role."""
+    if isinstance(table, CsvText):
+        return _sheet_columns(table.text, naming, options, reader)
+    return record_columns(table, naming, reader)
+
+
+def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberReader) -> Columns:
     """Read a table by its header or, if it has none, by the order of its columns."""
     if found := header_of(text, naming):
         delimiter, position = found
-        lines = _all_lines(text, delimiter)
+        lines = read_lines(text, delimiter)
         above, names, body = lines[:position], lines[position][1], lines[position + 1 :]
         names = names[1:] if delimiter == " " and names[0] == "#" else names
         roles = naming.header_roles(names)
@@ -75,30 +48,24 @@ def sheet_columns(text: str, naming: Naming, options: Options, reading: NumberRe
         body = [line for line in body if line[1] not in (names, again)]
     else:
         delimiter, roles = _layout(text, naming)
-        above, body = _split_titles(_all_lines(text, delimiter), roles, naming)
+        above, body = _split_titles(read_lines(text, delimiter), roles, naming)
         naming.require_header()
         names = [role or "" for role in roles]
         order = ", ".join(filter(None, roles))
-        reading.assume(f"with no known header, read the columns as {order}.")
+        reader.assume(f"with no known header, read the columns as {order}.")
     body, asides = _without_asides(body, roles)
-    _check_widths(body, len(roles), exact=None if found else roles)
+    _check_widths(body, roles, has_header=bool(found))
     table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
     values, ignored = by_role(names, roles, [column[:-1] for column in table], naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
-    pass_over_lines(above + asides, options, reading, pays)
+    pass_over_lines(above + asides, options, reader, pays)
     columns = Columns(values, [number for number, _ in body], "line", ignored)
     for role in values.keys() & LABELS:
         labels = {cell: read_label(cell) for cell in set(values[role])}
         values[role] = list(map(labels.__getitem__, values[role]))
     numeric = {role: values[role] for role in values if role not in (*LABELS, "terminated")}
-    values.update(read_numbers(numeric, delimiter, columns.place, counts=bool(reading.normalize)))
+    values.update(plain_numbers(numeric, delimiter, columns.place, counts=bool(reader.normalize)))
     return columns
-
-
-def _all_lines(text: str, delimiter: str) -> list[Line]:
-    if len(text) > 2 * MAX_ENTRIES:
-        require_at_most(max(map(text.count, "\n\r")), MAX_ENTRIES, "entries")
-    return read_lines(text, delimiter)
 
 
 def _is_data(cells: Sequence[str], roles: Sequence[str | None]) -> bool:
@@ -191,7 +158,8 @@ def _is_prose(cell: str) -> bool:
     )
 
 
-def _check_widths(body: list[Line], width: int, exact: Sequence[str | None] | None) -> None:
+def _check_widths(body: list[Line], roles: Sequence[str | None], has_header: bool) -> None:
+    width = len(roles)
     if problems := [
         f"line {number} has {len(cells)} cells for {width} columns. A number with a decimal "
         "comma needs quotes, or semicolons between the cells."
@@ -199,9 +167,11 @@ def _check_widths(body: list[Line], width: int, exact: Sequence[str | None] | No
         if len(cells) > width
     ]:
         raise InputError(*problems)
+    if has_header:
+        return
     # Without a header, a reward of 2,1 in one line would pass for a reward and a flag.
-    for number, cells in body if exact else ():
-        if len(cells) < width and _is_data(cells, exact or ()):
+    for number, cells in body:
+        if len(cells) < width and _is_data(cells, roles):
             raise InputError(
                 f"line {number} has {len(cells)} cells and other lines have {width}. Fill it in, "
                 "or add a header."

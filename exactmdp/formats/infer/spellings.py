@@ -1,26 +1,71 @@
-"""Labels in an edge list that may not be what they seem: second spellings and wildcards."""
+"""Labels that may not be what they seem: second spellings and wildcards."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations, islice
 from unicodedata import normalize
 
+from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.columns import Columns
+from exactmdp.formats.infer import nesting
+from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.draft import Draft
 
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
 _WILD = re.compile(r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]")
 _EVERY = re.compile(r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]")
 _THE_REST = re.compile(r"else|other(s|wise)?|default|same|ditto|\W+|.*\*.*")
+_CATCH_ALL = {"any", "all", "default", "else", "otherwise", "_", "?"}
 _SEPARATOR = re.compile(r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+")
 
 
+def refuse_lookalikes(draft: Draft) -> None:
+    """Refuse such keys of a mapping, unless a `states` or `actions` list shows them to be meant."""
+    table = draft.transitions
+    choices = [x for x in table.values() if type(x) is dict or isinstance(x, Mapping)]
+    declared = draft.version is not None or is_list(draft.actions)
+    if not declared and any("*" in choice for choice in choices):
+        raise _wildcard("*", "action")
+    if draft.states is not None:
+        return
+    if "*" in table:
+        raise _wildcard("*", "state")
+    keys = dict(zip(map(str, table), table.values()))
+    labels = list(dict.fromkeys(chain(keys, draft.flagged)))
+    spellings = list(map(_plain, labels))
+    if len(distinct := set(spellings)) == len(labels) and distinct.isdisjoint(_CATCH_ALL):
+        return
+    reached = nesting.successors(chain.from_iterable(choice.values() for choice in choices))
+    if reached is None:  # the length of a list row confirms the number of states
+        return
+    groups: dict[str | Decimal, list[str]] = {}
+    for label, spelling in zip(labels, spellings):
+        if spelling in _CATCH_ALL and label not in reached:
+            raise _wildcard(label, "state")
+        groups.setdefault(spelling, []).append(label)
+    for pair in chain.from_iterable(islice(combinations(g, 2), 100) for g in groups.values()):
+        first, second = (set(c) if isinstance(c := keys.get(x), Mapping) else set() for x in pair)
+        # Two states that each define the same action cannot be halves of one.
+        if first.isdisjoint(second) and ((first and second) or not reached.issuperset(pair)):
+            raise InputError(
+                f"{quoted(pair[0])} and {quoted(pair[1])} may be one state, spelt two ways. Spell "
+                'it one way or, if they are two, add a "states" list.'
+            )
+
+
+def _wildcard(label: str, what: str) -> InputError:
+    return InputError(
+        f"{quoted(label)} is not read as a wildcard. Write out each {what} or, if this is the name "
+        f'of one, list the {what}s under "{what}s".'
+    )
+
+
 def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
-    """Yield a problem for each label that could stand for others, unless it is `declared`."""
+    """Yield a problem for each undeclared label of an edge list that could stand for others."""
     states, actions, successors = (
         {label: None for label in dict.fromkeys(columns.values[role]) if label is not None}
         for role in ("state", "action", "next")
@@ -76,9 +121,11 @@ def _split(
     for label in labels:
         groups.setdefault(_plain(label), []).append(label)
     alike = [group for group in groups.values() if group[1:]]
+    if not alike:
+        return
     sums: dict[str, dict[str | None, Fraction]] = {x: {} for group in alike for x in group}
     other = "action" if role == "state" else "state"
-    for label, key, p in zip(*map(columns.get, (role, other, "probability"))) if alike else ():
+    for label, key, p in zip(*map(columns.get, (role, other, "probability"))):
         if label in sums:
             with suppress(InputError):  # reported with the row
                 sums[label][key] = sums[label].get(key, 0) + to_fraction(1 if p is None else p)
@@ -97,6 +144,8 @@ def _split(
 
 def _plain(label: str) -> str | Decimal:
     """Return what is left of a label without its case, its spaces and its way to write a number."""
+    if label.isascii() and label.isdigit():
+        return Decimal(label)
     text = " ".join(normalize("NFKC", label).casefold().split())
     number = _NUMBER.fullmatch(text) if len(text) < 100 else None
     return Decimal(number[1]) if number else text

@@ -6,11 +6,9 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, option
-from exactmdp.formats.schema import Parts
-from exactmdp.model.names import numbering, out_of_order, state_likeness
-from exactmdp.model.space import to_label
-from exactmdp.model.validate.outcomes import to_outcome
-from exactmdp.model.validate.rows import has_outcomes
+from exactmdp.formats.infer.draft import Draft
+from exactmdp.model.numbered import numbering, out_of_order, state_likeness
+from exactmdp.model.validate.row_forms import has_outcomes, is_positional, split_row
 
 
 def is_order(axes: Any, order: str) -> bool:
@@ -26,22 +24,19 @@ def successors(rows: Iterable[Any]) -> set[str] | None:
     """Return the states that rows name, or None if a row is a list in state order."""
     named: set[str] = set()
     for row in rows:
-        if has_outcomes(row):
-            named.update(to_label(to_outcome(outcome)[1]) for outcome in row)
-        elif isinstance(row, Mapping):
-            named.update(map(to_label, row))
-        else:
+        if not (isinstance(row, Mapping) or has_outcomes(row)):
             return None
+        named.update(split_row(row).successors or ())
     return named
 
 
-def is_by_action(table: dict[str, Any], parts: Parts, axes: Any) -> bool:
+def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
     """Tell whether the outer keys are actions. A table that reads both ways needs to be told."""
-    states = set(parts.get("states") or ())
+    states = set(draft.states or ())
     apart = bool(states and table) and states.isdisjoint(table)
     if table and all(is_list(value) and len(value) for value in table.values()):
         # Numbered actions share their labels with numbered states, but then their counts settle it.
-        counted = states and numbering(table) and {*table, *parts["terminal"]} != states
+        counted = states and numbering(table) and {*table, *draft.flagged} != states
         matrices = all(is_list(value[0]) for value in table.values())
         if matrices and (apart or counted or is_order(axes, "ASS")):
             return True
@@ -55,18 +50,18 @@ def is_by_action(table: dict[str, Any], parts: Parts, axes: Any) -> bool:
     if apart:
         return states >= inner.keys()
     # A saved model is by state, whatever the option says of a command's other files.
-    if states and (states != inner.keys() or ("version" in parts and "axes" not in parts)):
+    if states and (states != inner.keys() or (draft.version is not None and draft.axes is None)):
         return False
     rows = [row for choice in table.values() for row in choice.values()]
-    lists = [row for row in rows if is_list(row) and not has_outcomes(row)]
-    actions = {*map(str, parts["actions"])} if is_list(parts.get("actions")) else set()
+    lists = list(filter(is_positional, rows))
+    actions = {*map(str, draft.actions)} if is_list(draft.actions) else set()
     if is_order(axes, "ASS") or (axes is None and actions == table.keys() != inner.keys()):
         named = successors(row for row in rows if isinstance(row, Mapping) or has_outcomes(row))
         fit = all(len(row) == len(inner) for row in lists)
-        return fit and (named or set()) <= {*inner, *parts["terminal"]}
+        return fit and (named or set()) <= {*inner, *draft.flagged}
     square = len(lists) == len(rows) == len(table) ** 2 and len(inner) == len(table) > 1
     if square and not states and not out_of_order(table):
-        if axes is None and actions <= table.keys() and not _shows_states(table, inner, parts):
+        if axes is None and actions <= table.keys() and not _shows_states(table, inner, draft):
             raise InputError(
                 f"the table is square, so the states could be {listed(table)} or {listed(inner)}. "
                 f'Add a "states" list, or pass {option("axes", "SAS")} if the outer keys are the '
@@ -74,15 +69,15 @@ def is_by_action(table: dict[str, Any], parts: Parts, axes: Any) -> bool:
             )
         if axes is not None and not is_order(axes, "SAS"):
             raise InputError("the axes of a nested mapping are SAS or ASS.")
-        parts["states"] = tuple(table)
+        draft.states = tuple(table)
     return False
 
 
-def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], parts: Parts) -> bool:
+def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], draft: Draft) -> bool:
     """Tell whether the labels, or another part of the model, show the outer keys to be states."""
     if outer.keys() == inner.keys() or state_likeness(outer) > state_likeness(inner):
         return True
-    named = [*parts["terminal"]]
-    if isinstance(rewards := parts.get("rewards"), Mapping):
+    named = [*draft.flagged]
+    if isinstance(rewards := draft.rewards, Mapping):
         named += [x for x, r in rewards.items() if not (isinstance(r, Mapping) or is_list(r))]
     return any(str(label) in outer and str(label) not in inner for label in named)

@@ -1,0 +1,19 @@
+"""What a file holds before it has a meaning: mappings, lists, text, arrays, or a `CsvText`."""
+
+from typing import Any, NamedTuple
+
+
+class CsvText(NamedTuple):
+    """The text of a CSV or TSV file, whose columns depend on what it is read as."""
+
+    text: str
+
+
+def is_records(document: Any) -> bool:
+    """Tell whether a value is a list of mappings."""
+    return isinstance(document, list) and bool(document) and isinstance(document[0], dict)
+
+
+def is_table(document: Any) -> bool:
+    """Tell whether a document has rows with named columns."""
+    return isinstance(document, CsvText) or is_records(document)

@@ -1,0 +1,37 @@
+"""Which array of a .npz file is which."""
+
+from typing import Any
+
+from exactmdp.errors import InputError, listed
+from exactmdp.formats.files import Source
+from exactmdp.formats.infer.aliases import MODEL
+from exactmdp.formats.syntax.numpy_files import parse_numpy
+from exactmdp.model.validate.vocabulary import folded
+
+_BYSTANDERS = {"v", "values", "policy", "pi", "start", "initial", "mu", "mu0", "p0"}
+"""The usual names of a solution and of a start distribution, which are no part of a model."""
+
+
+def read(path: Source, data: bytes) -> Any:
+    """Return a file's one array, or its arrays under the names of a model's parts."""
+    arrays = parse_numpy(data)
+    if not isinstance(arrays, dict):
+        return arrays
+    if {"data", "format", "shape"} <= arrays.keys():
+        raise InputError(
+            "this is one scipy.sparse matrix, which does not say what its rows are. In Python, "
+            "pass one matrix for each action to exactmdp.from_arrays."
+        )
+    if len(arrays) == 1 and "cost" not in folded(min(arrays)):
+        return arrays.popitem()[1]
+    named = {MODEL.role(key) for key in arrays}
+    if "Q" in arrays and "transitions" not in named:
+        arrays["transitions"] = arrays.pop("Q")  # QuantEcon's name
+    known = MODEL.by_name.keys() | _BYSTANDERS
+    unknown = [key for key, x in arrays.items() if x.ndim and folded(key) not in known]
+    if unknown and ("transitions" in arrays or named & {"transitions", "matrices"}):
+        raise InputError(
+            f"the arrays {listed(unknown)} have unknown names, and could change the model. Name "
+            "them P, R, states, actions or terminal, or save the file without them."
+        )
+    return arrays

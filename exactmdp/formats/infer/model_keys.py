@@ -1,0 +1,126 @@
+"""Which key of a document is which part of a model, or whether all its keys are states."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import kind_of, to_fraction
+from exactmdp.errors import InputError, listed, quoted
+from exactmdp.formats.documents import is_records
+from exactmdp.formats.infer.aliases import MODEL
+from exactmdp.formats.infer.draft import Draft
+from exactmdp.formats.infer.unread import refuse_unread
+from exactmdp.formats.model_data import VERSION
+from exactmdp.model.space import by_label
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
+
+_TABLES = {"transitions", "matrices"}
+
+
+def read_keys(document: Any, reader: NumberReader) -> Draft:
+    """Return what a document has under each role."""
+    if is_list(document):
+        return Draft(document)
+    if not isinstance(document, Mapping):
+        raise InputError(f"expected a model, found {kind_of(document)}.")
+    mapping = by_label(document, "model keys")
+    named = [key for key in mapping if MODEL.role(key)]
+    if _is_bare(mapping, named):
+        return Draft(document)
+    keys = MODEL.keys(tuple(named))
+    given = {role: mapping[key] for role, key in keys.items() if mapping[key] is not None}
+    draft = Draft(**given)
+    if draft.version is not None and str(draft.version) not in (str(VERSION), f"{VERSION}.0"):
+        raise InputError(f"the version is {kind_of(draft.version)}, but only {VERSION} is known.")
+    if unknown := {key: mapping[key] for key in mapping if key not in named}:
+        _ignore(unknown, MODEL.roles - given.keys(), draft, reader)
+    if given.keys() >= _TABLES:
+        raise InputError('both "transitions" and "matrices" are given. Keep one.')
+    if _TABLES.isdisjoint(given) and not is_records(draft.states):
+        raise InputError(_no_transitions(mapping, keys))
+    return draft
+
+
+def _no_transitions(mapping: dict[str, Any], keys: dict[str, str]) -> str:
+    problem = f'there are no "transitions" among the keys {listed(mapping)}.'
+    for key in filter(None, map(keys.get, ("actions", "states"))):
+        if isinstance(mapping[key], Mapping):
+            return (
+                f'{problem} If {quoted(key)} holds them, rename it: "matrices" if '
+                f'{listed(map(str, mapping[key]))} are actions, and "transitions" if they are '
+                "states."
+            )
+    return f"{problem} The state -> action -> row mapping goes under that key."
+
+
+def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
+    """Tell whether every key is a state. One that is also the name of a part is refused."""
+    if not mapping:
+        return False
+    # As parts, S and A are lists, so states with these names cannot be mistaken for them.
+    clashes = [k for k in named if folded(k) not in ("s", "a") or is_list(mapping[k])]
+    if not clashes:
+        return any(isinstance(value, Mapping) for value in mapping.values())
+    tables = [k for k in clashes if MODEL.role(k) in _TABLES]
+    all_mappings = all(isinstance(value, Mapping) for value in mapping.values())
+    if all_mappings and all(_is_a_state(key, mapping) for key in tables):
+        raise InputError(
+            f"{listed(clashes)} could be a state or a part of the model. If every key is a state, "
+            'put the whole mapping under "transitions".'
+        )
+    return False
+
+
+def _is_a_state(key: str, mapping: dict[str, Any]) -> bool:
+    """Tell action -> row, which has numbers two levels down, from a table of transitions."""
+    if key == "transitions":
+        return False
+    for row in mapping[key].values():
+        if (isinstance(row, Mapping) or is_list(row)) and len(row):
+            entry = next(iter(row.values() if isinstance(row, Mapping) else row))
+            return not (isinstance(entry, Mapping | bool) or is_list(entry))
+    return not mapping[key] and len(mapping) > 1
+
+
+def refuse_misspelt_keys(document: Mapping[Any, Any]) -> None:
+    """Refuse a key, of a document that failed as a bare table, that may be meant as a part."""
+    if len(document) < 20:
+        MODEL.refuse_near_misses(map(str, document), {*_TABLES, "discount"})
+
+
+def _ignore(
+    unknown: Mapping[str, Any], absent: frozenset[str], draft: Draft, reader: NumberReader
+) -> None:
+    """Report unknown keys, refuse those that could matter, and mark a possible discount."""
+    tables = [key for key, value in unknown.items() if isinstance(value, Mapping) or is_list(value)]
+    MODEL.refuse_near_misses(tables, absent)
+    # A single value, such as n_states, could only have been meant as the discount.
+    MODEL.refuse_near_misses(unknown, absent & {"discount"})
+    # One that names a state, and is no count, may also have been meant as the terminal state.
+    states = draft.transitions if isinstance(draft.transitions, Mapping) else ()
+    single = (key for key, value in unknown.items() if isinstance(value, str) and value in states)
+    naming = [key for key in single if not (key.startswith("n_") and unknown[key].isdigit())]
+    MODEL.refuse_near_misses(naming, absent & {"discount", "terminal"})
+    refuse_unread(unknown, draft.discount)
+    reader.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
+    doubtful = next((key for key in unknown if _could_be_discount(key, unknown[key])), None)
+    if doubtful is not None and draft.discount is None:
+        draft.ignored_discount = doubtful
+        reader.remarks.append(f'if {quoted(doubtful)} gives the discount, rename it "discount".')
+
+
+def _names_a_discount(text: str) -> bool:
+    """Tell whether some text mentions a discount."""
+    return any(word in text.casefold() for word in ("disc", "gamma", "beta", "\u03b3"))
+
+
+def _could_be_discount(key: str, value: Any) -> bool:
+    """Tell whether an ignored key names a discount, holds one, or has a value that could be one."""
+    if isinstance(value, Mapping):
+        inner = (k for k, v in value.items() if isinstance(v, Mapping) or _names_a_discount(str(k)))
+        return any(_could_be_discount(str(k), value[k]) for k in inner)
+    try:
+        return _names_a_discount(key) or 0 < to_fraction(value) < 1
+    except InputError:
+        return False

@@ -1,0 +1,44 @@
+"""The one row of a terminal state."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import zip_longest
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import to_fraction
+from exactmdp.errors import InputError, quoted
+from exactmdp.model.space import STAY
+from exactmdp.model.validate.row_forms import is_positional, split_row
+
+
+def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[str, Any]:
+    """Return a terminal state's one action. Rows written for it may only stay, or be empty."""
+    rewards: dict[Fraction, Any] = {}
+    for action, row in written.items():
+        misfit = is_positional(row) and len(row) not in (0, len(order))
+        if misfit or not (is_list(row) or isinstance(row, Mapping)):
+            raise InputError(
+                "it is terminal, but has a row that is malformed. Write {} for its actions."
+            )
+        entries = split_row(row)
+        shares = list(map(to_fraction, entries.probabilities))
+        for p, successor, reward in zip_longest(
+            shares, entries.successors or order, entries.rewards
+        ):
+            if p and successor != state:
+                raise InputError(
+                    f"it is terminal, but action {quoted(action)} leads to "
+                    f"{quoted(successor)}. Remove its transitions, or its flag."
+                )
+            if p:
+                rewards[Fraction(0) if reward is None else to_fraction(reward)] = reward
+        # The row is about to be replaced, so printed thirds need only come close.
+        if any(shares) and (min(shares) < 0 or abs(sum(shares, Fraction(-1))) > Fraction(1, 10**6)):
+            raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
+    if list(written) == [STAY] and rewards:
+        return dict(written)
+    if len(rewards) > 1:
+        raise InputError(f"it is terminal, so its one action is {STAY}, but its rewards differ.")
+    reward = next(iter(rewards.values()), None)
+    return {STAY: {state: "1"} if reward is None else [("1", state, reward, None)]}
