@@ -12,7 +12,7 @@ from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, reward_option, timeout_option
 from exactmdp.cli.output import Exit, finish, progress, reading_notes
 from exactmdp.formats.files import errors_in
-from exactmdp.formats.options import new_reading
+from exactmdp.formats.options import new_reader
 from exactmdp.formats.reward_files import start_in
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Text
@@ -93,7 +93,7 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
         return start
     if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
         return start
-    reading = new_reading(reader.options, kernel.floats)
+    reading = new_reader(reader.options, kernel.floats)
     with errors_in(start):
         row = read_start(kernel, start_in(start, kernel, reader.options, reading), reading)
     reading_notes(f"{start}: {line}" for line in reading.notes())

@@ -30,6 +30,3 @@ def new_reader(options: Options, floats: bool = False) -> NumberReader:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     normalize, as_written = options.get("normalize", False), options.get("as_written", False)
     return NumberReader(options.get("snap"), normalize, as_written, floats)
-
-
-new_reading = new_reader

@@ -7,7 +7,7 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.draft import ModelParts
+from exactmdp.formats.parts import ModelParts
 from exactmdp.model.space import label_list, to_label
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 

@@ -9,7 +9,6 @@ from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.draft import Draft
-from exactmdp.formats.infer.unread import refuse_unread
 from exactmdp.formats.model_data import VERSION
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
@@ -93,6 +92,8 @@ def _ignore(
     unknown: Mapping[str, Any], absent: frozenset[str], draft: Draft, reader: NumberReader
 ) -> None:
     """Report unknown keys, refuse those that could matter, and mark a possible discount."""
+    from exactmdp.formats.infer.unread import refuse_unread
+
     tables = [key for key, value in unknown.items() if isinstance(value, Mapping) or is_list(value)]
     MODEL.refuse_near_misses(tables, absent)
     # A single value, such as n_states, could only have been meant as the discount.

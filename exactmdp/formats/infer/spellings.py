@@ -6,14 +6,17 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, combinations, islice
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer import nesting
-from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.draft import Draft
+
+if TYPE_CHECKING:
+    from exactmdp.formats.infer.columns import Columns
 
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
 _WILD = re.compile(r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]")
@@ -64,7 +67,7 @@ def _wildcard(label: str, what: str) -> InputError:
     )
 
 
-def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
+def doubtful_labels(columns: "Columns", declared: Collection[str]) -> Iterator[str]:
     """Yield a problem for each undeclared label of an edge list that could stand for others."""
     states, actions, successors = (
         {label: None for label in dict.fromkeys(columns.values[role]) if label is not None}
@@ -88,7 +91,10 @@ def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str
 
 
 def _wildcards(
-    columns: Columns, states: Collection[str], actions: Collection[str], successors: Collection[str]
+    columns: "Columns",
+    states: Collection[str],
+    actions: Collection[str],
+    successors: Collection[str],
 ) -> Iterator[tuple[str, str]]:
     """Yield each wildcard's role and text. A word such as "all" is a label if it is used as one."""
     values = columns.values
@@ -110,7 +116,7 @@ def _wildcards(
 
 
 def _split(
-    columns: Columns, role: str, labels: Iterable[str], successors: Collection[str]
+    columns: "Columns", role: str, labels: Iterable[str], successors: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """Yield the like spellings whose rows would also make sense under one label.
 

@@ -101,7 +101,7 @@ def read_state_rewards(draft: Draft) -> None:
 
 def read_terminal(draft: Draft) -> None:
     """Read the terminal states: a list, one label, state -> flag, or true and false by state."""
-    written = () if draft.terminal is None else draft.terminal
+    written: Any = () if draft.terminal is None else draft.terminal
     written = written.tolist() if hasattr(written, "tolist") else written
     try:
         if isinstance(written, Mapping):

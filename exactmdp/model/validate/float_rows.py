@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import lcm
 
 from exactmdp.algebra.doubles import DOUBLE, MAX_DENOMINATOR, reading_over
-from exactmdp.algebra.numbers import Ratio
+from exactmdp.algebra.numbers import Ratio, common_denominator
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.row_forms import Line, over_lcm
+from exactmdp.model.validate.row_forms import Line
 
 Changes = list[Ratio | None]
 """For each non-zero entry of a row, what replaces it."""
@@ -16,8 +16,8 @@ Distribution = tuple[tuple[int, ...], int]
 def replaced(numerators: Sequence[int], denominator: int, changes: Changes) -> Distribution | None:
     """Return a row's non-zero entries with some changed, if they sum to 1."""
     ratios = [new or (p, denominator) for new, p in zip(changes, filter(None, numerators))]
-    tops, bottom = over_lcm([p for p, _ in ratios], [q for _, q in ratios])
-    return (tops, bottom) if sum(tops) == bottom else None
+    tops, bottom = common_denominator(ratios)
+    return (tuple(tops), bottom) if sum(tops) == bottom else None
 
 
 class FloatRows:

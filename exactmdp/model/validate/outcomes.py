@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from math import lcm
 from typing import Any, NamedTuple
 
-from exactmdp.algebra.numbers import Ratio
+from exactmdp.algebra.numbers import Ratio, common_denominator
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.space import END, STAY, Space, unknown
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.row_forms import Weights, WrittenRow, over_lcm
+from exactmdp.model.validate.row_forms import Weights, WrittenRow
 from exactmdp.model.validate.vocabulary import to_flag
 
 _NOWHERE = -1
@@ -141,10 +141,9 @@ def _added(columns: Sequence[int], numerators: Sequence[int], denominator: int) 
 
 def _averaged(columns: Sequence[int], weights: Sequence[int], rewards: list[Ratio]) -> Row:
     """Return the reward at each successor. One with no probability keeps its first reward."""
-    tops, bottoms = zip(*rewards)
-    if not any(tops):
+    amounts, denominator = common_denominator(rewards)
+    if not any(amounts):
         return ZERO_ROW
-    amounts, denominator = over_lcm(tops, bottoms)
     if len(set(columns)) == len(columns) and _NOWHERE not in columns:
         return _added(columns, amounts, denominator)
     mass = dict.fromkeys(columns, 0)

@@ -11,10 +11,10 @@ from math import lcm
 from operator import attrgetter, itemgetter, mul, ne, or_
 from typing import Any
 
-from exactmdp.algebra.numbers import Ratio, is_float, parse_ratio, to_ratio
+from exactmdp.algebra.numbers import Ratio, common_denominator, is_float, parse_ratio, to_ratio
 from exactmdp.errors import InputError
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.row_forms import Faults, Line, Namer, Weights, over_lcm
+from exactmdp.model.validate.row_forms import Faults, Line, Namer, Weights
 
 _SAMPLE = 4096
 _BLOCK = 8192
@@ -115,8 +115,8 @@ def _add_lines(weights: Weights, lengths: list[int], tops: list[int], bottoms: l
         weights[1].extend([shared] * len(lengths))
         return
     for start, end in pairwise(accumulate(lengths, initial=0)):
-        line, denominator = over_lcm(tops[start:end], bottoms[start:end])
-        weights[0].append(line)
+        line, denominator = common_denominator(zip(tops[start:end], bottoms[start:end]))
+        weights[0].append(tuple(line))
         weights[1].append(denominator)
 
 

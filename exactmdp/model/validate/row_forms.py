@@ -1,8 +1,6 @@
 """The three forms of a row: a mapping by successor, a list in state order, a list of outcomes."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from math import lcm
-from operator import mul
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
@@ -77,13 +75,3 @@ def _outcome(written: Any) -> Sequence[Any]:
     if missing := [field for field in ("probability", "next") if field not in keys]:
         raise InputError(f"an outcome has no {listed(missing)}: its fields are {listed(record)}.")
     return [record[keys[field]] if field in keys else None for field in OUTCOME_NAMES]
-
-
-def over_lcm(tops: Sequence[int], bottoms: Sequence[int]) -> tuple[tuple[int, ...], int]:
-    """Return the quotients as numerators over one denominator."""
-    different = set(bottoms)
-    denominator = lcm(*different)
-    if len(different) == 1:
-        return tuple(tops), denominator
-    factor = {q: denominator // q for q in different}
-    return tuple(map(mul, tops, map(factor.__getitem__, bottoms))), denominator

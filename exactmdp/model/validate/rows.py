@@ -19,7 +19,6 @@ from exactmdp.model.validate.limits import (
     require_at_most,
 )
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.outcomes import Outcomes, merge, read_outcomes
 from exactmdp.model.validate.probabilities import looked_up, read_rows
 from exactmdp.model.validate.row_forms import Faults, Line, Weights, WrittenRow, split_row
 
@@ -71,6 +70,8 @@ def read_transitions(
     if faults:
         return Transitions(space, [], ended, problems=tuple(row_problems))
     if layout.outcomes:
+        from exactmdp.model.validate.outcomes import merge
+
         weights = numerators, denominators
         return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reader))
     if layout.labelled:
@@ -166,7 +167,7 @@ class _Layout:
     def __init__(self, space: Space, written: list[Any], listed_states: bool) -> None:
         self.space = space
         self.faults: Faults = {}
-        self.outcomes: dict[int, Outcomes] = {}
+        self.outcomes: dict[int, Any] = {}
         self.positional = self.labelled = False
         self.every = tuple(range(len(space.states)))
         self.columns: list[Columns] = []
@@ -204,6 +205,8 @@ class _Layout:
 
     def _row(self, i: int, row: WrittenRow, listed_states: bool) -> tuple[Columns, Line]:
         if row.flags:
+            from exactmdp.model.validate.outcomes import read_outcomes
+
             self.outcomes[i] = read_outcomes(row, self.space.index, listed_states)
             return self.outcomes[i].columns, row.probabilities
         columns = _columns(row, self.space.index, "state")

@@ -1,0 +1,191 @@
+"""Matrices, flat records and mappings by action, brought to state -> action -> row."""
+
+from collections.abc import Mapping
+from itertools import chain, islice
+from typing import Any
+
+from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.infer.draft import Draft, labels_of
+from exactmdp.formats.infer.nesting import is_by_action, is_order
+from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
+from exactmdp.formats.infer.unread import refuse_unread
+from exactmdp.formats.options import Options
+from exactmdp.model.numbered import out_of_order
+from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
+from exactmdp.model.validate.limits import MAX_PROBLEMS
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.row_forms import is_positional
+
+
+def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
+    """Rewrite a draft in place, as `Draft.finished` needs it."""
+    if draft.axes is not None and options.get("axes") is not None:
+        from exactmdp.formats.infer.axes import agreed_axes
+
+        agreed_axes(draft.axes, options["axes"])
+    read_states(draft, reader)
+    read_terminal(draft)
+    read_state_rewards(draft)
+    table = draft.transitions
+    axes = options.get("axes") if draft.axes is None else draft.axes
+    if draft.matrices is not None:
+        _from_matrices(draft.matrices, draft, axes, reader)
+    elif isinstance(table, Mapping):
+        if is_by_action(by_label(table, "states to actions"), draft, axes):
+            reader.assume(f"read {listed(map(to_label, table))} as actions, not states.")
+            _from_matrices(table, draft, axes, reader)
+        else:
+            _require_nesting(draft, "SAS", "state -> action -> row")
+            take_flags(draft)
+            _check_actions(draft, reader)
+    elif isinstance(table, list | tuple) and draft.s_indices is None and _is_flat(table):
+        from exactmdp.formats.infer.edges import add_edges
+
+        add_edges(table, draft, options, reader)
+        _check_actions(draft, reader)
+    elif is_list(table):
+        from exactmdp.formats.infer.arrays import add_arrays
+
+        add_arrays(table, draft, axes, reader)
+    else:
+        raise InputError(
+            f"expected the transitions as a mapping or a list, found {kind_of(table)}."
+        )
+    _check_offered(draft.offered, draft.transitions)
+
+
+def _require_nesting(draft: Draft, axes: str, nesting: str) -> None:
+    """Refuse the keys that describe an array, where they contradict a mapping."""
+    if draft.axes is not None and not is_order(draft.axes, axes):
+        raise InputError(
+            f'"axes" contradicts these transitions, which are read as {nesting}. Put one '
+            'matrix for each action under "matrices", and leave "axes" out.'
+        )
+    if draft.is_stack:
+        raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
+
+
+def _check_offered(offered: Mapping[Any, Any], table: Mapping[str, Any]) -> None:
+    """Hold the table to any lists of each state's own actions."""
+    for state, actions in offered.items():
+        choice = table.get(str(state))
+        if not (is_list(actions) and isinstance(choice, Mapping)):
+            continue
+        if {*map(str, actions)} - {STAY} != {*map(str, choice)} - {STAY}:
+            raise InputError(
+                f"state {quoted(str(state))} lists the actions {listed(map(str, actions))}, "
+                f"but has transitions for {listed(map(str, choice))}. Make them agree."
+            )
+
+
+def _check_actions(draft: Draft, reader: NumberReader) -> None:
+    """Hold the table to an "actions" list, which catches misspelt actions and gives their order."""
+    written = draft.actions
+    if written is None:
+        return
+    if not is_list(written) or not all(isinstance(action, str | int) for action in written):
+        refuse_unread({"actions": written}, discount="")
+        if isinstance(written, Mapping):
+            _check_offered(written, draft.transitions)
+        reader.remarks.append('ignored "actions": the transitions give each state\'s actions.')
+        return
+    known = dict.fromkeys(label_list(written, "action"))
+    table = draft.transitions
+    usual: list[list[str]] = [[], [STAY], [*known]]
+    unlike = [s for s, c in table.items() if isinstance(c, Mapping) and [*map(str, c)] not in usual]
+    if draft.has_reward_lists and unlike:
+        raise InputError(
+            'the "actions" list and the transitions order the actions differently, so a list of '
+            "rewards is in doubt. Write state -> action -> reward."
+        )
+    problems = (
+        f"state {quoted(state)}: {unknown('action', action, known)}"
+        for state, choice in draft.transitions.items()
+        if isinstance(choice, Mapping)
+        for action in map(to_label, choice)
+        if action not in known and action != STAY
+    )
+    if first := list(islice(problems, MAX_PROBLEMS)):
+        raise InputError(*first)
+    rank = dict(zip(known, range(len(known))))
+    draft.transitions = table | {
+        s: dict(sorted(table[s].items(), key=lambda item: rank.get(to_label(item[0]), len(rank))))
+        for s in unlike
+    }
+
+
+def _is_flat(table: Any) -> bool:
+    """Tell flat records from arrays. A square list of lists is one action's matrix."""
+    if not table or isinstance(table[0], Mapping):
+        return True
+    first = table[0]
+    flat = isinstance(first, list | tuple) and not any(map(is_list, first))
+    return flat and 4 <= len(first) <= 6 and not _is_square(table)
+
+
+def _is_square(table: Any) -> bool:
+    if not all(is_list(row) and len(row) == len(table) for row in table):
+        return False
+    return not any(isinstance(x, str) and x[:1].isalpha() for x in table[0])
+
+
+def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
+    """Turn action -> matrix, or action -> state -> row, inside out."""
+    if isinstance(matrices, Mapping):
+        _require_nesting(draft, "ASS", "action -> matrix")
+        sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
+        could_apply = sizes == {len(matrices)} and draft.states is None
+        if (
+            axes is not None
+            and not is_order(axes, "ASS")
+            and (could_apply or is_order(axes, "ATS"))
+        ):
+            raise InputError(
+                f'{option("axes", str(axes))} contradicts "matrices", which are read as action -> '
+                "state -> row. Leave it out, or write the matrices as one list."
+            )
+        axes = None
+        matrices = by_label(matrices, "actions to matrices")
+        if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
+            order = labels_of(tuple(matrices) if draft.actions is None else draft.actions, "action")
+            if set(order) != set(matrices):
+                raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
+            if draft.has_reward_lists and draft.actions is None and out_of_order(order):
+                raise InputError(
+                    f"the numbered actions do not ascend ({listed(order)}), so a list of rewards "
+                    'is in doubt. Add an "actions" list.'
+                )
+            draft.actions, matrices = order, [matrices[action] for action in order]
+    if not isinstance(matrices, Mapping):
+        from exactmdp.formats.infer.arrays import add_arrays
+
+        add_arrays(matrices, draft, axes or "ASS", reader)
+        return
+    table: dict[str, dict[str, Any]] = {}
+    for action, matrix in matrices.items():
+        for state, row in by_label(matrix, f"states to rows under {quoted(action)}").items():
+            table.setdefault(state, {})[action] = row
+    if draft.states is None:
+        _refuse_mixed_orders(matrices, table, draft.rewards)
+    draft.transitions = table
+    _check_actions(draft, reader)
+
+
+def _has_list(value: Any) -> bool:
+    return any(map(_has_list, value.values())) if isinstance(value, Mapping) else is_list(value)
+
+
+def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:
+    """Refuse lists in state order, unless the actions agree on that order."""
+    rows = chain.from_iterable(map(dict.values, table.values()))
+    if not (_has_list(rewards) or any(map(is_positional, rows))):
+        return
+    position = dict(zip(table, range(len(table))))
+    orders = [[position[to_label(state)] for state in matrix] for matrix in matrices.values()]
+    if max(map(len, orders)) < len(table) or any(order != sorted(order) for order in orders):
+        raise InputError(
+            "the actions do not give the states in one order, so the order of a list is in doubt. "
+            'Add a "states" list.'
+        )

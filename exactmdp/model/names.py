@@ -1,3 +1,0 @@
-"""Labelling a list."""
-
-from exactmdp.model.per_state import labelled as labelled
