@@ -29,7 +29,7 @@ class Math:
         return self.text
 
 
-Cell = str | int | Fraction | Math
+GridCell = str | int | Fraction | Math
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Grid:
     """A table of derived values. A cell that is a `str` is plain text, and may be a label."""
 
     header: tuple[str | Math, ...]
-    rows: tuple[tuple[Cell, ...], ...]
+    rows: tuple[tuple[GridCell, ...], ...]
 
 
 @dataclass(frozen=True)

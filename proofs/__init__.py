@@ -1,10 +1,9 @@
 """The paper, derived again from its definitions in sympy, and then compared with the library."""
 
-from typing import Any
-
+from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.errors import InputError
-from exactmdp.model import align
+from exactmdp.errors import InputError, option
+from exactmdp.model import Kernel, align
 from exactmdp.replay_results import Claim, Grid, Math, Replay, Step
 
 from .catalogue import STATEMENTS, find
@@ -16,8 +15,8 @@ __all__ = ["Claim", "Grid", "Math", "Replay", "Step", "replay"]
 
 def replay(
     *claims: str,
-    on: tuple[Any, Any] | None = None,
-    discount: Any = None,
+    on: tuple[Kernel, Kernel] | None = None,
+    discount: NumberLike | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Replay:
@@ -41,7 +40,7 @@ def replay(
         claim, verdict = replay_pair(P, Q, budget)
         return Replay((claim,), glossary([claim]), True, (P, Q), verdict)
     if discount is not None:
-        raise InputError("a discount applies only to your own pair. Give one with --on (on=).")
+        raise InputError(f"a discount applies only to your own pair. Give one with {option('on')}.")
     done = []
     for statement in named or STATEMENTS:
         budget.check(statement.name)

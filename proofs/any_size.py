@@ -44,7 +44,7 @@ class AnySize(Setting):
         whose = " and ".join(f"${name}$" for name in names)
         which = " and ".join(f"${pi.replace('0', '_0')}$" for pi in policies)
         self.assume(
-            f"Take any kernel{'s' * (len(names) > 1)} {whose}, and any deterministic "
+            f"Take any kernel{'s' if len(names) > 1 else ''} {whose}, and any deterministic "
             f"{'policies' if len(policies) > 1 else 'policy'} {which}. "
             "The inverses in (5) exist.",
             *(f"{name} ones = E ones" for name in names),

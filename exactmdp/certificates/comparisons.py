@@ -1,14 +1,15 @@
 """The claims of a `compare` result."""
 
 from collections.abc import Iterable
-from math import lcm
 from typing import Any
 
-from exactmdp.algebra.rows import Row, make_row
+from exactmdp.algebra.numbers import Ratio, common_denominator
+from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
-from exactmdp.certificates.presenter import Claims, claims
+from exactmdp.certificates.presenter import Claims, Footprint, claims
 from exactmdp.equivalence.results import Comparison, Comparisons, Witness
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats.model_data import action_list, reward_document
 from exactmdp.model import Kernel
@@ -21,20 +22,25 @@ def _comparisons(thing: Comparison | Comparisons) -> Claims:
     decided = [result for result in results if result.verdict != "undecided"]
     if not decided:
         raise OutOfBudget(f"an undecided comparison has no certificate: {results[0].reason}")
-    return Claims("compare", _verdicts(decided), (decided[0].P, decided[0].Q))
+    found = _verdicts(decided)
+    proofs = [claim["evidence"] or {} for claim in found if claim["witness"] is None]
+    has_trees = any("blocks" in proof.get("rest", ()) for proof in proofs)
+    return Claims("compare", found, (decided[0].P, decided[0].Q), footprint=Footprint(has_trees))
 
 
 def _verdicts(results: Iterable[Comparison]) -> list[Document]:
-    """Return a claim for each decided result, given from the finest equivalence to the coarsest."""
-    found, implied = [], False
+    """Return a claim for each decided result. One that an earlier one implies needs no evidence."""
+    found = []
+    implied: set[str] = set()
     for result in results:
         claim: Document = {"rewards": result.rewards, "verdict": result.verdict}
         if result.witness is not None:
             evidence = list(map(encoding.enclosure, result.witness.evidence))
             claim |= {"witness": _witness(result.P, result.witness), "evidence": evidence}
         else:
-            claim |= {"witness": None, "evidence": None if implied else _equivalence(result)}
-            implied = True
+            proof = None if result.rewards in implied else _equivalence(result)
+            claim |= {"witness": None, "evidence": proof}
+            implied |= REWARD_CLASSES[result.rewards].implies
         found.append(claim)
     return found
 
@@ -61,13 +67,11 @@ def _equivalence(result: Comparison) -> Document:
 
 def _vectors(visits: Visits) -> list[Any]:
     """Return each state's vector (26). One outside the scope has none, and needs none."""
-    columns: dict[int, list[tuple[int, int, int]]] = {u: [] for u in visits.states}
+    columns: dict[int, dict[int, Ratio]] = {u: {} for u in visits.states}
     for s, (states, numerators, denominator) in enumerate(visits.rows):
         for u, numerator in zip(states, numerators):
-            columns[u].append((s, numerator, denominator))
-    return encoding.matrix((u, _column(entries)) for u, entries in columns.items())
-
-
-def _column(entries: list[tuple[int, int, int]]) -> Row:
-    common = lcm(*{q for _, _, q in entries})
-    return make_row([s for s, _, _ in entries], [p * (common // q) for _, p, q in entries], common)
+            columns[u][s] = numerator, denominator
+    return encoding.matrix(
+        (u, make_row(column, *common_denominator(list(column.values()))))
+        for u, column in columns.items()
+    )

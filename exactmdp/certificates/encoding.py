@@ -1,12 +1,10 @@
 """The building blocks of a certificate, as JSON data. docs/certificates.md specifies them."""
 
 from collections.abc import Iterable
-from functools import cache
-from math import gcd
 from typing import TYPE_CHECKING, Any
 
-from exactmdp.algebra.numbers import integer_text, number_text, ratio_texts
 from exactmdp.algebra.rows import Row
+from exactmdp.formats.model_data import model_document
 from exactmdp.model import Kernel
 
 if TYPE_CHECKING:
@@ -47,36 +45,9 @@ def matrix(rows: Iterable[tuple[int, Row]]) -> list[Any]:
     return [[index, row(sparse)] for index, sparse in sorted(rows) if sparse.columns]
 
 
-class _Texts(dict[int, str]):
-    """The texts of the numerators over one denominator. Sparse rows repeat a few very often."""
-
-    def __init__(self, denominator: int) -> None:
-        self._denominator = denominator
-
-    def __missing__(self, numerator: int) -> str:
-        divisor = gcd(numerator, self._denominator)
-        text = integer_text(numerator // divisor)
-        if divisor < self._denominator:
-            text += "/" + integer_text(self._denominator // divisor)
-        self[numerator] = text
-        return text
-
-
 def model(kernel: Kernel) -> Document:
     """Write a kernel alone: without its reward, or the rules by which rewards are read."""
-    labels, texts = kernel.states, cache(_Texts)
-    rows = [
-        ratio_texts(xs, d)
-        if len(xs) == len(labels)
-        else dict(zip(map(labels.__getitem__, columns), map(texts(d).__getitem__, xs)))
-        for columns, xs, d in kernel.rows
-    ]
-    return {
-        "version": 1,
-        "discount": number_text(kernel.gamma),
-        "states": labels,
-        "transitions": {label: kernel.space.at_state(s, rows) for s, label in enumerate(labels)},
-    }
+    return model_document(Kernel.from_rows(kernel.space, kernel.rows, kernel.gamma))
 
 
 def value_map(found: "ValueMap") -> Document:

@@ -7,7 +7,7 @@ from exactmdp.algebra.numbers import number_text
 from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
-from exactmdp.certificates.presenter import Claims, claims
+from exactmdp.certificates.presenter import Claims, Footprint, claims
 from exactmdp.identifiability.evidence import HiddenRows, Probe, Range, Weights
 from exactmdp.identifiability.results import Distance, Identification
 from exactmdp.model import Kernel
@@ -28,7 +28,8 @@ def _identification(result: Identification) -> Claims:
         "evidence": _state_action(result) if hidden is None else _transition(hidden),
     }
     embedded = [] if result.alternative is None else [result.alternative]
-    return Claims("identify", [claim], [result.P], embedded=embedded)
+    footprint = Footprint(bool(claim["bounds"]), embedded, ["alternative"])
+    return Claims("identify", [claim], [result.P], footprint=footprint)
 
 
 def _bound(P: Kernel, found: Range) -> list[str]:
@@ -80,4 +81,5 @@ def _distance(result: Distance) -> Claims:
             "table": _table(result.separation.table),
         },
     }
-    return Claims("distance", [claim], (result.P, result.Q), embedded=[result.nearest])
+    footprint = Footprint(True, [result.nearest], ["nearest"])
+    return Claims("distance", [claim], (result.P, result.Q), footprint=footprint)

@@ -8,6 +8,7 @@ from exactmdp import formats
 from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import Row, make_row
+from exactmdp.arguments import TerminalRule
 from exactmdp.checker import Checked, Refused
 from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model
@@ -19,36 +20,38 @@ from exactmdp.model.validate.number_reader import float_readings
 
 
 def match(
-    checked: Checked, given: list[Any], reward: Any, terminal_reward: str | None, options: Options
+    checked: Checked,
+    given: list[Any],
+    reward: Any,
+    terminal_reward: TerminalRule | None,
+    options: Options,
 ) -> tuple[list[str], tuple[str, ...]]:
     """Return sentences that say what matches, and the readers' notes; or raise `Refused`."""
-    solved = checked.question == "solve"
-    if solved and len(given) == 2 and reward is None:
+    rewarded = checked.rule.rewarded
+    if rewarded and len(given) == len(checked.subject.models) + 1 and reward is None:
         *given, reward = given
-    if reward is not None and not solved:
-        raise InputError("only a certificate of solve is about one reward.")
-    if len(given) != len(checked.models):
-        count = ("one model", "two models")[len(checked.models) - 1]
+    if reward is not None and not rewarded:
+        raise InputError(f"a certificate of {checked.question} is not about one reward.")
+    if len(given) != len(checked.subject.models):
+        count = ("one model", "two models")[len(checked.subject.models) - 1]
         raise Refused(f"it is about {count}, not {len(given)}")
     names, kernels = _read(given, options)
-    embedded = list(map(_kernel, checked.models))
+    embedded = list(map(_kernel, checked.subject.models))
     problems = list(map(_difference, embedded, kernels, "PQ", names))
     if any(problems) and not any(map(_difference, embedded, kernels[::-1], "PQ", names)):
-        if checked.question == "distance":
-            raise Refused(
-                "it has these two models in the other order, and a distance depends on it"
-            )
+        if not checked.rule.symmetric:
+            raise Refused("it has these two models in the other order, and its claim depends on it")
         names, kernels, problems = names[::-1], kernels[::-1], []
     if any(problems):
         raise Refused(next(filter(None, problems)))
     lines = [_sentence(*parts, options) for parts in zip("PQ", kernels, names)]
     lines += [line for x, name in zip(kernels, names) for line in _readings(x.notes, name)]
     notes = tuple(note for kernel in kernels for note in kernel.notes)
-    if solved:
+    if rewarded:
         P, kernel = embedded[0], kernels[0].with_discount(embedded[0].gamma)
         paid, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
         lines, notes = lines + paid, notes + more
-    return lines + _repairs([*given, reward], terminal_reward if solved else None, options), notes
+    return lines + _repairs([*given, reward], terminal_reward if rewarded else None, options), notes
 
 
 def _readings(notes: Sequence[str], name: str) -> list[str]:
@@ -58,7 +61,7 @@ def _readings(notes: Sequence[str], name: str) -> list[str]:
     ]
 
 
-def _repairs(given: list[Any], terminal_reward: str | None, options: Options) -> list[str]:
+def _repairs(given: list[Any], terminal_reward: TerminalRule | None, options: Options) -> list[str]:
     """Name the options under which the numbers that matched may not be those that were written."""
     used = [option("snap", float_text(options["snap"]))] if options.get("snap") else []
     used += [option("normalize", True)] if options.get("normalize") else []
@@ -117,7 +120,7 @@ def _match_reward(
     kernel: Kernel,
     name: str,
     given: Any,
-    terminal_reward: str | None,
+    terminal_reward: TerminalRule | None,
     options: Options,
 ) -> tuple[list[str], tuple[str, ...]]:
     if given is None and kernel.rewards is None:
@@ -128,7 +131,7 @@ def _match_reward(
     else:
         reward = kernel.reward(given, terminal_reward)
         name = name if given is None else "the given reward"
-    pairs = zip(checked.expected, reward.on(embedded.space).expected(embedded.rows))
+    pairs = zip(checked.subject.expected, reward.on(embedded.space).expected(embedded.rows))
     i = next((i for i, (ours, theirs) in enumerate(pairs) if ours != theirs), None)
     if i is not None:
         hint = f". Repeat any {option('reward')} that made it" if given is None else ""

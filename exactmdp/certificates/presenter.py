@@ -1,6 +1,6 @@
 """What a result contributes to its certificate, as in `@claims.register`."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple, NoReturn
 
 from exactmdp.algebra.numbers import kind_of
@@ -8,6 +8,17 @@ from exactmdp.certificates.encoding import Document
 from exactmdp.display import Presenter
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward
+
+
+class Footprint(NamedTuple):
+    """What `limits` needs for its quick bound, which a kind of claim must be known to obey."""
+
+    fills_tables: bool = False
+    """Whether checking stores numbers for each row and state, and not only for each row."""
+    kernels: Sequence[Kernel] = ()
+    """The kernels that the claims hold."""
+    skipped: Container[str] = ()
+    """The claims' keys that hold those kernels, or no numbers."""
 
 
 class Claims(NamedTuple):
@@ -18,14 +29,14 @@ class Claims(NamedTuple):
     models: Sequence[Kernel]
     reward: Reward | None = None
     """The reward that the first model carries, if the question is about one."""
-    embedded: Sequence[Kernel] = ()
-    """The kernels that the claims themselves hold."""
+    footprint: Footprint | None = None
+    """Without one, the checker is run on each certificate before it is written."""
 
 
 def _refuse(result: object) -> NoReturn:
     raise InputError(
-        "only a verdict of compare at one discount, and the results of solve, identify and "
-        f"distance, have certificates; not {kind_of(result)}."
+        f"there is no certificate of {kind_of(result)}. Results such as those of compare at one "
+        "discount, solve, identify and distance have certificates."
     )
 
 

@@ -1,7 +1,7 @@
 """The claim of a `solve` result."""
 
 from exactmdp.certificates import encoding
-from exactmdp.certificates.presenter import Claims, claims
+from exactmdp.certificates.presenter import Claims, Footprint, claims
 from exactmdp.errors import OutOfBudget
 from exactmdp.solving.results import Solution
 
@@ -21,4 +21,4 @@ def _solution(result: Solution) -> Claims:
         "values": encoding.vector(*result.estimate) if result.exact else None,
         "evidence": None if result.exact else encoding.enclosure(result.evidence),
     }
-    return Claims("solve", [claim], [result.kernel], result.reward)
+    return Claims("solve", [claim], [result.kernel], result.reward, Footprint(skipped=["optimal"]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from exactmdp.algebra.matrices import rational_matrix, rows_of
+from exactmdp.algebra.matrices import rational_matrix, rows_of, solve_dense
 from exactmdp.algebra.products import restricted
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.certificates import encoding
@@ -77,7 +77,7 @@ class _Shifts:
         system = -(B * C)
         for k in range(rank):
             system[k, k] += 1
-        solved = rows_of(gaps + C * system.solve(B * gaps))
+        solved = rows_of(gaps + C * solve_dense(system, B * gaps))
         return [Row(tuple(map(self._columns.__getitem__, c)), xs, d) for c, xs, d in solved]
 
 

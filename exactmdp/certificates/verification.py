@@ -8,6 +8,7 @@ from typing import Any, TypeGuard, Unpack
 
 from exactmdp import checker
 from exactmdp.algebra.numbers import kind_of
+from exactmdp.arguments import RewardLike, TerminalRule
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.formats.files import Source, errors_in, read_bytes
@@ -35,8 +36,8 @@ def verify(
     certificate: Source | bytes,
     against: Source | Kernel | Iterable[Source | Kernel] = (),
     *,
-    reward: Any = None,
-    terminal_reward: str | None = None,
+    reward: RewardLike | Source | None = None,
+    terminal_reward: TerminalRule | None = None,
     **options: Unpack[Options],
 ) -> Verification:
     """Check a certificate, given as a file name or as its text, with the independent checker.

@@ -6,15 +6,25 @@ from typing import Any
 from exactmdp.certificates import encoding
 from exactmdp.certificates.limits import require_checkable
 from exactmdp.certificates.presenter import claims
+from exactmdp.display import Displayable
 from exactmdp.formats.files import Source, write_file
+from exactmdp.formats.json_layout import Layout
 from exactmdp.formats.model_data import reward_document
 
 VERSION = 1
 
-_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+def _spreads(value: Any, depth: int) -> bool:
+    """Give a line to each key of the outer objects, so that the claims can be read in a pager."""
+    if isinstance(value, dict):
+        return depth < 4 and 0 < len(value) <= 1000
+    return depth < 4 and isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def certify(result: object, path: Source | None = None) -> str:
+_LAYOUT = Layout(_spreads, json.JSONEncoder(separators=(",", ":"), check_circular=False).encode)
+
+
+def certify(result: Displayable, path: Source | None = None) -> str:
     """Return the certificate of a `compare`, `solve`, `identify` or `distance` result.
 
     It is also written to `path`, if one is given. The same result gives the same bytes. An
@@ -36,20 +46,8 @@ def certify(result: object, path: Source | None = None) -> str:
         "actions": found.models[0].space.actions,
         "models": models,
     }
-    text = _layout(document, 0) + "\n"
-    require_checkable(document, (*found.models, *found.embedded), text)
+    text = _LAYOUT.text(document) + "\n"
+    require_checkable(found, text)
     if path is not None:
         write_file(path, text)
     return text
-
-
-def _layout(value: Any, depth: int) -> str:
-    """Give a line to each key of the outer objects, so that the claims can be read in a pager."""
-    inner, outer = "\n" + "  " * (depth + 1), "\n" + "  " * depth
-    if depth < 4 and isinstance(value, dict) and 0 < len(value) <= 1000:
-        lines = [f"{_compact(key)}: {_layout(item, depth + 1)}" for key, item in value.items()]
-        return "{" + inner + f",{inner}".join(lines) + outer + "}"
-    if depth < 4 and isinstance(value, list) and value and isinstance(value[0], dict):
-        lines = [_layout(item, depth + 1) for item in value]
-        return "[" + inner + f",{inner}".join(lines) + outer + "]"
-    return _compact(value)

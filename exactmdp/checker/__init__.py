@@ -9,7 +9,8 @@ docs/certificates.md gives the format, and the argument for each rule. Read the 
     guards, reading, rows, models    refusals, strict JSON, arithmetic, the embedded models
     values, maps, hidden, state      optimal actions, and the three kinds of equivalence
     classes                          the dimension and the extremes of a state-action class
-    comparing, identifying, claims   what a certificate says, and the sentences printed for it
+    rules, comparing, identifying    each kind of claim, and the sentences printed for it
+    claims                           a whole certificate, and the rule for each question
 """
 
 from .claims import Checked, check

@@ -3,15 +3,21 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from .comparing import check_comparisons, check_solution
+from . import comparing, identifying
 from .guards import Refused, allowance_for, need, within
-from .identifying import check_distance, check_identification
-from .models import CLASSES, Model, expected_reward, read_model
+from .models import REWARD_SHAPES, expected_reward, read_model
 from .reading import fields, items, labels, one_of, parse, typed
+from .rules import Rule, Subject
 
 VERSION = 1
 
-_MODELS = {"compare": 2, "solve": 1, "identify": 1, "distance": 2}
+RULES = {
+    "compare": comparing.COMPARE,
+    "solve": comparing.SOLVE,
+    "identify": identifying.IDENTIFY,
+    "distance": identifying.DISTANCE,
+}
+"""The rule for each "question" that a certificate may answer."""
 
 
 class Checked(NamedTuple):
@@ -19,8 +25,8 @@ class Checked(NamedTuple):
 
     claim: list[str]
     question: str
-    models: list[Model]
-    expected: list[Fraction]  # the reward on each row, if the question is "solve"
+    rule: Rule
+    subject: Subject
 
 
 def check(data: str | bytes) -> Checked:
@@ -45,26 +51,22 @@ def _check(document: dict[str, Any]) -> Checked:
     with within("the actions"):
         actions = list(map(labels, items(listed)))
     with within("the models"):
-        items(given, _MODELS[one_of(question, _MODELS)])
+        rule = RULES[one_of(question, RULES)]
+        items(given, rule.models)
     with within("model P"):
-        reward = typed(given[0], dict).pop("rewards", None) if question == "solve" else None
+        reward = typed(given[0], dict).pop("rewards", None) if rule.rewarded else None
         P = Q = read_model(given[0], actions)
     if len(given) == 2:
         with within("model Q"):
             Q = read_model(given[1], actions, P)
     need(items(claims), "it claims nothing")
-    need(len(claims) == 1 or question == "compare", "it has more than one claim")
+    need(len(claims) == 1 or rule.several, "it has more than one claim")
     paid: list[Fraction] = []
-    if question == "compare":
-        sentences = check_comparisons(P, Q, claims)
-    elif question == "solve":
-        paid = expected_reward(reward, one_of(typed(claims[0], dict).get("rewards"), CLASSES), P)
-        sentences = check_solution(P, reward, paid, claims[0])
-    elif question == "identify":
-        sentences = check_identification(P, claims[0])
-    else:
-        sentences = check_distance(P, Q, claims[0])
-    subject = "P and Q are the embedded kernels" if len(given) == 2 else "P is the embedded kernel"
+    if rule.rewarded:
+        shape = one_of(typed(claims[0], dict).get("rewards"), REWARD_SHAPES)
+        paid = expected_reward(reward, shape, P)
+    subject = Subject([P, Q][: rule.models], reward, paid)
+    named = "P and Q are the embedded kernels" if rule.models == 2 else "P is the embedded kernel"
     size = f"states: {len(P.states)}, state-action pairs: {len(P.rows)}"
-    heading = f"{subject} ({size}, discount: {given[0]['discount']})."
-    return Checked([heading, *sentences], question, [P, Q][: len(given)], paid)
+    heading = f"{named} ({size}, discount: {given[0]['discount']})."
+    return Checked([heading, *rule.check(subject, claims)], question, rule, subject)

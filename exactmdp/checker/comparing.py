@@ -1,53 +1,68 @@
 """The claims of `compare` and `solve`. Each function checks one, and yields its sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from .guards import Refused, mention, need, quote, within
 from .hidden import classify
 from .maps import check_map
-from .models import CLASSES, Model, expected_reward
+from .models import Model, expected_reward
 from .reading import fields, items, labels, lookup, one_of, typed, vector
+from .rules import Rule, Subject
 from .state import check_state_proof
 from .values import Enclosure, exact_optimum
 
 _SHOWN_ENTRIES = 12  # of a reward
 
 
-def check_comparisons(P: Model, Q: Model, claims: list[Any]) -> Iterator[str]:
-    """Check one verdict for each of up to three classes of rewards."""
-    remaining, implied = list(CLASSES), False
+class _Class(NamedTuple):
+    """A class of rewards: the check of its equivalence, and the classes for which that suffices."""
+
+    check: Callable[[Model, Model, Any], None]
+    implies: tuple[str, ...] = ()
+
+
+def _check_hidden(P: Model, Q: Model, evidence: Any) -> None:
+    hidden = P.single & classify(P, fields(evidence, "vectors")[0])[0]
+    for i in P.changed(Q):
+        if P.owner[i] not in hidden:
+            raise Refused(f"the kernels differ at {P.place(i)}, which is not shown to be hidden")
+
+
+def _check_state(P: Model, Q: Model, evidence: Any) -> None:
+    (check_state_proof if "pruned" in typed(evidence, dict) else check_map)(P, Q, evidence)
+
+
+_CLASSES = {
+    "transition": _Class(_check_hidden, ("state-action", "state")),
+    "state-action": _Class(check_map, ("state",)),
+    "state": _Class(_check_state),
+}
+
+
+def _comparisons(subject: Subject, claims: list[Any]) -> Iterator[str]:
+    """Check one verdict for each of some classes, none of which follows one that it implies."""
+    P, Q = subject.models
+    seen: set[str] = set()
+    implied: set[str] = set()
     for claim in claims:
         kind, verdict, witness, evidence = fields(claim, "rewards verdict witness evidence")
-        need(one_of(kind, CLASSES) in remaining, "the classes are repeated or out of order")
-        remaining = remaining[remaining.index(kind) + 1 :]
+        check, implies = _CLASSES[one_of(kind, _CLASSES)]
+        need(seen.isdisjoint([kind, *implies]), "the classes are repeated or out of order")
+        seen.add(kind)
         with within(f"{kind} rewards"):
             if one_of(verdict, ("equivalent", "different")) == "different":
                 yield from _different(P, Q, kind, witness, evidence)
                 continue
             need(witness is None, "an equivalence has a witness")
-            if not (implied and evidence is None):
-                _equivalent(P, Q, kind, evidence)
-        implied = True
+            if not (kind in implied and evidence is None):
+                check(P, Q, evidence)
+        implied.update(implies)
         yield f"P and Q are equivalent for {kind} rewards."
         yield "  Every such reward gives them the same optimal actions at every state."
-
-
-def _equivalent(P: Model, Q: Model, kind: str, evidence: Any) -> None:
-    if kind == "transition":
-        hidden = P.single & classify(P, fields(evidence, "vectors")[0])[0]
-        for i in P.changed(Q):
-            if P.owner[i] not in hidden:
-                raise Refused(
-                    f"the kernels differ at {P.place(i)}, which is not shown to be hidden"
-                )
-    elif kind == "state" and "pruned" in typed(evidence, dict):
-        check_state_proof(P, Q, evidence)
-    else:
-        check_map(P, Q, evidence)
 
 
 def _different(P: Model, Q: Model, kind: str, witness: Any, evidence: Any) -> Iterator[str]:
@@ -66,9 +81,12 @@ def _different(P: Model, Q: Model, kind: str, witness: Any, evidence: Any) -> It
     )
 
 
-def check_solution(model: Model, reward: Any, paid: list[Fraction], claim: Any) -> Iterator[str]:
+def _solution(subject: Subject, claims: list[Any]) -> Iterator[str]:
     """Check all the optimal actions at every state and, if they are given, the optimal values."""
-    kind, goal, optimal, values, evidence = fields(claim, "rewards goal optimal values evidence")
+    (model,), reward, paid = subject
+    kind, goal, optimal, values, evidence = fields(
+        claims[0], "rewards goal optimal values evidence"
+    )
     sign = 1 if one_of(goal, ("maximize", "minimize")) == "maximize" else -1
     paid, n = paid if sign > 0 else [-r for r in paid], len(model.states)
     need(typed(optimal, dict).keys() == model.index.keys(), "the optimal sets omit or add a state")
@@ -124,3 +142,7 @@ def _value(above: int, below: int, count: int) -> str:
         return f"{Decimal(top)}" if bottom == 1 else f"{Decimal(top)}/{Decimal(bottom)}"
     whole, places = divmod(abs(above) * 10**20 // below, 10**20)
     return f"{'-' if above < 0 else ''}{Decimal(whole)}.{places:020}..."
+
+
+COMPARE = Rule(_comparisons, 2, several=True, symmetric=True)
+SOLVE = Rule(_solution, 1, rewarded=True)

@@ -9,9 +9,10 @@ from .comparing import label_set
 from .guards import need, quote, within
 from .hidden import classify, probed
 from .maps import check_map
-from .models import CLASSES, Model, read_model
+from .models import Model, read_model
 from .reading import fields, index, items, labels, lookup, matrix, number, one_of, typed, weights
 from .rows import ZERO, Row, minus
+from .rules import Rule, Subject
 
 
 class _Bound(NamedTuple):
@@ -21,8 +22,9 @@ class _Bound(NamedTuple):
     high: Fraction
 
 
-def check_identification(P: Model, claim: Any) -> Iterator[str]:
+def _identification(subject: Subject, claims: list[Any]) -> Iterator[str]:
     """Check whether P is alone in its class and, if claimed, the class's dimension and bounds."""
+    (P,), (claim,) = subject.models, claims
     names = "rewards identified alternative hidden dimension bounds evidence"
     kind, identified, given, hidden, dimension, listed, evidence = fields(claim, names)
     need(typed(identified, bool) == (given is None), "an alternative goes with not identified")
@@ -31,7 +33,7 @@ def check_identification(P: Model, claim: Any) -> Iterator[str]:
         need(Q is None or P.changed(Q), "it is P itself")
     with within("the bounds"):
         bounds = [_read_bound(P, bound) for bound in items(listed)]
-    if one_of(kind, CLASSES[:2]) == "transition":
+    if one_of(kind, ("transition", "state-action")) == "transition":
         size = _transition(P, Q, hidden, bounds, evidence)
     else:
         need(hidden is None, "hidden rows belong to transition rewards")
@@ -116,8 +118,9 @@ def _table(P: Model, value: Any) -> dict[int, Row]:
     return table
 
 
-def check_distance(P: Model, Q: Model, claim: Any) -> Iterator[str]:
+def _distance(subject: Subject, claims: list[Any]) -> Iterator[str]:
     """Check that one member of P's class is at this distance from Q, and that none is nearer."""
+    (P, Q), (claim,) = subject.models, claims
     text, given, evidence = fields(claim, "distance nearest evidence")
     value_map, shares, dual = fields(evidence, "map weights table")
     with within("the nearest kernel"):
@@ -135,3 +138,7 @@ def check_distance(P: Model, Q: Model, claim: Any) -> Iterator[str]:
     yield f"The distance from Q to the state-action class of P is {text}."
     yield "  Every kernel of that class has a row at least so far from Q's, in total variation."
     yield "  The certificate's nearest kernel is in the class, and has no row that is farther."
+
+
+IDENTIFY = Rule(_identification, 1)
+DISTANCE = Rule(_distance, 2)

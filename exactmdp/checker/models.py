@@ -11,7 +11,7 @@ from .guards import Refused, afford, common_multiple, mention, need, within
 from .reading import fields, items, labels, lookup, number, ratio, typed
 from .rows import Row, kept, minus, same
 
-CLASSES = ("transition", "state-action", "state")
+REWARD_SHAPES = ("transition", "state-action", "state")
 """The classes of rewards. Equivalence for one implies it for the later ones (Corollary 5.5)."""
 
 
@@ -149,7 +149,7 @@ def read_model(value: Any, actions: list[list[str]], like: Model | None = None) 
 
 
 def expected_reward(value: Any, kind: str, model: Model) -> list[Fraction]:
-    """Read a reward of one class, and return its expectation on each row: formula (25)."""
+    """Read a reward of one shape, and return its expectation on each row: formula (25)."""
     paid, ratios, digits = [Fraction(0)] * len(model.rows), _Ratios(), 0
     with within(f"the {kind} reward"):
         for state, entry in typed(value, dict).items():

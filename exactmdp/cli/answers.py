@@ -17,7 +17,7 @@ from exactmdp.formats.files import errors_in
 from exactmdp.formats.registry import FORMATS, format_of
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block
-from exactmdp.render.readings import notes_of, with_reading
+from exactmdp.render.readings import envelope, notes_of, with_reading
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,7 @@ class Answer:
     def _print(self, result: object, models: Sequence[Kernel], after: Iterable[Block]) -> None:
         notes = reading_notes(notes_of(*models, result))
         if self.as_json:
-            read = {"states": models[0].states, "discount": models[0].discount, "notes": notes}
-            print_json(read | render.document(result))
+            print_json(envelope(models[0], notes) | render.document(result))
         elif self.as_latex:
             from exactmdp.render import latex
 

@@ -7,6 +7,7 @@ from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, progress
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.render.blocks import Text
 
 
@@ -15,7 +16,7 @@ from exactmdp.render.blocks import Text
 @click.argument("second", metavar="Q", type=FILE)
 @click.option(
     "--rewards",
-    type=click.Choice(["state-action", "state", "transition", "all"]),
+    type=click.Choice([*REWARD_CLASSES, "all"]),
     default="state-action",
     show_default=True,
     help="The class of rewards: r(s,a), r(s), r(s,a,s'), or each in turn.",
@@ -58,7 +59,8 @@ def compare(
         answer.emit(result, [P, Q])
         return
     results = result.results if rewards == "all" else [result]
-    apart = any(r.verdict == "different" and r.rewards != "transition" for r in results)
+    measured = {"state-action", *REWARD_CLASSES["state-action"].implies}
+    apart = any(r.verdict == "different" and r.rewards in measured for r in results)
     answer.emit(result, [P, Q], [_distance_hint(first, second, reader)] if apart else [])
     verdicts = {r.verdict for r in results}
     if "different" in verdicts:

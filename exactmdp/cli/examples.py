@@ -8,6 +8,7 @@ from exactmdp import builders
 from exactmdp.cli.options import FILE, Command, json_option, latex_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
 from exactmdp.formats.files import decode, errors_in, read_bytes
+from exactmdp.render.blocks import Text
 from exactmdp.render.views.builders import catalogue_blocks, catalogue_document
 
 
@@ -39,7 +40,7 @@ def example(name: str | None, output: str | None, as_json: bool, as_latex: bool)
     elif as_json:
         print_json(catalogue_document())
     else:
-        print_blocks(catalogue_blocks())
+        print_blocks([*catalogue_blocks(), Text("Write one with: exactmdp example NAME -o FILE")])
 
 
 @click.command()

@@ -38,8 +38,7 @@ def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
         print_json(render.document(result))
     else:
         print_blocks(render.describe(result))
-    problems = [line for report in result.files for line in report.problems]
-    if problems and all(line.startswith("cannot read:") for line in problems):
+    if not result and not any(report.opened and report.problems for report in result.files):
         finish(Exit.BAD_INPUT)
     finish(Exit.DONE if result else Exit.NO)
 

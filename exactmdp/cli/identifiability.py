@@ -8,6 +8,7 @@ from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import progress
 from exactmdp.equivalence.results import RewardClass
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.identifiability.results import IdentifiableClass
 
 
@@ -93,7 +94,7 @@ def distance(first: str, second: str, timeout: float, reader: Reader, answer: An
 @click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 @click.option(
     "--rewards",
-    type=click.Choice(["state-action", "state", "transition"]),
+    type=click.Choice(list(REWARD_CLASSES)),
     default="state-action",
     show_default=True,
     help="The equivalence by which to sort.",

@@ -8,6 +8,7 @@ import click
 
 from exactmdp import formats
 from exactmdp.algebra.matrices import Matrix
+from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
@@ -18,7 +19,7 @@ class Reader(NamedTuple):
     """Reads one command's files under its reading options, and reports the readers' notes."""
 
     options: Options
-    terminal_reward: str | None
+    terminal_reward: TerminalRule | None
 
     @property
     def discount(self) -> Any:
@@ -96,7 +97,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the reading options to a command, which receives them as `reader`."""
 
     @functools.wraps(command)
-    def run(terminal_reward: str | None, **others: Any) -> None:
+    def run(terminal_reward: TerminalRule | None, **others: Any) -> None:
         options: Any = {name: others.pop(name) for name in Options.__optional_keys__}
         command(reader=Reader(options, terminal_reward), **others)
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from exactmdp import __version__
 from exactmdp.cli.output import Exit, note
 from exactmdp.cli.streams import guard_streams
 from exactmdp.errors import InputError, OutOfBudget, option_spelling
+from exactmdp.version import __version__
 
 # Each command's module is imported only when it runs.
 _MODULES = {

@@ -40,7 +40,7 @@ def transform(
       exactmdp transform p.json --matrix L.json -o q.json
     """
     P = reader.model(model)
-    P.gamma  # noqa: B018  (a missing discount is the model's fault, not the matrix file's)
+    P.require_discount()  # before the matrix is read, so that its file is not blamed
     L = reader.matrix(matrix, P)
     try:
         Q = orbit.transform(P, L, inverse=inverse)

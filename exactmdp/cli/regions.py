@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from itertools import chain, islice
-from textwrap import indent
+from typing import Any
 
 import click
 
@@ -12,11 +12,11 @@ from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, print_blocks, progress, reading_notes
-from exactmdp.cones import Listing, Region, Regions
-from exactmdp.formats.json_layout import json_text
+from exactmdp.cones import Listing, Region, Regions, RegionStream
+from exactmdp.formats.json_layout import json_pieces
 from exactmdp.render import document
 from exactmdp.render.blocks import MAX_ROWS, Headline
-from exactmdp.render.readings import notes_of
+from exactmdp.render.readings import envelope, notes_of
 from exactmdp.render.views import cones as view
 from exactmdp.render.views.model import echo
 
@@ -58,45 +58,30 @@ def regions(
         listener = listener if whole or not sys.stdout.isatty() else None
         query = cones.regions(kernel, pi, r, timeout=timeout, progress=listener)
         reading_notes(notes_of(query))
-        stream = query.stream(limit)
+        stream = RegionStream(query, limit)
         head = list(islice(stream, None if whole else MAX_ROWS + 1))
         streaming = not whole and len(head) > MAX_ROWS
-        if streaming:
-            reason = (_stream_json if answer.as_json else _stream_text)(query, chain(head, stream))
+        if streaming and answer.as_json:
+            for piece in json_pieces(_members(query, head, stream)):
+                click.echo(piece, nl=False)
+        elif streaming:
+            _print_as_found(query, head, stream)
     if not streaming:
-        listing = Listing.of(query, head)
-        answer.emit(listing, [kernel])
-        reason = listing.reason
-    finish(Exit.DONE if reason is None else Exit.UNDECIDED)
+        answer.emit(Listing(query, tuple(head), stream.reason), [kernel])
+    finish(Exit.DONE if stream.reason is None else Exit.UNDECIDED)
 
 
-def _stream_text(query: Regions, items: Iterator[Region | str]) -> str | None:
+def _print_as_found(query: Regions, head: list[Region], rest: RegionStream) -> None:
     print_blocks([Headline("many regions; their number follows the list"), echo(query.kernel)])
-    count, reason = 0, None
-    for item in items:
-        if isinstance(item, str):
-            reason = item
-        else:
-            count += 1
-            click.echo()
-            print_blocks(view.region_blocks(query, item, count))
+    for count, region in enumerate(chain(head, rest), 1):
+        click.echo()
+        print_blocks(view.region_blocks(query, region, count))
     click.echo()
-    print_blocks([view.headline(query, count, reason)])
-    return reason
+    print_blocks([view.headline(query, count, rest.reason)])
 
 
-def _stream_json(query: Regions, items: Iterator[Region | str]) -> str | None:
-    """Print one document piece by piece, so that the regions are never all in memory."""
-    kernel = query.kernel
-    notes = reading_notes(notes_of(query))
-    read = {"states": kernel.states, "discount": kernel.discount, "notes": notes}
-    click.echo(json_text(read).removesuffix("\n}\n") + ',\n  "regions": [', nl=False)
-    separator, reason = "\n", None
-    for item in items:
-        if isinstance(item, str):
-            reason = item
-        else:
-            click.echo(separator + indent(json_text(document(item)).rstrip(), "    "), nl=False)
-            separator = ",\n"
-    click.echo("\n  ]," + json_text(view.ending(reason)).removeprefix("{"), nl=False)
-    return reason
+def _members(query: Regions, head: list[Region], rest: RegionStream) -> Iterator[tuple[str, Any]]:
+    """Yield the document's members as they are printed: the last are known only at the end."""
+    yield from envelope(query.kernel, reading_notes(notes_of(query))).items()
+    yield "regions", map(document, chain(head, rest))
+    yield from view.ending(rest.reason).items()

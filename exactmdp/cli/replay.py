@@ -10,6 +10,8 @@ from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, timeout_option
 from exactmdp.cli.output import Exit, finish, print_blocks, print_json, progress, reading_notes
 from exactmdp.render.readings import notes_of
+from exactmdp.render.replay_latex import standalone
+from exactmdp.replay_results import Replay
 
 
 @click.command()
@@ -52,16 +54,16 @@ def replay(
     # By name, because a checkout keeps proofs/ beside the package, where mypy does not look.
     proofs = import_module("exactmdp.proofs")
     with progress() as listener:
-        result = proofs.replay(
+        result: Replay = proofs.replay(
             *claims, on=pair, discount=reader.discount, timeout=timeout, progress=listener
         )
     reading_notes(notes_of(result))
     if as_json:
         print_json(render.document(result))
     elif latex:
-        click.echo(import_module("exactmdp.render.replay_latex").standalone(result))
+        click.echo(standalone(result))
     elif markdown:
-        click.echo(import_module("exactmdp.render.replay_markdown").markdown(result))
+        click.echo(result.markdown())
     else:
         print_blocks(render.describe(replace(result, detailed=True) if steps else result))
     finish(Exit.DONE if result.passed else Exit.NO)

@@ -45,7 +45,7 @@ def solve(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
     with progress() as listener:
         result = solving.solve(kernel, reader.reward(reward, kernel), progress=listener, **options)
     answer.emit(result, [kernel])
-    finish(Exit.UNDECIDED if result.unsettled else Exit.DONE)
+    finish(Exit.UNDECIDED if result.undecided else Exit.DONE)
 
 
 @click.command()

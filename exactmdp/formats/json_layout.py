@@ -1,9 +1,10 @@
 """JSON text with one row to a line."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import number_text
 from exactmdp.formats.model_data import model_document, reward_document
@@ -22,25 +23,51 @@ def _plain(value: object) -> Any:
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 
-_flat = json.JSONEncoder(default=_plain, check_circular=False).encode
+def _nests(value: object) -> bool:
+    return type(value) is not str and isinstance(value, dict | list | tuple | Kernel | Mapping)
+
+
+def _holds_rows(value: Any, depth: int) -> bool:
+    if isinstance(value, dict):
+        return not depth or any(map(_nests, value.values()))
+    return isinstance(value, list | tuple) and bool(value) and _nests(value[0])
+
+
+class Layout(NamedTuple):
+    """Which objects and lists give a line to each member, by depth, and how the rest is written."""
+
+    spreads: Callable[[Any, int], bool] = _holds_rows
+    flat: Callable[[Any], str] = json.JSONEncoder(default=_plain, check_circular=False).encode
+
+    def text(self, value: Any, depth: int = 0) -> str:
+        """Write one value, at its depth in a document."""
+        if isinstance(value, Kernel | Mapping) and not isinstance(value, dict):
+            value = _plain(value)
+        if not self.spreads(value, depth):
+            return self.flat(value)
+        outer = "\n" + "  " * depth
+        inner = outer + "  "
+        if isinstance(value, dict):
+            lines = [f"{self.flat(key)}: {self.text(x, depth + 1)}" for key, x in value.items()]
+            return "{" + inner + f",{inner}".join(lines) + outer + "}"
+        return "[" + inner + f",{inner}".join(self.text(x, depth + 1) for x in value) + outer + "]"
 
 
 def json_text(document: Any) -> str:
     """Write JSON with one row to a line. Fractions become text, and models model files."""
-    return _layout(document, "") + "\n"
+    return Layout().text(document) + "\n"
 
 
-def _layout(value: Any, indent: str) -> str:
-    if isinstance(value, Kernel | Mapping) and not isinstance(value, dict):
-        value = _plain(value)
-    inner = indent + "  "
-    if isinstance(value, dict) and (not indent or any(map(_nests, value.values()))):
-        parts = [f"{inner}{_flat(key)}: {_layout(item, inner)}" for key, item in value.items()]
-        return "{\n" + ",\n".join(parts) + f"\n{indent}}}"
-    if isinstance(value, list | tuple) and value and _nests(value[0]):
-        return "[\n" + ",\n".join(inner + _layout(item, inner) for item in value) + f"\n{indent}]"
-    return _flat(value)
-
-
-def _nests(value: object) -> bool:
-    return type(value) is not str and isinstance(value, dict | list | tuple | Kernel | Mapping)
+def json_pieces(members: Iterable[tuple[str, Any]]) -> Iterator[str]:
+    """Write an object as its members arrive. An iterator becomes a list, and is never all held."""
+    layout = Layout()
+    for opening, (key, value) in zip(chain("{", repeat(",")), members):
+        yield f"{opening}\n  {layout.flat(key)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            for comma, item in zip(chain([""], repeat(",")), value):
+                yield f"{comma}\n    {layout.text(item, 2)}"
+            yield "\n  ]"
+        else:
+            yield layout.text(value, 1)
+    yield "\n}\n"

@@ -1,6 +1,8 @@
 """Models and rewards as the plain data of a model file."""
 
 from collections.abc import Container, Mapping, Sequence
+from functools import cache
+from math import gcd
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text, ratio_texts
@@ -28,22 +30,39 @@ def reward_document(reward: Reward) -> dict[str, Any]:
         if reward.kind == "state-action":
             if paid:
                 document.setdefault(state, {})[action] = number_text(paid)
-        elif paid[0]:
+        elif paid.columns:
             document.setdefault(state, {})[action] = row_document(paid, space.states)
     # The depth tells the class, so a reward that is zero everywhere keeps one entry.
     zero = "0" if reward.kind == "state-action" else {}
     return document or {space.states[0]: {space.actions[0][0]: zero}}
 
 
+class _Texts(dict[int, str]):
+    """The texts of the numerators over one denominator. Sparse rows repeat a few very often."""
+
+    def __init__(self, denominator: int) -> None:
+        self._denominator = denominator
+
+    def __missing__(self, numerator: int) -> str:
+        divisor = gcd(numerator, self._denominator)
+        top, bottom = numerator // divisor, self._denominator // divisor
+        self[numerator] = text = f"{top}/{bottom}" if bottom > 1 else str(top)
+        return text
+
+
 def model_document(kernel: Kernel) -> dict[str, Any]:
     """Return a model as the JSON data of a model file."""
-    labels = kernel.states
-    rows = [
-        ratio_texts(row.numerators, row.denominator)
-        if len(row.columns) == len(labels)
-        else row_document(row, labels)
-        for row in kernel.rows
-    ]
+    labels, texts = kernel.states, cache(_Texts)
+
+    def written(row: Row) -> list[str] | dict[str, str]:
+        if len(row.columns) == len(labels):
+            return ratio_texts(row.numerators, row.denominator)
+        if row.denominator.bit_length() > 64:
+            return row_document(row, labels)
+        shares = map(texts(row.denominator).__getitem__, row.numerators)
+        return dict(zip(map(labels.__getitem__, row.columns), shares))
+
+    rows = list(map(written, kernel.rows))
     document: dict[str, Any] = {"version": VERSION}
     if kernel.discount is not None:
         document["discount"] = number_text(kernel.discount)

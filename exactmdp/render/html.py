@@ -36,7 +36,8 @@ def _table(table: Table) -> str:
         for title, cell in zip(table.header, first)
     )
     lines.append("<table>")
-    lines += [f"<thead><tr>{header}</tr></thead>"] * any(table.header)
+    if any(table.header):
+        lines.append(f"<thead><tr>{header}</tr></thead>")
     lines.append("<tbody>")
     lines += [f"<tr>{''.join(map(_cell, row))}</tr>" for row in table.rows]
     if table.omitted:

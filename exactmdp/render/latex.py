@@ -90,13 +90,14 @@ def render(blocks: Iterable[Block]) -> str:
     parts: list[str] = []
     for is_matrix, run in groupby(unabridged(blocks), lambda b: isinstance(b, NamedMatrix)):
         if is_matrix:
-            parts += [_KEEP] * bool(parts)
+            if parts:
+                parts.append(_KEEP)
             parts += _matrices([block for block in run if isinstance(block, NamedMatrix)])
             continue
         for block in run:
             if isinstance(block, Headline):
                 headline = _paragraph(Text(block.text), r"\bfseries")
-                parts.append(r"\medskip" * bool(parts) + headline + _KEEP)
+                parts.append((r"\medskip" if parts else "") + headline + _KEEP)
             elif isinstance(block, Text):
                 parts.append(_paragraph(block))
             elif isinstance(block, Table):
@@ -174,8 +175,8 @@ def _tabulars(
             room = _LINES - tall(lines[0])
         pages[-1].append(source(line))
         room -= tall(line)
-    size = r"\footnotesize" * (sum(widths) + _PADDING * len(widths) > _PAGE)
-    header = [source(lines[0]) + r" \hline"] * any(cell.source for cell in lines[0])
+    size = r"\footnotesize" if sum(widths) + _PADDING * len(widths) > _PAGE else ""
+    header = [source(lines[0]) + r" \hline"] if any(cell.source for cell in lines[0]) else []
     stretch = 1.45 if any(r"\frac" in row for page in pages for row in page) else 1.15
     setup = size + rf"\setlength{{\tabcolsep}}{{.4em}}\renewcommand{{\arraystretch}}{{{stretch}}}"
     for page in pages:
@@ -197,7 +198,7 @@ def _matrices(matrices: Sequence[NamedMatrix]) -> Iterator[str]:
             displays.append([])
         displays[-1].append(one)
     for display in displays:
-        size = r"\footnotesize" * (display[0].width > _PAGE)
+        size = r"\footnotesize" if display[0].width > _PAGE else ""
         tight = r"\setlength{\arraycolsep}{.3em}\renewcommand{\arraystretch}{1.45}"
         body = "\n\\qquad\n".join(one.source for one in display)
         yield _centred(size + tight, f"${body}$")

@@ -33,7 +33,7 @@ class Numbers:
         long = [x for row in rows for x in row if not isinstance(x, str) and _is_long(x)]
         bits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in long)
         self._stacked, self._exact = stacked, bits <= _MAX_BITS
-        self._names = {x: k for k, x in enumerate(dict.fromkeys(long if self._exact else ()), 1)}
+        self._names = {x: k for k, x in enumerate(dict.fromkeys(long), 1)} if self._exact else {}
 
     def typeset(self, value: Number) -> Typeset:
         """Return a number for math mode."""
@@ -41,7 +41,7 @@ class Numbers:
             if self._exact:
                 return Typeset(f"x_{{{self._names[value]}}}", 18)
             return Typeset(_rounded(value), 90 if "e" in decimal_text(value) else 65)
-        text, sign = number_text(value).lstrip("-"), "-" * (value < 0)
+        text, sign = number_text(value).lstrip("-"), "-" if value < 0 else ""
         top, _, bottom = text.partition("/")
         if bottom and (self._stacked or len(text) > 15):
             width = 4 * max(len(top), len(bottom)) + 3
@@ -56,7 +56,7 @@ class Numbers:
                 r"\texttt{-{}-json} gives them exactly."
             )
         for value, k in self._names.items():
-            parts = [value.numerator] + [value.denominator] * (value.denominator > 1)
+            parts = value.as_integer_ratio() if value.denominator > 1 else [value.numerator]
             runs = (re.findall(r"-?\d{1,10}", integer_text(part)) for part in parts)
             digits = r"\,/\,".join(r"\allowbreak ".join(run) for run in runs)
             yield rf"{{\raggedright\small\noindent $x_{{{k}}} = {digits} {_rounded(value)}$\par}}"

@@ -1,7 +1,9 @@
 """What a result rests on: the models that were read, and the notes on reading them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
+from exactmdp.algebra.numbers import number_text
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block, Text
 from exactmdp.render.presenters import sources
@@ -43,3 +45,9 @@ def with_reading(
     answer, *evidence = blocks
     read = [line for line in map(echo, models[:1]) if line != answer]
     return [answer, *read, *map(Text, notes), *(block for block in evidence if block not in read)]
+
+
+def envelope(model: Kernel, notes: Sequence[str]) -> dict[str, Any]:
+    """Return the keys with which an answer's JSON begins: what was read, and how."""
+    discount = None if model.discount is None else number_text(model.discount)
+    return {"states": model.states, "discount": discount, "notes": notes}

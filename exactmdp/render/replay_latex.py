@@ -1,12 +1,12 @@
 """A replay as LaTeX that needs only the amsmath package."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from exactmdp.render.latex import escape
 from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_text import (
     LEGEND,
+    OVERVIEW,
     answer,
     as_replay,
     cells,
@@ -16,6 +16,12 @@ from exactmdp.render.replay_text import (
     overview,
 )
 from exactmdp.render.views.model import echo
+from exactmdp.replay_results import (
+    Claim,
+    Math,
+    Replay,
+    Step,
+)
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
@@ -28,25 +34,24 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}"""
 
 
-def standalone(replay: Any) -> str:
+def standalone(replay: Replay) -> str:
     """Return a whole document."""
     return f"{_PREAMBLE}\n\n{latex(replay)}\n\n\\end{{document}}"
 
 
-def latex(thing: Any) -> str:
+def latex(thing: Replay | Claim) -> str:
     """Return the summary, the notation and every step, as a fragment."""
     return "\n\n".join(_parts(as_replay(thing)))
 
 
-def _parts(replay: Any) -> Iterator[str]:
+def _parts(replay: Replay) -> Iterator[str]:
     yield rf"\textbf{{{escape(answer(replay).text)}}}"
     yield from (escape(echo(kernel).text) for kernel in replay.kernels[:1])
     yield from map(escape, notes_of(replay))
     yield escape(LEGEND)
     if len(replay.claims) > 1:
-        table = overview(replay)
-        yield escape(table.caption)
-        yield _tabular([table.header, *table.rows], "ll" + "c" * 5 + "l")
+        yield escape(OVERVIEW)
+        yield _tabular(overview(replay), "ll" + "c" * 5 + "l")
     if replay.notation:
         yield r"\subsection*{Notation}"
         yield from map(_step, replay.notation)
@@ -59,7 +64,7 @@ def _parts(replay: Any) -> Iterator[str]:
         yield "\n".join([r"\begin{enumerate}", *items, r"\end{enumerate}"])
 
 
-def _step(step: Any) -> str:
+def _step(step: Step) -> str:
     parts = ["".join(map(_inline, step.sentence))]
     if lines := display_lines(step):
         parts.append("\\begin{gather*}\n" + " \\\\\n".join(lines) + "\n\\end{gather*}")
@@ -72,12 +77,12 @@ def _step(step: Any) -> str:
     return "\n".join(parts)
 
 
-def _tabular(rows: Iterable[Sequence[Any]], columns: str) -> str:
+def _tabular(rows: Iterable[Sequence[str | Math]], columns: str) -> str:
     header, *body = (" & ".join(map(_inline, row)) + r" \\" for row in rows)
     return "\n".join(
         [rf"\begin{{tabular}}{{{columns}}}", header, r"\hline", *body, r"\end{tabular}"]
     )
 
 
-def _inline(part: Any) -> str:
+def _inline(part: str | Math) -> str:
     return escape(part) if isinstance(part, str) else f"${part.latex}$"

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from exactmdp.render.blocks import visible
 from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_text import (
     LEGEND,
+    OVERVIEW,
     answer,
     as_replay,
     cells,
@@ -17,22 +17,27 @@ from exactmdp.render.replay_text import (
     overview,
 )
 from exactmdp.render.views.model import echo
+from exactmdp.replay_results import (
+    Claim,
+    Math,
+    Replay,
+    Step,
+)
 
 
-def markdown(thing: Any) -> str:
+def markdown(thing: Replay | Claim) -> str:
     """Return the summary, the notation and every step."""
     return "\n\n".join(_parts(as_replay(thing)))
 
 
-def _parts(replay: Any) -> Iterator[str]:
+def _parts(replay: Replay) -> Iterator[str]:
     yield f"**{_inline(answer(replay).text)}**"
     yield from (_inline(echo(kernel).text) for kernel in replay.kernels[:1])
     yield from map(_inline, notes_of(replay))
     yield LEGEND
     if len(replay.claims) > 1:
-        summary = overview(replay)
-        yield summary.caption
-        yield table([summary.header, *summary.rows])
+        yield OVERVIEW
+        yield table(overview(replay))
     if replay.notation:
         yield "## Notation"
         for step in replay.notation:
@@ -43,7 +48,7 @@ def _parts(replay: Any) -> Iterator[str]:
             yield from _step(f"**{number}.** *({mark(step, replay)})* ", step)
 
 
-def _step(label: str, step: Any) -> Iterator[str]:
+def _step(label: str, step: Step) -> Iterator[str]:
     yield label + "".join(map(_inline, step.sentence))
     for line in display_lines(step):
         yield f"$$\n{line}\n$$"
@@ -52,13 +57,13 @@ def _step(label: str, step: Any) -> Iterator[str]:
         yield f"Reason: {_inline(step.reason)}."
 
 
-def table(rows: Iterable[Sequence[Any]]) -> str:
+def table(rows: Iterable[Sequence[str | Math]]) -> str:
     """Return a table of text and formulas, whose first row is its header."""
     header, *body = (list(map(_inline, row)) for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
 
 
-def _inline(part: Any) -> str:
+def _inline(part: str | Math) -> str:
     if isinstance(part, str):
         return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", visible(part))
     return f"${part.latex}$"

@@ -1,23 +1,29 @@
-"""What every form of a replay says: its answer, its summary table and its steps' marks.
-
-The objects come from `exactmdp.proofs`, which mypy cannot follow, so they are typed as `Any`.
-"""
+"""What every form of a replay says: its answer, its summary table and its steps' marks."""
 
 import re
 from collections.abc import Iterator, Sequence
-from importlib import import_module
-from typing import Any
+from fractions import Fraction
 
-from exactmdp.render.blocks import MAX_COLUMNS, MAX_ROWS, Headline, Table, counted, inline
-
-results = import_module("exactmdp.replay_results")
+from exactmdp.render.blocks import MAX_COLUMNS, MAX_ROWS, Headline, counted, inline
+from exactmdp.replay_results import (
+    ALL_SIZES,
+    FIXED_SIZE,
+    INSTANCES,
+    LIBRARY,
+    NOT_REPLAYED,
+    Claim,
+    Grid,
+    Math,
+    Replay,
+    Step,
+)
 
 SHORT_KINDS = {
-    results.ALL_SIZES: "all sizes",
-    results.FIXED_SIZE: "fixed size",
-    results.INSTANCES: "instance",
-    results.LIBRARY: "library",
-    results.NOT_REPLAYED: "not replayed",
+    ALL_SIZES: "all sizes",
+    FIXED_SIZE: "fixed size",
+    INSTANCES: "instance",
+    LIBRARY: "library",
+    NOT_REPLAYED: "not replayed",
 }
 
 LEGEND = (
@@ -25,6 +31,11 @@ LEGEND = (
     "instance (exact numbers), which illustrates a statement and does not establish it. A library "
     "check compares with exactmdp's own answer. What is not replayed is left to the paper. "
     "Each setting starts afresh, without the hypotheses before it."
+)
+
+OVERVIEW = (
+    "Checks for all sizes, at a fixed size, on instances and against the library, and "
+    "arguments left to the paper:"
 )
 
 _LINE = 84
@@ -35,12 +46,12 @@ _ON_A_PAIR = {
 }
 
 
-def as_replay(thing: Any) -> Any:
+def as_replay(thing: Replay | Claim) -> Replay:
     """Return a replay as it is, and one of its claims as a replay of that claim alone."""
-    return thing if isinstance(thing, results.Replay) else results.Replay((thing,), (), True)
+    return thing if isinstance(thing, Replay) else Replay((thing,), (), True)
 
 
-def answer(replay: Any) -> Headline:
+def answer(replay: Replay) -> Headline:
     """Return the first line."""
     failed = [claim.name for claim in replay if not claim.passed]
     if replay.verdict:
@@ -53,8 +64,8 @@ def answer(replay: Any) -> Headline:
     return Headline(text, "no" if failed else "yes")
 
 
-def overview(replay: Any) -> Table:
-    """Return a line for each claim, with its number of steps of each kind."""
+def overview(replay: Replay) -> list[list[str]]:
+    """Return a header and a line for each claim, with its number of steps of each kind."""
     rows = [
         [
             claim.id,
@@ -65,43 +76,39 @@ def overview(replay: Any) -> Table:
         for claim in replay
     ]
     header = ["claim", "", "all", "fixed", "inst.", "lib.", "left", "result"]
-    caption = (
-        "Checks for all sizes, at a fixed size, on instances and against the library, and "
-        "arguments left to the paper:"
-    )
-    return Table(caption, header, rows)
+    return [header, *rows]
 
 
-def heading(claim: Any) -> str:
+def heading(claim: Claim) -> str:
     """Return a claim's name and title."""
     return f"{claim.name}: {claim.title}"
 
 
-def mark(step: Any, replay: Any) -> str:
+def mark(step: Step, replay: Replay) -> str:
     """Return a step's reach and outcome. On a reader's pair, a false condition is no fault."""
     if step.passed is None:
-        return str(SHORT_KINDS.get(step.kind, step.kind))
+        return SHORT_KINDS.get(step.kind, step.kind)
     failure = "false" if replay.verdict == "different" else "FAILED"
     return f"{SHORT_KINDS[step.kind]}: {'ok' if step.passed else failure}"
 
 
-def cells(grid: Any) -> Iterator[list[Any]]:
+def cells(grid: Grid) -> Iterator[list[str | Math]]:
     """Yield the header and the first rows of a table, as text and formulas. Dots mark a cut."""
     width = MAX_COLUMNS + 1
     for row in (grid.header, *grid.rows[:MAX_ROWS]):
-        shown = [c if isinstance(c, str | results.Math) else _number(c) for c in row[:width]]
-        yield shown + ["..."] * (len(row) > width)
+        shown = [c if isinstance(c, str | Math) else _number(c) for c in row[:width]]
+        yield [*shown, "..."] if len(row) > width else shown
     if len(grid.rows) > MAX_ROWS:
         yield ["..."] * min(len(grid.header), width + 1)
 
 
-def display_lines(step: Any) -> list[str]:
+def display_lines(step: Step) -> list[str]:
     """Return a step's formulas and then its values as lines of LaTeX, short ones side by side."""
     values = _side_by_side(step.values)
     return _side_by_side(step.formulas) + [rf"\text{{computed:}} \quad {line}" for line in values]
 
 
-def _side_by_side(formulas: Sequence[Any]) -> list[str]:
+def _side_by_side(formulas: Sequence[Math]) -> list[str]:
     lines: list[str] = []
     used = _LINE
     for formula in formulas:
@@ -121,9 +128,9 @@ def _width(text: str) -> int:
     return len(re.sub(r"\[[^][]*;[^][]*\]", lambda m: max(m[0].split(";"), key=len) + "()", text))
 
 
-def _number(value: Any) -> Any:
+def _number(value: int | Fraction) -> Math:
     text = inline(value)
     if "~" not in text:
-        return results.Math(text, text)
+        return Math(text, text)
     rounded = text.partition("~")[2].rstrip(")")
-    return results.Math(f"~{rounded}", rf"\approx \mathrm{{{rounded}}}")
+    return Math(f"~{rounded}", rf"\approx \mathrm{{{rounded}}}")

@@ -10,7 +10,8 @@ import pytest
 import exactmdp
 from benchmarks import state_families as families
 from exactmdp import Kernel, certify, checker, compare, distance, identify, solve, verify
-from exactmdp.certificates import limits, writing
+from exactmdp.certificates import limits
+from exactmdp.certificates.presenter import claims
 from exactmdp.checker import guards
 
 
@@ -56,7 +57,7 @@ def test_the_quick_bound_never_clears_what_the_checker_refuses(monkeypatch):
     found.append(compare(exactmdp.example("5.4-p"), exactmdp.example("5.4-q"), "state"))
     for result in found:
         text = certify(result)
-        written = *writing._WRITERS[type(result).__name__](result), len(text)
+        written = claims(result), len(text)
         assert limits._within_limits(*written)
         low, high = 0, guards.allowance(len(text))
         with monkeypatch.context() as patch:
@@ -77,8 +78,19 @@ def test_a_long_claim_is_summarised_in_plain_output_only(run, write):
     assert len(lines) < 40 and max(map(len, lines)) < 300
     assert "  [976 more lines]" in lines and lines[5].endswith(" more characters]")
     assert "expected reward is the same" in lines[-2] and "--json" in lines[-1]
-    assert str(verify(path, model)).splitlines() == lines
+    assert str(verify(path, model)).splitlines() == [
+        *lines[:-1],
+        lines[-1].replace("--json", "`.claim`"),
+    ]
     claim = json.loads(run("verify", path, "--json").stdout)["claim"]
     assert claim.split("\n") == checker.check(Path(path).read_text()).claim and '"s999"' in claim
     hidden = str(verify(certify(identify(P, "transition"))))
     assert len(hidden) < 1000 and "more characters]" in hidden
+
+
+def test_claims_with_no_footprint_go_through_the_checker():
+    found = claims(result := solve(exactmdp.example("taxicab")))
+    altered = certify(result).replace('"9/10"', '"8/10"')
+    limits.require_checkable(found, altered)
+    with pytest.raises(exactmdp.InputError, match="the checker would refuse it"):
+        limits.require_checkable(found._replace(footprint=None), altered)

@@ -17,7 +17,6 @@ def catalogue_blocks() -> list[Block]:
         Headline(f"{len(rows)} bundled models"),
         Table("", ["name", "model", "source"], rows),
         Text(f'The paper is "{_PAPER}".'),
-        Text("Write one with: exactmdp example NAME -o FILE"),
     ]
 
 

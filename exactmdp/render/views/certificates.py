@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from exactmdp.certificates.verification import Verification
-from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, visible
+from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, in_full, visible
 from exactmdp.render.presenters import describe, document, own_form, sources
 
 _KEPT = 200  # characters of a line that is more than twice as long
@@ -29,7 +29,7 @@ def claim_summary(result: Verification) -> list[str]:
         if left_out > 1:
             shown.append(f"  [{left_out:,} more lines]")
     if shown != lines:
-        shown.append("The whole claim was verified. --json, or `claim` in Python, has all of it.")
+        shown.append(f"The whole claim was verified. {in_full('claim')} has all of it.")
     return shown
 
 

@@ -111,7 +111,7 @@ def _condition(row: Sequence[int], names: Sequence[str], sign: str) -> str:
     def side(direction: int) -> str:
         terms = [(direction * x, name) for x, name in zip(row, names) if direction * x > 0]
         shown = [term(*pair) for pair in terms[:_SHOWN_TERMS]]
-        return " + ".join(shown + ["..."] * (len(terms) > _SHOWN_TERMS)) or "0"
+        return " + ".join([*shown, "..."] if len(terms) > _SHOWN_TERMS else shown) or "0"
 
     return f"{side(1)} {sign} {side(-1)}"
 

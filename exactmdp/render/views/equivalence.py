@@ -1,16 +1,14 @@
 """Verdicts, with their matrices, hidden rows and witnesses."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
 
-from exactmdp.algebra.numbers import decimal_text, fraction
-from exactmdp.algebra.rows import dot
-from exactmdp.budget import Budget
+from exactmdp.algebra.numbers import decimal_text
 from exactmdp.equivalence import Comparison, Comparisons, Witness
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.formats.model_data import action_list
-from exactmdp.model import Kernel
 from exactmdp.render.blocks import (
-    MAX_COLUMNS,
     Block,
     Cell,
     Headline,
@@ -24,8 +22,10 @@ from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import kernel_table, reward_block
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document
 
+if TYPE_CHECKING:
+    from exactmdp.solving.results import OptimalValues
+
 _TONES: dict[str, Tone] = {"equivalent": "yes", "different": "no", "undecided": "open"}
-_FORMS = {"transition": "r(s,a,s')", "state-action": "r(s,a)", "state": "r(s)"}
 
 
 @document.register
@@ -76,7 +76,7 @@ def _hierarchy(results: Comparisons) -> Iterator[Block]:
         "state rewards."
     )
     for result in results.results:
-        if result.rewards == "state" and results["state-action"].verdict == "equivalent":
+        if result.implied_by is not None:
             yield _headline(result)
             yield Text("This follows from the matrix above (Corollary 5.3).")
         else:
@@ -84,7 +84,7 @@ def _hierarchy(results: Comparisons) -> Iterator[Block]:
 
 
 def _headline(result: Comparison) -> Headline:
-    reward = f"{result.rewards} reward {_FORMS[result.rewards]}"
+    reward = f"{result.rewards} reward {REWARD_CLASSES[result.rewards].formula}"
     text = {
         "equivalent": f"the same optimal actions for every {reward}",
         "different": f"some {reward} gives different optimal actions",
@@ -100,11 +100,15 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         yield Text(f"Stopped: {result.reason}.")
     if result.witness is not None:
         yield from _witness(result.witness)
-        if len(result.P.states) <= MAX_COLUMNS:
-            yield from _worked(result.P, result.Q, result.witness)
+        if result.witness.worked is not None:
+            yield from _worked(result.witness.state, result.witness.worked)
         yield from map(Text, _hints(result, result.witness))
     if result.value_map is not None:
-        also = " State rewards are a special case (Corollary 5.3)." * (result.rewards == "state")
+        also = (
+            " State rewards are a special case (Corollary 5.3)."
+            if result.rewards == "state"
+            else ""
+        )
         yield Text(
             f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}",
             formulas={"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"},
@@ -117,7 +121,7 @@ def _comparison(result: Comparison) -> Iterator[Block]:
 
 
 def _hints(result: Comparison, witness: Witness) -> list[str]:
-    from exactmdp.model.hints import replay_hint, rounding_hint
+    from exactmdp.render.hints import replay_hint, rounding_hint
 
     P, Q = result.P, result.Q
     replay = replay_hint(P, witness.reward) or replay_hint(Q, witness.reward)
@@ -139,31 +143,21 @@ def _witness(witness: Witness) -> Iterator[Block]:
     yield reward_block(witness.reward, "Witness reward")
 
 
-def _worked(P: Kernel, Q: Kernel, witness: Witness) -> Iterator[Block]:
+def _worked(state: str, worked: "Sequence[OptimalValues]") -> Iterator[Block]:
     """Give the numbers with which a reader can check the Bellman equation by hand."""
-    from exactmdp.solving.optimizer import Optimizer
 
-    s = P.space.index[witness.state]
-    values: list[list[Cell]] = [list(P.states)]
-    gains: list[list[Cell]] = [list(P.space.actions[s])]
-    for kernel in (P, Q):
-        paid = witness.reward.expected(kernel.rows)
-        v, scale = Optimizer(kernel, paid, Budget()).values()
-        values.append([fraction(x, scale) for x in v])
-        rows = ((paid[i], kernel.rows[i]) for i in P.space.rows_at(s))
-        gains.append(
-            [r + P.gamma * fraction(dot(row, v), row.denominator * scale) for r, row in rows]
-        )
-    yield Table("Optimal values", ["state", "under P", "under Q"], list(zip(*values)))
-    caption = f"Action values at state {witness.state}"
-    yield summary(caption, ["action", "under P", "under Q"], zip(*gains), len(gains[0]))
-    columns = [[x for x in column if not isinstance(x, str)] for column in gains[1:]]
-    if any(len(set(map(decimal_text, column))) < len(set(column)) for column in columns):
-        gaps = [[best - x for x in column] for column, best in zip(columns, map(max, columns))]
+    def table(caption: str, label: str, columns: Sequence[Mapping[str, Fraction]]) -> Table:
+        rows: list[list[Cell]] = [[x, *(column[x] for column in columns)] for x in columns[0]]
+        return summary(caption, [label, "under P", "under Q"], rows, len(rows))
+
+    yield table("Optimal values", "state", [side.values for side in worked])
+    gains = [side.action_values[state] for side in worked]
+    yield table(f"Action values at state {state}", "action", gains)
+    distinct = [set(column.values()) for column in gains]
+    if any(len(set(map(decimal_text, values))) < len(values) for values in distinct):
+        gaps = [{a: -x for a, x in side.advantages[state].items()} for side in worked]
         caption = "Some of these differ only in late digits. The gap to the best action"
-        yield summary(
-            caption, ["action", "under P", "under Q"], zip(gains[0], *gaps), len(gains[0])
-        )
+        yield table(caption, "action", gaps)
 
 
 def _hidden(result: Comparison) -> Iterator[Block]:

@@ -160,7 +160,8 @@ def _bounds(result: Identification) -> Iterator[Block]:
         lines = ([*line(found.row, found.column), found.low, found.high] for found in shown)
         header = ["state", "action", "next", "given", "least", "greatest"]
         caption = "Range of each probability over the class"
-        caption += f" ({in_full('bounds')} gives them all)" * (len(shown) > MAX_ROWS)
+        if len(shown) > MAX_ROWS:
+            caption += f" ({in_full('bounds')} gives them all)"
         yield summary(caption, header, lines, len(shown))
     if fixed := len(asked) - len(shown):
         rest = "The other" if shown else "All"
@@ -194,7 +195,7 @@ def _distance(result: Distance) -> Iterator[Block]:
 @describe.register
 def _grouping(result: Grouping) -> Iterator[Block]:
     count = len(result.groups)
-    classes = f"{count:,} {result.rewards} class" + "es" * (count != 1)
+    classes = f"{count:,} {result.rewards} {'class' if count == 1 else 'classes'}"
     yield Headline(f"{classes} among {counted(len(result.kernels), 'kernel')}")
     for number, names in enumerate(result.groups, 1):
         yield Text(f"{number}: {', '.join(names)}")

@@ -105,7 +105,8 @@ def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) 
     mostly_zero = len(states) > MAX_COLUMNS and count <= min(PAGE_ROWS, 3 * len(rows))
     uniform = len(rows) == len(kernel.rows) <= PAGE_ROWS and len(set(map(frozenset, actions))) == 1
     if uniform and len(states) <= 2 * MAX_COLUMNS:
-        yield from [Text(caption)] * bool(caption)
+        if caption:
+            yield Text(caption)
         yield from (NamedMatrix(name, states, kernel.matrix(a), a) for a in actions[0])
     elif len(states) > PAGE_COLUMNS or mostly_zero:
         lines = (
@@ -124,7 +125,7 @@ def reward_block(reward: Reward, caption: str) -> Block:
         : 1 + ("state", "state-action", "transition").index(reward.kind)
     ]
     if reward.kind == "transition":
-        count = sum(len(row[0]) for row in reward.data)
+        count = sum(len(row.columns) for row in reward.data)
     else:
         count = sum(map(bool, reward.data))
     if not count:

@@ -7,21 +7,28 @@ from typing import Any
 from exactmdp.algebra.numbers import number_text
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text
 from exactmdp.render.presenters import describe, document, own_form, sources
-from exactmdp.render.readings import notes_of
+from exactmdp.render.readings import envelope, notes_of
 from exactmdp.render.replay_latex import latex
 from exactmdp.render.replay_markdown import markdown
 from exactmdp.render.replay_text import (
     LEGEND,
+    OVERVIEW,
     answer,
     as_replay,
     cells,
     heading,
     mark,
     overview,
-    results,
 )
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import Claim, Replay
+from exactmdp.replay_results import (
+    SETTING,
+    Claim,
+    GridCell,
+    Math,
+    Replay,
+    Step,
+)
 
 _WIDTH = 72
 _MARK_WIDTH = len("fixed size: FAILED")
@@ -32,7 +39,9 @@ def _describe(thing: Replay | Claim) -> list[Block]:
     replay = as_replay(thing)
     blocks: list[Block] = [answer(replay), *map(echo, replay.kernels[:1])]
     if not replay.detailed:
-        blocks += [overview(replay), Text("`exactmdp replay CLAIM` shows the steps of a claim.")]
+        header, *rows = overview(replay)
+        blocks.append(Table(OVERVIEW, header, rows))
+        blocks.append(Text("`exactmdp replay CLAIM` shows the steps of a claim."))
     shown = [claim for claim in replay if replay.detailed or not claim.passed]
     for claim in shown:
         blocks.append(Headline(heading(claim)))
@@ -43,11 +52,11 @@ def _describe(thing: Replay | Claim) -> list[Block]:
     return blocks
 
 
-def _steps(steps: Sequence[Any], marks: Sequence[str]) -> Iterator[Block]:
+def _steps(steps: Sequence[Step], marks: Sequence[str]) -> Iterator[Block]:
     """Lay out steps beside their marks, breaking off wherever a step has tables of its own."""
     rows: list[list[Cell]] = []
     for step, label in zip(steps, marks):
-        if rows and step.kind == results.SETTING:
+        if rows and step.kind == SETTING:
             yield Table("", ["", ""], rows)
             rows = []
         first, *rest = _lines(step, _WIDTH)
@@ -64,7 +73,7 @@ def _steps(steps: Sequence[Any], marks: Sequence[str]) -> Iterator[Block]:
         yield Table("", ["", ""], rows)
 
 
-def _lines(step: Any, width: int) -> list[str]:
+def _lines(step: Step, width: int) -> list[str]:
     lines = wrap(step.text, width, break_on_hyphens=False)
     for formula in (*map(str, step.formulas), *(f"computed: {value}" for value in step.values)):
         lines += _formula(formula, width)
@@ -89,20 +98,17 @@ def _document(thing: Replay | Claim) -> dict[str, Any]:
     }
     if not replay.kernels:
         return data
-    P = replay.kernels[0]
-    notes = notes_of(replay)
-    read = {"states": P.states, "discount": number_text(P.gamma), "notes": notes}
-    return read | {"verdict": replay.verdict} | data
+    return envelope(replay.kernels[0], notes_of(replay)) | {"verdict": replay.verdict} | data
 
 
-def _claim(claim: Any) -> dict[str, Any]:
+def _claim(claim: Claim) -> dict[str, Any]:
     keys = ("id", "name", "title", "method", "passed")
     return {key: getattr(claim, key) for key in keys} | {"steps": list(map(_step, claim.steps))}
 
 
-def _step(step: Any) -> dict[str, Any]:
-    def texts(row: Sequence[Any]) -> list[str]:
-        return [str(c) if isinstance(c, str | results.Math) else number_text(c) for c in row]
+def _step(step: Step) -> dict[str, Any]:
+    def texts(row: Sequence[GridCell]) -> list[str]:
+        return [str(c) if isinstance(c, str | Math) else number_text(c) for c in row]
 
     return {
         "kind": step.kind,

@@ -55,15 +55,15 @@ def _bound(value: Fraction, upward: bool) -> str:
         return f"~{decimal_text(value, 10)}"
     scaled = (ceil if upward else floor)(value * 10**_PLACES)
     digits = integer_text(abs(scaled)).zfill(_PLACES + 1)
-    return f"{'-' * (scaled < 0)}{digits[:-_PLACES]}.{digits[-_PLACES:]}"
+    return f"{'-' if scaled < 0 else ''}{digits[:-_PLACES]}.{digits[-_PLACES:]}"
 
 
 def _solution_headline(result: Solution) -> Headline:
-    if result.unsettled:
-        return Headline(f"Undecided at {counted(len(result.unsettled), 'state')}.", "open")
+    if result.undecided:
+        return Headline(f"Undecided at {counted(len(result.undecided), 'state')}.", "open")
     ties = f"actions tie at {counted(len(result.ties), 'state')}"
     found = ties if result.ties else "every state has one optimal action"
-    return Headline(f"Solved{' for least cost' * result.minimize}: {found}.", "yes")
+    return Headline(f"Solved{' for least cost' if result.minimize else ''}: {found}.", "yes")
 
 
 @describe.register
@@ -74,7 +74,7 @@ def _solution(result: Solution) -> list[Block]:
         actions = ", ".join(map(space.action_of, result.rows_at(s)))
         cells: list[Cell] = [
             states[s],
-            f"undecided: {actions}" if s in result.unsettled else actions,
+            f"undecided: {actions}" if states[s] in result.undecided else actions,
         ]
         if result.exact:
             return [*cells, result.values[states[s]]]
@@ -87,10 +87,10 @@ def _solution(result: Solution) -> list[Block]:
     blocks: list[Block] = [_solution_headline(result), table]
     if result.exact:
         blocks.append(_action_table(result))
-    if result.unsettled:
+    if result.undecided:
         blocks.append(
             Text(
-                f"At {some([states[s] for s in result.unsettled])} several actions may be "
+                f"At {some(list(result.undecided))} several actions may be "
                 f"optimal, and {result.reason}. All other states are proved."
             )
         )
@@ -101,7 +101,7 @@ def _solution(result: Solution) -> list[Block]:
 def _solution_document(result: Solution) -> dict[str, Any]:
     space = result.kernel.space
     listed = {x: list(map(space.action_of, result.rows_at(s))) for s, x in enumerate(space.states)}
-    undecided = {space.states[s]: listed.pop(space.states[s]) for s in result.unsettled}
+    undecided = {state: listed.pop(state) for state in result.undecided}
     found: dict[str, Any] = {"minimize": result.minimize, "optimal": listed}
     if not undecided:
         found["policy"] = {state: actions[0] for state, actions in listed.items()}
@@ -128,7 +128,9 @@ def _evaluation(result: Evaluation) -> list[Block]:
             else cells
         )
 
-    header = ["state", word, *["occupancy"] * bool(occupancy), *["better actions"] * bool(better)]
+    header = ["state", word, *(["occupancy"] if occupancy else [])]
+    if better:
+        header.append("better actions")
     blocks: list[Block] = [headline]
     if result.expected_return is not None:
         word = "cost" if result.minimize else "return"

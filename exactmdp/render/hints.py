@@ -1,0 +1,55 @@
+"""Sentences that tell a reader what to do next about a verdict."""
+
+from exactmdp.algebra.doubles import FLOAT_SIZED, MAX_DENOMINATOR
+from exactmdp.algebra.rows import Row
+from exactmdp.algebra.simplest import simplest_ratio
+from exactmdp.errors import listed, option
+from exactmdp.model.hints import float_sized_gaps
+from exactmdp.model.kernel import Kernel
+from exactmdp.model.reward import Reward
+from exactmdp.model.terminals import paying, stranded
+
+_TRIED = 50
+
+
+def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
+    """Say how to solve with a saved witness, if terminal states make that need an option."""
+    if not (kernel.terminal or kernel.ends):
+        return None
+    reward = reward.on(kernel.space)
+    replay = f"To replay it from a file, pass {option('terminal_reward', 'forever')} to solve."
+    if states := paying(reward, kernel.terminal | kernel.ends):
+        labels = listed(kernel.states[s] for s in states)
+        return f"This reward pays at every step spent in the terminal state {labels}. {replay}"
+    if stranded(reward, kernel.rows):
+        return f"This reward is to be taken as it stands where episodes end. {replay}"
+    return None
+
+
+def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
+    """Name `snap` if a difference between two aligned kernels may rest on rounding alone."""
+    snap = f"Loading with {option('snap', '1e-13')} takes the simplest fractions that close."
+    if float_sized_gaps(P, Q):
+        return f"The kernels differ by less than 1e-13 everywhere, as rounded floats do. {snap}"
+    for which, kernel in (("first", P), ("second", Q)):
+        decimal = (
+            row
+            for row in kernel.rows
+            if row.denominator > FLOAT_SIZED and 10**30 % row.denominator == 0
+        )
+        if any(_looks_rounded(row) for row, _ in zip(decimal, range(_TRIED))):
+            return (
+                f"The {which} model has decimals within 1e-13 of short fractions, and was read as "
+                f"written, so this difference may rest on float-sized gaps. {snap}"
+            )
+    return None
+
+
+def _looks_rounded(row: Row) -> bool:
+    bottom = row.denominator * FLOAT_SIZED
+    tops = (p * FLOAT_SIZED for p in row.numerators)
+    nearby = (
+        simplest_ratio((max(0, p - row.denominator), bottom), (p + row.denominator, bottom))
+        for p in tops
+    )
+    return all(q <= MAX_DENOMINATOR for _, q in nearby)
