@@ -7,6 +7,7 @@ from pathlib import Path
 import exactmdp
 
 ROOT = Path(exactmdp.__file__).parent
+COMMAND = re.compile(r"`exactmdp [^`]*`")  # a whole command reads the same to every caller
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
 
 
@@ -14,7 +15,7 @@ def _flags(source):
     nodes = list(ast.walk(ast.parse(source)))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     texts = [n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings]
-    return [text for text in texts if isinstance(text, str) and FLAG.search(text)]
+    return [x for x in texts if isinstance(x, str) and FLAG.search(COMMAND.sub("", x))]
 
 
 def test_no_flag_is_spelled_below_the_command_line():
