@@ -8,24 +8,26 @@ from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.presenter import Claims, Footprint, claims
-from exactmdp.identifiability.evidence import HiddenRows, Probe, Range, Weights
-from exactmdp.identifiability.results import Distance, Identification
+from exactmdp.identifiability.distances.results import Distance
+from exactmdp.identifiability.hidden.evidence import HiddenRows, Probe
+from exactmdp.identifiability.identification.evidence import Bounds, Range
+from exactmdp.identifiability.identification.results import Identification
+from exactmdp.identifiability.members import Weights
 from exactmdp.model import Kernel
 
 
 @claims.register
 def _identification(result: Identification) -> Claims:
     """Return the claim that P is identified or is not, with any dimension and bounds."""
-    ranges = () if result.ranges is None else result.ranges.ranges
-    hidden = result.hidden_rows
+    bounds, hidden = result.bounds_evidence(), result.hidden_rows
     claim = {
         "rewards": result.rewards,
         "identified": result.identified,
         "hidden": result.hidden,
         "dimension": result.dimension,
-        "bounds": [_bound(result.P, found) for found in ranges],
+        "bounds": [] if bounds is None else [_bound(result.P, found) for found in bounds.ranges],
         "alternative": None if result.alternative is None else encoding.model(result.alternative),
-        "evidence": _state_action(result) if hidden is None else _transition(hidden),
+        "evidence": _state_action(result, bounds) if hidden is None else _transition(hidden),
     }
     embedded = [] if result.alternative is None else [result.alternative]
     footprint = Footprint(bool(claim["bounds"]), embedded, ["alternative"])
@@ -37,9 +39,8 @@ def _bound(P: Kernel, found: Range) -> list[str]:
     return [state, action, P.states[found.column], number_text(found.low), number_text(found.high)]
 
 
-def _state_action(result: Identification) -> Document:
-    ranges = () if result.ranges is None else result.ranges.ranges
-    members = result.ranges.members if result.ranges and ranges else ()
+def _state_action(result: Identification, bounds: Bounds | None) -> Document:
+    ranges, members = (bounds.ranges, bounds.members) if bounds and bounds.ranges else ((), ())
     return {
         "map": None if result.value_map is None else encoding.value_map(result.value_map),
         "members": list(map(encoding.matrix, members)),

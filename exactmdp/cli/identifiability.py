@@ -9,7 +9,7 @@ from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import progress
 from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
-from exactmdp.identifiability.results import IdentifiableClass
+from exactmdp.identifiability.members import IdentifiableClass
 
 
 @click.command()

@@ -4,7 +4,7 @@ from exactmdp.algebra.doubles import FLOAT_SIZED, MAX_DENOMINATOR
 from exactmdp.algebra.rows import Row
 from exactmdp.algebra.simplest import simplest_ratio
 from exactmdp.errors import listed, option
-from exactmdp.model.hints import float_sized_gaps
+from exactmdp.model.float_gaps import float_sized_gaps
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.reward import Reward
 from exactmdp.model.terminals import paying, stranded

@@ -10,7 +10,7 @@ import pytest
 
 from exactmdp import InputError, Kernel, example, solve
 from exactmdp.model import align, as_policy
-from exactmdp.model.hints import float_sized_gaps
+from exactmdp.model.float_gaps import float_sized_gaps
 from exactmdp.render.hints import replay_hint, rounding_hint
 
 THIRDS = {"x": F(1, 3), "y": F(2, 3)}

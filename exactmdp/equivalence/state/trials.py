@@ -12,7 +12,7 @@ from exactmdp.equivalence.state.probes import aims, probes, unit_rewards
 from exactmdp.equivalence.witnesses import allowed_checks, check_witness, small_witness
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.hints import float_sized_gaps
+from exactmdp.model.float_gaps import float_sized_gaps
 from exactmdp.tuning import TUNING
 
 _LARGE = 300  # states

@@ -1,9 +1,12 @@
 """What optimal actions reveal: identification, classes, distances and groups."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from exactmdp.identifiability.results import Cause, Distance, Grouping, Identification
+from exactmdp.identifiability.distances.results import Distance
+from exactmdp.identifiability.grouping.results import Grouping
+from exactmdp.identifiability.identification.evidence import Cause, Range
+from exactmdp.identifiability.identification.results import Identification
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import (
     MAX_ROWS,
@@ -82,8 +85,8 @@ def _identification(result: Identification) -> Iterator[Block]:
         )
     if result.alternative is not None:
         yield _changes(result.P, result.alternative, "An equivalent kernel", ("yours", "Q"))
-    if result.ranges is not None:
-        yield from _bounds(result)
+    if (bounds := result.bounds_evidence()) is not None:
+        yield from _bounds(result.P, bounds.ranges)
 
 
 def _why(result: Identification) -> str:
@@ -146,9 +149,7 @@ def _changes(given: Kernel, other: Kernel, caption: str, names: tuple[str, str])
     return kernel_table(other, caption, changed, name=names[1])
 
 
-def _bounds(result: Identification) -> Iterator[Block]:
-    assert result.ranges is not None
-    P, asked = result.P, result.ranges.ranges
+def _bounds(P: Kernel, asked: Sequence[Range]) -> Iterator[Block]:
     wide = [found for found in asked if found.low != found.high]
     shown = asked if len(asked) <= MAX_ROWS else wide
 
