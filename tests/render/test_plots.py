@@ -203,8 +203,8 @@ def test_a_user_can_restyle_a_sweep():
 
 def test_charts_are_in_data_coordinates():
     solution = exactmdp.solve(example("taxicab"))
-    bars = plot(solution).axes[0].patches
-    assert [bar.get_width() for bar in bars] == pytest.approx(list(solution.values.values()))
+    bars = plot(solution).axes[0].collections[0].get_segments()
+    assert [end[0] for _, end in bars] == pytest.approx(list(solution.values.values()))
     ranges, polygon = plot(case("polygon")).axes
     assert ranges.collections[0].get_segments()[0].tolist() == [[15 / 46, 0], [1, 0]]
     assert [15 / 46, 15 / 46] in polygon.patches[0].get_xy().tolist()

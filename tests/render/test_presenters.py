@@ -8,7 +8,7 @@ import pytest
 import exactmdp
 from exactmdp.certificates.presenter import claims
 from exactmdp.display import PACKAGES, Displayable, presenter_modules
-from exactmdp.render.plots.presenter import draw
+from exactmdp.render.plots import draw
 from exactmdp.render.presenters import describe, document
 
 

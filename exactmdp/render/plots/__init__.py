@@ -5,13 +5,26 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.display import Presenter
 from exactmdp.errors import InputError
 from exactmdp.formats.files import write_file
 
 if TYPE_CHECKING:
     from exactmdp.render.plots.picture import Picture
+    from exactmdp.render.plots.sheet import Sheet
 
 NEEDS_EXTRA = 'pictures need matplotlib, the `plot` extra. In a checkout: pip install ".[plot]"'
+
+
+def _no_picture(thing: object, sheet: "Sheet") -> None:
+    raise InputError(
+        f"there is no picture of {kind_of(thing)}. Give a Kernel, or a result of compare, "
+        "regions, identify, distance, solve or sweep."
+    )
+
+
+draw: "Presenter[[Sheet], None]" = Presenter("plot", _no_picture)
 
 
 def can_plot() -> bool:
@@ -42,7 +55,6 @@ def plot(thing: object, path: str | os.PathLike[str] | None = None) -> "Picture"
     'Equivalent for transition rewards, \N{GREEK SMALL LETTER GAMMA} = 9/10'
     """
     check_plot_path(path)
-    from exactmdp.render.plots.presenter import draw
     from exactmdp.render.plots.sheet import Sheet
 
     draw(thing, sheet := Sheet())

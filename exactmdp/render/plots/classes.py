@@ -14,10 +14,10 @@ from exactmdp.identifiability.evidence import Range
 from exactmdp.identifiability.results import Distance, Identification
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
+from exactmdp.render.plots import draw
 from exactmdp.render.plots.heat import Layer, draw_maps, peak
 from exactmdp.render.plots.kernels import discount_text, draw_kernel, draw_pair
 from exactmdp.render.plots.lettering import equation, numeral, short_space
-from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.scales import ORANGES
 from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Box, Point, Sheet
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows

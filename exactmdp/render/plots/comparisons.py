@@ -8,9 +8,9 @@ from exactmdp.equivalence import Comparison, Comparisons
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.model import Kernel, Reward
 from exactmdp.render.blocks import Table
+from exactmdp.render.plots import draw
 from exactmdp.render.plots.kernels import discount_text, draw_pair
 from exactmdp.render.plots.lettering import chosen_names, equation, numeral, short_space
-from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.regions import draw_discs
 from exactmdp.render.plots.sheet import TINTS, Sheet
 from exactmdp.render.plots.tables import Tile, labelled_table

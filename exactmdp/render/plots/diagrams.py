@@ -32,12 +32,6 @@ class _Layout:
     arrows: dict[_Edge, list[complex]]
     labels: dict[_Edge, Box]
 
-    @property
-    def extent(self) -> Box:
-        points = [_point(z) for arrow in self.arrows.values() for z in arrow]
-        xs, ys = zip(*points, *(p for b in (*self.nodes, *self.labels.values()) for p in b.corners))
-        return Box(min(xs), min(ys), max(xs), max(ys))
-
 
 def draw_diagrams(
     sheet: Sheet, kernels: Sequence[Kernel], titles: Sequence[str], changed: Container[int]
@@ -59,18 +53,15 @@ def draw_diagrams(
     layouts = (_layout(widths, sizes, spacing) for spacing in range(120, 201, 20))
     if (layout := next(filter(None, layouts), None)) is None:
         return False
-    box, top = layout.extent, sheet.bottom
+    points = [_point(z) for arrow in layout.arrows.values() for z in arrow]
+    points += [p for box in (*layout.nodes, *layout.labels.values()) for p in box.corners]
+    box, top = Box.holding(*points), sheet.bottom
     for k, (title, one) in enumerate(zip(titles, labels)):
         left = k * max(box.right - box.left + 30, PITCH)
         if title:
             sheet.text((left + (box.right - box.left) / 2, top), title, 11, bold=True)
-        _draw(
-            sheet,
-            layout,
-            complex(left - box.left, top + (14 if title else 0) - box.top),
-            states,
-            one,
-        )
+        drop = top + 14 if title else top
+        _draw(sheet, layout, complex(left - box.left, drop - box.top), states, one)
     return True
 
 

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import spsolve
 
 from exactmdp.render.blocks import counted
+from exactmdp.render.plots import draw
 from exactmdp.render.plots.lettering import (
     ABOUT,
     GAMMA,
@@ -20,7 +21,6 @@ from exactmdp.render.plots.lettering import (
     numeral,
     short_space,
 )
-from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.scales import chart_unit, ratio
 from exactmdp.render.plots.sheet import GREY, HUES, TINTS, Sheet
 from exactmdp.render.plots.tables import Tile, labelled_table
@@ -30,27 +30,23 @@ _MAX_CURVES, _MAX_BREAKPOINTS, _MAX_STATES = 6, 16, 12
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1)), (0, (9, 2)))
 _NEAR_ONE = 1 - 1e-7
 _WIDTH = 340
+_LEADER = {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkB": 0, "patchA": None}
 
 
 @draw.register
 def _sweep(result: Sweep, sheet: Sheet) -> None:
     points, labels = result.breakpoints, result.kernel.states
     sheet.title(f"{counted(len(points), 'breakpoint')} in the discount")
-    changing = [
-        s
-        for s, x in enumerate(labels)
-        if any(point.optimal[x] != result.blackwell[x] for point in points)
-    ]
-    others = sorted(set(range(len(labels))).difference(changing))
-    shown = sorted([*changing, *others][:_MAX_CURVES])
+    changes = (any(p.optimal[x] != result.blackwell[x] for p in points) for x in labels)
+    changing = [s for s, changed in enumerate(changes) if changed]
+    shown = sorted(list(dict.fromkeys([*changing, *range(len(labels))]))[:_MAX_CURVES])
     places = [point.approx for point in points]
     with sheet.chart("values", _WIDTH) as axes:
         _draw_curves(sheet, axes, result, places, shown)
         _draw_breakpoints(axes, places)
+    some = f"The curves are those of {len(shown)} of the {len(labels):,} states."
     sheet.caption(
-        f"The curves are those of {len(shown)} of the {len(labels):,} states."
-        if len(shown) < len(labels)
-        else "",
+        some if len(shown) < len(labels) else "",
         f"The factor 1 {MINUS} {GAMMA} keeps the curves bounded.",
         "Each vertical line is a breakpoint." if points else "",
     )
@@ -111,17 +107,9 @@ def _draw_breakpoints(axes: Axes, places: Sequence[float]) -> None:
     feet = [_WIDTH * x for x in places[:_MAX_BREAKPOINTS]]
     for k, head in enumerate(accumulate(feet, lambda before, x: max(x, before + 19))):
         shift = min(head, _WIDTH - 19 * (len(feet) - k - 1)) - feet[k]
-        leader = {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkB": 0, "patchA": None}
-        axes.annotate(
-            _symbol(k + 1),
-            (places[k], 1),
-            (shift, 11 if shift else 5),
-            edge,
-            "offset points",
-            leader | {"relpos": (0.5, 0)} if shift else None,
-            annotation_clip=True,
-            ha="center",
-        )
+        name, at, by = _symbol(k + 1), (places[k], 1), (shift, 11 if shift else 5)
+        leader = _LEADER if shift else None
+        axes.annotate(name, at, by, edge, "offset points", leader, True, ha="center")
 
 
 def _symbol(k: int) -> str:

@@ -115,9 +115,7 @@ def draw_maps(
 
 def _spread(count: int, most: int) -> list[int]:
     """Return up to `most` evenly spaced indices, from the first to the last."""
-    if count <= most:
-        return list(range(count))
-    return [k * (count - 1) // (most - 1) for k in range(most)]
+    return [k * (count - 1) // max(1, min(count, most) - 1) for k in range(min(count, most))]
 
 
 def _column_labels(sheet: Sheet, box: Box, states: Sequence[str]) -> None:
@@ -148,9 +146,8 @@ def _largest(layer: Layer, shape: tuple[int, int], n: int) -> np.ndarray:
     """Return each cell's largest entry as a share of the peak, or -1 if it has none at all."""
     rows, (top, bottom) = layer.rows, layer.peak.as_integer_ratio()
     columns = np.fromiter(chain.from_iterable(row.columns for row in rows), np.int64)
-    bands = np.repeat(
-        np.arange(len(rows)) * shape[0] // len(rows), [len(row.columns) for row in rows]
-    )
+    lengths = [len(row.columns) for row in rows]
+    bands = np.repeat(np.arange(len(rows)) * shape[0] // len(rows), lengths)
     shares = np.abs([x * bottom / (row.denominator * top) for row in rows for x in row.numerators])
     cells = np.full(shape, -1.0)
     np.maximum.at(cells, (bands, columns * shape[1] // n), shares)

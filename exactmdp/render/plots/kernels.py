@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from exactmdp.algebra.rows import difference
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import counted
+from exactmdp.render.plots import draw
 from exactmdp.render.plots.diagrams import CHANGED, draw_diagrams
 from exactmdp.render.plots.heat import Layer, draw_maps, draw_numbers, peak
 from exactmdp.render.plots.lettering import GAMMA, MINUS, equation, numeral, short_space
-from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.scales import BLUES, ORANGES
 from exactmdp.render.plots.sheet import Sheet
 

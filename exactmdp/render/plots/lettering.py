@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Sequence
 from fractions import Fraction
+from itertools import takewhile
 
 import matplotlib
 from matplotlib.backend_bases import RendererBase
@@ -44,9 +45,8 @@ class PlainText(Text):
         pen.set_foreground(self.get_color())
         if box := self.get_clip_box():
             pen.set_clip_rectangle(box)
-        renderer.draw_text(
-            pen, x, y, self.get_text(), self.get_fontproperties(), self.get_rotation()
-        )
+        font, angle = self.get_fontproperties(), self.get_rotation()
+        renderer.draw_text(pen, x, y, self.get_text(), font, angle)
         pen.restore()
 
 
@@ -84,19 +84,15 @@ class Lettering:
         """Return the width in points of one line, once it is spelled."""
         return HINTING * size * sum(self._advance(c, bold) or 0 for c in self.spelled(text, bold))
 
-    def line(self, text: str, size: float, colour: str, bold: bool = False) -> PlainText:
-        """Return a text to place."""
-        weight = "bold" if bold else "normal"
-        font = FontProperties(family=self.families, weight=weight, size=size)
-        spelled = self.spelled(text, bold)
-        return PlainText(
-            text=spelled,
-            color=colour,
-            fontproperties=font,
-            rotation_mode="anchor",
-            usetex=False,
-            parse_math=False,
-        )
+    def line(
+        self, at: tuple[float, float], text: str, size: float, colour: str, bold: bool, angle: int
+    ) -> PlainText:
+        font = FontProperties(family=self.families, weight="bold" if bold else "normal", size=size)
+        line = PlainText(*at, self.spelled(text, bold), color=colour, rotation=angle, usetex=False)
+        line.set_rotation_mode("anchor")
+        line.set_parse_math(False)
+        line.set_fontproperties(font)
+        return line
 
     def wrapped(self, text: str, width: float, size: float, bold: bool = False) -> list[str]:
         """Break a text at its spaces, but not inside a short formula."""
@@ -137,8 +133,7 @@ def names(labels: Sequence[str], limit: int) -> list[str]:
 
 def _shared(texts: Sequence[str]) -> int:
     """Return the length of the start that all the texts have in common."""
-    first, last = min(texts), max(texts)
-    return next((k for k, (a, b) in enumerate(zip(first, last)) if a != b), len(first))
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*texts))))
 
 
 def short_space(kernel: Kernel) -> Space:
@@ -177,16 +172,11 @@ def numeral(value: Number, limit: int = 9, digits: int = 3) -> str:
     text = number_text(value) if bits < 4 * limit else ""
     if not text or len(text) > limit or value.denominator > 20:
         rounded = decimal_text(value, digits)
-        if _is_exact(rounded, value):
+        if Fraction(rounded) == value:
             text = rounded
         elif not text or len(text) > limit:
             text = ABOUT + rounded
     return text.replace("e+", "e").replace("-", MINUS)
-
-
-def _is_exact(decimal: str, value: Number) -> bool:
-    mantissa, _, exponent = decimal.partition("e")
-    return Fraction(mantissa) * Fraction(10) ** int(exponent or 0) == value
 
 
 def equation(name: str, value: Number) -> str:

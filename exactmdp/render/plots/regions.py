@@ -6,10 +6,10 @@ from exactmdp.cones import Listing, Region, Regions
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward
 from exactmdp.render.blocks import counted
+from exactmdp.render.plots import draw
 from exactmdp.render.plots.diagrams import PITCH
 from exactmdp.render.plots.kernels import discount_text
 from exactmdp.render.plots.lettering import STAR, actions_text, chosen_names, short_space
-from exactmdp.render.plots.presenter import draw
 from exactmdp.render.plots.sheet import SMALL, TINTS, Point, Sheet
 from exactmdp.render.plots.tables import Tile, column_widths, table
 from exactmdp.render.plots.wedges import RADIUS, Disc, span
@@ -89,9 +89,8 @@ def draw_discs(
     naming = f"Each region is named by its optimal actions at the states ({', '.join(states)})."
     if key:
         right = discs[-1].centre[0] + RADIUS + reach + 36
-        _draw_key(
-            sheet, (right, top - RADIUS - 20) if right < 520 else (0, sheet.bottom), kernel, key
-        )
+        corner = (right, top - RADIUS - 20) if right < 520 else (0, sheet.bottom)
+        _draw_key(sheet, corner, kernel, key)
         naming = "The table gives the optimal actions inside each named region."
     if any(len(listing.found) > _MAX_NAMED for listing in listings):
         naming += f" There are {' and '.join(f'{len(x.found):,}' for x in listings)} regions."
@@ -99,12 +98,11 @@ def draw_discs(
         naming = ""
     elif found[0].equations:
         naming = "The region has no interior, and is drawn in black."
+    view = "Adding a constant to r changes nothing, so the view is along (1, 1, 1)."
     sheet.caption(
         naming,
         "Actions tie on the walls.",
-        "Adding a constant to r changes nothing, so the view is along (1, 1, 1)."
-        if len(states) == 3
-        else "",
+        view if len(states) == 3 else "",
         "" if reward is None else f"{STAR} is the direction of {role}.",
         "" if reward is None or len(titles) == 1 else _whereabouts(reward, named, titles),
         *(f"The blank part was not searched: {x.reason}." for x in listings if x.reason),
@@ -135,7 +133,7 @@ def _fill(
         named += [(disc, r, _choice(r), tints[tuple(r.policy.chosen)]) for r in chosen]
     texts = {choice: f"({', '.join(map(actions_text, choice))})" for _, _, choice, _ in named}
     key: dict[_Choice, Tile] = {}
-    if not all(disc.holds(region, texts[choice]) for disc, region, choice, _ in named):
+    if not all(disc.within(region, texts[choice]) for disc, region, choice, _ in named):
         for _, _, choice, tint in named:
             texts[choice] = key.setdefault(choice, Tile(f"R{len(key) + 1}", tint)).text
     for disc, region, choice, _ in named:

@@ -32,6 +32,7 @@ BASELINE = 0.34  # below the middle of a line, in ems
 GAP = 16.0
 _MARGIN = 10.0
 _LEAST_WIDTH = 400.0
+_CELLS: dict[str, Any] = {"origin": "upper", "aspect": "auto", "interpolation": "none"}
 _CHART_STYLE: dict[Any, Any] = {
     **dict.fromkeys(["font.size", "xtick.labelsize", "ytick.labelsize", "legend.fontsize"], SMALL),
     **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY),
@@ -60,6 +61,11 @@ class Box(NamedTuple):
         x, y = centre
         return Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
+    @staticmethod
+    def holding(*points: Point) -> "Box":
+        xs, ys = zip(*points)
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
     @property
     def centre(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
@@ -70,12 +76,8 @@ class Box(NamedTuple):
         return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
     def meets(self, other: "Box", slack: float = 1.5) -> bool:
-        return (
-            self.left - slack < other.right
-            and other.left - slack < self.right
-            and self.top - slack < other.bottom
-            and other.top - slack < self.bottom
-        )
+        across = self.left - slack < other.right and other.left - slack < self.right
+        return across and self.top - slack < other.bottom and other.top - slack < self.bottom
 
 
 class Sheet:
@@ -100,8 +102,7 @@ class Sheet:
 
     def cover(self, points: Iterable[Point]) -> None:
         """Grow the sheet to hold these points."""
-        xs, ys = zip(*points, self.extent[:2], self.extent[2:])
-        self.extent = Box(min(xs), min(ys), max(xs), max(ys))
+        self.extent = Box.holding(*points, *self.extent.corners)
 
     def reserve(self, box: Box) -> None:
         """Keep later labels off a box."""
@@ -116,9 +117,9 @@ class Sheet:
         """Return the width of the widest text."""
         return max((self.lettering.width(text, size, bold) for text in texts), default=0)
 
-    def box(self, at: Point, text: str, size: float = SIZE, side: Side = "center") -> Box:
-        """Return where `text` would lie."""
-        return _anchored(at, self.width(text, size=size), size, side)
+    def box(self, at: Point, text: str, size: float = SIZE) -> Box:
+        """Return where a centred `text` would lie."""
+        return Box.around(at, self.width(text, size=size), size * 1.1)
 
     def text(
         self,
@@ -132,18 +133,15 @@ class Sheet:
         upright: bool = False,
     ) -> Box:
         """Write one line, centred on the height of `at`, or `upright`, reading upward from it."""
-        width = self.width(text, size=size, bold=bold)
-        box, (x, y) = _anchored(at, width, size, side), at
-        back = (x - box.left) / HINTING
-        start = x - back, y + BASELINE * size
+        (x, y), width = at, self.width(text, size=size, bold=bold)
+        back = {"left": 0, "center": width / 2, "right": width}[side]
+        box = Box.around((x - back + width / 2, y), width, size * 1.1)
+        start = x - back / HINTING, y + BASELINE * size
         if upright:
-            box = Box(x - size / 2, y - (box.right - x), x + size / 2, y + (x - box.left))
-            start = x + BASELINE * size, y + back
+            box = Box.around((x, y + back - width / 2), size, width)
+            start = x + BASELINE * size, y + back / HINTING
         if text:
-            line = self.lettering.line(text, size, colour, bold)
-            line.set_position(start)
-            line.set_rotation(90 if upright else 0)
-            self._add(line)
+            self._add(self.lettering.line(start, text, size, colour, bold, 90 if upright else 0))
             self.reserve(box)
         return box
 
@@ -179,10 +177,8 @@ class Sheet:
         if self._images is None:  # only axes keep an image's cells sharp in a vector file
             self._images = Axes(self.figure, (0, 0, 1, 1), label="images", navigate=False)
             self._images.set_axis_off()
-        extent = box.left, box.right, box.bottom, box.top
-        self._images.imshow(
-            colours, extent=extent, origin="upper", aspect="auto", interpolation="none"
-        )
+        span = box.left, box.right, box.bottom, box.top
+        self._images.imshow(colours, extent=span, **_CELLS)
         self.shapes([box.corners], "none", edgecolors=GREY, linewidths=0.5, zorder=2)
 
     @contextmanager
@@ -205,7 +201,7 @@ class Sheet:
             axes = self.figure.add_axes((0, 0, width / 72, height / 72), label=name)
             yield axes
             texts = [text for text in axes.texts if text.get_in_layout()]
-            outside = [*texts, *axes.child_axes, *filter(None, [axes.get_legend()])]
+            outside = [*texts, *filter(None, [axes.get_legend()])]
             ruler = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
             drawn = axes.get_tightbbox(ruler, bbox_extra_artists=outside) or axes.bbox
         x0, y0, x1, y1 = (x * 72 / self.figure.dpi for x in drawn.extents)
@@ -250,8 +246,3 @@ class Sheet:
             self._images.set(xlim=(left, right), ylim=(bottom, top))
             self.figure.add_axes(self._images)
         return self.figure
-
-
-def _anchored(at: Point, width: float, size: float, side: Side) -> Box:
-    shift = {"left": width / 2, "center": 0, "right": -width / 2}[side]
-    return Box.around((at[0] + shift, at[1]), width, size * 1.1)

@@ -21,9 +21,10 @@ class Tile(NamedTuple):
     ink: str = INK
 
 
-def column_widths(
-    sheet: Sheet, header: Sequence[str], rows: Sequence[Sequence[Tile]]
-) -> list[float]:
+Tiles = Sequence[Sequence[Tile]]
+
+
+def column_widths(sheet: Sheet, header: Sequence[str], rows: Tiles) -> list[float]:
     """Return widths that hold each column's cells and title."""
     columns = ([title, *(row[j].text for row in rows)] for j, title in enumerate(header))
     return [max(sheet.width(*texts, size=SMALL) + 10, 24) for texts in columns]
@@ -36,11 +37,7 @@ def row_labels(sheet: Sheet, at: Point, labels: Sequence[str]) -> None:
 
 
 def table(
-    sheet: Sheet,
-    at: Point,
-    header: Sequence[str],
-    rows: Sequence[Sequence[Tile]],
-    widths: Sequence[float],
+    sheet: Sheet, at: Point, header: Sequence[str], rows: Tiles, widths: Sequence[float]
 ) -> Box:
     """Draw cells from `at` down, under their header, and return the box that they fill."""
     edges, top = list(accumulate(widths, initial=at[0])), at[1]
@@ -60,11 +57,7 @@ def table(
 
 
 def labelled_table(
-    sheet: Sheet,
-    top: float,
-    labels: Sequence[str],
-    header: Sequence[str],
-    rows: Sequence[Sequence[Tile]],
+    sheet: Sheet, top: float, labels: Sequence[str], header: Sequence[str], rows: Tiles
 ) -> Box:
     """Draw a table at the left of the sheet, with its header at `top`."""
     left = sheet.width(*labels, size=SMALL) + 6
@@ -78,24 +71,15 @@ def chart_rows(sheet: Sheet, axes: Axes, labels: Sequence[str]) -> None:
     chart_column(sheet, axes, -6, labels)
 
 
-def chart_column(
-    sheet: Sheet, axes: Axes, offset: float, texts: Sequence[str], title: str = ""
-) -> None:
+def chart_column(sheet: Sheet, axes: Axes, offset: float, texts: Sequence[str]) -> None:
     """Write beside each row of a chart, `offset` points to its right or, if negative, its left."""
     across = axes.bbox.width * 72 / sheet.figure.dpi
-    rows = offset_copy(
-        axes.get_yaxis_transform(), sheet.figure, y=-BASELINE * SMALL, units="points"
-    )
+    rows = offset_copy(axes.get_yaxis_transform(), sheet.figure, 0, -BASELINE * SMALL, "points")
     in_view = TransformedBbox(Bbox([[-50, 0], [50, 1]]), axes.transAxes)
     widths = [sheet.width(text, size=SMALL) / HINTING for text in texts]
     for k, (text, width) in enumerate(zip(texts, widths)):
-        line = sheet.lettering.line(text, SMALL, INK)
-        line.set_position(((offset - width if offset < 0 else across + offset) / across, k))
+        start = offset - width if offset < 0 else across + offset
+        line = sheet.lettering.line((start / across, k), text, SMALL, INK, False, 0)
         line.set_transform(rows)
-        line.set_in_layout(width == max(widths))
-        axes.add_artist(line)
-        line.set_clip_box(in_view)
-    if title:
-        axes.text(
-            1 + offset / across, 1, title, transform=axes.transAxes, va="bottom", weight="bold"
-        )
+        line.set_in_layout(k == widths.index(max(widths)))
+        axes.add_artist(line).set_clip_box(in_view)

@@ -94,11 +94,8 @@ class Disc:
             ends = [v for v in (line, negated(line)) if all(inner(c, v) > 0 for c in region.facets)]
             self.sheet.lines([[self.centre, self.at(_direction(v))] for v in ends], linewidths=2.5)
 
-    def holds(self, region: Region, text: str) -> bool:
-        """Tell whether a name fits inside a wedge."""
-        return self._within(region, text) is not None
-
-    def _within(self, region: Region, text: str) -> Point | None:
+    def within(self, region: Region, text: str) -> Point | None:
+        """Return a place for a name inside a wedge, if it fits."""
         start, angle = span(region)
         if not region.facets:
             return self.at(0.3 - 0.3j) if self.sheet.width(text) < RADIUS else None
@@ -113,7 +110,7 @@ class Disc:
 
     def name(self, region: Region, text: str) -> None:
         """Name a wedge inside itself or, if it is too thin, at the end of a leader."""
-        if at := self._within(region, text):
+        if at := self.within(region, text):
             self.sheet.text(at, text)
         else:
             start, angle = span(region)
