@@ -7,9 +7,10 @@ from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import eye_array
 from scipy.sparse.linalg import spsolve
 
+from exactmdp.algebra.linear.arrays import RowArrays
 from exactmdp.render.blocks import counted
 from exactmdp.render.plots import draw
 from exactmdp.render.plots.lettering import (
@@ -65,10 +66,7 @@ def rescaled_values(result: Sweep, gammas: Sequence[float]) -> tuple[np.ndarray,
         paid[i] /= 1 - (reward.discount or Fraction(0))
     unit = Fraction(max(max(paid), -min(paid)) or 1)
     rewards = np.array([ratio(r, unit) for r in paid])
-    starts = list(accumulate((len(row.columns) for row in kernel.rows), initial=0))
-    chances = [x / row.denominator for row in kernel.rows for x in row.numerators]
-    columns = [c for row in kernel.rows for c in row.columns]
-    matrix = csr_array((chances, columns, starts), shape=(len(paid), len(space.states)))
+    matrix = RowArrays(kernel.rows, len(space.states)).floats
     values, identity = [], eye_array(len(space.states), format="csr")
     for k, within in groupby(gammas, lambda x: bisect_left(result.breakpoints, Fraction(x))):
         optimal = result.intervals[k].optimal
