@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.cones.policies import Region, region_at, require_small
+from exactmdp.cones.policies import Region, gap_finder, region_at, require_small
 from exactmdp.cones.search import Fan, FanCell
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, OutOfBudget, listed
@@ -199,11 +199,12 @@ def _full_dimensional(
         first = {kernel.rows[i]: i for i in reversed(space.rows_at(s))}
         if len(first) > 1:
             choices[s] = sorted(first.values())
-    fan = Fan(kernel.rows, choices)
+    fan, gap = Fan(kernel.rows, choices), gap_finder(kernel)
     cells = fan.walk(fan.frame.point_near({}, random.Random(0)), budget, allowed)
     for count, cell in enumerate(node for node in cells if isinstance(node, FanCell)):
         budget.check(f"{count:,} regions so far")
         chosen = list(space.starts[:-1])
         for s, i in zip(choices, cell.chosen):
             chosen[s] = i
-        yield region_at(kernel, chosen, budget, tuple(fan.frame.values(cell.point, len(chosen))))
+        values = tuple(fan.frame.values(cell.point, len(chosen)))
+        yield region_at(kernel, chosen, budget, values, gap)

@@ -1,7 +1,8 @@
 """The rewards for which one deterministic policy is optimal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import require_dense
@@ -24,6 +25,9 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 
 MAX_STATES = 1_000
+
+GapFinder = Callable[[int, int], IntVector]
+"""Gives a positive multiple of one row of a kernel minus another."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,17 +88,32 @@ def require_small(kernel: Kernel) -> None:
     require_dense(len(kernel.rows), n)
 
 
+def gap_finder(kernel: Kernel) -> GapFinder:
+    """Return a function that remembers recent gaps, which neighbouring regions share."""
+    rows, n = kernel.rows, len(kernel.states)
+
+    @lru_cache(2 * len(rows))
+    def gap(i: int, j: int) -> IntVector:
+        return tuple(dense_numerators(difference(rows[i], rows[j]), n))
+
+    return gap
+
+
 def region_at(
-    kernel: Kernel, chosen: Sequence[int], budget: Budget, values: IntVector | None = None
+    kernel: Kernel,
+    chosen: Sequence[int],
+    budget: Budget,
+    values: IntVector | None = None,
+    gap: GapFinder | None = None,
 ) -> Region:
     """Return R_P(pi) for the chosen rows. Give `values` if they make every choice strictly best.
 
     The cone is reduced among value vectors, where its rows are short, and then carried to rewards.
     """
     require_small(kernel)
-    others, gaps = _gaps(kernel, chosen)
-    n = len(chosen)
-    shape = analyse(n, [tuple(dense_numerators(gap, n)) for gap in gaps], budget, values)
+    n, owners, gap = len(chosen), kernel.space.owners, gap or gap_finder(kernel)
+    others = _rows_off(kernel, chosen)
+    shape = analyse(n, [gap(chosen[owners[i]], i) for i in others], budget, values)
     count = len(shape.equations)
     kept = [make_row(range(n), row, 1) for row in (*shape.equations, *shape.facets.values())]
     solved = Resolvent([kernel.rows[i] for i in chosen], kernel.gamma).left_solve_rows(kept, budget)
@@ -128,7 +147,8 @@ def state_action_region(
     chosen, size = as_policy(P.space, policy).chosen, len(P.rows)
     require_small(P)
     require_dense(size - len(chosen), size)
-    others, gaps = _gaps(P, chosen)
+    others = _rows_off(P, chosen)
+    gaps = [difference(P.rows[chosen[P.space.owners[i]]], P.rows[i]) for i in others]
     budget = Budget(timeout, progress)
     solved = Resolvent([P.rows[i] for i in chosen], P.gamma).left_solve_rows(gaps, budget)
     facets = {}
@@ -166,11 +186,8 @@ def _region(
     )
 
 
-def _gaps(kernel: Kernel, chosen: Sequence[int]) -> tuple[list[int], list[Row]]:
-    """Return the rows off the policy, and for each P_s,pi(s) - P_sa."""
-    rows, owners = kernel.rows, kernel.space.owners
-    others = [i for i, s in enumerate(owners) if i != chosen[s]]
-    return others, [difference(rows[chosen[owners[i]]], rows[i]) for i in others]
+def _rows_off(kernel: Kernel, chosen: Sequence[int]) -> list[int]:
+    return [i for i, s in enumerate(kernel.space.owners) if i != chosen[s]]
 
 
 def _reward_with_values(kernel: Kernel, chosen: Sequence[int], values: IntVector) -> IntVector:

@@ -57,7 +57,7 @@ def _short_rows(matrix: nmod_mat) -> tuple[Row, ...] | None:
     for start in range(0, n * n, n):
         residues = flat[start : start + n]
         # Rows tend to share a denominator, and then no entry needs reconstructing.
-        numerators = [(x * denominator + _SHORT) % PRIME - _SHORT for x in residues]
+        numerators: Sequence[int] = [(x * denominator + _SHORT) % PRIME - _SHORT for x in residues]
         if max(numerators) > _SHORT:
             if (found := vector_from_residues(residues, PRIME)) is None:
                 return None

@@ -45,8 +45,10 @@ def has_mixture(P: Kernel, Q: Kernel, s: int, budget: Budget) -> bool:
 
 
 def _prune_state(P: Kernel, Q: Kernel, rows: range, budget: Budget) -> list[Pruned] | Exposed:
-    alike = all(P.rows[i] == Q.rows[i] for i in rows)
-    frames = [Frame(kernel.rows, [rows]) for kernel in ([P] if alike else [P, Q])]
+    if len(rows) == 2 and all(K.rows[rows[0]] != K.rows[rows[1]] for K in (P, Q)):
+        return []
+    identical = all(P.rows[i] == Q.rows[i] for i in rows)
+    frames = [Frame(kernel.rows, [rows]) for kernel in ([P] if identical else [P, Q])]
     if all(len(frame.columns) == len(rows) - 1 for frame in frames):
         return []
     pruned, alive = [], list(rows)
