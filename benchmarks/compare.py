@@ -1,6 +1,7 @@
 """Whole `compare --json` commands, beside the direct scripts."""
 
 import json
+import random
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,8 +26,9 @@ def _files(folder: Path, P: Document, Q: Document) -> list[Path]:
     return [write_json(folder / "p.json", P), write_json(folder / "q.json", Q)]
 
 
-def _ours(files: list[Path], verdict: str, repeats: int = 7) -> Run:
-    run = time_command([*EXACTMDP, "compare", *files, "--json"], repeats, enough=6)
+def _ours(files: list[Path], verdict: str, repeats: int = 7, rewards: str = "state-action") -> Run:
+    command = [*EXACTMDP, "compare", *files, "--rewards", rewards, "--json"]
+    run = time_command(command, repeats, enough=6)
     expect(json.loads(run.stdout)["results"][0]["verdict"] == verdict, f"not {verdict}")
     return run
 
@@ -42,19 +44,56 @@ def _beside_script(
     return Result(name, ours.seconds, f"{library} script", peer.seconds, faster=faster)
 
 
-def _beside_json(name: str, P: Document, Q: Document, verdict: str) -> Result:
+def _beside_json(
+    name: str,
+    P: Document,
+    Q: Document,
+    verdict: str,
+    rewards: str = "state-action",
+    at_most: float | None = 15,
+) -> Result:
     with scratch() as folder:
         files = _files(folder, P, Q)
-        peer, ours = time_command([*JSON_LOAD, *files]), _ours(files, verdict)
+        peer, ours = time_command([*JSON_LOAD, *files]), _ours(files, verdict, rewards=rewards)
     return Result(
         name,
         ours.seconds,
         "`json.load`",
         peer.seconds,
-        at_most=15,
+        at_most=at_most,
         megabytes=ours.megabytes,
         under_megabytes=1000,
     )
+
+
+def _beside_a_choice(table: Document) -> Document:
+    """Add three states, one of them with a choice, that never reach the others."""
+    ends = {end: {"stay": {end: "1"}} for end in "xy"}
+    choice = {"c": {"a": {"x": "1"}, "b": {"y": "1"}}}
+    return {"discount": "9/10", "transitions": table | ends | choice}
+
+
+def _layers(seed: int, width: int = 400, depth: int = 6) -> Document:
+    rng = random.Random(seed)
+    return {
+        f"{k} {i}": {"go": {f"{k + 1} {j}": "1/4" for j in rng.sample(range(width), 4)}}
+        for k in range(depth)
+        for i in range(width)
+    } | {f"{depth} {i}": {"go": {f"{depth} {i}": "1"}} for i in range(width)}
+
+
+def passive_pairs() -> Iterator[tuple[str, Document, Document, str, str]]:
+    """Yield pairs that differ only at states with one action, with a reward class and verdict."""
+    P, Q = (_beside_a_choice(sparse(2_000, 1, seed=seed)["transitions"]) for seed in (0, 1))
+    yield "2,000 states that no choice reaches, long L", P, Q, "state-action", "equivalent"
+    P, Q = (_beside_a_choice(_layers(seed)) for seed in (0, 1))
+    yield "2,800 states that no choice reaches, short dense L", P, Q, "state-action", "equivalent"
+    model = sparse(2_000)
+    P, Q = (
+        model | {"transitions": model["transitions"] | {"s0": {"go": {target: "1"}}}}
+        for target in ("s1", "s2")
+    )
+    yield "2,000 sparse states, a one-action row altered", P, Q, "transition", "different"
 
 
 def run() -> Iterator[Result]:
@@ -82,3 +121,5 @@ def run() -> Iterator[Result]:
     imports = time_command([sys.executable, "-c", "import click, flint"], 20)
     ours = _ours(files, "equivalent", 20)
     yield Result("Example 3.9", ours.seconds, "`import click, flint`", imports.seconds, at_most=2)
+    for name, P, Q, rewards, verdict in passive_pairs():
+        yield _beside_json(name, P, Q, verdict, rewards, at_most=None)
