@@ -8,7 +8,7 @@ from exactmdp.algebra.products import restricted
 from exactmdp.algebra.rows import Row, difference
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
-from exactmdp.equivalence.state.proof import Branch, Cut, Part, Split, StateProof
+from exactmdp.equivalence.state.proof import Branch, CoveredPart, Cut, Split, StateProof
 
 
 def state_proof(proof: StateProof) -> Document:
@@ -31,7 +31,7 @@ def state_proof(proof: StateProof) -> Document:
     return {"pruned": pruned, "rest": rest}
 
 
-def _tree(split: Split, part: Part) -> Iterator[Document]:
+def _tree(split: Split, part: CoveredPart) -> Iterator[Document]:
     """Follow the preorder with a stack of the rows still to come, to know each leaf's policy."""
     branches = (node.rows for node in part.tree if isinstance(node, Branch))
     shifts, row = _Shifts(split, part.states, set().union(*branches)), cache(encoding.row)

@@ -22,7 +22,6 @@ WHOLE_UP_TO = 100
 
 _SHORT_BITS = 512
 _VERY_SHORT_BITS = 64
-_SAMPLE = 256
 _FILL = 4  # a matrix with more entries than so many times P's and Q's base rows is not sparse
 
 
@@ -156,12 +155,9 @@ def _probe(
         for matrix, estimates in list(sides.items()):
             value = next(estimates)
             bits = value.denominator.bit_length()
-            # A very short matrix is cheaper to compute and check than all these advantages are.
-            short = value.error == 0 and bits <= _VERY_SHORT_BITS
-            row = gaps[matrix].clear_gap(reward, value, rows[:_SAMPLE] if short else rows)
-            if row is not None:
+            if (row := gaps[matrix].clear_gap(reward, value, rows)) is not None:
                 return Difference(base, row)
-            if short:
+            if value.error == 0 and bits <= _VERY_SHORT_BITS:
                 return matrix
             if most_bits is not None and bits > (4 if value.error else 1) * most_bits:
                 del sides[matrix]

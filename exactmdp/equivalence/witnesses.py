@@ -61,8 +61,7 @@ def check_witness(
 
 
 def _worked(kernel: Kernel, reward: Reward, optimizer: Optimizer) -> OptimalValues:
-    numerators, denominator = optimizer.values()
-    return OptimalValues(kernel, reward, False, ScaledVector(tuple(numerators), denominator))
+    return OptimalValues(kernel, reward, False, ScaledVector.of(*optimizer.values()))
 
 
 def small_witness(

@@ -84,10 +84,9 @@ def evaluate(
     if start_row is not None:
         mass = entries(start_row)
         b = [mass.get(s, 0) for s in range(len(kernel.states))]
-        counts, unit = resolvent.solve(b, budget, transposed=True)
-        visits = ScaledVector(tuple(counts), unit)
+        visits = ScaledVector.of(*resolvent.solve(b, budget, transposed=True))
     better = FrozenMap(_better(problem, values, -1 if minimize else 1))
-    vector = ScaledVector(tuple(values.numerators), values.denominator)
+    vector = ScaledVector.of(*values)
     notes = start_notes(reading)
     return Evaluation(kernel, r, minimize, pi, vector, better, start_row, visits, notes)
 

@@ -6,6 +6,7 @@ import pickle
 import random
 import shlex
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction as F
 
 import oracle
@@ -317,3 +318,17 @@ def test_the_hint_is_a_command_that_measures_the_same_pair(run):
 def test_a_transition_witness_shows_at_the_state_that_it_rewards():
     witness = compare(example("restart-p"), example("restart-q"), "transition").witness
     assert any(witness.reward[witness.state].values())
+
+
+def test_a_small_witness_carries_the_numbers_that_solve_finds():
+    P, Q = example("3.9-p"), example("3.9-q")
+    witness = compare(P, Q, "transition").witness
+    for kernel, worked in zip((P, Q), witness.worked, strict=True):
+        solution = exactmdp.solve(kernel, witness.reward)
+        assert (worked.values, worked.advantages) == (solution.values, solution.advantages)
+
+
+def test_a_matrix_that_the_verdict_did_not_need_has_a_deadline():
+    result = replace(compare(example("3.9-p"), example("3.9-q")), timeout=0)
+    with pytest.raises(exactmdp.OutOfBudget):
+        _ = result.L, result.L_inverse

@@ -26,7 +26,6 @@ __all__ = [
     "CoveredPart",
     "Cut",
     "Leaf",
-    "Part",
     "Pruned",
     "Split",
     "StateProof",
@@ -101,9 +100,6 @@ class CoupledStates:
 
     states: tuple[int, ...]
     parts: tuple[CoveredPart, ...]
-
-
-Part = CoveredPart
 
 
 @dataclass(frozen=True)

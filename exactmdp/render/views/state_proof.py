@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactmdp.algebra.rows import Row, entries
-from exactmdp.equivalence.state.proof import Cut, Leaf, Part, Split, StateProof
+from exactmdp.equivalence.state.proof import CoveredPart, Cut, Leaf, Split, StateProof
 from exactmdp.model.space import Space
 from exactmdp.render.blocks import Block, Cell, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document
@@ -52,7 +52,7 @@ def _blocks(space: Space, split: Split) -> Iterator[Block]:
     yield summary("", ["block", "states", "regions", "empty branches"], rows, len(parts))
 
 
-def _count(part: Part, kind: type) -> int:
+def _count(part: CoveredPart, kind: type) -> int:
     return sum(isinstance(node, kind) for node in part.tree)
 
 
@@ -83,7 +83,7 @@ def _document(proof: StateProof) -> dict[str, Any]:
     def labelled(states: tuple[int, ...]) -> dict[str, Any]:
         return {"states": [space.states[s] for s in states]}
 
-    def outline(part: Part) -> dict[str, Any]:
+    def outline(part: CoveredPart) -> dict[str, Any]:
         return labelled(part.states) | {"regions": _count(part, Leaf), "cuts": _count(part, Cut)}
 
     blocks = [
