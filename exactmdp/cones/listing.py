@@ -1,7 +1,7 @@
 """The full-dimensional regions of a kernel, as a stream."""
 
 import random
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -24,12 +24,6 @@ class Listing(Displayable, view="cones", plot="regions"):
     query: "Regions"
     found: tuple[Region, ...]
     reason: str | None
-
-    @staticmethod
-    def of(query: "Regions", items: Sequence[Region | str]) -> "Listing":
-        """Collect what `Regions.stream` yielded."""
-        found = tuple(item for item in items if isinstance(item, Region))
-        return Listing(query, found, next((item for item in items if isinstance(item, str)), None))
 
     @property
     def complete(self) -> bool:
@@ -97,13 +91,6 @@ class Regions(Displayable, view="cones", plot="regions"):
         else:
             allowed = None if self.reward is None else _optimal(self.kernel, self.reward, budget)
             yield from _full_dimensional(self.kernel, allowed, budget)
-
-    def stream(self, limit: int | None = None) -> Iterator[Region | str]:
-        """Yield up to `limit` regions and then, if there may be more, the reason for stopping."""
-        stream = RegionStream(self, limit)
-        yield from stream
-        if stream.reason is not None:
-            yield stream.reason
 
     def take(self, limit: int | None = None) -> Listing:
         """Return the regions found within the budget, up to `limit`, and whether that is all."""

@@ -12,7 +12,6 @@ import oracle
 import pytest
 
 from exactmdp import InputError, Kernel, OutOfBudget, evaluate, example, formats, gridworld, solve
-from exactmdp.algebra.linear import system
 from exactmdp.algebra.linear.lowest import LowestTerms
 from exactmdp.formats.model_data import model_document
 from exactmdp.solving import trajectory, value_iteration
@@ -116,7 +115,7 @@ def test_a_large_grid_satisfies_the_bellman_equation(minimize):
 
 
 def test_a_tie_beyond_the_budget_is_undecided_and_never_guessed(monkeypatch, run, write):
-    monkeypatch.setattr(system, "_MOST_BITS", 10_000)
+    monkeypatch.setattr(TUNING, "most_vector_bits", 10_000)
     grid = gridworld(["." * 19] * 18 + ["." * 18 + "G"], slip="1/10")
     result = solve(grid, actions_only=True)
     assert result.undecided == {f"r{k}c{k}": {"down", "right"} for k in range(18)}
