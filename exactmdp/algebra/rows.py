@@ -121,11 +121,14 @@ def difference(first: Row, second: Row) -> Row:
     """Return `first` minus `second`."""
     if first == second:
         return ZERO_ROW
-    total = {c: x * second.denominator for c, x in zip(first.columns, first.numerators)}
-    for column, numerator in zip(second.columns, second.numerators):
-        total[column] = total.get(column, 0) - numerator * first.denominator
-    columns = sorted(total)
-    return make_row(columns, [total[c] for c in columns], first.denominator * second.denominator)
+    (columns, own, p), (others, theirs, q) = first, second
+    if columns == others:
+        return make_row(columns, [x * q - y * p for x, y in zip(own, theirs)], p * q)
+    total = {c: x * q for c, x in zip(columns, own)}
+    for column, numerator in zip(others, theirs):
+        total[column] = total.get(column, 0) - numerator * p
+    order = sorted(total)
+    return make_row(order, [total[c] for c in order], p * q)
 
 
 def same_rows(first: Sequence[Row], second: Sequence[Row]) -> bool:
@@ -134,11 +137,14 @@ def same_rows(first: Sequence[Row], second: Sequence[Row]) -> bool:
 
 
 def action_value(reward: Number, gamma: Fraction, row: Row, values: ScaledVector) -> Ratio:
-    """Return reward + gamma * row * values, over a positive denominator and not reduced."""
+    """Return reward + gamma * row * values, times the values' denominator, and not reduced.
+
+    Leaving that long denominator out keeps comparisons between actions cheap.
+    """
     numerators, denominator = values
-    scale = gamma.denominator * row.denominator * denominator
-    later = gamma.numerator * dot(row, numerators)
-    return reward.numerator * scale + later * reward.denominator, scale * reward.denominator
+    scale = gamma.denominator * row.denominator
+    later = gamma.numerator * reward.denominator * dot(row, numerators)
+    return reward.numerator * scale * denominator + later, scale * reward.denominator
 
 
 def reward_for_values(

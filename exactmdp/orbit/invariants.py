@@ -23,7 +23,6 @@ from exactmdp.algebra.rows import (
     action_value,
     difference,
     entries,
-    make_row,
     unit_row,
 )
 from exactmdp.arguments import NumberLike, PolicyLike
@@ -57,12 +56,11 @@ def _invariant(
     """Return G, and add its rows to `found` under their gaps from the base policy."""
     policy, gamma = base_rows(kernel, base), kernel.gamma
     gaps = [difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
-    missing = list(dict.fromkeys(gap for gap in gaps if gap not in found))
-    top, bottom = gamma.numerator, gamma.denominator
-    scaled = [make_row(c, [top * x for x in xs], bottom * d) for c, xs, d in missing]
-    solved, room = Resolvent(policy, gamma).left_solve_rows(scaled, budget), MemoryLimit()
-    for done, (gap, row) in enumerate(zip(missing, solved), 1):
-        budget.check(f"computing G, row {done:,} of {len(missing):,}")
+    missing = [gap for gap in dict.fromkeys(gaps) if gap not in found]
+    solved, room = Resolvent(policy, gamma).left_solve_rows(missing, budget, gamma), MemoryLimit()
+    for done, (gap, row) in enumerate(zip(missing, solved)):
+        if done % _ROWS_AT_ONCE == 0:
+            budget.check(f"computing G, row {done + 1:,} of {len(missing):,}")
         room.take(len(row.columns), row.denominator)
         found[gap] = row
     return tuple(map(found.__getitem__, gaps))
@@ -159,12 +157,10 @@ class AdvantageEstimates:
 
     def _gap(self, reward: Callable[[int], Number], value: Approximation, i: int) -> Ratio | None:
         """Return the size of an estimated advantage, if that is more than its error."""
-        kernel, error = self._kernel, value.error
+        kernel, vector, error = self._kernel, value.vector, value.error
         j = self._base[kernel.space.owners[i]]
-        mine, unit = action_value(reward(i), kernel.gamma, kernel.rows[i], value.vector)
-        base, base_unit = action_value(reward(j), kernel.gamma, kernel.rows[j], value.vector)
-        # Both units hold the long denominator of the values, which need not be squared.
-        unit, base_unit = unit // value.denominator, base_unit // value.denominator
+        mine, unit = action_value(reward(i), kernel.gamma, kernel.rows[i], vector)
+        base, base_unit = action_value(reward(j), kernel.gamma, kernel.rows[j], vector)
         gap, scale = abs(mine * base_unit - base * unit), unit * base_unit * value.denominator
         return (gap, scale) if gap * error.denominator > 2 * error.numerator * scale else None
 

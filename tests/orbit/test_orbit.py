@@ -218,3 +218,11 @@ def test_a_float_matrix_reports_its_reading():
     Q = exactmdp.transform(P, [[31 / 30, -1 / 30], [0, 1]])
     assert exactmdp.transform(P, [["31/30", "-1/30"], [0, 1]]) == Q
     assert "1.0333333333333334 as 31/30" in Q.notes[0]
+
+
+def test_invariant_and_transform_take_a_timeout():
+    P = exactmdp.example("3.9-p")
+    with pytest.raises(exactmdp.OutOfBudget):
+        exactmdp.invariant(P, timeout=0)
+    with pytest.raises(exactmdp.OutOfBudget):
+        exactmdp.transform(P, [[1, 0], [0, 1]], timeout=0)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import lcm
-from operator import mul
+
+from flint import fmpz_mat
 
 from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.matrices import integer_matrix, rows_of, solve_dense
+from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.products import bellman_matrix, combine, restricted
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.budget import Budget
@@ -14,20 +16,35 @@ from exactmdp.budget import Budget
 # flint cannot be interrupted, so it gets the right sides in batches.
 _COLUMNS_AT_ONCE = 100
 _ROWS_AT_ONCE = 32
+_SMALL_INVERSE = 50
 
 
-def left_solve_dense(system: BellmanSystem, left: Sequence[Row], budget: Budget) -> Iterator[Row]:
-    """Yield each row times (I - gamma P)^-1."""
+def left_solve_dense(
+    system: BellmanSystem, left: Sequence[Row], factor: Number, budget: Budget
+) -> Iterator[Row]:
+    """Yield each row times `factor` (I - gamma P)^-1."""
     n = len(system.rows)
-    matrix = bellman_matrix(system.rows, range(n), system.gamma, n).transpose()
+    matrix = bellman_matrix(system.rows, range(n), system.gamma, n)
+    scales = fmpz_mat(n, n)
+    for s, scale in enumerate(system.scales):
+        scales[s, s] = scale * factor.numerator
+    # For many rows, products with one small inverse are quicker than solves.
+    inverted = n <= min(_SMALL_INVERSE, len(left))
+    if inverted:
+        scales, common = solve_dense(matrix, scales).numer_denom()
     for start in range(0, len(left), _ROWS_AT_ONCE):
         budget.check()
         batch = left[start : start + _ROWS_AT_ONCE]
-        solved = solve_dense(matrix, integer_matrix(batch, n).transpose())
-        numerators, denominator = solved.numer_denom()
-        for line, row in zip(numerators.transpose().tolist(), batch):
-            scaled = list(map(mul, map(int, line), system.scales))
-            yield make_row(range(n), scaled, int(denominator) * row.denominator)
+        given = integer_matrix(batch, n)
+        if not inverted:
+            solved, common = solve_dense(matrix.transpose(), given.transpose()).numer_denom()
+            given = solved.transpose()
+        flat, denominator = (
+            list(map(int, (given * scales).entries())),
+            int(common) * factor.denominator,
+        )
+        for k, row in enumerate(batch):
+            yield make_row(range(n), flat[k * n : (k + 1) * n], denominator * row.denominator)
 
 
 def right_solve_dense(

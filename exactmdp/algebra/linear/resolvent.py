@@ -14,7 +14,7 @@ from exactmdp.algebra.linear.first_estimate import first_estimate
 from exactmdp.algebra.linear.system import Approximation, BellmanSystem
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.products import is_dense
+from exactmdp.algebra.products import combine, is_dense
 from exactmdp.algebra.rows import Row, ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.tuning import TUNING
@@ -57,13 +57,16 @@ class Resolvent:
         """Return (I - gamma P)^-1 times a matrix, or raise `OutOfRoom` beyond `most_entries`."""
         return self._components().solve_rows(right, budget, MemoryLimit(most_entries))
 
-    def left_solve_rows(self, left: Sequence[Row], budget: Budget) -> Iterator[Row]:
-        """Yield each row times (I - gamma P)^-1."""
+    def left_solve_rows(
+        self, left: Sequence[Row], budget: Budget, factor: Number = 1
+    ) -> Iterator[Row]:
+        """Yield each row times `factor` (I - gamma P)^-1."""
         rows, gamma = self._system.rows, self._system.gamma
         if is_dense(rows, len(rows)):
-            return left_solve_dense(self._system, left, budget)
+            return left_solve_dense(self._system, left, factor, budget)
         walk = self._components()
-        return (finite_series(rows, gamma, row) or walk.left_solve(row, budget) for row in left)
+        starts = (combine([(factor.numerator, row)], factor.denominator) for row in left)
+        return (finite_series(rows, gamma, row) or walk.left_solve(row, budget) for row in starts)
 
     def first_left_estimate(self, g: Sequence[int]) -> Approximation | None:
         """Estimate g (I - gamma P)^-1 for a large P, if that is quicker than importing scipy."""

@@ -53,7 +53,7 @@ def distance(
         if isinstance(found, ValueMap):
             nearest = member(P, Q.rows)
             return Distance(P, Q, Fraction(0), nearest, found, Separation(ZERO_ROW, Weights()))
-    return _Fit(Polytope.of_state_action(P, support), Q).solve(budget)
+    return _Fit(Polytope.of_state_action(P, support), Q).nearest(budget)
 
 
 def _shortfall(
@@ -112,7 +112,7 @@ class _Fit:
             Constraint(dict.fromkeys(slacks, -bottom) | {self._t: bottom}, top)
         )
 
-    def solve(self, budget: Budget) -> Distance:
+    def nearest(self, budget: Budget) -> Distance:
         P = self._polytope.P
         budget.check("solving the linear program")
         best = optimal(self._factor.program(self._constraints, self._extra), {self._t: 1}, budget)
