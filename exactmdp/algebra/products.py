@@ -7,7 +7,6 @@ from math import lcm
 from flint import fmpz_mat
 
 from exactmdp.algebra.matrices import integer_matrix
-from exactmdp.algebra.memory import MemoryLimit as MemoryLimit, OutOfRoom as OutOfRoom
 from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, make_row
 
 _LONG_ROW = 32

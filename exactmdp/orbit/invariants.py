@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from flint import fmpq_mat
-
 from exactmdp.algebra.graphs import predecessors, reachable
 from exactmdp.algebra.linear import Approximation, Resolvent
-from exactmdp.algebra.matrices import fraction_matrix, rational_matrix, require_dense
+from exactmdp.algebra.matrices import fraction_matrix, require_dense
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number, Ratio, fraction
 from exactmdp.algebra.products import times
@@ -64,11 +62,6 @@ def _invariant(
         room.take(len(row.columns), row.denominator)
         found[gap] = row
     return tuple(map(found.__getitem__, gaps))
-
-
-def invariant_matrix(kernel: Kernel, base: Sequence[int]) -> fmpq_mat:
-    """Return G as a dense N x n matrix. The base policy's rows are zero."""
-    return rational_matrix(invariant_rows([kernel], base, Budget())[0], len(base))
 
 
 def invariant(

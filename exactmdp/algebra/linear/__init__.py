@@ -9,12 +9,9 @@ from exactmdp.algebra.linear.reconstruction import (
 from exactmdp.algebra.linear.resolvent import Resolvent
 from exactmdp.algebra.linear.system import Approximation
 
-Vector = tuple[list[int], int]
-
 __all__ = [
     "Approximation",
     "Resolvent",
-    "Vector",
     "ratio_from_residue",
     "ratio_near",
     "vector_from_residues",

@@ -22,9 +22,6 @@ from exactmdp.tuning import TUNING
 if TYPE_CHECKING:
     from exactmdp.algebra.linear.refinement import Refiner
 
-SMALL = 300
-"""Up to this many unknowns, flint has finished before scipy is imported."""
-
 _SHALLOW = 1_000  # a system of this size in small blocks is substituted at once
 _ESTIMATES = 5  # a larger one gives this many approximations first
 
