@@ -8,6 +8,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.parts import DiscountRule
 from exactmdp.formats.registry import parse
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
@@ -59,6 +60,12 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
     ]
 
 
+def load_for_any_discount(path: Source, **options: Unpack[Options]) -> Kernel:
+    """Read a model whose discount is to vary. Its own is dropped if it is not between 0 and 1."""
+    check_options(options)
+    return _from_bytes(path, None, options, False, "lenient")
+
+
 def check_options(options: Options) -> None:
     """Refuse a bad option before any file can be blamed for it."""
     reader = new_reader(options)
@@ -66,9 +73,15 @@ def check_options(options: Options) -> None:
         reader.discount(options["discount"])
 
 
-def _from_bytes(path: Source, data: bytes, options: Options, floats: bool) -> Kernel:
+def _from_bytes(
+    path: Source,
+    data: bytes | None,
+    options: Options,
+    floats: bool,
+    rule: DiscountRule = "optional",
+) -> Kernel:
     with errors_in(path):
-        kernel = read_model(parse(path, data), options, new_reader(options, floats))
+        kernel = read_model(parse(path, data), options, new_reader(options, floats), rule)
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 
 

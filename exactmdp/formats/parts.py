@@ -1,14 +1,19 @@
 """The parts of a model, which every format arrives at, and the step from them to a `Kernel`."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from exactmdp.algebra.numbers import to_fraction
 from exactmdp.arguments import NumberLike, RewardLike
 from exactmdp.errors import InputError
 from exactmdp.formats.options import Options
 from exactmdp.model.kernel import Kernel, no_discount
 from exactmdp.model.validate.number_reader import NumberReader
+
+DiscountRule = Literal["optional", "required", "lenient"]
+"""What is asked of a model's discount. Under "lenient", one that is out of range is dropped."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +33,15 @@ class ModelParts:
     """What a format's reader has to report."""
 
     def kernel(
-        self, options: Options, reader: NumberReader, needs_discount: bool = False
+        self, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
     ) -> Kernel:
         """Return the validated model, or raise all its problems."""
         given = options.get("discount")
         discount = self.discount if given is None else given
-        missing = [no_discount()] if needs_discount and discount is None else []
+        if rule == "lenient" and given is None:
+            with suppress(InputError):  # what is no number is reported with the other problems
+                discount = discount if 0 < to_fraction(discount) < 1 else None
+        missing = [no_discount()] if rule == "required" and discount is None else []
         reader.remarks += self.notes
         try:
             kernel = Kernel.read(

@@ -191,7 +191,7 @@ def _matrix_in(document: Any, kernel: Kernel, reader: NumberReader) -> tuple[Any
     if key is None or document[key] is None:
         raise InputError(
             f'expected a list of rows, or an object with "states" and "L", found the keys '
-            f"{listed(document)}. `exactmdp recover --json` writes such an object."
+            f"{listed(document)}. The JSON output of `exactmdp recover` is such an object."
         )
     rows, order = unwrapped(document, key, kernel, reader)
     if strangers := sorted(set(order) ^ set(kernel.states)):

@@ -57,7 +57,7 @@ def _report(path: Source, options: Options) -> FileReport:
     name_of(path)
     try:
         document = parse(path)
-        model = read_model(document, options, new_reader(options), needs_discount=True)
+        model = read_model(document, options, new_reader(options), "required")
     except InputError as error:
         return FileReport(
             os.fspath(path), error.problems, opened=not isinstance(error, UnopenableFile)

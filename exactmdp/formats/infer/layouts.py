@@ -11,19 +11,19 @@ from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
 from exactmdp.formats.infer.spellings import refuse_lookalikes
 from exactmdp.formats.options import Options
-from exactmdp.formats.parts import ModelParts
+from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
 from exactmdp.model.validate.number_reader import NumberReader
 
 
 def read_model(
-    document: Any, options: Options, reader: NumberReader, needs_discount: bool = False
+    document: Any, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
 ) -> Kernel:
     """Return the model that a document holds, or raise all its problems."""
     found = model_parts(document, options, reader)
     try:
-        return found.kernel(options, reader, needs_discount)
+        return found.kernel(options, reader, rule)
     except InputError as error:
         if found.transitions is document and error.problems != (no_discount(),):
             refuse_misspelt_keys(document)
