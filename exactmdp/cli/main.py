@@ -29,7 +29,7 @@ _MODULES = {
     "regions": "regions",
     "identify": "identifiability",
     "distance": "identifiability",
-    "group": "identifiability",
+    "group": "grouping",
     "verify": "verifying",
     "replay": "replay",
 }

@@ -13,10 +13,8 @@ from exactmdp.cli.options import FILE, reward_option, timeout_option
 from exactmdp.cli.output import Exit, finish, progress, reading_notes
 from exactmdp.formats.files import errors_in
 from exactmdp.formats.options import new_reader
-from exactmdp.formats.reward_files import start_in
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Text
-from exactmdp.solving.evaluation import read_start
 
 model_argument = click.argument("model", type=FILE)
 minimize_option = click.option("--minimize", is_flag=True, help="Read the reward as a cost.")
@@ -93,6 +91,9 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
         return start
     if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
         return start
+    from exactmdp.formats.reward_files import start_in
+    from exactmdp.solving.evaluation import read_start
+
     reading = new_reader(reader.options, kernel.floats)
     with errors_in(start):
         row = read_start(kernel, start_in(start, kernel, reader.options, reading), reading)

@@ -4,11 +4,11 @@ Every string in a block is plain text. Each medium escapes it, so labels can nev
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from itertools import islice
-from typing import Literal
+from types import MappingProxyType
+from typing import Literal, NamedTuple
 
 from exactmdp.algebra.numbers import decimal_text, number_text
 from exactmdp.errors import option
@@ -24,24 +24,21 @@ _LONG = 11  # characters beyond which a fraction is hard to size up
 _TOO_LONG = 60
 
 
-@dataclass(frozen=True)
-class Headline:
+class Headline(NamedTuple):
     """An answer. It comes first, and a terminal colours it by its tone."""
 
     text: str
     tone: Tone = "plain"
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A paragraph. If it holds no label, `formulas` may map pieces of it to their LaTeX."""
 
     text: str
-    formulas: Mapping[str, str] = field(default_factory=dict)
+    formulas: Mapping[str, str] = MappingProxyType({})
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """Rows of cells under a header. `omitted` counts the rows that a summary leaves out.
 
     `whole` gives the form that a document should have instead, if there is a fuller one.
@@ -51,11 +48,10 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     omitted: int = 0
-    whole: "Callable[[], Iterable[Block]] | None" = field(default=None, compare=False, repr=False)
+    whole: Callable[[], Iterable["Block"]] | None = None
 
 
-@dataclass(frozen=True)
-class NamedMatrix:
+class NamedMatrix(NamedTuple):
     """A square matrix, such as L or one action's P, whose rows and columns are the states."""
 
     name: str

@@ -26,7 +26,7 @@ class Separation:
 
 
 @dataclass(frozen=True)
-class Distance(Displayable, view="identifiability", plot="classes", certificate="identifications"):
+class Distance(Displayable, view="distances", plot="classes", certificate="identifications"):
     """How far Q is from P's state-action class.
 
     `distance` is the least, over the members, of the largest total variation between a row of Q

@@ -9,7 +9,7 @@ from exactmdp.model import Kernel
 
 
 @dataclass(frozen=True)
-class Grouping(Displayable, view="identifiability"):
+class Grouping(Displayable, view="grouping"):
     """Kernels sorted into their classes, each a tuple of names, in order of first appearance."""
 
     rewards: RewardClass

@@ -24,7 +24,7 @@ _UNASKED_TIMEOUT = 20.0
 
 @dataclass(frozen=True)
 class Identification(
-    Displayable, view="identifiability", plot="classes", certificate="identifications"
+    Displayable, view="identification", plot="classes", certificate="identifications"
 ):
     """Whether P is the only kernel with its optimal actions, for one class of `rewards`.
 

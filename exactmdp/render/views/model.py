@@ -1,7 +1,6 @@
 """Kernels, rewards and policies."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -83,7 +82,7 @@ def kernel_table(
         table = _by_column(kernel, caption, chosen)
     else:
         table = summary(caption, ["state", "action", "successors"], map(line, chosen), len(chosen))
-    return replace(table, whole=lambda: _whole_kernel(kernel, caption, chosen, name))
+    return table._replace(whole=lambda: _whole_kernel(kernel, caption, chosen, name))
 
 
 def _pair(kernel: Kernel, row: int) -> list[Cell]:
@@ -156,3 +155,11 @@ def policy_table(policy: Policy, caption: str) -> Table:
     return summary(
         caption, ["state", "action"], ([s, text(policy[s])] for s in policy), len(policy)
     )
+
+
+def changed_rows(given: Kernel, other: Kernel, caption: str, names: tuple[str, str]) -> Table:
+    """Tabulate the rows of `other` that differ from `given`. `names` are those of the two."""
+    changed = [i for i, (p, q) in enumerate(zip(given.rows, other.rows)) if p != q]
+    if len(changed) < len(given.rows):
+        caption += f", in the {counted(len(changed), 'row')} where it differs from {names[0]}"
+    return kernel_table(other, caption, changed, name=names[1])

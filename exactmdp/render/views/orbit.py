@@ -1,7 +1,6 @@
 """The matrix L between two kernels."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from exactmdp.algebra.matrices import fraction_matrix
@@ -73,7 +72,7 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
         caption = f"Non-zero entries of {name} - I ({whole_at} gives them all)"
         table = summary(caption, ["row", "column", "entry"], cells, count)
         fits = len(labels) <= PAGE_COLUMNS and held.scope is None
-        yield replace(table, whole=whole) if fits else table
+        yield table._replace(whole=whole) if fits else table
     elif held.scope is None:
         yield Text("L is the identity.")
     if held.scope is not None:

@@ -1,10 +1,8 @@
-"""What optimal actions reveal: identification, classes, distances and groups."""
+"""Whether its optimal actions determine a kernel."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from exactmdp.identifiability.distances.results import Distance
-from exactmdp.identifiability.grouping.results import Grouping
 from exactmdp.identifiability.identification.evidence import Cause, Range
 from exactmdp.identifiability.identification.results import Identification
 from exactmdp.model import Kernel
@@ -14,41 +12,18 @@ from exactmdp.render.blocks import (
     Cell,
     Headline,
     Text,
-    counted,
     in_full,
-    inline,
     some,
     summary,
 )
 from exactmdp.render.presenters import describe, document, sources
-from exactmdp.render.views.model import kernel_table
+from exactmdp.render.views.model import changed_rows
 from exactmdp.render.views.orbit import matrix_document
 
 
 @sources.register
 def _identification_sources(result: Identification) -> Iterable[object]:
     return [result.P]
-
-
-@sources.register
-def _distance_sources(result: Distance) -> Iterable[object]:
-    return result.P, result.Q
-
-
-@sources.register
-def _grouping_sources(result: Grouping) -> Iterable[object]:
-    return result.kernels.values()
-
-
-@document.register
-def _distance_document(result: Distance) -> dict[str, Any]:
-    found = {"distance": result.distance, "regret": result.regret, "nearest": result.nearest}
-    return found | matrix_document(result.value_map, result.P.states)
-
-
-@document.register
-def _grouping_document(result: Grouping) -> dict[str, Any]:
-    return {"rewards": result.rewards, "groups": result.groups}
 
 
 @document.register
@@ -84,7 +59,7 @@ def _identification(result: Identification) -> Iterator[Block]:
             f"{result.ambient_dimension:,}."
         )
     if result.alternative is not None:
-        yield _changes(result.P, result.alternative, "An equivalent kernel", ("yours", "Q"))
+        yield changed_rows(result.P, result.alternative, "An equivalent kernel", ("yours", "Q"))
     if (bounds := result.bounds_evidence()) is not None:
         yield from _bounds(result.P, bounds.ranges)
 
@@ -141,14 +116,6 @@ def _why_hidden(P: Kernel, hidden: tuple[str, ...]) -> str:
     )
 
 
-def _changes(given: Kernel, other: Kernel, caption: str, names: tuple[str, str]) -> Block:
-    """Tabulate the rows of `other` that differ from `given`. `names` are those of the two."""
-    changed = [i for i, (p, q) in enumerate(zip(given.rows, other.rows)) if p != q]
-    if len(changed) < len(given.rows):
-        caption += f", in the {counted(len(changed), 'row')} where it differs from {names[0]}"
-    return kernel_table(other, caption, changed, name=names[1])
-
-
 def _bounds(P: Kernel, asked: Sequence[Range]) -> Iterator[Block]:
     wide = [found for found in asked if found.low != found.high]
     shown = asked if len(asked) <= MAX_ROWS else wide
@@ -169,34 +136,3 @@ def _bounds(P: Kernel, asked: Sequence[Range]) -> Iterator[Block]:
         yield Text(
             f"{rest} {fixed:,} of the probabilities asked for can take only the given value."
         )
-
-
-@describe.register
-def _distance(result: Distance) -> Iterator[Block]:
-    if not result.distance:
-        yield Headline("distance 0: the kernels are state-action equivalent", "yes")
-        yield Text("They have the same optimal actions for every reward r(s,a).")
-        return
-    yield Headline(f"distance {inline(result.distance)}")
-    yield Text(
-        "Every kernel that is state-action equivalent to the first (P) differs from the second (Q) "
-        "by at least this total variation in some row. The one below differs by no more in any."
-    )
-    yield Text(
-        "Regret: for any reward r(s,a), an action that is optimal under Q falls short of optimal "
-        f"under P by at most {inline(result.regret)} x (max r - min r)."
-    )
-    if result.regret >= (trivial := 1 / (1 - result.P.gamma)):
-        yield Text(
-            f"That says nothing here: no action falls short by over {inline(trivial)} x that."
-        )
-    yield _changes(result.Q, result.nearest, "The nearest member of P's class", ("Q", "N"))
-
-
-@describe.register
-def _grouping(result: Grouping) -> Iterator[Block]:
-    count = len(result.groups)
-    classes = f"{count:,} {result.rewards} {'class' if count == 1 else 'classes'}"
-    yield Headline(f"{classes} among {counted(len(result.kernels), 'kernel')}")
-    for number, names in enumerate(result.groups, 1):
-        yield Text(f"{number}: {', '.join(names)}")
