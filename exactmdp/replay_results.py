@@ -29,7 +29,7 @@ class Math:
         return self.text
 
 
-GridCell = str | int | Fraction | Math
+GridEntry = str | int | Fraction | Math
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Grid:
     """A table of derived values. A cell that is a `str` is plain text, and may be a label."""
 
     header: tuple[str | Math, ...]
-    rows: tuple[tuple[GridCell, ...], ...]
+    rows: tuple[tuple[GridEntry, ...], ...]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from itertools import product
 
 from sympy import Rational
 
-from exactmdp.replay_results import Grid, GridCell
+from exactmdp.replay_results import Grid, GridEntry
 
 from . import library
 from .cases import ANY_TWO_STATES, EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
@@ -170,7 +170,7 @@ def _regions(x: Explicit) -> None:
         [names.get(frozenset(x.signs(f"W[{R}] e_1", pi)), "?") for R in "PQ"] for pi in x.policies
     ]
     printed = ["r_1 <= r_0", "r_1 = r_0", "r_1 = r_0", "r_1 >= r_0"]
-    rows: tuple[tuple[GridCell, ...], ...] = tuple(
+    rows: tuple[tuple[GridEntry, ...], ...] = tuple(
         (policy_name(x.space, pi), *map(typeset, row)) for pi, row in zip(x.policies, found)
     )
     x.confirm(

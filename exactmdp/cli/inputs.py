@@ -11,6 +11,7 @@ from exactmdp.algebra.matrices import Matrix
 from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
 from exactmdp.formats.files import name_of
+from exactmdp.formats.loading import load_for_any_discount
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel, Policy, Reward, align
 
@@ -26,9 +27,11 @@ class Reader(NamedTuple):
         """The text of --discount, if it was given."""
         return self.options.get("discount")
 
-    def for_every_discount(self) -> "Reader":
-        """Return a reader that passes over the files' discounts, which may then be anything."""
-        return self._replace(options=self.options | {"discount": "1/2"})
+    def model_for_any_discount(self, path: str) -> Kernel:
+        """Read one model, without its discount if that is unusable, as 1 is."""
+        kernel = load_for_any_discount(path, **self.options)
+        reading_notes(kernel.notes)
+        return kernel
 
     def models(self, paths: Sequence[str]) -> list[Kernel]:
         """Read any number of models, which need not match, under one float reading."""
@@ -42,7 +45,8 @@ class Reader(NamedTuple):
 
     def pair(self, first: str, second: str, *, any_discount: bool = False) -> tuple[Kernel, Kernel]:
         """Read two models and match them by label. With `any_discount`, drop their discounts."""
-        P, Q = (self.for_every_discount() if any_discount else self).models([first, second])
+        reader = self._replace(options=self.options | {"discount": "1/2"}) if any_discount else self
+        P, Q = reader.models([first, second])
         if any_discount:
             P, Q = P.replace(discount=None), Q.replace(discount=None)
         return align(P, Q, names=(name_of(first), name_of(second)))

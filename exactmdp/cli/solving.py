@@ -118,10 +118,10 @@ def sweep(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
       exactmdp example taxicab -o taxicab.json
       exactmdp sweep taxicab.json
     """
-    reader = reader.for_every_discount()
-    kernel = reader.model(model)
-    given = reader.reward(reward, kernel)
-    kernel = kernel.replace(discount=None)
+    from exactmdp.solving.discounts import for_any_discount
+
+    kernel = reader.model_for_any_discount(model)
+    given = reader.reward(reward, for_any_discount(kernel))
     with progress() as listener:
         result = solving.sweep(kernel, given, progress=listener, **options)
     answer.emit(result, [kernel])

@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 from certificate_oracle import claims_are_true
 
+import exactmdp
 from exactmdp import checker
-from exactmdp.checker import Refused, check
+from exactmdp.checker import Refused, check, comparing
 
 FOLDER = Path(__file__).parents[1] / "released_certificates"
 # Released certificates: add to them, but never regenerate or edit one.
@@ -251,3 +252,13 @@ def test_the_worst_action_cannot_pass_for_the_best(values, estimate, closed, exa
     evidence = {"estimate": estimate, "closed": closed, "exact": exact}
     claim |= {"values": values, "evidence": None if values else evidence}
     assert why in reason(document)
+
+
+def test_a_claim_goes_without_evidence_only_where_an_earlier_one_implies_it(monkeypatch):
+    P, Q = exactmdp.example("3.9-p"), exactmdp.example("3.9-q")
+    text = exactmdp.certify(exactmdp.compare(P, Q, "all"))
+    assert json.loads(text)["claims"][-1]["evidence"] is None and check(text)
+    unrelated = comparing._CLASSES["state-action"]._replace(implies=())
+    monkeypatch.setitem(comparing._CLASSES, "state-action", unrelated)
+    with pytest.raises(Refused, match="state rewards"):
+        check(text)

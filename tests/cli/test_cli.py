@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 import exactmdp
 from exactmdp.cli.main import cli
+from exactmdp.formats.json_layout import json_pieces, json_text
 from exactmdp.render import terminal
 from exactmdp.render.blocks import Table
 
@@ -171,3 +172,15 @@ def test_an_output_of_the_wrong_kind_is_refused_before_the_work(run):
     for words in (["compare", *PAIR, "--report"], ["identify", PAIR[0], "--alternative"]):
         refused = run(*words, "out.json" if "--report" in words else "out.tex")
         assert (refused.exit_code, refused.stdout) == (2, "")
+
+
+def test_sweep_shows_the_files_own_discount(run):
+    run("example", "taxicab", "-o", "t.json")
+    assert json.loads(run("sweep", "t.json", "--json").stdout)["discount"] == "9/10"
+    assert "discount 9/10." in run("sweep", "t.json").stdout
+
+
+def test_streamed_json_has_the_layout_of_a_whole_document():
+    document = {"states": ["a"], "regions": [{"rows": [[1], [2]]}, {"n": 1}], "complete": True}
+    streamed = document | {"regions": iter(document["regions"])}
+    assert "".join(json_pieces(streamed.items())) == json_text(document)

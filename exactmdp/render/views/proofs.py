@@ -24,7 +24,7 @@ from exactmdp.render.views.model import echo
 from exactmdp.replay_results import (
     SETTING,
     Claim,
-    GridCell,
+    GridEntry,
     Math,
     Replay,
     Step,
@@ -107,7 +107,7 @@ def _claim(claim: Claim) -> dict[str, Any]:
 
 
 def _step(step: Step) -> dict[str, Any]:
-    def texts(row: Sequence[GridCell]) -> list[str]:
+    def texts(row: Sequence[GridEntry]) -> list[str]:
         return [str(c) if isinstance(c, str | Math) else number_text(c) for c in row]
 
     return {
