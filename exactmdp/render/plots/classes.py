@@ -166,7 +166,7 @@ def _name_corners(
             box = Box.around((x + shift[0] * point, y + shift[1] * point), width * point, 9 * point)
             crossed = walls.intersects_bbox(Bbox.from_extents(*box), False)
             free = not crossed and not any(box.meets(other, point) for other in taken)
-            if free and min(box) > _LIMITS[0]:
+            if free and min(box) > _LIMITS[0] + point:
                 note = axes.annotate(name, (x, y), shift, textcoords="offset points")
                 note.set(color=BLUE, ha="center", va="center")
                 taken.append(box)

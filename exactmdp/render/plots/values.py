@@ -72,14 +72,16 @@ def _draw_profile(sheet: Sheet, solution: Solution, values: Readings) -> list[st
     lanes = [None, *reversed(actions)] if values.undecided else actions[::-1]
     heights = {action: 1.08 + 0.08 * k for k, action in enumerate(lanes)}
     # Of the marks that would fall on one another, one is drawn.
-    marks = {(s * _COLUMNS // n, a): (s, heights[a]) for s, a in used if a in heights}
+    blocks = min(n, _COLUMNS)
+    cells = sorted({(s * blocks // n, heights[a]) for s, a in used if a in heights})
+    marks = [((block + 0.5) * n / blocks - 0.5, y) for block, y in cells]
     dots = list({(s * 400 // n, round(y * 150)): s for s, y in enumerate(values.shares)}.values())
     unit, title = chart_unit(values.largest, values.noun)
     with sheet.chart("values", 400, 150) as axes:
         levels = np.take(values.in_units(unit), dots)
         axes.plot(dots, levels, "o", color=BLUE, markersize=3 if n <= 400 else 1.3, mew=0)
-        (strips,) = axes.plot(*zip(*marks.values()), "|", transform=axes.get_xaxis_transform())
-        strips.set(color=BLUE, markersize=10, markeredgewidth=400 / min(n, _COLUMNS))
+        (strips,) = axes.plot(*zip(*marks), "|", transform=axes.get_xaxis_transform())
+        strips.set(color=BLUE, markersize=10, markeredgewidth=400 / blocks)
         strips.set_clip_box(TransformedBbox(Bbox([[0, 1], [1, 9]]), axes.transAxes))
         for action, y in heights.items():
             name = "?" if action is None else sheet.label(action)
