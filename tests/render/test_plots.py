@@ -184,6 +184,13 @@ def test_the_curves_of_a_sweep_are_the_optimal_values(options):
         assert list(drawn) == pytest.approx([float((1 - gamma) * v / unit) for v in exact])
 
 
+def test_the_curves_of_a_large_sweep_are_the_optimal_values():
+    P = random_kernel(60, 1, 2)
+    (drawn,), unit = rescaled_values(exactmdp.sweep(P), [0.5])
+    exact = exactmdp.solve(P, discount="1/2").values.values()
+    assert list(drawn) == pytest.approx([v / 2 / unit for v in exact])
+
+
 def test_a_user_can_restyle_a_sweep():
     figure = plot(case("sweep"))
     (axes,) = figure.axes

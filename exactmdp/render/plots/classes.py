@@ -8,10 +8,9 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from exactmdp.algebra.rows import entries, sparse_row
-from exactmdp.errors import OutOfBudget
-from exactmdp.identifiability import identify
-from exactmdp.identifiability.evidence import Range
-from exactmdp.identifiability.results import Distance, Identification
+from exactmdp.identifiability.distances.results import Distance
+from exactmdp.identifiability.identification.evidence import Range
+from exactmdp.identifiability.identification.results import Identification
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
 from exactmdp.render.plots import draw
@@ -23,7 +22,6 @@ from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Box, Po
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
 
 _MAX_BARS = 36
-_BOUNDS_TIMEOUT = 20.0
 _SIDE = 190.0
 _TICKS = 0, 0.5, 1
 _LIMITS = -0.025, 1.025  # of a probability, with room for a mark at either end
@@ -43,22 +41,11 @@ def _identification(result: Identification, sheet: Sheet) -> None:
     if result.alternative is None:
         draw_kernel(sheet, result.P)
         sheet.caption("No other kernel has the same optimal actions for every such reward.")
-    elif (ranges := _ranges(result)) is None:
+    elif not (ranges := result.affordable_ranges()):
         draw_pair(sheet, result.P, result.alternative)
         sheet.caption("Q is another kernel with the same optimal actions for every such reward.")
     else:
         _draw_class(sheet, result, result.alternative, ranges)
-
-
-def _ranges(result: Identification) -> tuple[Range, ...] | None:
-    """Return the ranges that were asked for. Those of a small model are found unasked."""
-    P, found = result.P, result.ranges
-    if found is None and len(P.rows) * len(P.states) <= _MAX_BARS:
-        try:
-            found = identify(P, result.rewards, bounds=True, timeout=_BOUNDS_TIMEOUT).ranges
-        except OutOfBudget:
-            return None
-    return found.ranges if found is not None and found.ranges else None
 
 
 def _draw_class(

@@ -31,6 +31,7 @@ _MAX_CURVES, _MAX_BREAKPOINTS, _MAX_STATES = 6, 16, 12
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1)), (0, (9, 2)))
 _NEAR_ONE = 1 - 1e-7
 _WIDTH = 340
+_DENSE = 50  # states, up to which scipy's overhead exceeds a solve (benchmarks/pictures.py)
 _LEADER = {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkB": 0, "patchA": None}
 
 
@@ -67,14 +68,16 @@ def rescaled_values(result: Sweep, gammas: Sequence[float]) -> tuple[np.ndarray,
     unit = Fraction(max(max(paid), -min(paid)) or 1)
     rewards = np.array([ratio(r, unit) for r in paid])
     matrix = RowArrays(kernel.rows, len(space.states)).floats
-    values, identity = [], eye_array(len(space.states), format="csr")
+    values, identity, solve = [], eye_array(len(space.states), format="csr"), spsolve
+    if len(space.states) <= _DENSE:
+        matrix, identity, solve = matrix.toarray(), identity.toarray(), np.linalg.solve
     for k, within in groupby(gammas, lambda x: bisect_left(result.breakpoints, Fraction(x))):
         optimal = result.intervals[k].optimal
         rows = [space.find_row(s, min(optimal[x])) for s, x in enumerate(space.states)]
         moves = matrix[rows]
         for gamma in within:
             earned = np.where(once, (1 - gamma) * rewards, rewards)[rows]
-            values.append((1 - gamma) * spsolve(identity - gamma * moves, earned))
+            values.append((1 - gamma) * solve(identity - gamma * moves, earned))
     return np.array(values), unit
 
 

@@ -90,7 +90,7 @@ def _draw_profile(sheet: Sheet, solution: Solution, values: Readings) -> list[st
         axes.locator_params("y", nbins=5)
         room = int(400 / (sheet.width(max(space.states, key=len), size=SMALL) + 30))
         axes.locator_params("x", nbins=min(room, 4), integer=True)
-        named = dict(enumerate(space.states))
+        named = dict[float, str](enumerate(space.states))
         axes.xaxis.set_major_formatter(lambda s, _: sheet.label(named.get(s, "")))
     where = "somewhere in a block of states" if n > _COLUMNS else "at a state"
     legend = [f"A dark cell marks an action that is optimal {where}."]
