@@ -6,7 +6,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from exactmdp.algebra.numbers import Number, Ratio
-from exactmdp.algebra.rows import Row, ScaledVector, dot
+from exactmdp.algebra.rows import Row, ScaledVector, action_value
 from exactmdp.model import Kernel
 
 
@@ -30,12 +30,7 @@ class Problem(NamedTuple):
 
     def action_value(self, i: int, values: ScaledVector) -> Ratio:
         """Return r + gamma P.v for row i, times the denominator of v."""
-        row, reward = self.rows[i], self.rewards[i]
-        top, bottom = self.gamma.as_integer_ratio()
-        paid, per = reward.as_integer_ratio()
-        bottom *= row.denominator
-        later = top * per * dot(row, values.numerators)
-        return paid * bottom * values.denominator + later, per * bottom
+        return action_value(self.rewards[i], self.gamma, self.rows[i], values)
 
     def best(self, choices: Sequence[int], values: ScaledVector) -> tuple[list[int], Ratio]:
         """Return the rows among `choices` with the largest `action_value`, and that value."""
