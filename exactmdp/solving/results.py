@@ -108,7 +108,7 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     """An optimal row at each state; at an undecided state, only a candidate."""
     ties: Mapping[int, tuple[int, ...]]
     """All the optimal rows, at each state that has several."""
-    unsettled: Mapping[int, tuple[int, ...]]
+    _unsettled: Mapping[int, tuple[int, ...]]
     """The candidate rows, at each state whose optimal rows were not proved in time."""
     estimate: ScaledVector
     offsets: tuple[Fraction, Fraction]
@@ -127,14 +127,14 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     def optimal(self) -> Mapping[str, frozenset[str]]:
         """Every optimal action of each state. Undecided states are left out."""
         index = self.kernel.space.index
-        if self.unsettled:
-            index = {label: s for label, s in index.items() if s not in self.unsettled}
+        if self._unsettled:
+            index = {label: s for label, s in index.items() if s not in self._unsettled}
         return LazyMap(index, lambda s: action_set(self.kernel, self.rows_at(s)))
 
     @cached_property
     def undecided(self) -> Mapping[str, frozenset[str]]:
         """The undecided states, each with candidates that include all its optimal actions."""
-        states, open_ = self.kernel.states, self.unsettled.items()
+        states, open_ = self.kernel.states, self._unsettled.items()
         return FrozenMap((states[s], action_set(self.kernel, rows)) for s, rows in open_)
 
     @cached_property
@@ -151,14 +151,14 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     @property
     def policy(self) -> Policy | None:
         """The optimal policy that takes each state's first optimal action; None if undecided."""
-        return None if self.unsettled else Policy.from_rows(self.kernel.space, self.chosen)
+        return None if self._unsettled else Policy.from_rows(self.kernel.space, self.chosen)
 
     def rows_at(self, s: int) -> tuple[int, ...]:
         """Return the optimal rows at a state, by index, or its candidates if it is undecided."""
-        return self.ties.get(s) or self.unsettled.get(s) or (self.chosen[s],)
+        return self.ties.get(s) or self._unsettled.get(s) or (self.chosen[s],)
 
     def __repr__(self) -> str:
-        counts = f"{len(self.ties)} with ties, {len(self.unsettled)} undecided"
+        counts = f"{len(self.ties)} with ties, {len(self._unsettled)} undecided"
         return f"<Solution: {len(self.chosen)} states, {counts}>"
 
 

@@ -53,7 +53,7 @@ def solve(
         exact=not actions_only,
         chosen=tuple(chosen),
         ties=FrozenMap(ties),
-        unsettled=FrozenMap(unsettled),
+        _unsettled=FrozenMap(unsettled),
         estimate=estimate,
         offsets=offsets,
         evidence=evidence,

@@ -137,7 +137,7 @@ def test_a_gridworld_has_an_arrow_for_every_tied_action():
 def test_an_undecided_state_is_not_drawn_as_a_tie(name):
     solution = case(name)
     ties = {s: rows for s, rows in solution.ties.items() if s}
-    figure = plot(replace(solution, ties=ties, unsettled={0: (0, 1)}))
+    figure = plot(replace(solution, ties=ties, _unsettled={0: (0, 1)}))
     assert "undecided, at 1 state" in prose(figure)
     assert layout_faults(figure) == []
 
