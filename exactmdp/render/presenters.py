@@ -1,5 +1,7 @@
 """The functions that a module of `views/` extends for its types, as in `@describe.register`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any, NoReturn
 

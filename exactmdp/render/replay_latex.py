@@ -16,12 +16,7 @@ from exactmdp.render.replay_text import (
     overview,
 )
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import (
-    Claim,
-    Math,
-    Replay,
-    Step,
-)
+from exactmdp.replay_results import Claim, Math, Replay, Step
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}

@@ -17,12 +17,7 @@ from exactmdp.render.replay_text import (
     overview,
 )
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import (
-    Claim,
-    Math,
-    Replay,
-    Step,
-)
+from exactmdp.replay_results import Claim, Math, Replay, Step
 
 
 def markdown(thing: Replay | Claim) -> str:

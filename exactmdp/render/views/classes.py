@@ -4,11 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from exactmdp.identifiability.classes import EquivalenceClass
-from exactmdp.render.blocks import (
-    Block,
-    Text,
-    counted,
-)
+from exactmdp.render.blocks import Block, Text, counted
 from exactmdp.render.presenters import describe, document, sources
 
 

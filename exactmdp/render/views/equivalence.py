@@ -8,16 +8,7 @@ from exactmdp.algebra.numbers import decimal_text
 from exactmdp.equivalence import Comparison, Comparisons, Witness
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.formats.model_data import action_list
-from exactmdp.render.blocks import (
-    Block,
-    Cell,
-    Headline,
-    Table,
-    Text,
-    Tone,
-    label_set,
-    summary,
-)
+from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, label_set, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import kernel_table, reward_block
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document

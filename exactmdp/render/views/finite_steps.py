@@ -4,15 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from exactmdp.formats.model_data import action_lists
-from exactmdp.render.blocks import (
-    MAX_COLUMNS,
-    Block,
-    Cell,
-    Headline,
-    counted,
-    inline,
-    summary,
-)
+from exactmdp.render.blocks import MAX_COLUMNS, Block, Cell, Headline, counted, inline, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.solving import Trajectory, ValueIteration
 

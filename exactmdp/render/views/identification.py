@@ -6,16 +6,7 @@ from typing import Any
 from exactmdp.identifiability.identification.evidence import Cause, Range
 from exactmdp.identifiability.identification.results import Identification
 from exactmdp.model import Kernel
-from exactmdp.render.blocks import (
-    MAX_ROWS,
-    Block,
-    Cell,
-    Headline,
-    Text,
-    in_full,
-    some,
-    summary,
-)
+from exactmdp.render.blocks import MAX_ROWS, Block, Cell, Headline, Text, in_full, some, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import changed_rows
 from exactmdp.render.views.orbit import matrix_document

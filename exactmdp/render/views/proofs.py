@@ -21,14 +21,7 @@ from exactmdp.render.replay_text import (
     overview,
 )
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import (
-    SETTING,
-    Claim,
-    GridEntry,
-    Math,
-    Replay,
-    Step,
-)
+from exactmdp.replay_results import SETTING, Claim, GridEntry, Math, Replay, Step
 
 _WIDTH = 72
 _MARK_WIDTH = len("fixed size: FAILED")

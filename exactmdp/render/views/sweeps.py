@@ -4,13 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from exactmdp.formats.model_data import action_list, action_lists
-from exactmdp.render.blocks import (
-    Block,
-    Cell,
-    Headline,
-    counted,
-    summary,
-)
+from exactmdp.render.blocks import Block, Cell, Headline, counted, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views import algebra
 from exactmdp.solving import Sweep
