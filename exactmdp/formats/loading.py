@@ -12,6 +12,7 @@ from exactmdp.formats.parts import DiscountRule
 from exactmdp.formats.registry import parse
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
+from exactmdp.model.collector import collector_paused
 
 
 def load(path: Source, **options: Unpack[Options]) -> Kernel:
@@ -80,7 +81,7 @@ def _from_bytes(
     floats: bool,
     rule: DiscountRule = "optional",
 ) -> Kernel:
-    with errors_in(path):
+    with errors_in(path), collector_paused():
         kernel = read_model(parse(path, data), options, new_reader(options, floats), rule)
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 

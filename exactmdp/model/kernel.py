@@ -14,6 +14,7 @@ from exactmdp.arguments import Label, MatrixLike, NumberLike, PolicyLike, Reward
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.frozen import SparseMap
+from exactmdp.model.collector import collector_paused
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
@@ -74,6 +75,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         vars(self).update(vars(model))
 
     @classmethod
+    @collector_paused()
     def read(
         cls,
         reader: NumberReader,

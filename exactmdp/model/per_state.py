@@ -11,12 +11,10 @@ from exactmdp.model.space import Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 
 
-def labelled(
-    labels: Sequence[str], values: Any, what: str, stated: bool = False, name: str = "a list"
-) -> dict[str, Any]:
+def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False) -> dict[str, Any]:
     """Return a list as a mapping. Numbered labels must ascend, unless `stated` beside the list."""
     if len(values := plain(values)) != len(labels):
-        raise InputError(f"{name} has {len(values)} entries for {len(labels)} {what}.")
+        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
     if not stated and out_of_order(labels):
         raise InputError(
             f"the numbered {what} do not ascend, so the order of a list is in doubt. "

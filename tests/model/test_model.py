@@ -1,5 +1,6 @@
 """Kernels, rewards and policies: validation, terminal states, outcomes and repairs."""
 
+import gc
 import pickle
 import random
 from fractions import Fraction as F
@@ -308,3 +309,15 @@ def test_an_integer_finds_its_label_in_results():
         assert table[1] == table.get(1) == table["1"]
         assert 0 in table
         assert 2 not in table
+
+
+def test_reading_leaves_the_cycle_collector_as_it_was():
+    with pytest.raises(InputError):
+        Kernel({"x": {"a": ["1/2"]}})
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        Kernel({"x": {"a": [1]}})
+        assert not gc.isenabled()
+    finally:
+        gc.enable()

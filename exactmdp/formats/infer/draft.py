@@ -63,15 +63,8 @@ class Draft:
 
     def finished(self) -> ModelParts:
         """Return the parts, once the transitions are state -> action -> row."""
-        return ModelParts(
-            self.transitions,
-            self.discount,
-            self.states,
-            self.rewards,
-            self.flagged,
-            self.ends,
-            self.ignored_discount,
-        )
+        settled = self.transitions, self.discount, self.states, self.rewards, self.flagged
+        return ModelParts(*settled, self.ends, self.ignored_discount)
 
 
 def labels_of(written: Any, what: str) -> tuple[str, ...]:

@@ -12,7 +12,6 @@ from exactmdp.formats.infer.aliases import ACTION, STATE
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.locales import read_flag
 from exactmdp.formats.infer.unread import refuse_unread
-from exactmdp.model.per_state import labelled
 from exactmdp.model.space import by_label, label_list, to_label
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -93,8 +92,7 @@ def _nest_actions(table: dict[str, Any], draft: Draft, ignored: dict[str, None])
 def read_state_rewards(draft: Draft) -> None:
     """Take the rewards that are said to be by state, which no shape can put in doubt."""
     if is_list(paid := draft.state_rewards):
-        states = draft.states or labels_of(len(paid), "state")
-        paid = labelled(states, paid, "states", stated=True, name="the list of state rewards")
+        paid = _in_state_order(paid, draft, "state rewards")
     if paid is not None:
         draft.set_rewards(paid)
 
@@ -107,10 +105,11 @@ def read_terminal(draft: Draft) -> None:
         if isinstance(written, Mapping):
             flags = {state: _is_set(flag) for state, flag in by_label(written, "flags").items()}
         elif is_list(written) and written and _is_mask(written, draft):
-            states = draft.states or _numbered(draft, len(written))
-            if len(states) != len(written):
-                raise InputError(f"there are {len(written)} flags for {len(states)} states.")
-            flags = dict(zip(map(to_label, states), map(read_flag, written)))
+            if not draft.states and isinstance(draft.transitions, Mapping):
+                raise InputError(
+                    'a list of flags needs a "states" list. Or list the terminal states.'
+                )
+            flags = _in_state_order(list(map(read_flag, written)), draft, "flags")
         else:
             labels = [written] if isinstance(written, str | int) else written
             flags = dict.fromkeys(label_list(labels, "state"), True)
@@ -134,10 +133,12 @@ def _is_set(flag: Any) -> bool:
     return read_flag(flag)
 
 
-def _numbered(draft: Draft, count: int) -> range:
-    if isinstance(draft.transitions, Mapping):
-        raise InputError('a list of flags needs a "states" list. Or list the terminal states.')
-    return range(count)
+def _in_state_order(values: Any, draft: Draft, what: str) -> dict[str, Any]:
+    """Label a list by the states that are listed, or else by number."""
+    states = draft.states or labels_of(len(values), "state")
+    if len(states) != len(values):
+        raise InputError(f"there are {len(values)} {what} for {len(states)} states.")
+    return dict(zip(states, values))
 
 
 def take_flags(draft: Draft) -> None:

@@ -24,16 +24,15 @@ _UNREAD = (-1, 1)  # a negative entry sends its line to `repairs`, which says wh
 def read_rows(lines: Sequence[Line], reader: NumberReader, name: Namer) -> tuple[Weights, Faults]:
     """Read every line as a distribution. The weights of a faulty line mean nothing."""
     plain = _AsWritten()
-    numerators, denominators = plain.read(lines)
+    numerators, denominators = weights = plain.read(lines)
     wrong: Iterator[bool] = map(ne, map(sum, numerators), denominators)
     if plain.negative:
         wrong = map(or_, wrong, (min(line, default=0) < 0 for line in numerators))
     invalid = list(compress(count(), wrong))
     if not (invalid or reader.snap or reader.floats or plain.has_floats):
-        return (numerators, denominators), {}
+        return weights, {}
     from exactmdp.model.validate.repairs import Repairs
 
-    weights = numerators, denominators
     return weights, Repairs(lines, weights, reader, name).run(invalid, plain.has_floats)
 
 
@@ -61,7 +60,7 @@ class _AsWritten(dict[str, Ratio]):
         repeating = _repeats(lines, size)
         if repeating and (shared := self._over_one_denominator(lines)):
             return shared
-        weights: Weights = [], []
+        weights = Weights([], [])
         step = max(1, _BLOCK * len(lines) // (size + 1))
         for first in range(0, len(lines), step):
             block = lines[first : first + step]
@@ -78,7 +77,7 @@ class _AsWritten(dict[str, Ratio]):
         if denominator is None:
             return None
         scaled = {text: p * (denominator // q) for text, (p, q) in self.items()}
-        return looked_up(scaled, lines), [denominator] * len(lines)
+        return Weights(looked_up(scaled, lines), [denominator] * len(lines))
 
     def _split(self, values: list[Any], repeating: bool) -> tuple[list[int], list[int]]:
         """Return the numerators and the denominators of any values."""
@@ -111,20 +110,17 @@ def _add_lines(weights: Weights, lengths: list[int], tops: list[int], bottoms: l
     if shared := _short_lcm(different, 64 * max(different, default=1)):
         factor = {q: shared // q for q in different}
         scaled = map(mul, tops, map(factor.__getitem__, bottoms))
-        weights[0].extend(map(tuple, map(islice, repeat(scaled), lengths)))
-        weights[1].extend([shared] * len(lengths))
+        weights.numerators.extend(map(tuple, map(islice, repeat(scaled), lengths)))
+        weights.denominators.extend([shared] * len(lengths))
         return
     for start, end in pairwise(accumulate(lengths, initial=0)):
         line, denominator = common_denominator(zip(tops[start:end], bottoms[start:end]))
-        weights[0].append(tuple(line))
-        weights[1].append(denominator)
+        weights.numerators.append(tuple(line))
+        weights.denominators.append(denominator)
 
 
 def looked_up(table: Mapping[str, int], lines: Sequence[Line]) -> list[tuple[int, ...]]:
     """Return each line with its items replaced by their values in `table`."""
-    lengths = set(map(len, lines))
-    if len(lengths) == 1 and 0 < (length := lengths.pop()) < 32:
-        return list(zip(*[map(table.__getitem__, chain.from_iterable(lines))] * length))
     return list(map(tuple, map(map, repeat(table.__getitem__), lines)))
 
 

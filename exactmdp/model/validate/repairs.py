@@ -41,7 +41,7 @@ class Repairs:
         self.sums: dict[int, Ratio] = {}
 
     def run(self, invalid: list[int], has_floats: bool) -> Faults:
-        """Repair what the reading allows, and return the problems that remain."""
+        """Repair what the options allow, and return the problems that remain."""
         suspects = (i for i in invalid if min(self.numerators[i] or [0]) < 0)
         faults = {i: problems for i in suspects if (problems := self._unreadable(i))}
         pending = set(invalid) - faults.keys()

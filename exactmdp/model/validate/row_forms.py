@@ -11,12 +11,17 @@ from exactmdp.model.validate.vocabulary import OUTCOME, OUTCOME_NAMES
 
 Line = Collection[Any]
 """The probabilities of one row, as written."""
-Weights = tuple[list[tuple[int, ...]], list[int]]
-"""Each line's numerators, zeros included, and each line's denominator."""
 Faults = dict[int, list[str]]
 """The problems of each faulty line."""
 Namer = Callable[[int, int | None], str]
 """Names a line in a message or, given a position too, the label at that position."""
+
+
+class Weights(NamedTuple):
+    """Each line's numerators, zeros included, and each line's denominator."""
+
+    numerators: list[tuple[int, ...]]
+    denominators: list[int]
 
 
 class WrittenRow(NamedTuple):

@@ -59,10 +59,10 @@ def read_transitions(
     if states is None and not layout.faults:
         problems += _stray_terminals(order, table, layout.columns[: space.starts[len(table)]])
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
-    (numerators, denominators), faults = read_rows(layout.lines, reader, layout.name)
-    _name_split_actions(space, faults, (numerators, denominators))
+    weights, faults = read_rows(layout.lines, reader, layout.name)
+    _name_split_actions(space, faults, weights)
     if faults and not layout.faults:
-        _name_transposes(space, faults, layout.columns, (numerators, denominators))
+        _name_transposes(space, faults, layout.columns, weights)
     faults |= layout.faults
     row_problems = (f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i])
     if problems:
@@ -72,11 +72,10 @@ def read_transitions(
     if layout.outcomes:
         from exactmdp.model.validate.outcomes import merge
 
-        weights = numerators, denominators
         return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reader))
     if layout.labelled:
-        _sort(layout.columns, numerators)
-    return Transitions(space, _rows(layout.columns, numerators, denominators), ended)
+        _sort(layout.columns, weights.numerators)
+    return Transitions(space, _rows(layout.columns, *weights), ended)
 
 
 def _stray_terminals(
@@ -90,10 +89,11 @@ def _stray_terminals(
 
 def _name_split_actions(space: Space, faults: Faults, weights: Weights) -> None:
     """Point out two faulty rows of a state that sum to 1 together, as a misspelt action leaves."""
+    tops, bottoms = weights
     for state in {space.owners[i] for i in islice(faults, MAX_PROBLEMS)}:
-        rows = [i for i in space.rows_at(state) if i in faults and min(weights[0][i] or [0]) > 0]
+        rows = [i for i in space.rows_at(state) if i in faults and min(tops[i] or [0]) > 0]
         for i, j in combinations(rows[:20], 2):
-            if sum(fraction(sum(weights[0][k]), weights[1][k]) for k in (i, j)) == 1:
+            if sum(fraction(sum(tops[k]), bottoms[k]) for k in (i, j)) == 1:
                 other = quoted(space.action_of(j))
                 faults[i][-1] += f" With {other} it would: are they one action, spelt two ways?"
 
@@ -102,20 +102,21 @@ def _name_transposes(
     space: Space, faults: Faults, columns: list[Columns], weights: Weights
 ) -> None:
     """Report an action whose columns sum to 1 once, in place of its faulty rows."""
+    tops, bottoms = weights
     by_action: dict[str, list[int]] = {space.action_of(i): [] for i in faults}
     for i, action in enumerate(chain.from_iterable(space.actions)):
         by_action.get(action, []).append(i)
     for action, rows in by_action.items():
-        entries = [(i, c, p) for i in rows for c, p in zip(columns[i], weights[0][i])]
-        if len(rows) < len(space.states) or not all(0 <= p <= weights[1][i] for i, _, p in entries):
+        entries = [(i, c, p) for i in rows for c, p in zip(columns[i], tops[i])]
+        if len(rows) < len(space.states) or not all(0 <= p <= bottoms[i] for i, _, p in entries):
             continue
         sums = [0.0] * len(rows)
         for i, column, p in entries:
-            sums[column] += p / weights[1][i]
-        misses = (abs(sum(weights[0][i]) / weights[1][i] - 1) for i in rows)
+            sums[column] += p / bottoms[i]
+        misses = (abs(sum(tops[i]) / bottoms[i] - 1) for i in rows)
         if max(abs(total - 1) for total in sums) < _NEARLY < max(misses):
             first, *others = (i for i in rows if i in faults)
-            total = brief_text(fraction(sum(weights[0][first]), weights[1][first]))
+            total = brief_text(fraction(sum(tops[first]), bottoms[first]))
             faults[first] = [
                 f"probabilities sum to {total}, not 1, but the columns of {quoted(action)} sum to "
                 "1. Transpose its matrix, so that each row holds the moves out of one state."
@@ -276,7 +277,7 @@ def _refuse_doubtful(space: Space, keyed: int) -> None:
 def read_distributions(
     written: Sequence[tuple[str, Any, Mapping[str, int]]], what: str, reader: NumberReader
 ) -> list[Row]:
-    """Read (place, label -> probability, column of each label) triples under one reading."""
+    """Read (place, label -> probability, column of each label) triples with one reader."""
     columns: list[Columns] = []
     lines = []
     for place, row, index in written:
@@ -290,8 +291,8 @@ def read_distributions(
     def name(i: int, position: int | None) -> str:
         return written[i][0] if position is None else quoted(str(list(written[i][1])[position]))
 
-    (numerators, denominators), faults = read_rows(lines, reader, name)
+    weights, faults = read_rows(lines, reader, name)
     if faults:
         raise InputError(*(f"{written[i][0]}: {x}" for i in sorted(faults) for x in faults[i]))
-    _sort(columns, numerators)
-    return _rows(columns, numerators, denominators)
+    _sort(columns, weights.numerators)
+    return _rows(columns, *weights)

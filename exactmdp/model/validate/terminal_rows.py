@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import repeat
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -23,9 +23,8 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
             )
         entries = split_row(row)
         shares = list(map(to_fraction, entries.probabilities))
-        for p, successor, reward in zip_longest(
-            shares, entries.successors or order, entries.rewards
-        ):
+        paid = entries.rewards or repeat(None)
+        for p, successor, reward in zip(shares, entries.successors or order, paid):
             if p and successor != state:
                 raise InputError(
                     f"it is terminal, but action {quoted(action)} leads to "
