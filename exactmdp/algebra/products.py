@@ -7,9 +7,7 @@ from math import lcm
 from flint import fmpz_mat
 
 from exactmdp.algebra.matrices import integer_matrix
-from exactmdp.algebra.rows import ZERO_ROW, Row, dense_numerators, make_row
-
-_LONG_ROW = 32
+from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 
 
 def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
@@ -18,15 +16,6 @@ def combine(terms: Iterable[tuple[int, Row]], denominator: int = 1) -> Row:
     if not used:
         return ZERO_ROW
     common = lcm(*[row.denominator for _, row in used])
-    _, first = used[0]
-    if len(first.columns) >= _LONG_ROW:
-        width = max([row.columns[-1] for _, row in used]) + 1
-        if 3 * sum([len(row.columns) for _, row in used]) >= 2 * width * len(used):
-            line = [0] * width
-            for coefficient, row in used:
-                factor = coefficient * (common // row.denominator)
-                line = [t + factor * x for t, x in zip(line, dense_numerators(row, width))]
-            return make_row(range(width), line, common * denominator)
     total: dict[int, int] = {}
     for coefficient, (columns, numerators, bottom) in used:
         factor = coefficient * (common // bottom)

@@ -17,7 +17,7 @@ from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.tuning import TUNING
 
-_ONE_BLOCK = 16  # up to this size, looking for blocks costs more than it saves
+_ONE_BLOCK = 16  # a system up to this size is solved at once, whatever is left of the budget
 _SHORT_BITS = 1_000
 _THIN = 4  # large blocks with so few entries a row are eliminated before flint sees them
 

@@ -79,10 +79,6 @@ class Identification(
             actions[space.action_of(i)] = FrozenMap(row)
         return FrozenMap((state, FrozenMap(rows)) for state, rows in by_state.items())
 
-    @property
-    def ranges(self) -> Bounds | None:
-        return self._ranges
-
     def bounds_evidence(self) -> Bounds | None:
         """Return `bounds` by row and column, with their proofs."""
         return self._ranges
