@@ -99,6 +99,7 @@ def _confirmed(
     P: Kernel, Q: Kernel, roots: list[AlgebraicNumber], budget: Budget
 ) -> Iterator[AlgebraicNumber]:
     for root in roots:
+        assert root.rational is not None
         first, second = P.with_discount(root.rational), Q.with_discount(root.rational)
         if isinstance(find_value_map(first, second, budget), ValueMap):
             yield root
