@@ -16,7 +16,7 @@ DiscountRule = Literal["optional", "required", "lenient"]
 """What is asked of a model's discount. Under "lenient", one that is out of range is dropped."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ModelParts:
     """A model whose layout is settled, and whose labels and numbers are not yet checked."""
 

@@ -18,7 +18,6 @@ from exactmdp.model.collector import collector_paused
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
-from exactmdp.model.terminals import settle
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import Transitions, read_transitions
 
@@ -308,6 +307,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
         reward = replace(reward, notes=reward.notes + reader.notes())
         if not (self.terminal or self.ends):
             return replace(reward, final=True)
+        from exactmdp.model.terminals import settle
+
         return settle(reward, self.rows, (self.terminal, self.ends), self.discount, terminal_reward)
 
     def replace(self, **changes: Any) -> "Kernel":

@@ -12,7 +12,7 @@ from exactmdp.model.space import label_list, to_label
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Draft:
     """What a document has under each role of `aliases.MODEL`, or None, and what was found since."""
 

@@ -19,11 +19,12 @@ if TYPE_CHECKING:
     from exactmdp.formats.infer.columns import Columns
 
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
-_WILD = re.compile(r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]")
-_EVERY = re.compile(r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]")
-_THE_REST = re.compile(r"else|other(s|wise)?|default|same|ditto|\W+|.*\*.*")
+# Only an edge list pays for compiling these.
+_WILD = r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]"
+_EVERY = r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]"
+_THE_REST = r"else|other(s|wise)?|default|same|ditto|\W+|.*\*.*"
 _CATCH_ALL = {"any", "all", "default", "else", "otherwise", "_", "?"}
-_SEPARATOR = re.compile(r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+")
+_SEPARATOR = r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+"
 
 
 def refuse_lookalikes(draft: Draft) -> None:
@@ -99,15 +100,16 @@ def _wildcards(
     """Yield each wildcard's role and text. A word such as "all" is a label if it is used as one."""
     values = columns.values
     for role, labels in ("state", states), ("action", actions), ("next", successors):
-        yield from ((role, label) for label in filter(_WILD.fullmatch, labels))
-    words = {x for x in states if _EVERY.fullmatch(x.lower()) or _THE_REST.fullmatch(x.lower())}
+        yield from ((role, label) for label in filter(re.compile(_WILD).fullmatch, labels))
+    general, separator = re.compile(f"{_EVERY}|{_THE_REST}"), re.compile(_SEPARATOR)
+    words = {x for x in states if general.fullmatch(x.lower())}
     if words:
         words -= {to for state, to in zip(values["state"], values["next"]) if state != to}
     for state in states:
-        several = _SEPARATOR.split(state) if state not in successors else ()
+        several = separator.split(state) if state not in successors else ()
         if state in words or (several[1:] and all(part in states for part in several)):
             yield "state", state
-    for word in (action for action in actions if _EVERY.fullmatch(action.lower())):
+    for word in (action for action in actions if re.fullmatch(_EVERY, action.lower())):
         offered: dict[str, set[str]] = {}
         for state, action in zip(values["state"], values["action"]):
             offered.setdefault(state, set()).add(action)
