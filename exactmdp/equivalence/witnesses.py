@@ -55,13 +55,10 @@ def check_witness(
             evidence = first.evidence([s]), second.evidence([s])
             worked = None
             if len(space.states) <= _WORKED_UP_TO:
-                worked = _worked(P, reward, first), _worked(Q, reward, second)
+                V, W = (ScaledVector.of(*side.values()) for side in (first, second))
+                worked = OptimalValues(P, reward, False, V), OptimalValues(Q, reward, False, W)
             return Witness(reward, space.states[s], mine, theirs, evidence, worked)
     return None
-
-
-def _worked(kernel: Kernel, reward: Reward, optimizer: Optimizer) -> OptimalValues:
-    return OptimalValues(kernel, reward, False, ScaledVector.of(*optimizer.values()))
 
 
 def small_witness(

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import islice
 
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import Row, dense_numerators, difference, dot, entries, reward_for_values
@@ -38,9 +37,8 @@ def probes(P: Kernel, Q: Kernel, suspect: int) -> Iterator[Sequence[Number]]:
     )
 
     def scattered(size: int, states: Sequence[int]) -> list[int]:
-        return dense_numerators(
-            Row(tuple(states), tuple(rng.choices(range(size), k=len(states))), 1), n
-        )
+        amounts = tuple(rng.choices(range(size), k=len(states)))
+        return dense_numerators(Row(tuple(states), amounts, 1), n)
 
     yield from unit_rewards(n, difference(P.rows[changed[0]], Q.rows[changed[0]]).columns[:1])
     yield scattered(10, near)
@@ -70,29 +68,24 @@ def _changed(P: Kernel, Q: Kernel, suspect: int) -> tuple[list[int], int]:
 
 
 def _observing_states(P: Kernel, s: int, suspect: int) -> Iterable[int]:
-    return dict.fromkeys([P.space.owners[suspect], *islice(_viewers(P, s), 1)])
-
-
-def _viewers(kernel: Kernel, s: int) -> Iterator[int]:
-    """Yield the other states at which the action changes the chance of moving to s."""
-    for t in range(len(kernel.states)):
-        first, *others = (kernel.rows[i] for i in kernel.space.rows_at(t))
+    """Return the suspect's state, and another at which the action changes the chance of s."""
+    for t in range(len(P.states)):
+        first, *others = (P.rows[i] for i in P.space.rows_at(t))
         if t != s and any(s in difference(row, first).columns for row in others):
-            yield t
+            return dict.fromkeys([P.space.owners[suspect], t])
+    return [P.space.owners[suspect]]
 
 
 def _best(kernel: Kernel, s: int, values: Sequence[int]) -> Row:
-    return max(
-        (kernel.rows[i] for i in kernel.space.rows_at(s)), key=lambda row: _mean(row, values)
-    )
+    rows = map(kernel.rows.__getitem__, kernel.space.rows_at(s))
+    return max(rows, key=lambda row: _mean(row, values))
 
 
 def _leading(kernel: Kernel, i: int, values: list[int]) -> list[int]:
     """Nudge the values until row i is the best at its state, if that comes easily."""
     for _ in range(_NUDGES):
-        columns, numerators, _ = difference(
-            kernel.rows[i], _best(kernel, kernel.space.owners[i], values)
-        )
+        best = _best(kernel, kernel.space.owners[i], values)
+        columns, numerators, _ = difference(kernel.rows[i], best)
         if not columns:
             break
         largest = max(map(abs, numerators))

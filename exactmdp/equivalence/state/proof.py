@@ -20,16 +20,7 @@ from exactmdp.display import Displayable
 from exactmdp.model.space import Space
 from exactmdp.orbit.value_map import ValueMap
 
-__all__ = [
-    "Branch",
-    "CoupledStates",
-    "CoveredPart",
-    "Cut",
-    "Leaf",
-    "Pruned",
-    "Split",
-    "StateProof",
-]
+__all__ = ["Branch", "CoupledStates", "CoveredPart", "Cut", "Leaf", "Pruned", "Split", "StateProof"]
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,6 @@ from exactmdp.tuning import TUNING
 if TYPE_CHECKING:
     from exactmdp.solving.optimizer.array_enclosure import ArrayEnclosure
 
-__all__ = ["Evidence", "Optimizer"]
-
 RowsByState = dict[int, tuple[int, ...]]
 
 
