@@ -1,5 +1,6 @@
 """The entry point of `exactmdp` and of `python -m exactmdp`."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -7,6 +8,8 @@ from contextlib import suppress
 
 def main() -> None:
     """Run the command line. Python would exit with 1, which means "no", if it failed to load."""
+    # A large model is millions of acyclic objects, which the default collector rescans in vain.
+    gc.set_threshold(2_000_000, 50, 50)
     try:
         from exactmdp.cli.main import main as run
 

@@ -8,19 +8,10 @@ from exactmdp.model import Kernel
 from exactmdp.model.space import Space
 from exactmdp.replay_results import Claim, Grid
 
-from . import library
+from . import library, section3
 from .explicit import Explicit
 from .printing import fractions
 from .proof import Proof
-from .section3 import (
-    EQUATION_11,
-    EQUATION_16,
-    EQUATION_17,
-    EQUATION_18,
-    SAME_ADVANTAGES,
-    SAME_OPTIMA,
-    theorem_3_4,
-)
 from .spaces import Policy, choices, every_policy
 
 MAX_STATES = 50
@@ -43,7 +34,8 @@ def replay_pair(P: Kernel, Q: Kernel, budget: Budget) -> tuple[Claim, str | None
     proof.library(
         "compare gives the same verdict.", lambda: library.decides(at, state_action=equivalent)
     )
-    claim = Claim(theorem_3_4.id, theorem_3_4.name, theorem_3_4.title, tuple(proof.steps))
+    theorem = section3.theorem_3_4
+    claim = Claim(theorem.id, theorem.name, theorem.title, tuple(proof.steps))
     if not all(step.passed for step in proof.steps[-2:]):
         return claim, None
     return claim, "equivalent" if equivalent else "different"
@@ -81,7 +73,7 @@ def _transformation(at: Explicit) -> bool:
     states = at.space.states
     L = Grid(("L", *states), tuple((s, *row) for s, row in zip(states, fractions(at.value("L")))))
     at.check("It is invertible and fixes ones.", "det(L) != 0", "L ones = ones", show=(L,))
-    left, right = (fractions(at.value(side)) for side in EQUATION_11.split("="))
+    left, right = (fractions(at.value(side)) for side in section3.EQUATION_11.split("="))
     misses = tuple(
         (*pair, x, a, b)
         for pair, *rows in zip(at.space.pairs(), left, right)
@@ -89,8 +81,10 @@ def _transformation(at: Explicit) -> bool:
         if a != b
     )
     table = Grid(("state", "action", "column", "left side", "right side"), misses)
-    holds = at.check("Condition (iii), row by row.", EQUATION_11, show=(table,) if misses else ())
-    at.check("Equation (16).", EQUATION_16)
+    holds = at.check(
+        "Condition (iii), row by row.", section3.EQUATION_11, show=(table,) if misses else ()
+    )
+    at.check("Equation (16).", section3.EQUATION_16)
     return holds
 
 
@@ -100,8 +94,8 @@ def _advantages(at: Explicit) -> bool:
         "these $n$ columns stand for every reward:",
         "r = Pi^T",
     )
-    at.check("Equation (17).", EQUATION_17)
-    return at.check("Condition (ii).", SAME_ADVANTAGES)
+    at.check("Equation (17).", section3.EQUATION_17)
+    return at.check("Condition (ii).", section3.SAME_ADVANTAGES)
 
 
 def _optimal_actions(at: Explicit) -> bool:
@@ -117,9 +111,11 @@ def _optimal_actions(at: Explicit) -> bool:
         at.let(f"Column {untied + 1} has unequal advantages under $Q$. Keep it alone as $r$.")
         at.define("r = r e")
         tables.append(_witness(at))
-    holds = at.check("Condition (i), by solving (6).", SAME_OPTIMA, show=tuple(tables))
+    holds = at.check("Condition (i), by solving (6).", section3.SAME_OPTIMA, show=tuple(tables))
     at.bind("r", [[i * i % 7] for i in range(len(at.space.owners))])
-    at.check("Equation (18), for the reward $i^2$ modulo 7 on row $i$, from 0.", EQUATION_18)
+    at.check(
+        "Equation (18), for the reward $i^2$ modulo 7 on row $i$, from 0.", section3.EQUATION_18
+    )
     return holds
 
 

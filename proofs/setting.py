@@ -46,11 +46,7 @@ class Setting(ABC):
         return self._record(text, (), holds, show)
 
     def _record(
-        self,
-        text: str,
-        formulas: tuple[str, ...],
-        holds: bool,
-        show: tuple[str | Grid, ...],
+        self, text: str, formulas: tuple[str, ...], holds: bool, show: tuple[str | Grid, ...]
     ) -> bool:
         values: tuple[Math, ...] = ()
         try:

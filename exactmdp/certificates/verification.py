@@ -62,13 +62,10 @@ def verify(
         return Verification(False, reason=reason)
     try:
         checked = checker.check(content)
-    except checker.Refused as refusal:
-        return Verification(False, reason=str(refusal))
-    if not given:
-        return Verification(True, "\n".join(checked.claim))
-    from exactmdp.certificates.matching import match
+        if not given:
+            return Verification(True, "\n".join(checked.claim))
+        from exactmdp.certificates.matching import match
 
-    try:
         lines, notes = match(checked, given, reward, terminal_reward, options)
     except checker.Refused as refusal:
         return Verification(False, reason=str(refusal))

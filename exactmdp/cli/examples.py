@@ -8,8 +8,11 @@ from exactmdp import builders
 from exactmdp.cli.options import FILE, Command, json_option, latex_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
 from exactmdp.formats.files import decode, errors_in, read_bytes
-from exactmdp.render.blocks import Text
-from exactmdp.render.views.builders import catalogue_blocks, catalogue_document
+from exactmdp.render.blocks import Headline, Table, Text
+
+_PAPER = (
+    "From Optimal Actions to World Models: Identifiability of Transition Kernels in Discounted MDPs"
+)
 
 
 def _number_option(name: str, default: str, meaning: str) -> Callable[[Command], Command]:
@@ -37,10 +40,18 @@ def example(name: str | None, output: str | None, as_json: bool, as_latex: bool)
         emit_model(builders.example(name), output, as_json, as_latex)
     elif output is not None or as_latex:
         raise click.UsageError("name the example to write. `exactmdp example` lists them.")
-    elif as_json:
-        print_json(catalogue_document())
     else:
-        print_blocks([*catalogue_blocks(), Text("Write one with: exactmdp example NAME -o FILE")])
+        _list_examples(as_json)
+
+
+def _list_examples(as_json: bool) -> None:
+    rows = [[name, entry.about, entry.credit] for name, entry in builders.EXAMPLES.items()]
+    if as_json:
+        print_json({"examples": [dict(zip(("name", "about", "credit"), row)) for row in rows]})
+        return
+    table = Table("", ["name", "model", "source"], rows)
+    hints = f'The paper is "{_PAPER}".', "Write one with: exactmdp example NAME -o FILE"
+    print_blocks([Headline(f"{len(rows)} bundled models"), table, *map(Text, hints)])
 
 
 @click.command()

@@ -2,18 +2,10 @@
 
 import click
 
-from exactmdp import formats, render
+from exactmdp import formats
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, latex_option, output_option
-from exactmdp.cli.output import (
-    Exit,
-    emit_model,
-    finish,
-    note,
-    print_blocks,
-    print_json,
-    reading_notes,
-)
+from exactmdp.cli.output import Exit, emit_model, finish, note, print_result, reading_notes
 from exactmdp.render.readings import notes_of
 
 
@@ -34,10 +26,7 @@ def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
     """
     result = formats.validate(files, **reader.options)
     reading_notes(notes_of(result))
-    if as_json:
-        print_json(render.document(result))
-    else:
-        print_blocks(render.describe(result))
+    print_result(result, as_json)
     if not result and not any(report.opened and report.problems for report in result.files):
         finish(Exit.BAD_INPUT)
     finish(Exit.DONE if result else Exit.NO)

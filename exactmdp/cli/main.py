@@ -29,7 +29,7 @@ _MODULES = {
     "regions": "regions",
     "identify": "identifiability",
     "distance": "identifiability",
-    "group": "grouping",
+    "group": "identifiability",
     "verify": "verifying",
     "replay": "replay",
 }
@@ -115,8 +115,6 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    # A large model is millions of acyclic objects, which the default collector rescans in vain.
-    gc.set_threshold(2_000_000, 50, 50)
     # numpy only multiplies vectors here, and starting and waking BLAS threads costs more than that.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     guard_streams()

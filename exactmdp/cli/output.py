@@ -15,8 +15,8 @@ from exactmdp.formats.files import write_file
 from exactmdp.formats.json_layout import json_text
 from exactmdp.formats.registry import FORMATS
 from exactmdp.model import Kernel
-from exactmdp.render import terminal
-from exactmdp.render.blocks import Block, Tone, visible
+from exactmdp.render import describe, document, terminal
+from exactmdp.render.blocks import Block, Headline, visible
 
 _COLOURS = {"yes": "blue", "no": "yellow", "open": "magenta", "plain": None}
 
@@ -45,10 +45,11 @@ def reading_notes(lines: Iterable[str]) -> list[str]:
     return list(printed)
 
 
-def _paint(text: str, tone: Tone) -> str:
+def _paint(headline: Headline) -> str:
+    text = visible(headline.text)
     if os.environ.get("NO_COLOR"):
         return text
-    return click.style(text, fg=_COLOURS[tone], bold=True)  # click.echo strips it from a pipe
+    return click.style(text, fg=_COLOURS[headline.tone], bold=True)  # a pipe gets it plain
 
 
 def print_blocks(blocks: Iterable[Block]) -> None:
@@ -56,9 +57,17 @@ def print_blocks(blocks: Iterable[Block]) -> None:
     click.echo(terminal.render(blocks, _paint))
 
 
-def print_json(document: Any) -> None:
+def print_json(data: Any) -> None:
     """Print one JSON document."""
-    sys.stdout.write(json_text(document))
+    sys.stdout.write(json_text(data))
+
+
+def print_result(result: object, as_json: bool) -> None:
+    """Print a result that says for itself what was read, as JSON or as text."""
+    if as_json:
+        print_json(document(result))
+    else:
+        print_blocks(describe(result))
 
 
 def emit_model(kernel: Kernel, output: str | None, as_json: bool, as_latex: bool) -> None:

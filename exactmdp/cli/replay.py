@@ -5,10 +5,9 @@ from importlib import import_module
 
 import click
 
-from exactmdp import render
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, timeout_option
-from exactmdp.cli.output import Exit, finish, print_blocks, print_json, progress, reading_notes
+from exactmdp.cli.output import Exit, finish, print_result, progress, reading_notes
 from exactmdp.render.readings import notes_of
 from exactmdp.render.replay_latex import standalone
 from exactmdp.replay_results import Replay
@@ -58,12 +57,10 @@ def replay(
             *claims, on=pair, discount=reader.discount, timeout=timeout, progress=listener
         )
     reading_notes(notes_of(result))
-    if as_json:
-        print_json(render.document(result))
-    elif latex:
+    if latex:
         click.echo(standalone(result))
     elif markdown:
         click.echo(result.markdown())
     else:
-        print_blocks(render.describe(replace(result, detailed=True) if steps else result))
+        print_result(replace(result, detailed=True) if steps else result, as_json)
     finish(Exit.DONE if result.passed else Exit.NO)

@@ -80,13 +80,8 @@ def summary(
     def whole() -> list[Block]:
         return [Table(caption, header, [*shown, *stream])]
 
-    return Table(
-        caption,
-        header,
-        shown,
-        count - len(shown),
-        whole if len(shown) < count <= PAGE_ROWS else None,
-    )
+    abridged = len(shown) < count <= PAGE_ROWS
+    return Table(caption, header, shown, count - len(shown), whole if abridged else None)
 
 
 def unabridged(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -117,11 +112,6 @@ def in_full(attribute: str) -> str:
     """Name where a summary is whole: the JSON of a command, or this attribute in Python."""
     flag = option("json", True)
     return flag if flag.startswith("-") else f"`.{attribute}`"
-
-
-def label_set(labels: Iterable[str]) -> str:
-    """Write a set of labels, in the order given."""
-    return "{" + ", ".join(labels) + "}"
 
 
 def some(labels: Sequence[str], limit: int = 8) -> str:

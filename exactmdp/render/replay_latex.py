@@ -2,21 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from exactmdp.render import replay_text
 from exactmdp.render.latex import escape
-from exactmdp.render.readings import notes_of
-from exactmdp.render.replay_text import (
-    LEGEND,
-    OVERVIEW,
-    answer,
-    as_replay,
-    cells,
-    display_lines,
-    heading,
-    mark,
-    overview,
-)
-from exactmdp.render.views.model import echo
-from exactmdp.replay_results import Claim, Math, Replay, Step
+from exactmdp.replay_results import Math, Replay, Step
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
@@ -34,36 +22,33 @@ def standalone(replay: Replay) -> str:
     return f"{_PREAMBLE}\n\n{latex(replay)}\n\n\\end{{document}}"
 
 
-def latex(thing: Replay | Claim) -> str:
+def latex(replay: Replay) -> str:
     """Return the summary, the notation and every step, as a fragment."""
-    return "\n\n".join(_parts(as_replay(thing)))
+    return "\n\n".join(_parts(replay))
 
 
 def _parts(replay: Replay) -> Iterator[str]:
-    yield rf"\textbf{{{escape(answer(replay).text)}}}"
-    yield from (escape(echo(kernel).text) for kernel in replay.kernels[:1])
-    yield from map(escape, notes_of(replay))
-    yield escape(LEGEND)
+    yield rf"\textbf{{{escape(replay_text.answer(replay).text)}}}"
+    yield from map(escape, replay_text.preface(replay))
     if len(replay.claims) > 1:
-        yield escape(OVERVIEW)
-        yield _tabular(overview(replay), "ll" + "c" * 5 + "l")
+        yield escape(replay_text.OVERVIEW)
+        yield _tabular(replay_text.overview(replay), "ll" + "c" * 5 + "l")
     if replay.notation:
         yield r"\subsection*{Notation}"
         yield from map(_step, replay.notation)
     for claim in replay:
-        yield rf"\subsection*{{{escape(heading(claim))}}}"
-        items = (
-            rf"\item \textsf{{\small {escape(f'[{mark(step, replay)}]')}}} {_step(step)}"
-            for step in claim.steps
-        )
+        yield rf"\subsection*{{{escape(replay_text.heading(claim))}}}"
+        marks = (escape(f"[{replay_text.mark(step, replay)}]") for step in claim.steps)
+        texts = map(_step, claim.steps)
+        items = (rf"\item \textsf{{\small {mark}}} {text}" for mark, text in zip(marks, texts))
         yield "\n".join([r"\begin{enumerate}", *items, r"\end{enumerate}"])
 
 
 def _step(step: Step) -> str:
     parts = ["".join(map(_inline, step.sentence))]
-    if lines := display_lines(step):
+    if lines := replay_text.display_lines(step):
         parts.append("\\begin{gather*}\n" + " \\\\\n".join(lines) + "\n\\end{gather*}")
-    tables = [list(cells(grid)) for grid in step.tables]
+    tables = [list(replay_text.cells(grid)) for grid in step.tables]
     if tables:
         drawn = (_tabular(rows, "c|" + "c" * (len(rows[0]) - 1)) for rows in tables)
         parts.append("\\begin{center}\\small\n" + "\n\\qquad\n".join(drawn) + "\n\\end{center}")

@@ -3,51 +3,37 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from exactmdp.render import replay_text
 from exactmdp.render.blocks import visible
-from exactmdp.render.readings import notes_of
-from exactmdp.render.replay_text import (
-    LEGEND,
-    OVERVIEW,
-    answer,
-    as_replay,
-    cells,
-    display_lines,
-    heading,
-    mark,
-    overview,
-)
-from exactmdp.render.views.model import echo
-from exactmdp.replay_results import Claim, Math, Replay, Step
+from exactmdp.replay_results import Math, Replay, Step
 
 
-def markdown(thing: Replay | Claim) -> str:
+def markdown(replay: Replay) -> str:
     """Return the summary, the notation and every step."""
-    return "\n\n".join(_parts(as_replay(thing)))
+    return "\n\n".join(_parts(replay))
 
 
 def _parts(replay: Replay) -> Iterator[str]:
-    yield f"**{_inline(answer(replay).text)}**"
-    yield from (_inline(echo(kernel).text) for kernel in replay.kernels[:1])
-    yield from map(_inline, notes_of(replay))
-    yield LEGEND
+    yield f"**{_inline(replay_text.answer(replay).text)}**"
+    yield from map(_inline, replay_text.preface(replay))
     if len(replay.claims) > 1:
-        yield OVERVIEW
-        yield table(overview(replay))
+        yield replay_text.OVERVIEW
+        yield table(replay_text.overview(replay))
     if replay.notation:
         yield "## Notation"
         for step in replay.notation:
             yield from _step("", step)
     for claim in replay:
-        yield f"## {_inline(heading(claim))}"
+        yield f"## {_inline(replay_text.heading(claim))}"
         for number, step in enumerate(claim.steps, 1):
-            yield from _step(f"**{number}.** *({mark(step, replay)})* ", step)
+            yield from _step(f"**{number}.** *({replay_text.mark(step, replay)})* ", step)
 
 
 def _step(label: str, step: Step) -> Iterator[str]:
     yield label + "".join(map(_inline, step.sentence))
-    for line in display_lines(step):
+    for line in replay_text.display_lines(step):
         yield f"$$\n{line}\n$$"
-    yield from (table(cells(grid)) for grid in step.tables)
+    yield from (table(replay_text.cells(grid)) for grid in step.tables)
     if step.reason:
         yield f"Reason: {_inline(step.reason)}."
 

@@ -4,26 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from exactmdp import replay_results
 from exactmdp.render.blocks import MAX_COLUMNS, MAX_ROWS, Headline, counted, inline
-from exactmdp.replay_results import (
-    ALL_SIZES,
-    FIXED_SIZE,
-    INSTANCES,
-    LIBRARY,
-    NOT_REPLAYED,
-    Claim,
-    Grid,
-    Math,
-    Replay,
-    Step,
-)
+from exactmdp.render.readings import notes_of
+from exactmdp.render.views.model import echo
+from exactmdp.replay_results import Claim, Grid, Math, Replay, Step
 
 SHORT_KINDS = {
-    ALL_SIZES: "all sizes",
-    FIXED_SIZE: "fixed size",
-    INSTANCES: "instance",
-    LIBRARY: "library",
-    NOT_REPLAYED: "not replayed",
+    replay_results.ALL_SIZES: "all sizes",
+    replay_results.FIXED_SIZE: "fixed size",
+    replay_results.INSTANCES: "instance",
+    replay_results.LIBRARY: "library",
+    replay_results.NOT_REPLAYED: "not replayed",
 }
 
 LEGEND = (
@@ -46,11 +38,6 @@ _ON_A_PAIR = {
 }
 
 
-def as_replay(thing: Replay | Claim) -> Replay:
-    """Return a replay as it is, and one of its claims as a replay of that claim alone."""
-    return thing if isinstance(thing, Replay) else Replay((thing,), (), True)
-
-
 def answer(replay: Replay) -> Headline:
     """Return the first line."""
     failed = [claim.name for claim in replay if not claim.passed]
@@ -62,6 +49,11 @@ def answer(replay: Replay) -> Headline:
         checks = sum(len(claim.checks) for claim in replay)
         text = f"passed: {counted(len(replay.claims), 'claim')}, {counted(checks, 'check')}"
     return Headline(text, "no" if failed else "yes")
+
+
+def preface(replay: Replay) -> list[str]:
+    """Return the paragraphs that follow a document's first line: what was read, and the legend."""
+    return [*(echo(kernel).text for kernel in replay.kernels[:1]), *notes_of(replay), LEGEND]
 
 
 def overview(replay: Replay) -> list[list[str]]:

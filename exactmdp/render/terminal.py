@@ -3,22 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from unicodedata import combining, east_asian_width
 
-from exactmdp.render.blocks import (
-    Block,
-    Cell,
-    Headline,
-    NamedMatrix,
-    Table,
-    Text,
-    Tone,
-    number,
-    visible,
-)
-
-Painter = Callable[[str, Tone], str]
+from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, number, visible
 
 
-def render(blocks: Iterable[Block], paint: Painter = lambda text, _: text) -> str:
+def render(blocks: Iterable[Block], paint: Callable[[Headline], str] | None = None) -> str:
     """Return the blocks as text, with `paint` applied to the headlines."""
     lines: list[str] = []
     after_table = False
@@ -28,7 +16,7 @@ def render(blocks: Iterable[Block], paint: Painter = lambda text, _: text) -> st
             lines.append("")
         after_table = is_table
         if isinstance(block, Headline):
-            lines.append(paint(visible(block.text), block.tone))
+            lines.append(paint(block) if paint else visible(block.text))
         elif isinstance(block, Text):
             lines += _wrapped(visible(block.text))
         else:

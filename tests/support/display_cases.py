@@ -4,7 +4,6 @@ import random
 from fractions import Fraction
 from functools import cache
 from html.parser import HTMLParser
-from itertools import combinations
 
 import exactmdp
 from exactmdp import Kernel, compare, example
@@ -131,18 +130,3 @@ class Page(HTMLParser):
 
     def values(self, tag, attribute):
         return [found[attribute] for name, found in self.elements if name == tag]
-
-
-def layout_faults(figure):
-    """List the texts that overlap or leave the figure, as matplotlib itself measures them."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
-    figure.set_dpi(200)
-    renderer = FigureCanvasAgg(figure).get_renderer()
-    boxes = [(text.get_text(), text.get_window_extent(renderer)) for text in figure.axes[0].texts]
-    faults = [text for text, box in boxes if figure.bbox.count_contains(box.corners()) < 4]
-    inked = [(text, box.padded(-1.5).extents.tolist()) for text, box in boxes]
-    for (first, a), (second, b) in combinations(inked, 2):
-        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:
-            faults.append((first, second))
-    return faults

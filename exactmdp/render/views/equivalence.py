@@ -8,7 +8,7 @@ from exactmdp.algebra.numbers import decimal_text
 from exactmdp.equivalence import Comparison, Comparisons, Witness
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.formats.model_data import action_list
-from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, label_set, summary
+from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import kernel_table, reward_block
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document
@@ -95,11 +95,8 @@ def _comparison(result: Comparison) -> Iterator[Block]:
             yield from _worked(result.witness.state, result.witness.worked)
         yield from map(Text, _hints(result, result.witness))
     if result.value_map is not None:
-        also = (
-            " State rewards are a special case (Corollary 5.3)."
-            if result.rewards == "state"
-            else ""
-        )
+        special = " State rewards are a special case (Corollary 5.3)."
+        also = special if result.rewards == "state" else ""
         yield Text(
             f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}",
             formulas={"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"},
@@ -126,7 +123,7 @@ def _sets(witness: Witness) -> tuple[list[str], list[str]]:
 
 @describe.register
 def _witness(witness: Witness) -> Iterator[Block]:
-    first, second = map(label_set, _sets(witness))
+    first, second = ("{" + ", ".join(actions) + "}" for actions in _sets(witness))
     yield Text(
         f"With the reward below, the optimal actions at state {witness.state} are {first} under "
         f"the first kernel (P) and {second} under the second (Q)."

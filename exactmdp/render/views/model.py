@@ -8,20 +8,8 @@ from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import entries
 from exactmdp.formats.model_data import model_document, reward_document
 from exactmdp.model import Kernel, Policy, Reward
-from exactmdp.render.blocks import (
-    MAX_COLUMNS,
-    PAGE_COLUMNS,
-    PAGE_ROWS,
-    Block,
-    Cell,
-    NamedMatrix,
-    Table,
-    Text,
-    counted,
-    inline,
-    some,
-    summary,
-)
+from exactmdp.render import blocks
+from exactmdp.render.blocks import Block, Cell, Table, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document, sources
 
 
@@ -78,7 +66,7 @@ def kernel_table(
         listed = [f"{space.states[c]}: {inline(p)}" for c, p in entries(kernel.rows[i]).items()]
         return [*_pair(kernel, i), some(listed, 5)]
 
-    if len(space.states) <= MAX_COLUMNS:
+    if len(space.states) <= blocks.MAX_COLUMNS:
         table = _by_column(kernel, caption, chosen)
     else:
         table = summary(caption, ["state", "action", "successors"], map(line, chosen), len(chosen))
@@ -101,13 +89,15 @@ def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) 
     """Give each action's matrix, as the paper does, or else a table with every entry."""
     states, actions = kernel.states, kernel.space.actions
     count = sum(len(kernel.rows[i].columns) for i in rows)
-    mostly_zero = len(states) > MAX_COLUMNS and count <= min(PAGE_ROWS, 3 * len(rows))
-    uniform = len(rows) == len(kernel.rows) <= PAGE_ROWS and len(set(map(frozenset, actions))) == 1
-    if uniform and len(states) <= 2 * MAX_COLUMNS:
+    mostly_zero = len(states) > blocks.MAX_COLUMNS and count <= min(blocks.PAGE_ROWS, 3 * len(rows))
+    uniform = (
+        len(rows) == len(kernel.rows) <= blocks.PAGE_ROWS and len(set(map(frozenset, actions))) == 1
+    )
+    if uniform and len(states) <= 2 * blocks.MAX_COLUMNS:
         if caption:
             yield Text(caption)
-        yield from (NamedMatrix(name, states, kernel.matrix(a), a) for a in actions[0])
-    elif len(states) > PAGE_COLUMNS or mostly_zero:
+        yield from (blocks.NamedMatrix(name, states, kernel.matrix(a), a) for a in actions[0])
+    elif len(states) > blocks.PAGE_COLUMNS or mostly_zero:
         lines = (
             [*_pair(kernel, i), states[c], p]
             for i in rows

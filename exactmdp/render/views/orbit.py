@@ -9,18 +9,8 @@ from exactmdp.algebra.rows import dense_numerators
 from exactmdp.formats.model_data import row_document
 from exactmdp.orbit import Recovery
 from exactmdp.orbit.value_map import ValueMap
-from exactmdp.render.blocks import (
-    MAX_COLUMNS,
-    PAGE_COLUMNS,
-    Block,
-    Cell,
-    Headline,
-    NamedMatrix,
-    Text,
-    in_full,
-    inline,
-    summary,
-)
+from exactmdp.render import blocks
+from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Text, inline, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import policy_table
 
@@ -60,7 +50,7 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
     def whole() -> list[Block]:
         return [NamedMatrix(name, labels, fraction_matrix(held.rows(), len(labels)))]
 
-    if len(labels) <= MAX_COLUMNS and held.scope is None:
+    if len(labels) <= blocks.MAX_COLUMNS and held.scope is None:
         yield from whole()
     elif count:
         cells: Iterator[list[Cell]] = (
@@ -68,10 +58,10 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
             for label, row in zip(labels, held.offset)
             for c, x in zip(row.columns, row.numerators)
         )
-        whole_at = in_full("L_inverse" if held.inverse else "L")
+        whole_at = blocks.in_full("L_inverse" if held.inverse else "L")
         caption = f"Non-zero entries of {name} - I ({whole_at} gives them all)"
         table = summary(caption, ["row", "column", "entry"], cells, count)
-        fits = len(labels) <= PAGE_COLUMNS and held.scope is None
+        fits = len(labels) <= blocks.PAGE_COLUMNS and held.scope is None
         yield table._replace(whole=whole) if fits else table
     elif held.scope is None:
         yield Text("L is the identity.")

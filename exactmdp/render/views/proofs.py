@@ -5,21 +5,12 @@ from textwrap import wrap
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text
+from exactmdp.render import replay_text
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text
 from exactmdp.render.presenters import describe, document, own_form, sources
 from exactmdp.render.readings import envelope, notes_of
 from exactmdp.render.replay_latex import latex
 from exactmdp.render.replay_markdown import markdown
-from exactmdp.render.replay_text import (
-    LEGEND,
-    OVERVIEW,
-    answer,
-    as_replay,
-    cells,
-    heading,
-    mark,
-    overview,
-)
 from exactmdp.render.views.model import echo
 from exactmdp.replay_results import SETTING, Claim, GridEntry, Math, Replay, Step
 
@@ -27,21 +18,26 @@ _WIDTH = 72
 _MARK_WIDTH = len("fixed size: FAILED")
 
 
+def _as_replay(thing: Replay | Claim) -> Replay:
+    """Return a replay as it is, and one of its claims as a replay of that claim alone."""
+    return thing if isinstance(thing, Replay) else Replay((thing,), (), True)
+
+
 @describe.register
 def _describe(thing: Replay | Claim) -> list[Block]:
-    replay = as_replay(thing)
-    blocks: list[Block] = [answer(replay), *map(echo, replay.kernels[:1])]
+    replay = _as_replay(thing)
+    blocks: list[Block] = [replay_text.answer(replay), *map(echo, replay.kernels[:1])]
     if not replay.detailed:
-        header, *rows = overview(replay)
-        blocks.append(Table(OVERVIEW, header, rows))
+        header, *rows = replay_text.overview(replay)
+        blocks.append(Table(replay_text.OVERVIEW, header, rows))
         blocks.append(Text("`exactmdp replay CLAIM` shows the steps of a claim."))
     shown = [claim for claim in replay if replay.detailed or not claim.passed]
     for claim in shown:
-        blocks.append(Headline(heading(claim)))
-        blocks += _steps(claim.steps, [mark(step, replay) for step in claim.steps])
+        blocks.append(Headline(replay_text.heading(claim)))
+        blocks += _steps(claim.steps, [replay_text.mark(step, replay) for step in claim.steps])
     if shown and replay.notation:
         lines = [[line] for step in replay.notation for line in _lines(step, _WIDTH + _MARK_WIDTH)]
-        blocks += [Headline("Notation"), Table("", [""], lines), Text(LEGEND)]
+        blocks += [Headline("Notation"), Table("", [""], lines), Text(replay_text.LEGEND)]
     return blocks
 
 
@@ -59,7 +55,7 @@ def _steps(steps: Sequence[Step], marks: Sequence[str]) -> Iterator[Block]:
             yield Table("", ["", ""], rows)
             rows = []
         for grid in step.tables:
-            header, *body = ([str(cell) for cell in row] for row in cells(grid))
+            header, *body = ([str(cell) for cell in row] for row in replay_text.cells(grid))
             margin = " " * (_MARK_WIDTH + 2)
             yield Table("", [margin, *header], [[margin, *row] for row in body])
     if rows:
@@ -83,7 +79,7 @@ def _formula(text: str, width: int) -> list[str]:
 
 @document.register
 def _document(thing: Replay | Claim) -> dict[str, Any]:
-    replay = as_replay(thing)
+    replay = _as_replay(thing)
     data = {
         "passed": replay.passed,
         "claims": [_claim(claim) for claim in replay],
@@ -124,5 +120,5 @@ def _sources(result: Replay) -> Iterable[object]:
 @own_form.register
 def _typeset(thing: Replay | Claim, medium: str) -> str | None:
     if medium == "markdown":
-        return markdown(thing)
-    return latex(thing) if medium == "latex" else None
+        return markdown(_as_replay(thing))
+    return latex(_as_replay(thing)) if medium == "latex" else None

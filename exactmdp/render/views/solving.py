@@ -1,23 +1,13 @@
 """Solutions and evaluations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from math import ceil, floor
 from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
 from exactmdp.formats.model_data import action_list, action_lists
-from exactmdp.render.blocks import (
-    Block,
-    Cell,
-    Headline,
-    Table,
-    Text,
-    counted,
-    inline,
-    some,
-    summary,
-)
+from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.solving import Evaluation, Solution
 from exactmdp.solving.results import Valued
@@ -26,7 +16,7 @@ _PLACES = 6
 _LONGEST_BOUND = 10**30
 
 
-def _action_table(result: Valued) -> Table:
+def _action_table(result: Valued) -> Block:
     rows: Iterator[list[Cell]] = (
         [s, a, result.action_values[s][a], result.advantages[s][a]]
         for s, a in result.kernel.space.pairs()
@@ -67,7 +57,7 @@ def _solution_headline(result: Solution) -> Headline:
 
 
 @describe.register
-def _solution(result: Solution) -> list[Block]:
+def _solution(result: Solution) -> Iterator[Block]:
     states, space = result.kernel.states, result.kernel.space
 
     def line(s: int) -> list[Cell]:
@@ -83,18 +73,15 @@ def _solution(result: Solution) -> list[Block]:
 
     word = "cost" if result.minimize else "value"
     header = ["state", "optimal", *([word] if result.exact else [f"{word} at least", "at most"])]
-    table = summary("", header, map(line, range(len(states))), len(states))
-    blocks: list[Block] = [_solution_headline(result), table]
+    yield _solution_headline(result)
+    yield summary("", header, map(line, range(len(states))), len(states))
     if result.exact:
-        blocks.append(_action_table(result))
+        yield _action_table(result)
     if result.undecided:
-        blocks.append(
-            Text(
-                f"At {some(list(result.undecided))} several actions may be "
-                f"optimal, and {result.reason}. All other states are proved."
-            )
+        yield Text(
+            f"At {some(list(result.undecided))} several actions may be "
+            f"optimal, and {result.reason}. All other states are proved."
         )
-    return blocks
 
 
 @document.register
@@ -112,31 +99,25 @@ def _solution_document(result: Solution) -> dict[str, Any]:
 
 
 @describe.register
-def _evaluation(result: Evaluation) -> list[Block]:
-    kernel, occupancy, better = result.kernel, result.occupancy, result.improvements
-    headline = Headline("The policy is optimal.", "yes")
+def _evaluation(result: Evaluation) -> Iterator[Block]:
+    space, occupancy, better = result.kernel.space, result.occupancy, result.improvements
     if better:
         where = counted(len(better), "state")
-        headline = Headline(f"The policy is not optimal: it can be improved at {where}.", "no")
-    word = "cost" if result.minimize else "value"
-
-    def line(s: str) -> list[Cell]:
-        cells: list[Cell] = [s, result.values[s], *([occupancy[s]] if occupancy else [])]
-        return (
-            [*cells, ", ".join(action_list(kernel.space, s, better.get(s, ())))]
-            if better
-            else cells
-        )
-
-    header = ["state", word, *(["occupancy"] if occupancy else [])]
-    if better:
-        header.append("better actions")
-    blocks: list[Block] = [headline]
+        yield Headline(f"The policy is not optimal: it can be improved at {where}.", "no")
+    else:
+        yield Headline("The policy is optimal.", "yes")
     if result.expected_return is not None:
         word = "cost" if result.minimize else "return"
-        blocks.append(Text(f"Expected {word} from the start: {inline(result.expected_return)}."))
-    table = summary("", header, map(line, kernel.states), len(kernel.states))
-    return [*blocks, table, _action_table(result)]
+        yield Text(f"Expected {word} from the start: {inline(result.expected_return)}.")
+    columns: dict[str, Callable[[str], Cell]] = {"state": str}
+    columns["cost" if result.minimize else "value"] = result.values.__getitem__
+    if occupancy:
+        columns["occupancy"] = occupancy.__getitem__
+    if better:
+        columns["better actions"] = lambda s: ", ".join(action_list(space, s, better.get(s, ())))
+    rows = ([cell(s) for cell in columns.values()] for s in space.states)
+    yield summary("", list(columns), rows, len(space.states))
+    yield _action_table(result)
 
 
 @document.register

@@ -23,7 +23,7 @@ def _changes(result: Sweep) -> Iterator[list[Cell]]:
 
 
 @describe.register
-def _sweep(result: Sweep) -> list[Block]:
+def _sweep(result: Sweep) -> Iterator[Block]:
     kernel, points = result.kernel, result.breakpoints
     ends = [result.intervals[0].optimal, result.blackwell] if points else [result.blackwell]
     rows: Iterator[list[Cell]] = (
@@ -32,19 +32,16 @@ def _sweep(result: Sweep) -> list[Block]:
     )
     actions = "least-cost actions" if result.minimize else "optimal actions"
     if not points:
-        table = summary("", ["state", "optimal (and Blackwell optimal)"], rows, len(kernel.states))
-        return [Headline(f"The {actions} are the same at every discount.", "yes"), table]
+        yield Headline(f"The {actions} are the same at every discount.", "yes")
+        yield summary("", ["state", "optimal (and Blackwell optimal)"], rows, len(kernel.states))
+        return
+    yield Headline(f"The {actions} change at {counted(len(points), 'discount')}.", "yes")
+    yield summary("", ["state", "near 0", "near 1 (Blackwell optimal)"], rows, len(kernel.states))
     changes = list(_changes(result))
-    irrational = [point for point in points if point.rational is None]
-    exactly = ([algebra.short_text(x), algebra.definition_text(x)] for x in irrational)
-    blocks: list[Block] = [
-        Headline(f"The {actions} change at {counted(len(points), 'discount')}.", "yes"),
-        summary("", ["state", "near 0", "near 1 (Blackwell optimal)"], rows, len(kernel.states)),
-        summary("", ["discount", "state", "below", "at", "above"], changes, len(changes)),
-    ]
-    if irrational:
-        blocks.append(summary("", ["discount", "exactly"], exactly, len(irrational)))
-    return blocks
+    yield summary("", ["discount", "state", "below", "at", "above"], changes, len(changes))
+    if irrational := [point for point in points if point.rational is None]:
+        exactly = ([algebra.short_text(x), algebra.definition_text(x)] for x in irrational)
+        yield summary("", ["discount", "exactly"], exactly, len(irrational))
 
 
 @document.register
