@@ -8,10 +8,7 @@ from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.presenter import Claims, Footprint, claims
-from exactmdp.identifiability.distances.results import Distance
-from exactmdp.identifiability.hidden.evidence import HiddenRows, Probe
-from exactmdp.identifiability.identification.evidence import Bounds, Range
-from exactmdp.identifiability.identification.results import Identification
+from exactmdp.identifiability import Bounds, Distance, HiddenRows, Identification, Probe, Range
 from exactmdp.identifiability.members import Weights
 from exactmdp.model import Kernel
 

@@ -8,9 +8,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from exactmdp.algebra.rows import entries, sparse_row
-from exactmdp.identifiability.distances.results import Distance
-from exactmdp.identifiability.identification.evidence import Range
-from exactmdp.identifiability.identification.results import Identification
+from exactmdp.identifiability import Distance, Identification, Range
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
 from exactmdp.render.plots import draw

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from exactmdp.identifiability.distances.results import Distance
+from exactmdp.identifiability import Distance
 from exactmdp.render.blocks import Block, Headline, Text, inline
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import changed_rows

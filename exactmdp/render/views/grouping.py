@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from exactmdp.identifiability.grouping.results import Grouping
+from exactmdp.identifiability import Grouping
 from exactmdp.render.blocks import Block, Headline, Text, counted
 from exactmdp.render.presenters import describe, document, sources
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from exactmdp.identifiability.identification.evidence import Cause, Range
-from exactmdp.identifiability.identification.results import Identification
+from exactmdp.identifiability import Cause, Identification, Range
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import MAX_ROWS, Block, Cell, Headline, Text, in_full, some, summary
 from exactmdp.render.presenters import describe, document, sources
