@@ -17,6 +17,7 @@ from benchmarks.harness import (
     time_command,
     write_json,
 )
+from benchmarks.identifiability import chain
 from exactmdp import Kernel
 
 DISCOUNT = "19/20"
@@ -92,6 +93,16 @@ def against_quantecon(size: int = 100_000) -> Iterator[Result]:
     )
 
 
+def chains() -> Iterator[Result]:
+    """A line is one thin block if its states can go back, and else has ever longer denominators."""
+    for name, size, choices in ("two-way", 300, 300), ("one-way", 4000, 0):
+        line = exactmdp.convert(chain(size, choices))
+        paid = {s: {"back": 1} for s in line.states[1:choices:2] if "back" in line.actions[s]}
+        kernel = line.with_rewards(paid or {line.states[-1]: 1})
+        seconds, _ = time_call(partial(_everything, kernel))
+        yield Result(f"solve, {name} chain of {size:,} states", seconds, within=5)
+
+
 def sweeps() -> Iterator[Result]:
     """Rewards that hardly depend on the action leave the choice to the discount."""
     plain, rng = _model(generators.dense(20, actions=3)), random.Random(0)
@@ -108,4 +119,5 @@ def run() -> Iterator[Result]:
     yield from against_storm()
     yield from against_flint()
     yield from against_quantecon()
+    yield from chains()
     yield from sweeps()

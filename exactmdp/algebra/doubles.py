@@ -39,9 +39,8 @@ def float_text(value: Any) -> str:
         return str(value)
     if text.endswith(".0"):
         return f"{int(value)}.0" if value else text
-    return (
-        str(int(value)) if "e+" in text and value % 1 == 0 and len(text.split("+")[1]) < 4 else text
-    )
+    is_whole = "e+" in text and value % 1 == 0 and len(text.split("+")[1]) < 4
+    return str(int(value)) if is_whole else text
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpz
 
-from exactmdp.algebra.matrices import require_dense
+from exactmdp.algebra.matrices import require_dense, solve_vector
 from exactmdp.algebra.numbers import Integer
 from exactmdp.budget import Budget
 
@@ -91,7 +91,7 @@ class Elimination:
             if b[step.row]:
                 for i, factor in step.factors.items():
                     b[i] -= factor * b[step.row]
-        core, scale = _solve_dense(self._core, [b[i] for i in self._rows])
+        core, scale = solve_vector(self._core, [b[i] for i in self._rows])
         # Working with scale * x keeps the long denominator out of every gcd below.
         x = dict(zip(self._columns, core))
         for step in reversed(self._steps):
@@ -107,19 +107,12 @@ class Elimination:
                 c[step.column] /= step.pivot
                 for j, entry in step.rest.items():
                     c[j] -= entry * c[step.column]
-        core, scale = _solve_dense(self._core.transpose(), [c[j] for j in self._columns])
+        core, scale = solve_vector(self._core.transpose(), [c[j] for j in self._columns])
         y = dict(zip(self._rows, core))
         for step in reversed(self._steps):
             known = sum(factor * y[i] for i, factor in step.factors.items())
             y[step.row] = scale * c[step.column] - known
         return _cleared([y[i] for i in range(self._size)], scale)
-
-
-def _solve_dense(matrix: fmpq_mat, right: list[fmpq]) -> tuple[list[Integer], fmpz]:
-    if not right:
-        return [], fmpz(1)
-    numerators, denominator = matrix.solve(fmpq_mat(len(right), 1, right)).numer_denom()
-    return list(numerators.entries()), denominator
 
 
 def _cleared(entries: list[Integer], scale: fmpz) -> tuple[list[Integer], Integer]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactmdp.algebra.numbers import fraction, from_flint, kind_of, to_flint
+from exactmdp.algebra.numbers import Integer, fraction, from_flint, kind_of, to_flint
 from exactmdp.algebra.rows import Row, dense_numerators, make_row
 from exactmdp.errors import InputError, OutOfBudget
 
@@ -81,6 +81,12 @@ def solve_dense(A: fmpq_mat | fmpz_mat, B: fmpq_mat | fmpz_mat | None = None) ->
     """Return A^-1 B, or A^-1 alone. A singular A raises ZeroDivisionError."""
     matrix: Any = A
     return cast(fmpq_mat, matrix.inv() if B is None else matrix.solve(B))
+
+
+def solve_vector(A: fmpq_mat | fmpz_mat, b: Sequence[Integer]) -> tuple[list[Integer], Integer]:
+    """Return A^-1 b, as numerators and a positive denominator."""
+    numerators, denominator = solve_dense(A, type(A)(len(b), 1, list(b))).numer_denom()
+    return list(numerators.entries()), denominator
 
 
 def from_flint_matrix(matrix: fmpq_mat) -> Matrix:

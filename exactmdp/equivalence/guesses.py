@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import nmod_mat
 
-from exactmdp.algebra.linear import ratio_from_residue, vector_from_residues
+from exactmdp.algebra.linear.reconstruction import ratio_from_residue, vector_from_residues
 from exactmdp.algebra.products import bellman_matrix, combine, is_dense
 from exactmdp.algebra.rows import Row, difference, make_row
 from exactmdp.orbit.value_map import ValueMap

@@ -1,13 +1,12 @@
 from exactmdp.identifiability.classes import EquivalenceClass as EquivalenceClass
-from exactmdp.identifiability.distances.results import Distance as Distance
-from exactmdp.identifiability.distances.search import distance as distance
-from exactmdp.identifiability.grouping.results import Grouping as Grouping
-from exactmdp.identifiability.grouping.search import group as group
-from exactmdp.identifiability.hidden.evidence import HiddenRows as HiddenRows, Probe as Probe
-from exactmdp.identifiability.identification.evidence import (
+from exactmdp.identifiability.distances import distance as distance
+from exactmdp.identifiability.evidence import (
     Bounds as Bounds,
     Cause as Cause,
+    HiddenRows as HiddenRows,
+    Probe as Probe,
     Range as Range,
 )
-from exactmdp.identifiability.identification.results import Identification as Identification
-from exactmdp.identifiability.identification.search import identify as identify
+from exactmdp.identifiability.grouping import Grouping as Grouping, group as group
+from exactmdp.identifiability.identification import identify as identify
+from exactmdp.identifiability.results import Distance as Distance, Identification as Identification

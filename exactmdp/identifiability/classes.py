@@ -10,15 +10,13 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import fraction, kind_of, primitive
 from exactmdp.algebra.rows import entries
-from exactmdp.arguments import (
-    NumberLike,
-)
+from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.display import Displayable
 from exactmdp.equivalence import compare
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.hidden.search import hidden_rows
+from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import IdentifiableClass, read_class
 from exactmdp.identifiability.polygon import corners
 from exactmdp.identifiability.polytope import Factor, Polytope

@@ -7,9 +7,7 @@ hidden rows themselves.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.lp import Constraint, Optimal, Program
@@ -132,15 +130,6 @@ class Polytope:
         return self.factors[next(iter(self.terms[entry]))]
 
 
-class Least(NamedTuple):
-    """A minimum over a factor. `dual` has a multiplier for each scaled entry that needs one."""
-
-    value: Fraction
-    point: ScaledVector
-    dual: dict[Entry, int]
-    dual_denominator: int
-
-
 class Factor:
     """The variables of some states, numbered column by column, and their constraints."""
 
@@ -203,11 +192,9 @@ class Factor:
         few = len(self.states) <= _BLOCK
         return Program(len(columns), constraints, blocks=list(blocks.values()) if few else None)
 
-    def least(self, objective: Mapping[int, int], budget: Budget) -> Least:
-        """Minimise a linear function of the variables."""
-        best = optimal(self._program, objective, budget)
-        dual = {entry: y for entry, y in zip(self.entries, best.dual.numerators) if y}
-        return Least(best.value, best.point, dual, best.dual.denominator)
+    def least(self, objective: Mapping[int, int], budget: Budget) -> Optimal:
+        """Minimise a linear function. The dual starts with a multiplier for each of `entries`."""
+        return optimal(self._program, objective, budget)
 
 
 def optimal(program: Program, objective: Mapping[int, int], budget: Budget) -> Optimal:

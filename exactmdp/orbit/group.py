@@ -16,10 +16,7 @@ from exactmdp.algebra.matrices import (
 )
 from exactmdp.algebra.numbers import brief_text, fraction, from_flint
 from exactmdp.algebra.rows import Row
-from exactmdp.arguments import (
-    MatrixLike,
-    NumberLike,
-)
+from exactmdp.arguments import MatrixLike, NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.errors import InputError, NotAKernelError, quoted
 from exactmdp.model import Kernel, Space, as_kernel

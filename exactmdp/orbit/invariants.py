@@ -15,14 +15,7 @@ from exactmdp.algebra.matrices import fraction_matrix, require_dense
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number, Ratio, fraction
 from exactmdp.algebra.products import times
-from exactmdp.algebra.rows import (
-    ZERO_ROW,
-    Row,
-    action_value,
-    difference,
-    entries,
-    unit_row,
-)
+from exactmdp.algebra.rows import ZERO_ROW, Row, action_value, difference, entries, unit_row
 from exactmdp.arguments import NumberLike, PolicyLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.frozen import FrozenMap

@@ -11,10 +11,7 @@ from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import bellman_matrix, restricted
 from exactmdp.algebra.rows import Row
-from exactmdp.arguments import (
-    NumberLike,
-    PolicyLike,
-)
+from exactmdp.arguments import NumberLike, PolicyLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.model import Kernel, Policy, align, as_policy
@@ -70,10 +67,10 @@ def recover(
     P, Q = align(P, Q, discount)
     space, gamma = P.space, P.gamma
     require_dense(len(P.states), len(P.states))
-    first_actions = Policy.from_rows(space, space.starts[:-1])
-    pi = (
-        first_actions if policy is None else as_policy(space, policy, NumberReader(snap, normalize))
-    )
+    if policy is None:
+        pi = Policy.from_rows(space, space.starts[:-1])
+    else:
+        pi = as_policy(space, policy, NumberReader(snap, normalize))
     first, second = pi.transition_rows(P.rows), pi.transition_rows(Q.rows)
     budget = Budget(timeout, progress)
     offset = solve_offset(second, first, gamma, budget)

@@ -4,12 +4,7 @@ from dataclasses import replace
 
 from exactmdp.algebra.numbers import fraction, over_common_denominator
 from exactmdp.algebra.rows import reward_for_values
-from exactmdp.arguments import (
-    Labelled,
-    NumberLike,
-    RewardLike,
-    TerminalRule,
-)
+from exactmdp.arguments import Labelled, NumberLike, RewardLike, TerminalRule
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader

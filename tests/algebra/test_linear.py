@@ -9,15 +9,13 @@ import oracle
 import pytest
 
 from exactmdp.algebra.graphs import reachable, strong_components
-from exactmdp.algebra.linear import (
-    Resolvent,
-    blocks,
-    floating,
+from exactmdp.algebra.linear import Resolvent, blocks, floating
+from exactmdp.algebra.linear.digits import Digits
+from exactmdp.algebra.linear.reconstruction import (
     ratio_from_residue,
     vector_from_residues,
     vector_near,
 )
-from exactmdp.algebra.linear.digits import Digits
 from exactmdp.algebra.rows import entries, make_row, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget

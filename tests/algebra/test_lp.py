@@ -24,9 +24,14 @@ from exactmdp.algebra.lp.outcomes import proves
 from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
-from exactmdp.tuning import TUNING
+from exactmdp.tuning import TUNING, tuned
 
 METHODS = pytest.mark.parametrize("method", ["pivot", "guess"])
+
+
+def program_by(method, *arguments):
+    with tuned(exact_pivoting_work=float("inf") if method == "pivot" else -1):
+        return Program(*arguments)
 
 
 def times(row, x):
@@ -80,7 +85,7 @@ def test_degenerate_programs_with_changing_objectives(method, blur):
     for _ in range(120):
         size = rng.randint(0, 6)
         constraints = random_constraints(rng, size, blur)
-        program = Program(size, constraints, method)
+        program = program_by(method, size, constraints)
         for _ in range(3):
             objective = random_row(rng, size, blur)
             outcome = program.minimize(objective)
@@ -105,7 +110,7 @@ def test_feasibility_agrees_with_z3():
 def test_beales_cycling_example(method):
     rows = [{0: -1, 1: 32, 2: 4, 3: -36}, {0: -1, 1: 24, 2: 1, 3: -6}]
     constraints = [*(Constraint({j: 1}) for j in range(4)), *map(Constraint, rows)]
-    program = Program(4, [*constraints, Constraint({2: -1}, -1)], method)
+    program = program_by(method, 4, [*constraints, Constraint({2: -1}, -1)])
     assert program.minimize({0: -3, 1: 80, 2: -2, 3: 24}).value == -5
 
 
@@ -115,7 +120,7 @@ def test_a_cone_far_thinner_than_a_double(method, width):
     big = 10**5000
     constraints = [Constraint({0: big, 1: -big}, 1), Constraint({0: -big, 1: big + width}, 1)]
     constraints.append(Constraint({1: 1}))
-    outcome = Program(2, constraints, method).minimize({})
+    outcome = program_by(method, 2, constraints).minimize({})
     check(outcome, 2, constraints, {})
     assert isinstance(outcome, Optimal) == (width > 0)
 
@@ -144,7 +149,7 @@ def test_a_large_sparse_fit(cap):
 def test_a_missing_singular_or_wrong_guess_is_survived(monkeypatch, bad):
     monkeypatch.setattr(guess.Guesser, "_run", lambda *_: bad)
     box = [Constraint({0: 1}), Constraint({0: -1}, -1), Constraint({1: 1})]
-    program = Program(2, [*box, Constraint({0: -1, 1: -1}, -3)], "guess")
+    program = program_by("guess", 2, [*box, Constraint({0: -1, 1: -1}, -3)])
     assert program.minimize({0: -1, 1: -2}).value == -6
 
 
@@ -179,7 +184,7 @@ def test_false_evidence_is_refused():
 
 @METHODS
 def test_the_budget_stops_a_program_that_stays_usable(method):
-    program = Program(1, [Constraint({0: 2}, 1)], method)
+    program = program_by(method, 1, [Constraint({0: 2}, 1)])
     with pytest.raises(OutOfBudget):
         program.minimize({0: 1}, Budget(0))
     assert program.minimize({0: 1}).value == Fraction(1, 2)
@@ -211,7 +216,7 @@ def test_blocks_that_few_constraints_link(blur):
             for row, bound, equality, _ in random_constraints(rng, len(block), blur):
                 moved = {block[j]: entry for j, entry in row.items()}
                 constraints.append(Constraint(moved, min(bound, 0), equality))
-        program = Program(6, constraints, "guess", blocks)
+        program = program_by("guess", 6, constraints, blocks)
         for objective in (random_row(rng, 6, blur) for _ in range(3)):
             outcome = program.minimize(objective)
             check(outcome, 6, constraints, objective)
@@ -226,7 +231,7 @@ def test_lazy_rows_change_no_answer(blur):
         constraints = [
             c._replace(lazy=rng.random() < 0.7) for c in random_constraints(rng, 4, blur)
         ]
-        program = Program(4, constraints, "guess")
+        program = program_by("guess", 4, constraints)
         for objective in (random_row(rng, 4, blur) for _ in range(3)):
             outcome = program.minimize(objective)
             check(outcome, 4, constraints, objective)
@@ -237,7 +242,7 @@ def test_lazy_rows_change_no_answer(blur):
 def test_a_violated_lazy_row_needs_no_exact_pivot(monkeypatch):
     monkeypatch.setattr(simplex, "minimize", None)
     cuts = [Constraint({0: -1, 1: -k}, -k * k - 1, lazy=True) for k in range(1, 9)]
-    program = Program(2, [Constraint({0: 1}), Constraint({1: 1}), *cuts], "guess")
+    program = program_by("guess", 2, [Constraint({0: 1}), Constraint({1: 1}), *cuts])
     assert program.minimize({0: -1}).value == program.minimize({1: -1}).value == -2
 
 
@@ -247,7 +252,9 @@ def test_refinement_magnifies_a_violation_far_below_its_row(monkeypatch):
     big = 10**30
     constraints = [Constraint({j: 1}) for j in range(3)]
     constraints += [Constraint({0: big, 1: big}, 1), Constraint({1: big, 2: big}, 2)]
-    assert Program(3, constraints, "guess").minimize({0: 2, 1: 3, 2: 2}).value == Fraction(5, big)
+    assert program_by("guess", 3, constraints).minimize({0: 2, 1: 3, 2: 2}).value == Fraction(
+        5, big
+    )
 
 
 def test_an_interior_point_start(monkeypatch):
@@ -255,4 +262,4 @@ def test_an_interior_point_start(monkeypatch):
     rng = random.Random(6)
     for _ in range(40):
         constraints, objective = random_constraints(rng, 5), random_row(rng, 5)
-        check(Program(5, constraints, "guess").minimize(objective), 5, constraints, objective)
+        check(program_by("guess", 5, constraints).minimize(objective), 5, constraints, objective)

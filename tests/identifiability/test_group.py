@@ -10,7 +10,7 @@ import oracle
 import pytest
 
 from exactmdp import EquivalenceClass, InputError, Kernel, OutOfBudget, compare, example, group
-from exactmdp.identifiability.grouping import search as grouping
+from exactmdp.identifiability import grouping
 from exactmdp.tuning import TUNING
 
 

@@ -15,7 +15,7 @@ from exactmdp.algebra.lp import Constraint, Program
 from exactmdp.algebra.numbers import primitive
 from exactmdp.identifiability import polytope
 from exactmdp.orbit import free_pairs as support
-from exactmdp.tuning import TUNING
+from exactmdp.tuning import TUNING, tuned
 
 
 def whole_program(P):
@@ -28,7 +28,8 @@ def whole_program(P):
             signs.append(Constraint({s * n + x: a for s, a in zip(A, factors)}, -constant))
             scales.append(scale)
     sums = [Constraint(dict.fromkeys(range(s * n, s * n + n), 1), 0, True) for s in range(n)]
-    return Program(n * n, signs + sums, "pivot"), signs, scales, sums
+    with tuned(exact_pivoting_work=float("inf")):
+        return Program(n * n, signs + sums), signs, scales, sums
 
 
 def by_linear_programs(P):

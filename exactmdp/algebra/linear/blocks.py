@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from math import gcd, lcm
-from typing import Any
 
 from flint import fmpz, fmpz_mat
 
 from exactmdp.algebra.elimination import Elimination
 from exactmdp.algebra.linear.system import BellmanSystem
-from exactmdp.algebra.matrices import require_dense
+from exactmdp.algebra.matrices import require_dense, solve_vector
 from exactmdp.algebra.memory import require_room
-from exactmdp.algebra.rows import ScaledVector
+from exactmdp.algebra.numbers import Integer
+from exactmdp.algebra.rows import ScaledVector, numerator_at
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.tuning import TUNING
@@ -21,7 +21,7 @@ _ONE_BLOCK = 16  # a system up to this size is solved at once, whatever is left 
 _SHORT_BITS = 1_000
 _THIN = 4  # large blocks with so few entries a row are eliminated before flint sees them
 
-_Solver = Callable[[Sequence[int]], tuple[Sequence[Any], Any]]
+_Solver = Callable[[Sequence[int]], tuple[list[Integer], Integer]]
 
 
 class Blocks:
@@ -77,9 +77,7 @@ class Blocks:
     ) -> ScaledVector:
         if len(block) == 1:
             (i,) = block
-            columns, numerators, _ = self._lines[i]
-            loop = numerators[columns.index(i)] if i in columns else 0
-            pivot = self._diagonal[i] - self._factor * loop
+            pivot = self._diagonal[i] - self._factor * numerator_at(self._lines[i], i)
             divisor = gcd(pivot, sides[0])
             return ScaledVector([sides[0] // divisor], pivot // divisor)
         if not any(sides):
@@ -102,7 +100,7 @@ class Blocks:
             offset = k * size
             for j, entry in equation.items():
                 flat[offset + j] = entry
-        return partial(_solve_dense, fmpz_mat(size, size, flat))
+        return partial(solve_vector, fmpz_mat(size, size, flat))
 
     def _equations(self, block: Sequence[int]) -> Iterator[dict[int, int]]:
         """Yield the block's rows of the matrix, by position in the block."""
@@ -112,11 +110,6 @@ class Blocks:
             row = {position[j]: factor * x for j, x in zip(columns, numerators) if j in position}
             row[k] = row.get(k, 0) + self._diagonal[i]
             yield row
-
-
-def _solve_dense(matrix: Any, sides: Sequence[int]) -> tuple[list[fmpz], fmpz]:
-    tops, bottom = matrix.solve(fmpz_mat(len(sides), 1, list(sides))).numer_denom()
-    return tops.entries(), bottom
 
 
 def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -> ScaledVector:

@@ -10,7 +10,7 @@ from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.matrices import integer_matrix, rows_of, solve_dense
 from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.products import bellman_matrix, combine, restricted
-from exactmdp.algebra.rows import Row, make_row
+from exactmdp.algebra.rows import Row, make_row, renumbered
 from exactmdp.budget import Budget
 
 # flint cannot be interrupted, so it gets the right sides in batches.
@@ -39,10 +39,8 @@ def left_solve_dense(
         if not inverted:
             solved, common = solve_dense(matrix.transpose(), given.transpose()).numer_denom()
             given = solved.transpose()
-        flat, denominator = (
-            list(map(int, (given * scales).entries())),
-            int(common) * factor.denominator,
-        )
+        flat = list(map(int, (given * scales).entries()))
+        denominator = int(common) * factor.denominator
         for k, row in enumerate(batch):
             yield make_row(range(n), flat[k * n : (k + 1) * n], denominator * row.denominator)
 
@@ -66,10 +64,5 @@ def right_solve_dense(
         batch = columns[start : start + _COLUMNS_AT_ONCE]
         sides = integer_matrix(restricted(cleared, batch), len(batch))
         solved = rows_of(solve_dense(A, sides))
-        parts.append(
-            [
-                Row(tuple(batch[j] for j in row.columns), row.numerators, row.denominator)
-                for row in solved
-            ]
-        )
+        parts.append([renumbered(row, batch) for row in solved])
     return parts[0] if len(parts) == 1 else [combine((1, p) for p in row) for row in zip(*parts)]

@@ -6,12 +6,13 @@ is fixed by the linking rows, in one small system. Neighbouring bases share most
 
 from collections.abc import Sequence
 from functools import lru_cache, reduce
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
-from flint import fmpq_mat, fmpz, fmpz_mat
+from flint import fmpz, fmpz_mat
 
-from exactmdp.algebra.lp.basis import Basis, FlintVector
+from exactmdp.algebra.lp.basis import FlintVector, LargeBasis
 from exactmdp.algebra.lp.constraints import ConstraintSystem, LinearForm, dense
+from exactmdp.algebra.matrices import solve_dense
 from exactmdp.algebra.numbers import Integer
 
 _REMEMBERED = 40  # factors for each block
@@ -80,14 +81,12 @@ class Layout:
         return factor._replace(corner=factor.solve(list(map(self.system.bound, own))))
 
 
-class AngularBasis(Basis):
-    """Starts anywhere, like `LargeBasis`. Dependent rows raise ZeroDivisionError."""
+class AngularBasis(LargeBasis):
+    """A `LargeBasis` that is factored block by block."""
 
     def __init__(self, layout: Layout, active: Sequence[int]) -> None:
-        super().__init__(layout.system, active)
         self._layout = layout
-        self._factor()
-        self.vertex()
+        super().__init__(layout.system, active)
 
     def _factor(self) -> None:
         layout, active = self._layout, self.active
@@ -112,7 +111,7 @@ class AngularBasis(Basis):
             x, common = _joined(list(map(_Factor.solve, self._factors, sides)))
         x = dense(dict(zip(self._layout.order, x)), len(x))
         rest = _column([right[k] for k in self._links]) * common - self._linking * _column(x)
-        amounts, scale = _cleared(self._core.transpose().solve(rest))
+        amounts, scale = solve_dense(self._core.transpose(), rest).numer_denom()
         x = [entry * scale for entry in x]
         for amount, (block, spare) in zip(amounts.entries(), self._spare):
             for j, entry in zip(block, spare):
@@ -125,7 +124,7 @@ class AngularBasis(Basis):
             sum(entry * row[j] for j, entry in zip(block, x) if j in row)
             for block, x in self._spare
         ]
-        linked, scale = _cleared(self._core.solve(_column(unwanted)))
+        linked, scale = solve_dense(self._core, _column(unwanted)).numer_denom()
         rest = (-linked.transpose() * self._linking).entries()
         for j, entry in row.items():
             rest[j] += scale * entry
@@ -135,17 +134,9 @@ class AngularBasis(Basis):
         positions = [k for group in (*self._own, self._links) for k in group]
         return dense(dict(zip(positions, flat)), len(flat)), scale * common
 
-    def replace(self, k: int, i: int) -> None:
-        super().replace(k, i)
-        self._factor()
-
 
 def _column(entries: list[Integer]) -> fmpz_mat:
     return fmpz_mat(len(entries), 1, entries)
-
-
-def _cleared(matrix: Any) -> tuple[fmpz_mat, fmpz]:
-    return cast(fmpq_mat, matrix).numer_denom()
 
 
 def _joined(vectors: list[FlintVector]) -> FlintVector:

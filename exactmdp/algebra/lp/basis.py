@@ -88,13 +88,13 @@ class LargeBasis(Basis):
         self.vertex()
 
     def _factor(self) -> None:
-        self._factors = Elimination([self.system.row(i) for i in self.active])
+        self._elimination = Elimination([self.system.row(i) for i in self.active])
 
     def solve(self, right: Sequence[Integer]) -> FlintVector:
-        return self._factors.solve(right)
+        return self._elimination.solve(right)
 
     def express(self, row: LinearForm) -> FlintVector:
-        return self._factors.solve_transposed(dense(row, self.system.size))
+        return self._elimination.solve_transposed(dense(row, self.system.size))
 
     def replace(self, k: int, i: int) -> None:
         super().replace(k, i)

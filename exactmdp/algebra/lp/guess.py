@@ -2,7 +2,7 @@
 
 Rows are scaled to a largest entry of 1, and one-variable inequalities become column bounds. The
 model persists, so each run starts from the last basis. A lazy row joins it once it is violated.
-ArrayEnclosure follows Gleixner, Steffy and Wolter: move the origin to the exact basic point, and
+Refinement follows Gleixner, Steffy and Wolter: move the origin to the exact basic point, and
 magnify what is still wrong there.
 """
 

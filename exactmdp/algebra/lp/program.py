@@ -1,7 +1,7 @@
 """A linear program that can be minimised for one objective after another."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from exactmdp.algebra.lp import simplex
 from exactmdp.algebra.lp.angular import AngularBasis, Layout
@@ -22,10 +22,9 @@ class Program:
     """Integer constraints on `size` free rational variables. Write x_j >= 0 as a constraint.
 
     Small programs are pivoted exactly. For large ones HiGHS guesses a basis, which is checked
-    exactly, refined, and if need be finished by exact pivots; `method` forces either way. Each
-    call starts from the basis of the last. Every answer is proved by substitution before it is
-    returned. `blocks`, a partition of the variables into small sets that few constraints link,
-    only make the exact checks quicker.
+    exactly, refined, and if need be finished by exact pivots. Each call starts from the basis of
+    the last. Every answer is proved by substitution before it is returned. `blocks`, a partition of
+    the variables into small sets that few constraints link, only make the exact checks quicker.
 
     >>> triangle = Program(2, [Constraint({0: 1}), Constraint({1: 1}),
     ...                        Constraint({0: -2, 1: -3}, -1)])
@@ -40,14 +39,13 @@ class Program:
         self,
         size: int,
         constraints: Iterable[Constraint],
-        method: Literal["pivot", "guess"] | None = None,
         blocks: Sequence[Sequence[int]] | None = None,
     ) -> None:
         self._system = system = ConstraintSystem(size, constraints)
         self._basis: Basis | None = None
         self._guesser: Guesser | None = None
         self._layout = None if blocks is None else Layout(system, blocks)
-        if size and (method == "guess" or (method is None and not _is_small(system))):
+        if size and not _is_small(system):
             from exactmdp.algebra.lp import guess
 
             self._guesser = guess.Guesser(system)

@@ -2,21 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from exactmdp.algebra.rows import numerator_at, unit_row
-from exactmdp.arguments import (
-    Label,
-    NumberLike,
-)
+from exactmdp.arguments import Label, NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.identifiability.identification.results import Identification
+from exactmdp.identifiability.alternative import second_member
+from exactmdp.identifiability.evidence import HiddenRows
+from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import IdentifiableClass, member, read_class
+from exactmdp.identifiability.results import Identification
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.orbit.free_pairs import Support
-
-if TYPE_CHECKING:
-    from exactmdp.identifiability.polytope import Entry
 
 
 def identify(
@@ -42,45 +38,35 @@ def identify(
     (False, 2, (Fraction(15, 46), Fraction(1, 1)))
     """
     P = as_kernel(P, discount)
-    decide = _state_action if read_class(rewards) == "state-action" else _transition
+    rewards = read_class(rewards)
     P.require_discount()
     entries = None
     if bounds is not False and bounds is not None:
-        from exactmdp.identifiability.identification.bounds import read_places
+        from exactmdp.identifiability.bounds import find_bounds, read_places
 
         entries = read_places(P.space, bounds)
-    return decide(P, dimension, entries, Budget(timeout, progress))
+    budget = Budget(timeout, progress)
+    shape = Support(P, budget) if rewards == "state-action" else hidden_rows(P, budget)
+    if isinstance(shape, Support):
+        found = _state_action(P, shape, dimension, budget)
+    else:
+        found = _transition(P, shape, dimension)
+    if entries is None:
+        return found
+    return replace(found, _ranges=find_bounds(P, shape, entries, budget))
 
 
-def _state_action(
-    P: Kernel, dimension: bool, entries: "list[Entry] | None", budget: Budget
-) -> Identification:
-    from exactmdp.identifiability.identification.alternative import second_member
-
-    found = Identification(P, "state-action", True)
-    if second := second_member(P, budget):
-        Q, value_map, cause = second
-        found = replace(found, identified=False, alternative=Q, value_map=value_map, cause=cause)
-    support = Support(P, budget)
-    if dimension:
-        found = replace(found, dimension=0 if found.identified else support.dimension)
-    if entries is not None:
-        from exactmdp.identifiability.identification.bounds import state_action_bounds
-        from exactmdp.identifiability.polytope import Polytope
-
-        polytope = Polytope.of_state_action(P, support)
-        found = replace(found, _ranges=state_action_bounds(polytope, entries, budget))
-    return found
+def _state_action(P: Kernel, support: Support, dimension: bool, budget: Budget) -> Identification:
+    if (second := second_member(P, budget)) is None:
+        return Identification(P, "state-action", True, dimension=0 if dimension else None)
+    Q, value_map, cause = second
+    size = support.dimension if dimension else None
+    return Identification(P, "state-action", False, Q, cause, size, value_map)
 
 
-def _transition(
-    P: Kernel, dimension: bool, entries: "list[Entry] | None", budget: Budget
-) -> Identification:
-    from exactmdp.identifiability.hidden.search import hidden_rows
-
-    proof = hidden_rows(P, budget)
+def _transition(P: Kernel, proof: HiddenRows, dimension: bool) -> Identification:
     size = len(proof.states) * (len(P.states) - 1)
-    found = Identification(
+    return Identification(
         P,
         "transition",
         identified=size == 0,
@@ -88,11 +74,6 @@ def _transition(
         dimension=size if dimension else None,
         hidden_rows=proof,
     )
-    if entries is not None:
-        from exactmdp.identifiability.identification.bounds import transition_bounds
-
-        found = replace(found, _ranges=transition_bounds(P, proof.states, entries))
-    return found
 
 
 def _redirected(P: Kernel, state: int) -> Kernel:

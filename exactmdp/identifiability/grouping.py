@@ -1,6 +1,7 @@
 """Sorts kernels into classes by an invariant, and confirms each member exactly."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import compress
 from random import Random
 from typing import Any
@@ -8,15 +9,13 @@ from typing import Any
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.numbers import fraction, kind_of
 from exactmdp.algebra.rows import dot
-from exactmdp.arguments import (
-    NumberLike,
-)
+from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.display import Displayable
 from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.grouping.results import Grouping
 from exactmdp.identifiability.members import Interval
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.space import by_label
@@ -27,6 +26,15 @@ from exactmdp.tuning import TUNING
 _Classes = list[list[int]]
 
 _STATE_PROBES = 3
+
+
+@dataclass(frozen=True)
+class Grouping(Displayable, view="grouping"):
+    """Kernels sorted into their classes, each a tuple of names, in order of first appearance."""
+
+    rewards: RewardClass
+    groups: tuple[tuple[str, ...], ...]
+    kernels: Mapping[str, Kernel] = field(repr=False)
 
 
 def group(
@@ -161,7 +169,7 @@ class _Sorter:
 
     def transition(self, classes: _Classes) -> _Classes:
         """Kernels are equivalent exactly when the same rows are hidden and the others are equal."""
-        from exactmdp.identifiability.hidden.search import hidden_rows
+        from exactmdp.identifiability.hidden import hidden_rows
 
         space = self._kernels[0].space
         choices = [i for i, s in enumerate(space.owners) if len(space.actions[s]) > 1]

@@ -8,8 +8,7 @@ from exactmdp.algebra.numbers import fraction, kind_of
 from exactmdp.algebra.rows import ScaledVector, numerator_at
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError, OutOfBudget
-from exactmdp.identifiability.hidden.evidence import HiddenRows
-from exactmdp.identifiability.identification.evidence import Bounds, Extreme, Range
+from exactmdp.identifiability.evidence import Bounds, Extreme, HiddenRows, Range
 from exactmdp.identifiability.members import Offset, Weights
 from exactmdp.identifiability.polytope import Entry, Polytope
 from exactmdp.model import Kernel, Space
@@ -30,9 +29,10 @@ def read_places(space: Space, places: Any) -> list[Entry]:
     elif isinstance(places, Iterable) and not isinstance(places, str | tuple | Mapping):
         rows, entries = _named(space, places)
     else:
+        found = "a bare tuple" if isinstance(places, tuple) else kind_of(places)
         raise InputError(
             "bounds is True, or a list of states, (state, action) pairs and "
-            f"(state, action, successor) triples, such as [('0', 'a')]; not {_bare(places)}."
+            f"(state, action, successor) triples, such as [('0', 'a')]; not {found}."
         )
     if len(rows) * n > MAX_RANGES:
         raise OutOfBudget(
@@ -40,10 +40,6 @@ def read_places(space: Space, places: Any) -> list[Entry]:
             "name the states, rows or entries that you need"
         )
     return sorted(entries.union((i, x) for i in rows for x in range(n)))
-
-
-def _bare(places: object) -> str:
-    return "a bare tuple" if isinstance(places, tuple) else kind_of(places)
 
 
 def _named(space: Space, places: Iterable[Any]) -> tuple[set[int], set[Entry]]:
@@ -67,7 +63,16 @@ def _probability(P: Kernel, entry: Entry) -> Fraction:
     return fraction(numerator, row.denominator) if numerator else _ZERO
 
 
-def transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry]) -> Bounds:
+def find_bounds(
+    P: Kernel, shape: Support | HiddenRows, entries: Sequence[Entry], budget: Budget
+) -> Bounds:
+    """Return the ranges over the class that has these free pairs, or these hidden rows."""
+    if isinstance(shape, HiddenRows):
+        return _transition_bounds(P, shape.states, entries)
+    return _state_action_bounds(Polytope.of_state_action(P, shape), entries, budget)
+
+
+def _transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry]) -> Bounds:
     """Return [0, 1] in the hidden rows, and P's own values elsewhere."""
     free = {P.space.starts[u] for u in hidden if len(P.states) > 1}
 
@@ -77,7 +82,7 @@ def transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry]
     return Bounds(tuple(Range(*entry, *interval(entry), None) for entry in entries), ((),))
 
 
-def state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: Budget) -> Bounds:
+def _state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: Budget) -> Bounds:
     """Return each entry's least and greatest value, with a member and a dual for both."""
     # Going column by column starts each program near its answer. The greatest values come first,
     # because each of their vertices shows many other entries to reach 0.
@@ -93,15 +98,6 @@ def state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: Bu
         return Range(*entry, low, high, (below, above))
 
     return Bounds(tuple(map(range_of, entries)), tuple(search.members))
-
-
-def all_ranges(P: Kernel, hidden: HiddenRows | None, budget: Budget) -> tuple[Range, ...]:
-    """Return every range over the state-action class or, given `hidden`, the transition class."""
-    entries = read_places(P.space, True)
-    if hidden is not None:
-        return transition_bounds(P, hidden.states, entries).ranges
-    polytope = Polytope.of_state_action(P, Support(P, budget))
-    return state_action_bounds(polytope, entries, budget).ranges
 
 
 class _Search:
@@ -125,7 +121,8 @@ class _Search:
         member = self._numbers.setdefault((factor.states[0], best.point), len(self.members))
         if member == len(self.members):
             self.members.append(factor.offset(best.point))
-        self._zero_in.update(dict.fromkeys(best.dual, member))
-        numerators = tuple([y * polytope.scale(i) for (i, _), y in best.dual.items()])
-        dual = Weights(tuple(best.dual), numerators, best.dual_denominator * scale)
+        binding = {e: y for e, y in zip(factor.entries, best.dual.numerators) if y}
+        self._zero_in.update(dict.fromkeys(binding, member))
+        numerators = tuple([y * polytope.scale(i) for (i, _), y in binding.items()])
+        dual = Weights(tuple(binding), numerators, best.dual.denominator * scale)
         return (constant + sign * best.value) / scale, Extreme(member, dual)

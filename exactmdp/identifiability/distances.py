@@ -11,14 +11,13 @@ from fractions import Fraction
 from exactmdp.algebra.lp import Constraint, Optimal
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import ZERO_ROW, difference, make_row, numerator_at, same_rows
-from exactmdp.arguments import (
-    NumberLike,
-)
+from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
-from exactmdp.identifiability.distances.results import Distance, Separation
+from exactmdp.identifiability.evidence import Separation
 from exactmdp.identifiability.members import Weights, member
 from exactmdp.identifiability.polytope import Entry, Factor, Polytope, optimal
+from exactmdp.identifiability.results import Distance
 from exactmdp.model import Kernel, align
 from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap

@@ -17,7 +17,7 @@ from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import restricted
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, sparse_row, unit_row
 from exactmdp.budget import Budget
-from exactmdp.identifiability.hidden.evidence import HiddenRows, Probe
+from exactmdp.identifiability.evidence import HiddenRows, Probe
 from exactmdp.model import Kernel
 from exactmdp.orbit.invariants import base_rows, choice_rows
 
@@ -107,9 +107,8 @@ class _Search:
                 settled.add(s)
         above = {s for s, x in enumerate(signs) if x > 0} - self._gates
         below = {s for s, x in enumerate(signs) if x < 0} - self._gates
-        clear = reachable(self._successors, above, settled) ^ reachable(
-            self._successors, below, settled
-        )
+        plus, minus = (reachable(self._successors, marked, settled) for marked in (above, below))
+        clear = plus ^ minus
         if clear & self._single - self._seen:
             kept.append(probe)
         self._seen |= clear

@@ -1,7 +1,8 @@
-"""The answer of `identify`."""
+"""The answers of `identify` and `distance`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,14 +10,14 @@ from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.hidden.evidence import HiddenRows
-from exactmdp.identifiability.identification.evidence import Bounds, Cause, Range
+from exactmdp.identifiability.evidence import Bounds, Cause, HiddenRows, Range, Separation
 from exactmdp.identifiability.members import IdentifiableClass, Interval
 from exactmdp.model import Kernel
+from exactmdp.orbit.free_pairs import Support
+from exactmdp.orbit.value_map import ValueMap
 
 if TYPE_CHECKING:
     from exactmdp.identifiability.classes import EquivalenceClass
-    from exactmdp.orbit.value_map import ValueMap
 
 _SMALL_MODEL = 36  # probabilities
 _UNASKED_TIMEOUT = 20.0
@@ -45,7 +46,7 @@ class Identification(
     alternative: Kernel | None = None
     cause: Cause | None = None
     dimension: int | None = None
-    value_map: "ValueMap | None" = field(default=None, repr=False)
+    value_map: ValueMap | None = field(default=None, repr=False)
     hidden_rows: HiddenRows | None = field(default=None, repr=False)
     _ranges: Bounds | None = field(default=None, repr=False)
 
@@ -89,10 +90,12 @@ class Identification(
             return self._ranges.ranges
         if len(self.P.rows) * len(self.P.states) > _SMALL_MODEL:
             return ()
-        from exactmdp.identifiability.identification.bounds import all_ranges
+        from exactmdp.identifiability.bounds import find_bounds, read_places
 
+        budget = Budget(_UNASKED_TIMEOUT)
+        shape = self.hidden_rows or Support(self.P, budget)
         try:
-            return all_ranges(self.P, self.hidden_rows, Budget(_UNASKED_TIMEOUT))
+            return find_bounds(self.P, shape, read_places(self.P.space, True), budget).ranges
         except OutOfBudget:
             return ()
 
@@ -102,3 +105,29 @@ class Identification(
         from exactmdp.identifiability.classes import EquivalenceClass
 
         return EquivalenceClass(self.P, self.rewards)
+
+
+@dataclass(frozen=True)
+class Distance(Displayable, view="distances", plot="classes", certificate="identifications"):
+    """How far Q is from P's state-action class.
+
+    `distance` is the least, over the members, of the largest total variation between a row of Q
+    and that row of the member. `nearest` attains it. `value_map` is the L or L^-1 between P and
+    `nearest`, as in a comparison of the two, and `separation` proves that no member is nearer.
+    """
+
+    P: Kernel = field(repr=False)
+    Q: Kernel = field(repr=False)
+    distance: Fraction
+    nearest: Kernel
+    value_map: ValueMap = field(repr=False)
+    separation: Separation = field(repr=False)
+
+    @property
+    def regret(self) -> Fraction:
+        """2 gamma d / (1 - gamma)^2, the most that trusting Q costs, per unit of a reward's span.
+
+        For any r(s,a), an action that is optimal under Q has an optimal advantage under P of at
+        least -regret * (max r - min r).
+        """
+        return 2 * self.P.gamma * self.distance / (1 - self.P.gamma) ** 2

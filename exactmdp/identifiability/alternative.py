@@ -12,7 +12,7 @@ from typing import NamedTuple
 from exactmdp.algebra.rows import ZERO_ROW, Row, difference, make_row, numerator_at, sparse_row
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
-from exactmdp.identifiability.identification.evidence import Cause
+from exactmdp.identifiability.evidence import Cause
 from exactmdp.identifiability.members import member
 from exactmdp.model import Kernel
 from exactmdp.orbit.free_pairs import Support, common_successors
@@ -63,11 +63,8 @@ def _restarted(P: Kernel) -> tuple[Kernel, ValueMap, Cause] | None:
     amount = min(amounts, key=lambda amount: _length(moved(P.rows[:50], amount)))
     h = amount * P.gamma / (1 - P.gamma)
     value_map = ValueMap((sparse_row([(x, h), (y, -h)]),) * n, inverse=True)
-    return (
-        member(P, moved(P.rows, amount)),
-        value_map,
-        Cause("restart", (P.states[y],), P.states[x]),
-    )
+    cause = Cause("restart", (P.states[y],), P.states[x])
+    return member(P, moved(P.rows, amount)), value_map, cause
 
 
 def _floor(rows: Sequence[Row], column: int) -> Fraction:

@@ -1,1 +1,0 @@
-"""`distance`: how far a kernel is from another's class."""

@@ -1,1 +1,0 @@
-"""`group`: many kernels, sorted into their classes."""

@@ -1,1 +1,0 @@
-"""The rows that transition rewards cannot see."""

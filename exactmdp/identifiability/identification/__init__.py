@@ -1,1 +1,0 @@
-"""`identify`: whether its optimal actions determine a kernel."""
