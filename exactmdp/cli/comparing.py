@@ -60,12 +60,12 @@ def compare(
         return
     results = result.results if rewards == "all" else [result]
     measured = {"state-action", *REWARD_CLASSES["state-action"].implies}
-    apart = any(r.verdict == "different" and r.rewards in measured for r in results)
-    answer.emit(result, [P, Q], [_distance_hint(first, second, reader)] if apart else [])
-    verdicts = {r.verdict for r in results}
-    if "different" in verdicts:
+    separated = {r.rewards for r in results if r.verdict == "different"}
+    hints = [_distance_hint(first, second, reader)] if separated & measured else []
+    answer.emit(result, [P, Q], hints)
+    if separated:
         finish(Exit.NO)
-    if "undecided" in verdicts:
+    if any(r.verdict == "undecided" for r in results):
         finish(Exit.UNDECIDED)
 
 

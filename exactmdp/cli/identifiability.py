@@ -1,5 +1,7 @@
 """The commands `identify`, `distance` and `group`."""
 
+from typing import Any
+
 import click
 
 from exactmdp import identifiability
@@ -9,7 +11,6 @@ from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import progress
 from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
-from exactmdp.identifiability.members import IdentifiableClass
 
 
 @click.command()
@@ -31,18 +32,7 @@ from exactmdp.identifiability.members import IdentifiableClass
 @timeout_option
 @reading_options
 @answer_options("certificate", "plot", "alternative")
-def identify(
-    model: str,
-    rewards: IdentifiableClass,
-    dimension: bool,
-    bounds: bool,
-    state: tuple[str, ...],
-    row: tuple[tuple[str, str], ...],
-    entry: tuple[tuple[str, str, str], ...],
-    timeout: float,
-    reader: Reader,
-    answer: Answer,
-) -> None:
+def identify(model: str, bounds: bool, reader: Reader, answer: Answer, **options: Any) -> None:
     """Decide whether its optimal actions determine a kernel.
 
     If they do not, show another kernel with the same optimal actions for every reward. The options
@@ -54,15 +44,9 @@ def identify(
       exactmdp identify p.json --dimension --row 0 a
     """
     P = reader.model(model)
+    chosen = [place for name in ("state", "row", "entry") for place in options.pop(name)]
     with progress() as listener:
-        result = identifiability.identify(
-            P,
-            rewards,
-            dimension=dimension,
-            bounds=[*state, *row, *entry] or bounds,
-            timeout=timeout,
-            progress=listener,
-        )
+        result = identifiability.identify(P, bounds=chosen or bounds, progress=listener, **options)
     answer.emit(result, [P])
 
 

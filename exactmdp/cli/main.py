@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -49,10 +49,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(
-            import_module(f"exactmdp.cli.{_MODULES[cmd_name]}"), cmd_name
-        )
-        return command
+        module = import_module(f"exactmdp.cli.{_MODULES[cmd_name]}")
+        return cast(click.Command, getattr(module, cmd_name))
 
     def invoke(self, ctx: click.Context) -> Any:
         """Python and click exit with 1 on any failure, which a script would read as "different"."""

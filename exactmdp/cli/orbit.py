@@ -1,5 +1,7 @@
 """`transform` and `recover`."""
 
+from typing import Any
+
 import click
 
 from exactmdp import orbit
@@ -20,15 +22,7 @@ _MOST_SHOWN = 50
 @json_option
 @latex_option
 @reading_options
-def transform(
-    model: str,
-    matrix: str,
-    inverse: bool,
-    output: str | None,
-    as_json: bool,
-    as_latex: bool,
-    reader: Reader,
-) -> None:
+def transform(model: str, matrix: str, inverse: bool, reader: Reader, **form: Any) -> None:
     """Write Phi_L(P), the state-action equivalent kernel that the matrix L gives.
 
     Exits with 1, and names the entries, if any would be negative.
@@ -45,7 +39,7 @@ def transform(
     try:
         Q = orbit.transform(P, L, inverse=inverse)
     except NotAKernelError as error:
-        if as_json:
+        if form["as_json"]:
             print_json({"states": P.states, "kernel": False, "problems": error.problems})
         more = len(error.problems) - _MOST_SHOWN
         rest = [f"... and {more:,} more; --json lists them all."] if more > 0 else []
@@ -53,7 +47,7 @@ def transform(
         finish(Exit.NO)
     except InputError as error:
         raise error.within(matrix) from None
-    emit_model(Q, output, as_json, as_latex)
+    emit_model(Q, **form)
 
 
 @click.command()

@@ -11,8 +11,7 @@ from exactmdp.errors import InputError
 from exactmdp.formats.files import write_file
 
 if TYPE_CHECKING:
-    from exactmdp.render.plots.picture import Picture
-    from exactmdp.render.plots.sheet import Sheet
+    from exactmdp.render.plots.sheet import Picture, Sheet
 
 NEEDS_EXTRA = 'pictures need matplotlib, the `plot` extra. In a checkout: pip install ".[plot]"'
 

@@ -13,18 +13,10 @@ from scipy.sparse.linalg import spsolve
 from exactmdp.algebra.linear.arrays import RowArrays
 from exactmdp.render.blocks import counted
 from exactmdp.render.plots import draw
-from exactmdp.render.plots.lettering import (
-    ABOUT,
-    GAMMA,
-    MINUS,
-    actions_text,
-    chosen_names,
-    numeral,
-    short_space,
-)
+from exactmdp.render.plots.lettering import ABOUT, GAMMA, MINUS, chosen_names, numeral, short_space
 from exactmdp.render.plots.scales import chart_unit, ratio
 from exactmdp.render.plots.sheet import GREY, HUES, TINTS, Sheet
-from exactmdp.render.plots.tables import Tile, labelled_table
+from exactmdp.render.plots.tables import Tile, actions_text, labelled_table
 from exactmdp.solving.discounts import Breakpoint, Sweep
 
 _MAX_CURVES, _MAX_BREAKPOINTS, _MAX_STATES = 6, 16, 12

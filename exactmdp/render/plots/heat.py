@@ -6,14 +6,14 @@ from fractions import Fraction
 from itertools import chain
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import Row, entries
 from exactmdp.model.space import Space
 from exactmdp.render.plots.lettering import ABOUT, numeral
-from exactmdp.render.plots.scales import colour_bar, ratio, shade
-from exactmdp.render.plots.sheet import GREY, ORANGE, RULE, SMALL, Box, Sheet
+from exactmdp.render.plots.scales import colour_bar, ratio
+from exactmdp.render.plots.sheet import GREY, INK, ORANGE, RULE, SMALL, Box, Sheet
 from exactmdp.render.plots.tables import ROW, Tile, column_widths, row_labels, table
 
 _MAX_ROWS, _MAX_COLUMNS = 200, 100  # of cells; beyond that, one stands for a block of entries
@@ -80,8 +80,9 @@ def _cells(layer: Layer, row: int, columns: Sequence[int]) -> list[Tile]:
         text = numeral(value)
         if layer.signed and value > 0:
             text = f"{ABOUT}+{text[1:]}" if text[0] == ABOUT else f"+{text}"
-        colours = shade(layer.ramp, ratio(abs(value), layer.peak))
-        cells.append(Tile(text, *colours) if value else Tile(""))
+        share = float(ratio(abs(value), layer.peak))
+        fill, ink = to_hex(layer.ramp(share)), INK if share < 0.66 else "white"
+        cells.append(Tile(text, fill, ink) if value else Tile(""))
     return cells
 
 

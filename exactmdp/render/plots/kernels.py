@@ -53,14 +53,13 @@ def draw_pair(sheet: Sheet, P: Kernel, Q: Kernel, titles: tuple[str, str] = ("P"
         return
     highest = max(peak(P.rows), peak(Q.rows))
     layers = [Layer(title, K.rows, highest, BLUES) for title, K in zip(titles, (P, Q))]
-    if not changed:
-        sheet.caption(_draw_layers(sheet, P, layers, changed), marks)
-    elif _is_numbered(P):
-        sheet.caption(_draw_layers(sheet, P, [*layers, gap], changed), marks)
-    else:
-        sizes = Layer(f"|{gap.title}|", gaps, gap.peak, ORANGES)
-        sheet.caption(_draw_layers(sheet, P, [*layers, sizes], changed), marks)
-        _draw_detail(sheet, P, [*layers, gap], changed)
+    if not changed or _is_numbered(P):
+        shown = [*layers, gap] if changed else layers
+        sheet.caption(_draw_layers(sheet, P, shown, changed), marks)
+        return
+    sizes = Layer(f"|{gap.title}|", gaps, gap.peak, ORANGES)
+    sheet.caption(_draw_layers(sheet, P, [*layers, sizes], changed), marks)
+    _draw_detail(sheet, P, [*layers, gap], changed)
 
 
 def _is_numbered(kernel: Kernel) -> bool:

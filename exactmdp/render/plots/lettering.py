@@ -155,13 +155,6 @@ def chosen_names(kernel: Kernel, state: int, chosen: Container[str]) -> tuple[st
     return tuple(name for action, name in pairs if action in chosen)
 
 
-def actions_text(actions: Sequence[str], limit: int = 3) -> str:
-    """Write one action, or a set of tied ones."""
-    if len(actions) > limit + 1:
-        actions = [*actions[:limit], f"+{len(actions) - limit} more"]
-    return actions[0] if len(actions) == 1 else "{" + ", ".join(actions) + "}"
-
-
 def numeral(value: Number, limit: int = 9, digits: int = 3) -> str:
     """Write a number exactly if that is short, and otherwise rounded and marked as such.
 

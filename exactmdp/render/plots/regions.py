@@ -9,9 +9,9 @@ from exactmdp.render.blocks import counted
 from exactmdp.render.plots import draw
 from exactmdp.render.plots.diagrams import PITCH
 from exactmdp.render.plots.kernels import discount_text
-from exactmdp.render.plots.lettering import STAR, actions_text, chosen_names, short_space
+from exactmdp.render.plots.lettering import STAR, chosen_names, short_space
 from exactmdp.render.plots.sheet import SMALL, TINTS, Point, Sheet
-from exactmdp.render.plots.tables import Tile, column_widths, table
+from exactmdp.render.plots.tables import Tile, actions_text, column_widths, table
 from exactmdp.render.plots.wedges import RADIUS, Disc, span
 from exactmdp.render.views.cones import headline
 

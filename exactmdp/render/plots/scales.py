@@ -4,20 +4,15 @@ import math
 from fractions import Fraction
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.colors import LinearSegmentedColormap
 
 from exactmdp.algebra.numbers import Number
 from exactmdp.render.plots.lettering import numeral
-from exactmdp.render.plots.sheet import GREY, INK, SMALL, Box, Point, Sheet
+from exactmdp.render.plots.sheet import GREY, SMALL, Box, Point, Sheet
 
 # Each ramp darkens steadily, and starts far enough from white to tell the least entry from 0.
 BLUES = LinearSegmentedColormap.from_list("blues", ["#d3e6f5", "#5ea6d6", "#08306b"])
 ORANGES = LinearSegmentedColormap.from_list("oranges", ["#fddcb5", "#f08a2c", "#7a2a04"])
-
-
-def shade(ramp: LinearSegmentedColormap, share: float) -> tuple[str, str]:
-    """Return a fill, and the colour of text that can be read on it."""
-    return to_hex(ramp(float(share))), INK if share < 0.66 else "white"
 
 
 def ratio(top: Number, bottom: Number) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,11 +12,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox, BboxTransformFrom
 
 from exactmdp.render.plots.lettering import HINTING, Lettering
-from exactmdp.render.plots.picture import Picture
 
 Point = tuple[float, float]
 Side = Literal["left", "center", "right"]
@@ -46,6 +47,26 @@ _CHART_STYLE: dict[Any, Any] = {
     "grid.color": RULE,
     "grid.linewidth": 0.4,
 }
+_DPI = 200
+_UNDATED: dict[str, dict[str, Any]] = {
+    "svg": {"Date": None, "Creator": None, "Type": None, "Format": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "png": {"Software": None},
+}
+
+
+class Picture(Figure):
+    """A matplotlib figure that shows itself in a notebook without pyplot."""
+
+    def encode(self, extension: str, dpi: float = _DPI) -> bytes:
+        """Return the figure as an "svg", "png" or "pdf" file with no date and nothing random."""
+        stream = BytesIO()
+        with rc_context({"svg.hashsalt": "exactmdp"}):
+            self.savefig(stream, format=extension, dpi=dpi, metadata=_UNDATED[extension])
+        return stream.getvalue()
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.encode("png", 192), {"width": round(self.get_figwidth() * 96)}
 
 
 class Box(NamedTuple):

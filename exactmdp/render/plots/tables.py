@@ -24,6 +24,13 @@ class Tile(NamedTuple):
 Tiles = Sequence[Sequence[Tile]]
 
 
+def actions_text(actions: Sequence[str], limit: int = 3) -> str:
+    """Write one action, or a set of tied ones."""
+    if len(actions) > limit + 1:
+        actions = [*actions[:limit], f"+{len(actions) - limit} more"]
+    return actions[0] if len(actions) == 1 else "{" + ", ".join(actions) + "}"
+
+
 def column_widths(sheet: Sheet, header: Sequence[str], rows: Tiles) -> list[float]:
     """Return widths that hold each column's cells and title."""
     columns = ([title, *(row[j].text for row in rows)] for j, title in enumerate(header))
@@ -51,8 +58,7 @@ def table(
     fills = [cell.fill for _, cell in cells]
     sheet.shapes([box.corners for box, _ in cells], fills, edgecolors=RULE, linewidths=0.5)
     for box, cell in cells:
-        if cell.text:
-            sheet.text(box.centre, cell.text, SMALL, colour=cell.ink)
+        sheet.text(box.centre, cell.text, SMALL, colour=cell.ink)
     return Box(edges[0], top, edges[-1], top + len(rows) * ROW)
 
 

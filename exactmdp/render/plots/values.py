@@ -10,11 +10,11 @@ from exactmdp.render.blocks import counted
 from exactmdp.render.plots import draw
 from exactmdp.render.plots.grids import draw_grid
 from exactmdp.render.plots.kernels import discount_text
-from exactmdp.render.plots.lettering import actions_text, short_space
+from exactmdp.render.plots.lettering import short_space
 from exactmdp.render.plots.readings import Readings
 from exactmdp.render.plots.scales import chart_unit
 from exactmdp.render.plots.sheet import BLUE, SMALL, Sheet
-from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
+from exactmdp.render.plots.tables import ROW, actions_text, chart_column, chart_rows
 from exactmdp.solving.results import Solution
 
 _MAX_BARS, _MAX_ACTIONS, _COLUMNS = 40, 12, 200
