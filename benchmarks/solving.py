@@ -93,14 +93,13 @@ def against_quantecon(size: int = 100_000) -> Iterator[Result]:
     )
 
 
-def chains() -> Iterator[Result]:
-    """A line is one thin block if its states can go back, and else has ever longer denominators."""
-    for name, size, choices in ("two-way", 300, 300), ("one-way", 4000, 0):
-        line = exactmdp.convert(chain(size, choices))
-        paid = {s: {"back": 1} for s in line.states[1:choices:2] if "back" in line.actions[s]}
-        kernel = line.with_rewards(paid or {line.states[-1]: 1})
-        seconds, _ = time_call(partial(_everything, kernel))
-        yield Result(f"solve, {name} chain of {size:,} states", seconds, within=5)
+def chains(size: int = 300) -> Iterator[Result]:
+    """A random walk is one thin block, and a one-way chain has ever longer denominators."""
+    steps = {s: {"walk": {max(s - 1, 0): "1/3", min(s + 1, size - 1): "2/3"}} for s in range(size)}
+    walk, one_way = Kernel(steps, DISCOUNT), exactmdp.convert(chain(4000, 0))
+    for name, line, limit in ("random walk", walk, 0.03), ("one-way chain", one_way, 0.6):
+        seconds, _ = time_call(partial(_everything, line.with_rewards({line.states[-1]: 1})))
+        yield Result(f"solve, {name} of {len(line.states):,} states", seconds, within=limit)
 
 
 def sweeps() -> Iterator[Result]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, cast
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactmdp.algebra.numbers import Integer, fraction, from_flint, kind_of, to_flint
+from exactmdp.algebra.numbers import Integer, fraction, kind_of
 from exactmdp.algebra.rows import Row, dense_numerators, make_row
 from exactmdp.errors import InputError, OutOfBudget
 
@@ -87,16 +87,6 @@ def solve_vector(A: fmpq_mat | fmpz_mat, b: Sequence[Integer]) -> tuple[list[Int
     """Return A^-1 b, as numerators and a positive denominator."""
     numerators, denominator = solve_dense(A, type(A)(len(b), 1, list(b))).numer_denom()
     return list(numerators.entries()), denominator
-
-
-def from_flint_matrix(matrix: fmpq_mat) -> Matrix:
-    """Return a flint matrix as tuples of Fractions."""
-    return tuple(tuple(map(from_flint, line)) for line in matrix.tolist())
-
-
-def to_flint_matrix(matrix: Sequence[Sequence[Fraction | int]]) -> fmpq_mat:
-    """Return a non-empty table of exact numbers as a flint matrix."""
-    return fmpq_mat(len(matrix), len(matrix[0]), [to_flint(x) for line in matrix for x in line])
 
 
 def is_list(value: object) -> bool:

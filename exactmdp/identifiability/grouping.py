@@ -16,6 +16,7 @@ from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
+from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import Interval
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.space import by_label
@@ -169,8 +170,6 @@ class _Sorter:
 
     def transition(self, classes: _Classes) -> _Classes:
         """Kernels are equivalent exactly when the same rows are hidden and the others are equal."""
-        from exactmdp.identifiability.hidden import hidden_rows
-
         space = self._kernels[0].space
         choices = [i for i, s in enumerate(space.owners) if len(space.actions[s]) > 1]
 

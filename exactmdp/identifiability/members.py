@@ -24,7 +24,6 @@ from exactmdp.model import Kernel
 IdentifiableClass = Literal["state-action", "transition"]
 Interval = tuple[Fraction, Fraction]
 
-
 Offset = tuple[tuple[int, Row], ...]
 """The pairs (s, row s of H) for the rows that are not zero. The empty offset gives P itself."""
 

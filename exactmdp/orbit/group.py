@@ -5,16 +5,8 @@ from fractions import Fraction
 
 from flint import fmpq_mat
 
-from exactmdp.algebra.matrices import (
-    Matrix,
-    from_flint_matrix,
-    read_square,
-    rows_of,
-    solve_dense,
-    table,
-    to_flint_matrix,
-)
-from exactmdp.algebra.numbers import brief_text, fraction, from_flint
+from exactmdp.algebra.matrices import Matrix, read_square, rows_of, solve_dense, table
+from exactmdp.algebra.numbers import brief_text, fraction, from_flint, to_flint
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import MatrixLike, NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
@@ -33,7 +25,8 @@ def _member(
     size = len(table(matrix)) if size is None else size
     if size == 0:
         raise InputError("the matrix has no rows.")
-    X = to_flint_matrix(read_square(matrix, size, (reading or NumberReader()).number))
+    lines = read_square(matrix, size, (reading or NumberReader()).number)
+    X = fmpq_mat(size, size, [to_flint(x) for line in lines for x in line])
     sums = (X * fmpq_mat(size, 1, [1] * size)).entries()
     if problems := [
         f"row {number} of the matrix sums to {brief_text(from_flint(total))}, and L 1 = 1 needs 1."
@@ -51,9 +44,13 @@ def _inverse(X: fmpq_mat) -> fmpq_mat:
         raise InputError(_SINGULAR) from None
 
 
+def _fractions(X: fmpq_mat) -> Matrix:
+    return tuple(tuple(map(from_flint, line)) for line in X.tolist())
+
+
 def invert(L: MatrixLike) -> Matrix:
     """Return L^-1, which undoes Phi_L (Proposition A.3)."""
-    return from_flint_matrix(_inverse(_member(L)))
+    return _fractions(_inverse(_member(L)))
 
 
 def compose(M: MatrixLike, L: MatrixLike) -> Matrix:
@@ -62,7 +59,7 @@ def compose(M: MatrixLike, L: MatrixLike) -> Matrix:
     product = second * _member(L, second.nrows())
     if product.det() == 0:
         raise InputError(_SINGULAR)
-    return from_flint_matrix(product)
+    return _fractions(product)
 
 
 def determinant(L: MatrixLike) -> Fraction:
