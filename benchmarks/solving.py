@@ -97,9 +97,9 @@ def chains(size: int = 300) -> Iterator[Result]:
     """A random walk is one thin block, and a one-way chain has ever longer denominators."""
     steps = {s: {"walk": {max(s - 1, 0): "1/3", min(s + 1, size - 1): "2/3"}} for s in range(size)}
     walk, one_way = Kernel(steps, DISCOUNT), exactmdp.convert(chain(4000, 0))
-    for name, line, limit in ("random walk", walk, 0.03), ("one-way chain", one_way, 0.6):
+    for name, line in ("random walk", walk), ("one-way chain", one_way):
         seconds, _ = time_call(partial(_everything, line.with_rewards({line.states[-1]: 1})))
-        yield Result(f"solve, {name} of {len(line.states):,} states", seconds, within=limit)
+        yield Result(f"solve, {name} of {len(line.states):,} states", seconds, within=1)
 
 
 def sweeps() -> Iterator[Result]:

@@ -24,9 +24,8 @@ def span(rows: Collection[Row]) -> tuple[list[Row], list[int]]:
     support = tuple(sorted({column for row in rows for column in row.columns}))
     require_dense(len(rows), len(support))
     basis, pivots = echelon([on(row, support) for row in rows if row.columns])
-    return [Row(support, row, row[j]) for row, j in zip(basis, pivots)], [
-        support[j] for j in pivots
-    ]
+    sparse = [Row(support, row, row[j]) for row, j in zip(basis, pivots)]
+    return sparse, [support[j] for j in pivots]
 
 
 class Frame:

@@ -118,9 +118,9 @@ class _Equations:
         ((usual, _),) = Counter(changes[i] for i in base).most_common(1)
         W = [difference(changes[i], usual) for i in base]
         sources = {x for D, _ in rows for x in D.columns}
-        kept = _between(
-            [P.rows[i].columns for i in base], sources, [s for s, w in enumerate(W) if w.columns]
-        )
+        successors = [P.rows[i].columns for i in base]
+        changed = [s for s, w in enumerate(W) if w.columns]
+        kept = sorted(reachable(successors, sources) & reachable(predecessors(successors), changed))
         narrowed = zip(restricted([D for D, _ in rows], kept), (C for _, C in rows))
         self.rows = [(D, C) for D, C in dict.fromkeys(narrowed) if D.columns or C.columns]
         self._base = restricted([P.rows[base[s]] for s in kept], kept)
@@ -165,11 +165,6 @@ class _Equations:
             [combine([(unit, pair[side])]) for unit, pair in zip(units, pairs)] for side in (0, 1)
         )
         return integer_matrix(C, width) * common, integer_matrix(D, len(self._base)), W
-
-
-def _between(successors: list[tuple[int, ...]], sources: set[int], targets: list[int]) -> list[int]:
-    """Return the states on a path from a source to a target."""
-    return sorted(reachable(successors, sources) & reachable(predecessors(successors), targets))
 
 
 def _numerators(

@@ -19,12 +19,7 @@ from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.simplest import simplest_between
 from exactmdp.budget import Budget
 from exactmdp.equivalence.results import Witness
-from exactmdp.equivalence.witnesses import (
-    allowed_checks,
-    check_witness,
-    complexity,
-    small_witness,
-)
+from exactmdp.equivalence.witnesses import allowed_checks, check_witness, complexity, small_witness
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel, Reward
 from exactmdp.orbit.invariants import AdvantageEstimates, invariant_rows

@@ -69,11 +69,9 @@ class Valued(Displayable):
 
         def value(s: int, i: int) -> Fraction:
             p, q = self._problem.action_value(i, vector)
-            return (
-                self.values[states[s]]
-                if p == q * vector.numerators[s]
-                else fraction(p, q * vector.denominator)
-            )
+            if p == q * vector.numerators[s]:
+                return self.values[states[s]]
+            return fraction(p, q * vector.denominator)
 
         return self._by_pair(value)
 

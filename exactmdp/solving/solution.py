@@ -8,8 +8,7 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, as_kernel
-from exactmdp.solving.optimizer import Optimizer
-from exactmdp.solving.optimizer.evidence import Evidence
+from exactmdp.solving.optimizer import Evidence, Optimizer
 from exactmdp.solving.results import Solution, gains
 
 

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from functools import cmp_to_key
 
 from exactmdp.algebra.linear.components import finite_series
-from exactmdp.algebra.rows import (
-    Row,
-    difference,
-)
+from exactmdp.algebra.rows import Row, difference
 from exactmdp.model import Kernel
 
 _LOCAL_STATES = 8
@@ -22,11 +19,8 @@ def base_policy(P: Kernel, Q: Kernel) -> tuple[int, ...]:
     """
 
     def order(i: int, j: int) -> int:
-        gap = (
-            difference(P.rows[i], P.rows[j]).numerators
-            or difference(Q.rows[i], Q.rows[j]).numerators
-        )
-        return gap[0] if gap else 0
+        gaps = (difference(K.rows[i], K.rows[j]).numerators for K in (P, Q))
+        return next((gap[0] for gap in gaps if gap), 0)
 
     spans = map(P.space.rows_at, range(len(P.states)))
     choices = ([i for i in rows if P.rows[i] == Q.rows[i]] or rows for rows in spans)
