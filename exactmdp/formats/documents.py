@@ -7,6 +7,8 @@ class CsvText(NamedTuple):
     """The text of a CSV or TSV file, whose columns depend on what it is read as."""
 
     text: str
+    marked: bool = False
+    """Whether the file starts with a byte-order mark."""
 
 
 def is_records(document: Any) -> bool:

@@ -5,33 +5,47 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import groupby, repeat
+from itertools import repeat
 from math import gcd
 from typing import Any
 
 from exactmdp.algebra.numbers import integer_text, to_fraction
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
+from exactmdp.formats.documents import CsvText
 from exactmdp.formats.syntax.csv_files import write_label
 from exactmdp.model import Kernel
 
 _REWARD_COLUMNS = {"state": "state_reward", "state-action": "action_reward", "transition": "reward"}
 _WRITTEN = re.compile(
-    r"\ufeff?state([,\t])action\1next\1probability(\1(state_|action_)?reward)?(\1terminated)?"
+    r"state([,\t])action\1next\1probability(\1(state_|action_)?reward)?(\1terminated)?"
     r"(\1discount)?\r\n"
 )
 
 
-def is_as_saved(text: str, values: Mapping[str, Sequence[Any]]) -> bool:
-    """Tell whether a sheet has the header, line ends, grouping and numbers of `_edge_list`."""
-    states, numbers = values["state"], {*values["probability"], *values.get("reward", ())}
-    return (
-        _WRITTEN.match(text) is not None
-        and text.endswith("\r\n")
-        and text.count("\n") == text.count("\r\n")
-        and len(list(groupby(states))) == len(set(states))
-        and all(x and x == _number(*to_fraction(x).as_integer_ratio()) for x in numbers)
-    )
+def is_as_saved(sheet: CsvText, values: Mapping[str, Sequence[Any]]) -> bool:
+    """Tell whether `_edge_list` could have written a sheet, byte for byte."""
+    header = _WRITTEN.match(sheet.text)
+    if header is None or sheet.marked == sheet.text.isascii():
+        return False
+    states = list(dict.fromkeys(values["state"]))
+    rank = dict(zip(states, range(len(states))))
+    pairs = list(zip(values["state"], values["action"]))
+    if not rank.keys() >= set(values["next"]) or None in rank:
+        return False
+    first = {pair: k for k, pair in enumerate(dict.fromkeys(pairs))}
+    places = [(rank[pair[0]], first[pair], rank[to]) for pair, to in zip(pairs, values["next"])]
+
+    def cell(role: str, value: str | None) -> str:
+        if role in ("state", "action", "next"):
+            return "" if value is None else write_label(value)
+        if role == "terminated":
+            return "true" if value == "true" else "false"
+        return _number(*to_fraction(value or 0).as_integer_ratio())
+
+    lines = zip(*([cell(role, x) for x in column] for role, column in values.items()))
+    csv.writer(stream := io.StringIO(), delimiter=header[1]).writerows(lines)
+    return places == sorted(set(places)) and header[0] + stream.getvalue() == sheet.text
 
 
 def write_csv(kernel: Kernel) -> str:

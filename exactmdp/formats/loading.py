@@ -72,6 +72,14 @@ def check_options(options: Options) -> None:
     reader = new_reader(options)
     if options.get("discount") is not None:
         reader.discount(options["discount"])
+    if options.get("axes") is not None:
+        from exactmdp.formats.infer.axes import read_axes
+
+        read_axes(options["axes"])
+    if options.get("columns") is not None:
+        from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+        read_naming(options["columns"], EDGES)
 
 
 def _from_bytes(

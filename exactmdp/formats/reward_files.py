@@ -96,7 +96,7 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reader: NumberRe
 def _wrapped_reward(
     document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
 ) -> Any:
-    rewards, order = unwrapped(document, key, kernel, reader)
+    rewards, order = unwrapped(document, key, kernel, options, reader)
     if is_records(rewards):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
@@ -139,7 +139,7 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
 
             document = policy_table(document, kernel.space, options, reader)
         elif not is_by_state(document, kernel) and "policy" in document:
-            document, order = unwrapped(document, "policy", kernel, reader)
+            document, order = unwrapped(document, "policy", kernel, options, reader)
         if is_list(document) and order is not kernel.states:
             document = labelled(order, document, "states", stated=True)
         if not is_list(document):
@@ -174,7 +174,7 @@ def matrix_with_notes(
             from exactmdp.formats.infer.reward_tables import matrix_table
 
             document = matrix_table(document.text, kernel.states, options, reader)
-        written, order = _matrix_in(document, kernel, reader)
+        written, order = _matrix_in(document, kernel, options, reader)
         lines = table(written)
         as_written = read_square(lines, len(order), lambda value: fraction(*to_ratio(value)))
         rows = _with_float_reading(lines, as_written, reader)
@@ -183,7 +183,9 @@ def matrix_with_notes(
     return tuple(tuple(rows[i][j] for j in places) for i in places), _notes(path, reader)
 
 
-def _matrix_in(document: Any, kernel: Kernel, reader: NumberReader) -> tuple[Any, tuple[str, ...]]:
+def _matrix_in(
+    document: Any, kernel: Kernel, options: Options, reader: NumberReader
+) -> tuple[Any, tuple[str, ...]]:
     """Return the rows that a document is, or holds, and the order of their states."""
     if not isinstance(document, Mapping):
         return document, kernel.states
@@ -193,7 +195,7 @@ def _matrix_in(document: Any, kernel: Kernel, reader: NumberReader) -> tuple[Any
             f'expected a list of rows, or an object with "states" and "L", found the keys '
             f"{listed(document)}. The JSON output of `exactmdp recover` is such an object."
         )
-    rows, order = unwrapped(document, key, kernel, reader)
+    rows, order = unwrapped(document, key, kernel, options, reader)
     if strangers := sorted(set(order) ^ set(kernel.states)):
         raise InputError(
             f"only one of the matrix and the model has the states {listed(strangers)}."

@@ -18,6 +18,7 @@ from exactmdp.model.collector import collector_paused
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
+from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import Transitions, read_transitions
 
@@ -71,6 +72,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
     ) -> None:
         reader = NumberReader(snap, normalize, as_written)
         model = Kernel.read(reader, transitions, discount, states, rewards, terminal)
+        if states is None:
+            refuse_wild_actions(transitions, 'list the states under "states"')
+            refuse_lookalike_states(transitions, sorted(model.terminal))
         vars(self).update(vars(model))
 
     @classmethod
@@ -137,7 +141,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         lines = table(matrix)
         given = {s: [0] for s in range(len(lines))} if actions is None else actions
         labels = {
-            state: label_list(names, "action")
+            state: _in_order(names, "action")
             for state, names in by_label(given, "states to lists of actions").items()
         }
         if len(lines) != (count := sum(map(len, labels.values()))):
@@ -161,7 +165,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
     ) -> "Kernel":
         """Build a kernel from one square matrix for each action. States default to 0, 1, ..."""
         tables = {a: table(m) for a, m in by_label(matrices, "actions to matrices").items()}
-        order = range(max(map(len, tables.values()), default=0)) if states is None else states
+        order = (
+            range(max(map(len, tables.values()), default=0))
+            if states is None
+            else _in_order(states, "state")
+        )
         if any(len(lines) != len(order) for lines in tables.values()):
             raise InputError(f"each action's matrix needs {len(order)} rows, one for each state.")
         stack = {x: {a: lines[s] for a, lines in tables.items()} for s, x in enumerate(order)}
@@ -363,6 +371,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
 def no_discount() -> str:
     """Say that a model lacks the discount that it needs."""
     return f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
+
+
+def _in_order(labels: Any, what: str) -> tuple[str, ...]:
+    if isinstance(labels, set | frozenset | Mapping):
+        raise InputError(f"a set or a mapping does not give the order of the {what}s. Pass a list.")
+    return label_list(labels, what)
 
 
 def _own_reward(table: Transitions, rewards: Any, reader: NumberReader) -> Reward | None:

@@ -36,4 +36,4 @@ def state_likeness(labels: Iterable[str]) -> int:
     """Rate labels from -1, for "a0" and "a1", to 2, for "s0" and "s1"."""
     numbered = numbering(labels)
     prefix = "other" if numbered is None else re.sub(r"[\W_]", "", numbered[0].casefold())
-    return {"s": 2, "state": 2, "": 1, "x": 1, "a": -1, "act": -1, "action": -1}.get(prefix, 0)
+    return {"s": 2, "state": 2, "x": 1, "a": -1, "act": -1, "action": -1}.get(prefix, 0)

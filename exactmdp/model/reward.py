@@ -154,6 +154,13 @@ def _by_position(space: Space, written: Any) -> dict[str, Any]:
     if has_vector_per_action(written, max(map(len, space.actions))):
         written = list(zip(*(labelled(space.states, x, "states").values() for x in written)))
     table = labelled(space.states, written, "states")
+    if not hasattr(written, "ndim") and len(table) > 1:
+        pairs = (x for x in table.values() if isinstance(x, list | tuple) and len(x) == 2)
+        if {str(pair[0]) for pair in pairs} == table.keys():
+            raise InputError(
+                "each item could be a state and its reward, or a reward for each of two actions. "
+                "Write state -> reward, or state -> action -> reward."
+            )
     moving = {*space.actions} - {(STAY,)}
     for (state, value), actions in zip(table.items(), space.actions):
         if is_list(value):

@@ -68,7 +68,9 @@ def test_real_labels_are_kept(write, body, states):
 
 
 def test_declared_and_saved_labels_are_kept(write, tmp_path):
-    model = Kernel({"a": {"x": {"A": 1}}, "A": {"X": {"*": 1}}, "*": {"*": {"a": 1}}})
+    model = Kernel(
+        {"a": {"x": {"A": 1}}, "A": {"X": {"*": 1}}, "*": {"*": {"a": 1}}}, states=["a", "A", "*"]
+    )
     save(model, tmp_path / "p.csv")
     assert load(tmp_path / "p.csv") == model
     records = [{"s": "a", "a": "x", "to": "A", "p": 1}, {"s": "A", "a": "y", "to": "a", "p": 1}]

@@ -51,14 +51,14 @@ def test_a_list_follows_the_states_beside_it(write):
     ],
 )
 def test_a_list_beside_another_order_is_refused(write, read, content):
-    with pytest.raises(InputError, match="may change what"):
+    with pytest.raises(InputError, match="could change the answer"):
         read(write("f.json", content), NUMBERED)
 
 
 @pytest.mark.parametrize(
     ("name", "content", "dropped"),
     [
-        ("r.json", {"rewards": {"x": 1}, "terminal": ["y"]}, '"terminal"'),
+        ("r.json", {"rewards": {"x": 1}, "author": "me"}, '"author"'),
         ("r.csv", "state,reward,why\nx,1,goal\n", '"why"'),
         ("r.csv", "state,action,next,p,r\nx,a,y,1,5\ny,a,y,1,0\n", "lacks 3 of"),
     ],

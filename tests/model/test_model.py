@@ -120,7 +120,11 @@ def test_a_misspelt_action_is_pointed_out():
 
 @pytest.mark.parametrize(
     ("outer", "inner", "cause"),
-    [(["1", "10", "2"], "a", "ascend"), (["s1", "s0"], "a", "ascend"), ("ab", "01", "square")],
+    [
+        (["1", "10", "2"], "a", "ascend"),
+        (["s1", "s0"], "a", "ascend"),
+        ("ab", ["s0", "s1"], "square"),
+    ],
 )
 def test_doubtful_list_rows_need_a_states_list(outer, inner, cause):
     table = {s: {a: [1] + [0] * (len(outer) - 1) for a in inner} for s in outer}

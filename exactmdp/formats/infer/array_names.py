@@ -1,5 +1,6 @@
 """Which array of a .npz file is which."""
 
+import re
 from typing import Any
 
 from exactmdp.errors import InputError, listed
@@ -22,7 +23,7 @@ def read(path: Source, data: bytes) -> Any:
             "this is one scipy.sparse matrix, which does not say what its rows are. In Python, "
             "pass one matrix for each action to exactmdp.from_arrays."
         )
-    if len(arrays) == 1 and "cost" not in folded(min(arrays)):
+    if len(arrays) == 1 and not re.search("cost|loss|penalt|^c$", folded(min(arrays))):
         return arrays.popitem()[1]
     named = {MODEL.role(key) for key in arrays}
     if "Q" in arrays and "transitions" not in named:

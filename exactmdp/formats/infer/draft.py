@@ -34,6 +34,13 @@ class Draft:
     offered: Mapping[str, Any] = field(default_factory=dict)
     """The actions that the records of the states list."""
     ignored_discount: str | None = None
+    unread: dict[str, Any] = field(default_factory=dict)
+    """The document's other keys, which are judged once the labels are known."""
+    unread_fields: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
+    """Likewise the other fields of each record, after its place."""
+    is_saved: bool = False
+    """Whether the document has a version, and only the keys that a saved model has."""
+    has_reward_records: bool = False
 
     @property
     def flagged(self) -> list[str]:

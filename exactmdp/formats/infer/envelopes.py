@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.errors import InputError, listed, quoted
-from exactmdp.formats.documents import is_records
+from exactmdp.errors import listed
 from exactmdp.formats.infer.aliases import COLUMN, MODEL
-from exactmdp.formats.infer.unread import refuse_unread
+from exactmdp.formats.infer.unread_keys import UnreadKeys
+from exactmdp.formats.options import Options
 from exactmdp.model import Kernel
 from exactmdp.model.space import STAY, label_list
 from exactmdp.model.validate.number_reader import NumberReader
@@ -42,7 +42,7 @@ def _holds_states(column: list[Any], kernel: Kernel) -> bool:
 
 
 def unwrapped(
-    document: Mapping[str, Any], key: str, kernel: Kernel, reader: NumberReader
+    document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
 ) -> tuple[Any, tuple[str, ...]]:
     """Return what stands under one key, and the order of states that the other keys give it."""
     content, order, others = document[key], kernel.states, []
@@ -51,24 +51,23 @@ def unwrapped(
             order = label_list(value, "state")
         elif name != key:
             others.append(name)
-    if "notes" in others and "states" in document:  # what a command printed under --json
+    printed = isinstance(document.get("notes"), list) and "states" in document
+    if printed and MODEL.role(key) != "rewards":  # by a command, under --json
         return content, order
-    positional = is_list(content) and not is_records(content)
-    if positional and (doubtful := [x for x in others if _may_order(x, document[x], kernel)]):
-        raise InputError(
-            f"the keys {listed(doubtful)} may change what {quoted(key)} means, but are not read "
-            'here. Delete them, and give any other order of the states as "states".'
-        )
-    if MODEL.role(key) == "rewards":
-        refuse_unread({x: document[x] for x in others if not MODEL.role(x)})
+    actions = {action for choice in kernel.space.actions for action in choice}
+    UnreadKeys(kernel.space.index, actions, kernel.discount).refuse(
+        {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
+    )
     if others:
         reader.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order
 
 
-def _may_order(name: str, value: Any, kernel: Kernel) -> bool:
-    """Tell whether a key could give a list another order than the model's."""
-    role = MODEL.role(name)
-    if role == "actions" and is_list(value):
-        return set(kernel.space.actions) - {(STAY,)} != {tuple(map(str, value))}
-    return is_list(value) and role not in ("terminal", "ends")
+def _repeats(name: str, value: Any, kernel: Kernel, options: Options) -> bool:
+    """Tell whether a key of a model file only says what the model or an option settles."""
+    role, labels = MODEL.role(name), tuple(map(str, value)) if is_list(value) else None
+    if role == "actions":
+        return set(kernel.space.actions) - {(STAY,)} == {labels}
+    if role in ("terminal", "ends"):
+        return labels is not None and kernel.terminal | kernel.ends >= set(labels)
+    return role == "discount" and options.get("discount") is not None

@@ -1,5 +1,6 @@
 """From a document to a model. A layout's own module loads only when a document has it."""
 
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
@@ -9,11 +10,11 @@ from exactmdp.formats.documents import CsvText, is_records
 from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
-from exactmdp.formats.infer.spellings import refuse_lookalikes
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
+from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 
 
@@ -44,14 +45,37 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         draft.rewards = own_rewards(draft.rewards, options, reader)
+        draft.has_reward_records = True
     is_flat = is_list(draft.transitions)
     if options.get("axes") is not None or not _is_plain(draft):
         from exactmdp.formats.infer.shapes import reshape
 
         reshape(draft, options, reader)
-    if not is_flat:
-        refuse_lookalikes(draft)
+    if not is_flat and draft.version is None and not is_list(draft.actions):
+        refuse_wild_actions(draft.transitions, 'list the actions under "actions"')
+    if not is_flat and draft.states is None:
+        refuse_lookalike_states(draft.transitions, draft.flagged)
+    if draft.unread or draft.unread_fields:
+        _refuse_unread(draft)
     return draft.finished()
+
+
+def _refuse_unread(draft: Draft) -> None:
+    from exactmdp.formats.infer.unread_keys import UnreadKeys
+
+    table = draft.transitions
+    states = dict.fromkeys(map(str, chain(draft.states or table, draft.flagged)))
+    actions = {str(a) for choice in table.values() if isinstance(choice, Mapping) for a in choice}
+    keys = UnreadKeys(states, actions, draft.discount)
+    keys.refuse_in_model(draft.unread, draft.ignored_discount)
+    in_records = keys._replace(
+        states=(), actions={*states, *actions}, discount=draft.discount or ""
+    )
+    for place, fields in draft.unread_fields:
+        try:
+            in_records.refuse_in_record(fields)
+        except InputError as error:
+            raise error.within(place) from None
 
 
 def _is_plain(draft: Draft) -> bool:

@@ -29,7 +29,7 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
         return Draft(document)
     keys = MODEL.keys(tuple(named))
     given = {role: mapping[key] for role, key in keys.items() if mapping[key] is not None}
-    draft = Draft(**given)
+    draft = Draft(**given, is_saved="version" in given and mapping.keys() == given.keys())
     if draft.version is not None and str(draft.version) not in (str(VERSION), f"{VERSION}.0"):
         raise InputError(f"the version is {kind_of(draft.version)}, but only {VERSION} is known.")
     if unknown := {key: mapping[key] for key in mapping if key not in named}:
@@ -91,9 +91,7 @@ def refuse_misspelt_keys(document: Mapping[Any, Any]) -> None:
 def _ignore(
     unknown: Mapping[str, Any], absent: frozenset[str], draft: Draft, reader: NumberReader
 ) -> None:
-    """Report unknown keys, refuse those that could matter, and mark a possible discount."""
-    from exactmdp.formats.infer.unread import refuse_unread
-
+    """Report unknown keys, refuse near misses, and mark a possible discount."""
     tables = [key for key, value in unknown.items() if isinstance(value, Mapping) or is_list(value)]
     MODEL.refuse_near_misses(tables, absent)
     # A single value, such as n_states, could only have been meant as the discount.
@@ -103,7 +101,7 @@ def _ignore(
     single = (key for key, value in unknown.items() if isinstance(value, str) and value in states)
     naming = [key for key in single if not (key.startswith("n_") and unknown[key].isdigit())]
     MODEL.refuse_near_misses(naming, absent & {"discount", "terminal"})
-    refuse_unread(unknown, draft.discount)
+    draft.unread = dict(unknown)
     reader.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
     doubtful = next((key for key in unknown if _could_be_discount(key, unknown[key])), None)
     if doubtful is not None and draft.discount is None:

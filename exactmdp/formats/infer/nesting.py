@@ -1,6 +1,6 @@
 """Whether the outer keys of a nested mapping are the states or the actions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
@@ -8,7 +8,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.model.numbered import numbering, out_of_order, state_likeness
-from exactmdp.model.validate.row_forms import has_outcomes, is_positional, split_row
+from exactmdp.model.validate.row_forms import has_outcomes, is_positional, successors
 
 
 def is_order(axes: Any, order: str) -> bool:
@@ -18,16 +18,6 @@ def is_order(axes: Any, order: str) -> bool:
     from exactmdp.formats.infer.axes import read_axes
 
     return read_axes(axes) == read_axes(order)
-
-
-def successors(rows: Iterable[Any]) -> set[str] | None:
-    """Return the states that rows name, or None if a row is a list in state order."""
-    named: set[str] = set()
-    for row in rows:
-        if not (isinstance(row, Mapping) or has_outcomes(row)):
-            return None
-        named.update(split_row(row).successors or ())
-    return named
 
 
 def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
@@ -50,8 +40,10 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
     if apart:
         return states >= inner.keys()
     # A saved model is by state, whatever the option says of a command's other files.
-    if states and (states != inner.keys() or (draft.version is not None and draft.axes is None)):
+    if states and (states != inner.keys() or (draft.is_saved and draft.axes is None)):
         return False
+    if states and axes is not None and not (is_order(axes, "SAS") or is_order(axes, "ASS")):
+        raise InputError("the axes of a nested mapping are SAS or ASS.")
     rows = [row for choice in table.values() for row in choice.values()]
     lists = list(filter(is_positional, rows))
     actions = {*map(str, draft.actions)} if is_list(draft.actions) else set()

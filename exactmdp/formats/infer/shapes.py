@@ -1,16 +1,16 @@
 """Matrices, flat records and mappings by action, brought to state -> action -> row."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.infer.aliases import ACTION
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
-from exactmdp.formats.infer.unread import refuse_unread
 from exactmdp.formats.options import Options
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
@@ -86,9 +86,17 @@ def _check_actions(draft: Draft, reader: NumberReader) -> None:
     if written is None:
         return
     if not is_list(written) or not all(isinstance(action, str | int) for action in written):
-        refuse_unread({"actions": written}, discount="")
         if isinstance(written, Mapping):
             _check_offered(written, draft.transitions)
+            written = [
+                x if isinstance(x, Mapping) else {a: x}
+                for a, x in written.items()
+                if not is_list(x)
+            ]
+        for record in written if is_list(written) else ():
+            if isinstance(record, Mapping):
+                fields = {key: x for key, x in record.items() if ACTION.role(key) != "name"}
+                draft.unread_fields.append(("actions", fields))
         reader.remarks.append('ignored "actions": the transitions give each state\'s actions.')
         return
     known = dict.fromkeys(label_list(written, "action"))
@@ -148,6 +156,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
             )
         axes = None
         matrices = by_label(matrices, "actions to matrices")
+        _refuse_square_rewards(matrices, draft)
         if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
             order = labels_of(tuple(matrices) if draft.actions is None else draft.actions, "action")
             if set(order) != set(matrices):
@@ -171,6 +180,22 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         _refuse_mixed_orders(matrices, table, draft.rewards)
     draft.transitions = table
     _check_actions(draft, reader)
+
+
+def _refuse_square_rewards(matrices: Mapping[str, Any], draft: Draft) -> None:
+    """Refuse rewards that could be action first too, as the actions have the states' labels."""
+    if draft.has_reward_records or not isinstance(draft.rewards, Mapping):
+        return
+    by_state = {str(state): x for state, x in draft.rewards.items() if isinstance(x, Mapping)}
+    paid = {(state, str(a)): r for state, x in by_state.items() for a, r in x.items()}
+    first = next(iter(matrices.values()), ())
+    labels = draft.states or (range(len(first)) if is_list(first) else first)
+    square = isinstance(labels, Iterable) and matrices.keys() == set(map(str, labels))
+    if square and any(not is_list(r) and paid.get((a, s)) != r for (s, a), r in paid.items()):
+        raise InputError(
+            "the transitions have the action first, and the rewards could have either first. "
+            'Write them as records with "state", "action" and "reward".'
+        )
 
 
 def _has_list(value: Any) -> bool:

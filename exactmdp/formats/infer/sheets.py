@@ -1,5 +1,6 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, titles, blank rows and notes."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
@@ -55,6 +56,8 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         reader.assume(f"with no known header, read the columns as {order}.")
     body, asides = _without_asides(body, roles)
     _check_widths(body, roles, has_header=bool(found))
+    if delimiter == ",":
+        _refuse_spilt_digits(body, names, roles, naming)
     table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
     values, ignored = by_role(names, roles, [column[:-1] for column in table], naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
@@ -156,6 +159,21 @@ def _is_prose(cell: str) -> bool:
     return not any(len(cell.split(mark)) > 3 for mark in DELIMITERS[:-1]) and not (
         len(words := cell.split()) > 3 and looks_numeric(words[3]) and len(words) < 7
     )
+
+
+def _refuse_spilt_digits(
+    body: list[Line], names: Sequence[str], roles: Sequence[str | None], naming: Naming
+) -> None:
+    """Refuse bare digits in a column of remarks, where the comma in 1,000 would leave them."""
+    for k, (name, before) in enumerate(zip(names[1:], roles), 1):
+        is_remark = re.fullmatch("(note|comment|remark|description)s?", name.casefold())
+        if is_remark and before not in (None, *LABELS) and not (roles[k] or naming.skips(name, k)):
+            for number, cells in body:
+                if len(cells) > k and cells[k].isdigit() and cells[k - 1][-1:].isdigit():
+                    raise InputError(
+                        f"line {number}: {cells[k - 1]},{cells[k]} could be one number. If so, "
+                        f"put it in quotes. If not, pass {naming.advice(f'_={name}')}."
+                    )
 
 
 def _check_widths(body: list[Line], roles: Sequence[str | None], has_header: bool) -> None:

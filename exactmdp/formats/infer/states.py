@@ -11,7 +11,6 @@ from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import ACTION, STATE
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.locales import read_flag
-from exactmdp.formats.infer.unread import refuse_unread
 from exactmdp.model.space import by_label, label_list, to_label
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -24,8 +23,7 @@ def read_states(draft: Draft, reader: NumberReader) -> None:
     if not (isinstance(written, list) and any(isinstance(item, dict) for item in written)):
         draft.states = labels_of(written, "state")
         return
-    ignored: dict[str, None] = {}
-    states = _named_records(written, "state", ignored)
+    states = _named_records(written, "state", draft)
     draft.states = tuple(states)
     for state, flag in _field(states, "terminal").items():
         draft.flag(state, read_flag(flag))
@@ -33,21 +31,20 @@ def read_states(draft: Draft, reader: NumberReader) -> None:
         draft.set_rewards(rewards)
     table = _field(states, "actions")
     if draft.transitions is None and draft.matrices is None:
-        _nest_actions(table, draft, ignored)
+        _nest_actions(table, draft)
     elif any(isinstance(choice, Mapping) or is_records(choice) for choice in table.values()):
         raise InputError("transitions are given in two places. Keep one.")
     elif table:
         draft.offered = table
-    if ignored:
+    if ignored := dict.fromkeys(key for _, fields in draft.unread_fields for key in fields):
         reader.remarks.append(f"ignored the fields {listed(ignored)} of the states.")
 
 
-def _named_records(
-    items: list[Any], level: str, ignored: dict[str, None]
-) -> dict[str, dict[str, Any]]:
-    """Return each record's fields by role, under its name. Other fields are added to `ignored`."""
+def _named_records(items: list[Any], level: str, draft: Draft) -> dict[str, dict[str, Any]]:
+    """Return each record's fields by role, under its name. The draft keeps the other fields."""
     vocabulary = STATE if level == "state" else ACTION
     names, records = [], []
+    seen: set[str] = set()
     for number, item in enumerate(items, 1):
         try:
             record = by_label(item, "fields") if isinstance(item, dict) else {"name": item}
@@ -56,13 +53,14 @@ def _named_records(
                 raise InputError(f'it has no "name" among {listed(record)}.')
             names.append(to_label(record[keys["name"]]))
             others = {key: value for key, value in record.items() if key not in keys.values()}
-            if others.keys() - ignored.keys():
+            if others.keys() - seen:
                 vocabulary.refuse_near_misses(others, vocabulary.roles)
-            refuse_unread(others, discount="")
         except InputError as error:
             raise error.within(f"{level}s: item {number}") from None
         records.append({role: record[key] for role, key in keys.items()})
-        ignored.update(dict.fromkeys(others))
+        if others:
+            seen.update(others)
+            draft.unread_fields.append((f"{level} {quoted(names[-1])}", others))
     return dict(zip(label_list(names, level), records))
 
 
@@ -70,7 +68,7 @@ def _field(records: dict[str, dict[str, Any]], role: str) -> dict[str, Any]:
     return {name: record[role] for name, record in records.items() if record.get(role) is not None}
 
 
-def _nest_actions(table: dict[str, Any], draft: Draft, ignored: dict[str, None]) -> None:
+def _nest_actions(table: dict[str, Any], draft: Draft) -> None:
     """Take the transitions from each state's actions, which are a mapping or records."""
     if not table:
         raise InputError('there are no "transitions", and no state has "actions".')
@@ -78,7 +76,7 @@ def _nest_actions(table: dict[str, Any], draft: Draft, ignored: dict[str, None])
     for state, choice in table.items():
         if isinstance(choice, list):
             try:
-                actions = _named_records(choice, "action", ignored)
+                actions = _named_records(choice, "action", draft)
             except InputError as error:
                 raise error.within(f"state {quoted(state)}") from None
             table[state] = {action: record.get("outcomes") for action, record in actions.items()}

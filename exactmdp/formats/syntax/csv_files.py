@@ -23,7 +23,7 @@ DELIMITERS = "\t;,| "
 
 def read(path: Source, data: bytes) -> CsvText:
     """Return a file's text. Its delimiter is found with its header."""
-    return CsvText(decode(data))
+    return CsvText(decode(data), data.startswith(b"\xef\xbb\xbf"))
 
 
 def read_lines(text: str, delimiter: str, limit: int | None = None) -> list[Line]:

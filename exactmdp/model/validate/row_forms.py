@@ -1,6 +1,6 @@
 """The three forms of a row: a mapping by successor, a list in state order, a list of outcomes."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
@@ -59,6 +59,16 @@ def split_row(row: Any, what: str = "state") -> WrittenRow:
     if not is_list(row):
         raise InputError(f"expected a row of probabilities, found {kind_of(row)}.")
     return WrittenRow(row, None)
+
+
+def successors(rows: Iterable[Any]) -> set[str] | None:
+    """Return the states that rows name, or None if a row is a list in state order."""
+    named: set[str] = set()
+    for row in rows:
+        if not (isinstance(row, Mapping) or has_outcomes(row)):
+            return None
+        named.update(split_row(row).successors or ())
+    return named
 
 
 def _outcome(written: Any) -> Sequence[Any]:

@@ -1,0 +1,111 @@
+"""Labels that may not be what they seem: second spellings and wildcards."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from decimal import Decimal
+from itertools import chain, combinations, islice
+from typing import Any
+from unicodedata import normalize
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.model.validate.row_forms import successors
+
+WILD = r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]"
+_EVERY = r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]"
+_THE_REST = (
+    r"else|((all|any|every)[ _-]?)?other(s|wise|[ _-]?states?)?|default|same|ditto|\W+|.*\*.*"
+    r"|[<>]=? ?[0-9]+"
+)
+_SEPARATOR = r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+"
+_NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
+# A separator between digits stays, so that 1_11 and 11_1 differ.
+_PADDING = re.compile(r"(?<![0-9])[ _]|[ _](?![0-9])|(?<![0-9.])0+(?=[0-9])")
+
+
+def twins(labels: Iterable[str]) -> list[list[str]]:
+    """Return the groups of labels that differ only in case, spacing or the spelling of a number."""
+    groups: dict[str | Decimal, list[str]] = {}
+    for label in labels:
+        groups.setdefault(_plain(label), []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _plain(label: str) -> str | Decimal:
+    if label.isascii() and label.isdigit():
+        return Decimal(label)
+    text = " ".join(normalize("NFKC", label).casefold().split())
+    number = _NUMBER.fullmatch(text) if len(text) < 100 else None
+    return Decimal(number[1]) if number else _PADDING.sub("", text)
+
+
+def wild_states(states: Collection[str]) -> list[str]:
+    """Return the labels that could stand for several states, unless some state leads to them."""
+    general, separator = re.compile(f"{_EVERY}|{_THE_REST}"), re.compile(_SEPARATOR)
+    return [
+        state
+        for state in states
+        if general.fullmatch(state.lower())
+        or (
+            not state.isalnum()
+            and len(parts := separator.split(state)) > 1
+            and all(x in states for x in parts)
+        )
+    ]
+
+
+def wild_actions(choices: Collection[Collection[Any]]) -> list[str]:
+    """Return the words, such as "any", that some states have in place of the others' actions."""
+    actions = map(str, dict.fromkeys(chain.from_iterable(choices)))
+    return [
+        word
+        for word in actions
+        if re.fullmatch(_EVERY, word.lower())
+        and any(len(choice) > 1 and word not in choice for choice in choices)
+        # Beside another action, "all" is a choice of its own, as in a bet.
+        and (word.lower() != "all" or any(len(x) == 1 and word in x for x in choices))
+    ]
+
+
+def _choices(table: Mapping[Any, Any]) -> dict[str, Any]:
+    return {
+        str(s): x if type(x) is dict or isinstance(x, Mapping) else {} for s, x in table.items()
+    }
+
+
+def _wildcard(label: str, what: str, way_out: str) -> InputError:
+    return InputError(
+        f"{quoted(label)} is not read as a wildcard. Write out each {what} or, if this is the name "
+        f"of one, {way_out}."
+    )
+
+
+def refuse_wild_actions(table: Mapping[Any, Any], way_out: str) -> None:
+    """Refuse an action of state -> action -> row that could stand for several."""
+    choices = _choices(table).values()
+    if wild := ["*"] if any("*" in choice for choice in choices) else wild_actions(choices):
+        raise _wildcard(wild[0], "action", way_out)
+
+
+def refuse_lookalike_states(table: Mapping[Any, Any], terminal: Iterable[str]) -> None:
+    """Refuse a key that could stand for several states, or be a second spelling of one."""
+    choices = _choices(table)
+    way_out = 'list the states under "states"'
+    if "*" in choices:
+        raise _wildcard("*", "state", way_out)
+    labels = dict.fromkeys(chain(choices, terminal))
+    wild, groups = wild_states(labels), twins(labels)
+    if not (wild or groups):
+        return
+    reached = successors(chain.from_iterable(choice.values() for choice in choices.values()))
+    if reached is None:  # the length of a list row confirms the number of states
+        return
+    if wild := [label for label in wild if label not in reached]:
+        raise _wildcard(wild[0], "state", way_out)
+    for pair in chain.from_iterable(islice(combinations(group, 2), 100) for group in groups):
+        first, second = (set(choices.get(label, ())) for label in pair)
+        # Two states that each define the same action cannot be halves of one.
+        if first.isdisjoint(second) and ((first and second) or not reached.issuperset(pair)):
+            raise InputError(
+                f"{quoted(pair[0])} and {quoted(pair[1])} may be one state, spelt two ways. Spell "
+                'it one way or, if they are two, add a "states" list.'
+            )

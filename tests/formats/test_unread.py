@@ -1,0 +1,164 @@
+"""What a reader does not read is refused if it could be data, and passed over if it cannot."""
+
+import numpy as np
+import pytest
+
+from exactmdp import InputError, Kernel, convert, load, load_matrix, load_policy, load_reward, solve
+
+TABLE = {"x": {"go": {"y": 1}}, "y": {"go": {"x": 1}}}
+MODEL = {"discount": "0.9", "transitions": TABLE, "rewards": {"x": 1}}
+HEADER = "state,action,next,probability,reward"
+SQUARE = {0: {0: [1, 0], 1: [0, 1]}, 1: {0: [1, 0], 1: [1, 0]}}
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *({"y": 5}, {"y": {"go": 5}}, {"start": {"go": {"x": 1}}}, {"state_order": ["y", "x"]}),
+        *({"end": ["y"]}, {"goal": "y"}, {"r_step": -0.04}, {"fees": {"x": 1}}, {"N": 10}),
+        {"horizon_type": "finite"},
+        *({"n_states": 3}, {"task": "minimize expected cost"}, {"actions_by_state": {"x": ["go"]}}),
+        *({"objective": "maximize total reward"}, {"actions": [{"name": "go", "r": 5}]}),
+        *(
+            {"states": ["x", {"name": "y", key: x}]}
+            for key, x in [("type", "terminal"), ("final", True), ("price", 3), ("b", {"y": 1})]
+        ),
+    ],
+    ids=str,
+)
+def test_data_under_an_unknown_key_is_refused(extra):
+    with pytest.raises(InputError, match="could change the answer"):
+        convert(MODEL | extra)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *({"initial": {"x": 0.5, "y": 0.5}}, {"labels": {"x": "cold", "y": "hot"}}, {"start": "x"}),
+        *({"objective": "maximise total discounted reward"}, {"type": "finite"}, {"seed": 1}),
+        *({"criterion": "infinite-horizon discounted"}, {"reward_type": "state-action"}),
+        *({"reward_units": "dollars"}, {"reward_range": [0, 9]}, {"meta": {"gamma": "0.90"}}),
+        *({"n_states": 2}, {"metadata": {"N": 10, "goal": "y"}}, {"policy": {"x": "go"}}),
+        {"states": ["x", {"name": "y", "h": 1, "x": 0}]},
+    ],
+    ids=str,
+)
+def test_text_and_metadata_pass(extra):
+    assert convert(MODEL | extra) == convert(MODEL)
+
+
+def test_a_label_is_no_setting():
+    table = {"C": {"go": {"loss": 1}}, "loss": {}}
+    assert convert({"P": table, "initial": {"C": 1, "loss": 0}}) == Kernel(table)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *({"discount": 0.1}, {"state_rewards": {"y": 2}}, {"terminal": ["y"]}, {"axes": "AS"}),
+        *({"default": -1}, {"index": {"x": 1, "y": 0}}),
+        {"minimize": True, "states": ["x", "y"], "notes": "costs"},
+    ],
+    ids=str,
+)
+def test_a_reward_file_holds_nothing_else_that_counts(write, extra):
+    model = convert(MODEL)
+    assert load_reward(write("r.json", {"rewards": [1, 2], "discount": 0.9}), model)["y"] == 2
+    with pytest.raises(InputError, match="could change the answer"):
+        load_reward(write("r.json", {"rewards": [1, 2]} | extra), model)
+
+
+def test_nor_does_a_policy_or_a_matrix_file(write):
+    with pytest.raises(InputError, match="epsilon"):
+        load_policy(write("p.json", {"policy": ["go", "go"], "epsilon": 0.1}), convert(MODEL))
+    with pytest.raises(InputError, match="inverse"):
+        load_matrix(write("l.json", {"L": [[1, 0], [0, 1]], "inverse": True}), convert(MODEL))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",allowed\nx,go,x,1,1,Y\nx,jump,x,1,4,N",
+        ",status\nx,go,x,1,1,terminal",
+        ",note\nx,a,x,1,1,000\nx,b,x,1,900,fine",
+        "\nx,go,x,1,1\n# x is absorbing",
+        "\nx,go,x,1,1\n# finite: 10 steps",
+        '\n"(0,0)",a,"(0,0)",1,0\n"(0, 0)",b,"(0,0)",1,4',
+        *(f"\ns1,a,s1,1,0\n{x},b,s1,1,4" for x in ("s 1", "s01", "s_1", "all other states", ">0")),
+    ],
+)
+def test_a_doubtful_sheet_is_refused(write, text):
+    with pytest.raises(InputError, match="could"):
+        load(write("p.csv", HEADER + text))
+
+
+def test_sensible_labels_and_titles_are_read(write):
+    rows = "1,bet,2,1,0\n1,all,2,1,0\n2,bet,1,1,0\n2,quit,1,1,0"
+    model = load(write("p.csv", f"Low-cost airline example\n{HEADER}\n{rows}"))
+    assert model.actions["1"] == ("bet", "all")
+    assert len(Kernel({"1_11": {"a": {"11_1": 1}}, "11_1": {"b": {"1_11": 1}}}).states) == 2
+
+
+def test_only_the_bytes_of_a_saved_sheet_keep_twins(tmp_path):
+    path, text = tmp_path / "p.csv", f"{HEADER}\r\nx,a,x,1,0\r\nX,b,x,1,4\r\n"
+    path.write_bytes(text.encode())
+    assert '"x" and "X"' in load(path).notes[0]
+    for other in "\ufeff" + text, text.replace(",b,", ',"b",'), text + "\r\n":
+        path.write_bytes(other.encode())
+        with pytest.raises(InputError, match='"x" and "X"'):
+            load(path)
+
+
+@pytest.mark.parametrize("read", [Kernel, convert])
+@pytest.mark.parametrize("key", ["*", "X", "other", "all_states", "s*", "x, y"])
+def test_a_mapping_has_no_wildcards_or_twins(read, key):
+    table = TABLE | {key: {"sell": {"x": 1}}}
+    with pytest.raises(InputError, match='"states"'):
+        read(table)
+    assert key in Kernel(table, states=list(table)).states
+
+
+def test_numbered_keys_of_a_square_table_may_be_actions():
+    table = {a: {"low": [1, 0], "high": [0, 1]} for a in (0, 1)}
+    with pytest.raises(InputError, match="square"):
+        convert(table)
+    assert convert(table, axes="ASS").states == ("low", "high")
+
+
+def test_axes_on_a_square_mapping_are_obeyed_or_refused():
+    model = {"states": [0, 1], "P": SQUARE}
+    assert (
+        convert(model | {"version": 1}, axes="ASS") == convert(model, axes="ASS") != convert(model)
+    )
+    with pytest.raises(InputError, match="SAS or ASS"):
+        convert(model, axes="ATS")
+    with pytest.raises(InputError, match="records"):
+        convert(model | {"R": {0: {1: 5}}}, axes="ASS")
+    records = [{"state": 0, "action": 1, "reward": 5}]
+    assert convert(model | {"R": records}, axes="ASS").rewards["0"]["1"] == 5
+
+
+def test_pairs_are_not_a_grid_of_rewards():
+    model = Kernel(SQUARE, "1/2", states=[0, 1])
+    with pytest.raises(InputError, match="a state and its reward"):
+        solve(model, [(0, 5), (1, 3)])
+    assert model.reward(np.array([[0, 5], [1, 3]]))["1"]["0"] == 1
+
+
+def test_labels_in_no_order_are_refused():
+    with pytest.raises(InputError, match="Pass a list"):
+        Kernel.from_matrix([[1], [1]], {"x": {"stay", "go"}})
+    with pytest.raises(InputError, match="Pass a list"):
+        Kernel.from_matrices({"a": [[1, 0], [0, 1]]}, states={"y": 1, "x": 0})
+
+
+@pytest.mark.parametrize("name", ["loss", "C"])
+def test_a_lone_array_of_costs_is_no_reward(tmp_path, name):
+    np.savez(tmp_path / "r.npz", **{name: [1.0, 2.0]})
+    with pytest.raises(InputError, match=name):
+        load_reward(tmp_path / "r.npz", convert(MODEL))
+
+
+@pytest.mark.parametrize("bad", [("--axes", "XYZ"), ("--columns", "colour=x")])
+def test_a_bad_option_is_not_an_invalid_file(run, write, bad):
+    assert run("validate", write("p.json", MODEL), *bad).exit_code == 2
