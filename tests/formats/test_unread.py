@@ -17,6 +17,7 @@ SQUARE = {0: {0: [1, 0], 1: [0, 1]}, 1: {0: [1, 0], 1: [1, 0]}}
         *({"y": 5}, {"y": {"go": 5}}, {"start": {"go": {"x": 1}}}, {"state_order": ["y", "x"]}),
         *({"end": ["y"]}, {"goal": "y"}, {"r_step": -0.04}, {"fees": {"x": 1}}, {"N": 10}),
         {"horizon_type": "finite"},
+        {"layout": "ASS"},
         *({"n_states": 3}, {"task": "minimize expected cost"}, {"actions_by_state": {"x": ["go"]}}),
         *({"objective": "maximize total reward"}, {"actions": [{"name": "go", "r": 5}]}),
         *(
@@ -36,6 +37,7 @@ def test_data_under_an_unknown_key_is_refused(extra):
     [
         *({"initial": {"x": 0.5, "y": 0.5}}, {"labels": {"x": "cold", "y": "hot"}}, {"start": "x"}),
         *({"objective": "maximise total discounted reward"}, {"type": "finite"}, {"seed": 1}),
+        {"discount_note": "from the book"},
         *({"criterion": "infinite-horizon discounted"}, {"reward_type": "state-action"}),
         *({"reward_units": "dollars"}, {"reward_range": [0, 9]}, {"meta": {"gamma": "0.90"}}),
         *({"n_states": 2}, {"metadata": {"N": 10, "goal": "y"}}, {"policy": {"x": "go"}}),

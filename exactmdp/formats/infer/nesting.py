@@ -42,8 +42,6 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
     # A saved model is by state, whatever the option says of a command's other files.
     if states and (states != inner.keys() or (draft.is_saved and draft.axes is None)):
         return False
-    if states and axes is not None and not (is_order(axes, "SAS") or is_order(axes, "ASS")):
-        raise InputError("the axes of a nested mapping are SAS or ASS.")
     rows = [row for choice in table.values() for row in choice.values()]
     lists = list(filter(is_positional, rows))
     actions = {*map(str, draft.actions)} if is_list(draft.actions) else set()
@@ -52,6 +50,8 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
         fit = all(len(row) == len(inner) for row in lists)
         return fit and (named or set()) <= {*inner, *draft.flagged}
     square = len(lists) == len(rows) == len(table) ** 2 and len(inner) == len(table) > 1
+    if (square or states) and axes is not None and not is_order(axes, "SAS"):
+        raise InputError("the axes of a nested mapping are SAS or ASS.")
     if square and not states and not out_of_order(table):
         if axes is None and actions <= table.keys() and not _shows_states(table, inner, draft):
             raise InputError(
@@ -59,8 +59,6 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
                 f'Add a "states" list, or pass {option("axes", "SAS")} if the outer keys are the '
                 f"states, and {option('axes', 'ASS')} if they are the actions."
             )
-        if axes is not None and not is_order(axes, "SAS"):
-            raise InputError("the axes of a nested mapping are SAS or ASS.")
         draft.states = tuple(table)
     return False
 

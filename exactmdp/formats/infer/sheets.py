@@ -11,6 +11,7 @@ from exactmdp.formats.infer.column_roles import LABELS, Naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.unread import pass_over_lines
+from exactmdp.formats.infer.unread_keys import REMARK
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
@@ -166,7 +167,7 @@ def _refuse_spilt_digits(
 ) -> None:
     """Refuse bare digits in a column of remarks, where the comma in 1,000 would leave them."""
     for k, (name, before) in enumerate(zip(names[1:], roles), 1):
-        is_remark = re.fullmatch("(note|comment|remark|description)s?", name.casefold())
+        is_remark = re.fullmatch(REMARK, name.casefold())
         if is_remark and before not in (None, *LABELS) and not (roles[k] or naming.skips(name, k)):
             for number, cells in body:
                 if len(cells) > k and cells[k].isdigit() and cells[k - 1][-1:].isdigit():

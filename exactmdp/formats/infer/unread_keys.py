@@ -10,9 +10,10 @@ from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.vocabulary import folded
 
+REMARK = ".*(note|comment|remark|description)s?"
 PROSE = (
-    r"(row|line|edge|transition)?(id|no\.?|nr|#)|(note|comment|remark|reference|author|tag)s?"
-    r"|name|title|label|description|date|created|updated|year|source|.*version"
+    rf"(row|line|edge|transition)?(id|no\.?|nr|#)|(reference|author|tag)s?|{REMARK}"
+    r"|name|title|label|date|created|updated|year|source|.*version"
 )
 _START = r"(start|init).*|s0|mu0?|p0"
 _METADATA = (
@@ -35,7 +36,9 @@ _WAYS_OUT = {
     "observation(s$|prob|model|func|matri)|pomdp|^ctm(c|dp)$|continuoustime": (
         "Only fully observed models in discrete time are read"
     ),
-    "transpose|columnstochastic|^axes$": 'Put the state first, or give a model its own "axes"',
+    "transpose|columnstochastic|^(axes|ass|sas|ssa|ats)$": (
+        'Put the state first, or give a model its own "axes"'
+    ),
 }
 _DISCOUNT = "discount|gamma|^beta$|\u03b3"
 _ASSUMED = (
@@ -44,6 +47,7 @@ _ASSUMED = (
 _SETTING = (
     r"costs?|loss|min(imum)?(costs?)?|minimi[sz].*|(average|total)(reward|cost)?|undiscounted"
     r"|finitehorizon|ssp|pomdp|ctm(c|dp)|continuoustime|columnstochastic|terminal|absorbing"
+    r"|ass|sas|ssa|ats"
 )
 
 
