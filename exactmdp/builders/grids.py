@@ -16,7 +16,7 @@ from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
 
-Cell = tuple[int, int]
+Square = tuple[int, int]
 
 _MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 _DIRECTIONS = FrozenMap(_MOVES | {STAY: (0, 0)})
@@ -28,8 +28,8 @@ _LABEL = re.compile(r"r(0|[1-9][0-9]{0,6})c(0|[1-9][0-9]{0,6})")
 class GridLayout(NamedTuple):
     """Where a gridworld's states lie and its actions point, as (row, column) from the top left."""
 
-    cells: Mapping[str, Cell]
-    directions: Mapping[str, Cell]
+    cells: Mapping[str, Square]
+    directions: Mapping[str, Square]
     height: int
     width: int
 
@@ -94,7 +94,7 @@ def gridworld(
 class _Motion:
     """The rows of a map, from integer weights for going ahead, slipping and restarting."""
 
-    def __init__(self, cells: Mapping[Cell, str], slip: Fraction, restart: Fraction) -> None:
+    def __init__(self, cells: Mapping[Square, str], slip: Fraction, restart: Fraction) -> None:
         self._index = dict(zip(cells, range(len(cells))))
         starts = [self._index[cell] for cell, kind in cells.items() if kind == "S" and restart]
         if restart and not starts:
@@ -108,7 +108,7 @@ class _Motion:
         (self._ahead, self._aside, jump), self._total = over_common_denominator(shares)
         self.restarts = dict.fromkeys(starts, jump)
 
-    def row(self, cell: Cell, direction: Cell) -> Row:
+    def row(self, cell: Square, direction: Square) -> Row:
         (r, c), (dr, dc) = cell, direction
         weights = Counter(self.restarts)
         here = self._index[cell]
@@ -133,7 +133,7 @@ def _chance(name: str, value: NumberLike, most: Fraction | int) -> Fraction:
     return chance
 
 
-def _read_map(drawing: str | Sequence[str]) -> dict[Cell, str]:
+def _read_map(drawing: str | Sequence[str]) -> dict[Square, str]:
     """Return the kind of each cell that is no wall, row by row."""
     lines = drawing.splitlines() if isinstance(drawing, str) else drawing
     if not isinstance(lines, list | tuple) or not all(isinstance(line, str) for line in lines):

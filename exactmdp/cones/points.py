@@ -12,7 +12,6 @@ from exactmdp.budget import Budget
 
 IntVector = tuple[int, ...]
 """A direction, a normal or a point: integers with no denominator."""
-Vector = IntVector
 
 
 def inner(u: Sequence[int], v: Sequence[int]) -> int:

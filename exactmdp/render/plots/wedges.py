@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from exactmdp.algebra.numbers import primitive
 from exactmdp.cones import Region
-from exactmdp.cones.points import Vector, inner, negated
+from exactmdp.cones.points import IntVector, inner, negated
 from exactmdp.model import Reward
 from exactmdp.render.plots.sheet import GREY, INK, ORANGE, SIZE, SMALL, Box, Point, Sheet
 
@@ -31,7 +31,7 @@ def _direction(vector: Sequence[int]) -> complex:
     return z / abs(z)
 
 
-def _along(wall: Vector) -> Vector:
+def _along(wall: IntVector) -> IntVector:
     """Return the direction of a wall that has the wall's positive side on its left."""
     if len(wall) == 2:
         return wall[1], -wall[0]
