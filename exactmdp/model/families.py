@@ -1,0 +1,91 @@
+"""Families of rewards: a list of tasks, or features whose weights range over a polyhedron."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal, NamedTuple, overload
+
+from exactmdp.algebra.numbers import Number, over_common_denominator
+from exactmdp.algebra.products import combine
+from exactmdp.frozen import FrozenMap
+from exactmdp.model.reward import Reward
+from exactmdp.model.space import Space
+
+Observed = Mapping[str, Mapping[str, frozenset[str]]]
+"""Task -> state -> the actions that were seen to be optimal there."""
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """Named rewards, each ready for solving, and any actions that were `observed` under them."""
+
+    names: tuple[str, ...]
+    rewards: Sequence[Reward] = field(repr=False)
+    observed: Observed = field(default=FrozenMap(), repr=False)
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class GoalRewards(Sequence[Reward]):
+    """For each state, the reward that pays `amounts[s]` at each step there and 0 elsewhere."""
+
+    space: Space
+    amounts: tuple[Number, ...]
+
+    @overload
+    def __getitem__(self, s: int) -> Reward: ...
+    @overload
+    def __getitem__(self, s: slice) -> Sequence[Reward]: ...
+    def __getitem__(self, s: int | slice) -> Reward | Sequence[Reward]:
+        if isinstance(s, slice):
+            return [self[k] for k in range(len(self))[s]]
+        data: list[Number] = [0] * len(self)
+        data[s] = self.amounts[s]
+        return Reward(self.space, "state", tuple(data))
+
+    def __len__(self) -> int:
+        return len(self.amounts)
+
+
+class WeightRange(NamedTuple):
+    """A closed range for one weight. None is an open end."""
+
+    low: Fraction | None
+    high: Fraction | None
+
+
+Weights = Literal["all", "mixtures"] | tuple[WeightRange, ...]
+"""Every vector, the non-negative ones that sum to 1, or a range for each feature."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """The rewards `base` + sum of weight * feature. All of them are stored in one shape."""
+
+    names: tuple[str, ...]
+    rewards: tuple[Reward, ...] = field(repr=False)
+    base: Reward | None = field(default=None, repr=False)
+    weights: Weights = "all"
+    notes: tuple[str, ...] = ()
+
+    @property
+    def bounded(self) -> bool:
+        """Whether the weights range over a bounded set."""
+        if isinstance(self.weights, str):
+            return self.weights == "mixtures"
+        return all(None not in ends for ends in self.weights)
+
+    def reward_at(self, weights: Sequence[Number]) -> Reward:
+        """Return the member with these weights, as what it pays at each step."""
+        terms = list(self.rewards) if self.base is None else [*self.rewards, self.base]
+        factors = [*weights, 1][: len(terms)]
+        first, places = terms[0], zip(*(term.data for term in terms))
+        if first.kind == "transition":
+            whole, denominator = over_common_denominator(factors)
+            rows = [combine(zip(whole, paid), denominator) for paid in places]
+            return Reward(first.space, first.kind, tuple(rows))
+        sums = [sum(w * r for w, r in zip(factors, paid) if r) for paid in places]
+        return Reward(first.space, first.kind, tuple(sums))
+
+
+Family = Tasks | Features
