@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import exactmdp
 from exactmdp import InputError, Kernel, convert, load, load_matrix, load_policy, load_reward, solve
 
 TABLE = {"x": {"go": {"y": 1}}, "y": {"go": {"x": 1}}}
@@ -164,3 +165,10 @@ def test_a_lone_array_of_costs_is_no_reward(tmp_path, name):
 @pytest.mark.parametrize("bad", [("--axes", "XYZ"), ("--columns", "colour=x")])
 def test_a_bad_option_is_not_an_invalid_file(run, write, bad):
     assert run("validate", write("p.json", MODEL), *bad).exit_code == 2
+
+
+def test_the_papers_notation_and_a_citation_need_no_more_keys():
+    rows = {"0": {"a": [1, 0], "b": [0, 1]}, "1": {"a": [1, 0], "b": [1, 0]}}
+    model = exactmdp.convert({"transitions": rows, "page": 7, "n_samples": 1000})
+    assert model.states == ("0", "1")
+    assert model.row("0", "b") == {"1": 1}

@@ -67,6 +67,8 @@ def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], draft: Dra
     """Tell whether the labels, or another part of the model, show the outer keys to be states."""
     if outer.keys() == inner.keys() or state_likeness(outer) > state_likeness(inner):
         return True
+    if numbering(outer) and state_likeness(outer) == 0 and list(inner) == [*"abcde"[: len(inner)]]:
+        return True  # the paper's own notation
     named = [*draft.flagged]
     if isinstance(rewards := draft.rewards, Mapping):
         named += [x for x, r in rewards.items() if not (isinstance(r, Mapping) or is_list(r))]

@@ -19,7 +19,8 @@ _START = r"(start|init).*|s0|mu0?|p0"
 _METADATA = (
     rf"{PROSE}|{_START}|meta(data)?|info|.*seed|(optimal)?([vq]|pi|.*policy|(q|action)?values?)"
 )
-_METADATA += r"(star|\*|function)?|solution|results?"
+_METADATA += r"(star|\*|function)?|solution|results?|layout|positions|(n|num)?(samples|episodes)"
+_METADATA += r"|page|chapter|section|example|exercise|figure|time(stamp)?|verified|checked"
 _OF_A_MODEL = r"param(eter)?s|solver|(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta"
 _OF_A_RECORD = r"[hijwxyz]|index|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _DESCRIBES = r".+(units?|range|type|kind)"
