@@ -115,8 +115,8 @@ def compare(
 
 def _implying(rewards: RewardClass, results: Iterable[Comparison]) -> Comparison | None:
     """Return a result whose matrix L proves equivalence for this class too (Corollary 5.3)."""
-    mapped = (result for result in results if result.value_map is not None)
-    return next((r for r in mapped if rewards in REWARD_CLASSES[r.rewards].implies), None)
+    finer = [name for name, rules in REWARD_CLASSES.items() if rewards in rules.implies]
+    return next((r for r in results if r.value_map is not None and r.rewards in finer), None)
 
 
 def _decide(P: Kernel, Q: Kernel, rewards: RewardClass, budget: Budget) -> Comparison:

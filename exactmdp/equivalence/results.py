@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 Verdict = Literal["equivalent", "different", "undecided"]
 RewardClass = Literal["state", "state-action", "transition"]
-"""The rewards over which a verdict ranges."""
+"""Every reward of one shape."""
+Scope = RewardClass | Literal["tasks", "features"]
+"""The rewards over which a verdict ranges: a class, or a family of the user's."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,14 @@ class Witness(Displayable, view="equivalence"):
     evidence: "tuple[Evidence, Evidence]" = field(repr=False)
     worked: "tuple[OptimalValues, OptimalValues] | None" = field(default=None, repr=False)
     """On a model small enough to check on paper, all the numbers under P and under Q."""
+    task: str | None = None
+    """The name of `reward`, among the tasks that were compared."""
+    weights: Mapping[str, Fraction] | None = None
+    """The weight of each feature in `reward`."""
+    parameters: Mapping[str, Fraction] | None = None
+    """The values of the kernels' free parameters at which `reward` separates them."""
+    minimize: bool = False
+    """Whether `reward` is a cost, as the models say. The `evidence` is for its negative."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +59,7 @@ class Comparison(Displayable, view="equivalence", plot="comparisons", certificat
     less than state-action rewards). An "undecided" has a `reason`.
     """
 
-    rewards: RewardClass
+    rewards: Scope
     verdict: Verdict
     P: Kernel = field(repr=False)
     Q: Kernel = field(repr=False)
@@ -60,7 +70,7 @@ class Comparison(Displayable, view="equivalence", plot="comparisons", certificat
     reason: str | None = None
     timeout: float | None = field(default=DEFAULT_TIMEOUT, repr=False, compare=False)
     """The seconds allowed for a matrix that the verdict did not need, when it is first read."""
-    implied_by: RewardClass | None = field(default=None, repr=False, compare=False)
+    implied_by: Scope | None = field(default=None, repr=False, compare=False)
     """The class, compared in the same call, whose "equivalent" and evidence this one repeats."""
 
     def __bool__(self) -> bool:

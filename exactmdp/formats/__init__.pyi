@@ -1,3 +1,4 @@
+from exactmdp.formats.family_files import load_features as load_features, load_tasks as load_tasks
 from exactmdp.formats.libraries import (
     from_arrays as from_arrays,
     from_gymnasium as from_gymnasium,

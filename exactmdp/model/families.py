@@ -1,7 +1,7 @@
 """Families of rewards: a list of tasks, or features whose weights range over a polyhedron."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple, overload
 
@@ -15,14 +15,24 @@ Observed = Mapping[str, Mapping[str, frozenset[str]]]
 """Task -> state -> the actions that were seen to be optimal there."""
 
 
+def negated(reward: Reward) -> Reward:
+    """Turn a cost into the reward with the same optimal actions, or back."""
+    if reward.kind == "transition":
+        rows = (row._replace(numerators=tuple(-x for x in row.numerators)) for row in reward.data)
+        return replace(reward, data=tuple(rows))
+    return replace(reward, data=tuple(-x for x in reward.data))
+
+
 @dataclass(frozen=True)
 class Tasks:
-    """Named rewards, each ready for solving, and any actions that were `observed` under them."""
+    """Named rewards, each ready to be maximised, and any actions `observed` under them."""
 
     names: tuple[str, ...]
     rewards: Sequence[Reward] = field(repr=False)
     observed: Observed = field(default=FrozenMap(), repr=False)
     notes: tuple[str, ...] = ()
+    minimize: bool = False
+    """Whether the user gave costs, of which `rewards` are the negatives."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +77,10 @@ class Features:
     base: Reward | None = field(default=None, repr=False)
     weights: Weights = "all"
     notes: tuple[str, ...] = ()
+    minimize: bool = False
+    """Whether the user gave costs, of which `rewards` and `base` are the negatives."""
+    given: tuple[Reward, ...] = field(default=(), repr=False, compare=False)
+    """The features and then any base, each with its own sign and shape, which suit any kernel."""
 
     @property
     def bounded(self) -> bool:
@@ -76,7 +90,7 @@ class Features:
         return all(None not in ends for ends in self.weights)
 
     def reward_at(self, weights: Sequence[Number]) -> Reward:
-        """Return the member with these weights, as what it pays at each step."""
+        """Return the member with these weights, as what it pays at each step, to be maximised."""
         terms = list(self.rewards) if self.base is None else [*self.rewards, self.base]
         factors = [*weights, 1][: len(terms)]
         first, places = terms[0], zip(*(term.data for term in terms))

@@ -1,6 +1,6 @@
 """A user's tasks, goals or features, read against one model or an aligned pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypedDict, Unpack
@@ -19,9 +19,10 @@ from exactmdp.model.families import (
     Tasks,
     WeightRange,
     Weights,
+    negated,
 )
 from exactmdp.model.kernel import Kernel
-from exactmdp.model.reward import Reward, RewardShape
+from exactmdp.model.reward import Reward, RewardShape, read_reward
 from exactmdp.model.space import Space, by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -57,89 +58,121 @@ def read_family(kernels: Sequence[Kernel], **given: Unpack[FamilyOptions]) -> Fa
     for key in ("weights", "base"):
         if key in present and named != ["features"]:
             raise InputError(f"{option(key)} goes with {option('features')}.")
-    reader = _Reader(kernels, given.get("terminal_reward"))
+    if not named:
+        return None
+    reader = FamilyReader(kernels, given.get("terminal_reward"))
     match named:
         case ["reward"]:
-            reward = reader.reward(given["reward"])
-            return Tasks(("reward",), (reward,), notes=reward.notes)
+            return reader.one_task(given["reward"])
         case ["tasks"]:
             return reader.tasks(given["tasks"])
         case ["goals"]:
             return reader.goals()
-        case ["features"]:
-            return reader.features(given["features"], given.get("weights"), given.get("base"))
-    return None
+    return reader.features(given["features"], given.get("weights"), given.get("base"))
 
 
-class _Reader:
-    def __init__(self, kernels: Sequence[Kernel], rule: TerminalRule | None) -> None:
-        self._kernels, self._rule = kernels, rule
-        self._space = kernels[0].space
+def minimizes(kernels: Sequence[Kernel]) -> bool:
+    """Tell whether the models take their rewards for costs, on which they must agree."""
+    if len({getattr(kernel, "minimize", False) for kernel in kernels}) > 1:
+        raise InputError(
+            'only one of the models has "objective": "minimize", so the rewards could be gains or '
+            "costs. Give both the same objective."
+        )
+    return getattr(kernels[0], "minimize", False)
 
-    def reward(self, written: Any, place: str = "") -> Reward:
-        """Read one reward, which must mean the same under each kernel."""
-        first, *others = self._kernels
+
+class FamilyReader:
+    """Reads one family, which must mean the same under each of the kernels."""
+
+    def __init__(
+        self,
+        kernels: Sequence[Kernel],
+        rule: TerminalRule | None,
+        numbers: NumberReader | None = None,
+    ) -> None:
+        self.kernels = [kernel.on(kernels[0].space) for kernel in kernels]
+        self.numbers = numbers or NumberReader(floats=any(kernel.floats for kernel in kernels))
+        self._rule, self._space = rule, kernels[0].space
+        self._terminal = frozenset().union(*(kernel.terminal for kernel in kernels))
+        self._minimize = minimizes(kernels)
+
+    def _reward(self, written: Any, place: str = "", rule: TerminalRule | None = None) -> Reward:
         try:
             if written is None:
                 raise InputError("expected a reward, found null.")
-            reward = first.reward(written, self._rule)
-            for other in others:
-                if other.terminal | other.ends == first.terminal | first.ends:
-                    continue
-                if other.reward(written, self._rule).data != reward.data:
-                    raise InputError("it pays once at a state that only one model calls terminal.")
+            reward = read_reward(self._space, written, self.numbers, self._terminal)
+            first, *others = (kernel.reward(reward, self._rule or rule) for kernel in self.kernels)
+            if any(other.data != first.data for other in others):
+                raise InputError("it pays once at a state that only one model calls terminal.")
         except InputError as error:
             raise error.within(place) if place else error from None
-        return reward
+        return first
 
-    def _named(self, written: Any, what: str) -> tuple[tuple[str, ...], tuple[Reward, ...]]:
+    def _named(self, written: Any, what: str) -> tuple[tuple[str, ...], list[Reward]]:
         table = dict(enumerate(written)) if is_list(written) else written
         table = by_label(table, f"{what} names to rewards")
         if not table:
             raise InputError(f"there is no {what}. Give at least one.")
-        return tuple(table), tuple(self.reward(r, f"{what} {quoted(x)}") for x, r in table.items())
+        return tuple(table), [self._reward(r, f"{what} {quoted(x)}") for x, r in table.items()]
+
+    def _gains(self, rewards: Iterable[Reward]) -> tuple[Reward, ...]:
+        return tuple(map(negated, rewards) if self._minimize else rewards)
+
+    def _notes(self, rewards: Sequence[Reward], earlier: Sequence[str] = ()) -> tuple[str, ...]:
+        own = (note for reward in rewards for note in reward.notes)
+        return tuple(dict.fromkeys([*earlier, *self.numbers.notes(), *own]))
+
+    def one_task(self, written: Any) -> Tasks:
+        """Read one reward, as the task called "reward"."""
+        rewards = [self._reward(written)]
+        notes = self._notes(rewards)
+        return Tasks(("reward",), self._gains(rewards), notes=notes, minimize=self._minimize)
 
     def tasks(self, written: Any) -> Tasks:
+        """Read a file's data, a mapping from names to rewards, or a list of rewards."""
         if isinstance(written, Tasks):
-            table = dict(zip(written.names, written.rewards))
-            parts, notes = {"tasks": table, "observed": written.observed}, written.notes
+            given = map(negated, written.rewards) if written.minimize else written.rewards
+            parts = {"tasks": dict(zip(written.names, given)), "observed": written.observed}
         else:
-            parts, notes = _parts(written, "tasks", "observed"), ()
+            parts = _parts(written, "tasks", "observed")
         names, rewards = self._named(parts["tasks"], "task")
-        observed = _observed(self._space, names, parts.get("observed") or {})
-        return Tasks(names, rewards, observed, _notes(rewards, notes))
+        seen = parts.get("observed")
+        observed = _observed(self._space, names, {} if seen is None else seen)
+        notes = self._notes(rewards, written.notes if isinstance(written, Tasks) else ())
+        return Tasks(names, self._gains(rewards), observed, notes, self._minimize)
 
     def goals(self) -> Tasks:
-        """A goal pays at every step, unless it is terminal and the rule says "once"."""
-        ones = [1] * len(self._space.states)
-        paid = _Reader(self._kernels, self._rule or "forever").reward(ones)
-        return Tasks(self._space.states, GoalRewards(self._space, paid.data))
+        """Give each state a task that gains 1 at each step there, or once if the rule says so."""
+        paid = self._reward([1] * len(self._space.states), "goals", "forever")
+        rewards = GoalRewards(self._space, paid.data)
+        return Tasks(self._space.states, rewards, minimize=self._minimize)
 
-    def features(self, written: Any, weights: Any, base: Any) -> Features:
+    def features(self, written: Any, weights: Any = None, base: Any = None) -> Features:
+        """Read a file's data, a mapping or an array. `weights` and `base` replace its own."""
         if isinstance(written, Features):
-            table, notes = dict(zip(written.names, written.rewards)), written.notes
-            parts = {"features": table, "base": written.base, "weights": written.weights}
+            own = written.given or (*written.rewards, written.base)
+            parts = {"features": dict(zip(written.names, own)), "weights": written.weights}
+            parts["base"] = None if written.base is None else own[-1]
         else:
-            parts, notes = _parts(written, "features", "base", "weights"), ()
-        names, rewards = self._named(_by_feature(parts["features"]), "feature")
+            parts = _parts(written, "features", "base", "weights")
+        names, given = self._named(_by_feature(parts["features"]), "feature")
         base = parts.get("base") if base is None else base
-        terms = [*rewards] if base is None else [*rewards, self.reward(base, "base")]
-        numbers = NumberReader(floats=self._kernels[0].floats)
-        ranges = _weights(names, parts.get("weights") if weights is None else weights, numbers)
-        notes = _notes(terms, notes + numbers.notes())
-        shape = max((term.kind for term in terms), key=_BY_DEPTH.index)
-        terms = [self._widened(term, shape) for term in terms]
+        given += [] if base is None else [self._reward(base, "base")]
+        ranges = _weights(names, parts.get("weights") if weights is None else weights, self.numbers)
+        notes = self._notes(given, written.notes if isinstance(written, Features) else ())
+        shape = max((term.kind for term in given), key=_BY_DEPTH.index)
+        terms = list(self._gains(self._widened(term, shape) for term in given))
         paid = None if base is None else terms.pop()
-        return Features(names, tuple(terms), paid, ranges, notes)
+        return Features(names, tuple(terms), paid, ranges, notes, self._minimize, tuple(given))
 
     def _widened(self, reward: Reward, shape: RewardShape) -> Reward:
         """Store a reward in a deeper shape. A transition pays wherever any kernel can lead."""
         if reward.kind == shape:
             return reward
-        by_row = reward.expected(self._kernels[0].rows)
+        by_row = reward.expected(self.kernels[0].rows)
         if shape == "state-action":
             return replace(reward, kind=shape, data=tuple(by_row))
-        rows = zip(*(kernel.rows for kernel in self._kernels))
+        rows = zip(*(kernel.rows for kernel in self.kernels))
         reached = ({c for row in same_pair for c in row.columns} for same_pair in rows)
         data = [sparse_row((c, r) for c in columns) for r, columns in zip(by_row, reached)]
         return replace(reward, kind=shape, data=tuple(data))
@@ -164,10 +197,6 @@ def _by_feature(written: Any) -> Any:
             "array whose last axis is the features."
         )
     return [written[..., k] for k in range(written.shape[-1])]
-
-
-def _notes(rewards: Sequence[Reward], others: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*others, *(note for reward in rewards for note in reward.notes)]))
 
 
 def _observed(space: Space, names: Sequence[str], written: Any) -> Observed:

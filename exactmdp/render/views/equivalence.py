@@ -22,7 +22,9 @@ _TONES: dict[str, Tone] = {"equivalent": "yes", "different": "no", "undecided": 
 @document.register
 def _witness_document(witness: Witness) -> dict[str, Any]:
     first, second = _sets(witness)
-    return {"reward": witness.reward, "state": witness.state, "first": first, "second": second}
+    found = {"reward": witness.reward, "state": witness.state, "first": first, "second": second}
+    origin = {key: getattr(witness, key) for key in ("task", "weights", "parameters")}
+    return found | {key: value for key, value in origin.items() if value is not None}
 
 
 @document.register
