@@ -1,9 +1,14 @@
 """Matching two models by label."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
 from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.arguments import NumberLike
-from exactmdp.errors import InputError, option, quoted
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.model.kernel import Kernel
+from exactmdp.model.reward import Reward
+from exactmdp.model.space import STAY, Space
 
 
 def as_kernel(model: object, discount: NumberLike | None = None) -> Kernel:
@@ -22,7 +27,7 @@ def align(
     names: tuple[str, str] = ("the first model", "the second model"),
 ) -> tuple[Kernel, Kernel]:
     """Return both models in P's label order, with one discount if either has any."""
-    P, Q = as_kernel(P, discount), as_kernel(Q, discount)
+    P, Q = match_terminals([as_kernel(P, discount), as_kernel(Q, discount)])
     problems = P.space.mismatches(Q.space, names)
     if None not in (P.discount, Q.discount) and P.discount != Q.discount:
         problems.append(
@@ -39,3 +44,75 @@ def align(
         raise InputError(*problems)
     shared = P.discount or Q.discount
     return as_kernel(P, shared), as_kernel(Q, shared).on(P.space)
+
+
+def match_terminals(kernels: Sequence[Kernel]) -> list[Kernel]:
+    """Give one list of actions to each state that is terminal in a model and absorbing in all.
+
+    The state becomes terminal in all of them. If a model's own reward tells its actions there
+    apart, all take those actions instead, so that nothing is lost. No verdict depends on which,
+    since a choice between identical rows is made alike in every model.
+    """
+    if all(kernel.space == kernels[0].space for kernel in kernels):
+        return list(kernels)
+    resting = {
+        state
+        for kernel in kernels
+        for state, actions in zip(kernel.states, kernel.space.actions)
+        if actions == (STAY,)
+    }
+    shared = {}
+    for state in resting:
+        if all(_absorbs(kernel, state) for kernel in kernels):
+            keeping = (_actions(x, state) for x in kernels if not _pays_alike(x, state))
+            shared[state] = next(keeping, (STAY,))
+    return [_with_actions(kernel, shared) for kernel in kernels]
+
+
+def _actions(kernel: Kernel, state: str) -> tuple[str, ...]:
+    return kernel.space.actions[kernel.space.index[state]]
+
+
+def _absorbs(kernel: Kernel, state: str) -> bool:
+    s = kernel.space.index.get(state)
+    return s is not None and all(kernel.rows[i].columns == (s,) for i in kernel.space.rows_at(s))
+
+
+def _pays_alike(kernel: Kernel, state: str) -> bool:
+    """Tell whether the model's own reward is the same for all the actions of a state."""
+    rows = kernel.space.rows_at(kernel.space.index[state])
+    paid = [x for x in (kernel.rewards,) if x is not None and x.kind != "state"]
+    return all(reward.data[i] == reward.data[rows[0]] for reward in paid for i in rows)
+
+
+def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kernel:
+    """Replace the actions of absorbing states that pay alike by copies of the first."""
+    old = kernel.space
+    changes = {
+        state: actions
+        for state, actions in shared.items()
+        if set(actions) != set(_actions(kernel, state)) and _pays_alike(kernel, state)
+    }
+    if not changes:
+        return kernel
+    space = Space(old.states, tuple(map(changes.get, old.states, old.actions)))
+    sources = [
+        i
+        for s, state in enumerate(old.states)
+        for i in ([old.starts[s]] * len(changes[state]) if state in changes else old.rows_at(s))
+    ]
+
+    def moved(reward: Reward) -> Reward:
+        data = reward.data if reward.kind == "state" else tuple(reward.data[i] for i in sources)
+        return replace(reward, space=space, data=data)
+
+    merged = {state for state, actions in changes.items() if actions == (STAY,)}
+    split = (changes.keys() - merged) & kernel.terminal
+    changed = listed(state for state in old.states if state in changes)
+    return kernel.replace(
+        space=space,
+        rows=tuple(kernel.rows[i] for i in sources),
+        rewards=None if kernel.rewards is None else moved(kernel.rewards),
+        terminal=(kernel.terminal - split) | merged,
+        ends=(kernel.ends - merged) | split,
+    ).noted([f"matched terminal states with states whose actions are all absorbing: {changed}."])
