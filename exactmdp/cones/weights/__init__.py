@@ -1,0 +1,1 @@
+"""Regions of the weights of a family of features."""
