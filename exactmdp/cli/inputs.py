@@ -11,7 +11,6 @@ from exactmdp.algebra.matrices import Matrix
 from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
 from exactmdp.formats.files import name_of
-from exactmdp.formats.loading import load_for_any_discount
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel, Policy, Reward, align
 
@@ -28,10 +27,9 @@ class Reader(NamedTuple):
         return self.options.get("discount")
 
     def model_for_any_discount(self, path: str) -> Kernel:
-        """Read one model, without its discount if that is unusable, as 1 is."""
-        kernel = load_for_any_discount(path, **self.options)
-        reading_notes(kernel.notes)
-        return kernel
+        """Read one model, without its discount if that is 1."""
+        kernel = self.model(path)
+        return kernel.replace(discount=None) if kernel.discount == 1 else kernel
 
     def models(self, paths: Sequence[str]) -> list[Kernel]:
         """Read any number of models, which need not match, under one float reading."""
@@ -89,6 +87,14 @@ _OPTIONS = [
         help="An edge list's columns, as in state=From,next=To.",
     ),
     click.option("--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS or SSA."),
+    click.option(
+        "--set",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=lambda context, option, given: ",".join(given) or None,
+        help="Fix a parameter, as in p=1/3.",
+    ),
+    click.option("--reward-structure", metavar="NAME", help="Pick one of a model's named rewards."),
     click.option(
         "--terminal-reward",
         type=click.Choice(["once", "forever"]),

@@ -13,6 +13,7 @@ from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.formats.infer import array_names
 from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.model_data import require_plain
 from exactmdp.model import Kernel
 from exactmdp.model.validate.limits import MAX_BYTES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
@@ -35,6 +36,7 @@ def write_npy(kernel: Kernel) -> bytes:
 
 def _saved(kernel: Kernel, save: Callable[[io.BytesIO, Any], None], refusal: str) -> bytes:
     """Return a file that loads back equal: of floats if they can, else of text."""
+    require_plain(kernel.replace(minimize=False), "arrays")
     for exact in (False, True):
         try:
             save(stream := io.BytesIO(), _model_arrays(kernel, exact))
@@ -80,6 +82,8 @@ def _model_arrays(kernel: Kernel, exact: bool) -> dict[str, Any]:
         arrays["R"] = numbers(reward.data).reshape((n, -1) if product else -1)
     elif reward is not None:
         arrays["R"] = stack(reward.data)
+    if kernel.minimize:
+        arrays["objective"] = np.array("minimize")
     flags = {"terminal": kernel.terminal, "ends": kernel.ends}
     return arrays | {key: np.array(sorted(labels)) for key, labels in flags.items() if labels}
 

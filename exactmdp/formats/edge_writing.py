@@ -13,6 +13,7 @@ from exactmdp.algebra.numbers import integer_text, to_fraction
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
 from exactmdp.formats.documents import CsvText
+from exactmdp.formats.model_data import require_plain
 from exactmdp.formats.syntax.csv_files import write_label
 from exactmdp.model import Kernel
 
@@ -60,6 +61,7 @@ def write_tsv(kernel: Kernel) -> str:
 
 def _edge_list(kernel: Kernel, delimiter: str) -> str:
     """Return one line for each transition, with the rewards, flags and discount in columns."""
+    require_plain(kernel, "an edge list")
     header = ["state", "action", "next", "probability"]
     header += [] if kernel.rewards is None else [_REWARD_COLUMNS[kernel.rewards.kind]]
     header += ["terminated"] if kernel.terminal or kernel.ends else []

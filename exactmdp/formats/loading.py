@@ -8,11 +8,11 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, new_reader
-from exactmdp.formats.parts import DiscountRule
 from exactmdp.formats.registry import parse
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.collector import collector_paused
+from exactmdp.model.parameters import read_settings, refuse_unknown
 
 
 def load(path: Source, **options: Unpack[Options]) -> Kernel:
@@ -20,7 +20,7 @@ def load(path: Source, **options: Unpack[Options]) -> Kernel:
 
     A file that is valid as written means exactly what it says. The model's `notes` report whatever
     was ignored, added or repaired. The options are `discount`, `snap`, `normalize`, `as_written`,
-    `columns` and `axes`, as on the command line.
+    `columns`, `axes`, `set` and `reward_structure`, as on the command line.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -52,6 +52,7 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
             problems += error.problems
     if problems:
         raise InputError(*problems)
+    check_settings((kernel for _, _, kernel in loaded), options)
     floats = any(kernel.floats for _, _, kernel in loaded)
     return [
         _from_bytes(path, data, options, floats).replace(floats=True)
@@ -61,10 +62,10 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
     ]
 
 
-def load_for_any_discount(path: Source, **options: Unpack[Options]) -> Kernel:
-    """Read a model whose discount is to vary. Its own is dropped if it is not between 0 and 1."""
-    check_options(options)
-    return _from_bytes(path, None, options, False, "lenient")
+def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
+    """Refuse a name under `set` that none of the models has."""
+    known = [name for kernel in kernels for name in (*kernel.fixed, *kernel.parameters)]
+    refuse_unknown(read_settings(options.get("set")), dict.fromkeys(known))
 
 
 def check_options(options: Options) -> None:
@@ -72,6 +73,7 @@ def check_options(options: Options) -> None:
     reader = new_reader(options)
     if options.get("discount") is not None:
         reader.discount(options["discount"])
+    read_settings(options.get("set"))
     if options.get("axes") is not None:
         from exactmdp.formats.infer.axes import read_axes
 
@@ -82,15 +84,9 @@ def check_options(options: Options) -> None:
         read_naming(options["columns"], EDGES)
 
 
-def _from_bytes(
-    path: Source,
-    data: bytes | None,
-    options: Options,
-    floats: bool,
-    rule: DiscountRule = "optional",
-) -> Kernel:
+def _from_bytes(path: Source, data: bytes | None, options: Options, floats: bool) -> Kernel:
     with errors_in(path), collector_paused():
-        kernel = read_model(parse(path, data), options, new_reader(options, floats), rule)
+        kernel = read_model(parse(path, data), options, new_reader(options, floats))
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 
 
@@ -113,6 +109,7 @@ def convert(source: Any, output: Source | None = None, **options: Unpack[Options
         from exactmdp.formats.libraries import as_document
 
         kernel = read_model(as_document(source), options, new_reader(options))
+        check_settings([kernel], options)
     if output is not None:
         save(kernel, output)
     return kernel

@@ -7,6 +7,7 @@ from typing import Any
 
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
+from exactmdp.errors import InputError
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.space import Space
 
@@ -66,6 +67,8 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
     document: dict[str, Any] = {"version": VERSION}
     if kernel.discount is not None:
         document["discount"] = number_text(kernel.discount)
+    if kernel.minimize:
+        document["objective"] = "minimize"
     document["states"] = list(labels)
     for key, flagged in (("terminal", kernel.terminal), ("ends", kernel.ends)):
         if flagged:
@@ -73,7 +76,16 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
     document["transitions"] = {x: kernel.space.at_state(s, rows) for s, x in enumerate(labels)}
     if kernel.rewards is not None:
         document["rewards"] = reward_document(kernel.rewards)
+    if kernel.features:
+        document["features"] = {x: reward_document(paid) for x, paid in kernel.features.items()}
     return document
+
+
+def require_plain(kernel: Kernel, form: str) -> None:
+    """Refuse to put a model in a form that holds only numbers and one reward to maximize."""
+    for lost, what in (kernel.minimize, "objective"), (kernel.features, "named rewards"):
+        if lost:
+            raise InputError(f"{form} cannot hold this model's {what}. Write JSON or YAML.")
 
 
 def action_list(space: Space, state: str, chosen: Container[str]) -> list[str]:

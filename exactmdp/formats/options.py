@@ -1,7 +1,7 @@
 """The options that every reader takes."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from exactmdp.arguments import NumberLike
 from exactmdp.model.validate.number_reader import NumberReader
@@ -22,6 +22,10 @@ class Options(TypedDict, total=False):
     """Names the columns of an edge list."""
     axes: str | None
     """Gives the order of a transition array's axes: "ASS", "SAS" or "SSA"."""
+    set: str | Mapping[Any, Any] | None
+    """Fixes parameters, as {"p": "1/3"} or "p=1/3"."""
+    reward_structure: str | None
+    """Picks one of a model's named rewards as its reward."""
 
 
 def new_reader(options: Options, floats: bool = False) -> NumberReader:

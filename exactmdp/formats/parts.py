@@ -1,19 +1,19 @@
 """The parts of a model, which every format arrives at, and the step from them to a `Kernel`."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from exactmdp.algebra.numbers import to_fraction
 from exactmdp.arguments import NumberLike, RewardLike
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 from exactmdp.formats.options import Options
+from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, no_discount
+from exactmdp.model.space import unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
-DiscountRule = Literal["optional", "required", "lenient"]
-"""What is asked of a model's discount. Under "lenient", one that is out of range is dropped."""
+DiscountRule = Literal["optional", "required"]
+"""What is asked of a model's discount."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +31,13 @@ class ModelParts:
     """An ignored key that could be a discount."""
     notes: tuple[str, ...] = ()
     """What a format's reader has to report."""
+    minimize: bool = False
+    features: Mapping[str, RewardLike] = field(default_factory=dict)
+    """Named reward structures. The only one of a model with no other reward is its reward."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """The [low, high] of each name that the numbers may use, with None for an open end."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """Those values of the option `set` that the format's reader has used up."""
 
     def kernel(
         self, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
@@ -38,9 +45,7 @@ class ModelParts:
         """Return the validated model, or raise all its problems."""
         given = options.get("discount")
         discount = self.discount if given is None else given
-        if rule == "lenient" and given is None:
-            with suppress(InputError):  # what is no number is reported with the other problems
-                discount = discount if 0 < to_fraction(discount) < 1 else None
+        rewards, features = self._rewards(options.get("reward_structure"))
         missing = [no_discount()] if rule == "required" and discount is None else []
         reader.remarks += self.notes
         try:
@@ -49,13 +54,32 @@ class ModelParts:
                 self.transitions,
                 discount,
                 self.states,
-                self.rewards,
+                rewards,
                 self.terminal,
                 self.ends,
+                features,
             )
         except InputError as error:
             first = " ".join([error.problems[0], *(f"({x[:-1]})" for x in reader.assumptions)])
             raise InputError(first, *error.problems[1:], *missing) from None
         if missing:
             raise InputError(*missing)
-        return kernel.replace(ignored_discount=self.ignored_discount)
+        return kernel.replace(
+            ignored_discount=self.ignored_discount,
+            minimize=self.minimize,
+            fixed=FrozenMap({**self.fixed, **kernel.fixed}.items()),
+        )
+
+    def _rewards(self, picked: str | None) -> tuple[RewardLike | None, Mapping[str, RewardLike]]:
+        """Return the model's reward, and its features."""
+        if picked is None:
+            if self.rewards is None and len(self.features) == 1:
+                return next(iter(self.features.values())), {}
+            return self.rewards, self.features
+        if not self.features:
+            raise InputError(
+                f"the model has no named rewards, so {option('reward_structure')} cannot apply."
+            )
+        if picked not in self.features:
+            raise InputError(unknown("reward structure", str(picked), self.features))
+        return self.features[picked], {}

@@ -1,7 +1,7 @@
-"""The transition kernel of a finite discounted MDP."""
+"""The transition kernel of a finite MDP."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from typing import Any, Literal, TypeVar, overload
 
@@ -12,9 +12,10 @@ from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.rows import Row, entries, renumbered
 from exactmdp.arguments import Label, MatrixLike, NumberLike, PolicyLike, RewardLike, TerminalRule
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, option, quoted
-from exactmdp.frozen import SparseMap
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.frozen import FrozenMap, SparseMap
 from exactmdp.model.collector import collector_paused
+from exactmdp.model.parameters import Range
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
@@ -23,6 +24,8 @@ from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import Transitions, read_transitions
 
 T = TypeVar("T")
+Objective = Literal["maximize", "minimize"]
+_NOTHING: Mapping[str, Any] = FrozenMap(())
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -57,6 +60,14 @@ class Kernel(Displayable, view="model", plot="kernels"):
     """Whether the float reading was used, and so extends to rewards read against this model."""
     ignored_discount: str | None = None
     """An ignored key that could be a discount. Such a model never borrows another's."""
+    minimize: bool = False
+    """Whether the rewards are costs."""
+    features: Mapping[str, Reward] = field(default_factory=dict)
+    """The named reward structures, as written, of a model that has several."""
+    parameters: Mapping[str, Range] = field(default_factory=dict)
+    """The range of each parameter that is still free."""
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    """The parameters that were set, which rewards read against this model may still name."""
 
     def __init__(
         self,
@@ -66,6 +77,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         states: Iterable[Label] | None = None,
         rewards: RewardLike | None = None,
         terminal: Iterable[Label] | None = None,
+        objective: Objective = "maximize",
         snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
@@ -75,7 +87,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if states is None:
             refuse_wild_actions(transitions, 'list the states under "states"')
             refuse_lookalike_states(transitions, sorted(model.terminal))
-        vars(self).update(vars(model))
+        if objective not in ("maximize", "minimize"):
+            raise InputError(f'objective is "maximize" or "minimize", not {kind_of(objective)}.')
+        vars(self).update(vars(model), minimize=objective == "minimize")
 
     @classmethod
     @collector_paused()
@@ -88,6 +102,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         rewards: Any = None,
         terminal: Any = None,
         ends: Any = None,
+        features: Mapping[str, Any] = _NOTHING,
     ) -> "Kernel":
         """Validate the parts of a model, from any format, and raise all their problems at once."""
         problems: list[str] = []
@@ -105,11 +120,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if table is None:
             raise InputError(*problems)
         paid = attempt(_own_reward, table, rewards, reader)
+        named = {x: attempt(_feature, table, x, r, reader) for x, r in features.items()}
         ends = None if table.problems else attempt(_ends, table, ends)
         if problems:
             raise InputError(*problems)
         return cls.from_rows(table.space, table.rows, gamma).replace(
             rewards=paid,
+            features=FrozenMap(named.items()),
             terminal=table.terminal,
             ends=ends,
             notes=reader.notes(),
@@ -121,6 +138,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Wrap rows that are already known to be canonical distributions."""
         kernel = cls.__new__(cls)
         vars(kernel).update(space=space, rows=tuple(rows), discount=discount)
+        vars(kernel).update(features=_NOTHING, parameters=_NOTHING, fixed=_NOTHING)
         return kernel
 
     @classmethod
@@ -189,13 +207,19 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     @property
     def gamma(self) -> Fraction:
-        """The discount, for work that cannot do without one."""
+        """The discount, for work that needs one below 1."""
         return self.require_discount()
 
     def require_discount(self) -> Fraction:
-        """Return the discount, or refuse a model that has none."""
+        """Return the discount, or refuse a model that has none below 1."""
         if self.discount is None:
             raise InputError(no_discount())
+        if self.discount == 1:
+            raise InputError(
+                "the discount is 1, but this needs one below 1: without discounting, I - gamma P "
+                f"has no inverse. Pass {option('discount', '0.999')}, or use solve or evaluate, "
+                "which take total reward."
+            )
         return self.discount
 
     def row(self, state: Label, action: Label) -> Mapping[str, Fraction]:
@@ -300,6 +324,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if terminal_reward not in (None, "once", "forever"):
             found = kind_of(terminal_reward)
             raise InputError(f'terminal_reward is "once" or "forever", not {found}.')
+        if written is None and self.rewards is None and self.features:
+            raise InputError(
+                f"this needs one reward, but the model has the reward structures "
+                f"{listed(self.features)}. Pick one as it is loaded, with "
+                f"{option('reward_structure', next(iter(self.features)))}."
+            )
         if written is None and self.rewards is None:
             raise InputError(
                 f'there is no reward. Add "rewards" to the model, pass {option("reward")}, or load '
@@ -334,7 +364,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
             position = [space.index[label] for label in self.states]
             rows = [renumbered(row, position) for row in rows]
         rewards = None if self.rewards is None else self.rewards.on(space)
-        return self.replace(space=space, rows=tuple(rows), rewards=rewards)
+        features = FrozenMap((name, paid.on(space)) for name, paid in self.features.items())
+        return self.replace(space=space, rows=tuple(rows), rewards=rewards, features=features)
 
     def derived(self, build: Callable[["Kernel"], T]) -> T:
         """Return `build(self)`, computed once: flint matrices and float arrays are kept here."""
@@ -344,10 +375,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
         return cache[build]  # type: ignore[no-any-return]
 
     def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def __eq__(self, other: object) -> bool:
-        """Models are equal when their rows, flags, discounts and rewards agree by label."""
+        """Models are equal when their rows, flags, discounts, rewards and aims agree by label."""
         if not isinstance(other, Kernel):
             return NotImplemented
         if self.discount != other.discount or self.space.mismatches(other.space, ("", "")):
@@ -356,7 +387,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     def _content(self) -> tuple[Any, ...]:
         paid = None if self.rewards is None else (self.rewards.kind, self.rewards.data)
-        return tuple(self.rows), self.terminal, self.ends, paid
+        features = {name: (x.kind, x.data) for name, x in self.features.items()}
+        return tuple(self.rows), self.terminal, self.ends, paid, features, self.minimize
 
     def __hash__(self) -> int:
         return hash(
@@ -364,8 +396,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
         )
 
     def __repr__(self) -> str:
-        discount = "no discount" if self.discount is None else f"discount {brief_text(self.gamma)}"
-        return f"<Kernel: {len(self.states)} states, {len(self.rows)} rows, {discount}>"
+        return f"<Kernel: {len(self.states)} states, {len(self.rows)} rows, {discount_text(self)}>"
+
+
+def discount_text(kernel: Kernel) -> str:
+    """Say what a model's discount is."""
+    return "no discount" if kernel.discount is None else f"discount {brief_text(kernel.discount)}"
 
 
 def no_discount() -> str:
@@ -387,6 +423,13 @@ def _own_reward(table: Transitions, rewards: Any, reader: NumberReader) -> Rewar
     if rewards is None:
         return None
     return read_reward(table.space, rewards, reader, table.terminal).as_written()
+
+
+def _feature(table: Transitions, name: str, written: Any, reader: NumberReader) -> Reward:
+    try:
+        return read_reward(table.space, written, reader, table.terminal).as_written()
+    except InputError as error:
+        raise error.within(f"feature {quoted(name)}") from None
 
 
 def _ends(table: Transitions, written: Any) -> frozenset[str]:

@@ -35,7 +35,7 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     final: bool = True
     """False for a reward as a user wrote it, which `Kernel.reward` has yet to settle."""
     once: tuple[int, ...] = ()
-    """The terminal states that pay once. Their `data` is scaled by 1 - `discount`."""
+    """The terminal states that pay once. `data` is scaled by 1 - `discount`, unless that is 0."""
     discount: Fraction | None = None
     notes: tuple[str, ...] = ()
 
@@ -85,7 +85,7 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
         """Return this reward without its rule for terminal states, which no model file holds."""
         if self.discount is None:
             return replace(self, final=False)
-        whole = self.scaled_at(self.once, 1 / (1 - self.discount))
+        whole = self if self.discount == 1 else self.scaled_at(self.once, 1 / (1 - self.discount))
         return replace(whole, final=False, once=(), discount=None)
 
     def on(self, space: Space) -> "Reward":

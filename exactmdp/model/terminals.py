@@ -48,7 +48,8 @@ def settle(
 ) -> Reward:
     """Return a written reward with `rule` applied to what it pays at the terminal states and ends.
 
-    An absorbing state that pays (1 - gamma) r at every step is worth r, as if it paid once.
+    An absorbing state that pays (1 - gamma) r at every step is worth r, as if it paid once. At
+    discount 1 only paying once is finite, so that needs no rule, and the amounts stay as they are.
     """
     space = reward.space
     if reward.final:
@@ -69,6 +70,8 @@ def settle(
     states = paying(reward, ending[0] | ending[1])
     if not states or rule == "forever":
         return replace(reward, final=True)
+    if discount == 1:
+        return replace(reward, final=True, once=tuple(states), discount=discount)
     if rule is None:
         raise InputError(*_ambiguity([space.states[s] for s in states], ending[0]))
     if discount is None:

@@ -41,6 +41,9 @@ class Draft:
     is_saved: bool = False
     """Whether the document has a version, and only the keys that a saved model has."""
     has_reward_records: bool = False
+    minimize: bool = False
+    features: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def flagged(self) -> list[str]:
@@ -71,7 +74,14 @@ class Draft:
     def finished(self) -> ModelParts:
         """Return the parts, once the transitions are state -> action -> row."""
         settled = self.transitions, self.discount, self.states, self.rewards, self.flagged
-        return ModelParts(*settled, self.ends, self.ignored_discount)
+        return ModelParts(
+            *settled,
+            self.ends,
+            self.ignored_discount,
+            minimize=self.minimize,
+            features=self.features,
+            parameters=self.parameters,
+        )
 
 
 def labels_of(written: Any, what: str) -> tuple[str, ...]:

@@ -10,11 +10,16 @@ from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.model_data import VERSION
+from exactmdp.model.parameters import read_ranges
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _TABLES = {"transitions", "matrices"}
+_OBJECTIVES = {
+    **dict.fromkeys(["minimize", "minimise", "min"], True),
+    **dict.fromkeys(["maximize", "maximise", "max"], False),
+}
 
 
 def read_keys(document: Any, reader: NumberReader) -> Draft:
@@ -29,7 +34,12 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
         return Draft(document)
     keys = MODEL.keys(tuple(named))
     given = {role: mapping[key] for role, key in keys.items() if mapping[key] is not None}
+    extras = _extras(mapping)
+    mapping = {key: value for key, value in mapping.items() if folded(key) not in extras}
     draft = Draft(**given, is_saved="version" in given and mapping.keys() == given.keys())
+    draft.minimize = _OBJECTIVES[folded(extras.get("objective", "maximize"))]
+    draft.features = by_label(extras.get("features", {}), "names to rewards")
+    draft.parameters = extras.get("parameters", {})
     if draft.version is not None and str(draft.version) not in (str(VERSION), f"{VERSION}.0"):
         raise InputError(f"the version is {kind_of(draft.version)}, but only {VERSION} is known.")
     if unknown := {key: mapping[key] for key in mapping if key not in named}:
@@ -39,6 +49,41 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
     if _TABLES.isdisjoint(given) and not is_records(draft.states):
         raise InputError(_no_transitions(mapping, keys))
     return draft
+
+
+def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
+    """Return the objective, the features and the parameters, where they have the shape of such.
+
+    Files also use these three keys for remarks, which are judged like any key that is not read.
+    """
+    found: dict[str, Any] = {}
+    for key, value in mapping.items():
+        parts = list(value.values()) if isinstance(value, Mapping) else [None]
+        role = folded(key)
+        if role == "objective":
+            fits = isinstance(value, str) and folded(value) in _OBJECTIVES
+        elif role == "features":
+            states = next((mapping[k] for k in mapping if MODEL.role(k) == "transitions"), None)
+            fits = (
+                isinstance(states, Mapping)
+                and all(
+                    isinstance(x, Mapping) and name not in states for name, x in zip(value, parts)
+                )
+                if isinstance(value, Mapping)
+                else False
+            )
+        else:
+            fits = role == "parameters" and _are_ranges(value)
+        if fits and found.setdefault(role, value) is not value:
+            raise InputError(f"the key {quoted(role)} appears twice, in two spellings. Keep one.")
+    return found
+
+
+def _are_ranges(value: Any) -> bool:
+    try:
+        return bool(read_ranges(value))
+    except InputError:
+        return False
 
 
 def _no_transitions(mapping: dict[str, Any], keys: dict[str, str]) -> str:

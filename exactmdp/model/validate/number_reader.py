@@ -76,20 +76,15 @@ class NumberReader:
         self.doubles.update((float_text(x), new) for x, new in zip(values, changes) if new)
 
     def discount(self, value: Any) -> Fraction:
-        """Read a discount, which lies strictly between 0 and 1."""
+        """Read a discount, which is above 0 and at most 1."""
         try:
             near_one = self.float_reading(value) == (1, 1)
             discount = fraction(*to_ratio(value)) if near_one else self.number(value)
         except InputError as error:
             raise error.within("discount") from None
-        if discount == 1:
+        if not 0 < discount <= 1:
             raise InputError(
-                "the discount is 1, but it must be less: without discounting, values can be "
-                "infinite and I - gamma P has no inverse. Use one just below 1, such as 0.999."
-            )
-        if not 0 < discount < 1:
-            raise InputError(
-                f"the discount is {brief_text(discount)}, not strictly between 0 and 1."
+                f"the discount is {brief_text(discount)}, but it must be above 0 and at most 1."
             )
         return discount
 

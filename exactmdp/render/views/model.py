@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import entries
 from exactmdp.formats.model_data import model_document, reward_document
 from exactmdp.model import Kernel, Policy, Reward
+from exactmdp.model.kernel import discount_text
 from exactmdp.render import blocks
 from exactmdp.render.blocks import Block, Cell, Table, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document, sources
@@ -19,6 +19,8 @@ def _kernel(kernel: Kernel) -> Iterator[Block]:
     yield kernel_table(kernel, "Transition probabilities")
     if kernel.rewards is not None:
         yield reward_block(kernel.rewards, "Reward")
+    for name, paid in kernel.features.items():
+        yield reward_block(paid, f"Reward structure {name}")
 
 
 @describe.register
@@ -48,7 +50,7 @@ def _notes(thing: Kernel | Reward | Policy) -> Iterable[object]:
 def echo(kernel: Kernel) -> Text:
     """Say which states, actions and discount were read, so that a misreading shows."""
     actions = list(dict.fromkeys(a for at_state in kernel.space.actions for a in at_state))
-    discount = "no discount" if kernel.discount is None else f"discount {brief_text(kernel.gamma)}"
+    discount = discount_text(kernel) + (", costs to minimize" if kernel.minimize else "")
     return Text(
         f"Read {counted(len(kernel.states), 'state')} ({some(kernel.states)}), "
         f"{counted(len(actions), 'action')} ({some(actions)}), {discount}."

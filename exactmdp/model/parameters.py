@@ -1,0 +1,127 @@
+"""The named parameters of a model: their ranges, and the values that a user gives them."""
+
+from collections.abc import Collection, Iterable, Mapping
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from exactmdp.algebra.numbers import brief_text, kind_of, to_fraction
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.model.space import by_label, unknown
+
+MAX_PARAMETERS = 64
+_OPEN = ("inf", ".inf", "infinity")
+
+
+class Range(NamedTuple):
+    """The closed range of a parameter. An end that is None is open."""
+
+    low: Fraction | None
+    high: Fraction | None
+
+    def holds(self, value: Fraction) -> bool:
+        """Tell whether a value lies in the range, its ends included."""
+        return (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
+
+    def point(self, share: Fraction = Fraction(1, 2)) -> Fraction:
+        """Return a value inside the range, a different one for each share between 0 and 1."""
+        low, high = self
+        if low is None:
+            return (1 / (1 - share) if high is None else high + 1) - 1 / share
+        return low + share / (1 - share) if high is None else low + share * (high - low)
+
+    def __str__(self) -> str:
+        low = "(-inf" if self.low is None else f"[{brief_text(self.low)}"
+        return f"{low}, " + ("inf)" if self.high is None else f"{brief_text(self.high)}]")
+
+
+def read_ranges(written: Any) -> dict[str, Range]:
+    """Read name -> [low, high], where a name may also be a sympy symbol."""
+    if not isinstance(written, Mapping):
+        raise InputError(f"parameters: expected name -> [low, high], found {kind_of(written)}.")
+    if len(written) > MAX_PARAMETERS:
+        raise InputError(f"there are more than {MAX_PARAMETERS} parameters, which is the limit.")
+    ranges = {}
+    for name, ends in by_label({_name(x): r for x, r in written.items()}, "ranges").items():
+        try:
+            if not name.isidentifier():
+                raise InputError("a name is a letter, and then letters, digits or underscores.")
+            ranges[name] = _range(ends)
+        except InputError as error:
+            raise error.within(f"parameter {quoted(name)}") from None
+    return ranges
+
+
+def _name(key: Any) -> Any:
+    return key.name if getattr(key, "is_Symbol", False) else key
+
+
+def _range(ends: Any) -> Range:
+    if not (isinstance(ends, list | tuple) and len(ends) == 2):
+        raise InputError(f"expected its range as [low, high], found {kind_of(ends)}.")
+    low, high = _end(ends[0], "-"), _end(ends[1], "")
+    if low is not None and high is not None and low >= high:
+        raise InputError(f"the low end of its range {Range(low, high)} must be below the high end.")
+    return Range(low, high)
+
+
+def _end(value: Any, sign: str) -> Fraction | None:
+    infinite = isinstance(value, str | float) and str(value).lower() in [sign + x for x in _OPEN]
+    return None if value is None or infinite else to_fraction(value)
+
+
+def read_settings(written: Any) -> dict[str, Any]:
+    """Read name -> value, or text such as "p=1/3,q=1/2". The values stay as they were given.
+
+    >>> read_settings("p=1/3, N = 4")
+    {'p': '1/3', 'N': '4'}
+    """
+    if written is None:
+        return {}
+    if not isinstance(written, str):
+        if not isinstance(written, Mapping):
+            raise InputError(f"{option('set')} takes name -> value, not {kind_of(written)}.")
+        return by_label({_name(x): value for x, value in written.items()}, "names to values")
+    settings: dict[str, Any] = {}
+    for item in written.split(","):
+        name, _, value = map(str.strip, item.partition("="))
+        if not (name and value):
+            raise InputError(
+                f"{quoted(item)} is not a name and a value, as in {option('set', 'p=1/3')}."
+            )
+        if settings.setdefault(name, value) != value:
+            raise InputError(f"{quoted(name)} is set to two values. Keep one.")
+    return settings
+
+
+def values_in(ranges: Mapping[str, Range], settings: Mapping[str, Any]) -> dict[str, Fraction]:
+    """Return the settings of those parameters that have these ranges, each within its own."""
+    values = {}
+    for name in filter(settings.__contains__, ranges):
+        try:
+            values[name] = to_fraction(settings[name])
+        except InputError as error:
+            raise error.within(f"parameter {quoted(name)}") from None
+        if not ranges[name].holds(values[name]):
+            raise InputError(
+                f"{name} = {brief_text(values[name])} is outside its range {ranges[name]}."
+            )
+    return values
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
+    """Refuse to set a name that no model declares."""
+    for name in names:
+        if not known:
+            raise InputError(f"{quoted(name)} cannot be set, since there are no parameters.")
+        if name not in known:
+            raise InputError(unknown("parameter", name, known))
+
+
+def needs_numbers(free: Mapping[str, Range]) -> InputError:
+    """Return the refusal of work that cannot be done with these parameters left free."""
+    example = ",".join(f"{name}={brief_text(ends.point())}" for name, ends in free.items())
+    subject = "parameter {} is" if len(free) == 1 else "parameters {} are"
+    return InputError(
+        f"this needs numbers, but the {subject.format(listed(free))} free. "
+        f"Pass, for example, {option('set', example)}."
+    )
