@@ -1,6 +1,6 @@
 """The parts of a model, which every format arrives at, and the step from them to a `Kernel`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.options import Options
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, no_discount
+from exactmdp.model.parameters import read_settings
 from exactmdp.model.space import unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -36,8 +37,8 @@ class ModelParts:
     """Named reward structures. The only one of a model with no other reward is its reward."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The [low, high] of each name that the numbers may use, with None for an open end."""
-    fixed: Mapping[str, Any] = field(default_factory=dict)
-    """Those values of the option `set` that the format's reader has used up."""
+    constants: Collection[str] = ()
+    """Those names under the option `set` that the format's reader has used up."""
 
     def kernel(
         self, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
@@ -45,6 +46,7 @@ class ModelParts:
         """Return the validated model, or raise all its problems."""
         given = options.get("discount")
         discount = self.discount if given is None else given
+        settings = read_settings(options.get("set"))
         rewards, features = self._rewards(options.get("reward_structure"))
         missing = [no_discount()] if rule == "required" and discount is None else []
         reader.remarks += self.notes
@@ -67,14 +69,17 @@ class ModelParts:
         return kernel.replace(
             ignored_discount=self.ignored_discount,
             minimize=self.minimize,
-            fixed=FrozenMap({**self.fixed, **kernel.fixed}.items()),
+            fixed=FrozenMap(
+                {x: settings[x] for x in self.constants if x in settings} | {**kernel.fixed}
+            ),
         )
 
     def _rewards(self, picked: str | None) -> tuple[RewardLike | None, Mapping[str, RewardLike]]:
         """Return the model's reward, and its features."""
         if picked is None:
-            if self.rewards is None and len(self.features) == 1:
-                return next(iter(self.features.values())), {}
+            only = [*self.features.values()]
+            if len(only) == 1 and (self.rewards is None or self.rewards is only[0]):
+                return only[0], {}
             return self.rewards, self.features
         if not self.features:
             raise InputError(

@@ -296,6 +296,14 @@ class Kernel(Displayable, view="model", plot="kernels"):
         kernel = self if value == self.discount else self.replace(discount=value)
         return kernel.noted(f"discount: {note}" for note in reader.notes())
 
+    def rename(
+        self, states: Mapping[Any, Any] | None = None, actions: Mapping[Any, Any] | None = None
+    ) -> "Kernel":
+        """Return this model with some labels replaced, each given as old -> new."""
+        from exactmdp.model.renaming import renamed
+
+        return renamed(self, states, actions)
+
     def noted(self, notes: Iterable[str]) -> "Kernel":
         """Return this model with those of the notes that it does not have yet."""
         new = tuple(note for note in notes if note not in self.notes)

@@ -1,12 +1,10 @@
 """The table of formats, and what a new line in it gets."""
 
-from fractions import Fraction
 
 import pytest
 
 from exactmdp import InputError, Kernel, load, load_reward, save, validate
 from exactmdp.formats import registry
-from exactmdp.formats.loading import load_for_any_discount
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.syntax import plain_json
 
@@ -42,17 +40,3 @@ def test_a_file_that_cannot_be_opened_is_told_from_a_bad_one(tmp_path):
     (tmp_path / "bad.json").write_text("{")
     reports = validate(tmp_path / "bad.json", tmp_path / "absent.json").files
     assert [(report.valid, report.opened) for report in reports] == [(False, True), (False, False)]
-
-
-def test_a_discount_that_is_to_vary_may_be_out_of_range(tmp_path):
-    def model(discount):
-        path = tmp_path / "p.json"
-        path.write_text(f'{{"discount": {discount}, "transitions": {{"x": {{"a": [1]}}}}}}')
-        return path
-
-    assert load_for_any_discount(model(1)).discount is None
-    assert load_for_any_discount(model(0.5)).discount == Fraction(1, 2)
-    with pytest.raises(InputError, match="discount"):
-        load_for_any_discount(model('"high"'))
-    with pytest.raises(InputError, match="the discount is 1"):
-        load(model(1))

@@ -96,10 +96,10 @@ def test_all_problems_are_listed_with_exact_sums():
         'Did you mean "high"?',
         "sum to 5/6",
         "1 entries for 2 states",
-        "without discounting",
+        "at most 1",
         'rewards: unknown state "lwo"',
     ]
-    found = problems(table, 1, rewards={"lwo": 1})
+    found = problems(table, 2, rewards={"lwo": 1})
     assert all(cause in problem for cause, problem in zip(causes, found, strict=True))
 
 

@@ -32,9 +32,9 @@ def read_model(
 
 
 def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelParts:
-    """Settle a document's layout. A format whose reading depends on the options gives a function."""
-    if callable(document):
-        document = document(options)
+    """Settle a document's layout."""
+    if hasattr(document, "parts"):  # a format whose reading depends on the options
+        document = document.parts(options)
     if isinstance(document, ModelParts):
         return document
     if isinstance(document, CsvText):

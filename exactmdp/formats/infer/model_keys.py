@@ -57,26 +57,29 @@ def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
     Files also use these three keys for remarks, which are judged like any key that is not read.
     """
     found: dict[str, Any] = {}
-    for key, value in mapping.items():
-        parts = list(value.values()) if isinstance(value, Mapping) else [None]
-        role = folded(key)
+    for key in mapping:
+        role, value = folded(key), mapping[key]
         if role == "objective":
+            value = value.item() if getattr(value, "ndim", None) == 0 else value
             fits = isinstance(value, str) and folded(value) in _OBJECTIVES
         elif role == "features":
-            states = next((mapping[k] for k in mapping if MODEL.role(k) == "transitions"), None)
-            fits = (
-                isinstance(states, Mapping)
-                and all(
-                    isinstance(x, Mapping) and name not in states for name, x in zip(value, parts)
-                )
-                if isinstance(value, Mapping)
-                else False
-            )
+            fits = _are_rewards(value, mapping)
         else:
             fits = role == "parameters" and _are_ranges(value)
         if fits and found.setdefault(role, value) is not value:
             raise InputError(f"the key {quoted(role)} appears twice, in two spellings. Keep one.")
     return found
+
+
+def _are_rewards(value: Any, mapping: dict[str, Any]) -> bool:
+    """Tell name -> state -> reward from a description of each state."""
+    tables = (mapping[key] for key in mapping if MODEL.role(key) == "transitions")
+    states = next(tables, None)
+    if not (isinstance(value, Mapping) and value and isinstance(states, Mapping)):
+        return False
+    if not all(isinstance(paid, Mapping) for paid in value.values()):
+        return False
+    return "version" in mapping or any(x in states for paid in value.values() for x in paid)
 
 
 def _are_ranges(value: Any) -> bool:
