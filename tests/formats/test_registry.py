@@ -1,6 +1,5 @@
 """The table of formats, and what a new line in it gets."""
 
-
 import pytest
 
 from exactmdp import InputError, Kernel, load, load_reward, save, validate
