@@ -1,6 +1,12 @@
 """What a file holds before it has a meaning: mappings, lists, text, arrays, or a `CsvText`."""
 
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from exactmdp.formats.options import Options
+    from exactmdp.formats.parts import ModelParts
+    from exactmdp.model import Kernel
 
 
 class CsvText(NamedTuple):
@@ -9,6 +15,22 @@ class CsvText(NamedTuple):
     text: str
     marked: bool = False
     """Whether the file starts with a byte-order mark."""
+
+
+class CheckerModel(ABC):
+    """A model checker's file, whose states and choices depend on the values of its constants."""
+
+    @abstractmethod
+    def parts(self, options: "Options") -> "ModelParts":
+        """Build the model under the option `set`."""
+
+
+class IndexedReward(ABC):
+    """A model checker's reward file, which numbers the states and choices of some model."""
+
+    @abstractmethod
+    def labelled(self, kernel: "Kernel", remarks: list[str]) -> dict[str, Any]:
+        """Return the reward by the model's labels, and add what is to be reported to `remarks`."""
 
 
 def is_records(document: Any) -> bool:
