@@ -9,10 +9,11 @@ from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.presenter import Claims, Footprint, claims
 from exactmdp.equivalence.results import Comparison, Comparisons, Witness
-from exactmdp.equivalence.reward_classes import REWARD_CLASSES
+from exactmdp.equivalence.reward_classes import implied_by
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats.model_data import action_list, reward_document
 from exactmdp.model import Kernel
+from exactmdp.model.families import negated
 from exactmdp.orbit.invariants import Visits
 
 
@@ -36,18 +37,19 @@ def _verdicts(results: Iterable[Comparison]) -> list[Document]:
         claim: Document = {"rewards": result.rewards, "verdict": result.verdict}
         if result.witness is not None:
             evidence = list(map(encoding.enclosure, result.witness.evidence))
-            claim |= {"witness": _witness(result.P, result.witness), "evidence": evidence}
+            claim |= {"witness": witness_claim(result.P, result.witness), "evidence": evidence}
         else:
             proof = None if result.rewards in implied else _equivalence(result)
             claim |= {"witness": None, "evidence": proof}
-            implied |= REWARD_CLASSES[result.rewards].implies
+            implied |= implied_by(result.rewards)
         found.append(claim)
     return found
 
 
-def _witness(P: Kernel, witness: Witness) -> Document:
+def witness_claim(P: Kernel, witness: Witness) -> Document:
+    """Write a witness. A certificate's rewards are always maximised."""
     return {
-        "reward": reward_document(witness.reward),
+        "reward": reward_document(negated(witness.reward) if witness.minimize else witness.reward),
         "state": witness.state,
         "first": action_list(P.space, witness.state, witness.first),
         "second": action_list(P.space, witness.state, witness.second),

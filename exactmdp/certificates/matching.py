@@ -1,5 +1,6 @@
 """Whether a valid certificate is about the user's own models."""
 
+import json
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +10,7 @@ from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.arguments import TerminalRule
+from exactmdp.certificates.family_matching import MATCHERS, match_family
 from exactmdp.checker import Checked, Refused
 from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model
@@ -21,16 +23,22 @@ from exactmdp.model.validate.number_reader import float_readings
 
 def match(
     checked: Checked,
+    text: str | bytes,
     given: list[Any],
-    reward: Any,
-    terminal_reward: TerminalRule | None,
+    family: dict[str, Any],
     options: Options,
 ) -> tuple[list[str], tuple[str, ...]]:
     """Return sentences that say what matches, and the readers' notes; or raise `Refused`."""
-    rewarded = checked.rule.rewarded
+    reward, terminal_reward = family["reward"], family["terminal_reward"]
+    rewarded, has_family = checked.rule.rewarded, checked.question in MATCHERS
+    others = (x for x in ("tasks", "goals", "features", "weights", "base") if not has_family)
+    if named := next((x for x in others if family[x] is not None and family[x] is not False), None):
+        raise InputError(
+            f"{option(named)} cannot be matched to a certificate of {checked.question}."
+        )
     if rewarded and len(given) == len(checked.subject.models) + 1 and reward is None:
         *given, reward = given
-    if reward is not None and not rewarded:
+    if reward is not None and not (rewarded or has_family):
         raise InputError(f"a certificate of {checked.question} is not about one reward.")
     if len(given) != len(checked.subject.models):
         count = ("one model", "two models")[len(checked.subject.models) - 1]
@@ -51,7 +59,13 @@ def match(
         P, kernel = embedded[0], kernels[0].with_discount(embedded[0].gamma)
         paid, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
         lines, notes = lines + paid, notes + more
-    return lines + _repairs([*given, reward], terminal_reward if rewarded else None, options), notes
+    if has_family:
+        models = [kernel.with_discount(embedded[0].gamma) for kernel in kernels]
+        claim = json.loads(text)["claims"][0]
+        line, more = match_family(checked, claim, embedded, models, family, options)
+        lines, notes = [*lines, line, *_readings(more, "the family")], notes + more
+    rule = terminal_reward if rewarded or has_family else None
+    return lines + _repairs([*given, *family.values()], rule, options), notes
 
 
 def _readings(notes: Sequence[str], name: str) -> list[str]:

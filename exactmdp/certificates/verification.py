@@ -1,19 +1,21 @@
 """`verify`: the independent checker, and then a comparison with the user's own files."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeGuard, Unpack
+from typing import Any, Literal, TypeGuard, Unpack
 
 from exactmdp import checker
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.arguments import RewardLike, TerminalRule
+from exactmdp.arguments import Labelled, RewardLike, TerminalRule
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, read_bytes
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel
+from exactmdp.model.families import Features, Tasks
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,12 @@ def verify(
     against: Source | Kernel | Iterable[Source | Kernel] = (),
     *,
     reward: RewardLike | Source | None = None,
+    tasks: Labelled | Tasks | Source | None = None,
+    goals: bool = False,
+    features: Labelled | Features | Source | None = None,
+    weights: str | Labelled | None = None,
+    base: RewardLike | None = None,
+    expect: Literal["equivalent", "different"] | None = None,
     terminal_reward: TerminalRule | None = None,
     **options: Unpack[Options],
 ) -> Verification:
@@ -46,6 +54,10 @@ def verify(
     `options` of `load` and matched by label. For a certificate of `solve`, `reward` is a reward or
     a reward file that replaces the model's own. A file that cannot be read raises `InputError`.
 
+    For a certificate about a family of rewards, `reward`, `tasks`, `goals` or `features` gives the
+    family that it should be about, as data or as a file. With `expect`, it is valid only if each of
+    its verdicts is that one.
+
     >>> from exactmdp import certify, example, solve
     >>> text = certify(solve(example("taxicab")))
     >>> verify(text, against=[example("taxicab")]).valid
@@ -54,22 +66,47 @@ def verify(
     'the values do not solve the optimality equation'
     """
     given = list(against) if _is_many(against) else [against]
-    if not given and (reward is not None or terminal_reward or any(options.values())):
+    family = {"reward": reward, "tasks": tasks, "goals": goals, "features": features}
+    family |= {"weights": weights, "base": base, "terminal_reward": terminal_reward}
+    named = any(value is not None and value is not False for value in family.values())
+    if not given and (named or any(options.values())):
         raise InputError("a reward and reading options apply only to models to check against.")
+    if expect not in (None, "equivalent", "different"):
+        raise InputError(
+            f'{option("expect")} is "equivalent" or "different", not {kind_of(expect)}.'
+        )
     content = _content(certificate)
     if content[:15].lower() in ("<!doctype html>", b"<!doctype html>"):
         reason = "it is a web page. Open it, save the certificate from its link, and verify that"
         return Verification(False, reason=reason)
     try:
         checked = checker.check(content)
+        if expect is not None:
+            _require_verdict(json.loads(content)["claims"], checked.question, expect)
         if not given:
             return Verification(True, "\n".join(checked.claim))
         from exactmdp.certificates.matching import match
 
-        lines, notes = match(checked, given, reward, terminal_reward, options)
+        lines, notes = match(checked, content, given, family, options)
     except checker.Refused as refusal:
         return Verification(False, reason=str(refusal))
     return Verification(True, "\n".join([*checked.claim, *lines]), notes=notes)
+
+
+def _require_verdict(claims: list[dict[str, Any]], question: str, expect: str) -> None:
+    for claim in claims:
+        if "verdict" not in claim:
+            raise checker.Refused(
+                f'a certificate of {question} has no verdict, so none is "{expect}"'
+            )
+        if claim["verdict"] != expect:
+            scope = claim.get("rewards")
+            about = (
+                f" for {scope}{'' if scope in ('tasks', 'features') else ' rewards'}"
+                if scope
+                else ""
+            )
+            raise checker.Refused(f'it proves "{claim["verdict"]}"{about}, not "{expect}"')
 
 
 def _is_many(against: object) -> TypeGuard[Iterable[Any]]:

@@ -58,8 +58,11 @@ class Answer:
 
             try:
                 certify(result, self.certificate)
-            except OutOfBudget:
-                note(f"{self.certificate} was not written: an undecided result has no certificate.")
+            except OutOfBudget as error:
+                reason = "an undecided result has no certificate"
+                if getattr(result, "verdict", "undecided") != "undecided":
+                    reason = str(error)  # the time ran out on the evidence
+                note(f"{self.certificate} was not written: {reason}.")
         if self.plot is not None:
             from exactmdp.render.plots import plot
 

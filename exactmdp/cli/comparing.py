@@ -1,9 +1,13 @@
 """`compare`."""
 
+import os
+
 import click
+from click.core import ParameterSource
 
 from exactmdp import equivalence
 from exactmdp.cli.answers import Answer, answer_options
+from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, progress
@@ -26,6 +30,7 @@ from exactmdp.render.blocks import Text
     is_flag=True,
     help="List the discounts at which the kernels are state-action equivalent.",
 )
+@family_options()
 @timeout_option
 @answer_options("certificate", "plot", "report")
 @reading_options
@@ -34,11 +39,14 @@ def compare(
     second: str,
     rewards: str,
     all_discounts: bool,
+    family: FamilyChoice,
     timeout: float,
     answer: Answer,
     reader: Reader,
 ) -> None:
     """Decide whether P and Q give the same optimal actions for every reward.
+
+    With --reward, --tasks, --goals or --features, decide it for those rewards only.
 
     Exits with 0 if they do, 1 if they differ in any class asked for, and 3 if undecided.
 
@@ -47,13 +55,20 @@ def compare(
       exactmdp example 5.4-p -o p.json
       exactmdp example 5.4-q -o q.json
       exactmdp compare p.json q.json --rewards all
+      exactmdp compare p.json q.json --goals
     """
+    typed = click.get_current_context().get_parameter_source("rewards") != ParameterSource.DEFAULT
+    if family.kinds and typed:
+        raise click.UsageError(f"Give a class with --rewards, or --{family.kinds[0]}, not both.")
+    if family.reward in (*REWARD_CLASSES, "all") and not os.path.exists(str(family.reward)):
+        raise click.UsageError(f"--reward takes a file. Did you mean --rewards {family.reward}?")
     if all_discounts and (answer.certificate or answer.plot or answer.report):
         raise click.UsageError("--all-discounts has no certificate, plot or report.")
     P, Q = reader.pair(first, second, any_discount=all_discounts)
+    given = family.read(reader, [P, Q])
     with progress() as listener:
         result = equivalence.compare(  # type: ignore[call-overload]
-            P, Q, rewards, all_discounts=all_discounts, timeout=timeout, progress=listener
+            P, Q, rewards, all_discounts=all_discounts, timeout=timeout, progress=listener, **given
         )
     if all_discounts:
         answer.emit(result, [P, Q])

@@ -33,6 +33,11 @@ class FamilyChoice(NamedTuple):
         """The kinds of family that were asked for. A command receives one, or none."""
         return [kind for kind in _KINDS if getattr(self, kind) not in (None, False)]
 
+    @property
+    def ranges(self) -> str | dict[str, list[str | None]] | None:
+        """The text of --weights, in the form that a file would have."""
+        return _weights(self.weights)
+
     def words(self) -> list[str]:
         """Return the options as they would be typed again."""
         words = []
@@ -51,7 +56,7 @@ class FamilyChoice(NamedTuple):
             reading_notes(tasks.notes)
             return {"tasks": tasks}
         if self.features is not None:
-            weights = _weights(self.weights)
+            weights = self.ranges
             found = formats.load_features(self.features, kernels, rule, weights=weights, **options)
             reading_notes(found.notes)
             return {"features": found}

@@ -1,12 +1,14 @@
 """`verify`."""
 
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from exactmdp import certificates
+from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
-from exactmdp.cli.options import FILE, json_option, reward_option
+from exactmdp.cli.options import FILE, json_option
 from exactmdp.cli.output import Exit, finish, note, print_blocks, print_json
 from exactmdp.render import document
 from exactmdp.render.views import certificates as view
@@ -22,21 +24,28 @@ from exactmdp.render.views import certificates as view
     multiple=True,
     help="Also confirm that the certificate is about these model files.",
 )
-@reward_option
+@family_options()
+@click.option(
+    "--expect",
+    type=click.Choice(["equivalent", "different"]),
+    help="Refuse the certificate unless each of its verdicts is this one.",
+)
 @json_option
 @reading_options
 def verify(
     certificate: str,
     more: tuple[str, ...],
     against: tuple[str, ...],
-    reward: str | None,
+    family: FamilyChoice,
+    expect: Literal["equivalent", "different"] | None,
     as_json: bool,
     reader: Reader,
 ) -> None:
     """Check a certificate with the independent checker, and print the claim that it proves.
 
     Exits with 0 if it is valid, and 1 if it is refused. Long lists and numbers are cut short;
-    --json has the whole claim.
+    --json has the whole claim. With --against, a family option names the rewards that it should
+    be about.
 
     \b
     Example:
@@ -49,13 +58,18 @@ def verify(
     if more and not against:
         raise click.UsageError("Give one certificate. Model files go after --against.")
     files = [*against, *more]
-    if [certificate, *files, reward].count("-") > 1:
+    if [certificate, *files, family.reward, family.tasks, family.features].count("-") > 1:
         raise click.UsageError('Standard input ("-") can stand for only one file.')
     # A path, unlike text, is never taken for the certificate itself.
     result = certificates.verify(
         certificate if certificate == "-" else Path(certificate),
         files,
-        reward=reward,
+        reward=family.reward,
+        tasks=family.tasks,
+        goals=family.goals,
+        features=family.features,
+        weights=family.ranges,
+        expect=expect,
         terminal_reward=reader.terminal_reward,
         **reader.options,
     )

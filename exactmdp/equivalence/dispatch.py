@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.arguments import NumberLike
+from exactmdp.arguments import Labelled, NumberLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
-from exactmdp.equivalence.reward_classes import REWARD_CLASSES
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
 from exactmdp.errors import InputError, OutOfBudget, option
 from exactmdp.model import Kernel, align
+from exactmdp.model.families import Family, Features, Tasks
+from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.discounts import EquivalentDiscounts
+    from exactmdp.equivalence.tasks import TaskComparison
 
 
 @overload
@@ -53,12 +56,59 @@ def compare(
 def compare(
     P: Kernel,
     Q: Kernel,
+    *,
+    reward: RewardLike,
+    terminal_reward: TerminalRule | None = ...,
+    discount: NumberLike | None = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> "TaskComparison": ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    *,
+    tasks: Labelled | Tasks,
+    terminal_reward: TerminalRule | None = ...,
+    discount: NumberLike | None = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> "TaskComparison": ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    *,
+    goals: Literal[True],
+    terminal_reward: TerminalRule | None = ...,
+    discount: NumberLike | None = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> "TaskComparison": ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
+    *,
+    features: Labelled | Features,
+    weights: str | Labelled | None = ...,
+    base: RewardLike | None = ...,
+    terminal_reward: TerminalRule | None = ...,
+    discount: NumberLike | None = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> Comparison: ...
+@overload
+def compare(
+    P: Kernel,
+    Q: Kernel,
     rewards: RewardClass | Literal["all"] = ...,
     *,
     discount: NumberLike | None = ...,
     all_discounts: bool = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
+    **family: Unpack[FamilyOptions],
 ) -> "Comparison | Comparisons | EquivalentDiscounts": ...
 def compare(
     P: Kernel,
@@ -69,6 +119,7 @@ def compare(
     all_discounts: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
+    **family: Unpack[FamilyOptions],
 ) -> "Comparison | Comparisons | EquivalentDiscounts":
     """Decide whether two kernels have the same optimal actions for every reward of a class.
 
@@ -76,16 +127,24 @@ def compare(
     result. The kernels are matched by label. After `timeout` seconds the verdict is "undecided".
     With `all_discounts`, return instead the discounts at which they are state-action equivalent.
 
+    To compare on rewards of your own, give one `reward`, several `tasks`, `goals=True` for one task
+    at each state, or `features` with any `weights` and `base`.
+
     >>> from exactmdp import example
     >>> P, Q = example("3.9-p"), example("3.9-q")
     >>> compare(P, Q).L[0]
     (Fraction(11, 10), Fraction(-1, 10))
     >>> compare(P, Q, rewards="transition").verdict
     'different'
+    >>> set(compare(P, Q, goals=True).tasks.values())
+    {'same'}
     """
     if rewards not in (*REWARD_CLASSES, "all"):
         choices = ", ".join(f'"{name}"' for name in REWARD_CLASSES)
         raise InputError(f'the reward class is {choices} or "all", not {kind_of(rewards)}.')
+    if (kind := named_family(family)) and (all_discounts or rewards != "state-action"):
+        other = option("all_discounts", True) if all_discounts else option("rewards")
+        raise InputError(f"{other} is about a whole class of rewards. Omit it, or {option(kind)}.")
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
@@ -102,21 +161,39 @@ def compare(
     budget = Budget(timeout, progress)
     P, Q = align(P, Q, discount)
     P.require_discount()  # even where the rows alone would decide
+    if (given := read_family([P, Q], **family)) is not None:
+        return _finished(_decide_family(P, Q, given, budget), timeout)
     if rewards != "all":
-        return replace(_decide(P, Q, rewards, budget), timeout=timeout)
+        return _finished(_decide(P, Q, rewards, budget), timeout)
     results: dict[RewardClass, Comparison] = {}
     for name in REWARD_CLASSES:
         if (source := _implying(name, results.values())) is not None:
             results[name] = replace(source, rewards=name, implied_by=source.rewards)
         else:
-            results[name] = replace(_decide(P, Q, name, budget), timeout=timeout)
+            results[name] = _finished(_decide(P, Q, name, budget), timeout)
     return Comparisons(tuple(results.values()))
 
 
 def _implying(rewards: RewardClass, results: Iterable[Comparison]) -> Comparison | None:
     """Return a result whose matrix L proves equivalence for this class too (Corollary 5.3)."""
-    finer = [name for name, rules in REWARD_CLASSES.items() if rewards in rules.implies]
-    return next((r for r in results if r.value_map is not None and r.rewards in finer), None)
+    mapped = (result for result in results if result.value_map is not None)
+    return next((result for result in mapped if rewards in implied_by(result.rewards)), None)
+
+
+def _finished(result: Comparison, timeout: float | None) -> Comparison:
+    """The procedures maximise. Models that minimise get a witness that `solve` can replay."""
+    witness = result.witness
+    if witness is not None and result.P.minimize and result.Q.minimize:
+        witness = witness.as_cost()
+    return replace(result, witness=witness, timeout=timeout)
+
+
+def _decide_family(P: Kernel, Q: Kernel, family: Family, budget: Budget) -> Comparison:
+    if isinstance(family, Tasks):
+        from exactmdp.equivalence.tasks import compare_tasks
+
+        return compare_tasks(P, Q, family, budget)
+    raise InputError("features cannot be compared.")
 
 
 def _decide(P: Kernel, Q: Kernel, rewards: RewardClass, budget: Budget) -> Comparison:

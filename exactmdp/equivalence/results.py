@@ -1,18 +1,19 @@
 """Verdicts and their evidence."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
-from exactmdp.algebra.rows import entries
+from exactmdp.algebra.rows import ScaledVector, entries
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap
 from exactmdp.model import Kernel, Reward
+from exactmdp.model.families import negated
 from exactmdp.orbit.invariants import Visits, base_rows
 from exactmdp.orbit.value_map import ValueMap, solve_offset
 
@@ -48,6 +49,21 @@ class Witness(Displayable, view="equivalence"):
     """The values of the kernels' free parameters at which `reward` separates them."""
     minimize: bool = False
     """Whether `reward` is a cost, as the models say. The `evidence` is for its negative."""
+
+    def as_cost(self) -> "Witness":
+        """Restate a reward that was maximised as the cost with the same optimal actions."""
+        cost, worked = negated(self.reward), self.worked
+        if worked is not None:
+            first, second = (
+                replace(side, reward=cost, minimize=True, vector=_negative(side.vector))
+                for side in worked
+            )
+            worked = first, second
+        return replace(self, reward=cost, worked=worked, minimize=True)
+
+
+def _negative(vector: ScaledVector) -> ScaledVector:
+    return ScaledVector([-x for x in vector.numerators], vector.denominator)
 
 
 @dataclass(frozen=True)

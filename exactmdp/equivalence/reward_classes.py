@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from exactmdp.budget import Budget
-from exactmdp.equivalence.results import Comparison, RewardClass
+from exactmdp.equivalence.results import Comparison, RewardClass, Scope
 from exactmdp.equivalence.state_action import compare_state_action
 from exactmdp.model import Kernel
 
@@ -35,3 +35,8 @@ REWARD_CLASSES: Mapping[RewardClass, ClassRules] = {
     "state": ClassRules("r(s)", _state),
 }
 """Each class stands before those that it implies (Corollary 5.5)."""
+
+
+def implied_by(rewards: Scope) -> frozenset[RewardClass]:
+    """Return the classes whose equivalence follows from that for a class. A family implies none."""
+    return next((x.implies for name, x in REWARD_CLASSES.items() if name == rewards), frozenset())

@@ -1,16 +1,25 @@
 """Files of tasks and of features, which are read against one model or a pair."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import Any, Unpack
 
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
-from exactmdp.formats.files import Source, errors_in, name_of
+from exactmdp.errors import InputError
+from exactmdp.formats.documents import CsvText, is_records
+from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
+from exactmdp.formats.infer.aliases import MODEL
+from exactmdp.formats.infer.envelopes import is_by_state
+from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
+from exactmdp.formats.reward_files import check_cover
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Features, Tasks
 from exactmdp.model.family_reading import FamilyReader
+from exactmdp.model.validate.vocabulary import folded
 
 
 def load_tasks(
@@ -22,7 +31,7 @@ def load_tasks(
     """Read named rewards against a model, or against an aligned pair, to pass as `tasks`."""
     reader = _reader(kernels, terminal_reward, options)
     with errors_in(path):
-        tasks = reader.tasks(parse(path))
+        tasks = reader.tasks(_family_in(path, "task", reader, options))
     return replace(tasks, notes=_notes(path, tasks.notes))
 
 
@@ -41,7 +50,7 @@ def load_features(
     """
     reader = _reader(kernels, terminal_reward, options)
     with errors_in(path):
-        features = reader.features(parse(path), weights, base)
+        features = reader.features(_family_in(path, "feature", reader, options), weights, base)
     return replace(features, notes=_notes(path, features.notes))
 
 
@@ -51,6 +60,71 @@ def _reader(
     given = kernels if isinstance(kernels, list | tuple) else [kernels]
     models = [as_kernel(kernel, options.get("discount")) for kernel in given]
     return FamilyReader(models, rule, new_reader(options, any(x.floats for x in models)))
+
+
+def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) -> Any:
+    """Return a file's data in a form that `reader` takes. `what` is "task" or "feature"."""
+    data, kernel = read_bytes(path), reader.kernels[0]
+    if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):
+        return _arrays(data, what)
+    document = parse(path, data)
+    if _is_model(document):
+        return {f"{what}s": _structures(document, reader, options)}
+    if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
+        from exactmdp.formats.infer.family_tables import family_table
+
+        return family_table(document, what, kernel.space, options, reader.numbers)
+    return document
+
+
+def _arrays(data: bytes, what: str) -> Any:
+    """Return one array of all the rewards, or an array for each name."""
+    from exactmdp.formats.syntax.numpy_files import parse_numpy
+
+    arrays = parse_numpy(data)
+    if not isinstance(arrays, dict):
+        return arrays
+    if _is_model(arrays) or {"P", "R"} <= arrays.keys():
+        raise InputError(f"these arrays are a model, with no {what}s. Save one array for each.")
+    if arrays.keys() == {"arr_0"}:
+        raise InputError(
+            f"one unnamed array could be one {what} or all of them. Name it {what}s if it is all."
+        )
+    return arrays
+
+
+def _is_model(document: Any) -> bool:
+    """Tell a model from named rewards, of which one may well be called T or P."""
+    if not isinstance(document, Mapping):
+        return isinstance(document, ModelParts) or hasattr(document, "parts")
+    keys = {MODEL.role(key): key for key in document if isinstance(key, str)}
+    key = keys.get("transitions") or keys.get("matrices")
+    return key is not None and (len(key) > 1 or "discount" in keys or "features" in document)
+
+
+def _is_named_records(document: Any, what: str, kernel: Kernel) -> bool:
+    """Tell the lines of a table from a list of rewards, whose keys are all states."""
+    if not is_records(document) or is_by_state(document[0], kernel):
+        return False
+    return any(folded(str(key)).startswith(what) for key in document[0])
+
+
+def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[str, Any]:
+    """Return the named reward structures of a model file, whose other parts are not used."""
+    model = read_model(document, options, reader.numbers)
+    if not model.features:
+        raise InputError('this model has no named rewards, which stand under "features".')
+    if model.minimize != reader.kernels[0].minimize:
+        raise InputError(
+            'only one of this file and the model has "objective": "minimize", so the rewards '
+            "could be gains or costs. Give both the same objective."
+        )
+    for paid in {paid.kind: paid for paid in model.features.values()}.values():
+        for kernel in reader.kernels:
+            check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)
+    if model.rewards is not None and model.rewards not in model.features.values():
+        reader.numbers.remarks.append("used its named rewards, and not its own reward.")
+    return {name: reward_document(paid) for name, paid in model.features.items()}
 
 
 def _notes(path: Source, notes: Sequence[str]) -> tuple[str, ...]:

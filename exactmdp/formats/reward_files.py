@@ -89,7 +89,7 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reader: NumberRe
     model = read_model(document, options, reader)
     if model.rewards is None:
         raise InputError("this model has no rewards.")
-    _check_cover(model, kernel, is_table(document), reader)
+    check_cover(model, kernel, is_table(document), reader)
     return reward_document(model.rewards)
 
 
@@ -106,7 +106,7 @@ def _wrapped_reward(
     return labelled(order, rewards, "states", stated=True)
 
 
-def _check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberReader) -> None:
+def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberReader) -> None:
     """Report where another model's reward is silent, and so pays 0.
 
     An edge list may be `partial`. Any other model lacks an action because it rules it out.

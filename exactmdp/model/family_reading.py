@@ -1,12 +1,14 @@
 """A user's tasks, goals or features, read against one model or an aligned pair."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from math import inf
 from typing import Any, TypedDict, Unpack
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import brief_text, kind_of
+from exactmdp.algebra.numbers import brief_text, is_float, kind_of
 from exactmdp.algebra.rows import sparse_row
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
 from exactmdp.errors import InputError, listed, option, quoted
@@ -23,10 +25,14 @@ from exactmdp.model.families import (
 )
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.reward import Reward, RewardShape, read_reward
-from exactmdp.model.space import Space, by_label, unknown
+from exactmdp.model.space import STAY, Space, by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
 
 _BY_DEPTH: tuple[RewardShape, ...] = ("state", "state-action", "transition")
+_KEYS = {"task": ("observed", "terminal_reward"), "feature": ("base", "weights", "terminal_reward")}
+_RESERVED = {"tasks", "features", "observed", "base", "weights", "terminalreward"}
+"""In a bare table, these names are more likely to be misplaced keys than tasks or features."""
 
 
 class FamilyOptions(TypedDict, total=False):
@@ -49,8 +55,28 @@ def read_family(kernels: Sequence[Kernel], **given: Unpack[FamilyOptions]) -> Fa
     >>> family.reward_at([1, 2])["y"]
     Fraction(9, 1)
     """
+    if (kind := named_family(given)) is None:
+        return None
+    reader = FamilyReader(kernels, given.get("terminal_reward"))
+    match kind:
+        case "reward":
+            return reader.one_task(given["reward"])
+        case "tasks":
+            return reader.tasks(given["tasks"])
+        case "goals":
+            return reader.goals()
+    return reader.features(given["features"], given.get("weights"), given.get("base"))
+
+
+def named_family(given: FamilyOptions) -> str | None:
+    """Return the one keyword that names a family, if there is one."""
     if strange := [key for key in given if key not in FamilyOptions.__optional_keys__]:
         raise TypeError(f"unexpected keyword argument {strange[0]!r}")
+    if not isinstance(goals := given.get("goals", False), bool | None):
+        raise InputError(
+            f"goals is True or False, not {kind_of(goals)}. For some goals only, pass "
+            "tasks={state: {state: 1} for state in goals}."
+        )
     present = [key for key, value in given.items() if value is not None and value is not False]
     named = [key for key in ("reward", "tasks", "goals", "features") if key in present]
     if len(named) > 1:
@@ -58,27 +84,17 @@ def read_family(kernels: Sequence[Kernel], **given: Unpack[FamilyOptions]) -> Fa
     for key in ("weights", "base"):
         if key in present and named != ["features"]:
             raise InputError(f"{option(key)} goes with {option('features')}.")
-    if not named:
-        return None
-    reader = FamilyReader(kernels, given.get("terminal_reward"))
-    match named:
-        case ["reward"]:
-            return reader.one_task(given["reward"])
-        case ["tasks"]:
-            return reader.tasks(given["tasks"])
-        case ["goals"]:
-            return reader.goals()
-    return reader.features(given["features"], given.get("weights"), given.get("base"))
+    return named[0] if named else None
 
 
 def minimizes(kernels: Sequence[Kernel]) -> bool:
     """Tell whether the models take their rewards for costs, on which they must agree."""
-    if len({getattr(kernel, "minimize", False) for kernel in kernels}) > 1:
+    if len({kernel.minimize for kernel in kernels}) > 1:
         raise InputError(
             'only one of the models has "objective": "minimize", so the rewards could be gains or '
             "costs. Give both the same objective."
         )
-    return getattr(kernels[0], "minimize", False)
+    return kernels[0].minimize
 
 
 class FamilyReader:
@@ -98,8 +114,7 @@ class FamilyReader:
 
     def _reward(self, written: Any, place: str = "", rule: TerminalRule | None = None) -> Reward:
         try:
-            if written is None:
-                raise InputError("expected a reward, found null.")
+            written = _by_transition(self._space, written)
             reward = read_reward(self._space, written, self.numbers, self._terminal)
             first, *others = (kernel.reward(reward, self._rule or rule) for kernel in self.kernels)
             if any(other.data != first.data for other in others):
@@ -108,11 +123,30 @@ class FamilyReader:
             raise error.within(place) if place else error from None
         return first
 
+    def _parts(self, written: Any, what: str) -> dict[str, Any]:
+        """Return the keys of a file's data, and adopt any rule for terminal states among them."""
+        parts = _parts(written, what)
+        if (own := parts.get("terminal_reward")) is not None:
+            if own not in ("once", "forever"):
+                raise InputError(f'terminal_reward is "once" or "forever", not {kind_of(own)}.')
+            if self._rule not in (None, own):
+                given = option("terminal_reward", self._rule)
+                raise InputError(f'the {what}s say "terminal_reward": "{own}". Omit {given}.')
+            self._rule = "once" if own == "once" else "forever"
+        return parts
+
     def _named(self, written: Any, what: str) -> tuple[tuple[str, ...], list[Reward]]:
         table = dict(enumerate(written)) if is_list(written) else written
         table = by_label(table, f"{what} names to rewards")
         if not table:
             raise InputError(f"there is no {what}. Give at least one.")
+        if flat := [
+            name for name, r in table.items() if not (isinstance(r, Mapping) or is_list(r))
+        ]:
+            raise InputError(
+                f"{what} {quoted(flat[0])}: expected a reward, found {kind_of(table[flat[0]])}. "
+                f"Write {what} -> state -> reward, and so on for any action and next state."
+            )
         return tuple(table), [self._reward(r, f"{what} {quoted(x)}") for x, r in table.items()]
 
     def _gains(self, rewards: Iterable[Reward]) -> tuple[Reward, ...]:
@@ -134,7 +168,7 @@ class FamilyReader:
             given = map(negated, written.rewards) if written.minimize else written.rewards
             parts = {"tasks": dict(zip(written.names, given)), "observed": written.observed}
         else:
-            parts = _parts(written, "tasks", "observed")
+            parts = self._parts(written, "task")
         names, rewards = self._named(parts["tasks"], "task")
         seen = parts.get("observed")
         observed = _observed(self._space, names, {} if seen is None else seen)
@@ -154,7 +188,7 @@ class FamilyReader:
             parts = {"features": dict(zip(written.names, own)), "weights": written.weights}
             parts["base"] = None if written.base is None else own[-1]
         else:
-            parts = _parts(written, "features", "base", "weights")
+            parts = self._parts(written, "feature")
         names, given = self._named(_by_feature(parts["features"]), "feature")
         base = parts.get("base") if base is None else base
         given += [] if base is None else [self._reward(base, "base")]
@@ -178,13 +212,48 @@ class FamilyReader:
         return replace(reward, kind=shape, data=tuple(data))
 
 
-def _parts(written: Any, main: str, *optional: str) -> dict[str, Any]:
-    """Return the keys of a file's data, or take a bare table as the `main` one."""
-    if not (isinstance(written, Mapping) and main in written):
+def _parts(written: Any, what: str) -> dict[str, Any]:
+    """Return the keys of a file's data, or take a bare table as the tasks or the features."""
+    main, optional = f"{what}s", _KEYS[what]
+    if isinstance(written, str | os.PathLike):
+        raise InputError(f"expected the {main} themselves. exactmdp.load_{main} reads a file.")
+    if isinstance(written, Reward):
+        raise InputError(f"expected {main}, found one reward. Give a mapping of names to rewards.")
+    if hasattr(written, "iloc"):
+        raise InputError(
+            f"a pandas object could have the {main} along either axis. Pass .to_dict() if each "
+            f"column is a {what}."
+        )
+    if not isinstance(written, Mapping):
         return {main: written}
-    if strange := [str(key) for key in written if key not in (main, *optional)]:
-        raise InputError(f"beside {quoted(main)}: {unknown('key', strange[0], optional)}")
-    return dict(written)
+    keys = [str(key) for key in written]
+    wrapping = f'To give a {what} that name, put all the {main} under the key "{main}".'
+    if main in keys:
+        if strange := [key for key in keys if key not in (main, *optional)]:
+            known = unknown("key", strange[0], optional)
+            raise InputError(f"beside {quoted(main)}: {known}", f"{quoted(main)}: {wrapping}")
+        return dict(written)
+    if reserved := [key for key in keys if folded(key) in _RESERVED]:
+        name = reserved[0]
+        if name in ("tasks", "features"):
+            raise InputError(f"these are {name}, not {main}. Pass them with {option(name)}.")
+        raise InputError(
+            f"{quoted(name)} is a key of its own, beside the key {quoted(main)}. {wrapping}"
+        )
+    return {main: written}
+
+
+def _by_transition(space: Space, written: Any) -> Any:
+    """Label an array with three axes, which are the state, the action and the next state."""
+    if getattr(written, "ndim", 0) != 3:
+        return written
+    n, actions = len(space.states), {*space.actions} - {(STAY,)} or {(STAY,)}
+    if len(actions) > 1 or written.shape != (n, len(labels := min(actions)), n) or len(labels) == n:
+        raise InputError(
+            f"the axes of an array of shape {written.shape} are in doubt here. Write state -> "
+            "action -> next state -> reward."
+        )
+    return {state: dict(zip(labels, rows)) for state, rows in zip(space.states, written)}
 
 
 def _by_feature(written: Any) -> Any:
@@ -203,6 +272,8 @@ def _observed(space: Space, names: Sequence[str], written: Any) -> Observed:
     def seen(state: str, actions: Any) -> frozenset[str]:
         s = space.find_state(state)
         many = actions if is_list(actions) or isinstance(actions, set | frozenset) else [actions]
+        if not len(many):
+            raise InputError(f"state {quoted(state)}: the list of actions is empty.")
         return frozenset(space.action_of(space.find_row(s, action)) for action in many)
 
     known, found = set(names), {}
@@ -235,13 +306,14 @@ def _weights(names: Sequence[str], written: Any, numbers: NumberReader) -> Weigh
 
 
 def _range(name: str, written: Any, numbers: NumberReader) -> WeightRange:
-    def end(value: Any) -> Fraction | None:
-        return None if value is None else numbers.number(value)
+    def end(value: Any, infinite: float) -> Fraction | None:
+        is_open = value is None or (is_float(value) and value == infinite)
+        return None if is_open else numbers.number(value)
 
     try:
         if not is_list(written) or len(written) != 2:
             raise InputError(f"expected a range [low, high], found {kind_of(written)}.")
-        low, high = map(end, written)
+        low, high = map(end, written, (-inf, inf))
         if low is not None and high is not None and low > high:
             raise InputError(f"the range is empty: {brief_text(low)} > {brief_text(high)}.")
     except InputError as error:

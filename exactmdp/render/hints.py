@@ -1,6 +1,9 @@
 """Sentences that tell a reader what to do next about a verdict."""
 
+from fractions import Fraction
+
 from exactmdp.algebra.doubles import FLOAT_SIZED, MAX_DENOMINATOR
+from exactmdp.algebra.products import combine
 from exactmdp.algebra.rows import Row
 from exactmdp.algebra.simplest import simplest_ratio
 from exactmdp.errors import listed, option
@@ -10,6 +13,7 @@ from exactmdp.model.reward import Reward
 from exactmdp.model.terminals import paying, stranded
 
 _TRIED = 50
+_NEARBY = Fraction(1, 20)  # the mean chance that a row leads elsewhere under the other kernel
 
 
 def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
@@ -43,6 +47,28 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
                 f"written, so this difference may rest on float-sized gaps. {snap}"
             )
     return None
+
+
+def loss_hint(P: Kernel, Q: Kernel, on_family: bool) -> str | None:
+    """Name the questions that remain when Q differs from P, but may still be a good model of it."""
+    if on_family:
+        return "To see how much planning in Q loses in P, give the same arguments to regret."
+    if not _nearby(P, Q):
+        return None
+    tasks, goals, features = option("tasks"), option("goals", True), option("features")
+    return (
+        "The kernels are close, so Q may still plan well. To compare them on your own rewards, "
+        f"pass {option('reward')}, {tasks}, {goals} or {features}. To bound what planning in Q "
+        "loses in P, use regret."
+    )
+
+
+def _nearby(P: Kernel, Q: Kernel) -> bool:
+    """Judge by a few of the rows that differ."""
+    changed = (pair for pair in zip(P.rows, Q.rows) if pair[0] != pair[1])
+    gaps = [combine(zip((1, -1), pair)) for pair, _ in zip(changed, range(_TRIED))]
+    moved = sum(Fraction(sum(map(abs, gap.numerators)), 2 * gap.denominator) for gap in gaps)
+    return moved <= _NEARBY * len(gaps)
 
 
 def _looks_rounded(row: Row) -> bool:

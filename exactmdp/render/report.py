@@ -1,18 +1,23 @@
-"""One self-contained HTML page about a comparison."""
+"""One self-contained HTML page about a result."""
 
+import html
 import os
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from exactmdp.algebra.numbers import kind_of
+from exactmdp.display import Displayable, presenter_modules
 from exactmdp.equivalence import Comparison, Comparisons
+from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.formats.files import write_file
-from exactmdp.render.blocks import Text, unabridged
+from exactmdp.model import Kernel
+from exactmdp.render.blocks import Text, unabridged, visible
 from exactmdp.render.html import escape, render
-from exactmdp.render.plots import NEEDS_EXTRA, can_plot
+from exactmdp.render.plots import NEEDS_EXTRA, can_plot, draw
 from exactmdp.render.presenters import describe
-from exactmdp.render.readings import notes_of
+from exactmdp.render.readings import models_of, notes_of
 from exactmdp.render.views.model import echo, kernel_table
 from exactmdp.version import __version__
 
@@ -52,8 +57,8 @@ summary { cursor: pointer; margin: .5rem 0; }
 </style>"""
 
 
-def report(comparison: Comparison | Comparisons, path: str | os.PathLike[str] | None = None) -> str:
-    """Return a page with the verdicts, pictures, evidence and certificate; write it to `path`.
+def report(comparison: Displayable, path: str | os.PathLike[str] | None = None) -> str:
+    """Return a page with a result's answer, pictures, evidence and certificate; write it to `path`.
 
     The page has no script and loads nothing. Without matplotlib it has no pictures, and says so.
 
@@ -62,66 +67,94 @@ def report(comparison: Comparison | Comparisons, path: str | os.PathLike[str] | 
     >>> 'download="certificate.json"' in page
     True
     """
-    if not isinstance(comparison, Comparison | Comparisons):
-        raise InputError(f"a report is about a result of compare, not {kind_of(comparison)}.")
+    is_result = describe.handles(type(comparison)) and not isinstance(comparison, Kernel)
+    if not (is_result and models_of(comparison)):
+        found = kind_of(comparison)
+        raise InputError(f"a report is about a result, such as that of compare, not {found}.")
     page = "\n".join(_parts(comparison)) + "\n"
     if path is not None:
         write_file(path, page)
     return page
 
 
-def _parts(comparison: Comparison | Comparisons) -> Iterator[str]:
-    results = comparison.results if isinstance(comparison, Comparisons) else (comparison,)
-    P, Q = results[0].P, results[0].Q
-    verdicts = ", ".join(f"{result.verdict} for {result.rewards} rewards" for result in results)
+def _parts(thing: Displayable) -> Iterator[str]:
+    answer, *evidence = describe(thing)
+    kernels = models_of(thing)[:2]
+    answers, heading = [answer], "A result of exactmdp"
+    title = getattr(answer, "text", "")
+    if isinstance(thing, Comparison | Comparisons):
+        results = thing.results if isinstance(thing, Comparisons) else (thing,)
+        answers = [next(iter(describe(result))) for result in results]
+        heading = "Do the kernels P and Q give the same optimal actions?"
+        title = ", ".join(f"{result.verdict} for {_scope(result)}" for result in results)
     yield _HEAD
-    yield f"<title>exactmdp: {verdicts}</title>"
-    yield "<header>\n<h1>Do the kernels P and Q give the same optimal actions?</h1>"
-    notes = map(Text, notes_of(comparison))
-    yield render([*(next(iter(describe(result))) for result in results), echo(P), *notes])
-    yield "</header>\n<h2>Pictures</h2>"
-    yield from _pictures(comparison)
-    yield "<h2>Evidence</h2>"
-    yield render(unabridged(list(describe(comparison))[1:]))
-    yield "<h2>Certificate</h2>"
-    yield from _certificate(comparison)
-    yield "<h2>The kernels</h2>"
-    for name, kernel in (("P", P), ("Q", Q)):
+    yield f"<title>exactmdp: {html.escape(visible(title))}</title>"
+    yield f"<header>\n<h1>{heading}</h1>"
+    yield render([*answers, echo(kernels[0]), *map(Text, notes_of(thing))])
+    yield "</header>"
+    if presenter_modules(type(thing), "plot"):
+        yield "<h2>Pictures</h2>"
+        yield from _pictures(thing)
+    if evidence:
+        yield "<h2>Evidence</h2>"
+        yield render(unabridged(evidence))
+    if presenter_modules(type(thing), "certificate"):
+        yield "<h2>Certificate</h2>"
+        yield from _certificate(thing)
+    yield "<h2>The kernels</h2>" if len(kernels) > 1 else "<h2>The kernel</h2>"
+    for name, kernel in zip("PQ", kernels):
         table = render(unabridged([kernel_table(kernel, "", name=name)]))
         yield f"<details>\n<summary>The probabilities of {name}</summary>\n{table}\n</details>"
     yield f"<p><small>Decided in exact arithmetic by exactmdp {__version__}.</small></p>\n</html>"
+
+
+def _scope(result: Comparison) -> str:
+    is_class = result.rewards in REWARD_CLASSES
+    return f"{result.rewards} rewards" if is_class else f"the {result.rewards}"
 
 
 def _embedded(kind: str, data: bytes) -> str:
     return f"data:{kind};base64,{b64encode(data).decode()}"
 
 
-def _pictures(comparison: Comparison | Comparisons) -> Iterator[str]:
+def _pictures(thing: Displayable) -> Iterator[str]:
     if not can_plot():
         yield f"<p>The {escape(NEEDS_EXTRA)}</p>"
         return
-    from exactmdp.render.plots.comparisons import panels
+    from exactmdp.render.plots.comparisons import Panel, panels
     from exactmdp.render.plots.sheet import Sheet
 
-    for about, draw in panels(comparison):
-        draw(sheet := Sheet())
+    parts: Iterable[tuple[str, Panel]] = [("", partial(draw, thing))]
+    if isinstance(thing, Comparisons) or type(thing) is Comparison:
+        parts = panels(thing)
+    for about, panel in parts:
+        try:
+            panel(sheet := Sheet())
+        except InputError as error:
+            yield f"<p>There is no picture: {escape(str(error))}</p>"
+            continue
         picture = sheet.finish()
+        about = about or html.escape(visible(str(picture.get_label())))
         source = _embedded("image/svg+xml", picture.encode("svg"))
         width = round(picture.get_figwidth() * 112)
         yield f'<figure><img alt="{about}" width="{width}" src="{source}"></figure>'
 
 
-def _certificate(comparison: Comparison | Comparisons) -> Iterator[str]:
+def _certificate(thing: Displayable) -> Iterator[str]:
     from exactmdp.certificates import certify
 
     try:
-        data = certify(comparison).encode()
-    except OutOfBudget:
-        yield "<p>An undecided result has no certificate.</p>"
+        data = certify(thing).encode()
+    except (OutOfBudget, InputError) as error:
+        undecided = getattr(thing, "verdict", "undecided") == "undecided"
+        text = f"There is none: {str(error).rstrip('.')}."
+        if undecided and isinstance(error, OutOfBudget):
+            text = "An undecided result has no certificate."
+        yield f"<p>{escape(text)}</p>"
         return
     link = f'<a download="certificate.json" href="{_embedded("application/json", data)}">'
     yield (
-        f"<p>{link}Download the certificate</a> ({len(data):,} bytes). It holds both kernels and "
+        f"<p>{link}Download the certificate</a> ({len(data):,} bytes). It holds the kernels and "
         "the evidence for each decided verdict, with no number rounded. A checker that shares no "
         "code with the solver confirms it:</p>\n<pre>exactmdp verify certificate.json</pre>"
     )

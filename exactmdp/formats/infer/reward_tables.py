@@ -20,7 +20,7 @@ from exactmdp.model.space import STAY, Space, distinct, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
 _AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward")
-_REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
+REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
 _POLICY = Form(
     ("state", "action"),
     {2: LABELS[:2], 3: (*LABELS[:2], "probability")},
@@ -38,8 +38,8 @@ def _columns(
         naming.by_position or header_of(document.text, naming)
     ):
         _refuse_grid(document.text, form, space, reader)
-    if form is _REWARDS:
-        _refuse_hidden_key(columns, space)
+    if form is REWARDS:
+        refuse_hidden_key(columns, space)
     pass_over_columns(columns, naming, reader)
     return columns
 
@@ -81,20 +81,20 @@ def reward_table(
     document: Any, space: Space, options: Options, reader: NumberReader
 ) -> dict[str, Any] | None:
     """Return the reward in a table, or None if the table is a whole model."""
-    edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, _REWARDS))
+    edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, REWARDS))
     if isinstance(document, CsvText):
         wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
         if header_of(document.text, edges) or (wide and not header_of(document.text, own)):
             return None
     elif "probability" in edges.roles(list(document[0])):
         return None
-    return _rewards(_columns(document, _REWARDS, space, options, reader))
+    return rewards_in(_columns(document, REWARDS, space, options, reader))
 
 
 def own_rewards(records: list[Any], options: Options, reader: NumberReader) -> Any:
     """Read the mappings listed as a model's rewards, which are records or else one to a state."""
     names = list(map(str, records[0]))
-    naming = read_naming(options.get("columns"), _REWARDS)
+    naming = read_naming(options.get("columns"), REWARDS)
     roles = naming.roles(names)
     # Single letters, such as s and r, are as likely to be actions.
     if not {"state", "reward"} <= set(roles) or all(len(x) < 2 for x in compress(names, roles)):
@@ -103,19 +103,20 @@ def own_rewards(records: list[Any], options: Options, reader: NumberReader) -> A
         columns = record_columns(records, naming, reader)
         if columns.ignored:
             raise InputError(f"the fields {listed(columns.ignored)} have no place in a reward.")
-        return _rewards(columns)
+        return rewards_in(columns)
     except InputError as error:
         raise error.within("rewards") from None
 
 
-def _rewards(columns: Columns) -> dict[str, Any]:
+def rewards_in(columns: Columns) -> dict[str, Any]:
+    """Return the reward that has a level for each column of labels."""
     keys = [role for role in LABELS if role in columns.values]
     if keys == ["state", "next"]:
         raise InputError("a reward that depends on the next state needs an action column too.")
     return _nested(columns, keys, "reward")
 
 
-def _refuse_hidden_key(columns: Columns, space: Space) -> None:
+def refuse_hidden_key(columns: Columns, space: Space) -> None:
     """Refuse to ignore a column that could be the one on which the reward depends."""
     if "next" in columns.values:
         return

@@ -5,7 +5,7 @@ from functools import partial
 
 from exactmdp.cones import Listing
 from exactmdp.equivalence import Comparison, Comparisons
-from exactmdp.equivalence.reward_classes import REWARD_CLASSES
+from exactmdp.equivalence.reward_classes import implied_by
 from exactmdp.model import Kernel, Reward
 from exactmdp.render.blocks import Table
 from exactmdp.render.plots import draw
@@ -43,13 +43,13 @@ def panels(thing: Comparison | Comparisons) -> Iterator[tuple[str, Panel]]:
     # A witness serves also for every class whose equivalence would imply its own.
     separated = {result.rewards: result for result in results if result.witness is not None}
     for name, result in separated.items():
-        if REWARD_CLASSES[name].implies.isdisjoint(separated):
+        if implied_by(name).isdisjoint(separated):
             yield "The optimal actions under the witness", partial(_draw_witness, result)
 
 
 def _bears_on_regions(result: Comparison) -> bool:
     """Tell whether a verdict is about state rewards, or implies equivalence for them."""
-    implied = REWARD_CLASSES[result.rewards].implies if result.verdict == "equivalent" else ()
+    implied = implied_by(result.rewards) if result.verdict == "equivalent" else ()
     return result.rewards == "state" or "state" in implied
 
 

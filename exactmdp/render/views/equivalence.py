@@ -8,7 +8,7 @@ from exactmdp.algebra.numbers import decimal_text
 from exactmdp.equivalence import Comparison, Comparisons, Witness
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.formats.model_data import action_list
-from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, summary
+from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, inline, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import kernel_table, reward_block
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document
@@ -16,7 +16,7 @@ from exactmdp.render.views.orbit import matrix_blocks, matrix_document
 if TYPE_CHECKING:
     from exactmdp.solving.results import OptimalValues
 
-_TONES: dict[str, Tone] = {"equivalent": "yes", "different": "no", "undecided": "open"}
+TONES: dict[str, Tone] = {"equivalent": "yes", "different": "no", "undecided": "open"}
 
 
 @document.register
@@ -24,13 +24,14 @@ def _witness_document(witness: Witness) -> dict[str, Any]:
     first, second = _sets(witness)
     found = {"reward": witness.reward, "state": witness.state, "first": first, "second": second}
     origin = {key: getattr(witness, key) for key in ("task", "weights", "parameters")}
+    origin["minimize"] = witness.minimize or None
     return found | {key: value for key, value in origin.items() if value is not None}
 
 
 @document.register
 def _document(thing: Comparison | Comparisons) -> dict[str, Any]:
     results = thing.results if isinstance(thing, Comparisons) else (thing,)
-    return {"results": list(map(_result, results))}
+    return {"results": list(map(result_document, results))}
 
 
 @sources.register
@@ -43,7 +44,8 @@ def _sources(thing: Comparison | Comparisons) -> Iterable[object]:
     return thing.results if isinstance(thing, Comparisons) else (thing.P, thing.Q)
 
 
-def _result(result: Comparison) -> dict[str, Any]:
+def result_document(result: Comparison) -> dict[str, Any]:
+    """Return the keys that every entry of "results" may have."""
     found: dict[str, Any] = {"rewards": result.rewards, "verdict": result.verdict}
     if result.reason is not None:
         found["reason"] = result.reason
@@ -63,7 +65,7 @@ def _result(result: Comparison) -> dict[str, Any]:
 def _hierarchy(results: Comparisons) -> Iterator[Block]:
     verdicts = {result.verdict for result in results.results}
     worst = next(v for v in ("different", "undecided", "equivalent") if v in verdicts)
-    yield Headline(", ".join(f"{r.rewards}: {r.verdict}" for r in results.results), _TONES[worst])
+    yield Headline(", ".join(f"{r.rewards}: {r.verdict}" for r in results.results), TONES[worst])
     yield Text(
         "Corollary 5.5: equivalent for transition rewards => for state-action rewards => for "
         "state rewards."
@@ -77,13 +79,14 @@ def _hierarchy(results: Comparisons) -> Iterator[Block]:
 
 
 def _headline(result: Comparison) -> Headline:
-    reward = f"{result.rewards} reward {REWARD_CLASSES[result.rewards].formula}"
+    formulas: dict[str, str] = {name: rules.formula for name, rules in REWARD_CLASSES.items()}
+    reward = f"{result.rewards} reward {formulas[result.rewards]}"
     text = {
         "equivalent": f"the same optimal actions for every {reward}",
         "different": f"some {reward} gives different optimal actions",
         "undecided": f"no verdict for {result.rewards} rewards",
     }[result.verdict]
-    return Headline(f"{result.verdict}: {text}", _TONES[result.verdict])
+    return Headline(f"{result.verdict}: {text}", TONES[result.verdict])
 
 
 @describe.register
@@ -91,11 +94,7 @@ def _comparison(result: Comparison) -> Iterator[Block]:
     yield _headline(result)
     if result.reason is not None:
         yield Text(f"Stopped: {result.reason}.")
-    if result.witness is not None:
-        yield from _witness(result.witness)
-        if result.witness.worked is not None:
-            yield from _worked(result.witness.state, result.witness.worked)
-        yield from map(Text, _hints(result, result.witness))
+    yield from witness_blocks(result)
     if result.value_map is not None:
         special = " State rewards are a special case (Corollary 5.3)."
         also = special if result.rewards == "state" else ""
@@ -110,12 +109,23 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         yield from describe(result.proof)
 
 
+def witness_blocks(result: Comparison) -> Iterator[Block]:
+    """Give a result's witness, if it has one, with the numbers to check it and what to do next."""
+    if (witness := result.witness) is not None:
+        yield from _witness(witness)
+        if witness.worked is not None:
+            yield from _worked(witness.state, witness.worked)
+        yield from map(Text, _hints(result, witness))
+
+
 def _hints(result: Comparison, witness: Witness) -> list[str]:
-    from exactmdp.render.hints import replay_hint, rounding_hint
+    from exactmdp.render.hints import loss_hint, replay_hint, rounding_hint
 
     P, Q = result.P, result.Q
     replay = replay_hint(P, witness.reward) or replay_hint(Q, witness.reward)
-    return [hint for hint in (replay, rounding_hint(P, Q)) if hint]
+    rounding = rounding_hint(P, Q)
+    loss = None if rounding else loss_hint(P, Q, on_family=result.rewards not in REWARD_CLASSES)
+    return [hint for hint in (replay, rounding, loss) if hint]
 
 
 def _sets(witness: Witness) -> tuple[list[str], list[str]]:
@@ -126,11 +136,23 @@ def _sets(witness: Witness) -> tuple[list[str], list[str]]:
 @describe.register
 def _witness(witness: Witness) -> Iterator[Block]:
     first, second = ("{" + ", ".join(actions) + "}" for actions in _sets(witness))
+    what = "cost" if witness.minimize else "reward"
+    start = f"With the {what} below"
+    if witness.task is not None:
+        start = f"For the task {witness.task}, whose {what} is below"
+    if witness.weights is not None:
+        start = f"With the weights {_equations(witness.weights)}, which give the {what} below"
+    if witness.parameters:
+        start += f", and with {_equations(witness.parameters)}"
     yield Text(
-        f"With the reward below, the optimal actions at state {witness.state} are {first} under "
+        f"{start}, the optimal actions at state {witness.state} are {first} under "
         f"the first kernel (P) and {second} under the second (Q)."
     )
-    yield reward_block(witness.reward, "Witness reward")
+    yield reward_block(witness.reward, f"Witness {what}")
+
+
+def _equations(values: Mapping[str, Fraction]) -> str:
+    return ", ".join(f"{name} = {inline(value)}" for name, value in values.items())
 
 
 def _worked(state: str, worked: "Sequence[OptimalValues]") -> Iterator[Block]:

@@ -1,0 +1,62 @@
+"""Several rewards in one table, told apart by a `task` or a `feature` column."""
+
+from typing import Any
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.documents import CsvText
+from exactmdp.formats.infer.column_roles import LABELS, read_naming
+from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.reward_tables import REWARDS, refuse_hidden_key, rewards_in
+from exactmdp.formats.infer.sheets import header_of, table_columns
+from exactmdp.formats.infer.unread import pass_over_columns
+from exactmdp.formats.options import Options
+from exactmdp.formats.syntax.csv_files import read_label
+from exactmdp.model.space import Space, to_label
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
+
+
+def family_table(
+    document: Any, what: str, space: Space, options: Options, reader: NumberReader
+) -> dict[str, Any]:
+    """Return name -> reward, where `what` heads the column of names.
+
+    A reward that leaves its cells empty under action or next does not depend on them.
+    """
+    layout = (
+        f"a table of {what}s has one reward to a line, under the header {what},state,reward, with "
+        "columns for action and next if the rewards depend on them."
+    )
+    naming = read_naming(options.get("columns"), REWARDS)._replace(listing=())
+    if isinstance(document, CsvText) and not header_of(document.text, naming):
+        raise InputError(layout)
+    columns = table_columns(document, naming, options, reader)
+    others = dict(columns.ignored)
+    heads = [name for name in others if folded(name) in (what, f"{what}s", f"{what}name")]
+    if not heads:
+        raise InputError(f"no column gives the {what}: {layout}")
+    cells = others.pop(heads[0])
+    if heads[1:] or len(cells) != len(columns.numbers):
+        raise InputError(f"two columns give the {what}. Delete one.")
+    columns = columns._replace(ignored=others)
+    refuse_hidden_key(columns, space)
+    pass_over_columns(columns, naming, reader)
+    lines: dict[str, list[int]] = {}
+    for k, cell in enumerate(cells):
+        name = read_label(cell) if isinstance(document, CsvText) else cell
+        if name is None:
+            raise InputError(f"{columns.place(k)}: the {what} is missing.")
+        lines.setdefault(to_label(name), []).append(k)
+    return {name: _reward(columns, own, f"{what} {quoted(name)}") for name, own in lines.items()}
+
+
+def _reward(columns: Columns, lines: list[int], place: str) -> dict[str, Any]:
+    values = {role: [cells[k] for k in lines] for role, cells in columns.values.items()}
+    for role in LABELS[1:]:
+        if all(cell is None for cell in values.get(role, ())):
+            values.pop(role, None)
+    numbers = [columns.numbers[k] for k in lines]
+    try:
+        return rewards_in(columns._replace(values=values, numbers=numbers))
+    except InputError as error:
+        raise error.within(place) from None

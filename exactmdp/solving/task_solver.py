@@ -1,0 +1,65 @@
+"""The optimal rows of many tasks under one kernel, each set held as the bits of one integer."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from exactmdp.budget import Budget
+from exactmdp.model import Kernel
+from exactmdp.model.families import GoalRewards, Tasks
+from exactmdp.solving.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from exactmdp.solving.goal_batches import GoalBatches
+
+_BATCHED_STATES = 40  # with fewer, every goal is solved before numpy has been imported
+
+
+def rows_in(bits: int) -> list[int]:
+    """Return the rows of a set, in order.
+
+    >>> rows_in(0b1101)
+    [0, 2, 3]
+    """
+    return [i for i, digit in enumerate(reversed(f"{bits:b}")) if digit == "1"]
+
+
+def _bits(rows: Iterable[int], count: int) -> int:
+    digits = ["0"] * count
+    for i in rows:
+        digits[~i] = "1"
+    return int("".join(digits), 2)
+
+
+class TaskSolver:
+    """Proves each task's optimal rows when it is asked for them. Goals are solved in batches.
+
+    >>> from exactmdp.model.family_reading import read_family
+    >>> P = Kernel({"x": {"stay": {"x": 1}, "go": {"y": 1}}, "y": {"go": {"x": 1}}}, "1/2")
+    >>> solver = TaskSolver(P, read_family([P], goals=True), Budget())
+    >>> rows_in(solver.optimal(0)), rows_in(solver.optimal(1))
+    ([0, 2], [1, 2])
+    """
+
+    def __init__(self, kernel: Kernel, tasks: Tasks, budget: Budget) -> None:
+        self._kernel, self._tasks, self._budget = kernel, tasks, budget
+        self._batches: GoalBatches | None = None
+        if isinstance(tasks.rewards, GoalRewards) and len(kernel.states) >= _BATCHED_STATES:
+            from exactmdp.solving import goal_batches
+
+            self._batches = goal_batches.GoalBatches(kernel, budget)
+
+    def optimal(self, k: int) -> int:
+        """Return the set of all optimal rows of the k-th task, or raise `OutOfBudget`."""
+        self._budget.check(f"task {k + 1:,} of {len(self._tasks.names):,}")
+        if self._batches is not None and (bits := self._batches.optimal(k)) is not None:
+            return bits
+        chosen, ties, _ = self.optimizer(k).outcome()
+        tied = (i for rows in ties.values() for i in rows)
+        return _bits([*chosen, *tied], len(self._kernel.rows))
+
+    def optimizer(self, k: int) -> Optimizer:
+        """Solve the k-th task alone, for its values or its evidence."""
+        rewards = self._tasks.rewards[k].expected(self._kernel.rows)
+        optimizer = Optimizer(self._kernel, rewards, self._budget)
+        optimizer.settle()
+        return optimizer
