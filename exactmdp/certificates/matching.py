@@ -18,6 +18,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel, Space, as_kernel
+from exactmdp.model.matching import match_terminals
 from exactmdp.model.validate.number_reader import float_readings
 
 
@@ -44,6 +45,7 @@ def match(
         count = ("one model", "two models")[len(checked.subject.models) - 1]
         raise Refused(f"it is about {count}, not {len(given)}")
     names, kernels = _read(given, options)
+    kernels = match_terminals(kernels)
     embedded = list(map(_kernel, checked.subject.models))
     problems = list(map(_difference, embedded, kernels, "PQ", names))
     if any(problems) and not any(map(_difference, embedded, kernels[::-1], "PQ", names)):

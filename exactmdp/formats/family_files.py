@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
-from exactmdp.errors import InputError
-from exactmdp.formats.documents import CsvText, is_records
+from exactmdp.errors import InputError, option
+from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import is_by_state
@@ -68,6 +68,10 @@ def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) 
     if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):
         return _arrays(data, what)
     document = parse(path, data)
+    if isinstance(document, IndexedReward):
+        raise InputError(
+            f"this file holds one reward, with no name. Pass it with {option('reward')}."
+        )
     if _is_model(document):
         return {f"{what}s": _structures(document, reader, options)}
     if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
@@ -96,7 +100,7 @@ def _arrays(data: bytes, what: str) -> Any:
 def _is_model(document: Any) -> bool:
     """Tell a model from named rewards, of which one may well be called T or P."""
     if not isinstance(document, Mapping):
-        return isinstance(document, ModelParts) or hasattr(document, "parts")
+        return isinstance(document, ModelParts | CheckerModel)
     keys = {MODEL.role(key): key for key in document if isinstance(key, str)}
     key = keys.get("transitions") or keys.get("matrices")
     return key is not None and (len(key) > 1 or "discount" in keys or "features" in document)

@@ -9,7 +9,7 @@ from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
 from exactmdp.algebra.numbers import fraction, over_common_denominator, to_ratio
 from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, listed, option
-from exactmdp.formats.documents import CsvText, is_records, is_table
+from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records, is_table
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
@@ -72,13 +72,15 @@ def _witness(document: Mapping[str, Any]) -> Any:
 
 def _reward_in(document: Any, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
     """Return the reward that a document is, or holds."""
+    if isinstance(document, IndexedReward):
+        return document.labelled(kernel, reader.remarks)
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import reward_table
 
         rewards = reward_table(document, kernel.space, options, reader)
         if rewards is not None:
             return rewards
-    elif not isinstance(document, ModelParts):
+    elif not isinstance(document, ModelParts | CheckerModel):
         if is_by_state(document, kernel):
             return document
         keys = {MODEL.role(k): k for k in document if k not in kernel.space.index}
