@@ -26,6 +26,7 @@ from exactmdp.equivalence.discounts import (
     EquivalentDiscounts as EquivalentDiscounts,
     equivalent_discounts as equivalent_discounts,
 )
+from exactmdp.equivalence.tasks import TaskComparison as TaskComparison
 from exactmdp.errors import (
     ExactMDPError as ExactMDPError,
     InputError as InputError,
@@ -39,9 +40,11 @@ from exactmdp.formats import (
     from_quantecon as from_quantecon,
     load as load,
     load_all as load_all,
+    load_features as load_features,
     load_matrix as load_matrix,
     load_policy as load_policy,
     load_reward as load_reward,
+    load_tasks as load_tasks,
     save as save,
     to_arrays as to_arrays,
     to_quantecon as to_quantecon,
@@ -58,6 +61,7 @@ from exactmdp.identifiability import (
     identify as identify,
 )
 from exactmdp.model import Kernel as Kernel, Policy as Policy, Reward as Reward
+from exactmdp.model.families import Features as Features, Tasks as Tasks
 from exactmdp.orbit import (
     Recovery as Recovery,
     compose as compose,

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from . import comparing, identifying
+from . import comparing, identifying, tasks
 from .guards import Refused, allowance_for, need, within
 from .models import REWARD_SHAPES, expected_reward, read_model
 from .reading import fields, items, labels, one_of, parse, typed
@@ -16,6 +16,7 @@ RULES = {
     "solve": comparing.SOLVE,
     "identify": identifying.IDENTIFY,
     "distance": identifying.DISTANCE,
+    "tasks": tasks.TASKS,
 }
 """The rule for each "question" that a certificate may answer."""
 
