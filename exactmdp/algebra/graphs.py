@@ -68,3 +68,17 @@ def predecessors(successors: Sequence[Iterable[int]]) -> list[list[int]]:
         for target in targets:
             sources[target].append(node)
     return sources
+
+
+def closed_classes(successors: Sequence[Sequence[int]]) -> list[list[int]]:
+    """Return the strong components that hold a cycle and that no edge leaves, each ascending.
+
+    >>> closed_classes([[1, 3], [2], [1], []])
+    [[1, 2]]
+    """
+    found = []
+    for component in strong_components(successors):
+        members = set(component)
+        if successors[component[0]] and all(members.issuperset(successors[x]) for x in component):
+            found.append(sorted(component))
+    return found

@@ -47,7 +47,7 @@ def matrix(rows: Iterable[tuple[int, Row]]) -> list[Any]:
 
 def model(kernel: Kernel) -> Document:
     """Write a kernel alone: without its reward, or the rules by which rewards are read."""
-    return model_document(Kernel.from_rows(kernel.space, kernel.rows, kernel.gamma))
+    return model_document(Kernel.from_rows(kernel.space, kernel.rows, kernel.discount))
 
 
 def value_map(found: "ValueMap") -> Document:

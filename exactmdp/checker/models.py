@@ -134,12 +134,17 @@ def _distributions(table: Any, states: list[str], actions: list[list[str]]) -> I
             raise Refused(f"state {mention(state)}: {refusal}") from None
 
 
-def read_model(value: Any, actions: list[list[str]], like: Model | None = None) -> Model:
+def read_model(
+    value: Any, actions: list[list[str]], like: Model | None = None, undiscounted: bool = False
+) -> Model:
     """Read a kernel with these actions, and with the states and the discount of `like`."""
     version, discount, listed, table = fields(value, "version discount states transitions")
     need(typed(version, int) == 1, "the model's version is not 1")
     states, gamma = labels(listed), number(discount)
-    need(0 < gamma < 1, "the discount is not strictly between 0 and 1")
+    need(
+        0 < gamma < 1 or (undiscounted and gamma == 1),
+        "the discount is not strictly between 0 and 1",
+    )
     need(0 < len(states) == len(actions), "there is not one list of actions for each state")
     afford(sum(map(len, actions)) * gamma.denominator.bit_length())
     if like is not None:

@@ -23,3 +23,4 @@ class Rule(NamedTuple):
     several: bool = False  # there may be more than one claim
     rewarded: bool = False  # P has "rewards", of the shape that the claim's "rewards" names
     symmetric: bool = False  # the question is the same with P and Q exchanged
+    undiscounted: bool = False  # the discount may be 1

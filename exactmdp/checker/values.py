@@ -46,6 +46,18 @@ def exact_optimum(model: Model, paid: list[Fraction], v: list[int], below: int) 
     return found
 
 
+def backed_up(
+    model: Model, paid: list[Fraction], later: tuple[list[int], int], now: tuple[list[int], int]
+) -> list[list[int]]:
+    """Check that `now` is one backup of `later`, and return every state's best rows."""
+    backup, found = _Backup(model, paid, dict(enumerate(later[0])), later[1]), []
+    for value, rows in zip(now[0], model.at):
+        largest = max(q := backup.q(rows))
+        need(largest * now[1] == value * backup.unit, "a stage does not follow from the next")
+        found.append([i for i, x in zip(rows, q) if x == largest])
+    return found
+
+
 class Enclosure:
     """The optimal rows that an approximate v, and exact values on a closed set, establish.
 

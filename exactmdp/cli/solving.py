@@ -27,6 +27,7 @@ minimize_option = click.option("--minimize", is_flag=True, help="Read the reward
 @click.option(
     "--actions-only", is_flag=True, help="Prove the optimal actions, and only bound the values."
 )
+@click.option("--horizon", type=int, metavar="T", help="Solve for T steps, by backward induction.")
 @timeout_option
 @answer_options("certificate", "plot")
 @reading_options
@@ -38,6 +39,7 @@ def solve(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
       exactmdp example taxicab -o taxicab.json
       exactmdp solve taxicab.json
       exactmdp solve taxicab.json --discount 16/115    # two actions tie
+      exactmdp solve taxicab.json --discount 1 --horizon 3
     """
     kernel = reader.model(model)
     with progress() as listener:
@@ -81,7 +83,8 @@ def evaluate(
     origin = _start(start, kernel, reader)
     with progress() as listener:
         result = solving.evaluate(kernel, *given, start=origin, progress=listener, **options)
-    hint = Text("Pass --start for the expected return and the discounted occupancy.")
+    occupancy = "" if kernel.discount == 1 else " and the discounted occupancy"
+    hint = Text(f"Pass --start for the expected return{occupancy}.")
     answer.emit(result, [kernel], [hint] if start is None else [])
 
 

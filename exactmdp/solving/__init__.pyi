@@ -11,5 +11,6 @@ from exactmdp.solving.finite_steps import (
     trajectory as trajectory,
     value_iteration as value_iteration,
 )
+from exactmdp.solving.horizons import Stage as Stage, StagedSolution as StagedSolution
 from exactmdp.solving.results import Evaluation as Evaluation, Solution as Solution
 from exactmdp.solving.solution import solve as solve

@@ -16,8 +16,10 @@ from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.per_state import labelled
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
+from exactmdp.solving.episodes import stopped_chain
 from exactmdp.solving.optimizer.problem import Problem
-from exactmdp.solving.results import Evaluation
+from exactmdp.solving.optimizer.stopping import resting_rows
+from exactmdp.solving.results import Evaluation, paying_once
 
 
 def read_start(kernel: Kernel, start: Any, reading: NumberReader | None = None) -> Row:
@@ -65,6 +67,7 @@ def evaluate(
     The policy maps each state to an action, or to action -> probability. With a `start` (a state,
     "uniform" or a distribution) the result also has the expected return and the occupancy.
     `snap` and `normalize` repair the probabilities of the policy and the start.
+    At discount 1 the values are total rewards, and a policy that never stops raises `InputError`.
 
     >>> P = Kernel({"on": {"wait": [1, 0], "flip": [0, 1]}, "off": {"flip": [1, 0]}}, "1/2")
     >>> result = evaluate(P, {"on": "flip"}, {"on": 3}, start="off")
@@ -77,18 +80,25 @@ def evaluate(
     r = kernel.reward(reward, terminal_reward)
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)
-    problem = Problem.of(kernel, r.expected(kernel.rows))
-    resolvent = Resolvent(pi.transition_rows(kernel.rows), problem.gamma)
+    minimize = minimize or kernel.minimize
+    total = kernel.discount == 1
+    problem = paying_once(kernel, r) if total else Problem.of(kernel, r.expected(kernel.rows))
+    chain = pi.transition_rows(problem.rows)
+    resolvent = Resolvent(stopped_chain(problem, pi, chain) if total else chain, problem.gamma)
     values = resolvent.solve(_paid(pi, problem.rewards), budget)
     visits = None
-    if start_row is not None:
+    if start_row is not None and not total:
         mass = entries(start_row)
         b = [mass.get(s, 0) for s in range(len(kernel.states))]
         visits = ScaledVector.of(*resolvent.solve(b, budget, transposed=True))
-    better = FrozenMap(_better(problem, values, -1 if minimize else 1))
+    sign = -1 if minimize else 1
+    better = _better(problem, values, sign)
+    if total:  # resting is worth 0, which no single step of it need show
+        resting = resting_rows(problem).items()
+        better = {s: rows for s, rows in resting if sign * values.numerators[s] < 0} | better
     vector = ScaledVector.of(*values)
-    notes = start_notes(reading)
-    return Evaluation(kernel, r, minimize, pi, vector, better, start_row, visits, notes)
+    improved, notes = FrozenMap(sorted(better.items())), start_notes(reading)
+    return Evaluation(kernel, r, minimize, pi, vector, improved, start_row, visits, notes)
 
 
 def _paid(policy: Policy, rewards: Sequence[Number]) -> list[Number]:

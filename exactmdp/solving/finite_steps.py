@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import common_denominator, fraction, over_common_denominator
+from exactmdp.algebra.numbers import fraction, over_common_denominator
 from exactmdp.algebra.rows import ScaledVector, entries
 from exactmdp.arguments import (
     Label,
@@ -25,7 +25,7 @@ from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.evaluation import read_start, start_notes
 from exactmdp.solving.optimizer.problem import Problem
-from exactmdp.solving.results import action_set, gains
+from exactmdp.solving.results import action_set, gains, paying_once
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ def trajectory(
         return Trajectory(steps, probability, None, None, kernel, None, policy, notes)
     reward = kernel.reward(reward, terminal_reward)
     earned = _earnings(kernel, reward, states, rows)
-    total = Fraction(0)
+    total, gamma = Fraction(0), kernel.discount or kernel.gamma
     for amount in reversed(earned):
-        total = amount + kernel.gamma * total
+        total = amount + gamma * total
     return Trajectory(steps, probability, earned, total, kernel, reward, policy, notes)
 
 
@@ -100,6 +100,7 @@ def _earnings(
     kernel: Kernel, reward: Reward, states: list[int], rows: list[int]
 ) -> tuple[Fraction, ...]:
     """Return each step's reward. A terminal state that pays once pays all of it on arrival."""
+    once, reward = reward.once, reward.as_written()
 
     def paid(s: int, i: int, x: int) -> Fraction:
         if reward.kind == "transition":
@@ -108,10 +109,10 @@ def _earnings(
 
     earned = list(map(paid, states, rows, states[1:]))
     for t, s in enumerate(states):
-        if s in reward.once:
+        if s in once:
             i = rows[t] if t < len(rows) else kernel.space.starts[s]
             later = [Fraction(0)] * (len(rows) - t - 1)
-            return (*earned[:t], paid(s, i, s) / (1 - kernel.gamma), *later)
+            return (*earned[:t], paid(s, i, s), *later)
     return tuple(earned)
 
 
@@ -148,18 +149,19 @@ def value_iteration(
     kernel = as_kernel(model, discount)
     if isinstance(steps, bool) or not hasattr(steps, "__index__") or steps < 0:
         raise InputError("the number of steps is an integer, 0 or more.")
+    minimize = minimize or kernel.minimize
     budget, sign = Budget(timeout, progress), -1 if minimize else 1
     reward, reading = kernel.reward(reward, terminal_reward), NumberReader()
     problem = Problem.of(kernel, gains(kernel, reward, minimize))
+    if problem.gamma == 1:
+        problem = paying_once(kernel, reward, minimize)
     first = read_numbers(kernel.space, {} if initial is None else initial, "initial", reading)
     values, greedy = [FrozenMap(zip(kernel.states, first))], []
     v = ScaledVector(*over_common_denominator([sign * x for x in first]))
     for step in range(steps):
         budget.check(f"step {step + 1:,} of {steps:,}")
-        leaders, ratios = zip(*(problem.best(rows, v) for rows in problem.choices))
-        numerators, common = common_denominator(ratios)
-        v = ScaledVector(numerators, v.denominator * common)
-        exact = (fraction(sign * x, v.denominator) for x in numerators)
+        leaders, v = problem.back_up(v)
+        exact = (fraction(sign * x, v.denominator) for x in v.numerators)
         values.append(FrozenMap(zip(kernel.states, exact)))
         greedy.append(FrozenMap(zip(kernel.states, (action_set(kernel, x) for x in leaders))))
     notes = tuple(f"initial: {note}" for note in reading.notes())

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from exactmdp.algebra.linear.lowest import LowestTerms
 from exactmdp.algebra.numbers import Number, fraction
-from exactmdp.algebra.rows import Row, ScaledVector, dot, entries
+from exactmdp.algebra.rows import ZERO_ROW, Row, ScaledVector, dot, entries
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap, LazyMap, SparseMap
@@ -23,6 +23,21 @@ def gains(kernel: Kernel, reward: Reward, minimize: bool) -> Sequence[Number]:
     """Return what is to be maximised: each row's expected reward, negated if it is a cost."""
     expected = reward.expected(kernel.rows)
     return [-r for r in expected] if minimize else expected
+
+
+def paying_once(kernel: Kernel, reward: Reward, minimize: bool = False) -> Problem:
+    """Return the problem in which a state that pays once pays in full, and then has no successor.
+
+    That is right at any discount and any horizon.
+    """
+    problem = Problem.of(kernel, gains(kernel, reward, minimize))
+    if not reward.once:
+        return problem
+    rows, paid = list(kernel.rows), gains(kernel, reward.as_written(), minimize)
+    for s in reward.once:
+        for i in kernel.space.rows_at(s):
+            rows[i] = ZERO_ROW
+    return problem._replace(rows=rows, rewards=paid)
 
 
 def action_set(kernel: Kernel, rows: Sequence[int]) -> frozenset[str]:
@@ -44,6 +59,10 @@ class Valued(Displayable):
     def _vector(self) -> ScaledVector:
         raise NotImplementedError
 
+    def _next_vector(self) -> ScaledVector:
+        """Return the values one step later, over the same denominator."""
+        return self._vector()
+
     def _by_state(self, value: Callable[[int], T]) -> Mapping[str, T]:
         return LazyMap(self.kernel.space.index, value)
 
@@ -55,7 +74,7 @@ class Valued(Displayable):
 
     @cached_property
     def _problem(self) -> Problem:
-        return Problem.of(self.kernel, self.reward.expected(self.kernel.rows))
+        return paying_once(self.kernel, self.reward)
 
     @cached_property
     def values(self) -> Mapping[str, Fraction]:
@@ -65,10 +84,10 @@ class Valued(Displayable):
     @cached_property
     def action_values(self) -> Mapping[str, Mapping[str, Fraction]]:
         """State -> action -> the expected reward plus the discounted value of the next state."""
-        vector, states = self._vector(), self.kernel.states
+        vector, later, states = self._vector(), self._next_vector(), self.kernel.states
 
         def value(s: int, i: int) -> Fraction:
-            p, q = self._problem.action_value(i, vector)
+            p, q = self._problem.action_value(i, later)
             if p == q * vector.numerators[s]:
                 return self.values[states[s]]
             return fraction(p, q * vector.denominator)
@@ -78,10 +97,10 @@ class Valued(Displayable):
     @cached_property
     def advantages(self) -> Mapping[str, Mapping[str, Fraction]]:
         """State -> action -> the action's value minus the state's."""
-        vector = self._vector()
+        vector, later = self._vector(), self._next_vector()
 
         def advantage(s: int, i: int) -> Fraction:
-            p, q = self._problem.action_value(i, vector)
+            p, q = self._problem.action_value(i, later)
             return fraction(p - q * vector.numerators[s], q * vector.denominator)
 
         return self._by_pair(advantage)
@@ -115,6 +134,8 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     """None if a state is undecided. Under `minimize` it is about the negated costs."""
     reason: str = ""
     """Why some states are undecided."""
+    looping: tuple[str, ...] = ()
+    """At discount 1, the states at which a free choice among tied actions can loop for ever."""
 
     def _vector(self) -> ScaledVector:
         if not self.exact:
@@ -148,7 +169,10 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
 
     @property
     def policy(self) -> Policy | None:
-        """The optimal policy that takes each state's first optimal action; None if undecided."""
+        """A policy that attains the values; None if a state is undecided.
+
+        It takes each state's first optimal action, except where at discount 1 that could loop.
+        """
         return None if self._unsettled else Policy.from_rows(self.kernel.space, self.chosen)
 
     def rows_at(self, s: int) -> tuple[int, ...]:
@@ -170,7 +194,7 @@ class Evaluation(Valued, view="solving"):
     """The rows that beat the policy, at each state that has any."""
     start_row: Row | None
     visits: ScaledVector | None
-    """The expected discounted number of visits to each state."""
+    """The expected discounted number of visits to each state. It is None at discount 1."""
     notes: tuple[str, ...] = ()
     """How the start was read."""
 
@@ -208,7 +232,7 @@ class Evaluation(Valued, view="solving"):
 
     @cached_property
     def occupancy(self) -> Mapping[str, Fraction] | None:
-        """(1 - gamma) times the sum over t of gamma^t Pr(s_t = s). It sums to 1."""
+        """(1 - gamma) times the sum over t of gamma^t Pr(s_t = s). It sums to 1; None at 1."""
         if self.visits is None:
             return None
         (counts, unit), (top, bottom) = self.visits, (1 - self.kernel.gamma).as_integer_ratio()

@@ -19,6 +19,7 @@ def solve(
     discount: NumberLike | None = None,
     minimize: bool = False,
     actions_only: bool = False,
+    horizon: int | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -31,6 +32,9 @@ def solve(
     `actions_only` proves the optimal sets by enclosure, and gives rigorous `intervals` in place of
     values that could be enormous. States whose ties it cannot settle in time are `undecided`.
 
+    At discount 1 the values are total rewards, and an unbounded one raises `InputError`. With a
+    `horizon`, they are those of so many steps, and the result also has `stages`.
+
     >>> P = Kernel({"s0": {"a0": ["1/2", "1/2"], "a1": [0, 1]}, "s1": {"a0": [0, 1]}}, "19/20")
     >>> reward = {"s0": {"a0": 5, "a1": 10}, "s1": {"a0": -1}}
     >>> solve(P, reward).values["s0"]
@@ -41,6 +45,15 @@ def solve(
     kernel = as_kernel(model, discount)
     budget = Budget(timeout, progress)
     reward = kernel.reward(reward, terminal_reward)
+    minimize = minimize or kernel.minimize
+    if horizon is not None:
+        from exactmdp.solving.horizons import solve_stages
+
+        return solve_stages(kernel, reward, minimize, horizon, not actions_only, budget)
+    if kernel.discount == 1:
+        from exactmdp.solving.episodes import solve_total
+
+        return solve_total(kernel, reward, minimize, not actions_only, budget)
     optimizer = Optimizer(kernel, gains(kernel, reward, minimize), budget)
     evidence, reason = _enclosed(optimizer) if actions_only else (_solved(optimizer), "")
     chosen, ties, unsettled = optimizer.outcome()

@@ -101,7 +101,7 @@ def subsystems(rows: RowArrays, gamma: Fraction, transposed: bool) -> list[Subsy
     room = WORD - 1 - bit_length(rows.denominators) - gamma.denominator.bit_length()
     if transposed:
         return [_Transposed(matrix, rows.denominators, room)]
-    if 1 - gamma > _NEAR_ONE:
+    if gamma == 1 or 1 - gamma > _NEAR_ONE:
         return [Subsystem(slice(None), matrix, room)]
     from scipy.sparse.csgraph import connected_components
 

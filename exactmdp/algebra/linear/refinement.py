@@ -7,6 +7,7 @@ bound comes from R alone, and a reconstructed solution is checked by substitutio
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import ceil
 
 import numpy as np
 
@@ -38,16 +39,32 @@ class Refiner:
         self.rows = RowArrays(system.rows, len(system.rows))
         self.scales = product(self.rows.denominators, system.gamma.denominator)
         self.parts = subsystems(self.rows, system.gamma, transposed)
+        self._duration = None if system.gamma == 1 else 1 / (1 - system.gamma)
+
+    def duration(self, budget: Budget) -> Fraction:
+        """Bound the row sums of the inverse of I - gamma P, or raise `Stalled`.
+
+        That inverse has no negative entry. So if (I - P) t >= c > 0, the sums are at most t/c.
+        """
+        if self._duration is None:
+            gamma = self.system.gamma
+            (whole,) = subsystems(self.rows, gamma, False) if self.transposed else self.parts
+            t, _ = whole.correction(np.ones(len(self.scales)), budget)
+            least = int((self.rows.discounted(gamma, t, t) // self.scales).min())
+            if least <= 0:
+                raise Stalled
+            self._duration = Fraction(int(t.max()), least)
+        return self._duration
 
     def approximations(self, right: Sequence[int], budget: Budget) -> Iterator[Approximation]:
         """Yield approximations at doubling precision and then the solution, or raise `Stalled`."""
-        lift = _Lift(self, right)
+        lift, duration = _Lift(self, right), self.duration(budget)
         attempt = report = 0
         while True:
             while lift.steps <= attempt and lift.residual.any():
                 budget.check(f"solving exactly: {lift.bits * 3 // 10:,} digits")
                 lift.step(budget)
-            numerators, error = lift.estimate()
+            numerators, error = lift.estimate(duration)
             bits = lift.bits
             guess = (
                 vector_near(numerators, bits, error)
@@ -102,10 +119,10 @@ class _Lift:
         if part in self._sizes and self._sizes[part][1] - finer > size - _LEAST_GAIN:
             raise Stalled
 
-    def estimate(self) -> tuple[list[int], int]:
+    def estimate(self, duration: Fraction) -> tuple[list[int], int]:
         """Return numerators over 2^bits, and a bound on their error in the same unit.
 
-        The inverse of I - gamma P has row sums of at most 1/(1 - gamma). That bounds the error by
+        The inverse of I - gamma P has row sums of at most `duration`. That bounds the error by
         the largest residual, and for the transpose by the sum of the residuals.
         """
         refiner, sizes = self._refiner, np.abs(self.residual)
@@ -114,4 +131,4 @@ class _Lift:
             numerators, worst = product(numerators, refiner.scales), sum(sizes.tolist())
         else:
             worst = -int((-sizes // refiner.scales).min())
-        return numerators.tolist(), -(-worst // (1 - refiner.system.gamma))
+        return numerators.tolist(), ceil(worst * duration)

@@ -27,7 +27,9 @@ _ESTIMATES = 5  # a larger one gives this many approximations first
 
 
 class Resolvent:
-    """Solves (I - gamma P) x = b, for square substochastic rows P and 0 < gamma < 1.
+    """Solves (I - gamma P) x = b, for square substochastic rows P and 0 < gamma <= 1.
+
+    At gamma = 1, a path must lead from every state to a row that sums to less than 1.
 
     Small strongly connected blocks go to flint. Large ones are refined from floats until the
     solution can be reconstructed, so the work follows the length of the answer. Factorisations are

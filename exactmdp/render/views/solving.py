@@ -57,7 +57,8 @@ def _solution_headline(result: Solution) -> Headline:
 
 
 @describe.register
-def _solution(result: Solution) -> Iterator[Block]:
+def solution_blocks(result: Solution) -> Iterator[Block]:
+    """Explain a solution."""
     states, space = result.kernel.states, result.kernel.space
 
     def line(s: int) -> list[Cell]:
@@ -66,6 +67,8 @@ def _solution(result: Solution) -> Iterator[Block]:
             states[s],
             f"undecided: {actions}" if states[s] in result.undecided else actions,
         ]
+        if result.looping:
+            cells.append(space.action_of(result.chosen[s]))
         if result.exact:
             return [*cells, result.values[states[s]]]
         low, high = result.intervals[states[s]]
@@ -73,10 +76,17 @@ def _solution(result: Solution) -> Iterator[Block]:
 
     word = "cost" if result.minimize else "value"
     header = ["state", "optimal", *([word] if result.exact else [f"{word} at least", "at most"])]
+    if result.looping:
+        header.insert(2, "policy")
     yield _solution_headline(result)
     yield summary("", header, map(line, range(len(states))), len(states))
     if result.exact:
         yield _action_table(result)
+    if result.looping:
+        yield Text(
+            f"Choosing freely among the tied actions can loop for ever, at "
+            f'{some(result.looping)}. The column "policy" attains the {word}s.'
+        )
     if result.undecided:
         yield Text(
             f"At {some(list(result.undecided))} several actions may be "
@@ -85,13 +95,16 @@ def _solution(result: Solution) -> Iterator[Block]:
 
 
 @document.register
-def _solution_document(result: Solution) -> dict[str, Any]:
+def solution_document(result: Solution) -> dict[str, Any]:
+    """Return the JSON of a solution."""
     space = result.kernel.space
     listed = {x: list(map(space.action_of, result.rows_at(s))) for s, x in enumerate(space.states)}
     undecided = {state: listed.pop(state) for state in result.undecided}
     found: dict[str, Any] = {"minimize": result.minimize, "optimal": listed}
     if not undecided:
-        found["policy"] = {state: actions[0] for state, actions in listed.items()}
+        found["policy"] = dict(zip(space.states, map(space.action_of, result.chosen)))
+    if result.kernel.discount == 1:
+        found["looping"] = result.looping
     if result.exact:
         return found | _value_document(result)
     found |= {"intervals": result.intervals, "undecided": undecided}

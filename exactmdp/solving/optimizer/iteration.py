@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from exactmdp.algebra.graphs import closed_classes
 from exactmdp.algebra.linear import Approximation, Resolvent
 from exactmdp.budget import Budget
 from exactmdp.solving.optimizer.problem import Problem
+
+
+class GainingLoop(Exception):
+    """At discount 1, these `rows` keep the agent among their states, and gain on average."""
+
+    def __init__(self, rows: Sequence[int]) -> None:
+        super().__init__(rows)
+        self.rows = rows
 
 
 class PolicyIteration:
@@ -12,6 +21,9 @@ class PolicyIteration:
 
     A state switches only on a gain that is certain, given the error of the evaluation. So each
     policy is strictly better than the last, and ties cannot make the search cycle.
+
+    At discount 1 the first policy must stop, by reaching an empty row. If a switch closes a loop,
+    no step of that loop loses against the old values and one gains, so it is a `GainingLoop`.
     """
 
     def __init__(self, problem: Problem, policy: Sequence[int], budget: Budget) -> None:
@@ -32,6 +44,8 @@ class PolicyIteration:
                 yield values
             else:
                 return
+            if gamma == 1 and (loops := closed_classes([rows[i].columns for i in self.policy])):
+                raise GainingLoop([self.policy[s] for s in loops[0]])
 
     def separates(self, s: int, values: Approximation) -> bool:
         """Tell whether these values put one action at s, or copies of it, clearly ahead."""

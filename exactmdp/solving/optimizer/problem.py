@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from exactmdp.algebra.numbers import Number, Ratio
+from exactmdp.algebra.numbers import Number, Ratio, common_denominator
 from exactmdp.algebra.rows import Row, ScaledVector, action_value
 from exactmdp.model import Kernel
 
@@ -26,7 +26,8 @@ class Problem(NamedTuple):
     @staticmethod
     def of(kernel: Kernel, rewards: Sequence[Number]) -> "Problem":
         """Return the problem in which every action of the kernel is on offer."""
-        return Problem(kernel.rows, rewards, kernel.derived(_all_choices), kernel.gamma)
+        gamma = kernel.discount or kernel.gamma  # 1 will do; only a missing discount is refused
+        return Problem(kernel.rows, rewards, kernel.derived(_all_choices), gamma)
 
     def action_value(self, i: int, values: ScaledVector) -> Ratio:
         """Return r + gamma P.v for row i, times the denominator of v."""
@@ -44,6 +45,12 @@ class Problem(NamedTuple):
             elif lead == 0:
                 leaders.append(i)
         return leaders, (top, bottom)
+
+    def back_up(self, values: ScaledVector) -> tuple[Sequence[list[int]], ScaledVector]:
+        """Return each state's best rows, and their values over a multiple of the denominator."""
+        leaders, ratios = zip(*(self.best(rows, values) for rows in self.choices))
+        numerators, common = common_denominator(ratios)
+        return leaders, ScaledVector(numerators, values.denominator * common)
 
     def identical(self, choices: Sequence[int]) -> bool:
         """Tell whether these actions all have the same row and reward, and so must tie."""
