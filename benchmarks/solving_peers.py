@@ -16,17 +16,23 @@ from exactmdp.solving.optimizer.float_estimate import KernelArrays
 
 
 def _drn(kernel: Kernel) -> str:
-    """Storm's exact mode has no discounting, so each step stops with probability 1 - gamma."""
-    size, gamma = len(kernel.states), kernel.gamma
+    """Storm's exact mode has no discounting, so each step stops with probability 1 - gamma.
+
+    At discount 1, the step from a terminal state stops.
+    """
+    size = len(kernel.states)
     rewards = kernel.reward().expected(kernel.rows)
     lines = ["@type: MDP", "@parameters", "", "@reward_models", "r", "@nr_states", str(size + 1)]
     lines += ["@nr_choices", str(len(kernel.rows) + 1), "@model"]
     for s in range(size):
         lines.append(f"state {s} [0] init")
+        gamma = (
+            0 if kernel.discount == 1 and kernel.states[s] in kernel.terminal else kernel.discount
+        )
         for a, i in enumerate(kernel.space.rows_at(s)):
             lines.append(f"\taction {a} [{number_text(rewards[i])}]")
-            lines += [f"\t\t{x} : {gamma * p}" for x, p in entries(kernel.rows[i]).items()]
-            lines.append(f"\t\t{size} : {1 - gamma}")
+            lines += [f"\t\t{x} : {gamma * p}" for x, p in entries(kernel.rows[i]).items() if gamma]
+            lines += [f"\t\t{size} : {1 - gamma}"] * (gamma != 1)
     return "\n".join([*lines, f"state {size} [0] stop", "\taction 0 [0]", f"\t\t{size} : 1", ""])
 
 
