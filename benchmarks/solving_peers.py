@@ -44,7 +44,7 @@ def storm(
 
     (folder / "model.drn").write_text(_drn(kernel))
     model = stormpy.build_model_from_drn[stormpy.Rational](str(folder / "model.drn"))
-    (question,) = stormpy.parse_properties('Rmax=? [F "stop"]')
+    (question,) = stormpy.parse_properties(f'R{"min" if kernel.minimize else "max"}=? [F "stop"]')
     environment = stormpy.environments.exact()
 
     def values(result: Any) -> list[Fraction]:

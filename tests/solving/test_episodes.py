@@ -46,32 +46,28 @@ def random_episodes(rng):
     return Kernel(table, 1, rewards=reward)
 
 
+def totals_until(rows, paid, ends):
+    n = len(rows)
+    A = [[F(s == t) - (0 if s in ends else rows[s][t]) for t in range(n)] for s in range(n)]
+    return [x for (x,) in oracle.solve(A, [[F(0 if s in ends else paid[s])] for s in range(n)])]
+
+
 def brute_force(kernel):
-    """Return the best total of each state over the stationary policies that stop, or the refusal."""
+    """Return the best totals over the stationary policies that stop, or the refusal."""
     P, r, n = oracle.from_kernel(kernel), kernel.reward(), len(kernel.states)
-    paid = [list(r[s].values()) for s in kernel.states]
     best = None
     for policy in oracle.policies(P):
-        rows, b = (
-            [P[s][a] for s, a in enumerate(policy)],
-            [paid[s][a] for s, a in enumerate(policy)],
-        )
+        rows, paid = zip(*((P[s][a], r[s][a]) for s, a in policy.items()))
         reach = [{s} for s in range(n)]
         for _ in range(n):
             reach = [seen | {t for u in seen for t in range(n) if rows[u][t]} for seen in reach]
         recurrent = [s for s in range(n) if all(s in reach[t] for t in reach[s])]
-
-        def total(ends):
-            A = [[(s == t) - (0 if s in ends else rows[s][t]) for t in range(n)] for s in range(n)]
-            return [x for (x,) in oracle.solve([list(map(F, a)) for a in A], [[F(x)] for x in b])]
-
         heads = {min(reach[s]) for s in recurrent}
-        for head in heads:  # what one round from the head back to it earns
-            before = [x - total(heads)[head] for x in total(heads)]
-            if b[head] + oracle.dot(rows[head], before) > 0:
-                return "unbounded"
-        if not any(b[s] for s in recurrent):
-            best = list(map(max, best or total(recurrent), total(recurrent)))
+        totals = totals_until(rows, paid, heads)
+        if any(paid[head] + oracle.dot(rows[head], totals) > 0 for head in heads):
+            return "unbounded"
+        if not any(paid[s] for s in recurrent):
+            best = list(map(max, best or totals, totals))
     return best or "no policy can stop"
 
 
@@ -134,14 +130,14 @@ def test_random_models_agree_with_brute_force(routes):
 def test_refusals_name_the_loop():
     table = {"a": {"on": {"b": 1}, "off": {"end": 1}}, "b": {"back": {"a": 1}}, "end": {}}
     P = Kernel(table, 1, rewards={"a": {"on": 2}, "b": {"back": -1}})
-    with pytest.raises(InputError, match='unbounded.*"on" at "a", "back" at "b"'):
+    with pytest.raises(InputError, match=r'unbounded.*"on" at "a", "back" at "b"'):
         solve(P)
     with pytest.raises(InputError, match='never leaves the loop "on" at "a"'):
         evaluate(P, {"a": "on"})
     assert solve(P, minimize=True).optimal["a"] == {"off"}
     even = solve(P, {"a": {"on": 1}, "b": {"back": -1}})
     assert even.optimal["a"] == {"on", "off"} and even.policy["a"] == "off" and even.looping
-    with pytest.raises(InputError, match='unbounded.*"stay" at "end"'):
+    with pytest.raises(InputError, match=r'unbounded.*"stay" at "end"'):
         solve(P, {"end": 1}, terminal_reward="forever")
     assert solve(P, {"end": 1}, terminal_reward="once").values["b"] == 1
 
@@ -157,8 +153,10 @@ def test_a_large_grid_agrees_with_storm(tmp_path):
     from benchmarks.solving_peers import storm
 
     rows = ["." * 17 + "G", "." * 17 + "T", *["." * 18] * 16]
-    grid = gridworld(rows, discount=1, slip="1/10", step_reward="-1/25")
-    for kernel in (grid, gambler(40)):
+    grid = gridworld(
+        rows, discount=1, slip="1/10", step_reward="1/25", goal_reward=0, trap_reward=2
+    )
+    for kernel in (grid.replace(minimize=True), gambler(40)):
         run, read = storm(kernel, tmp_path)
         assert list(solve(kernel).values.values()) == read(run())
 
@@ -168,15 +166,14 @@ def test_a_large_grid_agrees_with_storm(tmp_path):
 def test_stages_follow_from_one_another(discount, minimize):
     cab = example("taxicab").with_discount(discount).replace(minimize=minimize)
     result, P = solve(cab, horizon=4), oracle.from_kernel(cab)
-    paid, later = iter(cab.reward().expected(cab.rows)), [0, 0, 0]
-    reward = [[next(paid) for _ in rows] for rows in P]
+    later = [0, 0, 0]
     for stage in reversed(result.stages):
-        q = oracle.action_values(P, F(discount), reward, later)
-        later = list(map(min if minimize else max, q))
+        q = oracle.action_values(P, F(discount), cab.reward(), later)
+        later = [(min if minimize else max)(own.values()) for own in q.values()]
         assert list(stage.values.values()) == later
-        for s, own, best in zip(cab.states, q, later):
-            assert stage.optimal[s] == {a for a, x in zip(cab.actions[s], own) if x == best}
-    assert [list(x.values()) for x in result.action_values.values()] == q
+        for s, best in zip(cab.states, later):
+            assert stage.optimal[s] == {a for a, x in q[s].items() if x == best}
+    assert result.action_values == q
     assert result.values == result.stages[0].values == value_iteration(cab, 4).values[-1]
     assert pickle.loads(pickle.dumps(result)) == result and "4 steps to go" in str(result)
 
