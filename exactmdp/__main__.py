@@ -11,6 +11,9 @@ def main() -> None:
     # A large model is millions of acyclic objects, which the default collector rescans in vain.
     gc.set_threshold(2_000_000, 50, 50)
     try:
+        from exactmdp.cli.supervisor import supervise
+
+        supervise()
         from exactmdp.cli.main import main as run
 
         run()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from numbers import Real
 
+from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError, OutOfBudget
 
 DEFAULT_TIMEOUT = 300.0
@@ -21,7 +22,7 @@ class Budget:
             raise InputError(f"the timeout is {seconds!r}; give a number of seconds, 0 or more.")
         now = time.monotonic()
         self._seconds = seconds
-        self._deadline = math.inf if seconds is None else now + seconds
+        self._deadline = math.inf if seconds is None else min(now + seconds, CLOCK.deadline)
         self._progress = progress
         self._next_report = now + _REPORT_EVERY
 

@@ -11,6 +11,7 @@ import click
 
 from exactmdp.cli.output import Exit, note
 from exactmdp.cli.streams import guard_streams
+from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError, OutOfBudget, option_spelling
 from exactmdp.version import __version__
 
@@ -119,5 +120,6 @@ def main() -> None:
     try:
         sys.exit(_status())
     finally:
+        CLOCK.stop()
         sys.stdout.flush()
         gc.freeze()  # or the interpreter would scan them all once more as it exits

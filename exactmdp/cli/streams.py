@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from exactmdp.cli.output import Exit, note
+from exactmdp.deadline import CLOCK
 
 
 class _Outlet(io.RawIOBase):
@@ -30,7 +31,9 @@ class _Outlet(io.RawIOBase):
         reason = "it is closed"
         if self._raw:
             try:
-                if (written := self._raw.write(data)) is not None:
+                with CLOCK.paused():
+                    written = self._raw.write(data)
+                if written is not None:
                     return int(written)
                 reason = os.strerror(errno.EAGAIN)
             except OSError as error:
