@@ -8,10 +8,12 @@ from exactmdp import formats
 from exactmdp.checker import Checked, Refused
 from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model, expected_reward
+from exactmdp.checker.reading import number
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
+from exactmdp.formats.reward_files import load_shared_reward
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.families import Family, Tasks
+from exactmdp.model.families import Family, Features, Tasks, negated
 from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
 
 
@@ -29,7 +31,7 @@ def match_family(
     family, name = found
     rewards = _Rewards(checked.subject.models, embedded, name)
     line = MATCHERS[checked.question](claim, family, rewards, name)
-    return line + (" The costs there are negated." if family.minimize else ""), family.notes
+    return line, family.notes
 
 
 def _given_family(
@@ -44,7 +46,7 @@ def _given_family(
     if isinstance(source, str | os.PathLike):
         name = quote(name_of(source))
         if kind == "reward":
-            keywords["reward"] = formats.load_reward(source, kernels[0], rule, **options)
+            keywords["reward"] = load_shared_reward(source, kernels, rule, options)
         elif kind == "tasks":
             keywords["tasks"] = formats.load_tasks(source, kernels, rule, **options)
         else:
@@ -91,10 +93,42 @@ def _tasks(claim: dict[str, Any], tasks: Family, rewards: _Rewards, name: str) -
         listed = {task["name"] for task in claim["tasks"]}
         first = next(task for task in tasks.names if task not in listed)
         raise Refused(f"it says nothing of the task {quote(first)} of {name}")
-    if missing:
-        return f"Its tasks are in {name}. It says nothing of the other {missing:,} there."
-    return f"Its tasks match {name}, by name and by each action's expected reward."
+    costs = ", with the costs negated" if tasks.minimize else ""
+    rest = f" It says nothing of the other {missing:,} there." if missing else ""
+    return f"Its tasks match {name} by name and by each action's expected reward{costs}.{rest}"
 
 
-MATCHERS: dict[str, Callable[[dict[str, Any], Family, _Rewards, str], str]] = {"tasks": _tasks}
+def _features(claim: dict[str, Any], features: Family, rewards: _Rewards, name: str) -> str:
+    """Say that the features, the base and the allowed weights are the user's, in any order."""
+    if not isinstance(features, Features):
+        raise Refused("it is about features, not tasks")
+    own = claim["family"]
+    if odd := set(own["names"]) ^ set(features.names):
+        raise Refused(f"only one of it and {name} has the feature {quote(min(odd))}")
+    order = list(map(features.names.index, own["names"]))
+    pairs = [
+        (f"feature {quote(label)}", written, features.rewards[k])
+        for label, written, k in zip(own["names"], own["features"], order)
+    ]
+    for what, written, reward in [*pairs, ("base", own["base"], features.base)]:
+        if reward is not None and own["goal"] == "minimize":
+            reward = negated(reward)
+        rewards.require_same(what, written, own["shape"], reward)
+    ours, theirs = _ranges(own["weights"], len(order)), _ranges(features.weights, len(order))
+    if ours != [theirs[k] for k in order]:
+        raise Refused(f"its weights do not range over those of {name}")
+    return f"Its features, base and weights match {name}, by each action's expected reward."
+
+
+def _ranges(weights: Any, count: int) -> list[Any]:
+    """Return what is allowed for each weight, from a certificate's text or from a family."""
+    if isinstance(weights, str):
+        return [[None, None] if weights == "all" else weights] * count
+    return [[number(end) if isinstance(end, str) else end for end in ends] for ends in weights]
+
+
+MATCHERS: dict[str, Callable[[dict[str, Any], Family, _Rewards, str], str]] = {
+    "tasks": _tasks,
+    "features": _features,
+}
 """For each question about a family, the function that matches its claim to the user's."""

@@ -50,7 +50,11 @@ class FamilyChoice(NamedTuple):
         """Read the family against one model or an aligned pair, as keywords for a function."""
         rule, options = reader.terminal_reward, reader.options
         if self.reward is not None:
-            return {"reward": reader.reward(self.reward, kernels[0]), "terminal_reward": rule}
+            from exactmdp.formats.reward_files import load_shared_reward
+
+            reward = load_shared_reward(self.reward, kernels, rule, options)
+            reading_notes(reward.notes)
+            return {"reward": reward}
         if self.tasks is not None:
             tasks = formats.load_tasks(self.tasks, kernels, rule, **options)
             reading_notes(tasks.notes)

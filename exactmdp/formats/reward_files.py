@@ -1,6 +1,6 @@
 """Reward, policy, start and matrix files, which are read against a model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, Unpack
@@ -40,13 +40,21 @@ def load_reward(
 
     The file holds the reward alone, a model, a witness, or what `compare --json` printed.
     """
+    return load_shared_reward(path, [kernel], terminal_reward, options)
+
+
+def load_shared_reward(
+    path: Source, kernels: Sequence[Kernel], terminal_reward: TerminalRule | None, options: Options
+) -> Reward:
+    """Read a reward against the first of some aligned models, and report its gaps under each."""
+    kernel = kernels[0]
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document = by_rows(parse(path), kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
             document, terminal_reward = witness, terminal_reward or "forever"
         else:
-            document = _reward_in(document, kernel, options, reader)
+            document = _reward_in(document, kernels, options, reader)
         reward = read_reward(kernel.space, document, reader, kernel.terminal)
         return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
 
@@ -70,8 +78,11 @@ def _witness(document: Mapping[str, Any]) -> Any:
     return rewards[0]
 
 
-def _reward_in(document: Any, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
+def _reward_in(
+    document: Any, kernels: Sequence[Kernel], options: Options, reader: NumberReader
+) -> Any:
     """Return the reward that a document is, or holds."""
+    kernel = kernels[0]
     if isinstance(document, IndexedReward):
         return document.labelled(kernel, reader.remarks)
     if is_table(document):
@@ -91,7 +102,10 @@ def _reward_in(document: Any, kernel: Kernel, options: Options, reader: NumberRe
     model = read_model(document, options, reader)
     if model.rewards is None:
         raise InputError("this model has no rewards.")
-    check_cover(model, kernel, is_table(document), reader)
+    if model.minimize and not kernel.minimize and len(kernels) > 1:
+        raise InputError('this model has costs, but the others lack its "objective": "minimize".')
+    for each in kernels:
+        check_cover(model, each, is_table(document), reader)
     return reward_document(model.rewards)
 
 

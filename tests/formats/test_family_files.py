@@ -126,3 +126,10 @@ def test_bad_files(write, load, content, message):
     name = write("f.csv" if isinstance(content, str) else "f.json", content)
     with pytest.raises(InputError, match=message):
         load(name, P)
+
+
+def test_a_models_reward_is_silent_on_transitions_that_only_the_other_has(run, write):
+    paying = {"discount": "1/2", "transitions": ROWS, "rewards": NAMED["fall"]}
+    other = {"discount": "1/2", "transitions": ROWS | {"y": {"a": {"z": 1}, "b": {"z": 1}}}}
+    files = write("p.json", paying), write("q.json", other)
+    assert "lacks 1 of the model's" in run("compare", *files, "--reward", "p.json").stderr

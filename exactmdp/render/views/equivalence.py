@@ -124,7 +124,12 @@ def _hints(result: Comparison, witness: Witness) -> list[str]:
     P, Q = result.P, result.Q
     replay = replay_hint(P, witness.reward) or replay_hint(Q, witness.reward)
     rounding = rounding_hint(P, Q)
-    loss = None if rounding else loss_hint(P, Q, on_family=result.rewards not in REWARD_CLASSES)
+    safe = result.rewards == "tasks" and witness.second <= witness.first
+    loss = (
+        None
+        if rounding or safe
+        else loss_hint(P, Q, on_family=result.rewards not in REWARD_CLASSES)
+    )
     return [hint for hint in (replay, rounding, loss) if hint]
 
 

@@ -48,7 +48,7 @@ def _headline(result: TaskComparison) -> str:
         return f"the same optimal actions for {every}"
     if safe:
         return f"only in ties, so planning in Q is safe for {every} ({tally(result)})"
-    return f"{counted(count, 'task')} compared: {tally(result)}"
+    return f"of {counted(count, 'task')}, {tally(result)}"
 
 
 @describe.register
