@@ -82,6 +82,8 @@ from exactmdp.solving import (
     Evaluation as Evaluation,
     Interval as Interval,
     Solution as Solution,
+    Stage as Stage,
+    StagedSolution as StagedSolution,
     Sweep as Sweep,
     Trajectory as Trajectory,
     ValueIteration as ValueIteration,

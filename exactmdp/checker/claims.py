@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from . import comparing, identifying, tasks
+from . import comparing, episodes, identifying, tasks
 from .guards import Refused, allowance_for, need, within
 from .models import REWARD_SHAPES, expected_reward, read_model
 from .reading import fields, items, labels, one_of, parse, typed
@@ -14,6 +14,8 @@ VERSION = 1
 RULES = {
     "compare": comparing.COMPARE,
     "solve": comparing.SOLVE,
+    "total": episodes.TOTAL,
+    "horizon": episodes.HORIZON,
     "identify": identifying.IDENTIFY,
     "distance": identifying.DISTANCE,
     "tasks": tasks.TASKS,
@@ -56,7 +58,7 @@ def _check(document: dict[str, Any]) -> Checked:
         items(given, rule.models)
     with within("model P"):
         reward = typed(given[0], dict).pop("rewards", None) if rule.rewarded else None
-        P = Q = read_model(given[0], actions)
+        P = Q = read_model(given[0], actions, undiscounted=rule.undiscounted)
     if len(given) == 2:
         with within("model Q"):
             Q = read_model(given[1], actions, P)

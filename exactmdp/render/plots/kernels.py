@@ -25,7 +25,7 @@ def _kernel(kernel: Kernel, sheet: Sheet) -> None:
 
 def discount_text(kernel: Kernel) -> str:
     """Return the end of a title that gives the discount, if there is one."""
-    return "" if kernel.discount is None else f", {equation(GAMMA, kernel.gamma)}"
+    return "" if kernel.discount is None else f", {equation(GAMMA, kernel.discount)}"
 
 
 def draw_kernel(sheet: Sheet, kernel: Kernel) -> None:
