@@ -1,20 +1,21 @@
-"""Exact real algebraic numbers: the roots of integer polynomials between 0 and 1.
+"""Exact real algebraic numbers: the roots of integer polynomials.
 
 Roots are isolated by Descartes' rule of signs and bisection, in rational arithmetic throughout.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import total_ordering
 from itertools import accumulate, pairwise, repeat
-from math import lcm
+from math import ceil, floor, lcm
 from operator import mul
 from typing import Self, TypeVar
 
 from flint import fmpz, fmpz_poly
 
 from exactmdp.algebra.numbers import Number, from_flint, to_flint
+from exactmdp.algebra.simplest import simplest_within
 from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 
@@ -75,6 +76,8 @@ class AlgebraicNumber(Displayable, view="algebra"):
 
     def is_root_of(self, polynomial: fmpz_poly) -> bool:
         """Tell whether an integer polynomial vanishes here."""
+        if self.rational is not None:
+            return not cleared_value(polynomial, self.rational)
         return polynomial.gcd(fmpz_poly(list(self.polynomial))).degree() > 0
 
     def __float__(self) -> float:
@@ -116,12 +119,34 @@ def apart(first: A, second: A) -> tuple[A, A]:
     return first, second
 
 
-def separated(numbers: Sequence[AlgebraicNumber]) -> list[AlgebraicNumber]:
-    """Return ascending numbers of (0, 1) with intervals that meet neither each other nor 0 or 1."""
-    chain = [AlgebraicNumber.of(0), *numbers, AlgebraicNumber.of(1)]
+End = AlgebraicNumber | None
+"""An end of an interval. None is an open one."""
+E = TypeVar("E", AlgebraicNumber, End)
+
+
+def separated(numbers: Sequence[E]) -> list[E]:
+    """Return ascending numbers with intervals that do not meet."""
+    chain = list(numbers)
     for k in range(len(chain) - 1):
-        chain[k], chain[k + 1] = apart(chain[k], chain[k + 1])
-    return chain[1:-1]
+        first, second = chain[k : k + 2]
+        if first is not None and second is not None:
+            chain[k], chain[k + 1] = apart(first, second)
+    return chain
+
+
+def rational_between(low: End, high: End) -> Fraction:
+    """Return a short fraction strictly between two numbers."""
+    low, high = separated([low, high])
+    return simplest_within(low and low.interval[1], high and high.interval[0])
+
+
+def cleared_value(polynomial: fmpz_poly, x: Fraction, degree: int = 0) -> fmpz:
+    """Return the value at p/q times q^n, where n is the polynomial's degree or a higher one."""
+    p, q = x.as_integer_ratio()
+    own = polynomial.degree()
+    if own <= 1 and degree <= 1:
+        return polynomial[0] * q + polynomial[1] * p if max(own, degree) == 1 else polynomial[0]
+    return (polynomial(to_flint(x)) * fmpz(q) ** max(own, degree)).numer()
 
 
 def sign_changes(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> int:
@@ -143,22 +168,70 @@ def unit_roots(polynomial: fmpz_poly, budget: Budget | None = None) -> list[Alge
     >>> [root.rational for root in unit_roots(fmpz_poly([0, 1, -4, 4]))]
     [Fraction(1, 2)]
     """
+    return roots_between(polynomial, Fraction(0), Fraction(1), budget)
+
+
+def roots_between(
+    polynomial: fmpz_poly, low: Fraction | None, high: Fraction | None, budget: Budget | None = None
+) -> list[AlgebraicNumber]:
+    """Return the distinct roots strictly between two ends, ascending. None is an open end.
+
+    >>> [root.approx for root in roots_between(fmpz_poly([-2, 0, 1]), None, Fraction(0))]
+    [-1.4142135623730951]
+    """
     if polynomial.is_zero():
         raise ValueError("every number is a root of the zero polynomial")
-    if not sign_changes(polynomial, Fraction(0), Fraction(1)):
+    if low is None or high is None:
+        beyond = Fraction(2 << polynomial.height_bits())  # Cauchy's bound
+        low, high = -beyond if low is None else low, beyond if high is None else high
+    if low >= high or not sign_changes(polynomial, low, high):
         return []
     factors = [factor for factor, _ in polynomial.factor()[1]]
-    return separated(sorted(root for f in factors for root in _isolate(f, budget or Budget())))
+    roots = sorted(root for f in factors for root in _isolate(f, low, high, budget or Budget()))
+    return separated([AlgebraicNumber.of(low), *roots, AlgebraicNumber.of(high)])[1:-1]
 
 
-def _isolate(factor: fmpz_poly, budget: Budget) -> Iterator[AlgebraicNumber]:
-    """Yield the roots in (0, 1) of an irreducible polynomial, so no midpoint can be one."""
+def nearest_root(
+    polynomials: Iterable[fmpz_poly], start: AlgebraicNumber, end: End, step: int, budget: Budget
+) -> End:
+    """Return the first root after `start`, upward for step 1 and downward for -1, or else `end`.
+
+    Most of the polynomials are never factored.
+    """
+    for polynomial in polynomials:
+        if polynomial.degree() < 1:
+            continue
+        budget.check()
+        below, above = (start, end)[::step]
+        low, high = below and below.interval[0], above and above.interval[1]
+        if low is not None and high is not None and not _may_vanish(polynomial, low, high):
+            continue
+        for root in roots_between(polynomial, low, high, budget)[::step]:
+            if (below is None or below < root) and (above is None or root < above):
+                end = root
+                break
+    return end
+
+
+def _may_vanish(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> bool:
+    """Try a wider interval with short ends first: the test's cost grows with their length."""
+    if polynomial.degree() == 1:
+        return bool((cleared_value(polynomial, low) > 0) != (cleared_value(polynomial, high) > 0))
+    unit = 4 << int(1 / (high - low)).bit_length()
+    wider = Fraction(floor(low * unit), unit), Fraction(ceil(high * unit), unit)
+    return sign_changes(polynomial, *wider) > 0 and sign_changes(polynomial, low, high) > 0
+
+
+def _isolate(
+    factor: fmpz_poly, low: Fraction, high: Fraction, budget: Budget
+) -> Iterator[AlgebraicNumber]:
+    """Yield the roots between two ends of an irreducible polynomial, so no midpoint can be one."""
     coefficients = tuple(map(int, factor.coeffs()))
     if len(coefficients) == 2:
-        if 0 < (root := Fraction(-coefficients[0], coefficients[1])) < 1:
+        if low < (root := Fraction(-coefficients[0], coefficients[1])) < high:
             yield AlgebraicNumber.of(root)
         return
-    pending = [(Fraction(0), Fraction(1))]
+    pending = [(low, high)]
     while pending:
         budget.check()
         low, high = pending.pop()

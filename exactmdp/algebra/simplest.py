@@ -37,3 +37,14 @@ def simplest_between(low: Fraction, high: Fraction | None) -> Fraction:
         return Fraction(0)
     top = (1, 0) if high is None else high.as_integer_ratio()
     return Fraction(*simplest_ratio(low.as_integer_ratio(), top))
+
+
+def simplest_within(low: Fraction | None, high: Fraction | None) -> Fraction:
+    """Return `simplest_between`, where either end may be open.
+
+    >>> simplest_within(None, Fraction(-3, 2))
+    Fraction(-2, 1)
+    """
+    if low is not None:
+        return simplest_between(low, high)
+    return Fraction(0) if high is None else -simplest_between(-high, None)

@@ -106,25 +106,30 @@ def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
 
 @click.command()
 @model_argument
+@click.option("--over", metavar="NAME", help="The parameter that varies, instead of the discount.")
 @reward_option
 @minimize_option
 @timeout_option
 @answer_options("plot")
 @reading_options
-def sweep(model: str, reward: str | None, reader: Reader, answer: Answer, **options: Any) -> None:
-    """Find every optimal action at every discount, and the exact discounts where they change.
+def sweep(
+    model: str, over: str | None, reward: str | None, reader: Reader, answer: Answer, **options: Any
+) -> None:
+    """Find every optimal action at every discount, or every value of a parameter.
 
-    The model needs no discount, and any that it has is not used.
+    The values at which they change are exact. Without --over, the model needs no discount, and
+    any that it has is not used.
 
     \b
     Example:
       exactmdp example taxicab -o taxicab.json
       exactmdp sweep taxicab.json
     """
-    from exactmdp.solving.discounts import for_any_discount
+    from exactmdp.solving.sweeps import for_any_discount, swept_parameter
 
-    kernel = reader.model_for_any_discount(model)
-    given = reader.reward(reward, for_any_discount(kernel))
+    kernel = reader.model(model)
+    over = swept_parameter(kernel, over)
+    given = reader.reward(reward, for_any_discount(kernel) if over is None else kernel)
     with progress() as listener:
-        result = solving.sweep(kernel, given, progress=listener, **options)
+        result = solving.sweep(kernel, given, over=over, progress=listener, **options)
     answer.emit(result, [kernel])

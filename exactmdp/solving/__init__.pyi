@@ -1,9 +1,3 @@
-from exactmdp.solving.discounts import (
-    Breakpoint as Breakpoint,
-    Interval as Interval,
-    Sweep as Sweep,
-    sweep as sweep,
-)
 from exactmdp.solving.evaluation import evaluate as evaluate
 from exactmdp.solving.finite_steps import (
     Trajectory as Trajectory,
@@ -14,3 +8,9 @@ from exactmdp.solving.finite_steps import (
 from exactmdp.solving.horizons import Stage as Stage, StagedSolution as StagedSolution
 from exactmdp.solving.results import Evaluation as Evaluation, Solution as Solution
 from exactmdp.solving.solution import solve as solve
+from exactmdp.solving.sweeps import (
+    Breakpoint as Breakpoint,
+    Interval as Interval,
+    Sweep as Sweep,
+    sweep as sweep,
+)

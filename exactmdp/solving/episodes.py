@@ -36,7 +36,7 @@ class Totals(NamedTuple):
     """An optimal policy of the problem `with_stops`, which stops with probability 1."""
 
 
-def best_totals(space: Space, problem: Problem, budget: Budget) -> Totals:
+def best_totals(space: Space, problem: Problem, budget: Budget, advice: str) -> Totals:
     """Solve at discount 1, or refuse a total that is unbounded or that a state does not have."""
     resting, size, stop = resting_rows(problem), len(problem.choices), len(problem.rows)
     stoppable = with_stops(problem, resting)
@@ -50,12 +50,12 @@ def best_totals(space: Space, problem: Problem, budget: Budget) -> Totals:
     except GainingLoop as loop:
         raise InputError(
             f"the total is unbounded at discount 1: it improves without end by repeating the loop "
-            f"{_loop_text(space, loop.rows)}. {_way_out()}"
+            f"{_loop_text(space, loop.rows)}. {advice}"
         ) from None
     if stuck:
         raise InputError(
             f"there is no total at discount 1: from {listed(stuck)}, no policy can stop, by "
-            f"reaching a terminal state or a loop on which every reward is 0. {_way_out()}"
+            f"reaching a terminal state or a loop on which every reward is 0. {advice}"
         )
     leaders = [tuple(i for i in rows if i != stop) for rows in search.leaders]
     return Totals(values.vector, leaders, resting, search.policy)
@@ -90,7 +90,9 @@ def solve_total(
 ) -> Solution:
     """Return the best totals, every optimal action, and a policy that attains the totals."""
     problem = paying_once(kernel, reward, minimize)
-    (numerators, denominator), leaders, resting, _ = best_totals(kernel.space, problem, budget)
+    advice = f"Use a discount below 1, or solve for a number of steps with {option('horizon')}."
+    values, leaders, resting, _ = best_totals(kernel.space, problem, budget, advice)
+    numerators, denominator = values
     loops = end_components(problem.rows, leaders)
     looping = sorted(s for loop in loops if any(numerators[t] for t in loop) for s in loop)
     chosen = [rows[0] for rows in leaders]
@@ -135,7 +137,3 @@ def _loop_text(space: Space, rows: Iterable[int]) -> str:
     ]
     more = f" and {len(steps) - _SHOWN_STEPS:,} more" if len(steps) > _SHOWN_STEPS else ""
     return ", ".join(steps[:_SHOWN_STEPS]) + more
-
-
-def _way_out() -> str:
-    return f"Use a discount below 1, or solve for a number of steps with {option('horizon')}."

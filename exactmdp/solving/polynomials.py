@@ -1,42 +1,77 @@
-"""A policy's advantages as polynomials in the discount.
+"""A policy's advantages as polynomials in one parameter.
 
-With P the policy's matrix, V = u/d where d = det(I - gamma P) is positive on (0, 1) and u is a
-vector of polynomials. So each advantage has the sign of a polynomial, which is returned here.
+With P the policy's matrix, V = u/d where d = det(I - gamma P) is positive wherever the policy has
+values, and u is a vector of polynomials. So each advantage has the sign of a polynomial.
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
+from math import lcm
 from typing import Any
 
 from flint import fmpz_poly, nmod_mat
 
 from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.linear.fraction_free import solve_polynomial
 from exactmdp.algebra.multimodular import cleared_image
-from exactmdp.algebra.rows import Row, dot
+from exactmdp.algebra.rows import ZERO_ROW, Row, dot
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
-from exactmdp.model import Kernel
+from exactmdp.solving.one_parameter import PolynomialProblem
 
 LARGEST_COMPONENT = 1_000
 """Beyond this size, one step of a determinant would overrun the timeout by too much."""
 
-_GAMMA = fmpz_poly([0, 1])
+_ZERO = fmpz_poly()
 
 
 def advantage_polynomials(
-    kernel: Kernel, rewards: Sequence[fmpz_poly], policy: Sequence[int], budget: Budget
+    problem: PolynomialProblem, policy: Sequence[int], resting: Sequence[int], budget: Budget
 ) -> list[fmpz_poly]:
-    """Return, for each row, a polynomial that has the sign of its advantage on (0, 1)."""
-    rows = [kernel.rows[i] for i in policy]
-    determinant = _determinant(rows, budget)
-    u: Any = _numerators(rows, [determinant * rewards[i] for i in policy], budget)
+    """Return a polynomial with the sign of each row's advantage, and then of each way to stop.
+
+    The policy takes the number after the last row where it stops, at one of the `resting` states.
+    """
+    rows, rewards = [*problem.rows, ZERO_ROW], [*problem.rewards, _ZERO]
+    u: Any
+    u, determinant = _values(
+        problem, [rows[i] for i in policy], [rewards[i] for i in policy], budget
+    )
+    top, bottom = problem.discount
     found = []
-    for i, (s, row) in enumerate(zip(kernel.space.owners, kernel.rows)):
+    for i, (s, row) in enumerate(zip(problem.space.owners, rows)):
         budget.check()
         if i == policy[s]:
-            found.append(fmpz_poly())
+            found.append(_ZERO)
         else:
-            found.append((rewards[i] * determinant - u[s]) * row.denominator + _GAMMA * dot(row, u))
-    return found
+            now = (rewards[i] * determinant - u[s]) * (bottom * row.denominator)
+            found.append(now + top * dot(row, u))
+    return found + [-u[s] for s in resting]
+
+
+def _values(
+    problem: PolynomialProblem, rows: Sequence[Row], rewards: Sequence[fmpz_poly], budget: Budget
+) -> tuple[list[fmpz_poly], fmpz_poly]:
+    """Return u and d. Two common cases need no elimination with polynomials."""
+    top, bottom = problem.discount
+    if problem.in_rewards_only:
+        resolvent = Resolvent(rows, Fraction(int(top[0]), int(bottom[0])))
+        powers = range(problem.reward_degree + 1)
+        parts = [resolvent.solve([int(r[k]) for r in rewards], budget) for k in powers]
+        common = lcm(*(denominator for _, denominator in parts))
+        scaled = [map((common // below).__mul__, numerators) for numerators, below in parts]
+        return [fmpz_poly(list(terms)) for terms in zip(*scaled)], fmpz_poly([common])
+    if problem.is_discount and not problem.varying:
+        determinant = _determinant(rows, budget)
+        return _numerators(rows, [determinant * r for r in rewards], budget), determinant
+    equations = [{c: -top * x for c, x in zip(row.columns, row.numerators)} for row in rows]
+    scales = [bottom * row.denominator for row in rows]
+    for s, equation in enumerate(equations):
+        equation[s] = equation.get(s, _ZERO) + scales[s]
+    right = [scale * r for scale, r in zip(scales, rewards)]
+    (u,), determinant = solve_polynomial(equations, [right], budget)
+    return u, determinant
 
 
 def _determinant(rows: Sequence[Row], budget: Budget) -> fmpz_poly:

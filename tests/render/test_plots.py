@@ -21,8 +21,8 @@ import exactmdp
 from exactmdp import InputError, Kernel, compare, example, plot
 from exactmdp.render.plots import check_plot_path
 from exactmdp.render.plots.diagrams import CHANGED
-from exactmdp.render.plots.discounts import rescaled_values
 from exactmdp.render.plots.lettering import ABOUT, MINUS, names, numeral
+from exactmdp.render.plots.sweeps import rescaled_values
 from exactmdp.render.plots.wedges import span
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -31,7 +31,7 @@ def short_text(number: AlgebraicNumber) -> str:
     """Write a rational number exactly, and round any other so that it never reads as 0 or 1."""
     if number.rational is not None and number.rational.denominator < 10**24:
         return inline(number.rational)
-    while number.width * 10**9 > min(number.interval[0], 1 - number.interval[1]) >= 0:
+    while number.width * 10**9 > min(abs(number.interval[0]), abs(1 - number.interval[1])):
         number = number.within(number.width / 2**16)
     value = number.interval[0]
     if 0 < 1 - value < _NEAR_ONE:
@@ -39,23 +39,23 @@ def short_text(number: AlgebraicNumber) -> str:
     return f"~{decimal_text(value)}"
 
 
-def definition_text(number: AlgebraicNumber) -> str:
+def definition_text(number: AlgebraicNumber, variable: str = "gamma") -> str:
     """Say exactly which number an irrational one is, or that its polynomial is too long to show."""
-    text = polynomial_text(number.polynomial)
+    text = polynomial_text(number.polynomial, variable)
     if len(text) > _LONGEST_POLYNOMIAL:
         text = f"a polynomial of degree {len(number.polynomial) - 1} (see {in_full('polynomial')})"
     return f"a root of {text}"
 
 
-def algebraic_text(number: AlgebraicNumber) -> str:
+def algebraic_text(number: AlgebraicNumber, variable: str = "gamma") -> str:
     """Write a number inside a sentence."""
     if number.rational is not None:
         return short_text(number)
-    return f"{short_text(number)}, {definition_text(number)}"
+    return f"{short_text(number)}, {definition_text(number, variable)}"
 
 
-def polynomial_text(coefficients: Sequence[int]) -> str:
-    """Write a polynomial in gamma whose last coefficient is positive.
+def polynomial_text(coefficients: Sequence[int], variable: str = "gamma") -> str:
+    """Write a polynomial whose last coefficient is positive.
 
     >>> polynomial_text([192, -416, 0, 1])
     'gamma^3 - 416 gamma + 192'
@@ -64,6 +64,6 @@ def polynomial_text(coefficients: Sequence[int]) -> str:
     for power, c in reversed(list(enumerate(coefficients))):
         if c:
             size = [integer_text(abs(c))] if abs(c) != 1 or not power else []
-            variable = ["gamma" if power == 1 else f"gamma^{power}"] if power else []
-            terms += ["-" if c < 0 else "+", *size, *variable]
+            letter = [variable if power == 1 else f"{variable}^{power}"] if power else []
+            terms += ["-" if c < 0 else "+", *size, *letter]
     return " ".join(terms[1:])

@@ -1,13 +1,13 @@
-"""The optimal actions at every discount."""
+"""The optimal actions at every discount, or every value of a parameter."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from exactmdp.formats.model_data import action_list, action_lists
-from exactmdp.render.blocks import Block, Cell, Headline, counted, summary
+from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views import algebra
-from exactmdp.solving import Sweep
+from exactmdp.solving import Breakpoint, Sweep
 
 
 def _changes(result: Sweep) -> Iterator[list[Cell]]:
@@ -23,25 +23,48 @@ def _changes(result: Sweep) -> Iterator[list[Cell]]:
 
 
 @describe.register
+def _breakpoint(point: Breakpoint) -> list[Block]:
+    return [Text(algebra.algebraic_text(point, point.variable))]
+
+
+def _wording(result: Sweep) -> tuple[str, str, list[str]]:
+    """Return how to say "every value" and "n values", and the headings of the two ends."""
+    count, name = len(result.breakpoints), result.over
+    if name is None:
+        ends = ["near 0", "near 1 (Blackwell optimal)"]
+        return "every discount", counted(count, "discount"), ends
+    low, high = (
+        x and algebra.short_text(x) for x in (result.intervals[0].low, result.intervals[-1].high)
+    )
+    within = f"{name} in ({low or '-infinity'}, {high or 'infinity'})"
+    ends = [f"near {low}" if low else f"low {name}", f"near {high}" if high else f"high {name}"]
+    return f"every {within}", f"{counted(count, 'value')} of {within}", ends
+
+
+@describe.register
 def _sweep(result: Sweep) -> Iterator[Block]:
-    kernel, points = result.kernel, result.breakpoints
-    ends = [result.intervals[0].optimal, result.blackwell] if points else [result.blackwell]
+    kernel, points, name = result.kernel, result.breakpoints, result.over or "discount"
+    ends = [result.intervals[0], result.intervals[-1]] if points else result.intervals
     rows: Iterator[list[Cell]] = (
-        [s, *(", ".join(action_list(kernel.space, s, sets[s])) for sets in ends)]
+        [s, *(", ".join(action_list(kernel.space, s, end.optimal[s])) for end in ends)]
         for s in kernel.states
     )
     actions = "least-cost actions" if result.minimize else "optimal actions"
+    everywhere, places, headings = _wording(result)
     if not points:
-        yield Headline(f"The {actions} are the same at every discount.", "yes")
-        yield summary("", ["state", "optimal (and Blackwell optimal)"], rows, len(kernel.states))
+        yield Headline(f"The {actions} are the same at {everywhere}.", "yes")
+        heading = "optimal" if result.over else "optimal (and Blackwell optimal)"
+        yield summary("", ["state", heading], rows, len(kernel.states))
         return
-    yield Headline(f"The {actions} change at {counted(len(points), 'discount')}.", "yes")
-    yield summary("", ["state", "near 0", "near 1 (Blackwell optimal)"], rows, len(kernel.states))
+    yield Headline(f"The {actions} change at {places}.", "yes")
+    yield summary("", ["state", *headings], rows, len(kernel.states))
     changes = list(_changes(result))
-    yield summary("", ["discount", "state", "below", "at", "above"], changes, len(changes))
+    yield summary("", [name, "state", "below", "at", "above"], changes, len(changes))
     if irrational := [point for point in points if point.rational is None]:
-        exactly = ([algebra.short_text(x), algebra.definition_text(x)] for x in irrational)
-        yield summary("", ["discount", "exactly"], exactly, len(irrational))
+        exactly = (
+            [algebra.short_text(x), algebra.definition_text(x, x.variable)] for x in irrational
+        )
+        yield summary("", [name, "exactly"], exactly, len(irrational))
 
 
 @document.register
@@ -49,6 +72,7 @@ def _sweep_document(result: Sweep) -> dict[str, Any]:
     kernel = result.kernel
     return {
         "minimize": result.minimize,
+        "over": result.over,
         "breakpoints": [
             document(point) | {"optimal": action_lists(kernel.space, point.optimal)}
             for point in result.breakpoints
@@ -57,7 +81,7 @@ def _sweep_document(result: Sweep) -> dict[str, Any]:
             {"sample": part.sample, "optimal": action_lists(kernel.space, part.optimal)}
             for part in result.intervals
         ],
-        "blackwell": action_lists(kernel.space, result.blackwell),
+        "blackwell": result.blackwell and action_lists(kernel.space, result.blackwell),
     }
 
 
