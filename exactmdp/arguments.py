@@ -22,5 +22,10 @@ PolicyLike = Labelled
 StartLike = Label | Labelled
 MatrixLike = Sequence[Sequence[Any]] | Array
 
+Settings = Mapping[Any, NumberLike] | str
+"""Values for parameters, as {"p": "1/3"} or "p=1/3"."""
+Ranges = Mapping[Any, Sequence[NumberLike | None]]
+"""The [low, high] of each parameter, with None for an open end."""
+
 TerminalRule = Literal["once", "forever"]
 """How a reward at a terminal state is paid."""

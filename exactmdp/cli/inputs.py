@@ -13,6 +13,7 @@ from exactmdp.cli.output import reading_notes
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel, Policy, Reward, align
+from exactmdp.model.parameters import sharing
 
 
 class Reader(NamedTuple):
@@ -47,7 +48,7 @@ class Reader(NamedTuple):
         P, Q = reader.models([first, second])
         if any_discount:
             P, Q = P.replace(discount=None), Q.replace(discount=None)
-        return align(P, Q, names=(name_of(first), name_of(second)))
+        return align(*sharing(P, Q), names=(name_of(first), name_of(second)))
 
     def reward(self, path: str | None, kernel: Kernel) -> Reward:
         """Read a reward file, or take the model's own reward, under --terminal-reward."""

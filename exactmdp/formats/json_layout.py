@@ -20,6 +20,8 @@ def _plain(value: object) -> Any:
         return reward_document(value)
     if isinstance(value, Mapping):
         return dict(value)
+    if hasattr(value, "quotient"):  # an Expression, whose module loads only where there is one
+        return str(value)
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 

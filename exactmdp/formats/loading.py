@@ -102,9 +102,11 @@ def convert(source: Any, output: Source | None = None, **options: Unpack[Options
     if isinstance(source, str | os.PathLike):
         kernel = load(source, **options)
     elif isinstance(source, Kernel):
-        if given := [x for x in ("snap", "axes", "columns") if options.get(x) is not None]:
+        if given := [
+            x for x in ("snap", "axes", "columns", "reward_structure") if options.get(x) is not None
+        ]:
             raise InputError(f"a Kernel is already read, so {option(given[0])} cannot apply.")
-        kernel = as_kernel(source, options.get("discount"))
+        kernel = as_kernel(source.subs(options.get("set")), options.get("discount"))
     else:
         from exactmdp.formats.libraries import as_document
 

@@ -1,14 +1,16 @@
 """Models and rewards as the plain data of a model file."""
 
 from collections.abc import Container, Mapping, Sequence
+from fractions import Fraction
 from functools import cache
 from math import gcd
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, listed, option
 from exactmdp.model import Kernel, Reward
+from exactmdp.model.parameters import Range, Symbolic
 from exactmdp.model.space import Space
 
 VERSION = 1
@@ -24,6 +26,8 @@ def row_document(row: Row, labels: Sequence[str]) -> dict[str, str]:
 def reward_document(reward: Reward) -> dict[str, Any]:
     """Return a reward as a model file holds it, without its zeros."""
     space = reward.space
+    if reward.is_symbolic:
+        return _written(reward)
     if reward.kind == "state":
         return {x: number_text(r) for x, r in zip(space.states, reward.data) if r}
     document: dict[str, Any] = {}
@@ -36,6 +40,26 @@ def reward_document(reward: Reward) -> dict[str, Any]:
     # The depth tells the class, so a reward that is zero everywhere keeps one entry.
     zero = "0" if reward.kind == "state-action" else {}
     return document or {space.states[0]: {space.actions[0][0]: zero}}
+
+
+def _written(amounts: Any) -> Any:
+    """Return nested mappings of expressions as text, without their zeros."""
+    if not isinstance(amounts, Mapping):
+        return str(amounts) if amounts else None
+    return {label: text for label, x in amounts.items() if (text := _written(x))}
+
+
+def ranges_document(ranges: Mapping[str, Range]) -> dict[str, list[str | None]]:
+    """Return the ranges of parameters as a model file holds them."""
+    return {x: [None if end is None else number_text(end) for end in ranges[x]] for x in ranges}
+
+
+def discount_document(kernel: Kernel) -> str | None:
+    """Return a model's discount as text."""
+    value = kernel.discount
+    if value is None:
+        return None
+    return number_text(value) if isinstance(value, Fraction | int) else str(value)
 
 
 class _Texts(dict[int, str]):
@@ -63,10 +87,16 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
         shares = map(texts(row.denominator).__getitem__, row.numerators)
         return dict(zip(map(labels.__getitem__, row.columns), shares))
 
-    rows = list(map(written, kernel.rows))
+    if isinstance(kernel.rows, Symbolic):
+        text = cache(str)
+        rows: list[Any] = [{labels[c]: text(p) for c, p in row} for row in kernel.rows.entries]
+    else:
+        rows = list(map(written, kernel.rows))
     document: dict[str, Any] = {"version": VERSION}
+    if kernel.parameters:
+        document["parameters"] = ranges_document(kernel.parameters)
     if kernel.discount is not None:
-        document["discount"] = number_text(kernel.discount)
+        document["discount"] = discount_document(kernel)
     if kernel.minimize:
         document["objective"] = "minimize"
     document["states"] = list(labels)
@@ -83,6 +113,11 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
 
 def require_plain(kernel: Kernel, form: str) -> None:
     """Refuse to put a model in a form that holds only numbers and one reward to maximize."""
+    if kernel.is_symbolic or (kernel.rewards is not None and kernel.rewards.is_symbolic):
+        raise InputError(
+            f"{form} cannot hold expressions. Write JSON or YAML, or fix {listed(kernel.parameters)} "
+            f"with {option('set')}."
+        )
     for lost, what in (kernel.minimize, "objective"), (kernel.features, "named rewards"):
         if lost:
             raise InputError(f"{form} cannot hold this model's {what}. Write JSON or YAML.")

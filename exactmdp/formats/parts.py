@@ -9,7 +9,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.options import Options
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, no_discount
-from exactmdp.model.parameters import read_settings
+from exactmdp.model.parameters import read_ranges, read_settings
 from exactmdp.model.space import unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -60,6 +60,8 @@ class ModelParts:
                 self.terminal,
                 self.ends,
                 features,
+                read_ranges(self.parameters),
+                settings,
             )
         except InputError as error:
             first = " ".join([error.problems[0], *(f"({x[:-1]})" for x in reader.assumptions)])

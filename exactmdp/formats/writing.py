@@ -3,9 +3,12 @@
 from exactmdp.algebra.numbers import MAX_DIGITS
 from exactmdp.errors import InputError
 from exactmdp.formats.files import Source, errors_in, write_file
+from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.model_data import model_document
 from exactmdp.formats.registry import encode
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.validate.limits import MAX_BYTES
+from exactmdp.model.validate.number_reader import NumberReader
 
 
 def save(kernel: Kernel, path: Source) -> None:
@@ -15,8 +18,18 @@ def save(kernel: Kernel, path: Source) -> None:
     """
     with errors_in(path):
         content = encode(as_kernel(kernel), path)
+        if kernel.parameters:
+            _require_readable(kernel)
         data = _within_limits(content.encode()) if isinstance(content, str) else content
     write_file(path, data)
+
+
+def _require_readable(kernel: Kernel) -> None:
+    """Refuse expressions that arithmetic has carried past the limits of `load`."""
+    try:
+        read_model(model_document(kernel), {}, NumberReader())
+    except InputError as error:
+        raise InputError(f"not written, as it could not be loaded: {error.problems[0]}") from None
 
 
 def _within_limits(text: bytes) -> bytes:

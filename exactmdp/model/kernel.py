@@ -1,5 +1,6 @@
 """The transition kernel of a finite MDP."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -10,12 +11,30 @@ from flint import fmpq_mat
 from exactmdp.algebra.matrices import Matrix, MatrixKind, export_matrix, table
 from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.rows import Row, entries, renumbered
-from exactmdp.arguments import Label, MatrixLike, NumberLike, PolicyLike, RewardLike, TerminalRule
+from exactmdp.arguments import (
+    Label,
+    MatrixLike,
+    NumberLike,
+    PolicyLike,
+    Ranges,
+    RewardLike,
+    Settings,
+    TerminalRule,
+)
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap, SparseMap
 from exactmdp.model.collector import collector_paused
-from exactmdp.model.parameters import Range
+from exactmdp.model.parameters import (
+    Range,
+    Symbolic,
+    needs_numbers,
+    read_ranges,
+    read_settings,
+    refuse_unknown,
+    shared_ranges,
+    values_in,
+)
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
@@ -38,7 +57,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     Floats get the float reading unless `as_written`. `snap` moves each decimal to the simplest
     fraction less than that far away, and `normalize` divides a row by its sum. `notes` reports all
-    three.
+    three. With `parameters`, which maps names to [low, high], a probability, a reward or the
+    discount may be an expression in them, as text or from sympy.
 
     >>> P = Kernel({"low": {"wait": ["2/3", "1/3"]}, "high": {"wait": {"low": 1}}}, "9/10")
     >>> P.probability("low", "wait", "high")
@@ -47,7 +67,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     space: Space
     rows: Sequence[Row]
-    discount: Fraction | None
+    """They refuse to be read while they or the discount have a free parameter."""
+    discount: Fraction | Any | None
+    """An `Expression` while it has a free parameter."""
     rewards: Reward | None = None
     """The model's own reward, as written. `reward()` returns it ready for solving."""
     terminal: frozenset[str] = frozenset()
@@ -78,12 +100,14 @@ class Kernel(Displayable, view="model", plot="kernels"):
         rewards: RewardLike | None = None,
         terminal: Iterable[Label] | None = None,
         objective: Objective = "maximize",
+        parameters: Ranges | None = None,
         snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
     ) -> None:
         reader = NumberReader(snap, normalize, as_written)
-        model = Kernel.read(reader, transitions, discount, states, rewards, terminal)
+        ranges = read_ranges({} if parameters is None else parameters)
+        model = Kernel.read(reader, transitions, discount, states, rewards, terminal, ranges=ranges)
         if states is None:
             refuse_wild_actions(transitions, 'list the states under "states"')
             refuse_lookalike_states(transitions, sorted(model.terminal))
@@ -103,6 +127,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
         terminal: Any = None,
         ends: Any = None,
         features: Mapping[str, Any] = _NOTHING,
+        ranges: Mapping[str, Range] = _NOTHING,
+        settings: Mapping[str, Any] = _NOTHING,
     ) -> "Kernel":
         """Validate the parts of a model, from any format, and raise all their problems at once."""
         problems: list[str] = []
@@ -114,17 +140,34 @@ class Kernel(Displayable, view="model", plot="kernels"):
                 problems.extend(error.problems)
                 return None
 
-        table = attempt(read_transitions, transitions, states, terminal, reader)
+        symbols = None
+        if ranges:
+            from exactmdp.model.validate.symbols import SymbolReader
+
+            symbols = SymbolReader(ranges, reader)
+        values = values_in(ranges, settings)
+        table = attempt(read_transitions, transitions, states, terminal, reader, symbols)
         problems.extend(table.problems if table else ())
-        gamma = None if discount is None else attempt(reader.discount, discount)
+        gamma = None if discount is None else attempt(_discount, discount, reader, symbols)
         if table is None:
             raise InputError(*problems)
-        paid = attempt(_own_reward, table, rewards, reader)
-        named = {x: attempt(_feature, table, x, r, reader) for x, r in features.items()}
+
+        def reward(written: Any) -> Reward:
+            if symbols is None:
+                return read_reward(table.space, written, reader, table.terminal).as_written()
+            return symbols.reward(table.space, written, table.terminal, ranges).as_written()
+
+        outcomes = None
+        if table.paid is not None:
+            outcomes = Reward(table.space, "transition", tuple(table.paid), final=False)
+        elif symbols is not None and not table.problems:
+            outcomes = attempt(symbols.outcome_rewards, table.space, ranges)
+        paid = attempt(_own_reward, outcomes, rewards, reward)
+        named = {x: attempt(_feature, x, r, reward) for x, r in features.items()}
         ends = None if table.problems else attempt(_ends, table, ends)
         if problems:
-            raise InputError(*problems)
-        return cls.from_rows(table.space, table.rows, gamma).replace(
+            raise InputError(*(problems if ranges else _with_hint(problems)))
+        kernel = cls.from_rows(table.space, table.rows, gamma).replace(
             rewards=paid,
             features=FrozenMap(named.items()),
             terminal=table.terminal,
@@ -132,6 +175,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
             notes=reader.notes(),
             floats=bool(reader.doubles),
         )
+        if symbols is None:
+            return kernel
+        rows = Symbolic.holding(symbols.rows(table.rows), ranges)
+        return kernel.replace(rows=rows, parameters=FrozenMap(ranges)).checked(values)
 
     @classmethod
     def from_rows(cls, space: Space, rows: Iterable[Row], discount: Fraction | None) -> "Kernel":
@@ -148,6 +195,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         actions: Mapping[Any, Iterable[Label]] | None = None,
         discount: NumberLike | None = None,
         *,
+        parameters: Ranges | None = None,
         snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
@@ -167,7 +215,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
         rows = iter(lines)
         stack = {state: {a: next(rows) for a in names} for state, names in labels.items()}
         return cls(
-            stack, discount, states=labels, snap=snap, normalize=normalize, as_written=as_written
+            stack,
+            discount,
+            states=labels,
+            parameters=parameters,
+            snap=snap,
+            normalize=normalize,
+            as_written=as_written,
         )
 
     @classmethod
@@ -177,6 +231,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         discount: NumberLike | None = None,
         states: Sequence[Label] | None = None,
         *,
+        parameters: Ranges | None = None,
         snap: NumberLike | None = None,
         normalize: bool = False,
         as_written: bool = False,
@@ -192,7 +247,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
             raise InputError(f"each action's matrix needs {len(order)} rows, one for each state.")
         stack = {x: {a: lines[s] for a, lines in tables.items()} for s, x in enumerate(order)}
         return cls(
-            stack, discount, states=order, snap=snap, normalize=normalize, as_written=as_written
+            stack,
+            discount,
+            states=order,
+            parameters=parameters,
+            snap=snap,
+            normalize=normalize,
+            as_written=as_written,
         )
 
     @property
@@ -206,6 +267,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
         return self.space.per_state(self.space.actions)
 
     @property
+    def is_symbolic(self) -> bool:
+        """Whether a probability or the discount has a free parameter."""
+        return isinstance(self.rows, Symbolic)
+
+    @property
     def gamma(self) -> Fraction:
         """The discount, for work that needs one below 1."""
         return self.require_discount()
@@ -214,6 +280,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return the discount, or refuse a model that has none below 1."""
         if self.discount is None:
             raise InputError(no_discount())
+        if not isinstance(self.discount, Fraction | int):
+            raise needs_numbers(self.parameters)
         if self.discount == 1:
             raise InputError(
                 "the discount is 1, but this needs one below 1: without discounting, I - gamma P "
@@ -224,8 +292,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     def row(self, state: Label, action: Label) -> Mapping[str, Fraction]:
         """Return the successors that have positive probability."""
-        row = self.rows[self.space.find_row(self.space.find_state(state), action)]
-        return SparseMap(((self.states[c], p) for c, p in entries(row).items()), self.states)
+        i = self.space.find_row(self.space.find_state(state), action)
+        rows = self.rows
+        row = rows.entries[i] if isinstance(rows, Symbolic) else entries(rows[i]).items()
+        return SparseMap(((self.states[c], p) for c, p in row), self.states)
 
     def probability(self, state: Label, action: Label, successor: Label) -> Fraction:
         """Return P(successor | state, action)."""
@@ -281,6 +351,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
         rows: Sequence[Row] = self.rows
         if action is not None and policy is not None:
             raise InputError("give an action or a policy, not both.")
+        if isinstance(rows, Symbolic):
+            from exactmdp.model.symbolic_matrices import symbolic_matrix
+
+            reader = NumberReader(snap, normalize)
+            chosen = policy if action is None else dict.fromkeys(self.states, action)
+            pi = None if chosen is None else as_policy(self.space, chosen, reader)
+            return symbolic_matrix(rows, len(self.states), pi, kind)
         if action is not None:
             rows = [rows[self.space.find_row(s, action)] for s in range(len(self.states))]
         elif policy is not None:
@@ -292,9 +369,47 @@ class Kernel(Displayable, view="model", plot="kernels"):
     def with_discount(self, discount: NumberLike) -> "Kernel":
         """Return this model with another discount."""
         reader = NumberReader()
-        value = reader.discount(discount)
-        kernel = self if value == self.discount else self.replace(discount=value)
+        symbols = None
+        if self.parameters or hasattr(discount, "names"):
+            from exactmdp.model.validate.symbols import SymbolReader
+
+            symbols = SymbolReader(self.parameters, reader)
+        value = _discount(discount, reader, symbols)
+        kernel = self
+        if value != self.discount:
+            kernel = self.replace(discount=value)
+            kernel = kernel.checked() if self.parameters else kernel
         return kernel.noted(f"discount: {note}" for note in reader.notes())
+
+    def subs(self, values: Settings | None = None, /, **named: NumberLike) -> "Kernel":
+        """Return this model with some parameters fixed, each within its range.
+
+        >>> P = Kernel({"x": {"go": {"x": "p", "y": "1 - p"}}, "y": {}}, parameters={"p": [0, 1]})
+        >>> P.probability("x", "go", "y"), P.subs(p="1/3").probability("x", "go", "y")
+        (1 - p, Fraction(2, 3))
+        """
+        if not (settings := read_settings(values) | named):
+            return self
+        refuse_unknown(settings, self.parameters)
+        return self.checked(values_in(self.parameters, settings))
+
+    def with_parameters(self, parameters: Ranges) -> "Kernel":
+        """Return this model with more parameters, for a discount, a reward or a matrix to use."""
+        ranges = shared_ranges(self.parameters, read_ranges(parameters))
+        if ranges == self.parameters:
+            return self
+        return self.replace(parameters=FrozenMap(ranges)).checked()
+
+    def checked(
+        self, values: Mapping[str, Fraction] = _NOTHING, narrowing: bool = False
+    ) -> "Kernel":
+        """Return this model at some values, once its expressions are shown to make a model."""
+        from exactmdp.model.substitution import Parts, substituted
+
+        parts = Parts(self.rows, self.discount, self.rewards, self.features, self.parameters)
+        parts, notes = substituted(self.space, parts, values, narrowing or bool(values))
+        fixed = FrozenMap({**self.fixed, **values})
+        return self.replace(**parts._asdict(), fixed=fixed).noted(notes)
 
     def rename(
         self, states: Mapping[Any, Any] | None = None, actions: Mapping[Any, Any] | None = None
@@ -302,7 +417,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return this model with some labels replaced, each given as old -> new."""
         from exactmdp.model.renaming import renamed
 
-        return renamed(self, states, actions)
+        kernel = renamed(self, states, actions)
+        features = ((x, replace(paid, space=kernel.space)) for x, paid in self.features.items())
+        return kernel.replace(features=FrozenMap(features))
 
     def noted(self, notes: Iterable[str]) -> "Kernel":
         """Return this model with those of the notes that it does not have yet."""
@@ -314,8 +431,24 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if rewards is None:
             return self.replace(rewards=None)
         reader = NumberReader(floats=self.floats)
-        paid = read_reward(self.space, rewards, reader, self.terminal).as_written()
+        paid = self.read_reward(rewards, reader).as_written()
         return self.replace(rewards=paid, notes=self.notes + reader.notes())
+
+    def read_reward(self, written: Any, reader: NumberReader) -> Reward:
+        """Read a reward against this model's labels and parameters, free or fixed."""
+        if not (self.parameters or self.fixed) or (
+            isinstance(written, Reward) and not written.is_symbolic
+        ):
+            return read_reward(self.space, written, reader, self.terminal)
+        from exactmdp.model.substitution import reward_at
+        from exactmdp.model.validate.symbols import SymbolReader
+
+        values = {x: value for x, value in self.fixed.items() if isinstance(value, Fraction)}
+        symbols = SymbolReader([*self.parameters, *values], reader)
+        reward = symbols.reward(self.space, written, self.terminal, self.parameters)
+        assert isinstance(reward.data, Symbolic)
+        free = {x: ends for x, ends in reward.data.free.items() if x not in values}
+        return reward_at(reward.as_written(), free | dict(self.parameters), values)
 
     def reward(
         self, written: RewardLike | None = None, terminal_reward: TerminalRule | None = None
@@ -345,7 +478,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
             )
         reader = NumberReader(floats=self.floats)
         given = self.rewards if written is None else written
-        reward = read_reward(self.space, given, reader, self.terminal)
+        if isinstance(given, Reward) and given.is_symbolic and given.final:
+            terminal_reward = terminal_reward or ("once" if given.once else "forever")
+            given = given.as_written()
+        reward = self.read_reward(given, reader)
         if reward.once and self.discount not in (None, reward.discount):
             raise InputError("this reward pays once at terminal states under another discount.")
         if reward.final and terminal_reward is None:
@@ -355,6 +491,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
             return replace(reward, final=True)
         from exactmdp.model.terminals import settle
 
+        if self.is_symbolic and not isinstance(self.discount, Fraction | None):
+            from exactmdp.model.substitution import as_symbolic
+
+            reward = as_symbolic(reward, self.parameters)
         return settle(reward, self.rows, (self.terminal, self.ends), self.discount, terminal_reward)
 
     def replace(self, **changes: Any) -> "Kernel":
@@ -367,13 +507,17 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return this model in the order of another space with the same labels."""
         if space is self.space or space == self.space:
             return self
-        rows = [self.rows[i] for i in space.positions_in(self.space)[1]]
-        if space.states != self.states:
-            position = [space.index[label] for label in self.states]
-            rows = [renumbered(row, position) for row in rows]
+        order = space.positions_in(self.space)[1]
+        position = [space.index[label] for label in self.states]
+        if isinstance(self.rows, Symbolic):
+            rows = self.rows.reordered(order, position)
+        elif space.states == self.states:
+            rows = tuple([self.rows[i] for i in order])
+        else:
+            rows = tuple([renumbered(self.rows[i], position) for i in order])
         rewards = None if self.rewards is None else self.rewards.on(space)
         features = FrozenMap((name, paid.on(space)) for name, paid in self.features.items())
-        return self.replace(space=space, rows=tuple(rows), rewards=rewards, features=features)
+        return self.replace(space=space, rows=rows, rewards=rewards, features=features)
 
     def derived(self, build: Callable[["Kernel"], T]) -> T:
         """Return `build(self)`, computed once: flint matrices and float arrays are kept here."""
@@ -396,12 +540,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
     def _content(self) -> tuple[Any, ...]:
         paid = None if self.rewards is None else (self.rewards.kind, self.rewards.data)
         features = {name: (x.kind, x.data) for name, x in self.features.items()}
-        return tuple(self.rows), self.terminal, self.ends, paid, features, self.minimize
+        rows = self.rows if self.is_symbolic else tuple(self.rows)
+        return rows, self.terminal, self.ends, paid, features, self.minimize
 
     def __hash__(self) -> int:
-        return hash(
-            (frozenset(self.states), self.discount, sum(row.denominator for row in self.rows))
-        )
+        size = 0 if self.is_symbolic else sum(row.denominator for row in self.rows)
+        return hash((frozenset(self.states), self.discount, size))
 
     def __repr__(self) -> str:
         return f"<Kernel: {len(self.states)} states, {len(self.rows)} rows, {discount_text(self)}>"
@@ -409,7 +553,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
 def discount_text(kernel: Kernel) -> str:
     """Say what a model's discount is."""
-    return "no discount" if kernel.discount is None else f"discount {brief_text(kernel.discount)}"
+    if (value := kernel.discount) is None:
+        return "no discount"
+    return f"discount {brief_text(value) if isinstance(value, Fraction | int) else value}"
 
 
 def no_discount() -> str:
@@ -423,21 +569,43 @@ def _in_order(labels: Any, what: str) -> tuple[str, ...]:
     return label_list(labels, what)
 
 
-def _own_reward(table: Transitions, rewards: Any, reader: NumberReader) -> Reward | None:
-    if table.paid is not None and (rewards is None or any(row.columns for row in table.paid)):
-        if rewards is not None:
-            raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
-        return Reward(table.space, "transition", tuple(table.paid), final=False)
-    if rewards is None:
-        return None
-    return read_reward(table.space, rewards, reader, table.terminal).as_written()
+def _discount(written: Any, reader: NumberReader, symbols: Any) -> Any:
+    """Read a discount, which may be an expression if there is a reader for those."""
+    if symbols is not None:
+        try:
+            if (formula := symbols.formula(written)) is not None:
+                return formula if formula.names else reader.discount(formula.constant)
+        except InputError as error:
+            raise error.within("discount") from None
+    return reader.discount(written)
 
 
-def _feature(table: Transitions, name: str, written: Any, reader: NumberReader) -> Reward:
+def _own_reward(
+    outcomes: Reward | None, written: Any, read: Callable[[Any], Reward]
+) -> Reward | None:
+    if written is None:
+        return outcomes
+    if outcomes is not None and any(row for paid in outcomes.values() for row in paid.values()):
+        raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
+    return read(written)
+
+
+def _feature(name: str, written: Any, read: Callable[[Any], Reward]) -> Reward:
     try:
-        return read_reward(table.space, written, reader, table.terminal).as_written()
+        return read(written)
     except InputError as error:
         raise error.within(f"feature {quoted(name)}") from None
+
+
+def _with_hint(problems: list[str]) -> list[str]:
+    """Add how to declare a parameter, to the first entry that seems to name one."""
+    for k, problem in enumerate(problems):
+        if re.search(
+            r'[^\W\d][^"]*" is not a number\.|found a value of type (Symbol|Add|Mul|Pow)', problem
+        ):
+            hint = 'A parameter needs its range under "parameters", as in {"p": [0, 1]}.'
+            return [*problems[:k], f"{problem} {hint}", *problems[k + 1 :]]
+    return problems
 
 
 def _ends(table: Transitions, written: Any) -> frozenset[str]:

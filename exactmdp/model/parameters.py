@@ -1,11 +1,13 @@
 """The named parameters of a model: their ranges, and the values that a user gives them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
 from exactmdp.algebra.numbers import brief_text, kind_of, to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.frozen import FrozenMap
 from exactmdp.model.space import by_label, unknown
 
 MAX_PARAMETERS = 64
@@ -32,6 +34,84 @@ class Range(NamedTuple):
     def __str__(self) -> str:
         low = "(-inf" if self.low is None else f"[{brief_text(self.low)}"
         return f"{low}, " + ("inf)" if self.high is None else f"{brief_text(self.high)}]")
+
+
+@dataclass(frozen=True)
+class Symbolic(Sequence[Any]):
+    """Stands where a kernel's rows or a reward's amounts would, and refuses to be read as numbers.
+
+    An entry is an `Expression`, or a sparse row of (column, `Expression`) pairs.
+    """
+
+    entries: tuple[Any, ...]
+    free: Mapping[str, Range]
+
+    @staticmethod
+    def holding(entries: Iterable[Any], free: Mapping[str, Range]) -> Any:
+        """Return a stand-in for any sequence of numbers or rows."""
+        return Symbolic(tuple(entries), FrozenMap(free))
+
+    def reordered(self, order: Iterable[int], position: Sequence[int] | None) -> Any:
+        """Return the entries in another order, with each column c of a row at `position[c]`."""
+        entries = [self.entries[i] for i in order]
+        if position is not None:
+            entries = [tuple(sorted((position[c], x) for c, x in row)) for row in entries]
+        return Symbolic(tuple(entries), self.free)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __getitem__(self, index: Any) -> NoReturn:
+        raise needs_numbers(self.free)
+
+    def __iter__(self) -> Iterator[Any]:
+        raise needs_numbers(self.free)
+
+
+class _Settable(Protocol):
+    @property
+    def parameters(self) -> Mapping[str, Range]: ...
+    def subs(self, values: Any = None, /) -> Self: ...
+    def with_parameters(self, parameters: Any) -> Self: ...
+
+
+K = TypeVar("K", bound=_Settable)
+
+
+def set_in(written: Any, *kernels: K) -> tuple[K, ...]:
+    """Return models with some parameters fixed, each of which at least one of them must have."""
+    if not (settings := read_settings(written)):
+        return kernels
+    if not all(hasattr(kernel, "subs") for kernel in kernels):
+        raise InputError("expected a Kernel. Use exactmdp.load or exactmdp.Kernel.")
+    refuse_unknown(settings, dict.fromkeys(x for kernel in kernels for x in kernel.parameters))
+    return tuple(k.subs({x: settings[x] for x in settings if x in k.parameters}) for k in kernels)
+
+
+def shared_ranges(*declared: Mapping[str, Range]) -> dict[str, Range]:
+    """Return the ranges of several models' parameters, in which equal names are one parameter."""
+    ranges: dict[str, Range] = {}
+    for name, own in (item for one in declared for item in one.items()):
+        lows, highs = (
+            [x for x in ends if x is not None] for ends in zip(own, ranges.get(name, own))
+        )
+        if lows and highs and max(lows) >= min(highs):
+            raise InputError(f"the ranges of {name}, {ranges[name]} and {own}, do not overlap.")
+        ranges[name] = Range(max(lows, default=None), min(highs, default=None))
+    return ranges
+
+
+def sharing(P: K, Q: K) -> tuple[K, K]:
+    """Return two models that both have the parameters of either."""
+    if not (getattr(P, "parameters", None) or getattr(Q, "parameters", None)):
+        return P, Q
+    ranges = shared_ranges(P.parameters, Q.parameters)
+    return P.with_parameters(ranges), Q.with_parameters(ranges)
+
+
+def values_text(values: Mapping[str, Fraction]) -> str:
+    """Write some parameters' values inside a sentence."""
+    return ", ".join(f"{name} = {brief_text(value)}" for name, value in values.items())
 
 
 def read_ranges(written: Any) -> dict[str, Range]:

@@ -12,6 +12,7 @@ from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, 
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
+from exactmdp.model.parameters import Symbolic
 from exactmdp.model.per_state import by_state, labelled
 from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
@@ -27,11 +28,12 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     """A reward of one `kind`, which reads as a nested mapping from labels to Fractions.
 
     `data` holds a number for each state, a number for each row, or a sparse `Row` for each row.
+    While an amount has a free parameter it is `Symbolic`, and is never scaled.
     """
 
     space: Space
     kind: RewardShape
-    data: tuple[Any, ...]
+    data: Sequence[Any]
     final: bool = True
     """False for a reward as a user wrote it, which `Kernel.reward` has yet to settle."""
     once: tuple[int, ...] = ()
@@ -39,8 +41,15 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     discount: Fraction | None = None
     notes: tuple[str, ...] = ()
 
+    @property
+    def is_symbolic(self) -> bool:
+        """Whether the amounts are expressions."""
+        return isinstance(self.data, Symbolic)
+
     def __getitem__(self, state: str) -> Any:
         s = self.space.index[key_in(self.space.index, state)]
+        if isinstance(self.data, Symbolic):
+            return self._expressions(s, self.data.entries)
         if self.kind == "state":
             return Fraction(self.data[s])
         by_action = self.space.at_state(s, self.data).items()
@@ -50,6 +59,17 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
         return FrozenMap(
             (action, SparseMap(((labels[c], r) for c, r in entries(row).items()), labels))
             for action, row in by_action
+        )
+
+    def _expressions(self, s: int, amounts: Sequence[Any]) -> Any:
+        if self.kind == "state":
+            return amounts[s]
+        by_action, labels = self.space.at_state(s, amounts), self.space.states
+        if self.kind == "state-action":
+            return FrozenMap(by_action)
+        return FrozenMap(
+            (action, SparseMap(((labels[c], r) for c, r in row), labels))
+            for action, row in by_action.items()
         )
 
     def __iter__(self) -> Iterator[str]:
@@ -84,7 +104,7 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     def as_written(self) -> "Reward":
         """Return this reward without its rule for terminal states, which no model file holds."""
         if self.discount is None:
-            return replace(self, final=False)
+            return replace(self, final=False, once=())
         whole = self if self.discount == 1 else self.scaled_at(self.once, 1 / (1 - self.discount))
         return replace(whole, final=False, once=(), discount=None)
 
@@ -95,11 +115,15 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
         if problems := self.space.mismatches(space, ("the reward", "the model")):
             raise InputError(*problems)
         states, rows = space.positions_in(self.space)
-        data = [self.data[i] for i in (states if self.kind == "state" else rows)]
+        order = states if self.kind == "state" else rows
+        position = [space.index[label] for label in self.space.states]
+        once = tuple(sorted(position[s] for s in self.once))
+        if isinstance(self.data, Symbolic):
+            moved = self.data.reordered(order, position if self.kind == "transition" else None)
+            return replace(self, space=space, data=moved, once=once)
+        data = [self.data[i] for i in order]
         if self.kind == "transition":
-            position = [space.index[label] for label in self.space.states]
             data = [renumbered(row, position) for row in data]
-        once = tuple(sorted(space.index[self.space.states[s]] for s in self.once))
         return replace(self, space=space, data=tuple(data), once=once)
 
 

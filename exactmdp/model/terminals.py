@@ -7,6 +7,7 @@ from fractions import Fraction
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import END
 
@@ -52,6 +53,15 @@ def settle(
     discount 1 only paying once is finite, so that needs no rule, and the amounts stay as they are.
     """
     space = reward.space
+    if isinstance(rows, Symbolic):
+        rows = list(map(_outline, rows.entries))
+    if isinstance(reward.data, Symbolic):
+        shape = _outline if reward.kind == "transition" else bool
+        outline = replace(reward, data=tuple(map(shape, reward.data.entries)))
+        once = settle(
+            outline, rows, ending, discount if discount == 1 else Fraction(1, 2), rule
+        ).once
+        return replace(reward, final=True, once=once)
     if reward.final:
         pays = reward.once or paying(reward, ending[0] | ending[1])
         if pays and rule not in (None, own := "once" if reward.once else "forever"):
@@ -80,6 +90,11 @@ def settle(
         )
     scaled = reward.scaled_at(states, 1 - discount)
     return replace(scaled, final=True, once=tuple(states), discount=discount)
+
+
+def _outline(terms: Sequence[tuple[int, object]]) -> Row:
+    """Return a row of numbers with the zeros of a row of expressions."""
+    return Row(tuple([column for column, _ in terms]), (1,) * len(terms), 1)
 
 
 def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:

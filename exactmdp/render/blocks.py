@@ -8,12 +8,22 @@ from fractions import Fraction
 from functools import cache
 from itertools import islice
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 from exactmdp.algebra.numbers import decimal_text, number_text
 from exactmdp.errors import option
 
-Cell = str | int | Fraction
+
+@runtime_checkable
+class Formula(Protocol):
+    """An expression in parameters, whose text is exact."""
+
+    @property
+    def constant(self) -> Fraction | None: ...
+    def latex(self) -> str: ...
+
+
+Cell = str | int | Fraction | Formula
 Tone = Literal["yes", "no", "open", "plain"]
 
 MAX_ROWS = 24
@@ -22,6 +32,7 @@ PAGE_ROWS = 500  # the limits of a document, which has more room than a terminal
 PAGE_COLUMNS = 30
 _LONG = 11  # characters beyond which a fraction is hard to size up
 _TOO_LONG = 60
+_LONGEST_FORMULA = 160
 
 
 class Headline(NamedTuple):
@@ -56,7 +67,7 @@ class NamedMatrix(NamedTuple):
 
     name: str
     labels: Sequence[str]
-    rows: Sequence[Sequence[Fraction]]
+    rows: Sequence[Sequence[Fraction | Formula]]
     action: str | None = None
 
     def table(self) -> Table:
@@ -93,8 +104,20 @@ def unabridged(blocks: Iterable[Block]) -> Iterator[Block]:
             yield block
 
 
-def number(value: int | Fraction) -> tuple[str, str]:
+def plain(value: int | Fraction | Formula) -> int | Fraction | Formula:
+    """Return an expression that has no parameter as its number."""
+    if isinstance(value, int | Fraction) or value.constant is None:
+        return value
+    return value.constant
+
+
+def number(value: int | Fraction | Formula) -> tuple[str, str]:
     """Return a number's exact text and, if that is long, a decimal. A very long text is dropped."""
+    if not isinstance(value := plain(value), int | Fraction):
+        text = str(value)
+        return text if len(
+            text
+        ) <= _LONGEST_FORMULA else f"{text[:40]}... ({len(text):,} characters)", ""
     bits = value.numerator.bit_length() + value.denominator.bit_length()
     exact = number_text(value) if bits < 4 * _TOO_LONG else ""
     if not exact or len(exact) > _TOO_LONG:
@@ -102,7 +125,7 @@ def number(value: int | Fraction) -> tuple[str, str]:
     return exact, decimal_text(value) if len(exact) > _LONG and value.denominator > 1 else ""
 
 
-def inline(value: int | Fraction) -> str:
+def inline(value: int | Fraction | Formula) -> str:
     """Write a number inside a sentence."""
     exact, rounded = number(value)
     return f"{exact} (~{rounded})" if exact and rounded else exact or f"~{rounded}"

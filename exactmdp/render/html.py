@@ -51,4 +51,4 @@ def _cell(cell: Cell) -> str:
         return f"<td>{escape(cell)}</td>"
     exact, rounded = number(cell)
     approximate = f" <small>&asymp;{rounded}</small>" if rounded else ""
-    return f"<td{_NUMBER}>{exact}{approximate}</td>"
+    return f"<td{_NUMBER}>{escape(exact)}{approximate}</td>"

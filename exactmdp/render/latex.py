@@ -4,8 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from exactmdp.algebra.numbers import Number
-from exactmdp.render.blocks import Block, Headline, NamedMatrix, Table, Text, unabridged, visible
+from exactmdp.render.blocks import (
+    Block,
+    Cell,
+    Headline,
+    NamedMatrix,
+    Table,
+    Text,
+    unabridged,
+    visible,
+)
 from exactmdp.render.latex_numbers import Numbers, Typeset
 
 _SPECIAL = {c: "\\" + c for c in "#$%&{}"} | {
@@ -120,7 +128,7 @@ def _table(table: Table, keys: int = 2) -> Iterator[str]:
     yield from numbers.notes()
 
 
-def _cell(value: str | Number, numbers: Numbers, room: float | None = None) -> Typeset:
+def _cell(value: Cell, numbers: Numbers, room: float | None = None) -> Typeset:
     if not isinstance(value, str):
         source, width = numbers.typeset(value)
         return Typeset(f"${source}$", width)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from exactmdp.algebra.numbers import number_text
+from exactmdp.formats.model_data import discount_document
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import Block, Text
 from exactmdp.render.presenters import sources
@@ -49,5 +49,4 @@ def with_reading(
 
 def envelope(model: Kernel, notes: Sequence[str]) -> dict[str, Any]:
     """Return the keys with which an answer's JSON begins: what was read, and how."""
-    discount = None if model.discount is None else number_text(model.discount)
-    return {"states": model.states, "discount": discount, "notes": notes}
+    return {"states": model.states, "discount": discount_document(model), "notes": notes}

@@ -1,9 +1,21 @@
 """Blocks as aligned plain text."""
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from unicodedata import combining, east_asian_width
 
-from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, number, visible
+from exactmdp.render.blocks import (
+    Block,
+    Cell,
+    Headline,
+    NamedMatrix,
+    Table,
+    Text,
+    inline,
+    number,
+    plain,
+    visible,
+)
 
 
 def render(blocks: Iterable[Block], paint: Callable[[Headline], str] | None = None) -> str:
@@ -45,6 +57,8 @@ def _table(table: Table) -> list[str]:
 
 def _column(title: str, cells: Sequence[Cell]) -> list[str]:
     """Return a header and its cells at one width, with the fractions' slashes in line."""
+    if not all(isinstance(c, str) or isinstance(plain(c), int | Fraction) for c in cells):
+        cells = [c if isinstance(c, str) else inline(c) for c in cells]
     parts = {i: _split(*number(c)) for i, c in enumerate(cells) if not isinstance(c, str)}
     left = max((len(top) for top, _, _ in parts.values()), default=0)
     right = max((len(bottom) for _, bottom, _ in parts.values()), default=0)

@@ -14,6 +14,7 @@ from exactmdp.formats.options import Options
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
+from exactmdp.model.parameters import read_ranges
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -28,6 +29,8 @@ def read_model(
     except InputError as error:
         if found.transitions is document and error.problems != (no_discount(),):
             refuse_misspelt_keys(document)
+        if not found.parameters and isinstance(document, Mapping) and '"parameters"' in str(error):
+            read_ranges(document.get("parameters") or {})  # what kept them from being taken as such
         raise
 
 

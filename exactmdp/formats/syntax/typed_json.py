@@ -1,7 +1,8 @@
 """JSON as people type it or paste it from Python, with the line and column of any fault.
 
 Beyond the standard: bare fractions and percentages, comments, trailing commas, bare keys, single
-and curly quotes, tuples, and True, False and None.
+and curly quotes, tuples, and True, False and None. A text that declares parameters may also
+leave the quotes off its expressions.
 """
 
 import json
@@ -20,6 +21,7 @@ _STRING = re.compile(
 )
 # Anything up to the next mark or comment, so that "1 2/3" stays one value, which is then refused.
 _BARE = re.compile(r"""(?:[^,:\[\]{}()"\n\r#/]|/(?![/*])|(?<=[0-9])//(?=[0-9]))+""")
+_EXPRESSION = re.compile(r"(?:[\w \t.%+*^()\u2212\xb7\xd7-]|/(?![/*]))+")
 _NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*(?:[.0-9\xbc-\xbe\u2150-\u215e]|(?i:inf|nan))")
 _TWO_VALUES = re.compile(r"[0-9.%]\s+[-+]?[0-9.]+(?![0-9.]|\s*/)|/\s*[0-9]+\s+[-+]?[0-9.]")
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
@@ -43,6 +45,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
+        self.has_parameters = re.search(r"(?i)parameters\W?\s*:", text) is not None
 
     def place(self, at: int) -> str:
         line, start = self.text.count("\n", 0, at) + 1, self.text.rfind("\n", 0, at)
@@ -64,6 +67,8 @@ class _Parser:
         return self.text[self.at : self.at + 1]
 
     def value(self, depth: int) -> Any:
+        if self.peek() and self.has_parameters and (expression := self.expression()):
+            return expression
         if self.peek() in _CLOSERS:
             return self.container(depth + 1)
         start = self.at
@@ -77,6 +82,20 @@ class _Parser:
         if _TWO_VALUES.search(word):
             self.fail(f"a comma is missing in {quoted(word)}", start)
         return word
+
+    def expression(self) -> str | None:
+        """Read a bare value that has a name in it, up to any bracket that it did not open."""
+        match = _EXPRESSION.match(self.text, self.at)
+        word, depth = match[0] if match else "", 0
+        for k, mark in enumerate(word):
+            depth += (mark == "(") - (mark == ")")
+            if depth < 0:
+                word = word[:k]
+                break
+        if depth > 0 or word.strip().lower() in _WORDS or not re.search(r"[^\W\d]", word):
+            return None
+        self.at += len(word)
+        return word.strip()
 
     def string(self) -> str | None:
         match = _STRING.match(self.text, self.at)

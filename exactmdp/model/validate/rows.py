@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, combinations, compress, count, islice, starmap
 from math import gcd
 from operator import and_, itemgetter, ne, not_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from exactmdp.algebra.numbers import brief_text, fraction
 from exactmdp.algebra.rows import Row, make_row, rows_from
@@ -38,8 +38,21 @@ class Transitions(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
+class StandIns(Protocol):
+    """Keeps a model's expressions, and gives the validator numbers in their place."""
+
+    def stand_in(self, i: int, line: Line) -> Line: ...
+    def take_outcomes(
+        self, columns: Sequence[Sequence[int]], lines: Sequence[Line], outcomes: dict[int, Any]
+    ) -> None: ...
+
+
 def read_transitions(
-    transitions: Any, states: Any, terminal: Any, reader: NumberReader
+    transitions: Any,
+    states: Any,
+    terminal: Any,
+    reader: NumberReader,
+    symbols: StandIns | None = None,
 ) -> Transitions:
     """Return the space and the rows, or the space and every faulty row."""
     table = by_label(transitions, "states to actions")
@@ -59,6 +72,8 @@ def read_transitions(
     if states is None and not layout.faults:
         problems += _stray_terminals(order, table, layout.columns[: space.starts[len(table)]])
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
+    if symbols is not None:
+        layout.hand_over(symbols)
     weights, faults = read_rows(layout.lines, reader, layout.name)
     _name_split_actions(space, faults, weights)
     if faults and not layout.faults:
@@ -214,6 +229,24 @@ class _Layout:
         self.labelled |= columns is not None
         self.positional |= columns is None
         return self.every if columns is None else columns, row.probabilities
+
+    def hand_over(self, symbols: StandIns) -> None:
+        """Replace the lines that hold expressions."""
+        self.lines = list(self.lines)
+        for i, line in enumerate(self.lines):
+            try:
+                self.lines[i] = symbols.stand_in(i, line)
+            except InputError as error:
+                self.faults[i] = list(error.problems)
+                self.lines[i] = ["1", *["0"] * (len(line) - 1)]
+                if len(self.faults) > MAX_PROBLEMS:
+                    places = sorted(self.faults.items())[:MAX_PROBLEMS]
+                    raise InputError(
+                        *(f"{self.space.place(k)}: {x[0]}" for k, x in places), TOO_MANY
+                    ) from None
+        # Merging outcomes may redirect their successors, in place. Sorting must not show.
+        columns = self.columns if self.outcomes else list(self.columns)
+        symbols.take_outcomes(columns, self.lines, self.outcomes)
 
     def name(self, i: int, position: int | None) -> str:
         if position is None:

@@ -1,13 +1,13 @@
 """Kernels, rewards and policies."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.rows import entries
+from exactmdp.algebra.rows import Row, entries
 from exactmdp.formats.model_data import model_document, reward_document
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.model.kernel import discount_text
+from exactmdp.model.parameters import Symbolic
 from exactmdp.render import blocks
 from exactmdp.render.blocks import Block, Cell, Table, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document, sources
@@ -51,6 +51,7 @@ def echo(kernel: Kernel) -> Text:
     """Say which states, actions and discount were read, so that a misreading shows."""
     actions = list(dict.fromkeys(a for at_state in kernel.space.actions for a in at_state))
     discount = discount_text(kernel) + (", costs to minimize" if kernel.minimize else "")
+    discount += "".join(f", {name} in {ends}" for name, ends in kernel.parameters.items())
     return Text(
         f"Read {counted(len(kernel.states), 'state')} ({some(kernel.states)}), "
         f"{counted(len(actions), 'action')} ({some(actions)}), {discount}."
@@ -65,7 +66,7 @@ def kernel_table(
     chosen = range(len(kernel.rows)) if rows is None else rows
 
     def line(i: int) -> list[Cell]:
-        listed = [f"{space.states[c]}: {inline(p)}" for c, p in entries(kernel.rows[i]).items()]
+        listed = [f"{space.states[c]}: {inline(p)}" for c, p in _entries(kernel.rows, i).items()]
         return [*_pair(kernel, i), some(listed, 5)]
 
     if len(space.states) <= blocks.MAX_COLUMNS:
@@ -75,13 +76,17 @@ def kernel_table(
     return table._replace(whole=lambda: _whole_kernel(kernel, caption, chosen, name))
 
 
+def _entries(rows: Sequence[Row], i: int) -> dict[int, Any]:
+    return dict(rows.entries[i]) if isinstance(rows, Symbolic) else entries(rows[i])
+
+
 def _pair(kernel: Kernel, row: int) -> list[Cell]:
     return [kernel.states[kernel.space.owners[row]], kernel.space.action_of(row)]
 
 
 def _by_column(kernel: Kernel, caption: str, rows: Sequence[int]) -> Table:
     def line(i: int) -> list[Cell]:
-        row = entries(kernel.rows[i])
+        row = _entries(kernel.rows, i)
         return _pair(kernel, i) + [row.get(c, 0) for c in range(len(kernel.states))]
 
     return summary(caption, ["state", "action", *kernel.states], map(line, rows), len(rows))
@@ -90,7 +95,7 @@ def _by_column(kernel: Kernel, caption: str, rows: Sequence[int]) -> Table:
 def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) -> Iterator[Block]:
     """Give each action's matrix, as the paper does, or else a table with every entry."""
     states, actions = kernel.states, kernel.space.actions
-    count = sum(len(kernel.rows[i].columns) for i in rows)
+    count = sum(len(_entries(kernel.rows, i)) for i in rows)
     mostly_zero = len(states) > blocks.MAX_COLUMNS and count <= min(blocks.PAGE_ROWS, 3 * len(rows))
     uniform = (
         len(rows) == len(kernel.rows) <= blocks.PAGE_ROWS and len(set(map(frozenset, actions))) == 1
@@ -103,7 +108,7 @@ def _whole_kernel(kernel: Kernel, caption: str, rows: Sequence[int], name: str) 
         lines = (
             [*_pair(kernel, i), states[c], p]
             for i in rows
-            for c, p in entries(kernel.rows[i]).items()
+            for c, p in _entries(kernel.rows, i).items()
         )
         yield summary(caption, ["state", "action", "next", "probability"], lines, count)
     else:
@@ -115,7 +120,9 @@ def reward_block(reward: Reward, caption: str) -> Block:
     header = ["state", "action", "next"][
         : 1 + ("state", "state-action", "transition").index(reward.kind)
     ]
-    if reward.kind == "transition":
+    if reward.is_symbolic:
+        count = sum(1 for _ in _paid(reward))
+    elif reward.kind == "transition":
         count = sum(len(row.columns) for row in reward.data)
     else:
         count = sum(map(bool, reward.data))
@@ -127,13 +134,15 @@ def reward_block(reward: Reward, caption: str) -> Block:
 
 
 def _paid(reward: Reward) -> Iterator[list[Cell]]:
-    labels = reward.space.states
+    labels, data = reward.space.states, reward.data
+    pairs = reward.space.pairs()
+    if reward.kind == "transition":
+        rows = (_entries(data, i) for i in range(len(data)))
+        return ([*pair, labels[c], r] for pair, row in zip(pairs, rows) for c, r in row.items())
+    amounts = data.entries if isinstance(data, Symbolic) else data
     if reward.kind == "state":
-        return ([x, Fraction(r)] for x, r in zip(labels, reward.data) if r)
-    rows = zip(reward.space.pairs(), reward.data)
-    if reward.kind == "state-action":
-        return ([*pair, Fraction(r)] for pair, r in rows if r)
-    return ([*pair, labels[c], r] for pair, row in rows for c, r in entries(row).items())
+        return ([x, r] for x, r in zip(labels, amounts) if r)
+    return ([*pair, r] for pair, r in zip(pairs, amounts) if r)
 
 
 def policy_table(policy: Policy, caption: str) -> Table:

@@ -1,0 +1,156 @@
+"""The values of its parameters at which a model is one: no pole, and no negative probability."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import islice, pairwise, product
+from typing import Literal, NamedTuple
+
+from exactmdp.algebra.boxes import between, proved_sign, roots_inside
+from exactmdp.algebra.expressions import Expression
+from exactmdp.algebra.numbers import brief_text
+from exactmdp.algebra.roots import AlgebraicNumber
+from exactmdp.errors import InputError, option, quoted
+from exactmdp.model.parameters import Range, values_text
+from exactmdp.model.validate.limits import MAX_PROBLEMS
+
+_MOST_CORNERS = 64
+_MOST_NOTES = 3
+
+Stretch = tuple[AlgebraicNumber | None, AlgebraicNumber | None]
+"""An open interval, whose ends may be infinite."""
+
+
+class Demand(NamedTuple):
+    """What an entry must be. A reward need only be `finite`."""
+
+    value: Expression
+    kind: Literal["finite", "probability", "discount"]
+
+    def fault(self, number: Fraction) -> str | None:
+        """Say what is wrong with the entry's value at some point, if anything is."""
+        if self.kind == "discount" and not 0 < number <= 1:
+            return "is above 1" if number > 1 else "is not above 0"
+        return "is negative" if self.kind == "probability" and number < 0 else None
+
+    def fault_at(self, point: Mapping[str, Fraction]) -> str | None:
+        """Say what is wrong with the entry once some parameters have these values."""
+        try:
+            number = self.value.subs(point).constant
+        except ZeroDivisionError:
+            return "has a pole"
+        return None if number is None else self.fault(number)
+
+
+Demands = Mapping[Demand, str]
+"""Each distinct demand, and the first place that makes it."""
+
+
+def _named(demand: Demand, demands: Demands) -> str:
+    return f"{demands[demand]}, {quoted(str(demand.value))},"
+
+
+def require_point(demands: Demands, point: Mapping[str, Fraction]) -> None:
+    """Refuse values at which an entry is not what it must be."""
+    problems = []
+    for demand in demands:
+        if fault := demand.fault_at(point):
+            at = values_text({x: point[x] for x in demand.value.names if x in point})
+            problems.append(f"{_named(demand, demands)} {fault}{f' at {at}' if at else ''}.")
+    if problems:
+        raise InputError(*problems[:MAX_PROBLEMS])
+
+
+def valid_ranges(
+    demands: Demands, ranges: Mapping[str, Range], narrowing: bool
+) -> tuple[dict[str, Range], list[str]]:
+    """Return ranges inside which every entry in one parameter is valid, and notes.
+
+    An open end moves in to where the model stops being one. An end that the user wrote does so
+    only if `narrowing`, and is otherwise refused. Entries in several parameters get notes.
+    """
+    found, notes = dict(ranges), []
+    by_name: dict[tuple[str, ...], list[Demand]] = {}
+    for demand in demands:
+        by_name.setdefault(demand.value.names, []).append(demand)
+    for name, given in ranges.items():
+        stretches, problem = _valid_stretches(by_name.get((name,), []), name, given, demands)
+        if problem is None:
+            continue
+        fits = [
+            Range(*(x and x.rational for x in ends)) for ends in stretches if _is_rational(ends)
+        ]
+        kept = fits and all(old in (None, new) for old, new in zip(given, fits[0]))
+        if len(fits) == len(stretches) == 1 and (narrowing or kept):
+            found[name] = fits[0]
+            notes.append(f"{name} ranges over {fits[0]}, since elsewhere this is not a model.")
+            continue
+        narrower = f"Narrow the range of {name}" + (f", for example to {fits[0]}" if fits else "")
+        raise InputError(f"{problem} {narrower}, or fix its value with {option('set')}.")
+    joint = (demand for names, group in by_name.items() if names[1:] for demand in group)
+    remarks = (
+        f"{_named(demand, demands)} {fault}. Such values give no model, and are left out."
+        for demand in joint
+        for fault in islice(_joint_faults(demand, found), 1)
+    )
+    return found, [*notes, *islice(remarks, _MOST_NOTES)]
+
+
+def _is_rational(ends: Stretch) -> bool:
+    return all(end is None or end.rational is not None for end in ends)
+
+
+def _valid_stretches(
+    group: list[Demand], name: str, given: Range, demands: Demands
+) -> tuple[list[Stretch], str | None]:
+    """Return the longest intervals in which all demands are met, and the first failure."""
+    ends = [None if end is None else AlgebraicNumber.of(end) for end in given]
+    valid: list[Stretch] = [(ends[0], ends[1])]
+    problem = None
+    for demand in group:
+        top, bottom = demand.value.polynomials()
+        barriers = dict.fromkeys(roots_inside(bottom, *given), "has a pole")
+        if demand.kind == "discount":
+            barriers |= dict.fromkeys(roots_inside(top, *given), "is not above 0")
+        limit = {"finite": bottom, "probability": top, "discount": top - bottom}[demand.kind]
+        cuts = sorted({*barriers, *roots_inside(limit, *given)})
+        faults = [f"{why} at {name} = {_text(x)}" for x, why in barriers.items()]
+        own: list[Stretch] = []
+        for low, high in pairwise([ends[0], *cuts, ends[1]]):
+            if fault := demand.fault_at({name: between(low, high)}):
+                faults.append(f"{fault} for {_text(low, '-')} < {name} < {_text(high)}")
+            elif own and own[-1][1] == low and low not in barriers:
+                own[-1] = own[-1][0], high
+            else:
+                own.append((low, high))
+        if faults:
+            problem = problem or f"{_named(demand, demands)} {faults[0]}."
+            valid = [both for a in valid for b in own if (both := _overlap(a, b))]
+    return valid, problem
+
+
+def _overlap(first: Stretch, second: Stretch) -> Stretch | None:
+    low = max(filter(None, (first[0], second[0])), default=None)
+    high = min(filter(None, (first[1], second[1])), default=None)
+    return (low, high) if low is None or high is None or low < high else None
+
+
+def _text(number: AlgebraicNumber | None, sign: str = "") -> str:
+    if number is None:
+        return f"{sign}inf"
+    return f"~{number.approx:.6g}" if number.rational is None else brief_text(number.rational)
+
+
+def _joint_faults(demand: Demand, ranges: Mapping[str, Range]) -> Iterator[str]:
+    """Yield the faults of an entry in several parameters that the corners of the box show."""
+    value = demand.value
+    if not proved_sign(value.bottom, ranges):
+        yield f"has a pole wherever {Expression(value.bottom)} = 0"
+    near = Fraction(1, 10), Fraction(9, 10)
+    sides = [
+        [ranges[x].point(share) if end is None else end for end, share in zip(ranges[x], near)]
+        for x in value.names
+    ]
+    for corner in islice(product(*sides), _MOST_CORNERS if demand.kind != "finite" else 0):
+        point = dict(zip(value.names, corner))
+        if (fault := demand.fault_at(point)) in ("is negative", "is above 1"):
+            yield f"{fault} near {values_text(point)}"
