@@ -115,8 +115,8 @@ def require_plain(kernel: Kernel, form: str) -> None:
     """Refuse to put a model in a form that holds only numbers and one reward to maximize."""
     if kernel.is_symbolic or (kernel.rewards is not None and kernel.rewards.is_symbolic):
         raise InputError(
-            f"{form} cannot hold expressions. Write JSON or YAML, or fix {listed(kernel.parameters)} "
-            f"with {option('set')}."
+            f"{form} cannot hold expressions. Write JSON or YAML, or fix "
+            f"{listed(kernel.parameters)} with {option('set')}."
         )
     for lost, what in (kernel.minimize, "objective"), (kernel.features, "named rewards"):
         if lost:

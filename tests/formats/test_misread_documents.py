@@ -56,7 +56,7 @@ def test_axes_beside_matrices_are_obeyed_or_refused():
     "extra",
     [
         {"values": "cost"},
-        {"objective": "min"},
+        {"objective": "average"},
         {"Horizon": 10},
         {"costs": {"pump": 1}},
         {"minimize": True},

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.vocabulary import folded
 
@@ -26,7 +26,7 @@ _OF_A_RECORD = r"[hijwxyz]|index|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _DESCRIBES = r".+(units?|range|type|kind)"
 _WAYS_OUT = {
     "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^opt(imi[sz].*|sense|dir.*)?$"
-    "|^min(imum)?$": 'If these are costs, give them as "rewards" and add "objective": "minimize"',
+    "|^min(imum)?$": 'If these are costs, give them as "rewards" and pass {minimize} when solving',
     "horizon|criteri|^finite|^average$|undiscounted|^total$|timelimit"
     "|^(n|num|max)?(time)?(steps|stages|periods|epochs)$": (
         "A model has no horizon of its own, and its total reward is solved at discount 1"
@@ -129,7 +129,7 @@ class UnreadKeys(NamedTuple):
             return "Give one discount"
         for pattern, way_out in _WAYS_OUT.items():
             if any(re.search(pattern, subject) for subject in subjects):
-                return way_out
+                return way_out.format(minimize=option("minimize", True))
         return None
 
     def _is_data(self, value: Any) -> bool:
