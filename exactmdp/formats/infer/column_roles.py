@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.aliases import COLUMN
-from exactmdp.model.validate.vocabulary import folded
+from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
 EDGE_ORDER = ("state", "action", "next", "probability", "reward", "terminated")
 LABELS = ("state", "action", "next")
+FLAGS = ("terminated", "done", "truncated")
 _SKIP = ("", "_", "-")
 
 Roles = Sequence[str | None]
@@ -23,6 +24,9 @@ class Form(NamedTuple):
     """Names that take a role only if no other column has it."""
     results: tuple[str, ...] = ()
     """Names of columns that follow from the table, and so cannot change it."""
+    vocabulary: Vocabulary = COLUMN
+    roles: tuple[str, ...] = EDGE_ORDER
+    """The roles that `columns` offers, in the order in which it takes a list of names."""
 
     def uses(self, role: str | None) -> bool:
         """Tell whether a column with this role has any effect."""
@@ -64,13 +68,18 @@ class Naming(NamedTuple):
     def role(self, name: str) -> str | None:
         """Return the role that a name is known for, even if this table has no use for it."""
         key = _key(name)
-        return self._named(name) or self.form.spare_names.get(key) or COLUMN.by_name.get(key)
+        return (
+            self._named(name)
+            or self.form.spare_names.get(key)
+            or self.form.vocabulary.by_name.get(key)
+        )
 
     def roles(self, names: Sequence[str]) -> list[str | None]:
         """Return each column's role. The option outranks a usual name, and that a spare one."""
         roles: list[str | None] = [None] * len(names)
         keys = list(map(_key, names))
-        usual, spare = map(COLUMN.by_name.get, keys), map(self.form.spare_names.get, keys)
+        usual = map(self.form.vocabulary.by_name.get, keys)
+        spare = map(self.form.spare_names.get, keys)
         for claims in (map(self._named, names), usual, spare):
             usable = (role if role == "_" or self.form.uses(role) else None for role in claims)
             free = [None if role in roles else role for role in usable]
@@ -108,7 +117,7 @@ class Naming(NamedTuple):
             # Any other role is missed where it is needed, and wrong labels do not fit a model.
             model = self.form is EDGES
             unseen = role in roles and (model or role not in LABELS)
-            if unseen or role == "terminated" or get_close_matches(_key(name), map(_key, left)):
+            if unseen or role in FLAGS or get_close_matches(_key(name), map(_key, left)):
                 usual = names[roles.index(role)] if role in roles else None
                 raise InputError(
                     f"{option('columns')} names "
@@ -139,31 +148,31 @@ def read_naming(columns: Any, form: Form) -> Naming:
     if isinstance(columns, Mapping):
         columns = [f"{role}={name}" for role, name in columns.items()]
     items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]
-    known = COLUMN.by_name
+    known = form.vocabulary.by_name
     if not any("=" in item for item in items):
         roles = tuple(known.get(folded(item)) for item in items)
         if all(role or item in _SKIP for role, item in zip(roles, items)):
             return Naming(form, listing=roles)
-        _refuse_mixed_list(items, roles)
-        items = [f"{role}={name}" for role, name in zip(EDGE_ORDER, items)]
+        _refuse_mixed_list(items, roles, form.roles)
+        items = [f"{role}={name}" for role, name in zip(form.roles, items)]
     pairs = [item.partition("=")[::2] for item in items]
     known = {**known, "": "_"}  # _=name skips a column
     if strange := [role for role, name in pairs if folded(role) not in known or not name]:
         raise InputError(
             f"{option('columns')} takes role=name pairs, as "
             f"in state=From, not {listed(strange)}. The roles "
-            f"are {listed(EDGE_ORDER)}, and _ skips a column."
+            f"are {listed(form.roles)}, and _ skips a column."
         )
     return Naming(form, tuple((known[folded(role)], name.strip()) for role, name in pairs))
 
 
-def _refuse_mixed_list(items: Sequence[str], roles: Roles) -> None:
+def _refuse_mixed_list(items: Sequence[str], roles: Roles, order: Sequence[str]) -> None:
     """One unknown word must not turn a list of roles into a list of names in another order."""
-    if len(items) > len(EDGE_ORDER) or any(a and a != b for a, b in zip(roles, EDGE_ORDER)):
+    if len(items) > len(order) or any(a and a != b for a, b in zip(roles, order)):
         unknown = [item for item, role in zip(items, roles) if not role and item not in _SKIP]
         raise InputError(
             f"{option('columns')} is not a list of roles, "
             f"because of {listed(unknown)}, nor of the headers "
-            f"of the {', '.join(EDGE_ORDER[:4])} in that order. Give role=name pairs, as in "
-            f"probability={unknown[0]}, or list roles only."
+            f"of the {', '.join(order[:4])} in that order. Give role=name pairs, as in "
+            f"{order[3]}={unknown[0]}, or list roles only."
         )

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import LABELS, Form, Naming
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.space import by_label, to_label
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
 
 
 class Columns(NamedTuple):
@@ -47,14 +47,16 @@ def by_role(
                 f"with {naming.advice(f'{role}={name}')}, or rename one."
             )
         if role:
-            values[role] = list(column)
+            values[role] = column if isinstance(column, list) else list(column)
         elif not name and not k:
             continue  # the row numbers that pandas and R write
         elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k):
-            ignored[name] = [*ignored.get(name, ()), *column]
+            ignored[name] = [*ignored[name], *column] if name in ignored else column
     # A field may be misspelt in just the records that lack it.
-    complete = {role for role in values if not ignored or None not in values[role]}
-    COLUMN.refuse_near_misses(ignored, set(filter(naming.form.uses, COLUMN.roles)) - complete)
+    if strangers := [name for name in ignored if folded(name) not in naming.form.results]:
+        known = naming.form.vocabulary
+        complete = {role for role in values if None not in values[role]}
+        known.refuse_near_misses(strangers, set(filter(naming.form.uses, known.roles)) - complete)
     return values, ignored
 
 

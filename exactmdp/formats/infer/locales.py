@@ -1,8 +1,9 @@
 """The numbers and the flags in a spreadsheet's cells, as each locale writes them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import filterfalse
+from typing import Any
 
 from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.errors import InputError, quoted
@@ -42,11 +43,11 @@ def _signed(cell: str) -> str:
 
 
 def plain_numbers(
-    columns: Mapping[str, Sequence[str]],
+    columns: Mapping[str, list[str]],
     delimiter: str,
     place: Callable[[int], str],
     counts: bool = False,
-) -> dict[str, list[str | None]]:
+) -> dict[str, list[Any]]:
     """Return columns of numbers as text with a decimal point, and None for an empty cell.
 
     Whether 1,234 is a decimal is settled by the file's other numbers, or else it is refused. As
@@ -56,7 +57,8 @@ def plain_numbers(
     marks = _Marks(delimiter)
     unusual: dict[str, dict[str, str | None]] = {}
     for role, column in columns.items():
-        cells = dict.fromkeys(column)
+        repeats = 2 * len(set(sample := column[:2000])) < len(sample)
+        cells = dict.fromkeys(column) if repeats else column
         unusual[role] = dict.fromkeys(filterfalse(_PLAIN.fullmatch, cells))
         if "." in "".join(filterfalse(unusual[role].__contains__, cells)):
             marks.decimal.add(".")
@@ -73,7 +75,11 @@ def plain_numbers(
                     raise InputError(*problems, "there may be more such cells.") from None
     if problems:
         raise InputError(*problems)
-    return {role: list(map(unusual[role].get, cells, cells)) for role, cells in columns.items()}
+    changes = {role: {a: b for a, b in unusual[role].items() if a != b} for role in columns}
+    return {
+        role: list(map(changes[role].get, cells, cells)) if changes[role] else cells
+        for role, cells in columns.items()
+    }
 
 
 class _Marks:

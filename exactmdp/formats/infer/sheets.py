@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import Any
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.documents import CsvText
-from exactmdp.formats.infer.column_roles import LABELS, Naming
+from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.unread import pass_over_lines
 from exactmdp.formats.infer.unread_keys import REMARK
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
+from exactmdp.formats.syntax.csv_grids import Grid, read_grid
 from exactmdp.model.validate.number_reader import NumberReader
 
 _HEAD = 60
@@ -41,33 +41,35 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     """Read a table by its header or, if it has none, by the order of its columns."""
     if found := header_of(text, naming):
         delimiter, position = found
-        lines = read_lines(text, delimiter)
-        above, names, body = lines[:position], lines[position][1], lines[position + 1 :]
+        head = read_lines(text, delimiter, _HEAD)
+        above, names = head[:position], head[position][1]
         names = names[1:] if delimiter == " " and names[0] == "#" else names
         roles = naming.header_roles(names)
         _refuse_data_above(above, roles)
-        again = [names[0].lstrip("# "), *names[1:]]  # files that were joined repeat the header
-        body = [line for line in body if line[1] not in (names, again)]
+        last = head[position][0]
+        headers = [names, [names[0].lstrip("# "), *names[1:]]]  # joined files repeat the header
     else:
         delimiter, roles = _layout(text, naming)
-        above, body = _split_titles(read_lines(text, delimiter), roles, naming)
+        above = _titles(read_lines(text, delimiter, len(text)), roles, naming)
         naming.require_header()
-        names = [role or "" for role in roles]
+        names, last, headers = [role or "" for role in roles], above[-1][0] if above else 0, []
         order = ", ".join(filter(None, roles))
         reader.assume(f"with no known header, read the columns as {order}.")
-    body, asides = _without_asides(body, roles)
-    _check_widths(body, roles, has_header=bool(found))
+    kinds = ["state" if role == "next" else role if role in LABELS else None for role in roles]
+    grid = read_grid(text, delimiter, kinds, after=last)
+    asides = _remove_asides(grid, roles, headers)
+    _check_widths(grid, roles, has_header=bool(found))
     if delimiter == ",":
-        _refuse_spilt_digits(body, names, roles, naming)
-    table = list(zip_longest(*(cells for _, cells in body), [""] * len(roles), fillvalue=""))
-    values, ignored = by_role(names, roles, [column[:-1] for column in table], naming)
+        _refuse_spilt_digits(grid, names, roles, naming)
+    values, ignored = by_role(names, roles, grid.columns, naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
     pass_over_lines(above + asides, options, reader, pays)
-    columns = Columns(values, [number for number, _ in body], "line", ignored)
+    columns = Columns(values, grid.numbers, "line", ignored)
     for role in values.keys() & LABELS:
-        labels = {cell: read_label(cell) for cell in set(values[role])}
-        values[role] = list(map(labels.__getitem__, values[role]))
-    numeric = {role: values[role] for role in values if role not in (*LABELS, "terminated")}
+        cells = grid.distinct[roles.index(role)]
+        if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
+            values[role] = list(map(labels.get, values[role], values[role]))
+    numeric = {role: values[role] for role in values if role not in (*LABELS, *FLAGS)}
     values.update(plain_numbers(numeric, delimiter, columns.place, counts=bool(reader.normalize)))
     return columns
 
@@ -108,10 +110,8 @@ def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
     raise missing_roles(names, naming.roles(names), form)
 
 
-def _split_titles(
-    lines: list[Line], roles: list[str | None], naming: Naming
-) -> tuple[list[Line], list[Line]]:
-    """Set aside the lines before the data. Only `columns` overrules a header that is not known."""
+def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[Line]:
+    """Return the lines before the data. Only `columns` overrules a header that is not known."""
     number, cells = lines[0]
     named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
     if named and len(cells) > 1 and not naming.by_position:
@@ -121,38 +121,40 @@ def _split_titles(
     for k, (number, cells) in enumerate(lines[:first]):
         full = sum(map(bool, cells)) >= min(len(roles), 4) and not cells[0].startswith("#")
         if cells[0] in labels or (full and any(map(looks_numeric, cells))):
-            return lines[:k], lines[k:]  # a faulty row, which is reported with the others
+            return lines[:k]  # a faulty row, which is reported with the others
         # pandas leaves the header of its index blank, and that column may be only a row number.
         known = [(naming.role(cell), role) for cell, role in zip(cells, roles) if cell]
         indexed = len(cells) == len(roles) and len(known) > 1 and any(a != b for a, b in known)
         if (full or (indexed and not cells[0])) and not naming.by_position:
             raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
-    return lines[:first], lines[first:]
+    return lines[:first]
 
 
-def _without_asides(body: list[Line], roles: Sequence[str | None]) -> tuple[list[Line], list[Line]]:
-    """Set aside comments and lone cells, such as a footnote, unless they name a successor."""
-    if body and not any(len(cells) == 1 or cells[0][:1] == "#" for _, cells in body):
-        return body, []
+def _remove_asides(grid: Grid, roles: Sequence[str | None], headers: list[list[str]]) -> list[Line]:
+    """Drop repeated headers. Set aside comments and lone cells, unless they name a successor."""
+    starts = {cell for cell in grid.cells(0) if cell[:1] == "#"} | {x[0] for x in headers}
+    suspects = {*grid.find(0, starts), *(grid.find(1, {""}) if roles[1:] else ())}
+    lines = {k: grid.line(k) for k in sorted(suspects)}
+    dropped = {k for k, (_, cells) in lines.items() if cells in headers}
     column = roles.index("next") if "next" in roles else None
-    kept: list[Line] = []
+    successors = set(grid.columns[column]) if lines and column is not None else set()
     asides: list[Line] = []
-    successors: set[Any] = set()
-    if column is not None:
-        successors = {cells[column] for _, cells in body if len(cells) > column}
-    for line in body:
-        first = line[1][0]
-        lone = len(line[1]) == 1 and column is not None and _is_prose(first)
-        aside = (lone or first.startswith("#")) and first not in successors
-        if aside and first[1:2].isalnum() and not lone and _is_data(line[1], roles):
+    for k, (number, cells) in lines.items():
+        first = cells[0]
+        lone = len(cells) == 1 and column is not None and _is_prose(first)
+        if k in dropped or not (lone or first.startswith("#")) or first in successors:
+            continue
+        if first[1:2].isalnum() and not lone and _is_data(cells, roles):
             raise InputError(
-                f"line {line[0]}: {quoted(first)} could be a label or a comment. Put an "
+                f"line {number}: {quoted(first)} could be a label or a comment. Put an "
                 "apostrophe before a label, or a space after the # of a comment."
             )
-        (asides if aside else kept).append(line)
-    if not kept:
+        asides.append((number, cells))
+        dropped.add(k)
+    grid.drop(dropped)
+    if not grid.numbers:
         raise InputError("the table has no rows.")
-    return kept, asides
+    return asides
 
 
 def _is_prose(cell: str) -> bool:
@@ -163,34 +165,33 @@ def _is_prose(cell: str) -> bool:
 
 
 def _refuse_spilt_digits(
-    body: list[Line], names: Sequence[str], roles: Sequence[str | None], naming: Naming
+    grid: Grid, names: Sequence[str], roles: Sequence[str | None], naming: Naming
 ) -> None:
     """Refuse bare digits in a column of remarks, where the comma in 1,000 would leave them."""
     for k, (name, before) in enumerate(zip(names[1:], roles), 1):
         is_remark = re.fullmatch(REMARK, name.casefold())
         if is_remark and before not in (None, *LABELS) and not (roles[k] or naming.skips(name, k)):
-            for number, cells in body:
-                if len(cells) > k and cells[k].isdigit() and cells[k - 1][-1:].isdigit():
+            for number, whole, part in zip(grid.numbers, grid.columns[k - 1], grid.columns[k]):
+                if part.isdigit() and whole[-1:].isdigit():
                     raise InputError(
-                        f"line {number}: {cells[k - 1]},{cells[k]} could be one number. If so, "
+                        f"line {number}: {whole},{part} could be one number. If so, "
                         f"put it in quotes. If not, pass {naming.advice(f'_={name}')}."
                     )
 
 
-def _check_widths(body: list[Line], roles: Sequence[str | None], has_header: bool) -> None:
+def _check_widths(grid: Grid, roles: Sequence[str | None], has_header: bool) -> None:
     width = len(roles)
     if problems := [
         f"line {number} has {len(cells)} cells for {width} columns. A number with a decimal "
         "comma needs quotes, or semicolons between the cells."
-        for number, cells in body
-        if len(cells) > width
+        for number, cells in grid.wide.items()
     ]:
         raise InputError(*problems)
     if has_header:
         return
     # Without a header, a reward of 2,1 in one line would pass for a reward and a flag.
-    for number, cells in body:
-        if len(cells) < width and _is_data(cells, roles):
+    for number, cells in map(grid.line, grid.find(width - 1, {""})):
+        if _is_data(cells, roles):
             raise InputError(
                 f"line {number} has {len(cells)} cells and other lines have {width}. Fill it in, "
                 "or add a header."

@@ -26,22 +26,28 @@ def read(path: Source, data: bytes) -> CsvText:
     return CsvText(decode(data), data.startswith(b"\xef\xbb\xbf"))
 
 
-def read_lines(text: str, delimiter: str, limit: int | None = None) -> list[Line]:
-    """Return the lines that are not blank. With a `limit`, return a few, and never fail."""
-    if limit is None and len(text) > 2 * MAX_ENTRIES:
+def require_few_lines(text: str) -> None:
+    """Refuse a table with more lines than a model may have entries."""
+    if len(text) > 2 * MAX_ENTRIES:
         require_at_most(max(map(text.count, "\n\r")), MAX_ENTRIES, "entries")
+
+
+def read_lines(text: str, delimiter: str, limit: int | None = None, first: int = 1) -> list[Line]:
+    """Return the lines that are not blank. With a `limit`, return a few, and never fail."""
+    if limit is None:
+        require_few_lines(text)
     try:
-        return _lines(text if limit is None else text[: 2**18], delimiter, limit)
+        return _lines(text if limit is None else text[: 2**18], delimiter, limit, first)
     except InputError:
         # Columns aligned by hand have spaces after their closing quotes.
-        return _lines(re.sub(rf'" +(?=[{delimiter}\r\n]|\Z)', '"', text), delimiter, limit)
+        return _lines(re.sub(rf'" +(?=[{delimiter}\r\n]|\Z)', '"', text), delimiter, limit, first)
 
 
-def _lines(text: str, delimiter: str, limit: int | None) -> list[Line]:
+def _lines(text: str, delimiter: str, limit: int | None, number: int) -> list[Line]:
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=limit is None)
     lines = []
-    number = 1
+    first = number
     try:
         for row in islice(reader, limit):
             cells = list(map(str.strip, row))
@@ -49,7 +55,7 @@ def _lines(text: str, delimiter: str, limit: int | None) -> list[Line]:
                 cells.pop()
             if cells:
                 lines.append((number, cells))
-            number = reader.line_num + 1
+            number = first + reader.line_num
     except csv.Error as error:
         if limit is None:
             raise InputError(f"line {number}: {error}. Check its quotation marks.") from None
