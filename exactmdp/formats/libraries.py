@@ -155,7 +155,8 @@ def _expected(
     if reward is None and kernel.rewards is None:
         return [0.0] * len(kernel.rows)
     try:
-        return list(map(float, kernel.reward(reward, terminal_reward).expected(kernel.rows)))
+        expected = kernel.reward(reward, terminal_reward).expected(kernel.rows)
+        return [float(-x if kernel.minimize else x) for x in expected]
     except OverflowError:
         raise InputError("a reward is too large for a float.") from None
 
@@ -169,7 +170,8 @@ def to_arrays(
 ) -> Arrays:
     """Return the transitions and the expected rewards as numpy floats. No reward means zeros.
 
-    An unavailable action stays where it is and pays -inf.
+    An unavailable action stays where it is and pays -inf. The costs of a model that is to be
+    minimised are negated, since the solvers of such arrays maximise.
 
     >>> to_arrays(Kernel({"x": {"a": {"y": 1}, "b": {"x": 1}}, "y": {"a": {"y": 1}}})).R.tolist()
     [[0.0, 0.0], [0.0, -inf]]

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from exactmdp.algebra.numbers import brief_text, kind_of
+from exactmdp.algebra.numbers import kind_of
 from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.model.kernel import Kernel
+from exactmdp.frozen import FrozenMap
+from exactmdp.model.kernel import Kernel, discount_text
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import STAY, Space
 
@@ -31,8 +32,8 @@ def align(
     problems = P.space.mismatches(Q.space, names)
     if None not in (P.discount, Q.discount) and P.discount != Q.discount:
         problems.append(
-            f"the discounts differ: {names[0]} has {brief_text(P.gamma)} and {names[1]} has "
-            f"{brief_text(Q.gamma)}. Pass {option('discount')} to use one for both."
+            f"the discounts differ: {names[0]} has {_discount(P)} and {names[1]} has "
+            f"{_discount(Q)}. Pass {option('discount')} to use one for both."
         )
     for name, kernel, other in zip(names, (P, Q), (Q, P)):
         if kernel.discount is None and other.discount is not None and kernel.ignored_discount:
@@ -44,6 +45,10 @@ def align(
         raise InputError(*problems)
     shared = P.discount or Q.discount
     return as_kernel(P, shared), as_kernel(Q, shared).on(P.space)
+
+
+def _discount(kernel: Kernel) -> str:
+    return discount_text(kernel).removeprefix("discount ")
 
 
 def match_terminals(kernels: Sequence[Kernel]) -> list[Kernel]:
@@ -63,7 +68,7 @@ def match_terminals(kernels: Sequence[Kernel]) -> list[Kernel]:
     }
     shared = {}
     for state in resting:
-        if all(_absorbs(kernel, state) for kernel in kernels):
+        if all(absorbs(kernel, state) for kernel in kernels):
             keeping = (_actions(x, state) for x in kernels if not _pays_alike(x, state))
             shared[state] = next(keeping, (STAY,))
     return [_with_actions(kernel, shared) for kernel in kernels]
@@ -73,15 +78,20 @@ def _actions(kernel: Kernel, state: str) -> tuple[str, ...]:
     return kernel.space.actions[kernel.space.index[state]]
 
 
-def _absorbs(kernel: Kernel, state: str) -> bool:
+def absorbs(kernel: Kernel, state: str) -> bool:
+    """Tell whether a model has this state, and no action leaves it."""
     s = kernel.space.index.get(state)
     return s is not None and all(kernel.rows[i].columns == (s,) for i in kernel.space.rows_at(s))
 
 
 def _pays_alike(kernel: Kernel, state: str) -> bool:
-    """Tell whether the model's own reward is the same for all the actions of a state."""
+    """Tell whether the model's own rewards are the same for all the actions of a state."""
     rows = kernel.space.rows_at(kernel.space.index[state])
-    paid = [x for x in (kernel.rewards,) if x is not None and x.kind != "state"]
+    paid = [
+        x
+        for x in (kernel.rewards, *kernel.features.values())
+        if x is not None and x.kind != "state"
+    ]
     return all(reward.data[i] == reward.data[rows[0]] for reward in paid for i in rows)
 
 
@@ -113,6 +123,7 @@ def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kern
         space=space,
         rows=tuple(kernel.rows[i] for i in sources),
         rewards=None if kernel.rewards is None else moved(kernel.rewards),
+        features=FrozenMap((name, moved(paid)) for name, paid in kernel.features.items()),
         terminal=(kernel.terminal - split) | merged,
         ends=(kernel.ends - merged) | split,
     ).noted([f"matched terminal states with states whose actions are all absorbing: {changed}."])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Protocol, Self, TypeVar
 
 from exactmdp.errors import InputError, quoted
+from exactmdp.frozen import FrozenMap
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import STAY, Space, by_label, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
@@ -21,6 +22,8 @@ class _Labelled(Protocol):
     def terminal(self) -> frozenset[str]: ...
     @property
     def ends(self) -> frozenset[str]: ...
+    @property
+    def features(self) -> Mapping[str, Reward]: ...
     def replace(self, **changes: Any) -> Self: ...
 
 
@@ -49,6 +52,7 @@ def renamed(
     return kernel.replace(
         space=space,
         rewards=None if kernel.rewards is None else replace(kernel.rewards, space=space),
+        features=FrozenMap((x, replace(paid, space=space)) for x, paid in kernel.features.items()),
         terminal=frozenset(state_names.get(x, x) for x in terminal),
         ends=frozenset(state_names.get(x, x) for x in kernel.ends),
     )

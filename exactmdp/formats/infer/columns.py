@@ -20,6 +20,8 @@ class Columns(NamedTuple):
     unit: str
     ignored: Mapping[str, Sequence[Any]]
     """The columns that have no role, although the user did not skip them."""
+    headers: Mapping[str, str] | None = None
+    """The name above each role's column, if the columns have names."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""

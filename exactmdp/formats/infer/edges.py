@@ -1,7 +1,8 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
-from collections.abc import Collection, Sequence
-from itertools import chain, islice
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, compress, count, islice, repeat
+from operator import is_, not_
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -42,35 +43,73 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
 
 
 def _add_plain(columns: Columns, draft: Draft) -> bool:
-    """Take full rows with no flag and no repeat as mappings, which are read in bulk."""
+    """Take the rows as mappings, which are read in bulk, if they need nothing of an outcome.
+
+    That holds if no transition is repeated, and episodes end only at absorbing states.
+    """
     values = columns.values
-    amounts = values.keys() & {"reward", "state_reward", "action_reward"}
-    full = (None not in values[role] for role in values.keys() & EDGE_ORDER[:5])
-    if "terminated" in values or len(amounts) > 1 or not all(full):
+    if len(values.keys() & {"reward", "state_reward", "action_reward"}) > 1:
+        return False
+    if "reward" in values and None in set(values["reward"]):
+        return False
+    try:
+        flags = {x: read_flag(x) for x in set(values.get("terminated", ())) if x}
+    except InputError:
         return False
     table = _nested(values, "probability")
     size = sum(map(len, chain.from_iterable(map(dict.values, table.values()))))
-    if size < len(columns.numbers) or not table.keys() >= set(values["next"]):
+    successors = set(values["next"]) - {None}
+    if size < len(columns.numbers) or None in table or not table.keys() >= successors:
         return False
-    draft.transitions = table
+    flagged = list(compress(count(), map(flags.get, values["terminated"]))) if flags else []
+    gaps = {k for role in EDGE_ORDER[1:4] if not all(values[role]) for k in _gaps(values[role])}
+    terminal, ends = {}, {}
+    for k in sorted(gaps.union(flagged)):
+        state, successor, p = (values[role][k] for role in ("state", "next", "probability"))
+        if k not in gaps:
+            if not to_fraction(p):
+                return False
+            ends[successor] = table[successor]
+            continue
+        flag = flags.get(values["terminated"][k]) if flags else None
+        may_end = state in successors if flag is None else flag
+        if not may_end or table[state] not in ({None: {None: None}}, {None: {state: "1"}}):
+            return False
+        terminal[state] = k
+    if any(row.keys() != {x} for x in ends.keys() - terminal for row in ends[x].values()):
+        return False
+    draft.transitions = table | {state: {STAY: {state: "1"}} for state in terminal}
+    draft.flags.update(dict.fromkeys(terminal, True))
+    draft.ends = list(ends)
     if "reward" in values:
-        draft.rewards = _nested(values, "reward")
+        paid = {state: {STAY: {state: values["reward"][k]}} for state, k in terminal.items()}
+        draft.rewards = _nested(values, "reward") | paid
     return True
 
 
-def _nested(values: dict[str, list[Any]], role: str) -> dict[str, dict[str, dict[str, Any]]]:
+def _gaps(column: list[Any]) -> Iterator[int]:
+    return compress(count(), map(is_, column, repeat(None)))
+
+
+def _nested(values: dict[str, list[Any]], role: str) -> dict[Any, dict[Any, dict[Any, Any]]]:
     """Return state -> action -> successor -> the value in one column."""
-    table: dict[str, dict[str, dict[str, Any]]] = {}
+    table: dict[Any, dict[Any, dict[Any, Any]]] = {}
+    row: dict[Any, Any] = {}
+    last_state = last_action = object()
     for state, action, successor, value in zip(*map(values.__getitem__, (*LABELS, role))):
-        table.setdefault(state, {}).setdefault(action, {})[successor] = value
+        if action is not last_action or state is not last_state:  # a row's lines are often together
+            row = table.setdefault(state, {}).setdefault(action, {})
+            last_state, last_action = state, action
+        row[successor] = value
     return table
 
 
 def _refuse_dead_ends(columns: Columns, terminal: Collection[str]) -> None:
     """Refuse a state whose probabilities are all 0, which is how some tools mark a terminal one."""
-    states, probabilities = columns.values["state"], list(map(str, columns.values["probability"]))
-    if zeros := {p for p in set(probabilities) if not p.strip("0.%")}:
-        live = {None, *terminal, *(s for s, p in zip(states, probabilities) if p not in zeros)}
+    states, probabilities = columns.values["state"], columns.values["probability"]
+    if zeros := {p for p in set(map(str, probabilities)) if not p.strip("0.%")}:
+        moves = map(not_, map(zeros.__contains__, map(str, probabilities)))
+        live = {None, *terminal, *compress(states, moves)}
         if dead := [state for state in dict.fromkeys(states) if state not in live]:
             raise InputError(
                 f"{columns.place(states.index(dead[0]))}: every probability from {listed(dead)} "
@@ -120,18 +159,20 @@ def _add_constants(columns: Columns, draft: Draft) -> None:
     if "discount" in columns.values:
         if draft.discount is not None:
             raise InputError("the discount is given in two places. Keep one.")
-        draft.discount = _shared(columns, "discount", [None] * len(states)).get(None)
+        cells = columns.values["discount"]
+        uniform = cells.count(cells[0]) == len(cells)
+        draft.discount = cells[0] if uniform else _shared(columns, "discount", repeat(0)).get(0)
     if "state_reward" in columns.values:
         draft.set_rewards(_shared(columns, "state_reward", states))
     if "action_reward" in columns.values:
-        pairs = [(s, STAY if a is None else a) for s, a in zip(states, columns.get("action"))]
-        rewards: dict[str, dict[str, Any]] = {state: {} for state in states}
+        pairs = zip(states, (STAY if a is None else a for a in columns.get("action")))
+        rewards: dict[str, dict[str, Any]] = {state: {} for state in dict.fromkeys(states)}
         for (state, action), reward in _shared(columns, "action_reward", pairs).items():
             rewards[state][action] = reward
         draft.set_rewards(rewards)
 
 
-def _shared(columns: Columns, role: str, keys: Sequence[Any]) -> dict[Any, Any]:
+def _shared(columns: Columns, role: str, keys: Iterable[Any]) -> dict[Any, Any]:
     values: dict[Any, Any] = {}
     for k, (key, value) in enumerate(zip(keys, columns.values[role])):
         if value is not None and (first := values.setdefault(key, value)) != value:

@@ -64,7 +64,8 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     values, ignored = by_role(names, roles, grid.columns, naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
     pass_over_lines(above + asides, options, reader, pays)
-    columns = Columns(values, grid.numbers, "line", ignored)
+    named = {role: name for role, name in zip(roles, names) if role} if found else None
+    columns = Columns(values, grid.numbers, "line", ignored, named)
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:

@@ -1,0 +1,67 @@
+"""Counting a million logged steps into a model, against Python's `csv` reader alone."""
+
+import csv
+import random
+from collections import deque
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+from benchmarks.harness import Result, expect, scratch, time_call
+from exactmdp.formats.estimation import estimate
+
+_ROWS = 1_000_000
+_HEADER = ("state", "action", "next_state", "reward", "terminated")
+
+Step = tuple[int, int, int, float, bool]
+
+
+def _walk(states: int, reward: Callable[[random.Random], float]) -> list[Step]:
+    """Return steps round a ring with four actions. Reaching the last state ends the episode."""
+    rng = random.Random(0)
+    steps = []
+    for _ in range(_ROWS):
+        state, action = rng.randrange(states - 1), rng.randrange(4)
+        to = (state + action + rng.randrange(3)) % states
+        steps.append((state, action, to, reward(rng), to == states - 1))
+    return steps
+
+
+def _read_only(path: Path) -> None:
+    with path.open(newline="") as stream:
+        deque(csv.reader(stream), maxlen=0)
+
+
+def _few(rng: random.Random) -> float:
+    return rng.choice([0.0, 0.0, 1.0, -0.5])
+
+
+_WORKLOADS = [
+    ("16 states", 16, _few, False),
+    ("500 states", 500, _few, False),
+    ("500 states, with episode and step numbers", 500, _few, True),
+    ("500 states, every reward different", 500, lambda rng: rng.gauss(0, 1), False),
+]
+
+
+def run() -> Iterator[Result]:
+    """Time each log from its file, and the first also from a list of tuples."""
+    with scratch() as folder:
+        path = folder / "log.csv"
+        for name, states, reward, numbered in _WORKLOADS:
+            steps = _walk(states, reward)
+            with path.open("w", newline="") as stream:
+                writer = csv.writer(stream)
+                writer.writerow(("episode", "step", *_HEADER) if numbered else _HEADER)
+                writer.writerows(
+                    (*divmod(k, 100), *step) if numbered else step for k, step in enumerate(steps)
+                )
+            peer = time_call(lambda: _read_only(path), repeats=3)[0]
+            seconds, model = time_call(lambda: estimate(path), repeats=3)
+            reached = [to for state, action, to, _, _ in steps if state == action == 0]
+            expect(model.probability(0, 0, 1) == Fraction(reached.count(1), len(reached)), name)
+            yield Result(f"a million steps, {name}", seconds, "csv.reader", peer, at_most=3)
+            if states == 16:
+                seconds, same = time_call(lambda steps=steps: estimate(steps), repeats=3)
+                expect(same == model, name)
+                yield Result("the same, as tuples", seconds, "csv.reader", peer, at_most=3)

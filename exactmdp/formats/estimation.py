@@ -1,0 +1,85 @@
+"""Estimating a model from a log of transitions."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any, get_args
+
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.arguments import NumberLike
+from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.errors import InputError, option
+from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
+from exactmdp.formats.infer.column_roles import read_naming
+from exactmdp.formats.infer.log_counts import count_steps
+from exactmdp.formats.infer.logs import LOG, log_columns
+from exactmdp.formats.loading import convert
+from exactmdp.formats.options import Options
+from exactmdp.formats.registry import parse
+from exactmdp.model import Kernel
+from exactmdp.model.collector import collector_paused
+from exactmdp.model.counting import Unseen, counted_model
+from exactmdp.model.validate.number_reader import NumberReader
+
+
+def estimate(
+    log: Any,
+    *,
+    like: Any = None,
+    unseen: Unseen | None = None,
+    discount: NumberLike | None = None,
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    as_written: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    progress: Progress | None = None,
+) -> Kernel:
+    """Count logged steps into a model: relative frequencies, and each transition's mean reward.
+
+    `log` is a file name, a list of tuples or of records, a mapping of columns, a data frame or an
+    array. Each step has a state, an action and a next state, and perhaps a reward and flags.
+    `like` is anything that `convert` reads, and gives the labels, the discount and the ends of
+    episodes. A pair that is never seen is refused, unless `unseen` is "stay", "uniform" or "omit".
+
+    >>> steps = [("x", "go", "y", 2), ("x", "go", "x", 0), ("x", "go", "y", 3), ("y", "go", "x", 0)]
+    >>> Q = estimate(steps, discount="9/10")
+    >>> Q.probability("x", "go", "y"), Q.rewards["x"]["go"]["y"]
+    (Fraction(2, 3), Fraction(5, 2))
+    """
+    if unseen not in (None, *get_args(Unseen)):
+        raise InputError(
+            f'{option("unseen")} takes "stay", "uniform" or "omit", not {kind_of(unseen)}.'
+        )
+    if unseen == "omit" and like is not None:
+        raise InputError(
+            f"{option('unseen', 'omit')} would drop actions that the model of {option('like')} "
+            f"has. Pass {option('unseen', 'stay')} or {option('unseen', 'uniform')}."
+        )
+    budget, naming = Budget(timeout, progress), read_naming(columns, LOG)
+    reader = NumberReader(as_written=as_written)
+    model = None if like is None else convert(like, discount=discount)
+    gamma = model.discount if model else None if discount is None else reader.discount(discount)
+    options: Options = {"discount": gamma}
+    is_file = isinstance(log, str | os.PathLike)
+    with errors_in(log) if is_file else nullcontext(), collector_paused():
+        budget.check("reading the log")
+        table = log_columns(_document(log) if is_file else log, naming, options, reader)
+        budget.check("counting the steps")
+        counted = count_steps(table, naming, model, reader)
+        budget.check("building the model")
+        kernel = counted_model(counted, model, unseen)
+    notes = [*reader.notes(), *kernel.notes]
+    if minimize := bool(model and model.minimize):
+        notes.append("the estimate is to be minimised, as the given model is.")
+    if is_file:
+        notes = [f"{name_of(log)}: {note}" for note in notes]
+    return kernel.replace(discount=gamma, minimize=minimize, notes=tuple(notes))
+
+
+def _document(path: Source) -> Any:
+    """Parse a file. The arrays of a log keep their names, which are not those of a model."""
+    data = read_bytes(path)
+    if data.startswith(b"PK\x03\x04") and os.fspath(path).lower().endswith(".npz"):
+        from exactmdp.formats.syntax.numpy_files import parse_numpy
+
+        return parse_numpy(data)
+    return parse(path, data)

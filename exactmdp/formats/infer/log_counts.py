@@ -1,0 +1,228 @@
+"""From the columns of a log to its distinct steps, each with a count and a total reward."""
+
+import decimal
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from operator import indexOf
+from typing import Any, TypeVar
+
+from exactmdp.algebra.doubles import float_text
+from exactmdp.algebra.numbers import is_float, over_common_denominator
+from exactmdp.errors import InputError, option, quoted
+from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
+from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.locales import read_flag
+from exactmdp.model import Kernel
+from exactmdp.model.counting import Log, Step
+from exactmdp.model.space import END, to_label
+from exactmdp.model.validate.number_reader import NumberReader
+
+T = TypeVar("T")
+Key = tuple[Any, ...]
+
+_WHOLE = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
+_MEASURED = 1000
+"""With more different rewards than this, they are measurements, and get no float reading."""
+_EXACT = decimal.Context(
+    prec=1000, Emax=400, Emin=-400, traps=[decimal.Inexact, decimal.InvalidOperation]
+)
+
+
+def count_steps(columns: Columns, naming: Naming, like: Kernel | None, reader: NumberReader) -> Log:
+    """Check a log's cells, each distinct one once, and add up its equal steps."""
+    flags = [role for role in FLAGS if role in columns.values]
+    roles = [*LABELS, *flags]
+    try:
+        counts, paid = _grouped(columns, roles)
+    except TypeError:  # a state is a list or an array
+        columns.values.update(
+            {x: list(map(_hashable, cells)) for x, cells in columns.values.items()}
+        )
+        counts, paid = _grouped(columns, roles)
+    cells = dict(zip(roles, zip(*counts)))
+    known = (like.space.index, set().union(*like.space.actions)) if like else ((), ())
+    states = _labels(columns, cells, ("state", "next"), known[0])
+    actions = _labels(columns, cells, ("action",), known[1])
+    marks = {role: _read_cells(columns, role, cells[role], _flag) for role in flags}
+    marked = {role: list(map(marks[role].__getitem__, cells[role])) for role in flags}
+    ended, certain = _endings(marked, len(counts), columns, naming, like)
+    if lost := [key for key, end in zip(counts, ended) if states[key[2]] is None and not end]:
+        k = indexOf(zip(*map(columns.get, roles)), lost[0])
+        raise InputError(f"{columns.place(k)}: the next state is missing, and the episode goes on.")
+    steps: list[Step] = [
+        (states[key[0]], actions[key[1]], END if (to := states[key[2]]) is None else to, end)
+        for key, end in zip(counts, ended)
+    ]
+    totals, scale = (None, 1) if paid is None else _totals(columns, paid.values(), reader)
+    if not certain and like is None:
+        _refuse_time_limits(steps, naming, columns)
+    return Log(steps, list(counts.values()), totals, scale, flagged=any(ended), certain=certain)
+
+
+def _grouped(
+    columns: Columns, roles: Sequence[str]
+) -> tuple[Mapping[Key, int], Mapping[Key, list[Any]] | None]:
+    """Return how often each step is logged, and its rewards, with no Python call for a row."""
+    keys = zip(*map(columns.values.__getitem__, roles))
+    if "reward" not in columns.values:
+        return Counter(keys), None
+    paid: dict[Key, list[Any]] = defaultdict(list)
+    deque(map(list.append, map(paid.__getitem__, keys), columns.values["reward"]), maxlen=0)
+    return dict(zip(paid, map(len, paid.values()))), paid
+
+
+def _hashable(cell: Any) -> Any:
+    cell = (
+        cell.tolist()
+        if getattr(cell, "__hash__", None) is None and hasattr(cell, "tolist")
+        else cell
+    )
+    if isinstance(cell, Mapping):
+        raise InputError("a cell of the log is a mapping, not a label, a number or a flag.")
+    if isinstance(cell, list | tuple):
+        return _hashable(cell[0]) if len(cell) == 1 else tuple(map(_hashable, cell))
+    return cell
+
+
+def _read_cells(
+    columns: Columns, role: str, cells: Iterable[Any], read: Callable[[Any], T]
+) -> dict[Any, T]:
+    """Read each distinct cell, or name the first row that has a faulty one."""
+    meanings = {}
+    for cell in dict.fromkeys(cells):
+        try:
+            meanings[cell] = read(cell)
+        except InputError as error:
+            k = next(k for k, x in enumerate(columns.values[role]) if x is cell or x == cell)
+            raise error.within(f"{columns.place(k)}: {role}") from None
+    return meanings
+
+
+def _flag(cell: Any) -> bool:
+    return not _is_missing(cell) and read_flag(cell)
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))
+
+
+def _labels(
+    columns: Columns,
+    cells: Mapping[str, Sequence[Any]],
+    roles: Sequence[str],
+    known: Collection[str],
+) -> dict[Any, Any]:
+    """Return the label of each cell. Only a next state may have none.
+
+    Whole numbers that were saved as floats, such as 3.0, stand for the integers.
+    """
+    labels: dict[Any, Any] = {}
+    for role in roles:
+        labels |= _read_cells(columns, role, cells[role], _successor if role == "next" else _label)
+    texts = set(labels.values()) - {None}
+    if all(map(_WHOLE.fullmatch, texts)):
+        numbers = {text: Fraction(text) for text in texts if "." in text and text not in known}
+        if all(number.denominator == 1 for number in numbers.values()):
+            return {x: str(numbers.get(y, y)) if y else y for x, y in labels.items()}
+    return labels
+
+
+def _successor(cell: Any) -> str | None:
+    return None if _is_missing(cell) else _label(cell)
+
+
+def _label(cell: Any) -> str:
+    if _is_missing(cell):
+        raise InputError("the cell is empty.")
+    if isinstance(cell, tuple):
+        parts = (str(x) if isinstance(x, bool) else _label(x) for x in cell)
+        return f"({', '.join(parts)})"
+    if is_float(cell):
+        if not float(cell).is_integer():
+            raise InputError(f"{float_text(cell)} is no label. Sort such values into bins first.")
+        return str(int(cell))
+    return to_label(cell)
+
+
+def _endings(
+    marked: Mapping[str, list[bool]],
+    size: int,
+    columns: Columns,
+    naming: Naming,
+    like: Kernel | None,
+) -> tuple[list[bool], bool]:
+    """Return which steps end the episode, and whether it is certain that none is a time limit."""
+    if "terminated" in marked or "done" not in marked:
+        return marked.get("terminated", [False] * size), True
+    done = marked["done"]
+    if "truncated" not in marked:
+        return done, False
+    pairs = set(zip(done, marked["truncated"]))
+    if (False, True) in pairs or (True, True) not in pairs:
+        return done, True
+    if "truncated" in {*dict(naming.pairs), *naming.listing}:
+        return [flag and not cut for flag, cut in zip(done, marked["truncated"])], True
+    if like is not None:
+        return done, False
+    raise InputError(
+        'every step that is "truncated" is also "done", so "done" could mean terminated, or '
+        "terminated or truncated. A time limit is no end of the model. Pass "
+        f"{_advice(columns, naming, 'terminated', 'done')} for the first, or "
+        f"{_advice(columns, naming, 'truncated', 'truncated')} for the second."
+    )
+
+
+def _advice(columns: Columns, naming: Naming, role: str, found_as: str) -> str:
+    """Spell the option that gives a role to the column that has the role `found_as`."""
+    if columns.headers is None:
+        order = naming.listing or columns.values
+        return option("columns", ",".join(role if x == found_as else x or "_" for x in order))
+    pairs = naming.pairs or [
+        (x, columns.headers[x]) for x in naming.listing if x in columns.headers
+    ]
+    others = naming._replace(pairs=tuple(pair for pair in pairs if pair[0] != found_as))
+    return others.advice(f"{role}={columns.headers[found_as]}")
+
+
+def _refuse_time_limits(steps: Sequence[Step], naming: Naming, columns: Columns) -> None:
+    """Refuse a "done" on arrival at a state where another episode goes on."""
+    passed = {to for state, _, to, ended in steps if not ended and state != to}
+    if doubtful := [to for _, _, to, ended in steps if ended and to in passed]:
+        raise InputError(
+            f'some episodes are "done" on reaching {quoted(doubtful[0])} and others go on, so '
+            '"done" could mean terminated, or also truncated by a time limit, which is no end of '
+            f"the model. For the first, pass {_advice(columns, naming, 'terminated', 'done')}. For the "
+            f'second, log "terminated" apart, or take the ends from a model with {option("like")}.'
+        )
+
+
+def _totals(
+    columns: Columns, groups: Collection[list[Any]], reader: NumberReader
+) -> tuple[list[int], int]:
+    """Return the sum of each group of rewards, over one denominator."""
+    column = columns.values["reward"]
+    many = len(set(column[: 4 * _MEASURED])) > _MEASURED or len(set(column)) > _MEASURED
+    if many:
+        reader = NumberReader(as_written=True)
+        with suppress(ArithmeticError, TypeError, ValueError), decimal.localcontext(_EXACT):
+            sums = [Fraction(_decimal_sum(group)) for group in groups]
+            return over_common_denominator(sums)
+
+    def read(cell: Any) -> Fraction:
+        if _is_missing(cell):
+            raise InputError("the cell is empty.")
+        return reader.number(cell)
+
+    amounts = _read_cells(columns, "reward", column, read)
+    numerators, scale = over_common_denominator(list(amounts.values()))
+    scaled = dict(zip(amounts, numerators)).__getitem__
+    return [sum(map(scaled, group)) for group in groups], scale
+
+
+def _decimal_sum(cells: list[Any]) -> decimal.Decimal:
+    """Add up decimals exactly, or raise an error if any cell is something else."""
+    texts = cells if type(cells[0]) is str else map(float_text, cells)
+    return sum(map(_EXACT.create_decimal, texts), decimal.Decimal())

@@ -1,0 +1,257 @@
+"""The model that counted transitions estimate."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
+from math import lcm
+from typing import Literal, NamedTuple
+
+from exactmdp.algebra.rows import ZERO_ROW, Row, make_row, unit_row
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.model.kernel import Kernel
+from exactmdp.model.matching import absorbs
+from exactmdp.model.numbered import in_number_order
+from exactmdp.model.reward import Reward
+from exactmdp.model.space import END, STAY, Space, unknown
+from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, require_at_most
+
+Unseen = Literal["stay", "uniform", "omit"]
+"""What becomes of a state-action pair that a log never shows."""
+
+Step = tuple[str, str, str, bool]
+"""A state, an action, the next state, and whether the episode ended there."""
+
+_STATES_SHOWN = 20
+
+
+class Log(NamedTuple):
+    """Steps, each with its count and the sum of its rewards, which is `totals[k] / scale`."""
+
+    steps: Sequence[Step]
+    counts: Sequence[int]
+    totals: Sequence[int] | None
+    scale: int
+    flagged: bool
+    """Whether any step is marked as the end of an episode."""
+    certain: bool
+    """False if a time limit, too, could be marked so."""
+
+
+class _Frame(NamedTuple):
+    """The labels of the estimate, and the row and the successor at which each step counts."""
+
+    space: Space
+    terminal: frozenset[str]
+    ends: frozenset[str]
+    places: list[tuple[int, int] | None]
+    notes: list[str]
+
+
+def counted_model(log: Log, like: Kernel | None, unseen: Unseen | None) -> Kernel:
+    """Return the relative frequencies and the mean rewards, with no discount."""
+    frame = _own_frame(log, unseen == "omit") if like is None else _frame_of(like, log)
+    space = frame.space
+    counts = _by_row(frame.places, log.counts)
+    resting = frame.terminal | frame.ends
+    missing = [
+        i for i, s in enumerate(space.owners) if i not in counts and space.states[s] not in resting
+    ]
+    if missing and unseen not in ("stay", "uniform"):
+        raise InputError(*_unseen(space, missing, like is None))
+    rows = [
+        _frequencies(counts[i]) if i in counts else unit_row(s) for i, s in enumerate(space.owners)
+    ]
+    if missing and unseen == "uniform":
+        n = len(space.states)
+        require_at_most(n * len(missing), MAX_ENTRIES, "entries in the uniform rows")
+        uniform = Row(tuple(range(n)), (1,) * n, n)
+        for i in missing:
+            rows[i] = uniform
+    rewards = None
+    if log.totals is not None:
+        totals = _by_row(frame.places, log.totals)
+        paid = (
+            _means(totals[i], counts[i], log.scale) if i in counts else ZERO_ROW
+            for i in range(len(rows))
+        )
+        rewards = Reward(space, "transition", tuple(paid), final=False)
+    notes = [*frame.notes, *_summary(space, counts, resting)]
+    if missing:
+        move = "stay where they are" if unseen == "stay" else "go to every state alike"
+        first = space.place(missing[0])
+        notes.append(f"the pairs never seen ({len(missing):,}, from {first}) {move}, and pay 0.")
+    return Kernel.from_rows(space, rows, None).replace(
+        rewards=rewards, terminal=frame.terminal, ends=frame.ends, notes=tuple(notes)
+    )
+
+
+def _own_frame(log: Log, only_seen: bool) -> _Frame:
+    """Take the labels from the log. An episode ends at a state only if no step leaves it."""
+    steps = log.steps
+    sources = dict.fromkeys(step[0] for step in steps)
+    live = {state for state, _, to, _ in steps if state != to}
+    if END in live:
+        raise InputError(f"the state {quoted(END)} must be terminal, or have another name.")
+    last = dict.fromkeys(to for _, _, to, ended in steps if ended)
+    diverted = [state for state in last if state in live]
+    labels = sources | dict.fromkeys(step[2] for step in steps)
+    has_end = labels.pop(END, False) is None or bool(diverted)
+    states = (*in_number_order(labels), *([END] if has_end else []))
+    require_at_most(len(states), MAX_STATES, "states")
+    resting = last.keys() - live
+    terminal = frozenset(resting - sources.keys()) | ({END} if has_end else set())
+    every = tuple(in_number_order(dict.fromkeys(step[1] for step in steps)))
+    offered = _seen_actions(steps, every) if only_seen else {}
+    if not only_seen:
+        require_at_most(len(states) * len(every), MAX_ENTRIES, "state-action pairs")
+    space = Space(
+        states, tuple((STAY,) if x in terminal else offered.get(x, every) for x in states)
+    )
+    index, find = space.index, _RowFinder(space, terminal)
+    places: list[tuple[int, int] | None] = [
+        (find(state, action), index[END if ended and to in live else to])
+        for state, action, to, ended in steps
+    ]
+    notes = [
+        f"steps that end the episode go to the added terminal state {quoted(END)}, "
+        f"in place of {listed(diverted)}."
+    ]
+    return _Frame(space, terminal, frozenset(resting - terminal), places, notes if diverted else [])
+
+
+def _seen_actions(steps: Iterable[Step], order: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    seen: dict[str, set[str]] = {}
+    for state, action, _, _ in steps:
+        seen.setdefault(state, set()).add(action)
+    rank = dict(zip(order, range(len(order))))
+    return {state: tuple(sorted(actions, key=rank.__getitem__)) for state, actions in seen.items()}
+
+
+class _RowFinder:
+    """Finds the row of a pair. Any action at a terminal state is its one action."""
+
+    def __init__(self, space: Space, terminal: Collection[str]) -> None:
+        self._space, self._terminal = space, terminal
+        self._rows = dict(zip(space.pairs(), range(len(space.owners))))
+
+    def __call__(self, state: str, action: str) -> int:
+        row = self._rows.get((state, STAY if state in self._terminal else action))
+        return self._space.find_row(self._space.find_state(state), action) if row is None else row
+
+
+def _frame_of(like: Kernel, log: Log) -> _Frame:
+    """Take the labels from a model, and end episodes where it does."""
+    space, rows = like.space, like.rows
+    index, find = space.index, _RowFinder(space, like.terminal)
+    end = index.get(END, -1)
+    last = {to for _, _, to, ended in log.steps if ended}
+    absorbing = {x for x in last & index.keys() if absorbs(like, x)}
+    resting = like.terminal | like.ends | absorbing
+    places: list[tuple[int, int] | None] = []
+    problems: dict[str, None] = {}
+    restarts = cut = 0
+    for (state, action, to, ended), count in zip(log.steps, log.counts):
+        try:
+            row, column = find(state, action), index.get(to)
+            reached = rows[row].columns if end >= 0 else ()
+            if state in resting:
+                restarts += count * (to != state)
+                places.append((row, index[state]) if to == state else None)
+                continue
+            if to in resting:
+                pass
+            elif end in reached and (ended if log.flagged else column not in reached):
+                column = end
+            elif ended and log.certain:
+                column = _end_for(like, row, to)
+            elif ended:
+                cut += count
+            if column is None:
+                raise InputError(unknown("state", to, index))
+            places.append((row, column))
+        except InputError as error:
+            problems.update(dict.fromkeys(error.problems))
+            if len(problems) >= MAX_PROBLEMS // 5:
+                break
+    if problems:
+        raise InputError(*(f"the log does not fit {option('like')}: {x}" for x in problems))
+    notes = []
+    if restarts:
+        notes.append(f"left out the steps ({restarts:,}) that leave a state where episodes end.")
+    if cut:
+        notes.append(
+            f'took "done" for a time limit in the steps ({cut:,}) where the model goes on.'
+        )
+    return _Frame(space, like.terminal, frozenset(resting - like.terminal), places, notes)
+
+
+def _end_for(like: Kernel, row: int, to: str) -> int:
+    """Return the successor of a step that terminates, although the model's does not."""
+    if END not in like.terminal:
+        raise InputError(
+            f"{like.space.place(row)}: an episode terminates at {quoted(to)}, but the model goes "
+            'on from there. If that is a time limit, call the column "done" or "truncated".'
+        )
+    return like.space.index[END]
+
+
+def _by_row(
+    places: Iterable[tuple[int, int] | None], amounts: Iterable[int]
+) -> dict[int, dict[int, int]]:
+    """Add up the amounts by row and successor."""
+    table: dict[int, dict[int, int]] = {}
+    for place, amount in zip(places, amounts):
+        if place is not None:
+            row = table.setdefault(place[0], {})
+            row[place[1]] = row.get(place[1], 0) + amount
+    return table
+
+
+def _frequencies(counts: Mapping[int, int]) -> Row:
+    columns = sorted(counts)
+    return make_row(columns, [counts[c] for c in columns], sum(counts.values()))
+
+
+def _means(totals: Mapping[int, int], counts: Mapping[int, int], scale: int) -> Row:
+    columns = sorted(filter(totals.__getitem__, totals))
+    common = lcm(*(counts[c] for c in columns))
+    return make_row(columns, [totals[c] * (common // counts[c]) for c in columns], common * scale)
+
+
+def _summary(
+    space: Space, counts: Mapping[int, Mapping[int, int]], resting: Collection[str]
+) -> list[str]:
+    """Say how much the estimate rests on."""
+    sizes = {i: sum(row.values()) for i, row in counts.items()}
+    moving = [i for i in sorted(sizes) if space.states[space.owners[i]] not in resting]
+    if not moving:
+        return []
+    least = min(moving, key=sizes.__getitem__)
+    return [
+        f"counted {sum(sizes.values()):,} steps. Of the pairs seen, {space.place(least)} has the "
+        f"fewest, {sizes[least]:,}."
+    ]
+
+
+def _unseen(space: Space, missing: Sequence[int], own_labels: bool) -> list[str]:
+    """List the pairs that were never seen, state by state, and the ways out."""
+    by_state: dict[str, list[str]] = {}
+    for i in missing:
+        by_state.setdefault(space.states[space.owners[i]], []).append(space.action_of(i))
+    lines = [
+        f"state {quoted(state)}: the log never shows {listed(actions)}."
+        for state, actions in islice(by_state.items(), _STATES_SHOWN)
+    ]
+    more = len(by_state) - len(lines)
+    advice = (
+        f"pairs never seen: {len(missing):,}"
+        + (f", at these states and {more:,} more" if more else "")
+        + f". Pass {option('unseen', 'stay')} to have them stay where they are, or "
+        f"{option('unseen', 'uniform')} to have them go to every state alike."
+    )
+    if own_labels:
+        advice += (
+            f" If they are not available, pass {option('unseen', 'omit')}, which needs a step from "
+            f"every state that is not terminal. If episodes end there, log a done column, or pass "
+            f"{option('like')}."
+        )
+    return [*lines, advice]
