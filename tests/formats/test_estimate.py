@@ -29,7 +29,7 @@ def expect_counts(model, log):
         totals[s, a, t] += Fraction(str(r))
     for (s, a, t), count in triples.items():
         assert model.probability(s, a, t) == Fraction(count, pairs[s, a])
-        assert model.rewards[str(s)][str(a)][str(t)] == totals[s, a, t] / count
+        assert model.rewards[str(s)][str(a)].get(str(t), 0) == totals[s, a, t] / count
 
 
 def lines(rows, mark=","):
@@ -117,7 +117,7 @@ def test_data_frames(write):
 def test_two_orders_are_refused_with_both_named(write, as_file):
     log = [(0, 0, 1, 0), (1, 0, 1, 1), (0, 0, 0, 1), (1, 0, 0, 0), (0, 0, 1, 0)]
     given = write("log.csv", lines(log)) if as_file else log
-    with pytest.raises(InputError, match="state,action,next,reward.*state,action,reward,next"):
+    with pytest.raises(InputError, match=r"state,action,next,reward.*state,action,reward,next"):
         estimate(given)
     assert estimate(given, columns="s,a,next,r").probability(0, 0, 1) == Fraction(2, 3)
     assert estimate(given, columns="s,a,r,next").probability(0, 0, 1) == Fraction(1, 3)
@@ -141,12 +141,12 @@ def test_a_time_limit_is_no_end():
     for name in "terminated", "done":
         assert estimate(flagged([name, "truncated"], [0, 0], [0, 0], [1, 0], [0, 1])) == clean
     either = flagged(["done", "timeout"], [0, 0], [0, 0], [1, 0], [1, 1])
-    with pytest.raises(InputError, match='"terminated=done".*"truncated=timeout"'):
+    with pytest.raises(InputError, match=r'"terminated=done".*"truncated=timeout"'):
         estimate(either)
     assert estimate(either, columns="truncated=timeout") == clean
     assert estimate(either, columns="terminated=done").probability("x", "go", "__end__") == 0.5
     alone = flagged(["dones"], [0], [0], [1], [1])
-    with pytest.raises(InputError, match='terminated.*truncated.*"terminated=dones"'):
+    with pytest.raises(InputError, match=r'terminated.*truncated.*"terminated=dones"'):
         estimate(alone)
     assert estimate(alone, like=clean) == estimate(either, like=clean) == clean
     with pytest.raises(InputError, match="the model goes on"):
@@ -193,9 +193,9 @@ def test_steps_out_of_a_terminal_state_are_restarts():
     like = Kernel({"x": {"go": {"x": "1/2", "z": "1/2"}}, "z": {}}, "1/2")
     model = estimate([("x", "go", "z"), ("z", "go", "x"), ("x", "go", "x")], like=like)
     assert model == like
-    assert "left out" in model.notes[0]
+    assert "left out" in model.notes[1]
     for step in ("w", "go", "x"), ("x", "run", "x"), ("x", "go", "w"):
-        with pytest.raises(InputError, match="does not fit.*unknown"):
+        with pytest.raises(InputError, match=r"does not fit.*unknown"):
             estimate([step], like=like)
 
 

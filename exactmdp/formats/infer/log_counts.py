@@ -194,8 +194,8 @@ def _refuse_time_limits(steps: Sequence[Step], naming: Naming, columns: Columns)
         raise InputError(
             f'some episodes are "done" on reaching {quoted(doubtful[0])} and others go on, so '
             '"done" could mean terminated, or also truncated by a time limit, which is no end of '
-            f"the model. For the first, pass {_advice(columns, naming, 'terminated', 'done')}. For the "
-            f'second, log "terminated" apart, or take the ends from a model with {option("like")}.'
+            f"the model. Pass {_advice(columns, naming, 'terminated', 'done')} for the first. For "
+            f'the second, log "terminated" apart, or take the ends from {option("like")}.'
         )
 
 

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from numbers import Integral, Number
+from numbers import Number
 from typing import Any
 
 from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 
 _INTEGER = re.compile(r"-?[0-9]+")
+_UNLIKE = {"float", "fractional", "negative"}
+"""The traits that rule a column out as the next states, unless the states have them too."""
+_SAMPLE = 20_000
 
 
 def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
@@ -20,18 +23,18 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
     if len(table) == 3:
         return "state", "action", "next"
     if 3 < len(table) < 7 and all(map(_is_flags, table[4:])):
-        states, third, fourth = (_kinds(table[k]) for k in (0, 2, 3))
+        states, third, fourth = (_traits(table[k]) for k in (0, 2, 3))
         if len(table) == 4 and fourth == {"flag"}:
             return "state", "action", "next", "done"
         flags = ((), ("done",), ("terminated", "truncated"))[len(table) - 4]
+        unlike = _UNLIKE - states - ({"negative"} if "marked" in states else set())
         readings = [
             ("state", "action", *middle, *flags)
-            for middle, column, successors, rewards in (
-                (("next", "reward"), table[2], third, fourth),
-                (("reward", "next"), table[3], fourth, third),
+            for middle, successors, rewards in (
+                (("next", "reward"), third, fourth),
+                (("reward", "next"), fourth, third),
             )
-            if rewards <= {"integer", "negative", "float"}
-            and _may_follow(states, successors, column)
+            if rewards.isdisjoint({"flag", "text"}) and not successors & unlike
         ]
         if len(readings) == 1 or (readings and table[2] == table[3]):
             return readings[0]
@@ -48,40 +51,35 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
     )
 
 
-def _may_follow(states: set[str], successors: set[str], column: Sequence[Any]) -> bool:
-    """Tell whether a column is written as the states are. One negative label may mark the end."""
-    if "float" in successors - states:
-        return False
-    if "negative" not in successors - states or "float" in states:
-        return True
-    marks = {str(cell) for cell in column if _kind(cell) == "negative"}
-    return len(marks) == 1 and successors != {"negative"}
-
-
 def _is_flags(column: Sequence[Any]) -> bool:
     try:
-        for cell in set(column):
+        for cell in set(column[:_SAMPLE]):
             read_flag(cell)
     except (InputError, TypeError):
         return False
     return True
 
 
-def _kinds(column: Sequence[Any]) -> set[str]:
-    types = set(map(type, column))
-    if types == {float}:
-        return {"float"}
-    if any(kind.__hash__ is None for kind in types):
-        return {"other"}
-    # Equal values of two types, such as 1 and 1.0, are of two kinds.
-    cells = set(column) if len(types) == 1 else [x for _, x in set(zip(map(type, column), column))]
-    return set(map(_kind, cells))
-
-
-def _kind(cell: Any) -> str:
-    if str(cell).casefold() in ("true", "false"):
-        return "flag"
-    if isinstance(cell, Integral) or (isinstance(cell, str) and _INTEGER.fullmatch(cell)):
-        return "negative" if str(cell).startswith("-") else "integer"
-    is_number = looks_numeric(cell) if isinstance(cell, str) else isinstance(cell, Number)
-    return "float" if is_number else "other"
+def _traits(column: Sequence[Any]) -> set[str]:
+    """Say how a column's cells are written. One negative label among others may mark the end."""
+    if any(kind.__hash__ is None for kind in set(map(type, column[:_SAMPLE]))):
+        return {"text"}
+    traits, values = set(), set()
+    # 1 and 1.0 are equal, but differ here.
+    for _, cell in dict.fromkeys(zip(map(type, column), column[:_SAMPLE])):
+        text = str(cell)
+        if text.casefold() in ("true", "false"):
+            traits.add("flag")
+        elif not (looks_numeric(text) if isinstance(cell, str) else isinstance(cell, Number)):
+            traits.add("text")
+        else:
+            traits.add("integer" if _INTEGER.fullmatch(text) else "float")
+            try:
+                values.add(float(cell))
+            except (ValueError, TypeError, OverflowError):
+                traits.add("fractional")
+    if not all(map(float.is_integer, values)):
+        traits.add("fractional")
+    if negative := sum(value < 0 for value in values):
+        traits.add("negative" if negative > 1 or len(values) == 1 else "marked")
+    return traits

@@ -151,7 +151,8 @@ def _table(log: Any) -> tuple[list[str] | None, list[list[Any]]]:
         return _named(fields, [log[name] for name in fields])
     if getattr(log, "ndim", 0) == 2:
         return None, list(map(_column, log.T))
-    if isinstance(log, str | bytes | set | frozenset) or not hasattr(log, "__iter__"):
+    listable = hasattr(log, "__iter__") and getattr(log, "ndim", 1) == 1
+    if isinstance(log, str | bytes | set | frozenset) or not listable:
         raise InputError(f"expected a log of transitions, found {kind_of(log)}.")
     return _from_rows(log if isinstance(log, list | tuple) else list(log))
 
