@@ -1,6 +1,7 @@
 """Estimating a model from a log of transitions."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, get_args
@@ -15,11 +16,15 @@ from exactmdp.formats.infer.log_counts import count_steps
 from exactmdp.formats.infer.logs import LOG, log_columns
 from exactmdp.formats.loading import convert
 from exactmdp.formats.options import Options
-from exactmdp.formats.registry import parse
+from exactmdp.formats.registry import format_of, parse
+from exactmdp.formats.syntax import csv_files
 from exactmdp.model import Kernel
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.counting import Unseen, counted_model
 from exactmdp.model.validate.number_reader import NumberReader
+
+_STRUCTURED = re.compile(rb"(\xef\xbb\xbf)?\s*([\[{]|-[- ]|\w+:\s)")
+"""How JSON and YAML begin. Any other text without a known extension is a table."""
 
 
 def estimate(
@@ -76,10 +81,13 @@ def estimate(
 
 
 def _document(path: Source) -> Any:
-    """Parse a file. The arrays of a log keep their names, which are not those of a model."""
+    """Parse a file. A log's arrays and its header do not have the names of a model's parts."""
     data = read_bytes(path)
-    if data.startswith(b"PK\x03\x04") and os.fspath(path).lower().endswith(".npz"):
+    known = format_of(path)
+    if data.startswith((b"PK\x03\x04", b"\x93NUMPY")):
         from exactmdp.formats.syntax.numpy_files import parse_numpy
 
         return parse_numpy(data)
+    if known is None and not _STRUCTURED.match(data):
+        return csv_files.read(path, data)
     return parse(path, data)
