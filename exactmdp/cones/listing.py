@@ -3,18 +3,22 @@
 import random
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import islice
-from typing import Any, overload
+from typing import TYPE_CHECKING, cast, overload
 
-from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, TerminalRule
+from exactmdp.arguments import Labelled, NumberLike, PolicyLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, gap_finder, region_at, require_small
 from exactmdp.cones.search import Fan, FanCell
+from exactmdp.cones.streams import Search
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, OutOfBudget, listed
+from exactmdp.errors import InputError, listed, option
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.optimizer import Optimizer
+
+if TYPE_CHECKING:
+    from exactmdp.cones.weights.results import WeightRegions
+    from exactmdp.model.families import Features
 
 
 @dataclass(frozen=True)
@@ -41,47 +45,15 @@ class Listing(Displayable, view="cones", plot="regions"):
         return self.query.reward
 
 
-class RegionStream(Iterator[Region]):
-    """One reading of up to `limit` regions. At its end, `reason` says why if there may be more."""
-
-    def __init__(self, query: "Regions", limit: int | None = None) -> None:
-        self.reason: str | None = None
-        self._regions = self._read(query, limit)
-
-    def __next__(self) -> Region:
-        return next(self._regions)
-
-    def _read(self, query: "Regions", limit: int | None) -> Iterator[Region]:
-        try:
-            for count, region in enumerate(query):
-                if count == limit:
-                    self.reason = f"there are more than {limit:,}"
-                    return
-                yield region
-        except OutOfBudget as error:
-            self.reason = str(error)
-
-
 @dataclass(frozen=True, eq=False)
-class Regions(Displayable, view="cones", plot="regions"):
-    """The answer of `regions`: a stream that can be read again, always in the same order.
-
-    Each reading has `timeout` seconds and raises `OutOfBudget` after them, so a loop that ends by
-    itself has seen every region. `len` and `complete` run the whole search once, and keep it.
-    """
+class Regions(Search[Region], Displayable, view="cones", plot="regions"):
+    """The answer of `regions` for state rewards: a stream that can be read again."""
 
     kernel: Kernel
     policy: Policy | None
     reward: Reward | None
     timeout: float | None
     progress: Progress | None = field(repr=False)
-
-    def __iter__(self) -> Iterator[Region]:
-        # `list` asks for the length after the iterator, so this looks only when first advanced.
-        if "_kept" in vars(self) and self.complete:
-            yield from self._kept.found
-        else:
-            yield from self._search(Budget(self.timeout, self.progress))
 
     def _search(self, budget: Budget) -> Iterator[Region]:
         if self.policy is not None:
@@ -94,56 +66,56 @@ class Regions(Displayable, view="cones", plot="regions"):
 
     def take(self, limit: int | None = None) -> Listing:
         """Return the regions found within the budget, up to `limit`, and whether that is all."""
-        stream = RegionStream(self, limit)
-        found = tuple(stream)
-        return Listing(self, found, stream.reason)
-
-    @cached_property
-    def _kept(self) -> Listing:
-        return self.take()
-
-    @property
-    def complete(self) -> bool:
-        """Whether the search finds every region within the budget."""
-        return self._kept.complete
-
-    def __len__(self) -> int:
-        if not self.complete:
-            raise OutOfBudget(self._kept.reason)
-        return len(self._kept.found)
-
-    def __bool__(self) -> bool:
-        return next(iter(self), None) is not None
-
-    @overload
-    def __getitem__(self, position: int) -> Region: ...
-    @overload
-    def __getitem__(self, position: slice) -> tuple[Region, ...]: ...
-    def __getitem__(self, position: int | slice) -> Region | tuple[Region, ...]:
-        """Search no further than the position, unless it counts from the end."""
-        ends = position if isinstance(position, slice) else slice(position, position + 1)
-        forward = all(x is None or x >= 0 for x in (ends.start, ends.stop, ends.step))
-        return tuple(islice(self, ends.stop if forward else None))[position]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"progress": None}
+        return Listing(self, *self._take(limit))
 
 
+@overload
+def regions(
+    P: Kernel,
+    policy: Policy | PolicyLike | None = ...,
+    reward: Reward | RewardLike | None = ...,
+    *,
+    features: None = ...,
+    discount: NumberLike | None = ...,
+    terminal_reward: TerminalRule | None = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> Regions: ...
+@overload
+def regions(
+    P: Kernel,
+    *,
+    features: "Labelled | Features",
+    weights: str | Labelled | None = ...,
+    base: RewardLike | None = ...,
+    start: str | int | Labelled | None = ...,
+    discount: NumberLike | None = ...,
+    terminal_reward: TerminalRule | None = ...,
+    timeout: float | None = ...,
+    progress: Progress | None = ...,
+) -> "WeightRegions": ...
 def regions(
     P: Kernel,
     policy: Policy | PolicyLike | None = None,
     reward: Reward | RewardLike | None = None,
     *,
+    features: "Labelled | Features | None" = None,
+    weights: str | Labelled | None = None,
+    base: RewardLike | None = None,
+    start: str | int | Labelled | None = None,
     discount: NumberLike | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
-) -> Regions:
+) -> "Regions | WeightRegions":
     """Return the full-dimensional regions R_P(pi) of Section 5, which cover all state rewards.
 
     Policies that differ only between identical rows share a region, listed under the first such
     actions. With a `policy`, return its region alone, whatever its dimension. With a `reward`,
     return only the regions that contain it.
+
+    With `features`, return the regions of their `weights` instead. With a `start` as well, return
+    those on which one vector of the features' values there is best: the convex coverage set.
 
     >>> from exactmdp import example
     >>> P = example("5.4-p")
@@ -155,6 +127,27 @@ def regions(
     P = as_kernel(P, discount)
     P.require_discount()
     Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
+    if features is not None:
+        if policy is not None or reward is not None:
+            other = option("reward" if policy is None else "policy")
+            raise InputError(
+                f"{other} selects regions of state rewards. Omit it or {option('features')}."
+            )
+        from exactmdp.cones.weights.results import WeightRegions
+        from exactmdp.model.family_reading import read_family
+        from exactmdp.solving.evaluation import read_start, start_notes
+
+        family = read_family(
+            [P], features=features, weights=weights, base=base, terminal_reward=terminal_reward
+        )
+        reading = NumberReader(floats=P.floats)
+        origin = None if start is None else read_start(P, start, reading)
+        return WeightRegions(
+            P, cast("Features", family), origin, timeout, progress, start_notes(reading)
+        )
+    for name, given in (("weights", weights), ("base", base), ("start", start)):
+        if given is not None:
+            raise InputError(f"{option(name)} goes with {option('features')}.")
     require_small(P)
     pi = None if policy is None else as_policy(P.space, policy)
     if pi is not None and not pi.deterministic:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from exactmdp.budget import Budget
 from exactmdp.cones.points import IntVector
-from exactmdp.cones.weights.cells import FEW_DIMENSIONS, Cell, generators_of
+from exactmdp.cones.weights.cells import Cell, outer_generators
 from exactmdp.cones.weights.domain import Domain
 from exactmdp.cones.weights.planning import Plan, Planner, walls_of
 from exactmdp.model import Kernel
@@ -41,7 +41,7 @@ def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
     """
     domain = Domain(family)
     planner = Planner(kernel, domain, budget)
-    outer = generators_of(domain, budget) if domain.size <= FEW_DIMENSIONS else None
+    outer = outer_generators(domain, budget)
     boundary, zero = set(domain.walls), (0,) * domain.size
     # A facet is known by the rows that are optimal on it. One that is met twice has both its
     # regions, so each crossing of an open one finds a new region.

@@ -17,6 +17,7 @@ from exactmdp.algebra.rows import Row, dot, sparse_row
 from exactmdp.budget import Budget
 from exactmdp.cones.frames import span
 from exactmdp.cones.points import IntVector, direction, find_point, negated, shortened
+from exactmdp.cones.signs import carry_sign
 from exactmdp.equivalence.state.advantages import Advantages
 from exactmdp.equivalence.state.proof import Leaf
 from exactmdp.equivalence.state.splitting import Pair
@@ -134,21 +135,19 @@ def _multiple(source: _Side, target: _Side, i: int) -> Row | None:
 
 
 def _combination(source: _Side, target: _Side, i: int, budget: Budget) -> Row | list[int]:
-    """Return row i of A or, if there is none, a q in the source's region that tells them apart.
-
-    By Farkas's lemma, exactly one of the two exists.
-    """
+    """Return row i of A or, if there is none, a q in the source's region that tells them apart."""
     cleared = {j: _cleared(row) for j, row in source.W.items()}
     walls = [wall for wall, _ in cleared.values()]
     wanted, scale = _cleared(target.W[i])
-    excess, excess_scale = _cleared([x - y for x, y in zip(source.W[i], target.W[i])])
+    found = carry_sign(cleared[i][0], wanted, walls, budget)
+    if not isinstance(found, list):
+        (own, *others), below = found
+        weights = dict(zip(cleared, others))
+        weights[i] += own
+        return sparse_row(
+            (j, fraction(y * cleared[j][1], below * scale)) for j, y in weights.items()
+        )
     weak = [negated(wanted), *walls]
-    found = find_point(len(wanted), [excess], weak, budget)
-    if isinstance(found, Infeasible):
-        both, alone = found.farkas[0] * excess_scale, found.farkas[1] * scale
-        weights = {j: y * d for (j, (_, d)), y in zip(cleared.items(), found.farkas[2:])}
-        weights[i] += both
-        return sparse_row((j, fraction(weight, both + alone)) for j, weight in weights.items())
     # A witness without ties survives rounding, so it can be made small.
     untied = find_point(len(wanted), weak, [], budget)
     return list(found if isinstance(untied, Infeasible) else shortened(untied, weak))

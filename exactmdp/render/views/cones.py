@@ -6,10 +6,11 @@ from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
 from exactmdp.cones import Cone, Listing, Region, Regions
+from exactmdp.model import Policy
 from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, counted, in_full, some, summary
 from exactmdp.render.presenters import describe, document, sources
 
-_SHOWN_REGIONS = 8
+SHOWN_REGIONS = 8
 _SHOWN_TERMS = 12
 _LONG = 10**9  # an inequality with a longer coefficient is shown rounded
 
@@ -21,7 +22,7 @@ def _cone(cone: Cone) -> Iterator[Block]:
 
 @describe.register
 def _listing(thing: Regions | Listing) -> Iterator[Block]:
-    listing = thing.take(_SHOWN_REGIONS) if isinstance(thing, Regions) else thing
+    listing = thing.take(SHOWN_REGIONS) if isinstance(thing, Regions) else thing
     yield headline(listing.query, len(listing.found), listing.reason)
     for number, region in enumerate(listing.found, 1):
         yield from region_blocks(listing.query, region, number)
@@ -42,6 +43,16 @@ def _region_sources(region: Region) -> Iterable[object]:
 def _listing_sources(thing: Regions | Listing) -> Iterable[object]:
     query = thing if isinstance(thing, Regions) else thing.query
     return query.kernel, query.reward, query.policy
+
+
+def opening(query: Regions) -> dict[str, Any]:
+    """Return the keys that come before the regions."""
+    return {}
+
+
+def preface(query: Regions) -> Iterable[Block]:
+    """Return what comes before the regions."""
+    return ()
 
 
 def ending(reason: str | None) -> dict[str, Any]:
@@ -74,9 +85,7 @@ def cone_blocks(cone: Cone, name: str) -> Iterator[Block]:
     names = [f"r({c if isinstance(c, str) else ', '.join(c)})" for c in cone.coordinates]
     ties = [""] * len(cone.facets)
     if isinstance(cone, Region):
-        choices = zip(cone.policy.items(), cone.space.actions)
-        if chosen := [f"{s}: {a}" for (s, a), actions in choices if len(actions) > 1]:
-            yield Text(f"Policy: {some(chosen, MAX_ROWS)}.")
+        yield from policy_lines(cone.policy)
         ties = [f"{action} at {state}" for state, action in cone.walls]
     paid = [f"{r} = {_integer(x)}" for r, x in zip(names, cone.interior.data) if x]
     rest = ", 0 elsewhere" if len(paid) < len(names) else ""
@@ -86,24 +95,42 @@ def cone_blocks(cone: Cone, name: str) -> Iterator[Block]:
     if not rows:
         yield Text("It holds every reward.")
         return
-    width = 2 if any(ties) else 1
+    yield conditions(rows, names)
+
+
+def policy_lines(policy: Policy) -> Iterator[Block]:
+    """Give a deterministic policy's action at each state that has a choice."""
+    choices = zip(policy.items(), policy.space.actions)
+    if chosen := [f"{s}: {a}" for (s, a), actions in choices if len(actions) > 1]:
+        yield Text(f"Policy: {some(chosen, MAX_ROWS)}.")
+
+
+def conditions(
+    rows: Sequence[tuple[Sequence[int], str, str]], names: Sequence[str | None]
+) -> Block:
+    """Tabulate rows, each with its relation to 0 and any rival. None names the constant term."""
+    width = 2 if any(tie for _, _, tie in rows) else 1
     lines = ([tie, _condition(row, names, sign)][-width:] for row, sign, tie in rows)
     rounded = any(max(map(abs, row)) >= _LONG for row, _, _ in rows[:MAX_ROWS])
     title = (
         f"condition (~ is rounded; {in_full('inequalities')} is exact)" if rounded else "condition"
     )
-    yield summary("", ["against", title][-width:], lines, len(rows))
+    return summary("", ["against", title][-width:], lines, len(rows))
 
 
 def _integer(value: int) -> str:
     return integer_text(value) if abs(value) < _LONG**5 else f"~{decimal_text(value)}"
 
 
-def _condition(row: Sequence[int], names: Sequence[str], sign: str) -> str:
+def _condition(row: Sequence[int], names: Sequence[str | None], sign: str) -> str:
     """Write c . r >= 0 with the negative terms on the right."""
     largest = max(map(abs, row))
 
-    def term(x: int, name: str) -> str:
+    def term(x: int, name: str | None) -> str:
+        if name is None:
+            if largest < _LONG:
+                return str(x)
+            return "1" if x == largest else f"~{decimal_text(Fraction(x, largest), 4)}"
         if largest >= _LONG and x != largest:
             return f"~{decimal_text(Fraction(x, largest), 4)} {name}"
         return name if x == 1 or largest >= _LONG else f"{x} {name}"

@@ -1,0 +1,1 @@
+"""Whether two kernels have the same optimal actions for all the weights of some features."""

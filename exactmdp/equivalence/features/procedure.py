@@ -1,0 +1,84 @@
+"""The decision procedure: accept, probe, and compare the margins on each of P's regions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactmdp.budget import Budget
+from exactmdp.cones.facets import analyse, short_point
+from exactmdp.cones.points import IntVector, direction, inner, negated
+from exactmdp.cones.signs import carry_sign
+from exactmdp.cones.weights.cells import Cell
+from exactmdp.cones.weights.domain import Domain
+from exactmdp.cones.weights.planning import Plan, Planner
+from exactmdp.cones.weights.walk import walk
+from exactmdp.equivalence.features.results import Agreement, FeatureComparison
+from exactmdp.equivalence.features.richness import is_rich
+from exactmdp.equivalence.features.trials import Trials
+from exactmdp.equivalence.state_action import find_value_map
+from exactmdp.errors import OutOfBudget
+from exactmdp.model import Kernel
+from exactmdp.model.families import Features
+from exactmdp.orbit.value_map import ValueMap
+
+
+def compare_features(P: Kernel, Q: Kernel, family: Features, budget: Budget) -> FeatureComparison:
+    """Decide whether aligned kernels have the same optimal sets for all the family's weights.
+
+    The verdict is "undecided", with what was covered, if the budget runs out.
+
+    >>> from exactmdp import example
+    >>> from exactmdp.model.family_reading import read_family
+    >>> P, Q = example("5.4-p"), example("5.4-q")
+    >>> family = read_family([P, Q], features={"left": {"0": 1}, "right": {"1": 1}})
+    >>> result = compare_features(P, Q, family, Budget())
+    >>> result.verdict, result.covered
+    ('equivalent', 2)
+    """
+    result = FeatureComparison("features", "undecided", P, Q, family=family)
+    domain, agreed = Domain(family), list[Agreement]()
+    try:
+        if all(list(a) == list(b) for a, b in zip(domain.terms(P), domain.terms(Q))):
+            result = replace(result, decides_state_action=is_rich(P, domain, budget))
+            if isinstance(found := find_value_map(P, Q, budget), ValueMap):
+                return replace(result, verdict="equivalent", value_map=found)
+        trials = Trials(P, Q, domain, budget)
+        if witness := trials.probe():
+            return replace(result, verdict="different", witness=witness)
+        other = Planner(Q, domain, budget)
+        for plan, cell, earlier in walk(P, family, budget):
+            if point := _disagreement(cell, plan, other.evaluate(plan.chosen), budget):
+                result = replace(result, verdict="different", witness=trials.simplest(point))
+                break
+            agreed.append(Agreement(plan.chosen, tuple(earlier)))
+        else:
+            result = replace(result, verdict="equivalent")
+    except OutOfBudget as error:
+        covered = f"{len(agreed):,} region{'' if len(agreed) == 1 else 's'} of weights"
+        result = replace(result, reason=f"{error}, with {covered} covered and no difference found")
+    return replace(result, agreements=tuple(agreed))
+
+
+def unlike_margins(first: Plan, second: Plan) -> Iterator[tuple[int, IntVector, IntVector]]:
+    """Yield each row whose margins are not positive multiples of each other, with both."""
+    for i, (ours, theirs) in enumerate(zip(first.margins, second.margins)):
+        if ours != theirs and (ours := direction(ours)) != (theirs := direction(theirs)):
+            yield i, ours, theirs
+
+
+def _disagreement(cell: Cell, first: Plan, second: Plan, budget: Budget) -> IntVector | None:
+    """Return a short point of P's cell at which one policy's margins differ in sign."""
+    domain = cell.domain
+    corners = None if cell.generators is None else list(cell.generators.directions())
+    for _, ours, theirs in unlike_margins(first, second):
+        if corners and all(_sign(inner(ours, x)) == _sign(inner(theirs, x)) for x in corners):
+            continue
+        for old, new in ((ours, theirs), (theirs, ours)):
+            if isinstance(carry_sign(old, new, cell.facets, budget, [domain.scale]), list):
+                # Some point with new <= 0 has old > new and t > 0, so all the inner ones do.
+                rows = [*cell.facets, domain.scale, negated(new)]
+                return short_point(analyse(domain.size, rows, budget))
+    return None
+
+
+def _sign(value: int) -> int:
+    return (value > 0) - (value < 0)
