@@ -19,8 +19,7 @@ from exactmdp.equivalence.features.procedure import unlike_margins
 from exactmdp.equivalence.features.results import FeatureComparison
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats.model_data import action_list, reward_document
-from exactmdp.model import Reward
-from exactmdp.model.families import Features, negated
+from exactmdp.model.families import Features
 
 
 @claims.register
@@ -46,18 +45,14 @@ def _comparison(result: FeatureComparison) -> Claims:
 
 
 def _family(family: Features) -> Document:
-    def written(reward: Reward) -> Document:
-        return reward_document(negated(reward) if family.minimize else reward)
-
     weights: Any = family.weights
     if not isinstance(weights, str):
         weights = [[None if end is None else number_text(end) for end in ends] for ends in weights]
     return {
-        "goal": "minimize" if family.minimize else "maximize",
         "shape": family.rewards[0].kind,
         "names": family.names,
-        "features": list(map(written, family.rewards)),
-        "base": None if family.base is None else written(family.base),
+        "features": list(map(reward_document, family.rewards)),
+        "base": None if family.base is None else reward_document(family.base),
         "weights": weights,
     }
 

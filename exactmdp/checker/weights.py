@@ -27,7 +27,7 @@ def primitive(vector: Iterable[int]) -> Vector:
 
 
 class Family:
-    """The rewards base + sum of weight * feature, turned into gains if they are costs.
+    """The rewards base + sum of weight * feature.
 
     The base has the weight t = `walls[0]` . x. For mixtures, x is the weights and t their sum.
     Otherwise x is t times the weights that can vary, and then t. The members are, up to a positive
@@ -35,11 +35,9 @@ class Family:
     """
 
     def __init__(self, value: Any, models: list[Model]) -> None:
-        goal, shape, names, features, base, allowed = fields(
-            value, "goal shape names features base weights"
-        )
+        shape, names, features, base, allowed = fields(value, "shape names features base weights")
         self.names, self.shape = labels(names), one_of(shape, REWARD_SHAPES)
-        self.goal, count = one_of(goal, ("maximize", "minimize")), len(self.names)
+        count = len(self.names)
         need(count, "there is no feature")
         afford(512 * (count + 1) * (len(models[0].rows) + count))
         self.written = [*items(features, count), {} if base is None else base]
@@ -78,21 +76,21 @@ class Family:
         return all(inside) and (not self.mixtures or sum(weights) == 1)
 
     def gains(self, side: int, weights: Sequence[Fraction]) -> list[Fraction]:
-        """Return the expected gain of each of one model's rows, for some weights."""
+        """Return the expected reward of each of one model's rows, for some weights."""
         factors, unit = cleared([*weights, 1])
-        unit, found, bits = unit if self.goal == "maximize" else -unit, [], 0
+        found, bits = [], 0
         for amounts, below in map(cleared, zip(*self.terms[side])):
             found.append(Fraction(sum(w * r for w, r in zip(factors, amounts)), unit * below))
             afford(bits := bits + sum(x.bit_length() for x in found[-1].as_integer_ratio()))
         return found
 
     def linear_gains(self, side: int) -> list[tuple[Vector, int]]:
-        """Return the expected gain of each of one model's rows, for each coordinate."""
-        free, sign = set(self.free), 1 if self.goal == "maximize" else -1
+        """Return the expected reward of each of one model's rows, for each coordinate."""
+        free = set(self.free)
         fixed = [Fraction(0 if j in free else low or 0) for j, (low, _) in enumerate(self.ranges)]
         found, bits = [], 0
         for constant, paid in zip(self.gains(side, fixed), zip(*self.terms[side])):
-            varying = [sign * paid[j] for j in self.free]
+            varying = [paid[j] for j in self.free]
             line = [r + constant for r in varying] if self.mixtures else [*varying, constant]
             found.append(cleared(line))
             afford(bits := bits + sum(map(int.bit_length, found[-1][0])))
