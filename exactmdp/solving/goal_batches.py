@@ -6,6 +6,7 @@ P u. Floats guess u, integers then exclude actions, and a partition of the state
 docs/theory/tasks.md has the argument. Each array has one column for each goal.
 """
 
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ _ALIKE = 2.0**-46
 class GoalBatches:
     """Solves the batch that holds a goal when it is first asked for. It may leave a goal open."""
 
-    def __init__(self, kernel: Kernel, budget: Budget) -> None:
+    def __init__(self, kernel: Kernel, goals: Set[int], budget: Budget) -> None:
         self._kernel, self._budget = kernel, budget
         self._model = kernel.derived(KernelArrays)
         rows, space = kernel.rows, kernel.space
@@ -42,7 +43,7 @@ class GoalBatches:
         ]
         self._before = predecessors(successors)
         # The goals of one component are reached from the same states, so they share a batch.
-        order = [s for component in strong_components(successors) for s in component]
+        order = [s for component in strong_components(successors) for s in component if s in goals]
         size = max(1, min(_MOST_GOALS, _MOST_CELLS // len(rows)))
         batches = [order[k : k + size] for k in range(0, len(order), size)]
         self._batch = {goal: batch for batch in batches for goal in batch}

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from exactmdp.solving.goal_batches import GoalBatches
 
 _BATCHED_STATES = 40  # with fewer, every goal is solved before numpy has been imported
+_BATCHED_GOALS = 8
 
 
 def rows_in(bits: int) -> list[int]:
@@ -30,6 +31,18 @@ def _bits(rows: Iterable[int], count: int) -> int:
     return int("".join(digits), 2)
 
 
+def _goals(tasks: Tasks) -> dict[int, int]:
+    """Return the goal of each task that is a gain at one state, and nothing else."""
+    if isinstance(tasks.rewards, GoalRewards):
+        return {s: s for s in range(len(tasks.names))}
+    goals = {}
+    for k, reward in enumerate(tasks.rewards):
+        paying = [s for s, r in enumerate(reward.data) if r] if reward.kind == "state" else []
+        if len(paying) == 1 and reward.data[paying[0]] > 0:
+            goals[k] = paying[0]
+    return goals
+
+
 class TaskSolver:
     """Proves each task's optimal rows when it is asked for them. Goals are solved in batches.
 
@@ -43,15 +56,17 @@ class TaskSolver:
     def __init__(self, kernel: Kernel, tasks: Tasks, budget: Budget) -> None:
         self._kernel, self._tasks, self._budget = kernel, tasks, budget
         self._batches: GoalBatches | None = None
-        if isinstance(tasks.rewards, GoalRewards) and len(kernel.states) >= _BATCHED_STATES:
+        self._goals = _goals(tasks)
+        if len(self._goals) >= _BATCHED_GOALS and len(kernel.states) >= _BATCHED_STATES:
             from exactmdp.solving import goal_batches
 
-            self._batches = goal_batches.GoalBatches(kernel, budget)
+            self._batches = goal_batches.GoalBatches(kernel, set(self._goals.values()), budget)
 
     def optimal(self, k: int) -> int:
         """Return the set of all optimal rows of the k-th task, or raise `OutOfBudget`."""
         self._budget.check(f"task {k + 1:,} of {len(self._tasks.names):,}")
-        if self._batches is not None and (bits := self._batches.optimal(k)) is not None:
+        bits = self._batches.optimal(self._goals[k]) if self._batches and k in self._goals else None
+        if bits is not None:
             return bits
         chosen, ties, _ = self.optimizer(k).outcome()
         tied = (i for rows in ties.values() for i in rows)

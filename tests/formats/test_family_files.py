@@ -117,6 +117,7 @@ def test_a_task_may_be_called_tasks_under_the_key():
         (load_tasks, "state,reward\nx,1\n", "no column gives the task"),
         (load_tasks, "state,time,gold\nx,1,2\n", "one reward to a line"),
         (load_tasks, "task,state,reward\nt,x,1\nt,x,2\n", "appears twice"),
+        (load_tasks, "task,state,reward\ngo,x,1\nGo.,y,2\n", "could be one task"),
         (load_tasks, "task,state,reward\nt,x,1\n,y,2\n", "the task is missing"),
         (load_tasks, "task,state,action,reward\nt,x,a,1\nt,y,,2\n", "the action is missing"),
         (load_features, "feature,state,reward,weight\nt,x,1,2\n", "could change the answer"),

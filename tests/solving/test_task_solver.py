@@ -6,7 +6,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 
-from exactmdp import Kernel, solve
+from exactmdp import Kernel, gridworld, solve
 from exactmdp.budget import Budget
 from exactmdp.model.family_reading import read_family
 from exactmdp.solving.goal_batches import GoalBatches
@@ -17,7 +17,11 @@ from tests.support import oracle
 def proved_goals(rows, gamma):
     """Check each goal that the batch proves, and count them."""
     kernel = Kernel(rows, gamma)
-    batches, pairs, count = GoalBatches(kernel, Budget()), list(kernel.space.pairs()), 0
+    batches, pairs, count = (
+        GoalBatches(kernel, set(range(len(rows))), Budget()),
+        list(kernel.space.pairs()),
+        0,
+    )
     for k, goal in enumerate(rows):
         if (bits := batches.optimal(k)) is not None:
             best = oracle.optimal(rows, gamma, {goal: 1})[1]
@@ -58,8 +62,18 @@ def test_values_too_small_for_the_batch_go_to_the_one_solver():
     moves = {"back": -1, "on": 1}
     rows = {s: {a: {min(max(s + d, 0), n - 1): 1} for a, d in moves.items()} for s in range(n)}
     kernel = Kernel(rows, "1/1000")
-    assert GoalBatches(kernel, Budget()).optimal(0) is None
+    assert GoalBatches(kernel, {0}, Budget()).optimal(0) is None
     solver = TaskSolver(kernel, read_family([kernel], goals=True), Budget())
     for k in (0, 20):
         solution = solve(kernel, {k: 1})
         assert rows_in(solver.optimal(k)) == [i for s in range(n) for i in solution.rows_at(s)]
+
+
+def test_goals_among_other_tasks():
+    kernel = gridworld(["." * 7] * 6, discount="9/10")
+    a, b = kernel.states[:2]
+    rewards = [{a: -1}, {a: 1, b: 2}, *({state: 3} for state in kernel.states[::-4]), {}]
+    solver = TaskSolver(kernel, read_family([kernel], tasks=rewards), Budget())
+    for k, reward in enumerate(rewards):
+        solution = solve(kernel, reward)
+        assert rows_in(solver.optimal(k)) == [i for s in range(42) for i in solution.rows_at(s)]

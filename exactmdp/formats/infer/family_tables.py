@@ -1,6 +1,8 @@
 """Several rewards in one table, told apart by a `task` or a `feature` column."""
 
+from collections.abc import Iterable
 from typing import Any
+from unicodedata import normalize
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.documents import CsvText
@@ -47,7 +49,20 @@ def family_table(
         if name is None:
             raise InputError(f"{columns.place(k)}: the {what} is missing.")
         lines.setdefault(to_label(name), []).append(k)
+    _refuse_slips(lines, what)
     return {name: _reward(columns, own, f"{what} {quoted(name)}") for name, own in lines.items()}
+
+
+def _refuse_slips(names: Iterable[str], what: str) -> None:
+    """A name that is typed another way on one line would split its reward in two."""
+    seen: dict[str, str] = {}
+    for name in names:
+        first = seen.setdefault(normalize("NFKC", name).casefold().rstrip(".,;:"), name)
+        if first != name:
+            raise InputError(
+                f"{quoted(first)} and {quoted(name)} could be one {what}. Write them alike, or "
+                "give one another name."
+            )
 
 
 def _reward(columns: Columns, lines: list[int], place: str) -> dict[str, Any]:
