@@ -1,0 +1,9 @@
+from exactmdp.inference.confirming import confirm as confirm
+from exactmdp.inference.inferring import infer as infer
+from exactmdp.inference.processes import PlannerError as PlannerError
+from exactmdp.inference.results import (
+    Confirmation as Confirmation,
+    Consistency as Consistency,
+    Inference as Inference,
+    Violation as Violation,
+)

@@ -1,0 +1,132 @@
+"""From an estimate of H = G - E to kernels with short fractions. All of this is guessing.
+
+The kernels with a given H are Q = (E + H) X - H / gamma, where X holds the rows of the base policy.
+They form an affine space, and those with no negative entry are the class.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import ceil, log10
+from typing import Any
+
+import numpy as np
+
+from exactmdp.algebra.rows import Row, make_row, sparse_row
+from exactmdp.algebra.simplest import simplest_between
+from exactmdp.budget import Budget
+from exactmdp.model.space import Space
+
+_NEWTON_STEPS = 60
+_AGREEMENT = 12  # a guess may miss the estimate by this many times its precision
+_WIDEST = 0.04  # the farthest that an entry moves to reach a short fraction
+
+
+class Fit:
+    """The member of the class that Newton's method reaches, or the nearest thing to one."""
+
+    def __init__(self, space: Space, gamma: Fraction, resting: list[int], budget: Budget) -> None:
+        self._gamma, self._budget = float(gamma), budget
+        self._base = np.array(space.starts[:-1])
+        self._E = np.eye(len(space.states))[list(space.owners)]
+        self._H = self._W = self._sparse = self._E
+        self._X: Any = None
+        self._resting = np.isin(space.owners, resting)[:, None] & (self._E == 0)
+        self._precision = 1.0
+
+    def update(self, estimate: Any, precision: float) -> None:
+        """Fit a new estimate, starting from the last fit."""
+        self._H = estimate - estimate.mean(axis=1, keepdims=True)
+        self._W, self._precision = self._E + self._H, precision
+        if self._X is None:
+            # A state whose actions all look alike is first taken for an absorbing one.
+            idle = np.maximum.reduceat(np.abs(self._H).max(axis=1), self._base) < 4 * precision
+            self._X = np.where(idle[:, None], np.eye(len(idle)), 1 / len(idle))
+        # Terminal states stay absorbing for as long as the class has such a member.
+        self._X = self._descend(self._X, self._resting)
+        if np.abs(self._kernel(self._X)[self._resting]).max(initial=0) > 32 * precision:
+            self._resting = np.zeros_like(self._resting)
+            self._X = self._descend(self._X, self._resting)
+        # Noise leaves small entries where there should be none. Holding them at 0 removes a bias.
+        zeros = self._resting | (self._kernel(self._X) < min(_WIDEST, 8 * precision))
+        self._sparse = np.where(zeros, 0.0, self._kernel(self._descend(self._X, zeros)))
+
+    def short_rows(self) -> list[Row] | None:
+        """Return a kernel of short fractions that has the estimated H, if one is in sight."""
+        for table in (self._sparse, self._kernel(self._X)):
+            for radius in self._radii():
+                rows = _simplest_rows(table, radius)
+                if rows is not None and self._agrees(rows):
+                    return rows
+        return None
+
+    def rounded_rows(self) -> list[Row]:
+        """Return the fit in decimals, with no more digits than its precision needs."""
+        whole = 10 ** ceil(-log10(self._precision))
+        Q = np.maximum(self._sparse, 0)
+        Q += self._E * (Q.sum(axis=1, keepdims=True) == 0)
+        # Rounding the running sums keeps every entry non-negative and every total exact.
+        sums = np.cumsum(Q, axis=1)
+        counts = np.diff(np.rint(sums / sums[:, -1:] * whole).astype(np.int64), prepend=0)
+        return [make_row(range(len(line)), line, whole) for line in counts.tolist()]
+
+    def _radii(self) -> Iterator[float]:
+        radius = min(_WIDEST, 256 * self._precision)
+        while radius > self._precision / 4:
+            yield radius
+            radius /= 2
+
+    def _kernel(self, X: Any) -> Any:
+        return self._W @ X - self._H / self._gamma
+
+    def _agrees(self, rows: list[Row]) -> bool:
+        Q = np.zeros(self._H.shape)
+        for line, (columns, numerators, denominator) in zip(Q, rows):
+            line[list(columns)] = [p / denominator for p in numerators]
+        B = self._E - self._gamma * Q
+        H = np.linalg.solve(B[self._base].T, B.T).T - self._E
+        return bool(np.abs(H - self._H).max() < _AGREEMENT * self._precision)
+
+    def _descend(self, X: Any, zeros: Any) -> Any:
+        """Minimise the squares of the negative entries and of `zeros`, keeping the row sums.
+
+        Each column has a Hessian of its own, and only the multipliers of the sums couple them.
+        """
+
+        def faults(X: Any) -> Any:
+            Q = self._kernel(X)
+            return np.where(zeros | (Q < 0), Q, 0.0)
+
+        W, identity, fault = self._W, np.eye(len(X)), faults(X)
+        for _ in range(_NEWTON_STEPS):
+            self._budget.check("fitting a kernel")
+            if (worst := np.abs(fault).max()) < self._precision / 64:
+                break
+            damping = identity * max(worst / 100, 1e-9)
+            inverses = np.linalg.inv([(A := W[held]).T @ A + damping for held in fault.T != 0])
+            free = -np.einsum("xij,jx->ix", inverses, W.T @ fault)
+            multipliers = np.linalg.solve(inverses.sum(axis=0), free.sum(axis=1))
+            step = free - (inverses @ multipliers).T
+            step -= step.mean(axis=1, keepdims=True)
+            before = np.square(fault).sum()
+            for _ in range(30):
+                if (after := np.square(fault := faults(X + step)).sum()) < before:
+                    break
+                step /= 2
+            X = X + step
+            if after > 0.999 * before:
+                break
+        return X
+
+
+def _simplest_rows(table: Any, radius: float) -> list[Row] | None:
+    """Move each entry to the simplest fraction within `radius`, if the rows then sum to 1."""
+    rows = []
+    for line in table:
+        near = {
+            c: simplest_between(Fraction(line[c] - radius), Fraction(line[c] + radius))
+            for c in np.flatnonzero(line > radius).tolist()
+        }
+        if sum(near.values()) != 1:
+            return None
+        rows.append(sparse_row(near.items()))
+    return rows

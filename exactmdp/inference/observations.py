@@ -1,0 +1,57 @@
+"""Whether the actions that were observed on some tasks are optimal in a model."""
+
+from collections.abc import Iterator, Mapping
+
+from exactmdp.budget import Budget
+from exactmdp.errors import InputError
+from exactmdp.inference.results import Consistency, Violation
+from exactmdp.model import Kernel, Reward
+from exactmdp.model.families import Tasks, negated
+from exactmdp.solving.optimizer import Optimizer
+from exactmdp.solving.results import action_set
+
+Seen = Mapping[str, frozenset[str]]
+
+
+def observed_tasks(tasks: Tasks) -> list[tuple[str, Reward, Seen]]:
+    """Return the tasks that have observations. Without any there is nothing to confirm."""
+    found = [
+        (name, reward, seen)
+        for name, reward in zip(tasks.names, tasks.rewards)
+        if any((seen := tasks.observed.get(name, {})).values())
+    ]
+    if not found:
+        raise InputError(
+            'no action was observed, so there is nothing to confirm. Beside "tasks", give '
+            '"observed": task -> state -> action.'
+        )
+    return found
+
+
+def observation_count(tasks: Tasks) -> int:
+    """Count the observed actions."""
+    return sum(len(actions) for seen in tasks.observed.values() for actions in seen.values())
+
+
+def check_observed(kernel: Kernel, tasks: Tasks, budget: Budget) -> Consistency:
+    """Solve each task, and list every observed action that is not optimal."""
+    found: list[Violation] = []
+    observed = observed_tasks(tasks)
+    for k, (name, reward, seen) in enumerate(observed, 1):
+        budget.check(f"task {k:,} of {len(observed):,}")
+        found += violations(kernel, name, reward, seen, budget)
+    return Consistency(kernel, not found, observation_count(tasks), tuple(found), notes=tasks.notes)
+
+
+def violations(
+    kernel: Kernel, task: str, gain: Reward, seen: Seen, budget: Budget
+) -> Iterator[Violation]:
+    """Yield the actions that are not optimal for a reward which is to be maximised."""
+    optimizer, space = Optimizer(kernel, gain.expected(kernel.rows), budget), kernel.space
+    written = negated(gain) if kernel.minimize else gain
+    for s in sorted(map(space.index.__getitem__, seen)):
+        state = space.states[s]
+        optimal = action_set(kernel, optimizer.optimal(s))
+        for action in space.actions[s]:
+            if action in seen[state] and action not in optimal:
+                yield Violation(task, state, action, optimal, written)
