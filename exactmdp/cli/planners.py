@@ -74,12 +74,11 @@ def infer(model: str, output: str | None, reader: Reader, answer: Answer, **opti
     \b
     Example:
       exactmdp example 3.9-p -o p.json
-      cat > agent.py <<END
-      import json, sys, exactmdp
-      for line in sys.stdin:
-          best = exactmdp.solve(exactmdp.load("p.json"), json.loads(line)["reward"]).optimal
-          print(json.dumps({"policy": {s: min(best[s]) for s in best}}), flush=True)
-      END
+      echo 'import json, sys; from exactmdp import load, solve' > agent.py
+      echo 'for line in sys.stdin:' >> agent.py
+      echo '  best = solve(load("p.json"), json.loads(line)["reward"]).optimal' >> agent.py
+      echo '  policy = {state: min(best[state]) for state in best}' >> agent.py
+      echo '  print(json.dumps({"policy": policy}), flush=True)' >> agent.py
       exactmdp infer p.json --planner "python agent.py" -o found.json
     """
     if options["planner"] is None:
