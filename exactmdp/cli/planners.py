@@ -29,7 +29,9 @@ def _planner_options(command: Command) -> Command:
     def run(**given: Any) -> None:
         for name in {"transcript", "output"} & given.keys():
             if given[name] == "-":
-                raise click.UsageError(f"--{name} needs a file. The answer goes to standard output.")
+                raise click.UsageError(
+                    f"--{name} needs a file. The answer goes to standard output."
+                )
             protect_inputs(name)
         command(**given)
 
@@ -49,7 +51,9 @@ def _outliving_the_planner() -> Iterator[None]:
     before = {}
     if threading.current_thread() is threading.main_thread():
         for name, handler in wanted.items():
-            if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            if (number := getattr(signal, name, None)) and signal.getsignal(
+                number
+            ) == signal.SIG_DFL:
                 before[number] = signal.signal(number, handler)  # type: ignore[arg-type]
     try:
         yield

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal, overload
 
-from exactmdp.arguments import Labelled, NumberLike, Settings, TerminalRule
+from exactmdp.arguments import Labelled, NumberLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, OutOfBudget, option
 from exactmdp.inference.dialogue import Dialogue, Planner
@@ -28,7 +28,6 @@ def confirm(
     arrays: bool = False,
     transcript: str | os.PathLike[str] | None = None,
     discount: NumberLike | None = None,
-    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -42,7 +41,6 @@ def confirm(
     *,
     tasks: Labelled | Tasks,
     discount: NumberLike | None = None,
-    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -58,7 +56,6 @@ def confirm(
     arrays: bool = False,
     transcript: str | os.PathLike[str] | None = None,
     discount: NumberLike | None = None,
-    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -82,7 +79,7 @@ def confirm(
         planner, model = model, planner
     if (planner is None) == (tasks is None) or isinstance(planner, Kernel):
         raise InputError(f"give a model, and either {option('planner')} or {option('tasks')}.")
-    kernel, budget = as_kernel(as_kernel(model).subs(set), discount), Budget(timeout, progress)
+    kernel, budget = as_kernel(model, discount), Budget(timeout, progress)
     if planner is not None:
         wanted = read_tolerance(TOLERANCE if tolerance is None else tolerance)
         kernel.rows[0]  # a model with free parameters refuses here, before the planner starts

@@ -168,7 +168,9 @@ class _Arrays:
         if chosen.shape != (n,) or chosen.dtype.kind not in "iuf":
             raise InputError(f"expected {n} action indices, one for each state, in one flat list.")
         known = np.isin(chosen, np.arange(m))
-        rows = np.where(known, self._table[np.arange(n), np.where(known, chosen, 0).astype(int)], -1)
+        rows = np.where(
+            known, self._table[np.arange(n), np.where(known, chosen, 0).astype(int)], -1
+        )
         if rows[s := int(rows.argmin())] < 0:
             raise InputError(f"state {quoted(self._states[s])}: unknown action index {chosen[s]}.")
         return tuple(rows.tolist())

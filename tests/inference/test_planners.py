@@ -27,7 +27,9 @@ def exact_planner(kernel, choose=min, seen=lambda state, r: r):
 
     def planner(reward):
         reward = {s: {a: seen(s, r) for a, r in paid.items()} for s, paid in reward.items()}
-        return {s: choose(sorted(x)) for s, x in oracle.optimal(table, kernel.gamma, reward)[1].items()}
+        return {
+            s: choose(sorted(x)) for s, x in oracle.optimal(table, kernel.gamma, reward)[1].items()
+        }
 
     return planner
 
@@ -39,7 +41,9 @@ def float_planner(kernel):
     def planner(R):
         policy = R.argmax(axis=1)
         while True:
-            V = np.linalg.solve(np.eye(len(P)) - arrays.discount * P[every, policy], R[every, policy])
+            V = np.linalg.solve(
+                np.eye(len(P)) - arrays.discount * P[every, policy], R[every, policy]
+            )
             q = R + arrays.discount * P @ V
             better = q.max(axis=1) > q[every, policy] + 1e-13
             if not better.any():
@@ -224,7 +228,9 @@ def test_the_transcript_survives_a_failure_and_a_hang(tmp_path):
         infer(tiring(lambda: 1 / 0), truth, transcript=tmp_path / "a.json")
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
     said = []
-    hung = infer(tiring(release.wait), truth, transcript=tmp_path / "b.json", timeout=1, progress=said.append)
+    hung = infer(
+        tiring(release.wait), truth, transcript=tmp_path / "b.json", timeout=1, progress=said.append
+    )
     release.set()
     assert hung.verdict == "undecided" and "query 6" in hung.reason and "query 6" in said[-1]
     for name in "ab":
@@ -236,7 +242,9 @@ def test_observed_actions_are_held_against_the_oracle():
     rng = random.Random(3)
     table = oracle.random_kernel(rng, 5, total=2)
     tasks = {f"t{k}": {s: rng.randrange(2) for s in table} for k in range(12)}
-    observed = {t: {s: [rng.choice(list(table[s]))] for s in rng.sample(list(table), 3)} for t in tasks}
+    observed = {
+        t: {s: [rng.choice(list(table[s]))] for s in rng.sample(list(table), 3)} for t in tasks
+    }
     result = confirm(Kernel(table, "1/2"), tasks={"tasks": tasks, "observed": observed})
     wrong = {
         (t, s, a)
