@@ -14,4 +14,4 @@ for line in sys.stdin:
     reward = json.loads(line)["reward"]  # state -> action -> a number as text, such as "-3/8"
     optimal = exactmdp.solve(world, reward, terminal_reward="forever").optimal
     policy = {state: min(actions) for state, actions in optimal.items()}
-    print(json.dumps({"policy": policy}), flush=True)
+    print(json.dumps({"policy": policy}), flush=True)  # noqa: T201

@@ -45,7 +45,7 @@ def _planner_options(command: Command) -> Command:
 
 @contextmanager
 def _outliving_the_planner() -> Iterator[None]:
-    """Turn the signals that would end this process at once into exceptions, so that it cleans up."""
+    """Turn the signals that would end this process into exceptions, so that it cleans up."""
     stop = signal.default_int_handler
     wanted = {"SIGINT": stop, "SIGTERM": stop, "SIGHUP": stop, "SIGPIPE": signal.SIG_IGN}
     before = {}
@@ -131,8 +131,8 @@ def confirm(
     if family.tasks is not None and answer.certificate is not None:
         raise click.UsageError("--certificate goes with --planner.")
     kernel = reader.model(model)
-    given = family.read(reader, [kernel]) or {"terminal_reward": reader.terminal_reward}
+    options |= family.read(reader, [kernel]) or {"terminal_reward": reader.terminal_reward}
     with progress() as listener, _outliving_the_planner() if options["planner"] else nullcontext():
-        result = inference.confirm(model=kernel, progress=listener, **options | given)
+        result = inference.confirm(model=kernel, progress=listener, **options)
     answer.emit(result, [kernel])
     finish(_STATUS[result.confirmed])

@@ -103,15 +103,15 @@ def _against_planner(
         bound, reason = prober.within_reach(tolerance)
         queries, passed = prober.test(Q, bound)
         if not passed:
-            # An answer contradicts the model only at a scale that the planner can resolve.
             prober.require_optimiser()
             if ending := prober.stops_paying():
                 raise OutOfBudget(ending)
-            if flaw := prober.flaw(bound):
-                if (looser := next(prober.looser_bounds(bound), None)) is None:
-                    raise OutOfBudget(flaw)
-                bound, reason = looser, flaw
-                queries, passed = prober.test(Q, bound)
+        # An answer contradicts the model only at a scale that the planner can resolve.
+        while not passed and (flaw := prober.flaw(bound) or prober.wavers(queries[-1])):
+            reason = reason or flaw
+            if (looser := next(prober.looser_bounds(bound), None)) is None:
+                raise OutOfBudget(reason)
+            queries, passed = prober.test(Q, bound := looser)
         asked = tuple(dialogue.queries)
         if not passed:
             witness = _witness(Q, queries[-1], dialogue, budget)

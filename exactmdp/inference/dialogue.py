@@ -55,6 +55,7 @@ class Dialogue:
                 write_transcript(transcript, None)
                 stack.callback(self._save, transcript)
             form = _Arrays(self._like) if self.arrays else _Mappings(self._like, callable(planner))
+            exchange: Callable[[Any], Any]
             if callable(planner):
                 exchange, last = partial(_guarded, planner), None
             elif self.arrays or not isinstance(planner, str | os.PathLike | list | tuple):

@@ -23,6 +23,7 @@ TOLERANCE = "1/1000"
 
 _DOUBLE_BITS = 53
 _HEADROOM = 4  # a planner is trusted at a margin if it notices a gain this many times smaller
+_MAGNIFICATION = 20  # bits
 _PLAIN_GAIN = Fraction(1, 32)
 _TOO_FINE = "this tolerance needs finer rewards than an array of floats can hold"
 
@@ -132,6 +133,16 @@ class Prober:
         return (
             f"the planner is too coarse: in {quoted(query.name)} it missed a gain of about "
             f"{decimal_text(gain, 2)} that is there under every kernel"
+        )
+
+    def wavers(self, query: Query) -> str | None:
+        """Say so if magnifying a reward changes the answer, as it can under a stopping rule."""
+        gains = [self._dialogue.sign * x << _MAGNIFICATION for x in query.units]
+        if self._dialogue.ask("control", gains, query.bits, "confirming").answer == query.answer:
+            return None
+        return (
+            f"the planner is too coarse: its answer to {quoted(query.name)} changed when the "
+            "reward was multiplied by a constant"
         )
 
     def stops_paying(self) -> str | None:

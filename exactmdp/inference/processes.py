@@ -131,7 +131,9 @@ def _words(command: Command) -> list[str]:
     if isinstance(command, os.PathLike):
         return [os.fspath(command)]
     try:
-        words = shlex.split(command) if isinstance(command, str) else list(map(os.fspath, command))
+        words = (
+            shlex.split(command) if isinstance(command, str) else [os.fspath(x) for x in command]
+        )
     except (ValueError, TypeError) as error:
         raise InputError(f"the planner's command cannot be split into words: {error}.") from None
     if not words:

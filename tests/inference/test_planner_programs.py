@@ -52,7 +52,7 @@ def test_from_a_program_to_a_model_a_transcript_and_a_certificate(run):
     assert found["model"] == json.loads(Path("found.json").read_text())
     assert len(json.loads(Path("t.json").read_text())["tasks"]) == found["queries"]
     assert run("compare", "world.json", "found.json").exit_code == 0
-    assert run("verify", "c.json", "found.json").exit_code == 0
+    assert run("verify", "c.json", "--against", "found.json").exit_code == 0
     assert run("confirm", "found.json", "--tasks", "t.json").exit_code == 0
     assert run("confirm", "found.json", *planner, "--latex").exit_code == 0
 

@@ -106,7 +106,9 @@ def test_the_true_regret_is_within_the_proved_one(seed):
     rng = random.Random(seed)
     table = oracle.random_kernel(rng, 4, total=rng.choice([2, 12, 997]))
     if seed % 2:  # a restart
-        table = {s: {a: [p * F(9, 10) + F(k == 0, 10) for k, p in enumerate(row)] for a, row in rows.items()} for s, rows in table.items()}  # fmt: skip
+        for rows in table.values():
+            for a, row in rows.items():
+                rows[a] = [p * F(9, 10) + F(k == 0, 10) for k, p in enumerate(row)]
     truth = Kernel(table, rng.choice(["1/2", "9/10", "99/100"]))
     blank = Kernel({s: {a: {s: 1} for a in table[s]} for s in table}, truth.gamma)
     tolerance = rng.choice([F(1, 1000), F(1, 2)])
@@ -183,6 +185,19 @@ def test_a_coarse_planner_leaves_the_best_bound_that_held():
         assert verify(certify(result))
         with pytest.raises(OutOfBudget):
             bool(result)
+
+
+def test_value_iteration_that_stops_early_does_not_contradict_its_own_model():
+    from quantecon.markov import DiscreteDP
+
+    truth = lake()
+    P = exactmdp.to_arrays(truth, axes="SAS").P
+
+    def planner(R):
+        return DiscreteDP(R, P, 0.9).solve("value_iteration", epsilon=1e-4).sigma
+
+    for result in confirm(planner, truth, arrays=True), infer(planner, truth, arrays=True):
+        assert result.verdict == "undecided" and result.regret < 10
 
 
 def test_rewards_are_doubles_and_a_tolerance_past_them_is_undecided():
