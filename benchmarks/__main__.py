@@ -14,6 +14,7 @@ TOPICS = [
     "loading",
     "solving",
     "identifiability",
+    "logs",
     "certificates",
     "pictures",
     "everything",

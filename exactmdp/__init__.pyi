@@ -50,6 +50,7 @@ from exactmdp.formats import (
     to_quantecon as to_quantecon,
     validate as validate,
 )
+from exactmdp.formats.estimation import estimate as estimate
 from exactmdp.formats.validation import Validation as Validation
 from exactmdp.identifiability import (
     Distance as Distance,

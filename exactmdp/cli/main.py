@@ -31,6 +31,7 @@ _MODULES = {
     "identify": "identifiability",
     "distance": "identifiability",
     "group": "identifiability",
+    "estimate": "estimating",
     "verify": "verifying",
     "replay": "replay",
 }
