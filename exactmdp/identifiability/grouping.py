@@ -19,6 +19,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import Interval
 from exactmdp.model import Kernel, align, as_kernel
+from exactmdp.model.matching import match_terminals
 from exactmdp.model.space import by_label
 from exactmdp.orbit.invariants import invariant_rows
 from exactmdp.orbit.value_map import ValueMap
@@ -82,6 +83,7 @@ def _aligned(kernels: Any, discount: Any) -> dict[str, Kernel]:
     named = {name: as_kernel(k, discount) for name, k in by_label(given, "kernels").items()}
     if not named:
         raise InputError("there are no kernels to group.")
+    named = dict(zip(named, match_terminals(list(named.values()))))
     lead = next((name for name in named if named[name].discount), next(iter(named)))
     first = next(iter(named))
     P = align(named[first], named[lead], names=(first, lead))[0]

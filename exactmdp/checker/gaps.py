@@ -1,0 +1,59 @@
+"""Values enclosed by the residuals of any vector, and the difference of two such values."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from .guards import afford
+from .models import Model
+from .reading import vector
+
+
+class Bounds(NamedTuple):
+    """Values that lie between `v` / `below` + `low` and `v` / `below` + `high`."""
+
+    v: list[int]
+    below: int
+    low: Fraction
+    high: Fraction
+
+    def __neg__(self) -> "Bounds":
+        return Bounds([-x for x in self.v], self.below, -self.high, -self.low)
+
+
+def bounds(
+    model: Model,
+    paid: Sequence[Fraction],
+    written: Any,
+    choices: Sequence[Sequence[int]],
+    pick: Callable[[Iterable[Fraction]], Fraction],
+) -> Bounds:
+    """Enclose the fixed point of the backup T that takes the `max` or `min` over some rows.
+
+    T is monotone and T(v + c) = Tv + gamma c, so the fixed point, less v, lies within the range of
+    Tv - v divided by 1 - gamma.
+    """
+    v, below = vector(written, len(model.states))
+    (top, bottom), by_state = model.gamma.as_integer_ratio(), dict(enumerate(v))
+
+    def residual(s: int, i: int) -> Fraction:
+        row, (above, under) = model.rows[i], paid[i].as_integer_ratio()
+        scale = bottom * row.denominator
+        later = top * row.dot(by_state) - scale * v[s]
+        return Fraction(above * scale * below + under * later, scale * under)
+
+    residuals = (pick(residual(s, i) for i in rows) for s, rows in enumerate(choices))
+    low = high = next(residuals)
+    for found in residuals:
+        low, high = min(low, found), max(high, found)
+    unit = below * (1 - model.gamma)
+    return Bounds(v, below, low / unit, high / unit)
+
+
+def gap(first: Bounds, second: Bounds, start: int | None) -> tuple[Fraction, Fraction]:
+    """Enclose `first` - `second` at the start or, with none, its largest entry."""
+    states = range(len(first.v)) if start is None else [start]
+    afford(len(states) * (first.below.bit_length() + second.below.bit_length()))
+    largest = max(first.v[s] * second.below - second.v[s] * first.below for s in states)
+    middle = Fraction(largest, first.below * second.below)
+    return middle + first.low - second.high, middle + first.high - second.low

@@ -1,0 +1,138 @@
+"""The regret over every reward in [0, 1]: both ends, improved in turn, and proved at all times."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from exactmdp.algebra.rows import Row
+from exactmdp.budget import Budget
+from exactmdp.equivalence.state_action import find_value_map
+from exactmdp.errors import OutOfBudget
+from exactmdp.losses.ceilings import Bounder
+from exactmdp.losses.climbing import Candidate, Climber
+from exactmdp.losses.floors import proved_floor, zero_floor
+from exactmdp.losses.offsets import fitted_offset, split_offsets
+from exactmdp.losses.pair import Pair
+from exactmdp.losses.results import Ceiling, Question, Regret
+from exactmdp.losses.rounding import rounded_down, rounded_up
+from exactmdp.orbit.value_map import ValueMap
+
+_DIGITS = 4
+_LEAST_GAIN = Fraction(98, 100)  # a ceiling above this share of the last has stopped gaining
+_FIRST_PATIENCE, _PATIENCE = 6, 60  # climbs that may fail in a row
+
+
+def bracket(question: Question, budget: Budget) -> Regret:
+    """Narrow the bracket until that stops gaining, the limit is settled or the time is up."""
+    search, reason = _Search(question, budget), None
+    try:
+        with np.errstate(all="ignore"):
+            for _ in search.stages():
+                if search.upper == search.lower:
+                    break
+                if question.settled_by(search.lower, search.upper):
+                    reason = "the limit was settled"
+                    break
+    except OutOfBudget as error:
+        reason = str(error)
+    P, Q = question.P, question.Q
+    minimize = P.minimize
+    return Regret(
+        P,
+        Q,
+        "all",
+        search.lower,
+        search.upper,
+        (search.floor.as_cost() if minimize else search.floor).witness,
+        question.start_label,
+        question.at_most,
+        evidence=search.evidence,
+        minimize=minimize,
+        reason=reason,
+    )
+
+
+class _Search:
+    """The best proof of each end so far."""
+
+    def __init__(self, question: Question, budget: Budget) -> None:
+        self._question, self._budget = question, budget
+        self.floor = zero_floor(question)
+        self.evidence: Ceiling | ValueMap | None = None
+
+    @property
+    def lower(self) -> Fraction:
+        """The lower end, as a short number."""
+        return self._short(self.floor.bound, rounded_down)
+
+    @property
+    def upper(self) -> Fraction:
+        """The upper end, as a short number."""
+        if isinstance(self.evidence, ValueMap):
+            return Fraction(0)
+        horizon = 1 / (1 - self._question.P.gamma)
+        if self.evidence is None:
+            return horizon
+        return min(self._short(self.evidence.bound, rounded_up), horizon)
+
+    def _short(self, end: Fraction, rounding: Callable[[Fraction, int], Fraction]) -> Fraction:
+        """Round outward, but never across the limit."""
+        short, limit = rounding(end, _DIGITS), self._question.at_most
+        if limit is None or (short <= limit) == (end <= limit):
+            return short
+        return limit if end <= limit else end
+
+    def stages(self) -> Iterator[None]:
+        """Improve one end after another, the cheapest steps first, and yield after each."""
+        budget = self._budget
+        found = find_value_map(self._question.P, self._question.Q, budget)
+        if isinstance(found, ValueMap):
+            self.evidence = found
+        yield None
+        pair = Pair(self._question)
+        bounder, climber = Bounder(pair), Climber(pair, budget)
+        offset: Sequence[Row] = ()
+        self._keep(bounder.ceiling(offset, False, budget))
+        yield None
+        yield self._climb(climber, pair, _FIRST_PATIENCE if pair.takes_programs else 1)
+        budget.check()
+        if fitted := fitted_offset(pair):
+            offset = fitted if self._keep(bounder.ceiling(fitted, False, budget)) else offset
+            yield None
+        if not pair.takes_programs:
+            return
+        self._keep(bounder.ceiling(offset, True, budget))
+        yield None
+        yield self._climb(climber, pair, _PATIENCE)
+        last = None
+        for offset in split_offsets(pair, bounder.value_set, budget):
+            self._keep(ceiling := bounder.ceiling(offset, True, budget))
+            yield None
+            if last is not None and ceiling.bound > last * _LEAST_GAIN:
+                break
+            last = ceiling.bound
+        budget.check()
+
+    def _keep(self, ceiling: Ceiling) -> bool:
+        if isinstance(self.evidence, Ceiling) and self.evidence.bound <= ceiling.bound:
+            return False
+        self.evidence = ceiling
+        return True
+
+    def _climb(self, climber: Climber, pair: Pair, patience: int) -> None:
+        """Prove the climber's record. A small pair's is proved even if the time has run out."""
+        limit, record = self._question.at_most, None
+        try:
+            for record in climber.improve(patience):
+                if limit is not None and record.loss * 0.999 > limit:
+                    break
+        finally:
+            if record is not None:
+                self._prove(record, Budget() if pair.takes_programs else self._budget)
+
+    def _prove(self, record: Candidate, budget: Budget) -> None:
+        if record.loss > 0:
+            floor = proved_floor(self._question, record, budget)
+            if floor is not None and floor.bound > self.floor.bound:
+                self.floor = floor
