@@ -16,6 +16,11 @@ from exactmdp.cones import (
     state_action_region as state_action_region,
     state_region as state_region,
 )
+from exactmdp.cones.weights.results import (
+    WeightListing as WeightListing,
+    WeightRegion as WeightRegion,
+    WeightRegions as WeightRegions,
+)
 from exactmdp.equivalence import (
     Comparison as Comparison,
     Comparisons as Comparisons,
@@ -26,6 +31,7 @@ from exactmdp.equivalence.discounts import (
     EquivalentDiscounts as EquivalentDiscounts,
     equivalent_discounts as equivalent_discounts,
 )
+from exactmdp.equivalence.features.results import FeatureComparison as FeatureComparison
 from exactmdp.equivalence.tasks import TaskComparison as TaskComparison
 from exactmdp.errors import (
     ExactMDPError as ExactMDPError,
@@ -60,6 +66,21 @@ from exactmdp.identifiability import (
     distance as distance,
     group as group,
     identify as identify,
+)
+from exactmdp.inference import (
+    Confirmation as Confirmation,
+    Consistency as Consistency,
+    Inference as Inference,
+    PlannerError as PlannerError,
+    Violation as Violation,
+    confirm as confirm,
+    infer as infer,
+)
+from exactmdp.losses import (
+    Regret as Regret,
+    RegretWitness as RegretWitness,
+    TaskLoss as TaskLoss,
+    regret as regret,
 )
 from exactmdp.model import Kernel as Kernel, Policy as Policy, Reward as Reward
 from exactmdp.model.families import Features as Features, Tasks as Tasks

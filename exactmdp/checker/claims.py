@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from . import comparing, episodes, identifying, tasks
+from . import comparing, episodes, features, identifying, losses, planners, tasks
 from .guards import Refused, allowance_for, need, within
 from .models import REWARD_SHAPES, expected_reward, read_model
 from .reading import fields, items, labels, one_of, parse, typed
@@ -16,6 +16,9 @@ RULES = {
     "solve": comparing.SOLVE,
     "total": episodes.TOTAL,
     "horizon": episodes.HORIZON,
+    "features": features.FEATURES,
+    "confirm": planners.CONFIRM,
+    "regret": losses.REGRET,
     "identify": identifying.IDENTIFY,
     "distance": identifying.DISTANCE,
     "tasks": tasks.TASKS,

@@ -32,6 +32,9 @@ _MODULES = {
     "distance": "identifiability",
     "group": "identifiability",
     "estimate": "estimating",
+    "regret": "regret",
+    "infer": "planners",
+    "confirm": "planners",
     "verify": "verifying",
     "replay": "replay",
 }
