@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.arguments import Labelled, NumberLike, RewardLike, TerminalRule
+from exactmdp.arguments import Labelled, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
@@ -13,9 +13,11 @@ from exactmdp.errors import InputError, OutOfBudget, option
 from exactmdp.model import Kernel, align
 from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
+from exactmdp.model.parameters import set_in
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.discounts import EquivalentDiscounts
+    from exactmdp.equivalence.features.results import FeatureComparison
     from exactmdp.equivalence.tasks import TaskComparison
 
 
@@ -27,6 +29,7 @@ def compare(
     *,
     discount: NumberLike | None = ...,
     all_discounts: Literal[False] = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> Comparison: ...
@@ -38,6 +41,7 @@ def compare(
     *,
     discount: NumberLike | None = ...,
     all_discounts: Literal[False] = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> Comparisons: ...
@@ -49,6 +53,7 @@ def compare(
     *,
     discount: None = ...,
     all_discounts: Literal[True],
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> "EquivalentDiscounts": ...
@@ -60,6 +65,7 @@ def compare(
     reward: RewardLike,
     terminal_reward: TerminalRule | None = ...,
     discount: NumberLike | None = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> "TaskComparison": ...
@@ -71,6 +77,7 @@ def compare(
     tasks: Labelled | Tasks,
     terminal_reward: TerminalRule | None = ...,
     discount: NumberLike | None = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> "TaskComparison": ...
@@ -82,6 +89,7 @@ def compare(
     goals: Literal[True],
     terminal_reward: TerminalRule | None = ...,
     discount: NumberLike | None = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> "TaskComparison": ...
@@ -95,9 +103,10 @@ def compare(
     base: RewardLike | None = ...,
     terminal_reward: TerminalRule | None = ...,
     discount: NumberLike | None = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
-) -> Comparison: ...
+) -> "FeatureComparison": ...
 @overload
 def compare(
     P: Kernel,
@@ -106,6 +115,7 @@ def compare(
     *,
     discount: NumberLike | None = ...,
     all_discounts: bool = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
     **family: Unpack[FamilyOptions],
@@ -117,6 +127,7 @@ def compare(
     *,
     discount: NumberLike | None = None,
     all_discounts: bool = False,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
     **family: Unpack[FamilyOptions],
@@ -128,7 +139,7 @@ def compare(
     With `all_discounts`, return instead the discounts at which they are state-action equivalent.
 
     To compare on rewards of your own, give one `reward`, several `tasks`, `goals=True` for one task
-    at each state, or `features` with any `weights` and `base`.
+    at each state, or `features` with any `weights` and `base`. `set` fixes parameters.
 
     >>> from exactmdp import example
     >>> P, Q = example("3.9-p"), example("3.9-q")
@@ -145,6 +156,7 @@ def compare(
     if (kind := named_family(family)) and (all_discounts or rewards != "state-action"):
         other = option("all_discounts", True) if all_discounts else option("rewards")
         raise InputError(f"{other} is about a whole class of rewards. Omit it, or {option(kind)}.")
+    P, Q = set_in(set, P, Q)
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
@@ -193,7 +205,9 @@ def _decide_family(P: Kernel, Q: Kernel, family: Family, budget: Budget) -> Comp
         from exactmdp.equivalence.tasks import compare_tasks
 
         return compare_tasks(P, Q, family, budget)
-    raise InputError("features cannot be compared.")
+    from exactmdp.equivalence.features.procedure import compare_features
+
+    return compare_features(P, Q, family, budget)
 
 
 def _decide(P: Kernel, Q: Kernel, rewards: RewardClass, budget: Budget) -> Comparison:

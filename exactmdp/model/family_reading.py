@@ -178,14 +178,15 @@ class FamilyReader:
     def goals(self) -> Tasks:
         """Give each state a task that gains 1 at each step there, or once if the rule says so."""
         paid = self._reward([1] * len(self._space.states), "goals", "forever")
-        rewards = GoalRewards(self._space, paid.data)
+        rewards = GoalRewards(self._space, tuple(paid.data))
         return Tasks(self._space.states, rewards, minimize=self._minimize)
 
     def features(self, written: Any, weights: Any = None, base: Any = None) -> Features:
         """Read a file's data, a mapping or an array. `weights` and `base` replace its own."""
         if isinstance(written, Features):
-            own = written.given or (*written.rewards, written.base)
-            parts = {"features": dict(zip(written.names, own)), "weights": written.weights}
+            own: Sequence[Any] = written.given or [*written.rewards, written.base]
+            parts: dict[str, Any] = {"features": dict(zip(written.names, own))}
+            parts["weights"] = written.weights
             parts["base"] = None if written.base is None else own[-1]
         else:
             parts = self._parts(written, "feature")

@@ -184,3 +184,24 @@ def test_the_command_line(run, write):
     assert run("compare", "p.json", "q.json", "--reward", one).exit_code == 0
     assert run("compare", "p.json", "q.json", "--goals", "--timeout", 0).exit_code == 3
     assert "--rewards state" in run("compare", "p.json", "q.json", "--reward", "state").stderr
+
+
+@pytest.mark.parametrize("objective", ["maximize", "minimize"])
+@pytest.mark.parametrize("range_of_y", [[0, "1/2"], [0, 3]])
+def test_a_certificate_is_tied_to_the_users_features(objective, range_of_y):
+    kernels = [Kernel(x, "1/2", objective=objective) for x in (TRUE, MODEL)]
+    named, weights = {"x": {"x": 1}, "y": {"y": 1}}, {"x": [1, 1], "y": range_of_y}
+    family = {"features": named, "weights": weights, "base": {"s": "1/100"}}
+    text = certify(compare(*kernels, **family))
+    reordered = family | {"features": dict(reversed(named.items()))}
+    assert "features, base and weights match" in verify(text, kernels, **reordered).claim
+    assert "not compared" in verify(text, kernels).claim
+    for change, reason in [
+        ({"base": None}, "its base differs"),
+        ({"weights": "mixtures"}, "its weights"),
+        ({"weights": weights | {"x": [1, None]}}, "its weights"),
+        ({"features": named | {"y": {"y": 2}}}, 'its feature "y" differs'),
+        ({"features": {"x": {"x": 1}}, "weights": None}, "only one of"),
+    ]:
+        assert reason in verify(text, kernels, **family | change).reason
+    assert "not tasks" in verify(text, kernels, goals=True).reason

@@ -1,6 +1,7 @@
 """A verdict: the two kernels, and the evidence that a picture can show."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 
 from exactmdp.cones import Listing
@@ -90,7 +91,7 @@ def _reward_text(kernel: Kernel, reward: Reward) -> str:
     terms = [
         equation(f"r({', '.join(map(str, place))})", value)
         for *place, value in paid.rows[:_MAX_PAID]
-        if not isinstance(value, str)
+        if isinstance(value, int | Fraction)
     ]
     more = len(paid.rows) + paid.omitted - len(terms)
     rest = f"and {more:,} more entries" if more else "and 0 elsewhere"
