@@ -8,7 +8,7 @@ from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.rows import Row, ScaledVector, entries, unit_row
-from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, StartLike, TerminalRule
+from exactmdp.arguments import NumberLike, PolicyLike, RewardLike, Settings, StartLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
@@ -55,6 +55,7 @@ def evaluate(
     *,
     start: StartLike | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     minimize: bool = False,
     terminal_reward: TerminalRule | None = None,
     snap: NumberLike | None = None,
@@ -74,7 +75,7 @@ def evaluate(
     >>> result.expected_return, result.occupancy["on"], result.is_optimal
     (Fraction(2, 1), Fraction(1, 3), False)
     """
-    kernel = as_kernel(model, discount)
+    kernel = as_kernel(model, discount).subs(set)
     budget = Budget(timeout, progress)
     pi = as_policy(kernel.space, policy, NumberReader(snap, normalize))
     r = kernel.reward(reward, terminal_reward)

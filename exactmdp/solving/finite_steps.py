@@ -13,6 +13,7 @@ from exactmdp.arguments import (
     NumberLike,
     PolicyLike,
     RewardLike,
+    Settings,
     StartLike,
     TerminalRule,
 )
@@ -24,7 +25,7 @@ from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.evaluation import read_start, start_notes
-from exactmdp.solving.optimizer.problem import Problem
+from exactmdp.solving.optimizer.problem import Problem, discount_up_to_one
 from exactmdp.solving.results import action_set, gains, paying_once
 
 
@@ -52,6 +53,7 @@ def trajectory(
     *,
     start: StartLike | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     snap: NumberLike | None = None,
     normalize: bool = False,
@@ -67,7 +69,7 @@ def trajectory(
     >>> walk.probability, walk.discounted_return
     (Fraction(2, 9), Fraction(6, 1))
     """
-    kernel = as_kernel(model, discount)
+    kernel = as_kernel(model, discount).subs(set)
     if not is_list(path) or len(path) % 2 == 0:
         raise InputError("a path is a list [state, action, state, ...] that ends with a state.")
     space = kernel.space
@@ -90,7 +92,7 @@ def trajectory(
         return Trajectory(steps, probability, None, None, kernel, None, policy, notes)
     reward = kernel.reward(reward, terminal_reward)
     earned = _earnings(kernel, reward, states, rows)
-    total, gamma = Fraction(0), kernel.discount or kernel.gamma
+    total, gamma = Fraction(0), discount_up_to_one(kernel)
     for amount in reversed(earned):
         total = amount + gamma * total
     return Trajectory(steps, probability, earned, total, kernel, reward, policy, notes)
@@ -135,6 +137,7 @@ def value_iteration(
     *,
     initial: Labelled | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     minimize: bool = False,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -146,7 +149,7 @@ def value_iteration(
     >>> [str(values["s"]) for values in run.values]
     ['0', '1', '3/2', '7/4']
     """
-    kernel = as_kernel(model, discount)
+    kernel = as_kernel(model, discount).subs(set)
     if isinstance(steps, bool) or not hasattr(steps, "__index__") or steps < 0:
         raise InputError("the number of steps is an integer, 0 or more.")
     minimize = minimize or kernel.minimize

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from exactmdp.algebra.rows import ScaledVector
-from exactmdp.arguments import NumberLike, RewardLike, TerminalRule
+from exactmdp.arguments import NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
@@ -17,6 +17,7 @@ def solve(
     reward: Reward | RewardLike | None = None,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     minimize: bool = False,
     actions_only: bool = False,
     horizon: int | None = None,
@@ -42,7 +43,7 @@ def solve(
     >>> sorted(solve(P, reward, discount="10/11").optimal["s0"])
     ['a0', 'a1']
     """
-    kernel = as_kernel(model, discount)
+    kernel = as_kernel(model, discount).subs(set)
     budget = Budget(timeout, progress)
     reward = kernel.reward(reward, terminal_reward)
     minimize = minimize or kernel.minimize

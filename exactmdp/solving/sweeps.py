@@ -9,7 +9,7 @@ from itertools import compress
 
 from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.roots import AlgebraicNumber, rational_between, separated
-from exactmdp.arguments import NumberLike, RewardLike, TerminalRule
+from exactmdp.arguments import NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, option, quoted
@@ -99,9 +99,15 @@ def problem_of(
     kernel: Kernel, reward: Reward, minimize: bool, over: str | None
 ) -> PolynomialProblem:
     """Return what a sweep solves."""
-    if over is None:
-        return over_discount(kernel, reward, minimize)
-    return over_parameter(kernel, reward, minimize, over)
+    if over is not None:
+        return over_parameter(kernel, reward, minimize, over)
+    numeric = for_any_discount(kernel, reward)
+    if numeric.is_symbolic or reward.is_symbolic:
+        raise InputError(
+            f"the model leaves {listed(kernel.parameters)} free. Sweep a parameter with "
+            f"{option('over')}, or fix it with {option('set')} to sweep the discount."
+        )
+    return over_discount(numeric, reward, minimize)
 
 
 def sweep(
@@ -110,6 +116,7 @@ def sweep(
     *,
     over: str | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     minimize: bool = False,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -124,7 +131,7 @@ def sweep(
     >>> result.breakpoints[0].rational, result.blackwell["s0"]
     (Fraction(10, 11), frozenset({'a0'}))
     """
-    kernel = as_kernel(model, discount)
+    kernel = as_kernel(model, discount).subs(set)
     over, minimize = swept_parameter(kernel, over), minimize or kernel.minimize
     budget = Budget(timeout, progress)
     reading = for_any_discount(kernel, reward) if over is None else kernel

@@ -1,6 +1,7 @@
 """One kernel, or two with their changed rows marked."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 from exactmdp.algebra.rows import difference
 from exactmdp.model import Kernel
@@ -25,7 +26,8 @@ def _kernel(kernel: Kernel, sheet: Sheet) -> None:
 
 def discount_text(kernel: Kernel) -> str:
     """Return the end of a title that gives the discount, if there is one."""
-    return "" if kernel.discount is None else f", {equation(GAMMA, kernel.discount)}"
+    discount = kernel.discount
+    return f", {equation(GAMMA, discount)}" if isinstance(discount, Fraction) else ""
 
 
 def draw_kernel(sheet: Sheet, kernel: Kernel) -> None:

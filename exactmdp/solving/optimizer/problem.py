@@ -15,6 +15,11 @@ def _all_choices(kernel: Kernel) -> list[range]:
     return list(map(range, starts, starts[1:]))
 
 
+def discount_up_to_one(kernel: Kernel) -> Fraction:
+    """Return the discount, for work that can do with 1."""
+    return Fraction(1) if kernel.discount == 1 else kernel.gamma
+
+
 class Problem(NamedTuple):
     """Rows, their expected rewards, the rows on offer at each state, and the discount."""
 
@@ -26,8 +31,9 @@ class Problem(NamedTuple):
     @staticmethod
     def of(kernel: Kernel, rewards: Sequence[Number]) -> "Problem":
         """Return the problem in which every action of the kernel is on offer."""
-        gamma = kernel.discount or kernel.gamma  # 1 will do; only a missing discount is refused
-        return Problem(kernel.rows, rewards, kernel.derived(_all_choices), gamma)
+        return Problem(
+            kernel.rows, rewards, kernel.derived(_all_choices), discount_up_to_one(kernel)
+        )
 
     def action_value(self, i: int, values: ScaledVector) -> Ratio:
         """Return r + gamma P.v for row i, times the denominator of v."""
