@@ -13,7 +13,7 @@ from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
 from exactmdp.formats.reward_files import load_shared_reward
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.families import Family, Features, Tasks, negated
+from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
 
 
@@ -111,13 +111,12 @@ def _features(claim: dict[str, Any], features: Family, rewards: _Rewards, name: 
         for label, written, k in zip(own["names"], own["features"], order)
     ]
     for what, written, reward in [*pairs, ("base", own["base"], features.base)]:
-        if reward is not None and own["goal"] == "minimize":
-            reward = negated(reward)
         rewards.require_same(what, written, own["shape"], reward)
     ours, theirs = _ranges(own["weights"], len(order)), _ranges(features.weights, len(order))
     if ours != [theirs[k] for k in order]:
         raise Refused(f"its weights do not range over those of {name}")
-    return f"Its features, base and weights match {name}, by each action's expected reward."
+    costs = ", with the costs negated" if features.minimize else ""
+    return f"Its features, base and weights match {name}, by each action's expected reward{costs}."
 
 
 def _ranges(weights: Any, count: int) -> list[Any]:

@@ -13,7 +13,7 @@ from exactmdp.model.reward import Reward
 from exactmdp.model.terminals import paying, stranded
 
 _TRIED = 50
-_NEARBY = Fraction(1, 20)  # the mean chance that a row leads elsewhere under the other kernel
+_NEARBY = Fraction(1, 8)  # the mean chance that a row leads elsewhere under the other kernel
 
 
 def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
@@ -51,15 +51,16 @@ def rounding_hint(P: Kernel, Q: Kernel) -> str | None:
 
 def loss_hint(P: Kernel, Q: Kernel, on_family: bool) -> str | None:
     """Name the questions that remain when Q differs from P, but may still be a good model of it."""
+    regret = "exactmdp regret" if option("goals").startswith("-") else "exactmdp.regret"
     if on_family:
-        return "To see how much planning in Q loses in P, give the same arguments to regret."
+        return f"To see how much planning in Q loses in P, give the same arguments to {regret}."
     if not _nearby(P, Q):
         return None
     tasks, goals, features = option("tasks"), option("goals", True), option("features")
     return (
         "The kernels are close, so Q may still plan well. To compare them on your own rewards, "
         f"pass {option('reward')}, {tasks}, {goals} or {features}. To bound what planning in Q "
-        "loses in P, use regret."
+        f"loses in P, give the two models to {regret}."
     )
 
 
