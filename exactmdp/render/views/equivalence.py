@@ -125,11 +125,10 @@ def _hints(result: Comparison, witness: Witness) -> list[str]:
     replay = replay_hint(P, witness.reward) or replay_hint(Q, witness.reward)
     rounding = rounding_hint(P, Q)
     safe = result.rewards == "tasks" and witness.second <= witness.first
-    loss = (
-        None
-        if rounding or safe
-        else loss_hint(P, Q, on_family=result.rewards not in REWARD_CLASSES)
-    )
+    loss = None
+    # Transition rewards separate even kernels whose regret over all r(s,a) is 0.
+    if not (rounding or safe or result.rewards == "transition"):
+        loss = loss_hint(P, Q, on_family=result.rewards not in REWARD_CLASSES)
     return [hint for hint in (replay, rounding, loss) if hint]
 
 
