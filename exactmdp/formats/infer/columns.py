@@ -20,12 +20,20 @@ class Columns(NamedTuple):
     unit: str
     ignored: Mapping[str, Sequence[Any]]
     """The columns that have no role, although the user did not skip them."""
+    found: dict[str, dict[Any, None]]
+    """What `distinct` has found so far."""
     headers: Mapping[str, str] | None = None
     """The name above each role's column, if the columns have names."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""
         return f"{self.unit} {self.numbers[k]}"
+
+    def distinct(self, role: str) -> dict[Any, None]:
+        """Return the different values of a column, in order. They are found only once."""
+        if role not in self.found:
+            self.found[role] = dict.fromkeys(self.values.get(role, ()))
+        return self.found[role]
 
     def get(self, role: str) -> list[Any]:
         """Return a column, which is empty throughout if the table lacks it."""
@@ -108,7 +116,7 @@ def record_columns(records: Sequence[Any], naming: Naming, reader: NumberReader)
     values, ignored = by_role(names, roles, table, naming)
     for role in values.keys() & LABELS:
         values[role] = [x if x is None or type(x) is str else _label(x, role) for x in values[role]]
-    return Columns(values, numbers, "record", ignored)
+    return Columns(values, numbers, "record", ignored, {})
 
 
 def _fields(record: Any, number: int) -> dict[str, Any]:

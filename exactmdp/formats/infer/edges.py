@@ -1,8 +1,8 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, compress, count, islice, repeat
-from operator import is_, not_
+from collections.abc import Collection, Iterator
+from itertools import chain, compress, count, groupby, islice, repeat
+from operator import indexOf, is_, not_
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -10,7 +10,7 @@ from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.edge_writing import is_as_saved
-from exactmdp.formats.infer.column_roles import EDGE_ORDER, EDGES, LABELS, read_naming
+from exactmdp.formats.infer.column_roles import EDGES, LABELS, read_naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.locales import read_flag
@@ -50,19 +50,21 @@ def _add_plain(columns: Columns, draft: Draft) -> bool:
     values = columns.values
     if len(values.keys() & {"reward", "state_reward", "action_reward"}) > 1:
         return False
-    if "reward" in values and None in set(values["reward"]):
+    if "reward" in values and not all(values["reward"]):
         return False
     try:
-        flags = {x: read_flag(x) for x in set(values.get("terminated", ())) if x}
+        flags = {x: read_flag(x) for x in columns.distinct("terminated") if x}
     except InputError:
         return False
     table = _nested(values, "probability")
     size = sum(map(len, chain.from_iterable(map(dict.values, table.values()))))
-    successors = set(values["next"]) - {None}
+    successors = columns.distinct("next").keys() - {None}
     if size < len(columns.numbers) or None in table or not table.keys() >= successors:
         return False
     flagged = list(compress(count(), map(flags.get, values["terminated"]))) if flags else []
-    gaps = {k for role in EDGE_ORDER[1:4] if not all(values[role]) for k in _gaps(values[role])}
+    partial = [values[role] for role in LABELS if None in columns.distinct(role)]
+    partial += [] if all(values["probability"]) else [values["probability"]]
+    gaps = set(chain.from_iterable(map(_gaps, partial)))
     terminal, ends = {}, {}
     for k in sorted(gaps.union(flagged)):
         state, successor, p = (values[role][k] for role in ("state", "next", "probability"))
@@ -107,10 +109,12 @@ def _nested(values: dict[str, list[Any]], role: str) -> dict[Any, dict[Any, dict
 def _refuse_dead_ends(columns: Columns, terminal: Collection[str]) -> None:
     """Refuse a state whose probabilities are all 0, which is how some tools mark a terminal one."""
     states, probabilities = columns.values["state"], columns.values["probability"]
-    if zeros := {p for p in set(map(str, probabilities)) if not p.strip("0.%")}:
+    last = set(map(str, dict(zip(states, probabilities)).values()))
+    if not all(p.strip("0.%") for p in last):
+        zeros = {p for p in set(map(str, probabilities)) if not p.strip("0.%")}
         moves = map(not_, map(zeros.__contains__, map(str, probabilities)))
         live = {None, *terminal, *compress(states, moves)}
-        if dead := [state for state in dict.fromkeys(states) if state not in live]:
+        if dead := [state for state in columns.distinct("state") if state not in live]:
             raise InputError(
                 f"{columns.place(states.index(dead[0]))}: every probability from {listed(dead)} "
                 "is 0. For a terminal state, keep one row with the action, the next state and the "
@@ -155,31 +159,33 @@ def _require_terminal(state: Any, action: Any, p: Any, successor: Any, may_end: 
 
 def _add_constants(columns: Columns, draft: Draft) -> None:
     """Read the columns whose value is shared by all rows, a state's rows, or an action's."""
-    states = columns.get("state")
     if "discount" in columns.values:
         if draft.discount is not None:
             raise InputError("the discount is given in two places. Keep one.")
         cells = columns.values["discount"]
         uniform = cells.count(cells[0]) == len(cells)
-        draft.discount = cells[0] if uniform else _shared(columns, "discount", repeat(0)).get(0)
+        draft.discount = cells[0] if uniform else _shared(columns, "discount").get(())
     if "state_reward" in columns.values:
-        draft.set_rewards(_shared(columns, "state_reward", states))
+        paid = _shared(columns, "state_reward", "state")
+        draft.set_rewards({state: reward for (state,), reward in paid.items()})
     if "action_reward" in columns.values:
-        pairs = zip(states, (STAY if a is None else a for a in columns.get("action")))
-        rewards: dict[str, dict[str, Any]] = {state: {} for state in dict.fromkeys(states)}
-        for (state, action), reward in _shared(columns, "action_reward", pairs).items():
-            rewards[state][action] = reward
+        rewards: dict[str, dict[str, Any]] = {state: {} for state in columns.distinct("state")}
+        for (state, action), reward in _shared(columns, "action_reward", "state", "action").items():
+            rewards[state][STAY if action is None else action] = reward
         draft.set_rewards(rewards)
 
 
-def _shared(columns: Columns, role: str, keys: Iterable[Any]) -> dict[Any, Any]:
-    values: dict[Any, Any] = {}
-    for k, (key, value) in enumerate(zip(keys, columns.values[role])):
-        if value is not None and (first := values.setdefault(key, value)) != value:
+def _shared(columns: Columns, role: str, *owners: str) -> dict[tuple[Any, ...], Any]:
+    """Return the one value that a column has for each combination of some labels."""
+    table = [columns.values[x] for x in (role, *owners)]
+    values: dict[tuple[Any, ...], Any] = {}
+    for line, _ in groupby(zip(*table)):
+        value = line[0]
+        if value is not None and (first := values.setdefault(line[1:], value)) != value:
             old, new = to_fraction(first), to_fraction(value)
             if old != new:
                 raise InputError(
-                    f"{columns.place(k)}: the {role} is {brief_text(new)}, but it was "
-                    f"{brief_text(old)} above."
+                    f"{columns.place(indexOf(zip(*table), line))}: the {role} is "
+                    f"{brief_text(new)}, but it was {brief_text(old)} above."
                 )
     return values

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from itertools import filterfalse
 from typing import Any
 
 from exactmdp.algebra.numbers import parse_ratio
@@ -12,9 +11,11 @@ from exactmdp.model.validate.vocabulary import to_flag
 _NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
 _PARTS = re.compile(r"([-+\u2212\u2013]?\s*+)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
 # What every locale reads alike: an integer, p/q, or a decimal that cannot be 1.234 for 1234.
-_PLAIN = re.compile(
-    r"-?(?![1-9][0-9]{0,2}\.[0-9]{3}\Z)[0-9]{1,500}+(?:/[1-9][0-9]{0,500}+|\.[0-9]{1,500}+)?"
+_PLAIN = (
+    r"-?+(?![1-9][0-9]{0,2}+\.[0-9]{3}\0)[0-9]{1,500}+(?:/[1-9][0-9]{0,500}+|\.[0-9]{1,500}+)?+"
 )
+_UNUSUAL = re.compile(rf"\0(?!{_PLAIN}\0)([^\0]*+)(?=\0)")
+"""Finds the other cells, when each stands between NUL characters, which no text file has."""
 _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
 _DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")
@@ -59,8 +60,10 @@ def plain_numbers(
     for role, column in columns.items():
         repeats = 2 * len(set(sample := column[:2000])) < len(sample)
         cells = dict.fromkeys(column) if repeats else column
-        unusual[role] = dict.fromkeys(filterfalse(_PLAIN.fullmatch, cells))
-        if "." in "".join(filterfalse(unusual[role].__contains__, cells)):
+        text = "\0{}\0".format("\0".join(cells))
+        found = _UNUSUAL.findall(text) if cells else []
+        unusual[role] = dict.fromkeys(found)
+        if text.count(".") > "".join(found).count("."):
             marks.decimal.add(".")
         for cell in unusual[role]:
             marks.observe(cell, role in small)

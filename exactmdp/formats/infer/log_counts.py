@@ -204,7 +204,9 @@ def _totals(
 ) -> tuple[list[int], int]:
     """Return the sum of each group of rewards, over one denominator."""
     column = columns.values["reward"]
-    many = len(set(column[: 4 * _MEASURED])) > _MEASURED or len(set(column)) > _MEASURED
+    many = (
+        len(set(column[: 4 * _MEASURED])) > _MEASURED or len(columns.distinct("reward")) > _MEASURED
+    )
     if many:
         reader = NumberReader(as_written=True)
         with suppress(ArithmeticError, TypeError, ValueError), decimal.localcontext(_EXACT):
@@ -216,7 +218,7 @@ def _totals(
             raise InputError("the cell is empty.")
         return reader.number(cell)
 
-    amounts = _read_cells(columns, "reward", column, read)
+    amounts = _read_cells(columns, "reward", columns.distinct("reward"), read)
     numerators, scale = over_common_denominator(list(amounts.values()))
     scaled = dict(zip(amounts, numerators)).__getitem__
     return [sum(map(scaled, group)) for group in groups], scale

@@ -134,7 +134,7 @@ def _from_table(
         names = [role or "" for role in roles]
         reader.assume(f"read the columns as {', '.join(filter(None, roles))}.")
     values, ignored = by_role(names, roles, table, naming)
-    return Columns(values, range(1, len(table[0]) + 1), "row", ignored, headers)
+    return Columns(values, range(1, len(table[0]) + 1), "row", ignored, {}, headers)
 
 
 def _table(log: Any) -> tuple[list[str] | None, list[list[Any]]]:

@@ -57,7 +57,8 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         reader.assume(f"with no known header, read the columns as {order}.")
     kinds = ["state" if role == "next" else role if role in LABELS else None for role in roles]
     grid = read_grid(text, delimiter, kinds, after=last)
-    asides = _remove_asides(grid, roles, headers)
+    repeats = [header for header in headers if text.count(header[0]) > 1]
+    asides = _remove_asides(grid, roles, repeats, has_comments="#" in text)
     _check_widths(grid, roles, has_header=bool(found))
     if delimiter == ",":
         _refuse_spilt_digits(grid, names, roles, naming)
@@ -65,7 +66,7 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
     pass_over_lines(above + asides, options, reader, pays)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
-    columns = Columns(values, grid.numbers, "line", ignored, named)
+    columns = Columns(values, grid.numbers, "line", ignored, {}, named)
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
@@ -131,9 +132,12 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
     return lines[:first]
 
 
-def _remove_asides(grid: Grid, roles: Sequence[str | None], headers: list[list[str]]) -> list[Line]:
+def _remove_asides(
+    grid: Grid, roles: Sequence[str | None], headers: list[list[str]], has_comments: bool
+) -> list[Line]:
     """Drop repeated headers. Set aside comments and lone cells, unless they name a successor."""
-    starts = {cell for cell in grid.cells(0) if cell[:1] == "#"} | {x[0] for x in headers}
+    starts = {cell for cell in grid.cells(0) if cell[:1] == "#"} if has_comments else set()
+    starts.update(header[0] for header in headers)
     suspects = {*grid.find(0, starts), *(grid.find(1, {""}) if roles[1:] else ())}
     lines = {k: grid.line(k) for k in sorted(suspects)}
     dropped = {k for k, (_, cells) in lines.items() if cells in headers}

@@ -3,9 +3,11 @@
 import csv
 import re
 from array import array
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
-from itertools import compress, count, zip_longest
+from itertools import chain, compress, count, zip_longest
 from operator import itemgetter
+from typing import Any
 
 from exactmdp.errors import InputError
 from exactmdp.formats.syntax.csv_files import Line, read_lines, require_few_lines
@@ -24,12 +26,35 @@ _Piece = tuple[Sequence[int], Sequence[Sequence[str]], list[Line]]
 """Line numbers, trimmed columns, and the lines that have more cells than there are columns."""
 
 
+class LineNumbers(Sequence[int]):
+    """The number of each line in its file, kept as the runs in which they were read."""
+
+    def __init__(self) -> None:
+        self._runs: list[Sequence[int]] = []
+        self._starts = [0]
+
+    def extend(self, run: Sequence[int]) -> None:
+        """Append some numbers."""
+        self._runs.append(run if isinstance(run, range) else array("I", run))
+        self._starts.append(self._starts[-1] + len(run))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[int]:
+        return chain.from_iterable(self._runs)
+
+    def __getitem__(self, position: Any) -> Any:
+        k = bisect_right(self._starts, position) - 1
+        return self._runs[k][position - self._starts[k]]
+
+
 class Grid:
     """The lines that are not blank, column by column, with "" for a missing cell."""
 
     def __init__(self, kinds: Sequence[str | None]) -> None:
         shared: dict[str | None, dict[str, str]] = {kind: {} for kind in kinds if kind}
-        self.numbers = array("I")
+        self.numbers = LineNumbers()
         self.columns: list[list[str]] = [[] for _ in kinds]
         self.distinct = [shared.get(kind, {}) for kind in kinds]
         """For a column of labels, all its cells, and those of the other columns of its kind."""
@@ -43,7 +68,10 @@ class Grid:
         self.numbers.extend(numbers)
         self.wide.update(wide)
         for kind, seen, column, cells in zip(self._kinds, self.distinct, self.columns, columns):
-            column += map(seen.setdefault, cells, cells) if kind or len(seen) < _FEW else cells
+            if cells and cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+                column += [seen.setdefault(cells[0], cells[0])] * len(cells)
+            else:
+                column += map(seen.setdefault, cells, cells) if kind or len(seen) < _FEW else cells
             if kind:
                 require_at_most(len(seen) - _SPARE, MAX_STATES, f"{kind}s")
 
@@ -54,7 +82,7 @@ class Grid:
 
     def find(self, column: int, cells: set[str]) -> list[int]:
         """Return the positions at which a column has one of these cells."""
-        if cells.isdisjoint(self.cells(column)):
+        if not cells or cells.isdisjoint(self.cells(column)):
             return []
         return list(compress(count(), map(cells.__contains__, self.columns[column])))
 
@@ -73,7 +101,8 @@ class Grid:
         for position in positions:
             kept[position] = 0
             self.wide.pop(self.numbers[position], None)
-        self.numbers = array("I", compress(self.numbers, kept))
+        left, self.numbers = array("I", compress(self.numbers, kept)), LineNumbers()
+        self.numbers.extend(left)
         for column in self.columns:
             column[:] = compress(column, kept)
 
