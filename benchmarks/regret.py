@@ -9,7 +9,7 @@ import numpy as np
 import exactmdp
 from benchmarks import generators
 from benchmarks.harness import Result, expect, scratch, time_call, write_json
-from exactmdp.losses import regret
+from exactmdp import regret
 
 LAKES = {
     "4x4": "SFFF FHFH FFFH HFFG",

@@ -98,6 +98,15 @@ def _tasks(claim: dict[str, Any], tasks: Family, rewards: _Rewards, name: str) -
     return f"Its tasks match {name} by name and by each action's expected reward{costs}.{rest}"
 
 
+def _losses(claim: dict[str, Any], tasks: Family, rewards: _Rewards, name: str) -> str:
+    """Say that a regret is over all of the user's tasks, and no others."""
+    if claim["rewards"] != "tasks":
+        raise Refused(f"it is about every reward in [0, 1], not about {name}")
+    proofs = ((task, entry["proof"]) for task, entry in claim["evidence"].items())
+    listed = [{"name": task, "reward": x["reward"], "shape": x["rewards"]} for task, x in proofs]
+    return _tasks({"tasks": listed, "verdict": None}, tasks, rewards, name)
+
+
 def _features(claim: dict[str, Any], features: Family, rewards: _Rewards, name: str) -> str:
     """Say that the features, the base and the allowed weights are the user's, in any order."""
     if not isinstance(features, Features):
@@ -129,5 +138,6 @@ def _ranges(weights: Any, count: int) -> list[Any]:
 MATCHERS: dict[str, Callable[[dict[str, Any], Family, _Rewards, str], str]] = {
     "tasks": _tasks,
     "features": _features,
+    "regret": _losses,
 }
 """For each question about a family, the function that matches its claim to the user's."""

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactmdp.algebra.rows import Row
+from exactmdp.algebra.rows import Row, same_rows
 from exactmdp.budget import Budget
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import OutOfBudget
@@ -21,6 +21,7 @@ from exactmdp.orbit.value_map import ValueMap
 _DIGITS = 4
 _LEAST_GAIN = Fraction(98, 100)  # a ceiling above this share of the last has stopped gaining
 _FIRST_PATIENCE, _PATIENCE = 6, 60  # climbs that may fail in a row
+_CLIMBING_WORK = 4 * 10**6  # those climbs, times the states, times the probabilities
 
 
 def bracket(question: Question, budget: Budget) -> Regret:
@@ -86,16 +87,19 @@ class _Search:
     def stages(self) -> Iterator[None]:
         """Improve one end after another, the cheapest steps first, and yield after each."""
         budget = self._budget
-        found = find_value_map(self._question.P, self._question.Q, budget)
-        if isinstance(found, ValueMap):
-            self.evidence = found
-        yield None
+        P, Q, _, _ = self._question
+        if same_rows(P.rows, Q.rows):
+            yield self._try_equivalence()
+        budget.check()
         pair = Pair(self._question)
-        bounder, climber = Bounder(pair), Climber(pair, budget)
+        climber = Climber(pair, budget)
+        yield self._climb(climber, pair, _FIRST_PATIENCE if pair.takes_programs else 1)
+        if not self.floor.bound:
+            yield self._try_equivalence()
+        bounder = Bounder(pair)
         offset: Sequence[Row] = ()
         self._keep(bounder.ceiling(offset, False, budget))
         yield None
-        yield self._climb(climber, pair, _FIRST_PATIENCE if pair.takes_programs else 1)
         budget.check()
         if fitted := fitted_offset(pair):
             offset = fitted if self._keep(bounder.ceiling(fitted, False, budget)) else offset
@@ -104,7 +108,8 @@ class _Search:
             return
         self._keep(bounder.ceiling(offset, True, budget))
         yield None
-        yield self._climb(climber, pair, _PATIENCE)
+        affordable = _CLIMBING_WORK // (pair.states * pair.bellman.nnz)
+        yield self._climb(climber, pair, min(affordable, _PATIENCE))
         last = None
         for offset in split_offsets(pair, bounder.value_set, budget):
             self._keep(ceiling := bounder.ceiling(offset, True, budget))
@@ -113,6 +118,11 @@ class _Search:
                 break
             last = ceiling.bound
         budget.check()
+
+    def _try_equivalence(self) -> None:
+        found = find_value_map(self._question.P, self._question.Q, self._budget)
+        if isinstance(found, ValueMap):
+            self.evidence = found
 
     def _keep(self, ceiling: Ceiling) -> bool:
         if isinstance(self.evidence, Ceiling) and self.evidence.bound <= ceiling.bound:

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from flint import fmpz_mat
 
-from exactmdp.algebra.linear.arrays import Floats, RowArrays
+from exactmdp.algebra.linear.arrays import Floats, RowArrays, integers, product
 from exactmdp.algebra.products import bellman_matrix, combine
 from exactmdp.algebra.rows import (
     Row,
@@ -210,11 +210,15 @@ def _span_bound(pair: Pair) -> tuple[Row | None, Fraction]:
     overlaps = np.add.reduceat(np.minimum(floats.data, mean[floats.indices]), floats.indptr[:-1])
     if overlaps.min() < 0.51:
         return None, 1 / (1 - gamma)
-    weights = (mean * _CENTRE_UNIT).astype(int).tolist()
-    total = sum(weights)
-    overlap = min(
-        Fraction(sum(map(min, [x * total for x in xs], [weights[c] * d for c in cs])), d * total)
-        for cs, xs, d in pair.Q.rows
-    )
+    weights = (mean * _CENTRE_UNIT).astype(np.int64)
+    total = int(weights.sum())
+
+    def shared(row: Row) -> Fraction:
+        own = product(integers(lambda: row.numerators, len(row.columns)), total)
+        theirs = weights if len(own) == len(weights) else weights[list(row.columns)]
+        least = np.minimum(own, product(theirs, row.denominator))
+        return Fraction(int(least.sum()), row.denominator * total)
+
+    overlap = min(map(shared, pair.Q.rows))
     apart = min(rounded_up(2 * (1 - overlap), 3), Fraction(1))
-    return make_row(range(pair.states), weights, total), 1 / (1 - gamma * apart)
+    return make_row(range(pair.states), weights.tolist(), total), 1 / (1 - gamma * apart)

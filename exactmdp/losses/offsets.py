@@ -18,6 +18,7 @@ from exactmdp.losses.ceilings import ValueSet
 from exactmdp.losses.pair import Pair
 
 _FITTED_ENTRIES = 1_500_000  # rows times states
+_TRIAL_COLUMNS = 8  # mixtures of columns, which show cheaply whether a fit would gain
 _SPLITTING_ROWS = 700
 _BITS = 20  # that an offset keeps, below the size of what it leaves
 _STRIDE = 30.0  # the step, for residuals of mean size 1 in each row
@@ -33,9 +34,11 @@ def fitted_offset(pair: Pair) -> list[Row] | None:
     if pair.rows * pair.states > _FITTED_ENTRIES:
         return None
     B, delta = pair.true_bellman, pair.delta.toarray()
+    trial = delta @ np.random.default_rng(0).normal(size=(pair.states, _TRIAL_COLUMNS))
+    if 2 * np.abs(trial - B @ np.linalg.lstsq(B, trial)[0]).sum() >= np.abs(trial).sum():
+        return None
     D = np.linalg.lstsq(B, delta)[0]
-    left = np.abs(delta - B @ D)
-    return _exact(D, left.max()) if 2 * left.sum() < np.abs(delta).sum() else None
+    return _exact(D, np.abs(delta - B @ D).max())
 
 
 def _exact(D: Floats, size: float) -> list[Row]:
