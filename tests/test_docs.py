@@ -38,6 +38,8 @@ def run_console(body):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_blocks_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if page.stem == "model-checkers" and page.parent.name == "guide":
+        pytest.importorskip("stormpy")
     names = {}
     for language, title, body in FENCE.findall(page.read_text(encoding="utf-8")):
         if title:

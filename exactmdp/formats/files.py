@@ -1,11 +1,12 @@
 """Reading a file's bytes and text, and replacing a file safely."""
 
 import errno
+import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, Any
 from unicodedata import normalize
 
 from exactmdp.algebra.numbers import kind_of
@@ -61,6 +62,40 @@ def _up_to_limit(stream: IO[bytes], size: int) -> bytes:
         chunks.append(chunk)
         total += len(chunk)
     raise InputError("the file is larger than 1 GiB, which is the limit.")
+
+
+def without_compression(path: Source) -> str:
+    """Return a file's name without a final .gz or .xz."""
+    stem, extension = os.path.splitext(path)
+    return stem if extension.lower() in (".gz", ".xz") else os.fspath(path)
+
+
+def extension_of(path: Source) -> str:
+    """Return the extension that names a file's format, in lower case."""
+    return os.path.splitext(without_compression(path))[1].lower()
+
+
+def decompressed(path: Source, data: bytes) -> bytes:
+    """Return a file's content, unpacked if its name ends in .gz or .xz."""
+    return data if without_compression(path) == os.fspath(path) else inflated(data)
+
+
+def inflated(data: bytes) -> bytes:
+    """Unpack gzip or xz data up to the limit. Other data is returned as it is."""
+    import gzip
+    import lzma
+    import zlib
+
+    if not data.startswith((b"\x1f\x8b", b"\xfd7zXZ")):
+        return data
+    unpack: Any = gzip.open if data.startswith(b"\x1f") else lzma.open
+    try:
+        with unpack(io.BytesIO(data)) as stream:
+            return _up_to_limit(stream, 0)
+    except (OSError, EOFError, lzma.LZMAError, zlib.error):
+        raise InputError("cannot unpack: the file is damaged or cut short.") from None
+    except InputError as error:
+        raise error.within("unpacked") from None
 
 
 def decode(data: bytes) -> str:

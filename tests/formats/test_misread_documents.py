@@ -182,7 +182,7 @@ def test_columns_that_sum_to_one_are_read_as_advised():
     assert model.row(0, "go") == {"0": F(1, 4), "1": F(3, 4)}
 
 
-@pytest.mark.parametrize("name", ["p.tra", "p.txt", "p", "p.unknown"])
+@pytest.mark.parametrize("name", ["p.txt", "p", "p.unknown"])
 @pytest.mark.parametrize("first", ["2 3 4", "ctmdp", "numStates 2"])
 def test_other_tools_formats_are_refused_by_name(write, name, first):
     with pytest.raises(InputError, match=r"not supported\. The formats are \.json"):

@@ -10,7 +10,7 @@ from exactmdp.formats.syntax import plain_json
 CHAIN = Kernel({"0": {"0": ["1/4", "3/4"]}, "1": {"0": [0, 1]}})
 
 
-@pytest.mark.parametrize("extension", registry.FORMATS)
+@pytest.mark.parametrize("extension", [x for x, f in registry.FORMATS.items() if f.writer])
 def test_each_extension_saves_and_loads(tmp_path, extension):
     save(CHAIN, tmp_path / f"p{extension}")
     assert load(tmp_path / f"p{extension}") == CHAIN

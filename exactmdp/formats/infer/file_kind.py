@@ -17,6 +17,10 @@ def kind_of_text(text: str, is_plain: bool) -> str | None:
         return ".json"
     if not is_plain:
         return None
+    if next((x for x in lines if not x.startswith("//")), "").startswith("@type:"):
+        return ".drn"
+    if all(re.search(x, text, re.MULTILINE) for x in (r"^values *: *(reward|cost)", r"^T *:")):
+        return ".mdp"
     if lines[0].startswith(("//", "/*")):
         return ".json"
     if re.match(r"---|%YAML|- |[^,;\t]*:(\s|$)", lines[0]):

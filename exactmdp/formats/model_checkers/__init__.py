@@ -1,0 +1,1 @@
+"""The files of model checkers and planners: PRISM, Storm and Cassandra's solvers."""

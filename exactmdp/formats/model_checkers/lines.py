@@ -1,0 +1,84 @@
+"""The lines of a model checker's file, and the messages that name one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from exactmdp.algebra.numbers import parse_ratio
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.files import decode
+from exactmdp.formats.options import Options
+from exactmdp.formats.parts import DiscountRule, ModelParts
+from exactmdp.model import Kernel
+from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
+from exactmdp.model.validate.number_reader import NumberReader
+
+
+def lines_of(data: bytes) -> list[str]:
+    """Return a file's lines, unless there are more than any model within the limits has."""
+    text = decode(data)
+    if len(text) > MAX_ENTRIES:
+        require_at_most(text.count("\n"), 2 * MAX_ENTRIES, "lines")
+    return text.splitlines()
+
+
+def at_line(number: int, problem: str) -> InputError:
+    """Return the error for a problem on a line."""
+    return InputError(f"line {number}: {problem}")
+
+
+def is_count(text: str) -> bool:
+    """Tell whether text is a whole number without a sign, of a size that a count could have."""
+    return text.isascii() and text.isdigit() and len(text) < 19
+
+
+def read_index(text: str, size: int, what: str, line: int) -> int:
+    """Read the index of one of `size` states or choices."""
+    if not is_count(text):
+        raise at_line(line, f"expected the number of a {what}, found {quoted(text)}.")
+    if int(text) >= size:
+        raise at_line(line, f"there is no {what} {text}: they run from 0 to {size - 1}.")
+    return int(text)
+
+
+def checked_number(text: str, line: int) -> str:
+    """Return a number's text, or say on which line it is no number."""
+    try:
+        parse_ratio(text)
+    except InputError as error:
+        raise error.within(f"line {line}") from None
+    return text
+
+
+def check_count(stated: int, found: int, what: str) -> None:
+    """Refuse a file that does not hold what its header promises."""
+    if stated != found:
+        cause = " Is it cut short?" if found < stated else ""
+        raise InputError(f"the header says {stated:,} {what}, but the file has {found:,}.{cause}")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartsWithLines(ModelParts):
+    """A model whose faulty rows are reported with their lines."""
+
+    line_of: Callable[[str, str], int | None] = lambda state, action: None
+    """The line on which a state's action starts."""
+    doubt: str = ""
+    """What else a file could be, if its rows are no distributions."""
+
+    def kernel(
+        self, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
+    ) -> Kernel:
+        """Return the validated model, or raise all its problems."""
+        try:
+            return super().kernel(options, reader, rule)
+        except InputError as error:
+            problems = list(map(self._placed, error.problems))
+        if self.doubt and any("sum to" in problem for problem in problems):
+            problems.insert(0, self.doubt)
+        raise InputError(*problems)
+
+    def _placed(self, problem: str) -> str:
+        place = re.match(r'state "([^"]*)", action "([^"]*)"', problem)
+        line = place and self.line_of(place[1], place[2])
+        return f"line {line}: {problem}" if line else problem

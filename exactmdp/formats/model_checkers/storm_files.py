@@ -1,0 +1,110 @@
+"""PRISM's language, JANI and UMB, which Storm reads and builds."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from exactmdp.algebra.numbers import number_text, to_fraction
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.documents import CheckerModel
+from exactmdp.formats.files import Source, decode, inflated
+from exactmdp.formats.model_checkers.listing import Listing
+from exactmdp.formats.model_checkers.parametric import sortable, unbounded
+from exactmdp.formats.options import Options
+from exactmdp.formats.parts import ModelParts
+from exactmdp.model.parameters import read_settings
+
+
+class Built(NamedTuple):
+    """What Storm made of a file."""
+
+    listing: Listing
+    parameters: list[str]
+    constants: list[str]
+    """The names under the option `set` that the file has."""
+
+
+class MissingConstants(InputError):
+    """Constants that need values. Only the caller's process knows how to spell the option."""
+
+
+def read_prism(path: Source, data: bytes) -> CheckerModel:
+    """Read a program in PRISM's language."""
+    return _Program("prism", decode(data).encode())
+
+
+def read_jani(path: Source, data: bytes) -> CheckerModel:
+    """Read a JANI file."""
+    return _Program("jani", decode(data).encode())
+
+
+def read_umb(path: Source, data: bytes) -> CheckerModel:
+    """Read a UMB archive, which is unpacked here so that the limit on its size holds."""
+    return _Program("umb", inflated(data))
+
+
+@dataclass(frozen=True)
+class _Program(CheckerModel):
+    language: str
+    content: bytes
+
+    def parts(self, options: Options) -> ModelParts:
+        if find_spec("stormpy") is None:
+            raise InputError(
+                "PRISM programs, JANI and UMB are read by stormpy, which is not installed. Run: "
+                "pip install 'exactmdp[storm]'"
+            )
+        settings = {x: _text(x, value) for x, value in read_settings(options.get("set")).items()}
+        try:
+            built = self._built(settings)
+        except MissingConstants as error:
+            example = ",".join(f"{name}=VALUE" for name in error.problems)
+            raise InputError(
+                f"the file leaves {listed(error.problems)} without a value. Pass "
+                f"{option('set', example)}."
+            ) from None
+        listing = sortable(built.listing, built.parameters, options)
+        return listing.parts(parameters=unbounded(built.parameters), constants=built.constants)
+
+    def _built(self, settings: dict[str, str]) -> Built:
+        with tempfile.TemporaryDirectory() as folder:
+            source, result = Path(folder, f"model.{self.language}"), Path(folder, "answer")
+            source.write_bytes(self.content)
+            request = {"path": str(source), "language": self.language, "settings": settings}
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", f"{__package__}.storm_process", result],
+                input=json.dumps(request).encode(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+            if done.returncode:
+                raise InputError(f"Storm cannot build it: {_cause(done)}")
+            answer: Built | InputError = pickle.loads(result.read_bytes())
+        if isinstance(answer, InputError):
+            raise answer
+        return answer
+
+
+def _text(name: str, value: object) -> str:
+    if isinstance(value, bool | str) and str(value).lower() in ("true", "false"):
+        return str(value).lower()
+    try:
+        return number_text(to_fraction(value))
+    except InputError as error:
+        raise error.within(f"the value of {quoted(name)}") from None
+
+
+def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
+    if done.returncode == -signal.SIGFPE:
+        return "it divides by zero at some state."
+    said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    return f"it stopped with status {done.returncode}. {said}".rstrip()

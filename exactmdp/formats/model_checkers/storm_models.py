@@ -1,0 +1,109 @@
+"""Models that Storm has built, as stormpy holds them."""
+
+from collections.abc import Callable
+from typing import Any, Unpack
+
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError
+from exactmdp.formats.model_checkers.listing import (
+    UNNAMED,
+    Listing,
+    Structure,
+    Written,
+    by_index,
+    valuation_names,
+)
+from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.parametric import sortable, unbounded
+from exactmdp.formats.options import Options, new_reader
+from exactmdp.model import Kernel
+from exactmdp.model.collector import collector_paused
+from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+
+_LOCATION = "_loc_"
+"""How Storm starts the name of the variable that holds a JANI automaton's location."""
+
+
+def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
+    """Return a sparse MDP or Markov chain that stormpy has built, with the options of `load`.
+
+    States are named by their variables, and choices by their labels, if the model was built with
+    these. Its reward structures are the model's features, and its parameters stay parameters.
+    """
+    reader = new_reader(options)
+    with collector_paused():
+        listing, parameters = listing_of(model), parameters_of(model)
+        parts = sortable(listing, parameters, options).parts(parameters=unbounded(parameters))
+        return parts.kernel(options, reader)
+
+
+def parameters_of(model: Any) -> list[str]:
+    """Return the names of a model's parameters."""
+    found = model.collect_all_parameters() if model.supports_parameters else ()
+    return sorted(variable.name for variable in found)
+
+
+def listing_of(model: Any) -> Listing:
+    """Copy a model out of Storm."""
+    if not getattr(model, "is_sparse_model", False):
+        raise InputError(
+            f"expected a sparse model, as stormpy.build_model returns, found {kind_of(model)}."
+        )
+    chain = is_chain(model.model_type.name)
+    if model.supports_uncertainty:
+        raise refusal("interval")
+    size = model.nr_states
+    require_at_most(size, MAX_STATES, "states")
+    require_at_most(model.nr_transitions, MAX_ENTRIES, "entries")
+    names = _state_names(model)
+    states = names or list(map(str, range(size)))
+    starts = list(range(size + 1) if chain else model.nondeterministic_choice_indices)
+    labels = ["0"] * size if chain else _labels(model, starts, by_content=bool(names))
+    write: Callable[[Any], Written] = str if model.is_exact or model.supports_parameters else float
+
+    def rows(matrix: Any) -> list[dict[str, Written]]:
+        every = map(matrix.get_row, range(matrix.nr_rows))
+        return [{states[entry.column]: write(entry.value) for entry in row} for row in every]
+
+    def paying(values: Any) -> dict[int, Written]:
+        return {i: r for i, r in enumerate(map(write, values)) if r not in ("0", 0.0)}
+
+    structures = {}
+    for name, paid in sorted(model.reward_models.items()):
+        structure = Structure(
+            paying(paid.state_rewards) if paid.has_state_rewards else {},
+            paying(paid.state_action_rewards) if paid.has_state_action_rewards else {},
+            dict(enumerate(rows(paid.transition_rewards))) if paid.has_transition_rewards else {},
+        )
+        unnamed = name in ("", "default_reward_model") and UNNAMED not in model.reward_models
+        structures[UNNAMED if unnamed else name] = structure
+    return Listing(states, starts, labels, rows(model.transition_matrix), structures)
+
+
+def _labels(model: Any, starts: list[int], by_content: bool) -> list[str]:
+    """Return each choice's label. One that has none goes by its index, unless `by_content`."""
+    labels = [""] * starts[-1]
+    if model.has_choice_labeling():
+        for label in sorted(model.choice_labeling.get_labels()):
+            for c in model.choice_labeling.get_choices(label):
+                labels[c] = f"{labels[c]}+{label}" if labels[c] else label
+    return labels if by_content and model.has_choice_labeling() else by_index(labels, starts)
+
+
+def _state_names(model: Any) -> list[str] | None:
+    """Name the states by their variables, if the model has them and they tell the states apart."""
+    if not model.has_state_valuations():
+        return None
+    valuations = model.state_valuations
+    values = {
+        variable.name: [str(x).lower() for x in valuations.get_values_states(variable)]
+        for variable in valuations.get_all_variables()
+    }
+    candidates = [values]
+    if any(name.startswith(_LOCATION) for name in values):
+        # JANI keeps labels and rewards in variables, and gives even one location a variable.
+        derived = {*model.reward_models, *model.labeling.get_labels()}
+        derived |= {x for x in values if x.startswith(_LOCATION) and set(values[x]) == {"0"}}
+        candidates.insert(0, {x: column for x, column in values.items() if x not in derived})
+    names = map(valuation_names, candidates)
+    return next((x for x in names if len(set(x)) == model.nr_states), None)

@@ -1,0 +1,112 @@
+"""The process in which Storm builds a model. It reads a request, and writes a pickled answer.
+
+Storm prints its messages on standard output, and a division by zero in a model kills it. Neither
+may reach the caller, so it runs apart.
+"""
+
+import json
+import pickle
+import re
+import sys
+from typing import Any
+
+import stormpy
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
+from exactmdp.formats.model_checkers.storm_models import listing_of, parameters_of
+from exactmdp.model.validate.limits import MAX_STATES
+
+
+def build(path: str, language: str, settings: dict[str, str]) -> Built:
+    """Build a file's model exactly. Rational constants that stay undefined are its parameters."""
+    if language == "umb":
+        return Built(listing_of(stormpy.build_model_from_umb(path)), [], [])
+    if language == "jani":
+        program = stormpy.parse_jani_model(path, property_filter=[])[0]
+    else:
+        program = stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
+    is_chain(_type_of(program))
+    constants = {constant.name: constant for constant in program.constants}
+    given = {x: _value(constants[x], text) for x, text in settings.items() if x in constants}
+    values = {x: value for x, value in given.items() if not constants[x].defined}
+    for name in given.keys() - values.keys():
+        if not _is_defined_as(constants[name], given[name]):
+            raise InputError(
+                f"the file gives the constant {quoted(name)} a value of its own. Remove the value "
+                "there, so that it can be set."
+            )
+    free = [x for x, constant in constants.items() if not (constant.defined or x in values)]
+    if needed := [x for x in free if not constants[x].type.is_rational]:
+        raise MissingConstants(*needed)
+    program = stormpy.instantiate_constants(program, values)[0]
+    if free and not program.undefined_constants_are_graph_preserving:
+        raise MissingConstants(*free)
+    model = _explored(program, stormpy.RationalFunction if free else stormpy.Rational)
+    return Built(listing_of(model), parameters_of(model), list(given))
+
+
+def _type_of(program: Any) -> str:
+    try:
+        return str(program.model_type.name)
+    except ValueError:  # stormpy has no name for some of Storm's types, but prints them first
+        return str(program).split()[0]
+
+
+def _value(constant: Any, text: str) -> Any:
+    value: Any
+    if constant.type.is_boolean:
+        wanted, value = "true or false", {"true": True, "false": False}.get(text)
+    elif constant.type.is_integer:
+        wanted, value = "an integer", int(text) if re.fullmatch(r"-?\d{1,18}", text) else None
+    else:
+        wanted, value = "a number", None if text in ("true", "false") else stormpy.Rational(text)
+    if value is None:
+        raise InputError(f"the constant {quoted(constant.name)} is {wanted}, not {text}.")
+    return value
+
+
+def _is_defined_as(constant: Any, value: Any) -> bool:
+    definition = getattr(constant, "definition", None)
+    if definition is None or definition.contains_variables():
+        return False
+    found = (
+        definition.evaluate_as_bool() if type(value) is bool else definition.evaluate_as_rational()
+    )
+    return str(found) == str(value)
+
+
+def _explored(program: Any, numbers: Any) -> Any:
+    """Build the reachable states, and stop once there are more than the limit."""
+    options = stormpy.BuilderOptions()
+    options.set_build_all_reward_models(True)
+    options.set_build_all_labels(True)
+    options.set_build_choice_labels(True)
+    options.set_build_state_valuations(True)
+    options.set_exploration_checks(True)  # or a variable that leaves its range wraps around
+    limits = stormpy.developer.ExplicitModelBuilderOptions[numbers]()
+    limits.exploration_state_limit = MAX_STATES + 1
+    description = stormpy.io.SymbolicModelDescription(program)
+    return stormpy.developer.build_sparse_model[numbers](description, options, limits)
+
+
+def main() -> None:
+    """Answer the request on standard input, in the file that the argument names."""
+    request = json.load(sys.stdin)
+    answer: Built | InputError
+    try:
+        answer = build(**request)
+    except InputError as error:
+        answer = error
+    except (RuntimeError, stormpy.exceptions.StormError) as error:
+        said = re.sub(r"^\w+Exception: ", "", str(error)).replace(request["path"], "the file")
+        answer = InputError(f"Storm cannot build it: {' '.join(said.split())}")
+        if "interval updates" in said:
+            answer = refusal("interval")
+    with open(sys.argv[1], "wb") as stream:
+        pickle.dump(answer, stream)
+
+
+if __name__ == "__main__":
+    main()

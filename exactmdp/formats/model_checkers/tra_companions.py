@@ -1,0 +1,97 @@
+"""The files that belong to a .tra file, which are found by their names, and the .sta file."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.files import Source, without_compression
+from exactmdp.formats.model_checkers.lines import at_line, lines_of, read_index
+from exactmdp.formats.model_checkers.listing import valuation_names
+
+# PRISM numbers the files of several structures. Storm's users put a name between dots.
+_AFTER_STEM = re.compile(r"\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew", re.I)
+
+
+class Companion(NamedTuple):
+    """A file beside a .tra file."""
+
+    path: str
+    extension: str
+    tag: str
+    """What the file's name adds to tell one reward structure from another."""
+
+
+def companions(path: Source) -> list[Companion]:
+    """Return the files of states and rewards that are named after a .tra file."""
+    folder, own = os.path.split(path)
+    names = _plain_names(folder)
+    models, stem = _stems(names), os.path.splitext(without_compression(own))[0]
+    found = []
+    for plain, name in names.items():
+        if (match := _match(plain, stem)) and _owner(plain, models) == stem:
+            extension = os.path.splitext(plain)[1].lower()
+            tag = match[1] or match[2] or ""
+            found.append(Companion(os.path.join(folder, name), extension, tag))
+    return sorted(found, key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
+
+
+def model_beside(path: Source) -> str | None:
+    """Return the .tra file after which a reward file is named, if there is one."""
+    folder, own = os.path.split(path)
+    models = _stems(names := _plain_names(folder))
+    stem = _owner(without_compression(own), models)
+    return None if stem is None else os.path.join(folder, names[models[stem]])
+
+
+def _plain_names(folder: str) -> dict[str, str]:
+    """Return a folder's files by their names without .gz or .xz. A plain file comes first."""
+    try:
+        names = sorted(os.listdir(folder or "."), reverse=True)
+    except OSError as error:
+        raise InputError(f"cannot look for the files beside it: {error.strerror}.") from None
+    return {without_compression(name): name for name in names}
+
+
+def _stems(names: Iterable[str]) -> dict[str, str]:
+    return {name[:-4]: name for name in names if name.lower().endswith(".tra")}
+
+
+def _match(name: str, stem: str) -> re.Match[str] | None:
+    return _AFTER_STEM.fullmatch(name, len(stem)) if name.startswith(stem) else None
+
+
+def _owner(name: str, stems: Iterable[str]) -> str | None:
+    """Return the stem of a file's model: "m1.srew" is that of "m1.tra" before "m.tra"."""
+    return max((stem for stem in stems if _match(name, stem)), key=len, default=None)
+
+
+def state_names(data: bytes, size: int) -> list[str]:
+    """Read a .sta file: "(x,y)", and then a line such as "0:(1,true)" for each state."""
+    stripped = enumerate(("".join(x.partition("#")[0].split()) for x in lines_of(data)), 1)
+    (number, header), *lines = [(i, line) for i, line in stripped if line] or [(1, "")]
+    variables = header[1:-1].split(",")
+    if not re.fullmatch(r"\([^():]+\)", header) or len(set(variables)) < len(variables):
+        raise at_line(number, f'expected variables such as "(x,y)", found {quoted(header)}.')
+    found: dict[int, list[str]] = {}
+    for number, line in lines:
+        index, _, rest = line.partition(":(")
+        values = rest[:-1].split(",")
+        if not rest.endswith(")") or len(values) != len(variables):
+            raise at_line(
+                number,
+                f'expected a state and {len(variables)} values, as in "0:(1,2)", found '
+                f"{quoted(line)}.",
+            )
+        if (s := read_index(index, size, "state", number)) in found:
+            raise at_line(number, f"state {s} is listed twice.")
+        found[s] = values
+    if len(found) < size:
+        raise InputError(
+            f"it names {len(found):,} states, but the model has {size:,}. Is it cut short?"
+        )
+    names = valuation_names(dict(zip(variables, zip(*map(found.__getitem__, range(size))))))
+    if len(set(names)) < size:
+        raise InputError("two states have the same values, so these cannot name them.")
+    return names

@@ -1,0 +1,235 @@
+"""Explicit models in PRISM's and Storm's dialects: a .tra file, and the files beside it."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple, NoReturn
+
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.documents import IndexedReward
+from exactmdp.formats.files import Source, decompressed, errors_in, extension_of, read_bytes
+from exactmdp.formats.model_checkers.lines import (
+    at_line,
+    check_count,
+    is_count,
+    lines_of,
+    read_index,
+)
+from exactmdp.formats.model_checkers.listing import (
+    UNNAMED,
+    Distribution,
+    Listing,
+    Structure,
+    renamed,
+)
+from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.tra_companions import (
+    Companion,
+    companions,
+    model_beside,
+    state_names,
+)
+from exactmdp.formats.model_checkers.tra_lines import (
+    Choices,
+    first_line,
+    read_choices,
+    read_counts,
+)
+from exactmdp.formats.model_checkers.tra_rewards import RewardFile
+from exactmdp.formats.options import Options
+from exactmdp.formats.parts import ModelParts
+from exactmdp.model import Kernel
+from exactmdp.model.space import Space
+from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+
+_PERHAPS_RATES = (
+    "the rows do not all sum to 1. If the numbers are rates, this is a continuous-time model "
+    "(CTMC), which exactmdp does not read."
+)
+
+
+class _Explicit(NamedTuple):
+    listing: Listing
+    indices: list[int]
+    """The number under which the file lists each choice."""
+    could_be_rates: bool
+
+    def indices_at(self, state: int) -> list[int]:
+        return self.indices[self.listing.starts[state] : self.listing.starts[state + 1]]
+
+
+def read(path: Source, data: bytes) -> ModelParts:
+    """Read a .tra file, with the state names and rewards of the files beside it."""
+    model = _explicit(path, data)
+    return model.listing.parts(doubt=_PERHAPS_RATES if model.could_be_rates else "")
+
+
+def _explicit(path: Source, data: bytes) -> _Explicit:
+    choices, size, could_be_rates = _transitions(lines_of(data))
+    notes: list[str] = []
+    choices = _with_loops(choices, size, notes)
+    beside = companions(path)
+    states, rows, labels = list(map(str, range(size))), choices.rows, choices.labels
+    names_files = [x for x in beside if x.extension == ".sta"]
+    for file in names_files:
+        with errors_in(file.path):
+            states = state_names(_content(file.path), size)
+        rows = renamed(choices.rows, states)
+    # An export with variables and labels comes from a program, whose choices have no order.
+    if "" in labels and not (names_files and any(labels)):
+        labels = [label or str(k) for label, k in zip(labels, choices.indices)]
+        if names_files and len(rows) > size:
+            notes.append("the choices have no labels, so two models pair them off by number.")
+    counts = Counter(choices.owners)
+    starts = list(accumulate(map(counts.__getitem__, range(size)), initial=0))
+    listing = Listing(states, starts, labels, rows, lines=choices.lines, notes=notes)
+    model = _Explicit(listing, choices.indices, could_be_rates)
+    _add_rewards(model, [x for x in beside if x.extension != ".sta"])
+    if beside:
+        notes.append(f"also read {listed(os.path.basename(x.path) for x in beside)}.")
+    return model
+
+
+def _content(path: str) -> bytes:
+    return decompressed(path, read_bytes(path))
+
+
+def _transitions(lines: Sequence[str]) -> tuple[Choices, int, bool]:
+    """Return the choices, the number of states, and whether the file could hold rates."""
+    at = first_line(lines)
+    declared = re.search(r"#\s*Transitions\s*\((\w+)\)", "\n".join(lines[:at]))
+    if declared:
+        is_chain(declared[1])
+    if word := re.fullmatch(r"\s*([A-Za-z]\w*)\s*(#.*)?", lines[at] if at < len(lines) else ""):
+        try:
+            markov = is_chain(word[1])
+        except InputError as error:
+            raise error.within(f"line {at + 1}") from None
+        choices = read_choices(lines, at + 1, markov)
+        return choices, _size_without_header(choices), False
+    if _has_observations(lines[at : at + 2]):
+        raise refusal("pomdp")
+    wanted = 'the counts of states, choices and transitions, or the word "mdp"'
+    size, *counts = read_counts(lines, at, (2, 3), wanted)
+    require_at_most(size, MAX_STATES, "states")
+    require_at_most(counts[-1], MAX_ENTRIES, "entries")
+    choices = read_choices(lines, at + 1, len(counts) == 1)
+    check_count(counts[-1], sum(map(len, choices.rows)), "transitions")
+    if len(counts) == 2:
+        check_count(counts[0], len(choices.rows), "choices")
+    if choices.owners:
+        read_index(str(choices.owners[-1]), size, "state", choices.lines[-1])
+    return choices, size, len(counts) == 1 and not declared
+
+
+def _has_observations(lines: Sequence[str]) -> bool:
+    """Tell whether four counts are followed by a line that holds an observation."""
+    first, second = [*(line.split() for line in lines), [], []][:2]
+    return len(first) == 4 and len(second) > 4 and all(map(is_count, [*first, second[4]]))
+
+
+def _size_without_header(choices: Choices) -> int:
+    """Count the states. With no header, a last state that has no lines means a file cut short."""
+    if not choices.rows:
+        raise InputError("the file lists no transitions. Is it cut short?")
+    size = choices.owners[-1] + 1
+    require_at_most(size, MAX_STATES, "states")
+    beyond = {x for x in set(chain.from_iterable(choices.rows)) if is_count(x) and int(x) >= size}
+    if beyond:
+        last = max(beyond, key=int)
+        raise at_line(
+            next(line for line, row in zip(choices.lines, choices.rows) if last in row),
+            f"this choice leads to state {last}, but the file ends with state {size - 1}. Is it "
+            f"cut short? If state {last} is absorbing, list its loop.",
+        )
+    return size
+
+
+def _with_loops(choices: Choices, size: int, notes: list[str]) -> Choices:
+    """Let each state without a choice stay where it is, as PRISM and Storm do."""
+    if len(listed_states := set(choices.owners)) == size:
+        return choices
+    stuck = [s for s in range(size) if s not in listed_states]
+    notes.append(
+        f"{len(stuck):,} of the states, such as {stuck[0]}, have no choice, and stay where they "
+        'are under the action "0".'
+    )
+    merged = list(zip(*choices))
+    merged += [(s, 0, "", {str(s): "1"}, 0) for s in stuck]
+    columns: list[Any] = [*map(list, zip(*sorted(merged, key=lambda choice: choice[0])))]
+    return Choices(*columns)
+
+
+def _add_rewards(model: _Explicit, files: Sequence[Companion]) -> None:
+    """Read the structures. A state file and a transition file of one name add up."""
+    contents = []
+    for file in files:
+        with errors_in(file.path):
+            contents.append(RewardFile.read(_content(file.path), file.extension))
+    named = {file.tag: x.name for file, x in zip(files, contents) if x.name}
+    seen: dict[tuple[str, bool], str] = {}
+    for file, content in zip(files, contents):
+        name = content.name or named.get(file.tag) or file.tag or UNNAMED
+        by_state = bool(re.search(r"\.(srew|state\.rew)(\.[gx]z)?$", file.path, re.I))
+        if (other := seen.setdefault((name, by_state), file.path)) != file.path:
+            raise InputError(
+                f"{other} and {file.path} both hold the reward structure {quoted(name)}. Move "
+                "one of them away."
+            )
+        with errors_in(file.path):
+            structure = model.listing.structures.setdefault(name, Structure())
+            content.add_to(structure, model.listing, model.indices_at)
+
+
+def read_reward(path: Source, data: bytes) -> IndexedReward:
+    """Read a reward file by itself."""
+    return _LoneReward(path, RewardFile.read(data, extension_of(path)))
+
+
+@dataclass(frozen=True)
+class _LoneReward(IndexedReward):
+    path: Source
+    content: RewardFile
+
+    def parts(self, options: Options) -> NoReturn:
+        """Refuse to stand for a model."""
+        raise InputError(
+            f"this file holds only a reward. Give the .tra file as the model, or pass this one as "
+            f"{option('reward')}."
+        )
+
+    def labelled(self, kernel: Kernel, remarks: list[str]) -> dict[str, Any]:
+        """Take the numbers for those of the file's own .tra if that fits, else for the model's."""
+        model = self._own_model(kernel.space)
+        if model is None:
+            model = _in_own_order(kernel)
+            remarks.append("its numbers are taken to follow the order of the model's own file.")
+        self.content.add_to(structure := Structure(), model.listing, model.indices_at)
+        return model.listing.reward(structure)
+
+    def _own_model(self, space: Space) -> _Explicit | None:
+        if (path := model_beside(self.path)) is None:
+            return None
+        with errors_in(path):
+            model = _explicit(path, _content(path))
+        listing = model.listing
+        spans = pairwise(listing.starts)
+        own = Space(tuple(listing.states), tuple(tuple(listing.actions[a:b]) for a, b in spans))
+        return None if own.mismatches(space, ("", "")) else model
+
+
+def _in_own_order(kernel: Kernel) -> _Explicit:
+    space = kernel.space
+    successors = (map(space.states.__getitem__, row.columns) for row in kernel.rows)
+    rows: list[Distribution] = [dict.fromkeys(row, "") for row in successors]
+    numbered = (all(map(is_count, actions)) for actions in space.actions)
+    indices = [
+        int(action) if is_numbered else k
+        for actions, is_numbered in zip(space.actions, numbered)
+        for k, action in enumerate(actions)
+    ]
+    labels = list(chain.from_iterable(space.actions))
+    return _Explicit(Listing(space.states, space.starts, labels, rows), indices, False)

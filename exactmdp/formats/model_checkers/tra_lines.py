@@ -1,0 +1,158 @@
+"""The grammar of explicit transition files, which transition rewards share.
+
+PRISM's dialect starts with counts, and Storm's with the type of the model. Both are described in
+the appendix "Explicit Model Files" of PRISM's manual and in Storm's explicit parsers.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.model_checkers.lines import at_line, is_count, read_index
+from exactmdp.formats.model_checkers.listing import Distribution
+from exactmdp.formats.model_checkers.model_types import refusal
+
+NumberedFields = Iterable[tuple[int, list[str]]]
+_ANY = 10**18
+
+
+class Choices(NamedTuple):
+    """The choices that a file lists, in ascending order. Successors are indices, as text."""
+
+    owners: list[int]
+    indices: list[int]
+    labels: list[str]
+    rows: list[Distribution]
+    lines: list[int]
+
+
+def first_line(lines: Sequence[str]) -> int:
+    """Return the position of the first line that is neither empty nor a comment."""
+    filled = (i for i, line in enumerate(lines) if line.lstrip()[:1] not in ("", "#"))
+    return next(filled, len(lines))
+
+
+def read_choices(lines: Sequence[str], start: int, chain: bool) -> Choices:
+    """Read "state choice target value label" from `start` on. A Markov chain has no choice."""
+    sample = lines[start : start + 1000]
+    in_rows = any(re.match(r"\s*\d+\s+[^\s:]+:\d", line) for line in sample)
+
+    def numbered() -> NumberedFields:
+        fields = enumerate(map(str.split, islice(lines, start, None)), start + 1)
+        return _from_rows(fields) if in_rows else _from_chain(fields) if chain else fields
+
+    try:
+        choices = _grouped(numbered())
+    except ValueError:
+        choices = None
+    if choices is None or not _is_regular(choices):
+        choices = _grouped(sorted(_checked(numbered()), key=lambda x: [*map(int, x[1][:2])]))
+    return choices
+
+
+def _grouped(numbered: NumberedFields) -> Choices:
+    """Gather the lines of each choice, trusting their form."""
+    owners, indices, labels, rows, lines = choices = Choices([], [], [], [], [])
+    state = index = label = ""
+    row: Distribution = {}
+    for number, fields in numbered:
+        if len(fields) == 5:
+            s, k, target, value, name = fields
+        elif fields:
+            (s, k, target, value), name = fields, ""
+        else:
+            continue
+        if k != index or s != state:
+            state, index, label, row = s, k, name, {}
+            owners.append(int(s))
+            indices.append(int(k))
+            labels.append(name)
+            rows.append(row)
+            lines.append(number)
+        elif target in row:
+            raise at_line(number, f"the transition from state {s} to {target} is listed twice.")
+        elif name != label:
+            raise at_line(
+                number,
+                f"the label is {quoted(name)}, but line {lines[-1]} gives the same choice the "
+                f"label {quoted(label)}.",
+            )
+        row[target] = value
+    return choices
+
+
+def _is_regular(choices: Choices) -> bool:
+    """Tell whether the choices ascend, and whether the labels can be taken as they are."""
+    keys = list(zip(choices.owners, choices.indices))
+    ascend = all(map(tuple.__lt__, keys, islice(keys, 1, None)))
+    if not ascend or min(choices.owners, default=0) < 0 or min(choices.indices, default=0) < 0:
+        return False
+    values = choices.rows[0].values() if keys else ()
+    return not any(str(word).startswith(("#", "[")) for word in [*set(choices.labels), *values])
+
+
+def _checked(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
+    """Pass over comments, and refuse the first line that is not a transition."""
+    for number, fields in numbered:
+        fields = _without_comment(fields)
+        if not fields:
+            continue
+        if any(field.startswith("[") for field in fields[3:4]):
+            raise refusal("interval").within(f"line {number}")
+        if len(fields) not in (4, 5):
+            cause = "has too many fields" if len(fields) > 5 else "is incomplete"
+            raise at_line(
+                number,
+                f"the line {cause}. Expected a state, a choice (in an MDP), a target, a number "
+                "and perhaps a label, with spaces between them.",
+            )
+        whats = ("state", "choice", "state")
+        indices = (read_index(text, _ANY, what, number) for text, what in zip(fields, whats))
+        yield number, [*map(str, indices), *fields[3:]]
+
+
+def _without_comment(fields: list[str]) -> list[str]:
+    return fields[: next((i for i, x in enumerate(fields) if x.startswith("#")), len(fields))]
+
+
+def _from_chain(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
+    """Give each state the one choice 0. Labels belong to single transitions, and are dropped."""
+    for number, fields in numbered:
+        if len(fields) != 3:
+            fields = _without_comment(fields)
+        if len(fields) > 3 and re.match(r"[-+.\d]", fields[3]) and fields[2][0] != "[":
+            raise at_line(
+                number,
+                "the header is a Markov chain's, whose lines have three numbers, not four. An "
+                'MDP starts with three counts, or with "mdp".',
+            )
+        if fields and fields[0][0] != "#":
+            yield number, [fields[0], "0", *fields[1:3]]
+
+
+def _from_rows(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
+    """Spread PRISM's row form, "state value:target value:target label", over single lines."""
+    counts: dict[str, int] = {}
+    for number, fields in numbered:
+        if not (fields := _without_comment(fields)):
+            continue
+        state, *entries = fields
+        label = [entries.pop()] if entries and ":" not in entries[-1] else []
+        counts[state] = index = counts.get(state, -1) + 1
+        for entry in entries:
+            value, colon, target = entry.partition(":")
+            if not colon:
+                raise at_line(number, f'expected "value:target", found {quoted(entry)}.')
+            yield number, [state, str(index), target, value, *label]
+
+
+def read_counts(lines: Sequence[str], at: int, sizes: Sequence[int], wanted: str) -> list[int]:
+    """Read a header of counts."""
+    if at == len(lines):
+        raise InputError("the file holds only comments.")
+    words = _without_comment(lines[at].split())
+    if len(words) not in sizes or not all(map(is_count, words)):
+        raise at_line(at + 1, f"expected {wanted}, found {quoted(lines[at].strip())}.")
+    return list(map(int, words))

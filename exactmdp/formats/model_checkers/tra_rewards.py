@@ -1,0 +1,110 @@
+"""The reward files of the explicit format: PRISM's .srew and .trew, and Storm's .rew."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from exactmdp.errors import quoted
+from exactmdp.formats.model_checkers.lines import (
+    at_line,
+    check_count,
+    checked_number,
+    lines_of,
+    read_index,
+)
+from exactmdp.formats.model_checkers.listing import Listing, Structure
+from exactmdp.formats.model_checkers.tra_lines import first_line, read_choices, read_counts
+
+_OTHER_MODEL = "Does the file belong to another model?"
+
+
+@dataclass(frozen=True)
+class RewardFile:
+    """The lines of a reward file, and the extension that says what they hold."""
+
+    lines: Sequence[str]
+    extension: str
+
+    @classmethod
+    def read(cls, data: bytes, extension: str) -> "RewardFile":
+        """Split a file into lines. Storm's is empty if every reward is 0."""
+        return cls(lines_of(data) if data.strip() or extension != ".rew" else [], extension)
+
+    @property
+    def name(self) -> str:
+        """The name of the structure, if a comment gives it."""
+        comments = "\n".join(self.lines[: first_line(self.lines)])
+        found = re.search(r'#\s*Reward structure:?\s*"([^"\n]*)"', comments)
+        return found[1] if found else ""
+
+    def add_to(
+        self, structure: Structure, model: Listing, indices: Callable[[int], Sequence[int]]
+    ) -> None:
+        """Fill in the rewards. `indices` gives the numbers under which a state's choices go."""
+        at, counts = first_line(self.lines), []
+        if self.extension == ".rew":
+            width = len(self.lines[at].partition("#")[0].split()) if at < len(self.lines) else 2
+            by_state, chain = width == 2, width == 3
+        else:
+            by_state = self.extension == ".srew"
+            wanted = "the counts of states and of rewards"
+            counts = read_counts(self.lines, at, (2,) if by_state else (2, 3), wanted)
+            chain, at = len(counts) == 2, at + 1
+            if counts[0] != len(model.states):
+                sizes = f"{counts[0]:,} states, but the model has {len(model.states):,}"
+                raise at_line(at, f"the header says {sizes}. {_OTHER_MODEL}")
+        if by_state:
+            found = self._add_states(structure, len(model.states), at)
+        else:
+            if chain and len(model.rows) > len(model.states):
+                problem = "these are a Markov chain's rewards, but the model has choices."
+                raise at_line(first_line(self.lines) + 1, f"{problem} {_OTHER_MODEL}")
+            if len(counts) == 3 and not _could_count(counts[1], model):
+                sizes = f"{counts[1]:,} choices, but the model has {len(model.rows):,}"
+                raise at_line(at, f"the header says {sizes}. {_OTHER_MODEL}")
+            found = self._add_transitions(structure, model, indices, at, chain)
+        if counts:
+            check_count(counts[-1], found, "rewards")
+
+    def _add_states(self, structure: Structure, size: int, at: int) -> int:
+        found: dict[int, str] = {}
+        for number, line in enumerate(self.lines[at:], at + 1):
+            if not (fields := line.partition("#")[0].split()):
+                continue
+            if len(fields) != 2:
+                raise at_line(number, f"expected a state and a reward, found {quoted(line)}.")
+            if (s := read_index(fields[0], size, "state", number)) in found:
+                raise at_line(number, f"state {s} is listed twice.")
+            found[s] = checked_number(fields[1], number)
+        structure.by_state.update(found)
+        return len(found)
+
+    def _add_transitions(
+        self,
+        structure: Structure,
+        model: Listing,
+        indices: Callable[[int], Sequence[int]],
+        at: int,
+        chain: bool,
+    ) -> int:
+        choices, size = read_choices(self.lines, at, chain), len(model.states)
+        for s, k, _, row, line in zip(*choices):
+            own = indices(read_index(str(s), size, "state", line))
+            if k not in own:
+                raise at_line(line, f"state {s} has no choice {k}. {_OTHER_MODEL}")
+            c = model.starts[s] + own.index(k)
+            paid = structure.by_transition[c] = {}
+            for target, value in row.items():
+                successor = model.states[read_index(target, size, "state", line)]
+                if successor not in model.rows[c]:
+                    problem = f"choice {k} of state {s} does not lead to state {target}."
+                    raise at_line(line, f"{problem} {_OTHER_MODEL}")
+                paid[successor] = checked_number(str(value), line)
+        return sum(map(len, choices.rows))
+
+
+def _could_count(stated: int, model: Listing) -> bool:
+    """Tell whether a count of choices fits a model, whose loops may have been added to it."""
+    firsts = zip(model.states, map(model.rows.__getitem__, model.starts[:-1]))
+    loops = (row.keys() == {state} for state, row in firsts)
+    return stated == len(model.rows) or 0 < len(model.rows) - stated <= sum(loops)
