@@ -18,6 +18,7 @@ TOPICS = [
     "features",
     "planners",
     "regret",
+    "model_checkers",
     "certificates",
     "pictures",
     "everything",

@@ -57,6 +57,7 @@ from exactmdp.formats import (
     validate as validate,
 )
 from exactmdp.formats.estimation import estimate as estimate
+from exactmdp.formats.model_checkers.storm_models import from_storm as from_storm
 from exactmdp.formats.validation import Validation as Validation
 from exactmdp.identifiability import (
     Distance as Distance,
