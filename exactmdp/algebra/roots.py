@@ -78,6 +78,8 @@ class AlgebraicNumber(Displayable, view="algebra"):
         """Tell whether an integer polynomial vanishes here."""
         if self.rational is not None:
             return not cleared_value(polynomial, self.rational)
+        if polynomial.degree() < len(self.polynomial) - 1:
+            return polynomial.is_zero()
         return polynomial.gcd(fmpz_poly(list(self.polynomial))).degree() > 0
 
     def __float__(self) -> float:
@@ -191,35 +193,46 @@ def roots_between(
     return separated([AlgebraicNumber.of(low), *roots, AlgebraicNumber.of(high)])[1:-1]
 
 
-def nearest_root(
-    polynomials: Iterable[fmpz_poly], start: AlgebraicNumber, end: End, step: int, budget: Budget
-) -> End:
-    """Return the first root after `start`, upward for step 1 and downward for -1, or else `end`.
+def nearest_roots(
+    polynomials: Iterable[fmpz_poly], low: End, middle: AlgebraicNumber, high: End, budget: Budget
+) -> tuple[End, End]:
+    """Narrow an interval to the nearest roots on either side of `middle`, which may be `low`.
 
     Most of the polynomials are never factored.
     """
+    search = _short_ends(low, high)
     for polynomial in polynomials:
         if polynomial.degree() < 1:
             continue
         budget.check()
-        below, above = (start, end)[::step]
-        low, high = below and below.interval[0], above and above.interval[1]
-        if low is not None and high is not None and not _may_vanish(polynomial, low, high):
+        if not _may_vanish(polynomial, *search):
             continue
-        for root in roots_between(polynomial, low, high, budget)[::step]:
-            if (below is None or below < root) and (above is None or root < above):
-                end = root
-                break
-    return end
+        if not _may_vanish(polynomial, low and low.interval[0], high and high.interval[1]):
+            continue
+        for root in roots_between(polynomial, *search, budget):
+            if root < middle and (low is None or low < root):
+                low = root
+            elif middle < root and (high is None or root < high):
+                high = root
+        search = _short_ends(low, high)
+    return low, high
 
 
-def _may_vanish(polynomial: fmpz_poly, low: Fraction, high: Fraction) -> bool:
-    """Try a wider interval with short ends first: the test's cost grows with their length."""
+def _short_ends(low: End, high: End) -> tuple[Fraction | None, Fraction | None]:
+    """Widen an interval a little, since the cost of Descartes' rule grows with its ends' length."""
+    first, last = low and low.interval[0], high and high.interval[1]
+    if first is None or last is None:
+        return first, last
+    unit = 4 << int(1 / (last - first)).bit_length()
+    return Fraction(floor(first * unit), unit), Fraction(ceil(last * unit), unit)
+
+
+def _may_vanish(polynomial: fmpz_poly, low: Fraction | None, high: Fraction | None) -> bool:
+    if low is None or high is None:
+        return True
     if polynomial.degree() == 1:
         return bool((cleared_value(polynomial, low) > 0) != (cleared_value(polynomial, high) > 0))
-    unit = 4 << int(1 / (high - low)).bit_length()
-    wider = Fraction(floor(low * unit), unit), Fraction(ceil(high * unit), unit)
-    return sign_changes(polynomial, *wider) > 0 and sign_changes(polynomial, low, high) > 0
+    return sign_changes(polynomial, low, high) > 0
 
 
 def _isolate(

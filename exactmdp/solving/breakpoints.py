@@ -19,7 +19,7 @@ from exactmdp.algebra.roots import (
     AlgebraicNumber,
     End,
     cleared_value,
-    nearest_root,
+    nearest_roots,
     rational_between,
     roots_between,
 )
@@ -113,10 +113,7 @@ class _Search:
             advantages = self._advantages(policy)
             below = AlgebraicNumber.of(x)
             if all(p.is_zero() or cleared_value(p, x) for p in advantages):
-                left, right = (
-                    nearest_root(advantages, below, end, s, self._budget)
-                    for end, s in ((low, -1), (high, 1))
-                )
+                left, right = nearest_roots(advantages, low, below, high, self._budget)
                 return _Trial(left, right, x, policy, advantages)
 
     def _pivoted(self, trial: _Trial, tied: bytes) -> Sequence[int] | None:
@@ -135,7 +132,7 @@ class _Search:
         """Return the interval from `low` on which a policy is optimal, if there is one."""
         assert low is not None
         advantages = self._advantages(policy)
-        right = nearest_root(advantages, low, high, 1, self._budget)
+        _, right = nearest_roots(advantages, low, low, high, self._budget)
         x = rational_between(low, right)
         if any(cleared_value(p, x) > 0 for p in advantages):
             return None
