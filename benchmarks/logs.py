@@ -8,7 +8,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from benchmarks.harness import Result, expect, scratch, time_call
-from exactmdp.formats.estimation import estimate
+from exactmdp import estimate
 
 _ROWS = 1_000_000
 _HEADER = ("state", "action", "next_state", "reward", "terminated")

@@ -7,13 +7,13 @@ from contextlib import nullcontext
 from typing import Any, get_args
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.arguments import NumberLike
+from exactmdp.arguments import NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.column_roles import read_naming
-from exactmdp.formats.infer.log_counts import count_steps
-from exactmdp.formats.infer.logs import LOG, log_columns
+from exactmdp.formats.infer.log_counts import read_log
+from exactmdp.formats.infer.logs import LOG
 from exactmdp.formats.loading import convert
 from exactmdp.formats.options import Options
 from exactmdp.formats.registry import format_of, parse
@@ -33,6 +33,7 @@ def estimate(
     like: Any = None,
     unseen: Unseen | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     columns: str | Sequence[str] | Mapping[str, str] | None = None,
     as_written: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -60,19 +61,21 @@ def estimate(
             f"has. Pass {option('unseen', 'stay')} or {option('unseen', 'uniform')}."
         )
     budget, naming = Budget(timeout, progress), read_naming(columns, LOG)
-    reader = NumberReader(as_written=as_written)
-    model = None if like is None else convert(like, discount=discount)
-    gamma = model.discount if model else None if discount is None else reader.discount(discount)
-    options: Options = {"discount": gamma}
+    if like is None and set is not None:
+        raise InputError(
+            f"{option('set')} fixes parameters of {option('like')}, which is not given."
+        )
+    model = None if like is None else convert(like, discount=discount, set=set)
+    gamma = None if discount is None else NumberReader().discount(discount)
+    gamma = gamma if model is None else model.discount
+    options: Options = {"discount": gamma, "as_written": as_written}
     is_file = isinstance(log, str | os.PathLike)
     with errors_in(log) if is_file else nullcontext(), collector_paused():
         budget.check("reading the log")
-        table = log_columns(_document(log) if is_file else log, naming, options, reader)
-        budget.check("counting the steps")
-        counted = count_steps(table, naming, model, reader)
+        counted, remarks = read_log(_document(log) if is_file else log, naming, options, model)
         budget.check("building the model")
         kernel = counted_model(counted, model, unseen)
-    notes = [*reader.notes(), *kernel.notes]
+    notes = [*remarks, *kernel.notes]
     if minimize := bool(model and model.minimize):
         notes.append("the estimate is to be minimised, as the given model is.")
     if is_file:

@@ -10,7 +10,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.model.numbered import in_number_order
+from exactmdp.model.slots import action_slots
 
 _HARMLESS_WRAPPERS = {
     *("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics"),
@@ -135,20 +135,6 @@ class Arrays(NamedTuple):
     actions: tuple[str, ...]
 
 
-def _slots(kernel: Kernel) -> tuple[tuple[str, ...], list[tuple[int, int, int]]]:
-    """Return the actions and each (state, action, row). A terminal row serves every action."""
-    space = kernel.space
-    moving = (action for state, action in space.pairs() if state not in kernel.terminal)
-    actions = tuple(in_number_order(dict.fromkeys(moving))) or space.actions[0]
-    index = dict(zip(actions, range(len(actions))))
-    slots = [
-        (space.owners[i], a, i)
-        for i, (state, action) in enumerate(space.pairs())
-        for a in (range(len(actions)) if state in kernel.terminal else [index[action]])
-    ]
-    return actions, sorted(slots)
-
-
 def _expected(
     kernel: Kernel, reward: RewardLike | None, terminal_reward: TerminalRule | None
 ) -> list[float]:
@@ -182,7 +168,7 @@ def to_arrays(
     from exactmdp.formats.infer.axes import read_axes
 
     kernel, order = as_kernel(model), read_axes(axes)
-    actions, slots = _slots(kernel)
+    actions, slots = action_slots(kernel)
     n, m = len(kernel.states), len(actions)
     expected = _expected(kernel, reward, terminal_reward)
     rows: list[Row] = [Row((s,), (1,), 1) for _ in actions for s in range(n)]
@@ -205,7 +191,7 @@ def to_quantecon(
     from scipy.sparse import csr_matrix
 
     kernel = as_kernel(model, discount)
-    states, actions, chosen = map(list, zip(*_slots(kernel)[1]))
+    states, actions, chosen = map(list, zip(*action_slots(kernel)[1]))
     values = [p / row.denominator for row in kernel.rows for p in row.numerators]
     places = zip(*((i, c) for i, row in enumerate(kernel.rows) for c in row.columns))
     Q = csr_matrix((values, tuple(places)), shape=(len(kernel.rows), len(kernel.states)))

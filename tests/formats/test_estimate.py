@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 
 import exactmdp
-from exactmdp import InputError, Kernel
-from exactmdp.formats.estimation import estimate
+from exactmdp import InputError, Kernel, estimate
 
 NAMES = ("state", "action", "next", "reward")
 
@@ -253,3 +252,31 @@ def test_bad_files(write, text, message):
 def test_bad_objects(log):
     with pytest.raises(InputError):
         estimate(log)
+
+
+@pytest.mark.parametrize("lead", [(), ("",), ("episode", "step")])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_file_with_repeated_lines(tmp_path, lead, end):
+    log = random_log(3, 9000)
+    rows = [(*lead, *NAMES), *((*[k] * len(lead), *step) for k, step in enumerate(log))]
+    rows[50:50] = [(), rows[0]]
+    path = tmp_path / "log.csv"
+    path.write_bytes(lines(rows).replace("\n", end).encode())
+    expect_counts(estimate(path), log)
+    rows[8000] = (*rows[8000][:-1], "oops")
+    path.write_bytes(lines(rows).replace("\n", end).encode())
+    with pytest.raises(InputError, match="line 8001: reward"):
+        estimate(path)
+
+
+def test_the_command(run, write):
+    like = write(
+        "p.json", {"discount": "1/2", "transitions": {"x": {"a": {"y": 1}}, "y": {"a": {"x": 1}}}}
+    )
+    text = "From,Do,To\nx,a,x\nx,a,y\n"
+    given = "estimate", "-", "--columns", "action=Do", "--like", like
+    refused = run(*given, stdin=text)
+    assert refused.exit_code == 2
+    assert "--unseen stay" in refused.stderr
+    assert run(*given, "--unseen", "stay", "-o", "q.json", stdin=text).exit_code == 0
+    assert exactmdp.load("q.json") == Kernel({"x": {"a": [0.5, 0.5]}, "y": {"a": [0, 1]}}, "1/2")

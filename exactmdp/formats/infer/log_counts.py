@@ -6,15 +6,18 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from operator import indexOf
+from functools import partial
+from operator import indexOf, mul
 from typing import Any, TypeVar
 
 from exactmdp.algebra.doubles import float_text
-from exactmdp.algebra.numbers import is_float, over_common_denominator
-from exactmdp.errors import InputError, option, quoted
+from exactmdp.algebra.numbers import is_float, kind_of, over_common_denominator
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
+from exactmdp.formats.infer.logs import log_columns, without_repeats
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel
 from exactmdp.model.counting import Log, Step
 from exactmdp.model.space import END, to_label
@@ -22,6 +25,7 @@ from exactmdp.model.validate.number_reader import NumberReader
 
 T = TypeVar("T")
 Key = tuple[Any, ...]
+Groups = dict[Key, list[Any]]
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
 _MEASURED = 1000
@@ -31,17 +35,42 @@ _EXACT = decimal.Context(
 )
 
 
-def count_steps(columns: Columns, naming: Naming, like: Kernel | None, reader: NumberReader) -> Log:
-    """Check a log's cells, each distinct one once, and add up its equal steps."""
+def read_log(
+    log: Any, naming: Naming, options: Options, like: Kernel | None
+) -> tuple[Log, tuple[str, ...]]:
+    """Return the counted steps of a document or an object, and the notes on reading it."""
+    if short := without_repeats(log, naming):
+        sheet, repeats, skipped = short
+        reader = new_reader(options)
+        reader.remarks += [f"ignored the columns {listed(skipped)}."] if skipped else []
+        with suppress(InputError):  # only the whole text gives a problem its line number
+            columns = log_columns(sheet, naming, options, reader)
+            weights = [repeats[number - 1] for number in columns.numbers]
+            return _count_steps(columns, weights, naming, like, reader), reader.notes()
+    reader = new_reader(options)
+    columns = log_columns(log, naming, options, reader)
+    return _count_steps(columns, None, naming, like, reader), reader.notes()
+
+
+def _count_steps(
+    columns: Columns,
+    weights: list[int] | None,
+    naming: Naming,
+    like: Kernel | None,
+    reader: NumberReader,
+) -> Log:
+    """Check a log's cells, each distinct one once, and add up its equal steps.
+
+    A row stands for as many steps as its weight says, or for one.
+    """
     flags = [role for role in FLAGS if role in columns.values]
     roles = [*LABELS, *flags]
     try:
-        counts, paid = _grouped(columns, roles)
+        counts, paid, shares = _grouped(columns, roles, weights)
     except TypeError:  # a state is a list or an array
-        columns.values.update(
-            {x: list(map(_hashable, cells)) for x, cells in columns.values.items()}
-        )
-        counts, paid = _grouped(columns, roles)
+        for role, column in columns.values.items():
+            columns.values[role] = list(map(_hashable, column))
+        counts, paid, shares = _grouped(columns, roles, weights)
     cells = dict(zip(roles, zip(*counts)))
     known = (like.space.index, set().union(*like.space.actions)) if like else ((), ())
     states = _labels(columns, cells, ("state", "next"), known[0])
@@ -56,22 +85,29 @@ def count_steps(columns: Columns, naming: Naming, like: Kernel | None, reader: N
         (states[key[0]], actions[key[1]], END if (to := states[key[2]]) is None else to, end)
         for key, end in zip(counts, ended)
     ]
-    totals, scale = (None, 1) if paid is None else _totals(columns, paid.values(), reader)
+    totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader)
     if not certain and like is None:
         _refuse_time_limits(steps, naming, columns)
     return Log(steps, list(counts.values()), totals, scale, flagged=any(ended), certain=certain)
 
 
 def _grouped(
-    columns: Columns, roles: Sequence[str]
-) -> tuple[Mapping[Key, int], Mapping[Key, list[Any]] | None]:
-    """Return how often each step is logged, and its rewards, with no Python call for a row."""
-    keys = zip(*map(columns.values.__getitem__, roles))
-    if "reward" not in columns.values:
-        return Counter(keys), None
-    paid: dict[Key, list[Any]] = defaultdict(list)
-    deque(map(list.append, map(paid.__getitem__, keys), columns.values["reward"]), maxlen=0)
-    return dict(zip(paid, map(len, paid.values()))), paid
+    columns: Columns, roles: Sequence[str], weights: list[int] | None
+) -> tuple[Mapping[Key, int], Groups | None, Groups | None]:
+    """Return how often each step is logged, its rewards and their weights."""
+    table = [columns.values[role] for role in roles]
+
+    def by_step(column: list[Any]) -> Groups:  # with no Python call for a row
+        groups: Groups = defaultdict(list)
+        deque(map(list.append, map(groups.__getitem__, zip(*table)), column), maxlen=0)
+        return groups
+
+    paid = by_step(columns.values["reward"]) if "reward" in columns.values else None
+    if weights is not None:
+        shares = by_step(weights)
+        return dict(zip(shares, map(sum, shares.values()))), paid, shares
+    counts = Counter(zip(*table)) if paid is None else dict(zip(paid, map(len, paid.values())))
+    return counts, paid, None
 
 
 def _hashable(cell: Any) -> Any:
@@ -80,8 +116,8 @@ def _hashable(cell: Any) -> Any:
         if getattr(cell, "__hash__", None) is None and hasattr(cell, "tolist")
         else cell
     )
-    if isinstance(cell, Mapping):
-        raise InputError("a cell of the log is a mapping, not a label, a number or a flag.")
+    if getattr(cell, "__hash__", None) is None and not isinstance(cell, list):
+        raise InputError(f"a cell of the log is {kind_of(cell)}, not a label, a number or a flag.")
     if isinstance(cell, list | tuple):
         return _hashable(cell[0]) if len(cell) == 1 else tuple(map(_hashable, cell))
     return cell
@@ -200,31 +236,39 @@ def _refuse_time_limits(steps: Sequence[Step], naming: Naming, columns: Columns)
 
 
 def _totals(
-    columns: Columns, groups: Collection[list[Any]], reader: NumberReader
+    columns: Columns, paid: Groups, shares: Groups | None, reader: NumberReader
 ) -> tuple[list[int], int]:
-    """Return the sum of each group of rewards, over one denominator."""
-    column = columns.values["reward"]
-    many = (
-        len(set(column[: 4 * _MEASURED])) > _MEASURED or len(columns.distinct("reward")) > _MEASURED
-    )
-    if many:
-        reader = NumberReader(as_written=True)
-        with suppress(ArithmeticError, TypeError, ValueError), decimal.localcontext(_EXACT):
-            sums = [Fraction(_decimal_sum(group)) for group in groups]
-            return over_common_denominator(sums)
+    """Return the sum of each step's rewards, over one denominator."""
+
+    def sums(amounts: Callable[[list[Any]], Iterable[Any]]) -> list[Any]:
+        terms = map(amounts, paid.values())
+        return list(map(sum, map(partial(map, mul), terms, shares.values()) if shares else terms))
 
     def read(cell: Any) -> Fraction:
         if _is_missing(cell):
             raise InputError("the cell is empty.")
         return reader.number(cell)
 
+    column = columns.values["reward"]
+    try:
+        many = len(set(column[: 4 * _MEASURED])) > _MEASURED
+        many = many or len(columns.distinct("reward")) > _MEASURED
+    except TypeError:  # each reward is a list or an array, which may hold one number
+        paid = {key: list(map(_hashable, group)) for key, group in paid.items()}
+        column[:] = map(_hashable, column)
+        return _totals(columns, paid, shares, reader)
+    if many:
+        reader = NumberReader(as_written=True)
+        with suppress(ArithmeticError, TypeError, ValueError), decimal.localcontext(_EXACT):
+            return over_common_denominator(list(map(Fraction, sums(_decimals))))
     amounts = _read_cells(columns, "reward", columns.distinct("reward"), read)
     numerators, scale = over_common_denominator(list(amounts.values()))
-    scaled = dict(zip(amounts, numerators)).__getitem__
-    return [sum(map(scaled, group)) for group in groups], scale
+    return sums(partial(map, dict(zip(amounts, numerators)).__getitem__)), scale
 
 
-def _decimal_sum(cells: list[Any]) -> decimal.Decimal:
-    """Add up decimals exactly, or raise an error if any cell is something else."""
-    texts = cells if type(cells[0]) is str else map(float_text, cells)
-    return sum(map(_EXACT.create_decimal, texts), decimal.Decimal())
+def _decimals(cells: list[Any]) -> Iterable[decimal.Decimal]:
+    """Read cells as exact decimals. One that is anything else raises an error."""
+    return map(
+        _EXACT.create_decimal,
+        map(str.strip, cells) if type(cells[0]) is str else map(float_text, cells),
+    )

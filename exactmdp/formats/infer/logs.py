@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from itertools import repeat, takewhile
 from operator import getitem
 from typing import Any
 
@@ -19,6 +19,7 @@ from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
+from exactmdp.formats.syntax.repeated_lines import count_lines
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
@@ -55,7 +56,24 @@ LOG = Form(
 """An episode that is `done` has either `terminated` or been `truncated` by a time limit."""
 
 _SHARES = re.compile(r"^p$|prob|count|weight|freq")
+_LONG = 2**16
 _LENGTHS = range(len(LABELS), len(_ROLES))
+
+
+def without_repeats(log: Any, naming: Naming) -> tuple[CsvText, list[int], list[str]] | None:
+    """Return a table with each line once, the count of each, and the columns left out of it.
+
+    Columns such as the episode's number would make all lines differ, and usually come first.
+    """
+    if not isinstance(log, CsvText) or len(log.text) < _LONG:
+        return None
+    delimiter, position = header_of(log.text, naming) or (",", None)
+    names = read_lines(log.text, delimiter, 1) if position == 0 and not naming.listing else []
+    pairs = zip(names[0][1], naming.roles(names[0][1])) if names else ()
+    idle = takewhile(lambda x: x[1] is None and folded(x[0]) in ("", *LOG.results), pairs)
+    skipped = [name for name, _ in idle]
+    counted = count_lines(log.text, delimiter, len(skipped))
+    return counted and (CsvText(counted[0]), counted[1], list(filter(None, skipped)))
 
 
 def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader) -> Columns:
