@@ -75,6 +75,15 @@ class Tuning:
     whole_invariant_states: int = 20
     """Up to this many states, `group` finds the whole of G more quickly than one L."""
 
+    dense_plan_states: int = 120
+    """Up to this many states, one dense solve gives a policy's values for all the features."""
+
+    ray_dimensions: int = 6
+    """Up to this dimension a region of weights is held by its rays, and beyond by its facets."""
+
+    projected_facet_work: int = 10_000
+    """From this many rows times the dimension squared, floats guess a cone's facets."""
+
 
 TUNING = Tuning()
 
