@@ -7,7 +7,6 @@ from typing import Any
 
 from exactmdp import formats
 from exactmdp.algebra.doubles import float_text
-from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.arguments import TerminalRule
 from exactmdp.certificates.family_matching import MATCHERS, match_family
@@ -18,6 +17,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel, Space, as_kernel
+from exactmdp.model.kernel import discount_text
 from exactmdp.model.matching import match_terminals
 from exactmdp.model.validate.number_reader import float_readings
 
@@ -58,8 +58,11 @@ def match(
     lines += [line for x, name in zip(kernels, names) for line in _readings(x.notes, name)]
     notes = tuple(note for kernel in kernels for note in kernel.notes)
     if rewarded:
-        P, kernel = embedded[0], kernels[0].with_discount(embedded[0].gamma)
-        paid, more = _match_reward(checked, P, kernel, names[0], reward, terminal_reward, options)
+        P, kernel = embedded[0], kernels[0].replace(discount=embedded[0].discount)
+        claim = json.loads(text)["claims"][0]
+        paid, more = _match_reward(
+            checked, claim, P, kernel, names[0], reward, terminal_reward, options
+        )
         lines, notes = lines + paid, notes + more
     if has_family:
         models = [kernel.with_discount(embedded[0].gamma) for kernel in kernels]
@@ -113,8 +116,8 @@ def _difference(embedded: Kernel, kernel: Kernel, letter: str, name: str) -> str
     start = f"its {letter} is not {name}"
     if problems := embedded.space.mismatches(kernel.space, (letter, name)):
         return f"{start}: {problems[0].rstrip('.')}"
-    if kernel.discount not in (None, embedded.gamma):
-        ours, theirs = brief_text(embedded.gamma), brief_text(kernel.gamma)
+    if kernel.discount not in (None, embedded.discount):
+        ours, theirs = (discount_text(x).removeprefix("discount ") for x in (embedded, kernel))
         hint = f"Repeat any {option('discount')} that made it"
         return f"{start}: its discount is {ours}, not {theirs}. {hint}"
     pairs = enumerate(zip(embedded.rows, kernel.on(embedded.space).rows))
@@ -132,6 +135,7 @@ def _sentence(letter: str, kernel: Kernel, name: str, options: Options) -> str:
 
 def _match_reward(
     checked: Checked,
+    claim: dict[str, Any],
     embedded: Kernel,
     kernel: Kernel,
     name: str,
@@ -139,6 +143,8 @@ def _match_reward(
     terminal_reward: TerminalRule | None,
     options: Options,
 ) -> tuple[list[str], tuple[str, ...]]:
+    if kernel.minimize and claim.get("goal") == "maximize":
+        raise Refused(f"it maximizes, but the objective of {name} is to minimize")
     if given is None and kernel.rewards is None:
         return [f"The reward was not compared with any file: {name} has none."], ()
     if _is_file(given):
@@ -152,5 +158,7 @@ def _match_reward(
     if i is not None:
         hint = f". Repeat any {option('reward')} that made it" if given is None else ""
         raise Refused(f"its reward differs from {name} at {embedded.space.place(i)}{hint}")
+    if "once" in claim and claim["once"] != list(reward.on(embedded.space).once):
+        raise Refused(f"its reward is paid once at other states than in {name}")
     same = f"Each action's expected reward is the same as in {name}."
     return [same, *_readings(reward.notes, name)], reward.notes

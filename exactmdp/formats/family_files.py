@@ -15,7 +15,7 @@ from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
-from exactmdp.formats.reward_files import check_cover
+from exactmdp.formats.reward_files import check_cover, require_objective
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Features, Tasks
 from exactmdp.model.family_reading import FamilyReader
@@ -118,11 +118,7 @@ def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[s
     model = read_model(document, options, reader.numbers)
     if not model.features:
         raise InputError('this model has no named rewards, which stand under "features".')
-    if model.minimize != reader.kernels[0].minimize:
-        raise InputError(
-            'only one of this file and the model has "objective": "minimize", so the rewards '
-            "could be gains or costs. Give both the same objective."
-        )
+    require_objective(model, reader.kernels[0])
     for paid in {paid.kind: paid for paid in model.features.values()}.values():
         for kernel in reader.kernels:
             check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)

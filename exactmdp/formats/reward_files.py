@@ -20,7 +20,6 @@ from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
 from exactmdp.model.per_state import labelled
-from exactmdp.model.reward import read_reward
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
@@ -55,7 +54,7 @@ def load_shared_reward(
             document, terminal_reward = witness, terminal_reward or "forever"
         else:
             document = _reward_in(document, kernels, options, reader)
-        reward = read_reward(kernel.space, document, reader, kernel.terminal)
+        reward = kernel.read_reward(document, reader)
         return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
 
 
@@ -102,8 +101,8 @@ def _reward_in(
     model = read_model(document, options, reader)
     if model.rewards is None:
         raise InputError("this model has no rewards.")
-    if model.minimize and not kernel.minimize and len(kernels) > 1:
-        raise InputError('this model has costs, but the others lack its "objective": "minimize".')
+    if not is_table(document):
+        require_objective(model, kernel)
     for each in kernels:
         check_cover(model, each, is_table(document), reader)
     return reward_document(model.rewards)
@@ -120,6 +119,15 @@ def _wrapped_reward(
     if not is_list(rewards) or order is kernel.states:
         return rewards
     return labelled(order, rewards, "states", stated=True)
+
+
+def require_objective(model: Kernel, kernel: Kernel) -> None:
+    """Refuse to take one model's costs for another's gains, or the reverse."""
+    if model.minimize != kernel.minimize:
+        raise InputError(
+            'only one of this file and the model has "objective": "minimize", so the rewards '
+            "could be gains or costs. Give both the same objective."
+        )
 
 
 def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberReader) -> None:

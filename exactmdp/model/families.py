@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, overload
 from exactmdp.algebra.numbers import Number, over_common_denominator
 from exactmdp.algebra.products import combine
 from exactmdp.frozen import FrozenMap
+from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import Space
 
@@ -17,6 +18,10 @@ Observed = Mapping[str, Mapping[str, frozenset[str]]]
 
 def negated(reward: Reward) -> Reward:
     """Turn a cost into the reward with the same optimal actions, or back."""
+    if isinstance(data := reward.data, Symbolic):
+        by_row = reward.kind == "transition"
+        entries = (tuple((c, -r) for c, r in x) if by_row else -x for x in data.entries)
+        return replace(reward, data=Symbolic.holding(entries, data.free))
     if reward.kind == "transition":
         rows = (row._replace(numerators=tuple(-x for x in row.numerators)) for row in reward.data)
         return replace(reward, data=tuple(rows))

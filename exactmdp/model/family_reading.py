@@ -24,7 +24,7 @@ from exactmdp.model.families import (
     negated,
 )
 from exactmdp.model.kernel import Kernel
-from exactmdp.model.reward import Reward, RewardShape, read_reward
+from exactmdp.model.reward import Reward, RewardShape
 from exactmdp.model.space import STAY, Space, by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
@@ -109,13 +109,15 @@ class FamilyReader:
         self.kernels = [kernel.on(kernels[0].space) for kernel in kernels]
         self.numbers = numbers or NumberReader(floats=any(kernel.floats for kernel in kernels))
         self._rule, self._space = rule, kernels[0].space
-        self._terminal = frozenset().union(*(kernel.terminal for kernel in kernels))
+        self._readers = [x for x in self.kernels if x.parameters or x.fixed] or self.kernels[:1]
         self._minimize = minimizes(kernels)
 
     def _reward(self, written: Any, place: str = "", rule: TerminalRule | None = None) -> Reward:
         try:
             written = _by_transition(self._space, written)
-            reward = read_reward(self._space, written, self.numbers, self._terminal)
+            reward, *again = (kernel.read_reward(written, self.numbers) for kernel in self._readers)
+            if any(other.data != reward.data for other in again):
+                raise InputError("the models give its parameters different values.")
             first, *others = (kernel.reward(reward, self._rule or rule) for kernel in self.kernels)
             if any(other.data != first.data for other in others):
                 raise InputError("it pays once at a state that only one model calls terminal.")

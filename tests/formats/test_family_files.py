@@ -134,3 +134,21 @@ def test_a_models_reward_is_silent_on_transitions_that_only_the_other_has(run, w
     other = {"discount": "1/2", "transitions": ROWS | {"y": {"a": {"z": 1}, "b": {"z": 1}}}}
     files = write("p.json", paying), write("q.json", other)
     assert "lacks 1 of the model's" in run("compare", *files, "--reward", "p.json").stderr
+
+
+@pytest.mark.parametrize("paid", ["2*c", {"b": {"y": "2*c"}}])
+def test_tasks_may_use_a_models_parameters(write, paid):
+    model = {"discount": "1/2", "transitions": ROWS, "objective": "minimize"}
+    name = write("p.json", model | {"parameters": {"c": [0, 1]}, "rewards": {"y": "c"}})
+    tasks = write("tasks.json", {"t": {"x": paid}})
+    assert load_tasks(tasks, exactmdp.load(name)).rewards[0].is_symbolic
+    fixed = exactmdp.load(name, set={"c": "1/4"})
+    assert load_tasks(tasks, fixed).rewards[0].expected(fixed.rows)[1] in (F(-1, 2), F(-1, 4))
+    with pytest.raises(InputError, match="different values"):
+        load_tasks(tasks, [fixed, exactmdp.load(name, set={"c": 1})])
+
+
+def test_one_models_costs_are_not_anothers_gains(write):
+    model = {"transitions": ROWS, "rewards": {"x": 1}, "objective": "minimize"}
+    with pytest.raises(InputError, match="gains or costs"):
+        exactmdp.load_reward(write("costs.json", model), P)
