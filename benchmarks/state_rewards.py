@@ -89,12 +89,37 @@ def _regions(n: int, actions: int, wanted: int | None, within: float | None = No
     return Result(workload, done.seconds, within=within, megabytes=done.megabytes)
 
 
+def _first_regions() -> Iterator[Result]:
+    import gymnasium
+    import numpy as np
+
+    taxi = next(name for name in gymnasium.registry if name.startswith("Taxi"))
+    doubles = np.random.default_rng(0).random((50, 4, 50))
+    doubles /= doubles.sum(axis=2, keepdims=True)
+    table = {
+        f"s{s}": {f"a{a}": row for a, row in enumerate(rows)}
+        for s, rows in enumerate(doubles.tolist())
+    }
+    with scratch() as folder:
+        exactmdp.save(
+            exactmdp.from_gymnasium(gymnasium.make(taxi), discount=GAMMA), folder / "t.json"
+        )
+        dense = write_json(folder / "d.json", {"discount": GAMMA, "transitions": table})
+        models = {"Taxi": [folder / "t.json"], "50 dense states of doubles": [dense, "--normalize"]}
+        for name, model in models.items():
+            done = time_command([*EXACTMDP, "regions", *model, "--limit", "1"])
+            workload = f"regions --limit 1: {name}"
+            expect(done.stdout.startswith("incomplete: 1 full-dimensional region "), workload)
+            yield Result(workload, done.seconds, within=2, megabytes=done.megabytes)
+
+
 def run() -> Iterator[Result]:
     for name, family, size, _ in FAMILIES:
         verdict = _verdict(family)
         yield _command(name.format(size), family(size), verdict, 3 if verdict == "different" else 2)
     yield _regions(10, 2, 1022, within=5)
     yield _regions(6, 3, None)
+    yield from _first_regions()
     uneven = families.stages(20, (9, 8), (8, 7))
     yield _command("a cycle of 20 stages whose two states differ in skill", uneven, "equivalent")
     yield _command("1,000 disjoint copies of Example 5.4", families.copies(1000), "equivalent")

@@ -20,6 +20,8 @@ from exactmdp.cones.points import (
     terms,
 )
 
+_WORTH_FLOATS = 10_000  # open rows x dimension^2, from which guesses repay importing scipy
+
 
 class Shape(NamedTuple):
     """A cone, with a point in its relative interior. `facets` keeps each row's first position."""
@@ -76,14 +78,39 @@ def _facets(rows: Sequence[IntVector], point: IntVector, budget: Budget) -> set[
     every = set(range(len(rows)))
     if len(rows) <= 2:
         return every
+    if (arrows := _arrows(rows)) is not None:
+        return _covering(arrows, point)
     matrix = fmpz_mat([list(row) for row in rows])
-    if len(rows) <= len(point) + 1:
-        relations, count = matrix.transpose().nullspace()
-        if count <= 1:
-            signs = [relations[i, 0] for i in range(len(rows))]
-            sides = [{i for i in every if sign * signs[i] > 0} for sign in (1, -1)]
-            return every.difference(*(side for side in sides if len(side) == 1))
+    if len(rows) <= len(point) + 1 and (implied := _implied_by_relation(matrix)) is not None:
+        return every - implied
     return _clarkson(rows, matrix, point, budget)
+
+
+def _implied_by_relation(matrix: fmpz_mat) -> set[int] | None:
+    """Return the rows that the others imply, unless the rows have several relations."""
+    relations, count = matrix.transpose().nullspace()
+    if count > 1:
+        return None
+    signs = [relations[i, 0] for i in range(matrix.nrows())]
+    sides = [{i for i, x in enumerate(signs) if sign * x > 0} for sign in (1, -1)]
+    return set().union(*(side for side in sides if len(side) == 1))
+
+
+def _arrows(rows: Sequence[IntVector]) -> list[tuple[int, int]] | None:
+    """Return (a, b) for each row, if all say x[a] >= x[b], as a deterministic kernel's do."""
+    if all(row.count(0) == len(row) - 2 and 1 in row and -1 in row for row in rows):
+        return [(row.index(1), row.index(-1)) for row in rows]
+    return None
+
+
+def _covering(arrows: Sequence[tuple[int, int]], point: IntVector) -> set[int]:
+    """Return the arrows for which no longer path stands in. The point falls along each."""
+    below, kept = [1 << a for a in range(len(point))], set()
+    for i, (a, b) in sorted(enumerate(arrows), key=lambda x: (point[x[1][0]], -point[x[1][1]])):
+        if not below[a] >> b & 1:
+            below[a] |= below[b]
+            kept.add(i)
+    return kept
 
 
 def _clarkson(
@@ -100,9 +127,21 @@ def _clarkson(
     for row in rows:
         budget.check()
         found.add(first_hit(negated(row)))
+    implied = set()
+    if (len(rows) - len(found)) * size**2 > _WORTH_FLOATS:
+        from exactmdp.cones.projections import Projections
+
+        projections = Projections(rows)
+        for i in (i for i in range(len(rows)) if i not in found):
+            budget.check()
+            ray, support = projections.guess(i)
+            if ray is not None and inner(rows[i], ray) < 0:
+                found.add(first_hit(ray))
+            elif 0 in (_implied_by_relation(fmpz_mat([rows[k] for k in (i, *support)])) or ()):
+                implied.add(i)
     known = None
     for i, row in enumerate(rows):
-        while i not in found:
+        while i not in found and i not in implied:
             known = known or program(size, [rows[k] for k in found], [0] * len(found))
             outcome = known.minimize(terms(row), budget)
             if not isinstance(outcome, Unbounded):

@@ -3,11 +3,12 @@
 import random
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import repeat
 from math import gcd
 
 from exactmdp.algebra.matrices import require_dense
 from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.rows import Row, dense_numerators, difference
+from exactmdp.algebra.rows import Row, dense_numerators, difference, numerator_at
 from exactmdp.cones.points import IntVector, echelon
 
 POINT_SIZE = 1 << 24  # long enough that a random or rounded point seldom lands on a wall
@@ -16,7 +17,7 @@ POINT_SIZE = 1 << 24  # long enough that a random or rounded point seldom lands 
 def on(row: Row, columns: Sequence[int]) -> IntVector:
     """Return a sparse row's numerators in the given columns."""
     entries = dict(zip(row.columns, row.numerators))
-    return tuple([entries.get(column, 0) for column in columns])
+    return tuple(map(entries.get, columns, repeat(0)))
 
 
 def span(rows: Collection[Row]) -> tuple[list[Row], list[int]]:
@@ -44,8 +45,9 @@ class Frame:
         """Return the primitive direction of row i minus row j, and what multiple of it that is."""
         first, second = self._rows[i].denominator, self._rows[j].denominator
         normal = [x * second - y * first for x, y in zip(self._on(i), self._on(j))]
-        divisor = gcd(*normal) or 1
-        return tuple([x // divisor for x in normal]), fraction(first * second, divisor)
+        if (divisor := gcd(*normal) or 1) > 1:
+            normal = [x // divisor for x in normal]
+        return tuple(normal), fraction(first * second, divisor)
 
     def _on(self, i: int) -> IntVector:
         if i not in self._known:
@@ -54,10 +56,7 @@ class Frame:
 
     def point_near(self, values: Mapping[int, int], rng: random.Random) -> IntVector:
         """Return a random point that keeps, all but surely, the strict orders of sparse values."""
-        exact = (
-            sum(x * values.get(c, 0) for c, x in zip(row.columns, row.numerators))
-            for row in self._basis
-        )
+        exact = (sum(x * numerator_at(row, c) for c, x in values.items()) for row in self._basis)
         return tuple([x * POINT_SIZE**2 + rng.randint(-POINT_SIZE, POINT_SIZE) for x in exact])
 
     def values(self, point: IntVector, size: int) -> list[int]:

@@ -3,13 +3,14 @@
 import random
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, cast, overload
 
 from exactmdp.arguments import Labelled, NumberLike, PolicyLike, RewardLike, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, gap_finder, region_at, require_small
 from exactmdp.cones.search import Fan, FanCell
-from exactmdp.cones.streams import Search
+from exactmdp.cones.streams import Pending, Search, ready
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, option
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
@@ -55,11 +56,11 @@ class Regions(Search[Region], Displayable, view="cones", plot="regions"):
     timeout: float | None
     progress: Progress | None = field(repr=False)
 
-    def _search(self, budget: Budget) -> Iterator[Region]:
+    def _search(self, budget: Budget) -> Iterator[Pending[Region]]:
         if self.policy is not None:
             region = region_at(self.kernel, self.policy.chosen, budget)
             if self.reward is None or self.reward in region:
-                yield region
+                yield ready(region)
         else:
             allowed = None if self.reward is None else _optimal(self.kernel, self.reward, budget)
             yield from _full_dimensional(self.kernel, allowed, budget)
@@ -172,7 +173,7 @@ def _optimal(kernel: Kernel, reward: Reward, budget: Budget) -> set[int]:
 
 def _full_dimensional(
     kernel: Kernel, allowed: Container[int] | None, budget: Budget
-) -> Iterator[Region]:
+) -> Iterator[Pending[Region]]:
     space = kernel.space
     choices = {}
     for s in range(len(space.states)):
@@ -187,4 +188,4 @@ def _full_dimensional(
         for s, i in zip(choices, cell.chosen):
             chosen[s] = i
         values = tuple(fan.frame.values(cell.point, len(chosen)))
-        yield region_at(kernel, chosen, budget, values, gap)
+        yield partial(region_at, kernel, chosen, budget, values, gap)

@@ -1,6 +1,6 @@
 """Searches for regions, which are read as streams."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import Any, Generic, TypeVar, overload
@@ -10,24 +10,32 @@ from exactmdp.errors import OutOfBudget
 
 T = TypeVar("T")
 
+Pending = Callable[[], T]
+"""A region that is known to exist. Describing it can cost far more than finding it did."""
+
+
+def ready(region: T) -> Pending[T]:
+    """Return a region that is already described, as a pending one."""
+    return lambda: region
+
 
 class RegionStream(Iterator[T]):
     """One reading of up to `limit` regions. At its end, `reason` says why if there may be more."""
 
-    def __init__(self, query: Iterable[T], limit: int | None = None) -> None:
+    def __init__(self, query: "Search[T]", limit: int | None = None) -> None:
         self.reason: str | None = None
         self._regions = self._read(query, limit)
 
     def __next__(self) -> T:
         return next(self._regions)
 
-    def _read(self, query: Iterable[T], limit: int | None) -> Iterator[T]:
+    def _read(self, query: "Search[T]", limit: int | None) -> Iterator[T]:
         try:
-            for count, region in enumerate(query):
+            for count, region in enumerate(query.pending()):
                 if count == limit:
                     self.reason = f"there are more than {limit:,}"
                     return
-                yield region
+                yield region()
         except OutOfBudget as error:
             self.reason = str(error)
 
@@ -42,15 +50,19 @@ class Search(Generic[T]):
     timeout: float | None
     progress: Progress | None
 
-    def _search(self, budget: Budget) -> Iterator[T]:
+    def _search(self, budget: Budget) -> Iterator[Pending[T]]:
         raise NotImplementedError
 
-    def __iter__(self) -> Iterator[T]:
+    def pending(self) -> Iterator[Pending[T]]:
+        """Yield each region before it is described."""
         # `list` asks for the length after the iterator, so this looks only when first advanced.
         if "_kept" in vars(self) and self.complete:
-            yield from self._kept[0]
+            yield from map(ready, self._kept[0])
         else:
             yield from self._search(Budget(self.timeout, self.progress))
+
+    def __iter__(self) -> Iterator[T]:
+        return (region() for region in self.pending())
 
     def _take(self, limit: int | None) -> tuple[tuple[T, ...], str | None]:
         stream = RegionStream(self, limit)
@@ -72,7 +84,7 @@ class Search(Generic[T]):
         return len(found)
 
     def __bool__(self) -> bool:
-        return next(iter(self), None) is not None
+        return next(self.pending(), None) is not None
 
     @overload
     def __getitem__(self, position: int) -> T: ...

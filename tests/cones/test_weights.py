@@ -151,3 +151,10 @@ def test_the_command_gives_the_same_keys_whether_or_not_it_streams(count, tmp_pa
     assert sorted(int(x["values"]["x"]) for x in found["regions"]) == list(range(0, 2 * count, 2))
     short = CliRunner().invoke(command, [*words, "--limit", str(count - 1)])
     assert short.exit_code == 3 and f"incomplete: {count - 1} value vectors" in short.stdout
+
+
+def test_features_may_be_an_array():
+    np = pytest.importorskip("numpy")
+    array = np.array([[[3, 0], [0, 3], [2, 2]]])
+    found = regions(SHOP, features=array, weights="mixtures", start=[1])
+    assert sorted(tuple(x.values.values()) for x in found) == [(0, 6), (4, 4), (6, 0)]

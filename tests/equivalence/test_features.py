@@ -7,18 +7,11 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactmdp import Kernel, OutOfBudget, certify, example, plot, regions, verify
-from exactmdp.budget import Budget
+from exactmdp import Kernel, OutOfBudget, certify, compare, example, plot, regions, verify
 from exactmdp.cones.weights import cells
 from exactmdp.equivalence.features import trials
-from exactmdp.equivalence.features.procedure import compare_features
-from exactmdp.model.family_reading import read_family
 from tests.support import oracle
 from tests.support.feature_cases import GAMMA, case, deep_sea_treasure, z3_equivalent
-
-
-def compare(P, Q, timeout=None, **family):
-    return compare_features(P, Q, read_family([P, Q], **family), Budget(timeout))
 
 
 @pytest.mark.parametrize("route", ["usual", "no probes", "linear programs"])
@@ -102,7 +95,7 @@ def test_rich_features_decide_state_action_equivalence():
 
 
 def test_out_of_time_is_undecided():
-    result = compare(bet(F(1, 2)), bet(F(3, 4)), 0, features=FEE)
+    result = compare(bet(F(1, 2)), bet(F(3, 4)), timeout=0, features=FEE)
     assert result.verdict == "undecided" and "0 regions of weights covered" in result.reason
     assert pickle.loads(pickle.dumps(result)).reason == result.reason
     with pytest.raises(OutOfBudget):
@@ -192,3 +185,14 @@ def test_every_kind_of_family_is_drawn(seed):
     if len(given.features) <= 3:
         front = regions(given.kernels[0], **given.keywords, start="s0")
         assert plot(front).get_label().startswith(f"{len(front)} value vector")
+
+
+@pytest.mark.parametrize(("ends", "verdict"), [([0, "1/2"], "different"), ([1, 2], "equivalent")])
+def test_costs_are_minimised(ends, verdict):
+    tables = (oracle.from_kernel(bet(chance)) for chance in (F(1, 2), F(3, 4)))
+    P, Q = (Kernel(table, "1/2", objective="minimize") for table in tables)
+    family = {"features": FEE, "base": PRIZE, "weights": {"fee": ends}}
+    result = compare(P, Q, **family)
+    assert result.verdict == verdict and verify(certify(result), [P, Q], **family).valid
+    if witness := result.witness:
+        assert (witness.first, witness.second) == ({"safe", "risk"}, {"safe"})

@@ -13,7 +13,7 @@ from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.points import IntVector, negated
 from exactmdp.cones.rays import Generators
-from exactmdp.cones.streams import Search
+from exactmdp.cones.streams import Pending, Search, ready
 from exactmdp.cones.weights.cells import Cell, corners
 from exactmdp.cones.weights.domain import Domain
 from exactmdp.cones.weights.front import front
@@ -146,10 +146,11 @@ class WeightRegions(Search[WeightRegion], Displayable, view="weights", plot="wei
         """Return the regions found within the budget, up to `limit`, and whether that is all."""
         return WeightListing(self, *self._take(limit))
 
-    def _search(self, budget: Budget) -> Iterator[WeightRegion]:
-        if self.start is not None:
-            yield from self._front(self.start, budget)
-            return
+    def _search(self, budget: Budget) -> Iterator[Pending[WeightRegion]]:
+        start = self.start
+        return map(ready, self._walk(budget) if start is None else self._front(start, budget))
+
+    def _walk(self, budget: Budget) -> Iterator[WeightRegion]:
         for plan, cell, _ in walk(self.kernel, self.family, budget):
             tied = {i for i, margin in enumerate(plan.margins) if not any(margin)}
             yield WeightRegion(*self._shape(plan, cell), ties=tuple(sorted(tied - {*plan.chosen})))
