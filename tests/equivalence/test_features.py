@@ -8,8 +8,10 @@ from fractions import Fraction as F
 import pytest
 
 from exactmdp import Kernel, OutOfBudget, certify, compare, example, plot, regions, verify
+from exactmdp.budget import Budget
 from exactmdp.cones.weights import cells
 from exactmdp.equivalence.features import trials
+from exactmdp.equivalence.features.procedure import compare_features
 from tests.support import oracle
 from tests.support.feature_cases import GAMMA, case, deep_sea_treasure, z3_equivalent
 
@@ -100,6 +102,18 @@ def test_out_of_time_is_undecided():
     assert pickle.loads(pickle.dumps(result)).reason == result.reason
     with pytest.raises(OutOfBudget):
         certify(result)
+
+
+def test_an_undecided_verdict_counts_what_was_covered():
+    class OneRegion(Budget):
+        def check(self, status=""):
+            if status == "1 regions so far":
+                raise OutOfBudget(f"time ran out ({status})")
+
+    done = two_regions()
+    result = compare_features(done.P, done.Q, done.family, OneRegion())
+    assert (result.verdict, result.covered) == ("undecided", 1)
+    assert result.reason.startswith("time ran out, with 1 region of weights covered")
 
 
 def test_deep_sea_treasure_against_a_current():

@@ -114,28 +114,26 @@ class Planner:
                     losses.append((0, i))
             if not losses:
                 return self._earliest(plan)
-            plan = self._switched(plan, [i for _, i in sorted(losses, reverse=True)])
+            plan = self.evaluate(self.switched(plan.chosen, [i for _, i in sorted(losses)[::-1]]))
 
-    def across(self, plan: Plan, facet: IntVector, tied: Sequence[int]) -> Plan:
+    def across(self, guess: tuple[int, ...], facet: IntVector, tied: Sequence[int]) -> Plan:
         """Return the policy beyond a facet, on which exactly the rows `tied` are optimal.
 
-        Among those rows, every margin of every policy is a multiple of the facet's normal. So
-        policy iteration on them needs no point of the facet, only the way out.
+        The `guess` takes only such rows. Among them, every margin of every policy is a multiple
+        of the facet's normal, so policy iteration needs no point of the facet, only the way out.
         """
+        plan = self.evaluate(guess)
         while gains := [i for i in tied if inner(plan.margins[i], facet) > 0]:
-            plan = self._switched(plan, gains)
+            plan = self.evaluate(self.switched(plan.chosen, gains))
         return self._earliest(plan)
-
-    def _switched(self, plan: Plan, rows: Sequence[int]) -> Plan:
-        """Take these rows. Of two at one state, the later wins."""
-        return self.evaluate(self._with(plan.chosen, rows))
 
     def _earliest(self, plan: Plan) -> Plan:
         """Take the first of the actions that tie for all weights, which changes no value."""
         ties = [i for i, margin in enumerate(plan.margins) if not any(margin)]
-        return plan._replace(chosen=self._with(plan.chosen, ties[::-1]))
+        return plan._replace(chosen=self.switched(plan.chosen, ties[::-1]))
 
-    def _with(self, chosen: Sequence[int], rows: Sequence[int]) -> tuple[int, ...]:
+    def switched(self, chosen: Sequence[int], rows: Sequence[int]) -> tuple[int, ...]:
+        """Return a policy changed to take these rows. Of two at one state, the later wins."""
         changed, owners = list(chosen), self.kernel.space.owners
         for i in rows:
             changed[owners[i]] = i

@@ -24,9 +24,11 @@ class Step(NamedTuple):
 
 
 class _Crossing(NamedTuple):
+    """A facet of the step with this `number`, and a guess at the policy `beyond` it."""
+
     number: int
-    plan: Plan
     facet: IntVector
+    beyond: tuple[int, ...]
 
 
 def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
@@ -58,9 +60,10 @@ def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
                 if tied in unmatched:
                     earlier.append(unmatched.pop(tied).number)
                 else:
-                    unmatched[tied] = _Crossing(number, plan, facet)
+                    beyond = planner.switched(plan.chosen, walls[facet])
+                    unmatched[tied] = _Crossing(number, facet, beyond)
         yield Step(plan, cell, earlier)
         if not unmatched:
             return
         tied, crossing = next(iter(unmatched.items()))
-        plan, number = planner.across(crossing.plan, crossing.facet, tied), number + 1
+        plan, number = planner.across(crossing.beyond, crossing.facet, tied), number + 1

@@ -54,7 +54,8 @@ def compare_features(P: Kernel, Q: Kernel, family: Features, budget: Budget) -> 
             result = replace(result, verdict="equivalent")
     except OutOfBudget as error:
         covered = f"{len(agreed):,} region{'' if len(agreed) == 1 else 's'} of weights"
-        result = replace(result, reason=f"{error}, with {covered} covered and no difference found")
+        cause = str(error).removesuffix(f" ({len(agreed):,} regions so far)")
+        result = replace(result, reason=f"{cause}, with {covered} covered and no difference found")
     return replace(result, agreements=tuple(agreed))
 
 
