@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, discount_text
+from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import STAY, Space
 
@@ -80,19 +82,20 @@ def _actions(kernel: Kernel, state: str) -> tuple[str, ...]:
 
 def absorbs(kernel: Kernel, state: str) -> bool:
     """Tell whether a model has this state, and no action leaves it."""
-    s = kernel.space.index.get(state)
-    return s is not None and all(kernel.rows[i].columns == (s,) for i in kernel.space.rows_at(s))
+    return state in kernel.space.index and all(
+        list(kernel.row(state, action)) == [state] for action in _actions(kernel, state)
+    )
 
 
 def _pays_alike(kernel: Kernel, state: str) -> bool:
     """Tell whether the model's own rewards are the same for all the actions of a state."""
-    rows = kernel.space.rows_at(kernel.space.index[state])
     paid = [
         x
         for x in (kernel.rewards, *kernel.features.values())
         if x is not None and x.kind != "state"
     ]
-    return all(reward.data[i] == reward.data[rows[0]] for reward in paid for i in rows)
+    amounts = (list(reward[state].values()) for reward in paid)
+    return all(x == by_action[0] for by_action in amounts for x in by_action)
 
 
 def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kernel:
@@ -112,8 +115,13 @@ def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kern
         for i in ([old.starts[s]] * len(changes[state]) if state in changes else old.rows_at(s))
     ]
 
+    def copied(per_row: Sequence[Any]) -> Sequence[Any]:
+        if isinstance(per_row, Symbolic):
+            return per_row.reordered(sources, None)
+        return tuple([per_row[i] for i in sources])
+
     def moved(reward: Reward) -> Reward:
-        data = reward.data if reward.kind == "state" else tuple(reward.data[i] for i in sources)
+        data = reward.data if reward.kind == "state" else copied(reward.data)
         return replace(reward, space=space, data=data)
 
     merged = {state for state, actions in changes.items() if actions == (STAY,)}
@@ -121,7 +129,7 @@ def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kern
     changed = listed(state for state in old.states if state in changes)
     return kernel.replace(
         space=space,
-        rows=tuple(kernel.rows[i] for i in sources),
+        rows=copied(kernel.rows),
         rewards=None if kernel.rewards is None else moved(kernel.rewards),
         features=FrozenMap((name, moved(paid)) for name, paid in kernel.features.items()),
         terminal=(kernel.terminal - split) | merged,

@@ -138,15 +138,32 @@ def _inner(row: Row, paid: Row) -> Fraction:
 def read_reward(
     space: Space, written: Any, reader: NumberReader | None = None, terminal: Collection[str] = ()
 ) -> Reward:
-    """Read a mapping of depth one, two or three, or a list by state. What it omits is 0."""
+    """Read a mapping of depth one, two or three, or a list by state. What it omits is 0.
+
+    At the `terminal` states, which absorb, "stay" and the actions that it replaces are one.
+    """
     if isinstance(written, Reward):
-        return written.on(space)
+        if not _differs_at_ends(written, space, terminal):
+            return written.on(space)
+        moved = _RewardReader(space, NumberReader(), terminal).read(dict(written))
+        once = tuple(sorted(space.index[written.space.states[s]] for s in written.once))
+        return replace(written, space=space, data=moved.data, once=once)
     try:
         table = _by_position(space, written) if is_list(written) else written
         rewards = _RewardReader(space, reader or NumberReader(), terminal)
         return rewards.read(by_label(table, "states to rewards"))
     except InputError as error:
         raise error.within("rewards") from None
+
+
+def _differs_at_ends(reward: Reward, space: Space, terminal: Collection[str]) -> bool:
+    """Tell whether a reward has the labels of a space, but for "stay" at some terminal states."""
+    own = reward.space
+    if own == space or reward.is_symbolic or own.index.keys() != space.index.keys():
+        return False
+    pairs = ((x, ours, space.actions[space.index[x]]) for x, ours in zip(own.states, own.actions))
+    changed = [x in terminal and (STAY,) in (a, b) for x, a, b in pairs if set(a) != set(b)]
+    return bool(changed) and all(changed)
 
 
 def has_vector_per_action(written: Any, actions: int, toolbox: bool = False) -> bool:
@@ -238,7 +255,10 @@ class _RewardReader:
         amounts = {action: read(paid, s, action) for action, paid in by_action.items()}
         if space.states[s] in self.terminal and len(set(amounts.values())) == 1:
             amount = next(iter(amounts.values()))
-            if amount in (0, ZERO_ROW) or amounts.keys() <= self._actions:
+            if space.actions[s] != (STAY,):
+                if amounts.keys() == {STAY} and STAY not in space.actions[s]:
+                    amounts = dict.fromkeys(space.actions[s], amount)
+            elif amount in (0, ZERO_ROW) or amounts.keys() <= self._actions:
                 amounts = {STAY: amount}  # the actions that `stay` has replaced
         for action, amount in amounts.items():
             data[space.find_row(s, action)] = amount

@@ -70,3 +70,12 @@ def test_matching_keeps_the_values_of_each_model(paid):
         for before, after in zip(models, aligned):
             values = exactmdp.solve(after, terminal_reward="forever").values
             assert values == exactmdp.solve(before).values
+
+
+def test_parametric_models_match():
+    moves = {"a": {"x": "p", "z": "1 - p"}, "b": {"z": 1}}
+    paid = {"x": {"a": "p"}, "z": {"a": "2*p", "b": "2*p"}}
+    table = {"x": moves, "z": {"a": {"z": 1}, "b": {"z": 1}}}
+    model = exactmdp.convert({"parameters": {"p": [0, 1]}, "transitions": table, "rewards": paid})
+    matched = align(model, ENDING)[0].subs({"p": "1/2"})
+    assert matched == ENDING.with_rewards({"x": {"a": "1/2"}, "z": {"stay": 1}})
