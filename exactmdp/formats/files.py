@@ -10,6 +10,7 @@ from typing import IO, Any
 from unicodedata import normalize
 
 from exactmdp.algebra.numbers import kind_of
+from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError
 from exactmdp.model.validate.limits import MAX_BYTES
 
@@ -115,6 +116,7 @@ def decode(data: bytes) -> str:
     return normalize("NFC", text)
 
 
+@CLOCK.paused()
 def write_file(path: Source, content: str | bytes) -> None:
     """Replace a file whole or not at all, keeping its permissions and any link to it."""
     from pathlib import Path

@@ -7,7 +7,7 @@ from fractions import Fraction as F
 import pytest
 import stormpy
 
-from exactmdp import InputError, load, solve
+from exactmdp import InputError, load, load_reward, solve
 from exactmdp.formats.model_checkers import storm_files
 from exactmdp.formats.model_checkers.storm_models import from_storm
 
@@ -70,6 +70,16 @@ def test_jani_umb_and_drn_hold_the_same_model(write):
     options = {"discount": "9/10", "reward_structure": "gain"}
     named, numbered = solve(load("m.umb", **options)), solve(load("m.drn", **options))
     assert list(named.values.values()) == list(numbered.values.values())
+
+
+def test_prisms_numbers_are_not_taken_for_storms(write):
+    model = load(write("m.prism", "mdp module m x: [0..1] init 1; [a] true -> (x'=0); endmodule"))
+    with pytest.raises(InputError, match="in another order"):
+        load_reward(write("out.srew", "2 1\n0 5\n"), model)
+    write("out.tra", "2 2 2\n0 0 0 1 a\n1 0 0 1 a\n")
+    write("out.sta", "(x)\n0:(0)\n1:(1)\n")
+    assert load_reward("out.srew", model) == {"x=1": 0, "x=0": 5}
+    assert load("out.tra").with_rewards(None) == model
 
 
 def test_a_free_probability_is_a_parameter(write):
@@ -139,7 +149,7 @@ def test_a_bad_program_is_refused_with_its_cause(write, capfd, text, settings, m
 
 def test_without_stormpy_it_says_how_to_install_it(write, monkeypatch):
     monkeypatch.setattr(storm_files, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"pip install 'exactmdp\[storm\]'"):
+    with pytest.raises(InputError, match=r"exactmdp\[storm\].* pip install"):
         load(write("m.prism", program()))
 
 

@@ -17,6 +17,8 @@ Written = str | float
 Distribution = dict[str, Written]
 UNNAMED = "default"
 """The name of a reward structure that has none."""
+EXPLORED = "Storm explored the program from the state"
+"""Starts the note on a model whose states come in the order in which Storm found them."""
 
 
 @dataclass

@@ -59,8 +59,8 @@ class _Program(CheckerModel):
     def parts(self, options: Options) -> ModelParts:
         if find_spec("stormpy") is None:
             raise InputError(
-                "PRISM programs, JANI and UMB are read by stormpy, which is not installed. Run: "
-                "pip install 'exactmdp[storm]'"
+                "PRISM programs, JANI and UMB need stormpy, the extra exactmdp[storm]. Run "
+                'pip install stormpy or, in a checkout: pip install ".[storm]"'
             )
         settings = {x: _text(x, value) for x, value in read_settings(options.get("set")).items()}
         try:

@@ -13,6 +13,7 @@ from typing import Any
 import stormpy
 
 from exactmdp.errors import InputError, quoted
+from exactmdp.formats.model_checkers.listing import EXPLORED
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
 from exactmdp.formats.model_checkers.storm_models import listing_of, parameters_of
@@ -44,7 +45,9 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
     if free and not program.undefined_constants_are_graph_preserving:
         raise MissingConstants(*free)
     model = _explored(program, stormpy.RationalFunction if free else stormpy.Rational)
-    return Built(listing_of(model), parameters_of(model), list(given))
+    listing = listing_of(model)
+    listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
+    return Built(listing, parameters_of(model), list(given))
 
 
 def _type_of(program: Any) -> str:

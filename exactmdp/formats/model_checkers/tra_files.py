@@ -19,6 +19,7 @@ from exactmdp.formats.model_checkers.lines import (
     read_index,
 )
 from exactmdp.formats.model_checkers.listing import (
+    EXPLORED,
     UNNAMED,
     Distribution,
     Listing,
@@ -80,9 +81,13 @@ def _explicit(path: Source, data: bytes) -> _Explicit:
         rows = renamed(choices.rows, states)
     # An export with variables and labels comes from a program, whose choices have no order.
     if "" in labels and not (names_files and any(labels)):
+        unlabelled = [s for s, label in zip(choices.owners, labels) if not label]
+        if (names_files or any(labels)) and len(set(unlabelled)) < len(unlabelled):
+            notes.append(
+                "choices without a label go by their numbers, which can differ between two "
+                "exports of one model."
+            )
         labels = [label or str(k) for label, k in zip(labels, choices.indices)]
-        if names_files and len(rows) > size:
-            notes.append("the choices have no labels, so two models pair them off by number.")
     counts = Counter(choices.owners)
     starts = list(accumulate(map(counts.__getitem__, range(size)), initial=0))
     listing = Listing(states, starts, labels, rows, lines=choices.lines, notes=notes)
@@ -205,6 +210,11 @@ class _LoneReward(IndexedReward):
         """Take the numbers for those of the file's own .tra if that fits, else for the model's."""
         model = self._own_model(kernel.space)
         if model is None:
+            if self.content.extension != ".rew" and any(EXPLORED in x for x in kernel.notes):
+                raise InputError(
+                    "it numbers the states as PRISM does, but Storm built this model, in another "
+                    "order. Export the .tra and .sta files beside it, under the same name."
+                )
             model = _in_own_order(kernel)
             remarks.append("its numbers are taken to follow the order of the model's own file.")
         self.content.add_to(structure := Structure(), model.listing, model.indices_at)
@@ -218,7 +228,8 @@ class _LoneReward(IndexedReward):
         listing = model.listing
         spans = pairwise(listing.starts)
         own = Space(tuple(listing.states), tuple(tuple(listing.actions[a:b]) for a, b in spans))
-        return None if own.mismatches(space, ("", "")) else model
+        reordered = own.states != space.states and set(own.states) == set(space.states)
+        return model if reordered or not own.mismatches(space, ("", "")) else None
 
 
 def _in_own_order(kernel: Kernel) -> _Explicit:
