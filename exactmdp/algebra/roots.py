@@ -136,10 +136,14 @@ def separated(numbers: Sequence[E]) -> list[E]:
     return chain
 
 
+def _bound(end: End, side: int) -> Fraction | None:
+    return None if end is None else end.interval[side]
+
+
 def rational_between(low: End, high: End) -> Fraction:
     """Return a short fraction strictly between two numbers."""
     low, high = separated([low, high])
-    return simplest_within(low and low.interval[1], high and high.interval[0])
+    return simplest_within(_bound(low, 1), _bound(high, 0))
 
 
 def cleared_value(polynomial: fmpz_poly, x: Fraction, degree: int = 0) -> fmpz:
@@ -207,7 +211,7 @@ def nearest_roots(
         budget.check()
         if not _may_vanish(polynomial, *search):
             continue
-        if not _may_vanish(polynomial, low and low.interval[0], high and high.interval[1]):
+        if not _may_vanish(polynomial, _bound(low, 0), _bound(high, 1)):
             continue
         for root in roots_between(polynomial, *search, budget):
             if root < middle and (low is None or low < root):
@@ -220,7 +224,7 @@ def nearest_roots(
 
 def _short_ends(low: End, high: End) -> tuple[Fraction | None, Fraction | None]:
     """Widen an interval a little, since the cost of Descartes' rule grows with its ends' length."""
-    first, last = low and low.interval[0], high and high.interval[1]
+    first, last = _bound(low, 0), _bound(high, 1)
     if first is None or last is None:
         return first, last
     unit = 4 << int(1 / (last - first)).bit_length()

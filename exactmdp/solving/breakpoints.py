@@ -88,7 +88,8 @@ class _Search:
         return found
 
     def _cover(self, low: End, high: End) -> list[Piece]:
-        found, count = [], len(self._problem.rows)
+        found: list[Piece] = []
+        count = len(self._problem.rows)
         gaps: list[tuple[End, End, Sequence[int] | None]] = [(low, high, None)]
         while gaps:
             self._budget.check(f"{len(found):,} intervals found")

@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.sparse import eye_array
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 
 from exactmdp.algebra.linear.arrays import RowArrays
 from exactmdp.algebra.roots import AlgebraicNumber
@@ -31,7 +32,8 @@ from exactmdp.solving.sweeps import Breakpoint, Sweep, problem_of
 
 _MAX_CURVES, _MAX_BREAKPOINTS, _MAX_STATES = 6, 16, 12
 _DASHES = ("-", (0, (5, 2)), (0, (1, 1.2)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1)), (0, (9, 2)))
-_EDGE = 1e-7
+_NEAR_ONE = 1 - 1e-7
+_MARGIN = 1e-4  # of the range, kept clear of its ends, where values can have poles
 _WIDTH = 340
 _DENSE = 50  # states, up to which scipy's overhead exceeds a solve (benchmarks/pictures.py)
 _LEADER = {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkB": 0, "patchA": None}
@@ -42,7 +44,7 @@ def _sweep(result: Sweep, sheet: Sheet) -> None:
     points, labels, last = result.breakpoints, result.kernel.states, result.intervals[-1].optimal
     name = "the discount" if result.over is None else sheet.label(_letter(result))
     sheet.title(f"{counted(len(points), 'breakpoint')} in {name}")
-    stages = [part.optimal for part in (*points, *result.intervals)]
+    stages = [x.optimal for x in points] + [x.optimal for x in result.intervals]
     changing = [s for s, x in enumerate(labels) if any(sets[x] != last[x] for sets in stages)]
     shown = sorted(list(dict.fromkeys([*changing, *range(len(labels))]))[:_MAX_CURVES])
     places = [point.approx for point in points]
@@ -69,7 +71,10 @@ def _letter(result: Sweep) -> str:
 
 def _span(result: Sweep, places: Sequence[float]) -> tuple[float, float]:
     """Return the range, with an open end replaced by one a little beyond the breakpoints."""
-    low, high = (x and x.approx for x in (result.intervals[0].low, result.intervals[-1].high))
+    low, high = (
+        None if x is None else x.approx
+        for x in (result.intervals[0].low, result.intervals[-1].high)
+    )
     known = [x for x in (low, *places, high) if x is not None] or [0.0]
     margin = (known[-1] - known[0]) / 4 or abs(known[0]) or 1
     return known[0] - margin if low is None else low, known[-1] + margin if high is None else high
@@ -91,12 +96,10 @@ def rescaled_values(result: Sweep, places: Sequence[float]) -> tuple[np.ndarray,
             matrix = RowArrays(there.rows, size).floats
             matrix = matrix.toarray() if dense else matrix
         rows = list(result.intervals[bisect_left(result.breakpoints, x)].rows)
-        paid = [there.rewards[i] for i in rows]
+        paid = [int(there.rewards[i]) for i in rows]
         largest = max(map(abs, paid))
         system = identity - float(there.gamma) * matrix[rows]
-        solved = (np.linalg.solve if dense else spsolve)(
-            system, np.array([r / (largest or 1) for r in paid])
-        )
+        solved = _solved(system, np.array([r / (largest or 1) for r in paid]))
         values.append(solved * (1 if result.over else float(1 - x)))
         units.append(largest * problem.unit(x))
     unit = max(units) or Fraction(1)
@@ -104,13 +107,23 @@ def rescaled_values(result: Sweep, places: Sequence[float]) -> tuple[np.ndarray,
     return np.array(values) * (-shares if result.minimize else shares), unit
 
 
+def _solved(system: Any, right: np.ndarray) -> np.ndarray:
+    """Return NaN, which leaves a gap in the curves, if a chance of stopping is lost in rounding."""
+    try:
+        if isinstance(system, np.ndarray):
+            return np.linalg.solve(system, right)
+        return np.asarray(splu(system.tocsc()).solve(right))
+    except (np.linalg.LinAlgError, RuntimeError):
+        return np.full(len(right), np.nan)
+
+
 def _samples(result: Sweep, places: Sequence[float], low: float, high: float) -> list[float]:
     """Return where to draw, strictly inside the range."""
     steps = 80 if len(result.kernel.states) <= 300 else 24
     if result.over is None:
         even = [1 - (k / steps) ** 1.5 for k in range(steps + 1)]  # denser where the curves bend
-        return sorted({min(gamma, 1 - _EDGE) for gamma in (*even, *places[:steps])})
-    edge = (high - low) * _EDGE
+        return sorted({min(gamma, _NEAR_ONE) for gamma in (*even, *places[:steps])})
+    edge = (high - low) * _MARGIN
     # A total can jump at a breakpoint, so the corners are drawn from just beside it.
     beside = [x + side * edge for x in places[:steps] for side in (-1, 1)]
     even = np.linspace(low + edge, high - 2 * edge, steps + 1).tolist()
@@ -129,13 +142,14 @@ def _draw_curves(
     samples = _samples(result, places, *span)
     values, largest = rescaled_values(result, samples)
     values = values[:, shown]
-    inner = values[np.abs(np.array(samples) - sum(span) / 2) < 0.48 * (span[1] - span[0])]
-    cut = result.over is not None and np.abs(values).max() > 4 * np.abs(inner).max()
+    known = np.nan_to_num(values)
+    inner = known[np.abs(np.array(samples) - sum(span) / 2) < 0.48 * (span[1] - span[0])]
+    cut = result.over is not None and np.abs(known).max() > 4 * np.abs(inner).max()
     noun = f"optimal {'cost' if result.minimize else 'value'}"
     if result.over is None:
         noun = f"(1 {MINUS} {GAMMA}) \N{MULTIPLICATION SIGN} {noun}"
     else:
-        peak = np.abs(inner if cut else values).max() or 1.0
+        peak = np.abs(inner if cut else known).max() or 1.0
         values, inner, largest = values / peak, inner / peak, largest * Fraction(peak)
     unit, title = chart_unit(largest, noun)
     scale = ratio(largest, unit)
