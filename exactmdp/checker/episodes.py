@@ -103,8 +103,8 @@ def _total(subject: Subject, claims: list[Any]) -> Iterator[str]:
     need(_stops(model, chosen, v), "the policy can loop for ever")
     yield from _reward_lines(subject, kind, once)
     yield (
-        f"To {goal} its expected total under P, over the policies that stop, the optimal actions "
-        "and values are these, and the listed policy attains them:"
+        f"To {goal} its expected total under P, over the stationary policies that stop, the "
+        "optimal actions and values are these, and the listed policy attains them:"
     )
     yield from _table(model, optimal, written, below)
 
