@@ -1,6 +1,6 @@
 """Rational functions of named parameters, always in lowest terms."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -234,9 +234,10 @@ def univariate(polynomial: Polynomial) -> fmpz_poly:
     return fmpz_poly(coefficients)
 
 
-def from_univariate(polynomial: fmpz_poly, name: str) -> Expression:
-    """Return a dense polynomial as an expression in one name."""
-    terms = {(k, 0): c for k, c in enumerate(polynomial.coeffs()) if c}
+def from_univariate(polynomial: fmpz_poly | Sequence[int], name: str) -> Expression:
+    """Return a dense polynomial, or its rising coefficients, as an expression in one name."""
+    coefficients = polynomial.coeffs() if isinstance(polynomial, fmpz_poly) else polynomial
+    terms = {(k, 0): c for k, c in enumerate(coefficients) if c}
     return Expression(ring([name]).from_dict(terms))
 
 

@@ -47,6 +47,15 @@ def parse_expression(text: str, names: Collection[str]) -> Expression:
     return value
 
 
+def names_in(text: str) -> list[str]:
+    """Return the names that a text would use as an expression."""
+    return [token for token in _tokens(text[:MAX_LENGTH]) if token.isidentifier()]
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(re.sub(f"[{_RAISED}]+", r"^\g<0> ", text).translate(_TYPOGRAPHY))
+
+
 def is_small(value: Expression) -> bool:
     """Tell whether an expression is within the limits on degree, terms and digits."""
     return all(_fits(x.total_degree(), len(x), _bits(x)) for x in (value.top, value.bottom))
@@ -69,8 +78,7 @@ TOO_LARGE = (
 class _Parser:
     def __init__(self, text: str, names: Collection[str]) -> None:
         self.text, self.names, self.work = text, names, 0
-        plain = re.sub(f"[{_RAISED}]+", r"^\g<0> ", text).translate(_TYPOGRAPHY)
-        self.tokens: list[str] = _TOKEN.findall(plain)[::-1]
+        self.tokens = _tokens(text)[::-1]
 
     def fail(self, problem: str) -> NoReturn:
         raise InputError(f"{quoted(self.text)} {problem}.") from None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from exactmdp.arguments import Settings
 from exactmdp.builders.grids import gridworld
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap
@@ -47,6 +48,14 @@ def _taxicab() -> Kernel:
     rows = {s: {a: row.split() for a, (row, _) in table[s].items()} for s in table}
     fares = {s: {a: dict(zip(table, paid)) for a, (_, paid) in table[s].items()} for s in table}
     return Kernel(rows, "9/10", states=table, rewards=fares)
+
+
+def _gambler() -> Kernel:
+    goal = 100
+    stakes = {s: range(1, min(s, goal - s) + 1) for s in range(goal + 1)}
+    table = {s: {a: {s - a: "3/5", s + a: "2/5"} for a in stakes[s]} for s in stakes}
+    prize = {s: {goal - s: {goal: 1}} for s in range(goal // 2, goal)}
+    return Kernel(table, 1, states=table, rewards=prize)
 
 
 _restarting = partial(gridworld, slip="1/10", restart="1/20")
@@ -96,6 +105,21 @@ EXAMPLES: Mapping[str, Example] = FrozenMap(
             "exactmdp",
             partial(gridworld, ["S...", ".T..", "....", "...G"]),
         ),
+        "4x3": Example(
+            "the 4x3 world at discount 1, with a step reward c",
+            "S. Russell and P. Norvig",
+            partial(
+                gridworld,
+                ["...G", ".#.T", "S..."],
+                discount=1,
+                slip="1/10",
+                step_reward="c",
+                parameters={"c": [-2, 0]},
+            ),
+        ),
+        "gambler": Example(
+            "the gambler's problem, to 100 at discount 1", "R. Sutton and A. Barto", _gambler
+        ),
         "restart-p": Example(
             "a slippery 4x4 grid that restarts at the top left",
             "exactmdp",
@@ -110,7 +134,7 @@ EXAMPLES: Mapping[str, Example] = FrozenMap(
 )
 
 
-def example(name: str) -> Kernel:
+def example(name: str, *, set: Settings | None = None) -> Kernel:
     """Return a bundled model. `exactmdp.builders.EXAMPLES` lists them.
 
     >>> example("3.9-p").probability("0", "a", "0")
@@ -118,7 +142,7 @@ def example(name: str) -> Kernel:
     """
     name = str(name)
     if name in EXAMPLES:
-        return EXAMPLES[name].build()
+        return EXAMPLES[name].build().subs(set)
     if pair := [other for other in EXAMPLES if other.startswith(f"{name}-")]:
         raise InputError(f"the example {quoted(name)} is a pair. Name one of {listed(pair)}.")
     raise InputError(unknown("example", name, EXAMPLES))

@@ -3,18 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from exactmdp.algebra.numbers import brief_text, kind_of, over_common_denominator
-from exactmdp.algebra.rows import Row, make_row, sparse_row
-from exactmdp.arguments import NumberLike
+from exactmdp.algebra.numbers import kind_of, over_common_denominator
+from exactmdp.algebra.rows import make_row, sparse_row
+from exactmdp.arguments import NumberLike, Ranges
+from exactmdp.builders.grid_numbers import read_number
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, Space
+from exactmdp.model.parameters import Range, Symbolic
 from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
-from exactmdp.model.validate.number_reader import NumberReader
 
 Square = tuple[int, int]
 
@@ -60,6 +60,7 @@ def gridworld(
     goal_reward: NumberLike = 1,
     trap_reward: NumberLike = -1,
     step_reward: NumberLike = 0,
+    parameters: Ranges | None = None,
 ) -> Kernel:
     """Build the model of a map, given as text or as a list of lines.
 
@@ -68,33 +69,56 @@ def gridworld(
     reward of a goal or trap that it enters; those then hold the agent. With probability `restart`,
     any step from any state goes instead to a start cell, chosen uniformly.
 
+    Any of the numbers may be an expression. A name that `parameters` gives no range takes the
+    widest that makes a model.
+
     >>> dict(gridworld(["S.", "#G"], slip="1/10").row("r0c1", "down"))
     {'r0c0': Fraction(1, 10), 'r0c1': Fraction(1, 10), 'r1c1': Fraction(4, 5)}
     """
     cells = _read_map(drawing)
-    gamma = None if discount is None else NumberReader().discount(discount)
-    motion = _Motion(cells, _chance("slip", slip, Fraction(1, 2)), _chance("restart", restart, 1))
-    step = _number("step reward", step_reward)
-    prizes = {"G": _number("goal reward", goal_reward), "T": _number("trap reward", trap_reward)}
-    earned = [step + prizes.get(kind, 0) for kind in cells.values()]
+    given = {"slip": slip, "restart": restart, "step reward": step_reward}
+    given |= {"goal reward": goal_reward, "trap reward": trap_reward}
+    given |= {} if discount is None else {"discount": discount}
+    ranges: Mapping[str, Range] = {}
+    if parameters or any(map(_may_name, given.values())):
+        from exactmdp.builders.grid_parameters import read_formulas
+
+        numbers, ranges = read_formulas(given, parameters)
+    else:
+        numbers = {name: read_number(name, value) for name, value in given.items()}
+    motion = _Motion(cells, numbers["slip"], numbers["restart"], bool(ranges))
+    prizes = {"G": numbers["goal reward"], "T": numbers["trap reward"]}
+    amounts = {kind: numbers["step reward"] + prizes.get(kind, 0) for kind in {*cells.values()}}
+    earned = [amounts[kind] for kind in cells.values()]
     labels = tuple(f"r{row}c{column}" for row, column in cells)
     actions = tuple((STAY,) if kind in prizes else tuple(_MOVES) for kind in cells.values())
-    rows, rewards = [], []
+    rows: list[Any] = []
+    rewards: list[Any] = []
     for cell, offered in zip(cells, actions):
         for action in offered:
             rows.append(motion.row(cell, _DIRECTIONS[action]))
-            paid = ((x, earned[x]) for x in rows[-1].columns if action != STAY and earned[x])
-            rewards.append(sparse_row(paid))
+            reached = [x for x, _ in rows[-1]] if ranges else rows[-1].columns
+            paid = [(x, earned[x]) for x in reached if action != STAY and earned[x]]
+            rewards.append(tuple(paid) if ranges else sparse_row(paid))
     space = Space(labels, actions)
     terminal = frozenset(x for x, a in zip(labels, actions) if a == (STAY,) and not motion.restarts)
-    reward = Reward(space, "transition", tuple(rewards))
-    return Kernel.from_rows(space, rows, gamma).replace(rewards=reward, terminal=terminal)
+    kernel = Kernel.from_rows(space, rows, numbers.get("discount")).replace(terminal=terminal)
+    if not ranges:
+        return kernel.replace(rewards=Reward(space, "transition", tuple(rewards)))
+    reward = Reward(space, "transition", Symbolic.holding(rewards, ranges), final=False)
+    formulas = Symbolic.holding(rows, ranges)
+    return kernel.replace(rows=formulas, rewards=reward, parameters=FrozenMap(ranges)).checked()
 
 
 class _Motion:
-    """The rows of a map, from integer weights for going ahead, slipping and restarting."""
+    """The rows of a map, from weights for going ahead, slipping and restarting.
 
-    def __init__(self, cells: Mapping[Square, str], slip: Fraction, restart: Fraction) -> None:
+    The weights are integers over one denominator, or else expressions.
+    """
+
+    def __init__(
+        self, cells: Mapping[Square, str], slip: Any, restart: Any, symbolic: bool
+    ) -> None:
         self._index = dict(zip(cells, range(len(cells))))
         starts = [self._index[cell] for cell, kind in cells.items() if kind == "S" and restart]
         if restart and not starts:
@@ -105,10 +129,12 @@ class _Motion:
             (1 - restart) * slip,
             restart / (len(starts) or 1),
         ]
-        (self._ahead, self._aside, jump), self._total = over_common_denominator(shares)
+        (self._ahead, self._aside, jump), self._total = (
+            (shares, 0) if symbolic else over_common_denominator(shares)
+        )
         self.restarts = dict.fromkeys(starts, jump)
 
-    def row(self, cell: Square, direction: Square) -> Row:
+    def row(self, cell: Square, direction: Square) -> Any:
         (r, c), (dr, dc) = cell, direction
         weights = Counter(self.restarts)
         here = self._index[cell]
@@ -116,21 +142,19 @@ class _Motion:
         weights[self._index.get((r + dc, c + dr), here)] += self._aside
         weights[self._index.get((r - dc, c - dr), here)] += self._aside
         columns = sorted(weights)
+        if not self._total:
+            return tuple([(x, weights[x]) for x in columns if weights[x]])
         return make_row(columns, [weights[x] for x in columns], self._total)
 
 
-def _number(name: str, value: NumberLike) -> Fraction:
-    try:
-        return NumberReader().number(value)
-    except InputError as error:
-        raise error.within(name) from None
-
-
-def _chance(name: str, value: NumberLike, most: Fraction | int) -> Fraction:
-    chance = _number(name, value)
-    if not 0 <= chance <= most:
-        raise InputError(f"the {name} is {brief_text(chance)}, not between 0 and {most}.")
-    return chance
+def _may_name(value: Any) -> bool:
+    """Tell whether a value has a letter that belongs to no number."""
+    text = value if isinstance(value, str) else ""
+    named = re.search(
+        r"[^\W\d\xbc-\xbe\u2150-\u215e]",
+        re.sub(r"(?i)[0-9.]e[-+]?[0-9]|\b(nan|inf(inity)?)\b", "", text),
+    )
+    return bool(named or getattr(value, "free_symbols", None) or hasattr(value, "quotient"))
 
 
 def _read_map(drawing: str | Sequence[str]) -> dict[Square, str]:

@@ -1,10 +1,12 @@
 """The commands that write models: `example` and `gridworld`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import click
 
 from exactmdp import builders
+from exactmdp.cli.inputs import set_option
 from exactmdp.cli.options import FILE, Command, json_option, latex_option, output_option
 from exactmdp.cli.output import emit_model, print_blocks, print_json
 from exactmdp.formats.files import decode, errors_in, read_bytes
@@ -19,16 +21,29 @@ def _number_option(name: str, default: str, meaning: str) -> Callable[[Command],
     return click.option(name, default=default, show_default=True, metavar="NUMBER", help=meaning)
 
 
+def _ranges(context: click.Context, parameter: click.Parameter, given: Sequence[str]) -> Any:
+    ranges: dict[str, list[str]] = {}
+    for item in given:
+        name, _, ends = map(str.strip, item.partition("="))
+        if ends.count(",") != 1 or name in ranges:
+            raise click.BadParameter("give each name one range, as in c=-2,0.")
+        ranges[name] = [end.strip() for end in ends.strip("[]").split(",")]
+    return ranges
+
+
 def _names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     return [name for name in builders.EXAMPLES if name.startswith(typed)]
 
 
 @click.command()
 @click.argument("name", required=False, shell_complete=_names)
+@set_option
 @output_option
 @json_option
 @latex_option
-def example(name: str | None, output: str | None, as_json: bool, as_latex: bool) -> None:
+def example(
+    name: str | None, set: str | None, output: str | None, as_json: bool, as_latex: bool
+) -> None:
     """Write a bundled model, or list them all.
 
     \b
@@ -37,8 +52,8 @@ def example(name: str | None, output: str | None, as_json: bool, as_latex: bool)
       exactmdp example taxicab -o taxicab.json
     """
     if name is not None:
-        emit_model(builders.example(name), output, as_json, as_latex)
-    elif output is not None or as_latex:
+        emit_model(builders.example(name, set=set), output, as_json, as_latex)
+    elif output is not None or as_latex or set:
         raise click.UsageError("name the example to write. `exactmdp example` lists them.")
     else:
         _list_examples(as_json)
@@ -62,11 +77,24 @@ def _list_examples(as_json: bool) -> None:
 @_number_option("--goal-reward", "1", "What entering a goal pays.")
 @_number_option("--trap-reward", "-1", "What entering a trap pays.")
 @_number_option("--step-reward", "0", "What every move pays besides.")
+@click.option(
+    "--parameter",
+    "parameters",
+    metavar="NAME=LOW,HIGH",
+    multiple=True,
+    callback=_ranges,
+    help="The range of a name that the numbers use, as in c=-2,0.",
+)
+@set_option
 @output_option
 @json_option
 @latex_option
-def gridworld(path: str, output: str | None, as_json: bool, as_latex: bool, **numbers: str) -> None:
+def gridworld(
+    path: str, set: str | None, output: str | None, as_json: bool, as_latex: bool, **numbers: Any
+) -> None:
     """Build a model from a map: . floor, # wall, S start, G goal, T trap.
+
+    Any of the numbers may be an expression in parameters, such as p or 1/10 + p^2.
 
     \b
     Example:
@@ -76,4 +104,4 @@ def gridworld(path: str, output: str | None, as_json: bool, as_latex: bool, **nu
     """
     with errors_in(path):
         drawing = decode(read_bytes(path))
-    emit_model(builders.gridworld(drawing, **numbers), output, as_json, as_latex)
+    emit_model(builders.gridworld(drawing, **numbers).subs(set), output, as_json, as_latex)

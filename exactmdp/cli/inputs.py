@@ -27,11 +27,6 @@ class Reader(NamedTuple):
         """The text of --discount, if it was given."""
         return self.options.get("discount")
 
-    def model_for_any_discount(self, path: str) -> Kernel:
-        """Read one model, without its discount if that is 1."""
-        kernel = self.model(path)
-        return kernel.replace(discount=None) if kernel.discount == 1 else kernel
-
     def models(self, paths: Sequence[str]) -> list[Kernel]:
         """Read any number of models, which need not match, under one float reading."""
         kernels = formats.load_all(paths, **self.options)
@@ -64,14 +59,22 @@ class Reader(NamedTuple):
         reading_notes(policy.notes)
         return policy
 
-    def matrix(self, path: str, kernel: Kernel) -> Matrix:
-        """Read a matrix file."""
-        from exactmdp.formats.reward_files import matrix_with_notes
+    def matrix(self, path: str, kernel: Kernel) -> tuple[Matrix, Kernel]:
+        """Read a matrix file. Return the model too, with any parameters that the file declares."""
+        from exactmdp.formats.matrix_files import matrix_with_notes
 
-        matrix, notes = matrix_with_notes(path, kernel, self.options)
+        matrix, kernel, notes = matrix_with_notes(path, kernel, self.options)
         reading_notes(notes)
-        return matrix
+        return matrix, kernel
 
+
+set_option = click.option(
+    "--set",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=lambda context, option, given: ",".join(given) or None,
+    help="Fix a parameter, as in p=1/3.",
+)
 
 _OPTIONS = [
     click.option("--discount", metavar="NUMBER", help="Supply or override every file's discount."),
@@ -88,13 +91,7 @@ _OPTIONS = [
         help="An edge list's columns, as in state=From,next=To.",
     ),
     click.option("--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS or SSA."),
-    click.option(
-        "--set",
-        metavar="NAME=VALUE",
-        multiple=True,
-        callback=lambda context, option, given: ",".join(given) or None,
-        help="Fix a parameter, as in p=1/3.",
-    ),
+    set_option,
     click.option("--reward-structure", metavar="NAME", help="Pick one of a model's named rewards."),
     click.option(
         "--terminal-reward",

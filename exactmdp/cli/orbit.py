@@ -8,7 +8,7 @@ from exactmdp import orbit
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, json_option, latex_option, output_option, timeout_option
-from exactmdp.cli.output import Exit, emit_model, finish, note, print_json, progress
+from exactmdp.cli.output import Exit, emit_model, finish, note, print_json, progress, reading_notes
 from exactmdp.errors import InputError, NotAKernelError
 
 _MOST_SHOWN = 50
@@ -34,8 +34,9 @@ def transform(model: str, matrix: str, inverse: bool, reader: Reader, **form: An
       exactmdp transform p.json --matrix L.json -o q.json
     """
     P = reader.model(model)
-    P.require_discount()  # before the matrix is read, so that its file is not blamed
-    L = reader.matrix(matrix, P)
+    if P.discount in (None, 1):
+        P.require_discount()  # before the matrix is read, so that its file is not blamed
+    L, P = reader.matrix(matrix, P)
     try:
         Q = orbit.transform(P, L, inverse=inverse)
     except NotAKernelError as error:
@@ -47,6 +48,7 @@ def transform(model: str, matrix: str, inverse: bool, reader: Reader, **form: An
         finish(Exit.NO)
     except InputError as error:
         raise error.within(matrix) from None
+    reading_notes([line for line in Q.notes if line not in P.notes])
     emit_model(Q, **form)
 
 

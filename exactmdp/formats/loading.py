@@ -1,7 +1,7 @@
 """Loading models, from files of any format and from Python objects."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
 from exactmdp.errors import InputError, option
@@ -90,11 +90,18 @@ def _from_bytes(path: Source, data: bytes | None, options: Options, floats: bool
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 
 
-def convert(source: Any, output: Source | None = None, **options: Unpack[Options]) -> Kernel:
+def convert(
+    source: Any,
+    output: Source | None = None,
+    *,
+    rename: Source | Mapping[str, Any] | None = None,
+    **options: Unpack[Options],
+) -> Kernel:
     """Return anything readable as a model, and write it to `output` if that is given.
 
     `source` is a file name, the data of a model file, an array, a Gymnasium environment, a
-    QuantEcon `DiscreteDP` or a `Kernel`. Loading `output` gives an equal model.
+    QuantEcon `DiscreteDP` or a `Kernel`. Loading `output` gives an equal model. `rename` is
+    {"states": {old: new}, "actions": {old: new}}, or a file that holds that.
 
     >>> convert({"gamma": 0.5, "P": {"here": {"wait": [(1.0, "here", 3)]}}}).rewards.kind
     'transition'
@@ -112,6 +119,10 @@ def convert(source: Any, output: Source | None = None, **options: Unpack[Options
 
         kernel = read_model(as_document(source), options, new_reader(options))
         check_settings([kernel], options)
+    if rename is not None:
+        from exactmdp.formats.rename_files import with_new_labels
+
+        kernel = with_new_labels(kernel, rename)
     if output is not None:
         save(kernel, output)
     return kernel

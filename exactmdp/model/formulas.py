@@ -1,16 +1,24 @@
 """A model and a reward as expressions, for work that leaves the parameters free."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from random import Random
+from typing import Any, NamedTuple
 
 from exactmdp.algebra.expressions import Expression
+from exactmdp.algebra.matrices import read_square
+from exactmdp.errors import InputError
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.parameters import Range, Symbolic
 from exactmdp.model.reward import Reward
-from exactmdp.model.validate.symbols import ZERO, lifted
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.symbols import ZERO, SymbolReader, lifted
 
 Vector = dict[int, Expression]
 """The entries that are not zero, by column."""
+
+_SAMPLES = 400
 
 
 class Formulas(NamedTuple):
@@ -26,6 +34,49 @@ def rows_of(kernel: Kernel) -> list[Vector]:
     """Return the rows of any kernel as expressions."""
     rows = kernel.rows
     return list(map(dict, rows.entries if isinstance(rows, Symbolic) else lifted(rows)))
+
+
+def discount_below_one(kernel: Kernel) -> Expression:
+    """Return the discount, which may have parameters. Refuse a model with none, or with 1."""
+    varies = isinstance(kernel.discount, Expression)
+    return Expression.of(kernel.discount if varies and kernel.discount else kernel.gamma)
+
+
+def bellman_rows(
+    rows: Sequence[Mapping[int, Expression]], owners: Iterable[int], gamma: Expression
+) -> list[Vector]:
+    """Return the rows of E - gamma P."""
+    scaled = cache(lambda p: -gamma * p)
+    found = [{c: scaled(p) for c, p in row.items()} for row in rows]
+    for row, s in zip(found, owners):
+        row[s] = row.get(s, ZERO) + 1
+    return found
+
+
+def sample_points(ranges: Mapping[str, Range]) -> Iterator[dict[str, Fraction]]:
+    """Yield values inside the ranges: short fractions first, and later ones that crowd the ends."""
+    rng = Random(0)
+    for k in range(_SAMPLES):
+        parts = 2 + k // 2
+        shares = [Fraction(rng.randrange(1, parts), parts) for _ in ranges]
+        if k >= 10 and k % 4:
+            small = [share / (2 * len(shares)) ** rng.randrange(1, 3) for share in shares]
+            shares = [x if k % 4 == 1 or rng.random() < 0.5 else 1 - x for x in small]
+        yield {name: ranges[name].point(share) for name, share in zip(ranges, shares)}
+
+
+def read_expressions(matrix: Any, kernel: Kernel, reader: NumberReader) -> Any:
+    """Read a square matrix in a model's parameters, free or fixed."""
+    values = kernel.fixed_numbers()
+    symbols = SymbolReader([*kernel.parameters, *values], reader)
+
+    def read(written: Any) -> Any:
+        try:
+            return symbols.read(written).subs(values)
+        except ZeroDivisionError:
+            raise InputError(f"{written} has a pole at the values that are set.") from None
+
+    return read_square(matrix, len(kernel.states), read)
 
 
 def formulas_of(kernel: Kernel, reward: Reward | None = None) -> Formulas:

@@ -434,6 +434,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
         paid = self.read_reward(rewards, reader).as_written()
         return self.replace(rewards=paid, notes=self.notes + reader.notes())
 
+    def fixed_numbers(self) -> dict[str, Fraction]:
+        """Return the values of the parameters that were set, without a format's own constants."""
+        return {x: value for x, value in self.fixed.items() if isinstance(value, Fraction)}
+
     def read_reward(self, written: Any, reader: NumberReader) -> Reward:
         """Read a reward against this model's labels and parameters, free or fixed."""
         if not (self.parameters or self.fixed) or (
@@ -443,7 +447,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         from exactmdp.model.substitution import reward_at
         from exactmdp.model.validate.symbols import SymbolReader
 
-        values = {x: value for x, value in self.fixed.items() if isinstance(value, Fraction)}
+        values = self.fixed_numbers()
         symbols = SymbolReader([*self.parameters, *values], reader)
         reward = symbols.reward(self.space, written, self.terminal, self.parameters)
         assert isinstance(reward.data, Symbolic)

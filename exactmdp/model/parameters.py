@@ -131,6 +131,14 @@ def read_ranges(written: Any) -> dict[str, Range]:
     return ranges
 
 
+def are_ranges(value: Any) -> bool:
+    """Tell a declaration of parameters from a remark under the same key."""
+    try:
+        return bool(read_ranges(value))
+    except InputError:
+        return False
+
+
 def _name(key: Any) -> Any:
     return key.name if getattr(key, "is_Symbol", False) else key
 

@@ -18,7 +18,11 @@ def policy_rows(
 ) -> list[dict[int, Expression]]:
     """Return the rows of P^pi."""
     return [
-        dict(terms_of((c, p * w) for i, w in entries(weight).items() for c, p in rows[i].items()))
+        dict(rows[weight.columns[0]])
+        if len(weight.columns) == 1
+        else dict(
+            terms_of((c, p * w) for i, w in entries(weight).items() for c, p in rows[i].items())
+        )
         for weight in policy.weights
     ]
 

@@ -57,9 +57,9 @@ def settle(
         rows = list(map(_outline, rows.entries))
     if isinstance(reward.data, Symbolic):
         shape = _outline if reward.kind == "transition" else bool
-        outline = replace(reward, data=tuple(map(shape, reward.data.entries)))
+        shaped = replace(reward, data=tuple(map(shape, reward.data.entries)))
         once = settle(
-            outline, rows, ending, discount if discount == 1 else Fraction(1, 2), rule
+            shaped, rows, ending, discount if discount == 1 else Fraction(1, 2), rule
         ).once
         return replace(reward, final=True, once=once)
     if reward.final:
@@ -92,9 +92,13 @@ def settle(
     return replace(scaled, final=True, once=tuple(states), discount=discount)
 
 
+def outline(columns: Sequence[int]) -> Row:
+    """Return a row with ones in some columns, for work to which only the zeros matter."""
+    return Row(tuple(columns), (1,) * len(columns), 1)
+
+
 def _outline(terms: Sequence[tuple[int, object]]) -> Row:
-    """Return a row of numbers with the zeros of a row of expressions."""
-    return Row(tuple([column for column, _ in terms]), (1,) * len(terms), 1)
+    return outline([column for column, _ in terms])
 
 
 def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:

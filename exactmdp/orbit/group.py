@@ -8,7 +8,7 @@ from flint import fmpq_mat
 from exactmdp.algebra.matrices import Matrix, read_square, rows_of, solve_dense, table
 from exactmdp.algebra.numbers import brief_text, fraction, from_flint, to_flint
 from exactmdp.algebra.rows import Row
-from exactmdp.arguments import MatrixLike, NumberLike
+from exactmdp.arguments import MatrixLike, NumberLike, Ranges, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.errors import InputError, NotAKernelError, quoted
 from exactmdp.model import Kernel, Space, as_kernel
@@ -77,19 +77,31 @@ def transform(
     *,
     inverse: bool = False,
     discount: NumberLike | None = None,
+    parameters: Ranges | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Kernel:
     """Return Phi_L(P), formula (13), where `matrix` is L or, with `inverse`, L^-1.
 
     The result keeps P's reward, and its terminal states as far as they stay absorbing. If it has
     negative entries, `NotAKernelError` names them. If the time runs out, `OutOfBudget` is raised.
+    The matrix may hold expressions in P's parameters and in further `parameters`.
 
     >>> from exactmdp import example
     >>> transform(example("3.9-p"), [["11/10", "-1/10"], ["1/5", "4/5"]]) == example("3.9-q")
     True
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(P) if parameters is None else as_kernel(P).with_parameters(parameters)
+    P = as_kernel(P.subs(set), discount)
     reading, budget = NumberReader(), Budget(timeout)
+    if P.parameters or P.fixed:
+        from exactmdp.model.formulas import read_expressions
+        from exactmdp.orbit.symbolic_maps import transform_symbolic
+
+        formulas = read_expressions(matrix, P, reading)
+        if P.is_symbolic or any(x.names for row in formulas for x in row):
+            return transform_symbolic(P, formulas, inverse, budget)
+        matrix = [[x.constant for x in row] for row in formulas]
     X = _member(matrix, len(P.states), reading)
     budget.check("inverting the matrix")
     M = X if inverse else _inverse(X)
@@ -101,8 +113,8 @@ def transform(
         raise NotAKernelError(*negative)
     notes = (*P.notes, *(f"matrix: {note}" for note in reading.notes()))
     moved = {P.states[s] for s, p, q in zip(P.space.owners, P.rows, rows) if p != q}
-    return Kernel.from_rows(P.space, rows, P.discount).replace(
-        rewards=P.rewards, terminal=P.terminal - moved, ends=P.ends - moved, notes=notes
+    return P.replace(
+        rows=tuple(rows), terminal=P.terminal - moved, ends=P.ends - moved, notes=notes
     )
 
 

@@ -5,18 +5,23 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import prod
+from typing import TYPE_CHECKING
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import bellman_matrix, restricted
 from exactmdp.algebra.rows import Row
-from exactmdp.arguments import NumberLike, PolicyLike
+from exactmdp.arguments import NumberLike, PolicyLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.model import Kernel, Policy, align, as_policy
+from exactmdp.model.parameters import set_in, sharing
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.orbit.value_map import ValueMap, misses, solve_offset
+
+if TYPE_CHECKING:
+    from exactmdp.orbit.symbolic_maps import SymbolicRecovery
 
 
 @dataclass(frozen=True)
@@ -50,29 +55,35 @@ def recover(
     policy: PolicyLike | None = None,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     snap: NumberLike | None = None,
     normalize: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
-) -> Recovery:
+) -> "Recovery | SymbolicRecovery":
     """Compute L = (I - gamma Q^pi)^-1 (I - gamma P^pi), and check it on every row.
 
     The policy defaults to each state's first action. Equivalent kernels give one L for all.
     `snap` and `normalize` repair the policy's probabilities.
+    With free parameters, L holds expressions.
 
     >>> from exactmdp import example
     >>> recover(example("3.9-p"), example("3.9-q"), {"0": "b", "1": "a"}).L[0]
     (Fraction(11, 10), Fraction(-1, 10))
     """
-    P, Q = align(P, Q, discount)
-    space, gamma = P.space, P.gamma
+    P, Q = align(*sharing(*set_in(set, P, Q)), discount)
+    space = P.space
     require_dense(len(P.states), len(P.states))
     if policy is None:
         pi = Policy.from_rows(space, space.starts[:-1])
     else:
         pi = as_policy(space, policy, NumberReader(snap, normalize))
-    first, second = pi.transition_rows(P.rows), pi.transition_rows(Q.rows)
     budget = Budget(timeout, progress)
+    if P.is_symbolic or Q.is_symbolic:
+        from exactmdp.orbit.symbolic_maps import recover_symbolic
+
+        return recover_symbolic(P, Q, pi, budget)
+    first, second, gamma = pi.transition_rows(P.rows), pi.transition_rows(Q.rows), P.gamma
     offset = solve_offset(second, first, gamma, budget)
     pairs = list(space.pairs())
     failures = tuple(pairs[i] for i, _ in misses(Q, offset, P, budget))

@@ -5,8 +5,8 @@ from itertools import chain
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.errors import InputError
-from exactmdp.formats.documents import CsvText, is_records
+from exactmdp.errors import InputError, option
+from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records
 from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
@@ -36,8 +36,13 @@ def read_model(
 
 def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelParts:
     """Settle a document's layout."""
-    if hasattr(document, "parts"):  # a format whose reading depends on the options
-        document = document.parts(options)
+    if isinstance(document, CheckerModel):
+        return document.parts(options)
+    if isinstance(document, IndexedReward):
+        raise InputError(
+            "this file holds only a reward. Give the .tra file as the model, or pass this one as "
+            f"{option('reward')}."
+        )
     if isinstance(document, ModelParts):
         return document
     if isinstance(document, CsvText):

@@ -10,7 +10,7 @@ from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.model_data import VERSION
-from exactmdp.model.parameters import read_ranges
+from exactmdp.model.parameters import are_ranges
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
@@ -65,7 +65,7 @@ def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
         elif role == "features":
             fits = _are_rewards(value, mapping)
         else:
-            fits = role == "parameters" and _are_ranges(value)
+            fits = role == "parameters" and are_ranges(value)
         if fits and found.setdefault(role, value) is not value:
             raise InputError(f"the key {quoted(role)} appears twice, in two spellings. Keep one.")
     return found
@@ -80,13 +80,6 @@ def _are_rewards(value: Any, mapping: dict[str, Any]) -> bool:
     if not all(isinstance(paid, Mapping) for paid in value.values()):
         return False
     return "version" in mapping or any(x in states for paid in value.values() for x in paid)
-
-
-def _are_ranges(value: Any) -> bool:
-    try:
-        return bool(read_ranges(value))
-    except InputError:
-        return False
 
 
 def _no_transitions(mapping: dict[str, Any], keys: dict[str, str]) -> str:

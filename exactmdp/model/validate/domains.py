@@ -5,16 +5,17 @@ from fractions import Fraction
 from itertools import islice, pairwise, product
 from typing import Literal, NamedTuple
 
-from exactmdp.algebra.boxes import between, proved_sign, roots_inside
+from exactmdp.algebra.boxes import proved_sign
 from exactmdp.algebra.expressions import Expression
 from exactmdp.algebra.numbers import brief_text
-from exactmdp.algebra.roots import AlgebraicNumber
+from exactmdp.algebra.roots import AlgebraicNumber, rational_between, roots_between
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.model.parameters import Range, values_text
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 
 _MOST_CORNERS = 64
 _MOST_NOTES = 3
+_APPROACHES = 4
 
 Stretch = tuple[AlgebraicNumber | None, AlgebraicNumber | None]
 """An open interval, whose ends may be infinite."""
@@ -84,7 +85,8 @@ def valid_ranges(
             found[name] = fits[0]
             notes.append(f"{name} ranges over {fits[0]}, since elsewhere this is not a model.")
             continue
-        narrower = f"Narrow the range of {name}" + (f", for example to {fits[0]}" if fits else "")
+        narrower = f"Narrow the range of {name}"
+        narrower += f", for example to {_inside(stretches[0])}" if stretches else ""
         raise InputError(f"{problem} {narrower}, or fix its value with {option('set')}.")
     joint = (demand for names, group in by_name.items() if names[1:] for demand in group)
     remarks = (
@@ -99,6 +101,21 @@ def _is_rational(ends: Stretch) -> bool:
     return all(end is None or end.rational is not None for end in ends)
 
 
+def _inside(stretch: Stretch) -> Range:
+    """Return nearly all of an interval, with short fractions for ends that are irrational."""
+    middle = rational_between(*stretch)
+
+    def near(end: AlgebraicNumber | None) -> Fraction | None:
+        if end is None or end.rational is not None:
+            return end and end.rational
+        inner = AlgebraicNumber.of(middle)
+        for _ in range(_APPROACHES):
+            inner = AlgebraicNumber.of(rational_between(*sorted([end, inner])))
+        return inner.rational
+
+    return Range(near(stretch[0]), near(stretch[1]))
+
+
 def _valid_stretches(
     group: list[Demand], name: str, given: Range, demands: Demands
 ) -> tuple[list[Stretch], str | None]:
@@ -108,15 +125,15 @@ def _valid_stretches(
     problem = None
     for demand in group:
         top, bottom = demand.value.polynomials()
-        barriers = dict.fromkeys(roots_inside(bottom, *given), "has a pole")
+        barriers = dict.fromkeys(roots_between(bottom, *given), "has a pole")
         if demand.kind == "discount":
-            barriers |= dict.fromkeys(roots_inside(top, *given), "is not above 0")
+            barriers |= dict.fromkeys(roots_between(top, *given), "is not above 0")
         limit = {"finite": bottom, "probability": top, "discount": top - bottom}[demand.kind]
-        cuts = sorted({*barriers, *roots_inside(limit, *given)})
+        cuts = sorted({*barriers, *roots_between(limit, *given)})
         faults = [f"{why} at {name} = {_text(x)}" for x, why in barriers.items()]
         own: list[Stretch] = []
         for low, high in pairwise([ends[0], *cuts, ends[1]]):
-            if fault := demand.fault_at({name: between(low, high)}):
+            if fault := demand.fault_at({name: rational_between(low, high)}):
                 faults.append(f"{fault} for {_text(low, '-')} < {name} < {_text(high)}")
             elif own and own[-1][1] == low and low not in barriers:
                 own[-1] = own[-1][0], high

@@ -13,7 +13,8 @@ from exactmdp.model.validate.row_forms import successors
 WILD = r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]"
 _EVERY = r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]"
 _THE_REST = (
-    r"else|((all|any|every)[ _-]?)?other(s|wise|[ _-]?states?)?|default|same|ditto|\W+|.*\*.*"
+    r"else|((all|any|every)[ _-]?)?other(s|wise|[ _-]?states?)?|default|same|ditto|.*\*.*"
+    r"|[ -/:-@\[-`{-~\u2010-\u2027\u2200\u3003]+"
     r"|[<>]=? ?[0-9]+"
 )
 _SEPARATOR = r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+"

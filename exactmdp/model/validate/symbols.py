@@ -60,6 +60,8 @@ class SymbolReader:
 
     def formula(self, value: Any) -> Expression | None:
         """Return what is written as an expression, or None for what is written as a number."""
+        if isinstance(value, Expression) and all(x in self._names for x in value.names):
+            return value
         if isinstance(value, Expression) or getattr(value, "free_symbols", None):
             value = str(value)
         if not isinstance(value, str):

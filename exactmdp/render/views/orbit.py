@@ -14,7 +14,7 @@ from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Text, inl
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import policy_table
 
-_LISTED_UP_TO = 500  # states; beyond that, JSON holds only the entries that differ from I
+LISTED_UP_TO = 500  # states; beyond that, JSON holds only the entries that differ from I
 
 
 @describe.register
@@ -75,7 +75,7 @@ def matrix_blocks(held: ValueMap, labels: Sequence[str]) -> Iterator[Block]:
 def matrix_document(held: ValueMap, labels: Sequence[str]) -> dict[str, Any]:
     """Return `L` or `L_inverse`, as a list of rows or in the compact form."""
     name = "L_inverse" if held.inverse else "L"
-    if held.scope is None and len(labels) <= _LISTED_UP_TO:
+    if held.scope is None and len(labels) <= LISTED_UP_TO:
         return {name: _listed(held)}
     offset = {
         label: row_document(row, labels) for label, row in zip(labels, held.offset) if row.columns

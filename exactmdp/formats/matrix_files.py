@@ -1,0 +1,103 @@
+"""Files that hold a matrix L, which are read against a model."""
+
+from collections.abc import Mapping
+from itertools import compress
+from typing import Any, Unpack
+
+from exactmdp.algebra.matrices import Matrix, read_square, table
+from exactmdp.algebra.numbers import fraction, over_common_denominator, to_ratio
+from exactmdp.errors import InputError, listed
+from exactmdp.formats.documents import CsvText
+from exactmdp.formats.files import Source, errors_in, name_of
+from exactmdp.formats.infer.envelopes import unwrapped
+from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.registry import parse
+from exactmdp.model import Kernel
+from exactmdp.model.parameters import are_ranges
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
+
+
+def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:
+    """Read a square matrix: rows in the model's state order, or an object with `states` and `L`."""
+    return matrix_with_notes(path, kernel, options)[0]
+
+
+def matrix_with_notes(
+    path: Source, kernel: Kernel, options: Options
+) -> tuple[Matrix, Kernel, tuple[str, ...]]:
+    """Return a file's matrix in state order, the model with the file's parameters, and notes."""
+    reader = new_reader(options, kernel.floats)
+    with errors_in(path):
+        document = parse(path)
+        if isinstance(document, CsvText):
+            from exactmdp.formats.infer.reward_tables import matrix_table
+
+            document = matrix_table(document.text, kernel.states, options, reader)
+        if isinstance(document, dict) and are_ranges(document.get("parameters")):
+            declared = document.pop("parameters").items()
+            kernel = kernel.with_parameters({x: r for x, r in declared if x not in kernel.fixed})
+        written, order = _matrix_in(document, kernel, options, reader)
+        lines = table(written)
+        rows = _entries(lines, kernel, reader)
+    notes = tuple(f"{name_of(path)}: {note}" for note in reader.notes())
+    position = dict(zip(order, range(len(order))))
+    places = [position[state] for state in kernel.states]
+    return tuple(tuple(rows[i][j] for j in places) for i in places), kernel, notes
+
+
+def _entries(lines: list[Any], kernel: Kernel, reader: NumberReader) -> Any:
+    """Read numbers or, if that fails for a model with parameters, expressions."""
+    try:
+        rows = read_square(lines, len(kernel.states), lambda value: fraction(*to_ratio(value)))
+    except InputError:
+        if not (kernel.parameters or kernel.fixed):
+            raise
+        from exactmdp.model.formulas import read_expressions
+
+        return read_expressions(lines, kernel, reader)
+    return _with_float_reading(lines, rows, reader)
+
+
+def _matrix_in(
+    document: Any, kernel: Kernel, options: Options, reader: NumberReader
+) -> tuple[Any, tuple[str, ...]]:
+    """Return the rows that a document is, or holds, and the order of their states."""
+    if not isinstance(document, Mapping):
+        return document, kernel.states
+    key = next((key for key in document if folded(key) == "l"), None)
+    if key is None or document[key] is None:
+        raise InputError(
+            f'expected a list of rows, or an object with "states" and "L", found the keys '
+            f"{listed(document)}. The JSON output of `exactmdp recover` is such an object."
+        )
+    rows, order = unwrapped(document, key, kernel, options, reader)
+    if strangers := sorted(set(order) ^ set(kernel.states)):
+        raise InputError(
+            f"only one of the matrix and the model has the states {listed(strangers)}."
+        )
+    return rows, order
+
+
+def _with_float_reading(lines: list[Any], rows: Matrix, reader: NumberReader) -> Matrix:
+    """Apply the float reading as for a kernel: to a row that then sums to 1, if one needs it."""
+    in_force = reader.floats or hasattr(lines[0], "dtype")
+    invalid = {i for i, row in enumerate(rows) if sum(filter(None, row)) != 1}
+    if not (in_force or invalid):
+        return rows
+    from exactmdp.model.validate.float_rows import FloatRows
+
+    reader.floats = True
+    float_rows, changed = FloatRows(reader), {}
+    for i, row in enumerate(rows):
+        written = tuple(compress(lines[i], row))
+        if found := float_rows.read(written, *over_common_denominator(row)):
+            changed[i] = written, *found
+    if not in_force and invalid.isdisjoint(changed):
+        return rows
+    result = list(rows)
+    for i, (written, changes, (numerators, denominator)) in changed.items():
+        reader.record(written, changes)
+        new = iter(numerators)
+        result[i] = tuple(old and fraction(next(new), denominator) for old in rows[i])
+    return tuple(result)
