@@ -19,6 +19,7 @@ TOPICS = [
     "planners",
     "regret",
     "model_checkers",
+    "episodes",
     "certificates",
     "pictures",
     "everything",

@@ -1,5 +1,6 @@
 # The public names. `lazy.exports` reads this list too, and loads each name on first use.
 
+from exactmdp.algebra.expressions import Expression as Expression
 from exactmdp.algebra.roots import AlgebraicNumber as AlgebraicNumber
 from exactmdp.builders import example as example, gridworld as gridworld
 from exactmdp.certificates import (
@@ -32,6 +33,7 @@ from exactmdp.equivalence.discounts import (
     equivalent_discounts as equivalent_discounts,
 )
 from exactmdp.equivalence.features.results import FeatureComparison as FeatureComparison
+from exactmdp.equivalence.parametric import ParametricComparison as ParametricComparison
 from exactmdp.equivalence.tasks import TaskComparison as TaskComparison
 from exactmdp.errors import (
     ExactMDPError as ExactMDPError,
@@ -96,6 +98,7 @@ from exactmdp.orbit import (
     shaping_reward as shaping_reward,
     transform as transform,
 )
+from exactmdp.orbit.symbolic_maps import SymbolicRecovery as SymbolicRecovery
 from exactmdp.proofs import replay as replay  # type: ignore[import-not-found,import-untyped,unused-ignore]
 from exactmdp.render.plots import plot as plot
 from exactmdp.render.report import report as report
@@ -116,5 +119,6 @@ from exactmdp.solving import (
     trajectory as trajectory,
     value_iteration as value_iteration,
 )
+from exactmdp.solving.symbolic_values import SymbolicEvaluation as SymbolicEvaluation
 
 __version__: str
