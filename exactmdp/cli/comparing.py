@@ -12,6 +12,7 @@ from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, progress
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
+from exactmdp.model.parameters import needs_numbers
 from exactmdp.render.blocks import Text
 
 
@@ -65,18 +66,21 @@ def compare(
     if all_discounts and (answer.certificate or answer.plot or answer.report):
         raise click.UsageError("--all-discounts has no certificate, plot or report.")
     P, Q = reader.pair(first, second, any_discount=all_discounts)
+    symbolic = P.is_symbolic or Q.is_symbolic
+    if symbolic and (answer.certificate or answer.plot or answer.report):
+        raise needs_numbers(P.parameters)
     given = family.read(reader, [P, Q])
     with progress() as listener:
         result = equivalence.compare(  # type: ignore[call-overload]
             P, Q, rewards, all_discounts=all_discounts, timeout=timeout, progress=listener, **given
         )
-    if all_discounts:
+    if not isinstance(result, equivalence.Comparison | equivalence.Comparisons):
         answer.emit(result, [P, Q])
         return
-    results = result.results if rewards == "all" else [result]
+    results = result.results if isinstance(result, equivalence.Comparisons) else (result,)
     measured = {"state-action", *REWARD_CLASSES["state-action"].implies}
     separated = {r.rewards for r in results if r.verdict == "different"}
-    hints = [_distance_hint(first, second, reader)] if separated & measured else []
+    hints = [_distance_hint(first, second, reader)] if separated & measured and not symbolic else []
     answer.emit(result, [P, Q], hints)
     if separated:
         finish(Exit.NO)

@@ -10,10 +10,10 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
 from exactmdp.errors import InputError, OutOfBudget, option
-from exactmdp.model import Kernel, align
+from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
-from exactmdp.model.parameters import set_in
+from exactmdp.model.parameters import needs_numbers, set_in, sharing
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.discounts import EquivalentDiscounts
@@ -139,7 +139,8 @@ def compare(
     With `all_discounts`, return instead the discounts at which they are state-action equivalent.
 
     To compare on rewards of your own, give one `reward`, several `tasks`, `goals=True` for one task
-    at each state, or `features` with any `weights` and `base`. `set` fixes parameters.
+    at each state, or `features` with any `weights` and `base`. `set` fixes parameters. With any
+    left free, the result says where the kernels are state-action equivalent.
 
     >>> from exactmdp import example
     >>> P, Q = example("3.9-p"), example("3.9-q")
@@ -156,7 +157,7 @@ def compare(
     if (kind := named_family(family)) and (all_discounts or rewards != "state-action"):
         other = option("all_discounts", True) if all_discounts else option("rewards")
         raise InputError(f"{other} is about a whole class of rewards. Omit it, or {option(kind)}.")
-    P, Q = set_in(set, P, Q)
+    P, Q = sharing(*map(as_kernel, set_in(set, P, Q)))
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
@@ -169,9 +170,18 @@ def compare(
             raise InputError(
                 f"{option('all_discounts', True)} covers every discount. Omit {option('discount')}."
             )
+        P, Q = (x.replace(discount=None).checked() if x.is_symbolic else x for x in (P, Q))
+        if P.is_symbolic or Q.is_symbolic:
+            from exactmdp.equivalence.parametric import with_free_discount
+
+            return _parametric(*align(*with_free_discount(P, Q)), timeout, progress)
         return equivalent_discounts(P, Q, timeout=timeout, progress=progress)
     budget = Budget(timeout, progress)
     P, Q = align(P, Q, discount)
+    if P.is_symbolic or Q.is_symbolic:
+        if kind or rewards != "state-action":
+            raise needs_numbers(P.parameters)
+        return _parametric(P, Q, timeout, progress)
     P.require_discount()  # even where the rows alone would decide
     if (given := read_family([P, Q], **family)) is not None:
         return _finished(_decide_family(P, Q, given, budget), timeout)
@@ -198,6 +208,14 @@ def _finished(result: Comparison, timeout: float | None) -> Comparison:
     if witness is not None and result.P.minimize and result.Q.minimize:
         witness = witness.as_cost()
     return replace(result, witness=witness, timeout=timeout)
+
+
+def _parametric(
+    P: Kernel, Q: Kernel, timeout: float | None, progress: Progress | None
+) -> Comparison:
+    from exactmdp.equivalence.parametric import compare_parametric
+
+    return _finished(compare_parametric(P, Q, Budget(timeout, progress)), timeout)
 
 
 def _decide_family(P: Kernel, Q: Kernel, family: Family, budget: Budget) -> Comparison:

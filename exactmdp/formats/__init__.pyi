@@ -7,8 +7,8 @@ from exactmdp.formats.libraries import (
     to_quantecon as to_quantecon,
 )
 from exactmdp.formats.loading import convert as convert, load as load, load_all as load_all
+from exactmdp.formats.matrix_files import load_matrix as load_matrix
 from exactmdp.formats.reward_files import (
-    load_matrix as load_matrix,
     load_policy as load_policy,
     load_reward as load_reward,
 )

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
 from typing import Any, Unpack
 
-from exactmdp.algebra.matrices import Matrix, is_list, read_square, table
-from exactmdp.algebra.numbers import fraction, over_common_denominator, to_ratio
+from exactmdp.algebra.matrices import is_list
 from exactmdp.arguments import TerminalRule
-from exactmdp.errors import InputError, listed, option
-from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records, is_table
+from exactmdp.errors import InputError, option
+from exactmdp.formats.documents import CheckerModel, IndexedReward, is_records, is_table
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
@@ -22,7 +20,6 @@ from exactmdp.model import Kernel, Policy, Reward, as_policy
 from exactmdp.model.per_state import labelled
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.vocabulary import folded
 
 
 def _notes(path: Source, reader: NumberReader) -> tuple[str, ...]:
@@ -180,72 +177,3 @@ def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReade
 
         return start_table(document, kernel.space, options, reader)
     return document
-
-
-def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:
-    """Read a square matrix: rows in the model's state order, or an object with `states` and `L`."""
-    return matrix_with_notes(path, kernel, options)[0]
-
-
-def matrix_with_notes(
-    path: Source, kernel: Kernel, options: Options
-) -> tuple[Matrix, tuple[str, ...]]:
-    """Return a matrix file's matrix, in the model's state order, and the report of its reading."""
-    reader = new_reader(options, kernel.floats)
-    with errors_in(path):
-        document = parse(path)
-        if isinstance(document, CsvText):
-            from exactmdp.formats.infer.reward_tables import matrix_table
-
-            document = matrix_table(document.text, kernel.states, options, reader)
-        written, order = _matrix_in(document, kernel, options, reader)
-        lines = table(written)
-        as_written = read_square(lines, len(order), lambda value: fraction(*to_ratio(value)))
-        rows = _with_float_reading(lines, as_written, reader)
-    position = dict(zip(order, range(len(order))))
-    places = [position[state] for state in kernel.states]
-    return tuple(tuple(rows[i][j] for j in places) for i in places), _notes(path, reader)
-
-
-def _matrix_in(
-    document: Any, kernel: Kernel, options: Options, reader: NumberReader
-) -> tuple[Any, tuple[str, ...]]:
-    """Return the rows that a document is, or holds, and the order of their states."""
-    if not isinstance(document, Mapping):
-        return document, kernel.states
-    key = next((key for key in document if folded(key) == "l"), None)
-    if key is None or document[key] is None:
-        raise InputError(
-            f'expected a list of rows, or an object with "states" and "L", found the keys '
-            f"{listed(document)}. The JSON output of `exactmdp recover` is such an object."
-        )
-    rows, order = unwrapped(document, key, kernel, options, reader)
-    if strangers := sorted(set(order) ^ set(kernel.states)):
-        raise InputError(
-            f"only one of the matrix and the model has the states {listed(strangers)}."
-        )
-    return rows, order
-
-
-def _with_float_reading(lines: list[Any], rows: Matrix, reader: NumberReader) -> Matrix:
-    """Apply the float reading as for a kernel: to a row that then sums to 1, if one needs it."""
-    in_force = reader.floats or hasattr(lines[0], "dtype")
-    invalid = {i for i, row in enumerate(rows) if sum(filter(None, row)) != 1}
-    if not (in_force or invalid):
-        return rows
-    from exactmdp.model.validate.float_rows import FloatRows
-
-    reader.floats = True
-    float_rows, changed = FloatRows(reader), {}
-    for i, row in enumerate(rows):
-        written = tuple(compress(lines[i], row))
-        if found := float_rows.read(written, *over_common_denominator(row)):
-            changed[i] = written, *found
-    if not in_force and invalid.isdisjoint(changed):
-        return rows
-    result = list(rows)
-    for i, (written, changes, (numerators, denominator)) in changed.items():
-        reader.record(written, changes)
-        new = iter(numerators)
-        result[i] = tuple(old and fraction(next(new), denominator) for old in rows[i])
-    return tuple(result)

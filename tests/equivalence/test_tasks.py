@@ -205,3 +205,18 @@ def test_a_certificate_is_tied_to_the_users_features(objective, range_of_y):
     ]:
         assert reason in verify(text, kernels, **family | change).reason
     assert "not tasks" in verify(text, kernels, goals=True).reason
+
+
+def test_free_parameters_are_for_state_action_rewards_only(run, write):
+    rows = TRUE | {"s": TRUE["s"] | {"left": {"x": "1 - p", "s": "p"}}}
+    free = write("q.json", {"parameters": {"p": [0, 1]}, "discount": "1/2", "transitions": rows})
+    exactmdp.save(P, "p.json")
+    for options in ([], ["--all-discounts"]):
+        done = run("compare", "p.json", free, "--json", *options)
+        assert done.exit_code == 1
+        assert "p" in json.loads(done.stdout)["results"][0]["witness"]["parameters"]
+    for options in (["--goals"], ["--rewards", "state"]):
+        done = run("compare", "p.json", free, *options)
+        assert done.exit_code == 2 and "--set" in done.stderr
+    result = compare(P, exactmdp.load(free), tasks=TASKS, set={"p": "1/10"})
+    assert result.tasks == compare(P, Q, tasks=TASKS).tasks
