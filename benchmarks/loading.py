@@ -9,7 +9,15 @@ from pathlib import Path
 
 import exactmdp
 from benchmarks.generators import Document, composition, dense, sparse, with_rewards
-from benchmarks.harness import Result, expect, scratch, time_call, time_command, write_json
+from benchmarks.harness import (
+    EXACTMDP,
+    Result,
+    expect,
+    scratch,
+    time_call,
+    time_command,
+    write_json,
+)
 
 _LOAD = [sys.executable, "-c", "import exactmdp,sys; exactmdp.load(sys.argv[1])"]
 
@@ -87,6 +95,30 @@ def _measure(workload: str, path: Path, states: int, bound: float) -> Result:
     return Result(workload, seconds, "json.load", peer, at_most=bound, megabytes=megabytes)
 
 
+def _as_edge_lists(folder: Path) -> Iterator[Result]:
+    """Time `validate` on an edge list, against the same command on the same model in JSON."""
+    for name, document in (
+        ("20,000 sparse states", sparse(20_000)),
+        ("20,000 sparse states, with rewards", with_rewards(sparse(20_000))),
+        ("300 dense states, counts", dense(300, total=None)),
+    ):
+        model = exactmdp.convert(document)
+        runs = []
+        for path in folder / "p.csv", folder / "p.json":
+            exactmdp.save(model, path)
+            runs.append(time_command([*EXACTMDP, "validate", path], repeats=3))
+        expect(exactmdp.load(folder / "p.csv") == model and not runs[0].status, name)
+        yield Result(
+            f"{name}, validate on CSV",
+            runs[0].seconds,
+            "the same on JSON",
+            runs[1].seconds,
+            at_most=1.5,
+            megabytes=runs[0].megabytes,
+            under_megabytes=1.5 * runs[1].megabytes,
+        )
+
+
 def run() -> Iterator[Result]:
     """Time plain JSON against its targets, and then one model in each other format."""
     with scratch() as folder:
@@ -102,3 +134,4 @@ def run() -> Iterator[Result]:
             seconds, kernel = time_call(lambda path=path: exactmdp.load(path))
             expect(kernel == model, extension)
             yield Result(f"2,000 sparse states, as {extension}", seconds)
+        yield from _as_edge_lists(folder)

@@ -117,7 +117,7 @@ def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kern
 
     def copied(per_row: Sequence[Any]) -> Sequence[Any]:
         if isinstance(per_row, Symbolic):
-            return per_row.reordered(sources, None)
+            return Symbolic(tuple([per_row.entries[i] for i in sources]), per_row.free)
         return tuple([per_row[i] for i in sources])
 
     def moved(reward: Reward) -> Reward:

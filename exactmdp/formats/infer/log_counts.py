@@ -217,7 +217,7 @@ def _advice(columns: Columns, naming: Naming, role: str, found_as: str) -> str:
         order = naming.listing or columns.values
         return option("columns", ",".join(role if x == found_as else x or "_" for x in order))
     pairs = naming.pairs or [
-        (x, columns.headers[x]) for x in naming.listing if x in columns.headers
+        (x, columns.headers[x]) for x in columns.headers if x in naming.listing
     ]
     others = naming._replace(pairs=tuple(pair for pair in pairs if pair[0] != found_as))
     return others.advice(f"{role}={columns.headers[found_as]}")
