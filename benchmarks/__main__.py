@@ -20,6 +20,7 @@ TOPICS = [
     "regret",
     "model_checkers",
     "episodes",
+    "tasks",
     "certificates",
     "pictures",
     "everything",
