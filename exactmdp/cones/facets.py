@@ -19,8 +19,7 @@ from exactmdp.cones.points import (
     shortened,
     terms,
 )
-
-_WORTH_FLOATS = 10_000  # open rows x dimension^2, from which guesses repay importing scipy
+from exactmdp.tuning import TUNING
 
 
 class Shape(NamedTuple):
@@ -128,7 +127,7 @@ def _clarkson(
         budget.check()
         found.add(first_hit(negated(row)))
     implied = set()
-    if (len(rows) - len(found)) * size**2 > _WORTH_FLOATS:
+    if (len(rows) - len(found)) * size**2 > TUNING.projected_facet_work:
         from exactmdp.cones.projections import Projections
 
         projections = Projections(rows)

@@ -9,6 +9,7 @@ from exactmdp.algebra.lp import Infeasible
 from exactmdp.budget import Budget
 from exactmdp.cones import facets, listing
 from exactmdp.cones.points import direction, find_point, negated
+from exactmdp.tuning import tuned
 
 
 def needed(rows):
@@ -34,15 +35,15 @@ def test_orders_between_coordinates(seed):
 
 @pytest.mark.parametrize("scale", [1, 10**30])
 @pytest.mark.parametrize("seed", range(8))
-def test_guesses_in_floats_never_decide(seed, scale, monkeypatch):
-    monkeypatch.setattr(facets, "_WORTH_FLOATS", 0)
+def test_guesses_in_floats_never_decide(seed, scale):
     rng = random.Random(seed)
 
     def entry():
         return scale * rng.randint(-1, 1) + (rng.randint(-1, 1) if scale > 1 else 0)
 
     rows = sorted({direction([scale, *(entry() for _ in range(3))]) for _ in range(25)})
-    assert found(rows) == needed(rows)
+    with tuned(projected_facet_work=0):
+        assert found(rows) == needed(rows)
 
 
 def test_a_limit_describes_no_region_beyond_it(monkeypatch):

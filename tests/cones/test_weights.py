@@ -16,7 +16,7 @@ from exactmdp.cli.regions import regions as command
 from exactmdp.cones.facets import analyse
 from exactmdp.cones.points import direction, inner
 from exactmdp.cones.rays import Generators
-from exactmdp.cones.weights import cells, planning
+from exactmdp.tuning import tuned
 from tests.support import oracle
 from tests.support.feature_cases import GAMMA, TREASURES, case, deep_sea_treasure
 
@@ -75,15 +75,14 @@ def test_the_front_holds_each_best_vector_once(seed):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_the_routes_for_large_inputs_give_the_same_regions(seed, monkeypatch):
+def test_the_routes_for_large_inputs_give_the_same_regions(seed):
     def listed():
         found = regions(case(seed).kernels[0], **case(seed).keywords)
         return {(tuple(x.policy.chosen), frozenset(x.inequalities)) for x in found}
 
     small = listed()
-    monkeypatch.setattr(cells, "FEW_DIMENSIONS", 0)
-    monkeypatch.setattr(planning, "_DENSE_STATES", 0)
-    assert listed() == small
+    with tuned(ray_dimensions=0, dense_plan_states=0):
+        assert listed() == small
 
 
 @pytest.mark.parametrize("seed", range(30))

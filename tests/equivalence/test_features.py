@@ -9,9 +9,9 @@ import pytest
 
 from exactmdp import Kernel, OutOfBudget, certify, compare, example, plot, regions, verify
 from exactmdp.budget import Budget
-from exactmdp.cones.weights import cells
 from exactmdp.equivalence.features import trials
 from exactmdp.equivalence.features.procedure import compare_features
+from exactmdp.tuning import tuned
 from tests.support import oracle
 from tests.support.feature_cases import GAMMA, case, deep_sea_treasure, z3_equivalent
 
@@ -21,14 +21,13 @@ def test_verdicts_match_z3(route, monkeypatch):
     pytest.importorskip("z3")
     if route != "usual":
         monkeypatch.setattr(trials, "_CANDIDATES", 0)
-    if route == "linear programs":
-        monkeypatch.setattr(cells, "FEW_DIMENSIONS", 0)
     seen = Counter()
     for seed in range(len(route), 480, 3):
         given = case(seed)
-        result = compare(*given.kernels, **given.keywords)
+        with tuned(ray_dimensions=0 if route == "linear programs" else 6):
+            result = compare(*given.kernels, **given.keywords)
+            assert verify(certify(result), given.kernels).valid
         assert bool(result) == z3_equivalent(given), seed
-        assert verify(certify(result), given.kernels).valid
         seen[result.verdict, result.covered > 1] += result.value_map is None
         if witness := result.witness:
             weights = list(witness.weights.values())
@@ -74,6 +73,14 @@ def test_a_margin_that_vanishes_only_at_infinity_under_one_kernel():
     P, Q, family = bet(F(0)), bet(F(1, 4)), {"features": {"w": {"won": -1}}, "base": FEE["fee"]}
     assert verify(certify(result := compare(P, Q, **family, weights={"w": [0, None]}))) and result
     assert compare(P, Q, **family).witness.weights["w"] <= -4
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_witness_is_short_where_a_wall_with_long_numbers_moves(order):
+    kernels = [bet(F(10**9 + 7, 7 * 10**9)), bet(F(10**9 + 7, 6 * 10**9))][::order]
+    for ends in ([0, "1/4"], [0, 1]):
+        result = compare(*kernels, features=FEE, base=PRIZE, weights={"fee": ends})
+        assert result.witness.weights["fee"].denominator < 100
 
 
 def test_transition_features_separate_state_action_equivalent_kernels():

@@ -10,8 +10,7 @@ from exactmdp.cones.facets import analyse
 from exactmdp.cones.points import IntVector, find_point, inner, negated, shortened
 from exactmdp.cones.rays import Generators
 from exactmdp.cones.weights.domain import Domain
-
-FEW_DIMENSIONS = 6  # beyond this a cone may have too many rays, and linear programs find facets
+from exactmdp.tuning import TUNING
 
 
 class Cell:
@@ -89,4 +88,4 @@ def generators_of(domain: Domain, budget: Budget) -> Generators:
 
 def outer_generators(domain: Domain, budget: Budget) -> Generators | None:
     """Return the generators of a domain whose cells should have them."""
-    return generators_of(domain, budget) if domain.size <= FEW_DIMENSIONS else None
+    return generators_of(domain, budget) if domain.size <= TUNING.ray_dimensions else None

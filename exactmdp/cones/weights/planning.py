@@ -18,8 +18,8 @@ from exactmdp.cones.points import IntVector, direction, inner, vectors
 from exactmdp.cones.weights.domain import Domain
 from exactmdp.model import Kernel
 from exactmdp.solving.optimizer import Optimizer
+from exactmdp.tuning import TUNING
 
-_DENSE_STATES = 120  # up to here, one dense solve for all the coordinates beats a sparse one
 _REMEMBERED_ENTRIES = 200_000
 
 
@@ -52,7 +52,7 @@ class Planner:
         ]
         n = len(kernel.states)
         self._dense = None
-        if n <= _DENSE_STATES:
+        if n <= TUNING.dense_plan_states:
             bellman = bellman_matrix(kernel.rows, kernel.space.owners, kernel.gamma, n)
             self._dense = bellman, bellman.tolist(), fmpz_mat(self._rewards)
         room = _REMEMBERED_ENTRIES // (len(kernel.rows) * domain.size)

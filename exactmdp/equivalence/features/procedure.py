@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from exactmdp.algebra.lp import Infeasible
 from exactmdp.budget import Budget
 from exactmdp.cones.facets import analyse, short_point
-from exactmdp.cones.points import IntVector, direction, inner, negated
+from exactmdp.cones.points import IntVector, direction, find_point, inner, negated, shortened
 from exactmdp.cones.signs import carry_sign
 from exactmdp.cones.weights.cells import Cell
 from exactmdp.cones.weights.domain import Domain
-from exactmdp.cones.weights.planning import Plan, Planner
+from exactmdp.cones.weights.planning import Plan, Planner, walls_of
 from exactmdp.cones.weights.walk import walk
 from exactmdp.equivalence.features.results import Agreement, FeatureComparison
 from exactmdp.equivalence.features.richness import is_rich
@@ -67,7 +68,7 @@ def unlike_margins(first: Plan, second: Plan) -> Iterator[tuple[int, IntVector, 
 
 
 def _disagreement(cell: Cell, first: Plan, second: Plan, budget: Budget) -> IntVector | None:
-    """Return a short point of P's cell at which one policy's margins differ in sign."""
+    """Return a short witness, if one policy's margins differ in sign anywhere on P's cell."""
     domain = cell.domain
     corners = None if cell.generators is None else list(cell.generators.directions())
     for _, ours, theirs in unlike_margins(first, second):
@@ -76,9 +77,20 @@ def _disagreement(cell: Cell, first: Plan, second: Plan, budget: Budget) -> IntV
         for old, new in ((ours, theirs), (theirs, ours)):
             if isinstance(carry_sign(old, new, cell.facets, budget, [domain.scale]), list):
                 # Some point with new <= 0 has old > new and t > 0, so all the inner ones do.
-                rows = [*cell.facets, domain.scale, negated(new)]
-                return short_point(analyse(domain.size, rows, budget))
+                shape = analyse(domain.size, [*cell.facets, domain.scale, negated(new)], budget)
+                untied = _beyond(domain, second, ours, budget) if shape.equations else None
+                return untied or short_point(shape)
     return None
+
+
+def _beyond(domain: Domain, second: Plan, ours: IntVector, budget: Budget) -> IntVector | None:
+    """Look for a point at which the policy is optimal under Q, and has a negative margin under P.
+
+    A difference on a wall of P's region often goes on past it, where a point survives rounding.
+    """
+    rows = [*domain.walls, *filter(any, walls_of(second)), negated(ours)]
+    found = find_point(domain.size, rows, [], budget)
+    return None if isinstance(found, Infeasible) else shortened(found, rows)
 
 
 def _sign(value: int) -> int:
