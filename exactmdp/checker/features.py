@@ -31,11 +31,7 @@ def _features(subject: Subject, claims: list[Any]) -> Iterator[str]:
             need(family.terms[0] == family.terms[1], "the kernels expect different rewards")
             check_map(subject.models[0], subject.models[1], evidence)
         lines = ["  All such weights give them the same optimal actions at every state."]
-    base = (
-        " and the base"
-        if any(terms[-1].count(0) < len(terms[-1]) for terms in family.terms)
-        else ""
-    )
+    base = "" if given["base"] is None else " and the base"
     yield f"P and Q are {verdict} for the features{base} that the certificate lists."
     yield f"  The weights of {', '.join(map(quote, family.names))} {family.allowed_text()}."
     yield from lines

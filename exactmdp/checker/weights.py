@@ -40,10 +40,9 @@ class Family:
         count = len(self.names)
         need(count, "there is no feature")
         afford(512 * (count + 1) * (len(models[0].rows) + count))
-        self.written = [*items(features, count), {} if base is None else base]
+        written: list[Any] = [*items(features, count), {} if base is None else base]
         self.terms = [
-            [expected_reward(reward, self.shape, model) for reward in self.written]
-            for model in models
+            [expected_reward(reward, self.shape, model) for reward in written] for model in models
         ]
         self.mixtures = allowed == "mixtures"
         if allowed in ("all", "mixtures"):

@@ -32,6 +32,7 @@ def front(
         plan = planner.evaluate(known[value])
         cone = outer.cut((lead(value, other) for other in queue if other is not value), budget)
         while corner := next((x for x in cone.directions() if x not in solved), None):
+            budget.check()
             best = planner.best(plan, corner)
             solved.add(corner)
             if (other := value_at(start, best)) not in known:

@@ -42,11 +42,16 @@ class Trials:
         witness = self.check(x := self._domain.whole(x))
         if witness is None:
             raise AssertionError("weights at which a margin changes sign are no witness")
-        shorter = takewhile(lambda y: _length(y) < _length(x), self._short)
-        tried = islice(shorter, max(allowed_checks(self._P) // 4, _LEAST_CHECKS))
+        checks = max(allowed_checks(self._P) // 4, _LEAST_CHECKS)
+        shorter = islice(takewhile(lambda y: _length(y) < _length(x), self._short), checks)
         # The verdict is already proved, so running out of time only ends the polishing.
         with suppress(OutOfBudget):
-            witness = next(filter(None, map(self.check, tried)), witness)
+            if simple := next(filter(None, map(self.check, shorter)), None):
+                return simple
+            for _, j in sorted((abs(entry), j) for j, entry in enumerate(x) if entry)[:checks]:
+                sparser = self._domain.whole(direction([*x[:j], 0, *x[j + 1 :]]))
+                if sparser != x and self._domain.holds(sparser) and (found := self.check(sparser)):
+                    x, witness = sparser, found
         return witness
 
 

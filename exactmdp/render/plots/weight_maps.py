@@ -166,8 +166,8 @@ class _View:
             axes.add_collection(polygons, autolim=False)
             self._name(axes, size, pieces)
             if self.mark is not None and level in (None, self.mark[-1]):
-                style = {"color": ORANGE, "mec": "white", "ms": 14, "clip_on": False, "zorder": 5}
-                axes.plot(*self._place(self.mark), "*", **style)
+                x, y = self._place(self.mark)
+                axes.plot(x, y, "*", color=ORANGE, mec="white", ms=14, clip_on=False, zorder=5)
 
     def _triangle(self, axes: Axes) -> None:
         axes.set(xlim=(0, 1), ylim=(0, math.sqrt(0.75)))
