@@ -97,12 +97,17 @@ class Generators(NamedTuple):
             budget.check()
             for ray, walls, above in inside:
                 shared = walls & its_walls
-                if shared.bit_count() >= needed and self._is_edge(shared):
+                if shared.bit_count() < needed:
+                    continue
+                # The walls at a ray that has none to spare are independent, so these hold an edge.
+                simple = needed + 1 in (walls.bit_count(), its_walls.bit_count())
+                if simple or self._is_edge(shared, budget):
                     rays.append(direction([above * x - below * y for x, y in zip(beyond, ray)]))
                     tight.append(shared | bit)
             if len(rays) > MAX_RAYS:
                 raise OutOfBudget(f"a set of weights has more than {MAX_RAYS:,} corners")
         return Generators(self.size, (*self.rows, row), rays, tight, self.lines)
 
-    def _is_edge(self, walls: int) -> bool:
+    def _is_edge(self, walls: int, budget: Budget) -> bool:
+        budget.check()
         return sum(tight & walls == walls for tight in self.tight) == 2
