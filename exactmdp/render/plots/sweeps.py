@@ -36,7 +36,14 @@ _NEAR_ONE = 1 - 1e-7
 _MARGIN = 1e-4  # of the range, kept clear of its ends, where values can have poles
 _WIDTH = 340
 _DENSE = 50  # states, up to which scipy's overhead exceeds a solve (benchmarks/pictures.py)
-_LEADER = {"arrowstyle": "-", "color": GREY, "lw": 0.6, "shrinkB": 0, "patchA": None}
+_LEADER = {
+    "arrowstyle": "-",
+    "color": GREY,
+    "lw": 0.6,
+    "shrinkB": 0,
+    "patchA": None,
+    "relpos": (0.5, 0),
+}
 
 
 @draw.register

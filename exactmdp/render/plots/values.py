@@ -15,6 +15,7 @@ from exactmdp.render.plots.readings import Readings
 from exactmdp.render.plots.scales import chart_unit
 from exactmdp.render.plots.sheet import BLUE, SMALL, Sheet
 from exactmdp.render.plots.tables import ROW, actions_text, chart_column, chart_rows
+from exactmdp.solving.horizons import StagedSolution
 from exactmdp.solving.results import Solution
 
 _MAX_BARS, _MAX_ACTIONS, _COLUMNS = 40, 12, 200
@@ -25,6 +26,7 @@ _MAX_SIDE = 500  # cells, beyond which a gridworld's arrows are smaller than a p
 def _solution(solution: Solution, sheet: Sheet) -> None:
     kernel, values = solution.kernel, Readings(solution)
     sheet.title(f"Optimal {values.noun}s and actions{discount_text(kernel)}")
+    steps = solution.horizon if isinstance(solution, StagedSolution) else 0
     layout = grid_layout(kernel)
     if layout is not None and max(layout.height, layout.width) <= _MAX_SIDE:
         legend = draw_grid(sheet, solution, values, layout)
@@ -36,6 +38,8 @@ def _solution(solution: Solution, sheet: Sheet) -> None:
     sheet.caption(
         *legend,
         f"Actions tie exactly at {counted(ties, 'state')}." if ties else "",
+        "Choosing freely among the ties can loop for ever." if solution.looping else "",
+        f"This is with {counted(steps, 'step')} to go." if steps else "",
         f"? marks what is undecided, at {counted(undecided, 'state')}." if undecided else "",
         values.accuracy,
     )

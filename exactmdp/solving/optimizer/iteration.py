@@ -38,8 +38,9 @@ class PolicyIteration:
         while True:
             self._budget.check("improving the policy")
             resolvent = Resolvent([rows[i] for i in self.policy], gamma)
+            rivals = list(self._problem.choices)
             for values in resolvent.approximations([rewards[i] for i in self.policy], self._budget):
-                if self._improve(values):
+                if self._improve(values, rivals):
                     break
                 yield values
             else:
@@ -55,18 +56,23 @@ class PolicyIteration:
         p, q = problem.best(others, vector)[1]
         return top * q - p * bottom > _doubt(values) * bottom * q
 
-    def _improve(self, values: Approximation) -> bool:
+    def _improve(self, values: Approximation, rivals: list[Sequence[int]]) -> bool:
+        """Switch on every certain gain. A state loses its `rivals` once all are certain losses."""
         numerators, vector, doubt = values.numerators, values.vector, _doubt(values)
         if doubt and doubt > max(numerators) - min(numerators):
             return False  # too rough to repay a pass over all the rows
         switched = False
-        for s, choices in enumerate(self._problem.choices):
+        for s, choices in enumerate(rivals):
             if len(choices) > 1:
+                if doubt:
+                    choices = [i for i in choices if i != self.policy[s]]
                 leaders, (top, bottom) = self._problem.best(choices, vector)
                 self.leaders[s] = leaders
                 if top > (numerators[s] + doubt) * bottom:
                     self.policy[s] = leaders[0]
                     switched = True
+                elif top < (numerators[s] - doubt) * bottom:
+                    rivals[s] = self.leaders[s] = [self.policy[s]]
         return switched
 
 

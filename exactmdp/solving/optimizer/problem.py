@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate, chain
+from operator import mul
 from typing import NamedTuple
 
 from exactmdp.algebra.numbers import Number, Ratio, common_denominator
@@ -41,11 +42,16 @@ class Problem(NamedTuple):
 
     def best(self, choices: Sequence[int], values: ScaledVector) -> tuple[list[int], Ratio]:
         """Return the rows among `choices` with the largest `action_value`, and that value."""
-        leaders = [choices[0]]
-        top, bottom = self.action_value(choices[0], values)
-        for i in choices[1:]:
-            p, q = self.action_value(i, values)
-            lead = p * bottom - top * q
+        rows, rewards, _, gamma = self
+        (numerators, denominator), (kept, whole) = values, gamma.as_integer_ratio()
+        value, leaders, top, bottom = numerators.__getitem__, [], -1, 0
+        for i in choices:  # `action_value`, written out: calls would take most of the time
+            (columns, chances, total), (paid, below) = rows[i], rewards[i].as_integer_ratio()
+            p = kept * below * sum(map(mul, chances, map(value, columns)))
+            if paid:
+                p += paid * whole * total * denominator
+            q = whole * total * below
+            lead = p - top if q == bottom else p * bottom - top * q
             if lead > 0:
                 leaders, top, bottom = [i], p, q
             elif lead == 0:
