@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import is_list
@@ -69,6 +69,7 @@ def evaluate(
     "uniform" or a distribution) the result also has the expected return and the occupancy.
     `snap` and `normalize` repair the probabilities of the policy and the start.
     At discount 1 the values are total rewards, and a policy that never stops raises `InputError`.
+    With parameters left free, the result has the same attributes, which hold expressions.
 
     >>> P = Kernel({"on": {"wait": [1, 0], "flip": [0, 1]}, "off": {"flip": [1, 0]}}, "1/2")
     >>> result = evaluate(P, {"on": "flip"}, {"on": 3}, start="off")
@@ -82,6 +83,11 @@ def evaluate(
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)
     minimize = minimize or kernel.minimize
+    if kernel.is_symbolic or r.is_symbolic:
+        from exactmdp.solving.symbolic_values import evaluate_symbolic
+
+        found = evaluate_symbolic(kernel, pi, r, minimize, start_row, start_notes(reading), budget)
+        return cast(Evaluation, found)
     total = kernel.discount == 1
     problem = paying_once(kernel, r) if total else Problem.of(kernel, r.expected(kernel.rows))
     chain = pi.transition_rows(problem.rows)
