@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from exactmdp.budget import DEFAULT_TIMEOUT
+from exactmdp.deadline import CLOCK
 
 Command = Callable[..., None]
 
@@ -16,14 +18,26 @@ FILE = click.Path(allow_dash=True, readable=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 latex_option = click.option("--latex", "as_latex", is_flag=True, help="Print a LaTeX fragment.")
-timeout_option = click.option(
+
+
+def _start_clock(context: click.Context, parameter: click.Parameter, seconds: float) -> float:
+    CLOCK.limit(seconds)
+    return seconds
+
+
+_timeout = functools.partial(
+    click.option,
     "--timeout",
     type=click.FloatRange(min=0),
     default=DEFAULT_TIMEOUT,
     show_default=True,
+    callback=_start_clock,
     metavar="SECONDS",
-    help="Give up as undecided after this long.",
+    help="Give up as undecided after this long, loading and printing included.",
 )
+timeout_option = _timeout()
+clock_option = _timeout(expose_value=False, default=math.inf, show_default=False)
+"""--timeout for a command whose work keeps no budget of its own, and has no limit by default."""
 reward_option = click.option(
     "--reward", type=FILE, metavar="FILE", help="A reward file, which replaces the model's own."
 )

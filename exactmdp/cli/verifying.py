@@ -8,7 +8,7 @@ import click
 from exactmdp import certificates
 from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
-from exactmdp.cli.options import FILE, json_option
+from exactmdp.cli.options import FILE, clock_option, json_option
 from exactmdp.cli.output import Exit, finish, note, print_blocks, print_json
 from exactmdp.render import document
 from exactmdp.render.views import certificates as view
@@ -31,6 +31,7 @@ from exactmdp.render.views import certificates as view
     help="Refuse the certificate unless each of its verdicts is this one.",
 )
 @json_option
+@clock_option
 @reading_options
 def verify(
     certificate: str,
