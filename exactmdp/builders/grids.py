@@ -124,14 +124,15 @@ class _Motion:
         if restart and not starts:
             raise InputError("a restart needs somewhere to go. Mark a start cell with S.")
         require_at_most(4 * len(cells) * (3 + len(starts)), MAX_ENTRIES, "transitions")
-        shares = [
+        shares: list[Any] = [
             (1 - restart) * (1 - 2 * slip),
             (1 - restart) * slip,
             restart / (len(starts) or 1),
         ]
-        (self._ahead, self._aside, jump), self._total = (
-            (shares, 0) if symbolic else over_common_denominator(shares)
-        )
+        self._total = 0
+        if not symbolic:
+            shares, self._total = over_common_denominator(shares)
+        self._ahead, self._aside, jump = shares
         self.restarts = dict.fromkeys(starts, jump)
 
     def row(self, cell: Square, direction: Square) -> Any:

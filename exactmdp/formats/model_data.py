@@ -27,7 +27,7 @@ def reward_document(reward: Reward) -> dict[str, Any]:
     """Return a reward as a model file holds it, without its zeros."""
     space = reward.space
     if reward.is_symbolic:
-        return _written(reward)
+        return dict(_written(reward))
     if reward.kind == "state":
         return {x: number_text(r) for x, r in zip(space.states, reward.data) if r}
     document: dict[str, Any] = {}

@@ -280,7 +280,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return the discount, or refuse a model that has none below 1."""
         if self.discount is None:
             raise InputError(no_discount())
-        if not isinstance(self.discount, Fraction | int):
+        if not isinstance(self.discount, Fraction):
             raise needs_numbers(self.parameters)
         if self.discount == 1:
             raise InputError(

@@ -16,7 +16,7 @@ from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number, Ratio, fraction
 from exactmdp.algebra.products import times
 from exactmdp.algebra.rows import ZERO_ROW, Row, action_value, difference, entries, unit_row
-from exactmdp.arguments import NumberLike, PolicyLike
+from exactmdp.arguments import NumberLike, PolicyLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, as_kernel, as_policy
@@ -62,6 +62,7 @@ def invariant(
     policy: PolicyLike | None = None,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Mapping[tuple[str, str], tuple[Fraction, ...]]:
     """Return the row of G for each (state, action) off the policy, by default the first actions.
@@ -72,7 +73,7 @@ def invariant(
     >>> invariant(example("3.9-p")) == invariant(example("3.9-q"))
     True
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(as_kernel(P).subs(set), discount)
     base = P.space.starts[:-1] if policy is None else as_policy(P.space, policy).chosen
     on_base = set(base)
     require_dense(len(P.rows), len(P.states))

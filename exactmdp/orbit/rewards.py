@@ -4,13 +4,15 @@ from dataclasses import replace
 
 from exactmdp.algebra.numbers import fraction, over_common_denominator
 from exactmdp.algebra.rows import reward_for_values
-from exactmdp.arguments import Labelled, NumberLike, RewardLike, TerminalRule
+from exactmdp.arguments import Labelled, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 
 
-def shaping_reward(P: Kernel, values: Labelled, *, discount: NumberLike | None = None) -> Reward:
+def shaping_reward(
+    P: Kernel, values: Labelled, *, discount: NumberLike | None = None, set: Settings | None = None
+) -> Reward:
     """Return r_v of formula (9), under which every action is optimal and V* = v (Lemma 3.1).
 
     `values` maps states to numbers, with 0 for those omitted, or lists them in state order.
@@ -19,7 +21,7 @@ def shaping_reward(P: Kernel, values: Labelled, *, discount: NumberLike | None =
     >>> shaping_reward(example("3.9-p"), {"0": 25})["0"]["a"]
     Fraction(12, 1)
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(as_kernel(P).subs(set), discount)
     reading = NumberReader()
     v, common = over_common_denominator(read_numbers(P.space, values, "values", reading))
     ratios = reward_for_values(P.rows, P.space.owners, P.gamma, v)
@@ -32,6 +34,7 @@ def expected_reward(
     reward: RewardLike | None = None,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
 ) -> Reward:
     """Return the state-action reward that any reward induces under P: formula (25).
@@ -40,7 +43,7 @@ def expected_reward(
     >>> expected_reward(example("taxicab"))["A"]["stand"]
     Fraction(11, 4)
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(as_kernel(P).subs(set), discount)
     paid = P.reward(reward, terminal_reward)
     notes = P.noted(paid.notes).notes
     return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)), notes=notes)

@@ -77,9 +77,7 @@ def valid_ranges(
         stretches, problem = _valid_stretches(by_name.get((name,), []), name, given, demands)
         if problem is None:
             continue
-        fits = [
-            Range(*(x and x.rational for x in ends)) for ends in stretches if _is_rational(ends)
-        ]
+        fits = [_inside(ends) for ends in stretches if _is_rational(ends)]
         kept = fits and all(old in (None, new) for old, new in zip(given, fits[0]))
         if len(fits) == len(stretches) == 1 and (narrowing or kept):
             found[name] = fits[0]
@@ -107,7 +105,7 @@ def _inside(stretch: Stretch) -> Range:
 
     def near(end: AlgebraicNumber | None) -> Fraction | None:
         if end is None or end.rational is not None:
-            return end and end.rational
+            return None if end is None else end.rational
         inner = AlgebraicNumber.of(middle)
         for _ in range(_APPROACHES):
             inner = AlgebraicNumber.of(rational_between(*sorted([end, inner])))
