@@ -75,7 +75,7 @@ def invariant(
     """
     P = as_kernel(as_kernel(P).subs(set), discount)
     base = P.space.starts[:-1] if policy is None else as_policy(P.space, policy).chosen
-    on_base = set(base)
+    on_base = frozenset(base)
     require_dense(len(P.rows), len(P.states))
     (G,) = invariant_rows([P], base, Budget(timeout))
     rows = zip(P.space.pairs(), fraction_matrix(G, len(P.states)))

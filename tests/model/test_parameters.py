@@ -108,7 +108,7 @@ def test_ranges_shrink_to_where_there_is_a_model():
     assert coin("2p", "1 - 2p", (None, None)).parameters["p"] == (0, Fraction(1, 2))
     assert coin("(2p - 1)^2", "4p(1 - p)").parameters["p"] == (0, 1)
     joint = coin("p + q", "1 - p - q")
-    assert "is negative near p = 1, q = 1" in joint.notes[0]
+    assert "such as p = 99/100, q = 99/100" in joint.notes[0]
     assert joint.subs(q="1/4").parameters["p"] == (0, Fraction(3, 4))
     with pytest.raises(InputError, match="is negative at p = 1, q = 1/2"):
         joint.subs(p=1, q="1/2")

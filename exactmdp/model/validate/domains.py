@@ -14,6 +14,7 @@ from exactmdp.model.parameters import Range, values_text
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 
 _MOST_CORNERS = 64
+_NEAR = Fraction(1, 100)
 _MOST_NOTES = 3
 _APPROACHES = 4
 
@@ -156,16 +157,12 @@ def _text(number: AlgebraicNumber | None, sign: str = "") -> str:
 
 
 def _joint_faults(demand: Demand, ranges: Mapping[str, Range]) -> Iterator[str]:
-    """Yield the faults of an entry in several parameters that the corners of the box show."""
+    """Yield the faults of an entry in several parameters that show near the corners of the box."""
     value = demand.value
     if not proved_sign(value.bottom, ranges):
         yield f"has a pole wherever {Expression(value.bottom)} = 0"
-    near = Fraction(1, 10), Fraction(9, 10)
-    sides = [
-        [ranges[x].point(share) if end is None else end for end, share in zip(ranges[x], near)]
-        for x in value.names
-    ]
+    sides = [[ranges[x].point(share) for share in (_NEAR, 1 - _NEAR)] for x in value.names]
     for corner in islice(product(*sides), _MOST_CORNERS if demand.kind != "finite" else 0):
         point = dict(zip(value.names, corner))
-        if (fault := demand.fault_at(point)) in ("is negative", "is above 1"):
-            yield f"{fault} near {values_text(point)}"
+        if fault := demand.fault_at(point):
+            yield f"{fault} at some values, such as {values_text(point)}"
