@@ -38,7 +38,7 @@ class _Values:
                 )
                 for xs, d in Q.rows
             )
-            self.span = 1 / (1 - Q.gamma * min(2 * (1 - overlap), 1))
+            self.span = 1 / (1 - Q.gamma * min(2 * (1 - overlap), Fraction(1)))
 
     def most(self, row: Row) -> Fraction:
         """Bound row . V, given that V lies in [0, horizon] and has at most this span."""

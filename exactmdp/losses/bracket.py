@@ -89,31 +89,35 @@ class _Search:
         budget = self._budget
         P, Q, _, _ = self._question
         if same_rows(P.rows, Q.rows):
-            yield self._try_equivalence()
+            self._try_equivalence()
+            yield
         budget.check()
         pair = Pair(self._question)
         climber = Climber(pair, budget)
-        yield self._climb(climber, pair, _FIRST_PATIENCE if pair.takes_programs else 1)
+        self._climb(climber, pair, _FIRST_PATIENCE if pair.takes_programs else 1)
+        yield
         if not self.floor.bound:
-            yield self._try_equivalence()
+            self._try_equivalence()
+            yield
         bounder = Bounder(pair)
         offset: Sequence[Row] = ()
         self._keep(bounder.ceiling(offset, False, budget))
-        yield None
+        yield
         budget.check()
         if fitted := fitted_offset(pair):
             offset = fitted if self._keep(bounder.ceiling(fitted, False, budget)) else offset
-            yield None
+            yield
         if not pair.takes_programs:
             return
         self._keep(bounder.ceiling(offset, True, budget))
-        yield None
+        yield
         affordable = _CLIMBING_WORK // (pair.states * pair.bellman.nnz)
-        yield self._climb(climber, pair, min(affordable, _PATIENCE))
+        self._climb(climber, pair, min(affordable, _PATIENCE))
+        yield
         last = None
         for offset in split_offsets(pair, bounder.value_set, budget):
             self._keep(ceiling := bounder.ceiling(offset, True, budget))
-            yield None
+            yield
             if last is not None and ceiling.bound > last * _LEAST_GAIN:
                 break
             last = ceiling.bound

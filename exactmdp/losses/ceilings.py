@@ -34,6 +34,7 @@ from exactmdp.model import Kernel
 _GRID = 1 << 40  # the denominator of the constraints, which the checker rounds in the same way
 _BITS = 24  # that a multiplier or a row's bound keeps
 _CENTRE_UNIT = 10**6
+_HUGE = Fraction(10**9)  # larger limits and prices are cut to this before floats see them
 
 
 class ValueSet:
@@ -55,6 +56,7 @@ class ValueSet:
             mass = Fraction(sum(shared.numerators), shared.denominator)
             self.limits.append((1 - gamma * mass) / (1 - gamma))
         self.floats = RowArrays(self.matrix, len(Q.states)).floats
+        self.float_limits = np.array([float(min(x, _HUGE)) for x in self.limits])
 
 
 def _bellman_row(s: int, row: Row, gamma: Fraction) -> Row:
@@ -141,7 +143,7 @@ class Bounder:
         pair, known = self._pair, self.value_set
         matrix = np.zeros((len(known.matrix) + 1, pair.states + 1))
         matrix[:-1, :-1], matrix[-1, -1] = known.floats.toarray(), -1
-        limits = np.array([float(min(x, 10**12)) for x in known.limits] + [1.0])
+        limits = np.r_[known.float_limits, 1.0]
         columns = np.zeros(pair.states + 1), np.full(pair.states + 1, 1 / (1 - pair.gamma))
         return FloatProgram(matrix, (np.full(len(limits), -np.inf), limits), columns)
 
@@ -165,7 +167,7 @@ class Bounder:
             gains = np.array([x / largest for x in dense_numerators(row, pair.states)])
             scale = Fraction(largest, row.denominator)
             for side, sign in enumerate((1, -1)):
-                price = 1e9 if side else float(min(1 / scale, 10**9))
+                price = float(_HUGE if side else min(1 / scale, _HUGE))
                 _, found = program.maximize(np.r_[sign * gains, -price], budget)
                 dual = _multipliers(found, scale, capped=not side)
                 if (bound := self._dual_bound(i, row, sign, dual)) < bounds[side][i]:

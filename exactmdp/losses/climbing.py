@@ -97,7 +97,7 @@ class Climber:
         """Move to the values at which the two policies differ most."""
         pair, program = self._pair, self._program
         if program is None:
-            return self._all_tied((slope > 0) * 1.0)
+            return self._all_tied((slope > 0).astype(float))
         n, scale = pair.states, np.abs(slope).max() or 1.0
         room = np.full(pair.rows, np.inf)
         room[found.policy] = 0

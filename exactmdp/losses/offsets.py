@@ -42,9 +42,8 @@ def fitted_offset(pair: Pair) -> list[Row] | None:
 
 
 def _exact(D: Floats, size: float) -> list[Row]:
-    bits = max(_BITS - exponent(np.array([size or 2.0**-60])), 0)
+    bits = min(max(_BITS - exponent(np.array([size or 2.0**-60])), 0), 900)
     D = np.where(np.abs(D) < 2.0**100, D, 0)
-    bits = min(bits, 900)
     return [make_row(range(len(D)), rounded(line, bits).tolist(), 1 << bits) for line in D]
 
 
@@ -65,11 +64,10 @@ class _Splitting:
 
     def __init__(self, pair: Pair, known: ValueSet) -> None:
         n, rows, rest = pair.states, pair.rows, 1 - pair.gamma
-        limits = np.array([float(min(x, 10**12)) for x in known.limits])
         box = _BOX_WEIGHT * rest**0.5 * np.eye(n)
         slacks = np.block(
             [
-                [-known.floats.toarray(), limits[:, None]],
+                [-known.floats.toarray(), known.float_limits[:, None]],
                 [box, np.zeros((n, 1))],
                 [-box, box.diagonal()[:, None] / rest],
                 [np.zeros((1, n)), np.ones((1, 1))],

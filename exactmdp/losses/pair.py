@@ -50,7 +50,7 @@ class FloatProgram:
     def __init__(
         self, matrix: Any, rows: tuple[Floats, Floats], columns: tuple[Floats, Floats]
     ) -> None:
-        self.highs = highs = Highs()  # type: ignore[no-untyped-call]
+        self.highs = highs = Highs()
         highs.setOptionValue("output_flag", False)
         highs.setOptionValue("presolve", "off")
         highs.setOptionValue("simplex_iteration_limit", 50 * sum(matrix.shape))

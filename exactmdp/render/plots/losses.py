@@ -58,7 +58,7 @@ def _draw_bracket(sheet: Sheet, result: Regret) -> list[str]:
     return [
         "A known reward loses as much as the dark part. The worst loss lies in the light part, "
         "and no reward loses more.",
-        f"No two models could differ by more than {decimal_text(1 / (1 - result.P.gamma))}.",
+        f"No model can lose more than {decimal_text(1 / (1 - result.P.gamma))}.",
         limit,
     ]
 
@@ -122,14 +122,15 @@ def _draw_corners(sheet: Sheet, result: Regret) -> list[str]:
         axes.set_ylabel(sheet.label(scales[1][1]))
         for region in result.regions:
             outline = _around([(places[0][k], places[1][k]) for k in region])
-            axes.fill(*zip(*outline), fill=False, edgecolor=RULE, linewidth=0.6)
+            axes.fill(*zip(*outline), fill=False, edgecolor=GREY, linewidth=0.5)
         shares = [height / (heights[top] or 1) for height in heights]
         sizes = [4 + 70 * share for share in shares]
         colours = [ORANGES(share) if share else GREY for share in shares]
-        axes.scatter(*places, s=sizes, c=colours, linewidths=0, zorder=3)
+        axes.grid(False)
+        axes.scatter(places[0], places[1], s=sizes, c=colours, linewidths=0, zorder=3)
         axes.plot(places[0][top], places[1][top], "o", ms=14, mfc="none", mec=INK, zorder=4)
     return [
-        "The lines divide the weights into Q's regions. The area and the darkness of a dot grow "
+        "Lines join the vertices of each of Q's regions. A dot's area and darkness grow "
         "with the worst loss at that vertex, and a grey one loses nothing. A ring marks the worst."
     ]
 

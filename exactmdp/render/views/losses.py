@@ -8,7 +8,7 @@ from typing import Any
 
 from exactmdp.errors import option
 from exactmdp.losses import Regret, RegretWitness, TaskLoss
-from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, inline, summary
+from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, inline, number, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import policy_table, reward_block
 
@@ -93,11 +93,16 @@ def _bracket(result: Regret) -> Iterator[Block]:
         yield Text(f"The search stopped early, as {result.reason}. Both ends are proved.")
 
 
+def _brief(value: Fraction) -> str:
+    exact, rounded = number(value)
+    return f"~{rounded}" if rounded else exact
+
+
 def _task_table(result: Regret) -> Block:
     def line(name: str) -> list[Cell]:
         loss = result.tasks[name]
         if (loss.worst, loss.best) == (loss.worst_at_least, loss.best_at_most):
-            return [name, loss.worst, loss.best]
+            return [name, _brief(loss.worst), _brief(loss.best)]
         return [name, f"at most {amount(loss.worst)}", f"at least {amount(loss.best)}"]
 
     names = sorted(result.tasks, key=lambda name: -result.tasks[name].worst)
