@@ -34,6 +34,7 @@ from exactmdp.model import Kernel
 _GRID = 1 << 40  # the denominator of the constraints, which the checker rounds in the same way
 _BITS = 24  # that a multiplier or a row's bound keeps
 _CENTRE_UNIT = 10**6
+_EXACT_STATES = 100  # up to here the bounds are added exactly, so that a total of 0 stays 0
 _HUGE = Fraction(10**9)  # larger limits and prices are cut to this before floats see them
 
 
@@ -189,7 +190,8 @@ class Bounder:
         size = max((p.bit_length() - q.bit_length() for p, q in ratios if p), default=0)
         bits = max(_BITS - size, 0)
         whole = [-((-p << bits) // q) for p, q in ratios]
-        (numerators, unit), low, high, policy = greatest(self._pair.P, whole, Fraction(1), budget)
+        width = Fraction(self._pair.states > _EXACT_STATES)
+        (numerators, unit), low, high, policy = greatest(self._pair.P, whole, width, budget)
         vector = ScaledVector(numerators, unit << bits)
         return Values(vector, low / (1 << bits), high / (1 << bits), policy)
 

@@ -20,6 +20,7 @@ _TIE = 1e-6
 _BARRED = 1e6  # a cost, in units of the largest gain, that keeps a policy from a row
 _LEAST_GAIN = 1.002
 _DENSE_STATES = 400
+_ITERATED_STATES = 100
 _SERIES_TERMS = 200
 _STEPS = 12
 
@@ -131,12 +132,22 @@ class Climber:
         return Candidate(float(losses[state] * scale), relative, level, policy, *visits)
 
     def _policy(self, rewards: Floats) -> NDArray[np.intp]:
+        """Return a policy that seems optimal under P. On a small pair, iterate on policies."""
         truth, gamma = self._pair.truth, self._pair.gamma
-        rewards = (rewards + 1) / 2
-        q = rewards + truth.rows.floats @ (
-            gamma * guess_values(truth, rewards, gamma, self._budget)
-        )
-        return truth.pick(q == truth.largest(q)[truth.owners])
+
+        def greedy(q: Floats) -> NDArray[np.intp]:
+            return truth.pick(~(q < truth.largest(q)[truth.owners]))
+
+        if self._pair.states > _ITERATED_STATES:
+            values = guess_values(truth, (rewards + 1) / 2, gamma, self._budget)
+            return greedy(rewards / 2 + truth.rows.floats @ (gamma * values))
+        policy = greedy(rewards)
+        for _ in range(_ITERATED_STATES):
+            advantages = rewards - self._pair.true_bellman @ self._solve(policy, rewards[policy])
+            if advantages.max() <= _TIE:
+                break
+            policy = greedy(advantages)
+        return policy
 
     def _visits(self, policy: NDArray[np.intp], state: int) -> Floats:
         origin, visits = np.zeros(self._pair.states), np.zeros(self._pair.rows)

@@ -7,6 +7,7 @@ rows and the constraints on columns, so a step of Douglas-Rachford splitting is 
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,7 @@ _RELAXATION = 1.6
 _LEARNING_RATE = 0.05  # of the mixture of starts
 _FIRST_STEPS = 400
 _ROUNDS = 5
+_UNTHREADED = 2**18  # multiplications in one product
 
 
 def fitted_offset(pair: Pair) -> list[Row] | None:
@@ -59,6 +61,14 @@ def split_offsets(pair: Pair, known: ValueSet, budget: Budget) -> Iterator[list[
         yield _exact(splitting.offset(), splitting.size)
 
 
+def _times(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """Multiply in strips too small for BLAS to thread: on a busy machine its threads stall."""
+    height = max(_UNTHREADED // right.size, 4)
+    whole = len(left) // height * height
+    strips = left[:whole].reshape(-1, height, len(right)) @ right
+    return np.concatenate([strips.reshape(whole, right.shape[1]), left[whole:] @ right])
+
+
 class _Splitting:
     """Row i of `_state` holds the slacks of all constraints for (X_i, m_i), less their prices."""
 
@@ -76,7 +86,7 @@ class _Splitting:
         slacks[rows : rows + n] *= _BOX_WEIGHT
         self._metric = slacks.T @ slacks
         inverse = np.linalg.pinv(self._metric)
-        self._to_slacks = slacks.T.astype(np.float32)
+        self._to_slacks = slacks.T.astype(np.float32, order="C")
         self._from_slacks = (slacks @ inverse).astype(np.float32)
         self._along_visits = inverse[-1] / inverse[-1, -1]
         self._B = pair.true_bellman
@@ -101,10 +111,10 @@ class _Splitting:
         middle = np.maximum((state[own] + state[:, -1]) / 2, 0)
         allowed[own] = np.where(over, middle, allowed[own])
         allowed[:, -1] = np.where(over, middle, allowed[:, -1])
-        gains, losses = np.split((2 * allowed - state) @ self._from_slacks, 2)
+        gains, losses = np.split(_times(2 * allowed - state, self._from_slacks), 2)
         apart, mean = (gains - losses) / 2 + self._pull, (gains + losses) / 2
-        self._prices = self._fit @ apart
-        apart -= B @ self._prices
+        self._prices = _times(self._fit, apart)
+        apart -= _times(B, self._prices)
         values = self._fit @ (mean[:, -1] - self._fit.T @ self._starts * self._mass)
         mean = mean - np.outer(B @ values, self._along_visits)
         if not self._fixed:
@@ -112,7 +122,7 @@ class _Splitting:
             self._starts *= np.exp(_LEARNING_RATE * lead)
             self._starts = self._starts / self._starts.sum() + 1e-6 / len(lead)
         both = np.concatenate([mean + apart, mean - apart], dtype=np.float32)
-        state += _RELAXATION * (both @ self._to_slacks - allowed)
+        state += _RELAXATION * (_times(both, self._to_slacks) - allowed)
 
     def offset(self) -> Floats:
         """Return D as the prices stand."""

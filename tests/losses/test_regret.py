@@ -342,3 +342,8 @@ def test_rows_near_one_centre_bound_the_span():
     assert result.evidence.centre is not None
     assert result.lower - 1e-9 <= worst_case(P, Q, None) <= regret(P, Q, at_most=1).upper
     assert verify(certify(regret(P, Q, at_most=1)))
+
+
+def test_a_start_that_reaches_no_change_gives_zero():
+    P, Q = (kernel([[[1, 0]], [[p, 1 - p], [0, 1]]]) for p in (F(1, 2), F(1, 3)))
+    assert regret(P, Q, start=0).upper == 0 < regret(P, Q, start=1).lower

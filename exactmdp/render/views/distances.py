@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from exactmdp.errors import option
 from exactmdp.identifiability import Distance
 from exactmdp.render.blocks import Block, Headline, Text, inline
 from exactmdp.render.presenters import describe, document, sources
@@ -30,8 +29,7 @@ def _distance(result: Distance) -> Iterator[Block]:
         yield Text(
             f"That says nothing here: no action falls short by over {inline(trivial)} x that."
         )
-    command = "`exactmdp regret P Q`" if option("json", True) == "--json" else "`regret(P, Q)`"
-    yield Text(f"{command} gives a sharper bound, on the loss of a whole policy.")
+    yield Text("For a sharper bound, on the loss of a whole policy, use exactmdp's `regret`.")
     yield changed_rows(result.Q, result.nearest, "The nearest member of P's class", ("Q", "N"))
 
 
