@@ -19,7 +19,7 @@ from exactmdp.inference.transcripts import Query
 from exactmdp.model import Kernel, as_kernel
 
 MAX_STATES = 300  # the fit holds n matrices of n by n floats
-_FIRST_PRECISION = 2.0**-6
+_FIRST_PRECISION = 2.0**-5
 _SPARE_STAGES = 4  # of measuring, past the precision that ought to be enough
 
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from exactmdp.inference.dialogue import Dialogue
 
-_FIRST_STEP = 0.125
-_GROWTH = 1.2  # of a step that repeats; one that turns back is halved
+_FIRST_STEP = 0.5
+_FACTORS = np.array([0.6, 0.7, 1.0, 1.5, 2.0])
+"""What a step is multiplied by, on the first, second and later moves in one direction."""
 _LAG = 30  # no step may be more than this many times smaller than the largest
 FINEST = 2.0**-42
 """The smallest step that doubles can usefully carry."""
@@ -36,7 +37,7 @@ class Survey:
         shape = len(space.owners), len(space.states)
         self.estimate = np.zeros(shape)
         self._steps = np.full(shape, _FIRST_STEP)
-        self._moves = np.zeros(shape)
+        self._runs = np.zeros(shape, int)  # the signed number of moves in the same direction
 
     def refine(self, precision: float) -> None:
         """Ask until every step is below `precision`, or a column has had its share of queries."""
@@ -45,7 +46,7 @@ class Survey:
                 self._column(rivals, x, precision)
 
     def _column(self, rivals: Any, x: int, precision: float) -> None:
-        premiums, steps, last = (a[rivals, x] for a in (self.estimate, self._steps, self._moves))
+        premiums, steps, runs = (a[rivals, x] for a in (self.estimate, self._steps, self._runs))
         owners, reach = self._owners[rivals], self._gamma / (1 - self._gamma)
         paid = (self._owners == x) - float(x == self._dialogue.anchor)
         reward = np.full(len(paid), -self._cost)
@@ -58,9 +59,10 @@ class Survey:
             reward[rivals] = paid[rivals] + premiums
             units = list(map(int, np.rint(np.ldexp(reward * self._scale, bits)).tolist()))
             answer = np.array(self._dialogue.ask("measure", units, bits, status).answer)
-            moves = np.where(answer[owners] == rivals, -1.0, 1.0)
-            steps *= np.where(moves == last, _GROWTH, np.where(last == 0, 1.0, 0.5))
+            moves = np.where(answer[owners] == rivals, -1, 1)
+            runs = np.where(moves * runs > 0, runs + moves, moves)
+            steps *= _FACTORS[np.minimum(np.abs(runs), len(_FACTORS)) - 1]
             steps = np.clip(steps, steps.max() / _LAG, reach / 2)
-            premiums, last = np.clip(premiums + moves * steps, -reach, reach), moves
+            premiums = np.clip(premiums + moves * steps, -reach, reach)
         self.estimate[rivals, x], self._steps[rivals, x] = premiums, steps
-        self._moves[rivals, x] = last
+        self._runs[rivals, x] = runs
