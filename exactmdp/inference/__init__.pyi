@@ -5,5 +5,6 @@ from exactmdp.inference.results import (
     Confirmation as Confirmation,
     Consistency as Consistency,
     Inference as Inference,
+    ValueRange as ValueRange,
     Violation as Violation,
 )

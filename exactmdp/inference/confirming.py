@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Literal, overload
 
-from exactmdp.arguments import Labelled, NumberLike, TerminalRule
+from exactmdp.arguments import Labelled, NumberLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, OutOfBudget, option
 from exactmdp.inference.dialogue import Dialogue, Planner
@@ -17,6 +17,7 @@ from exactmdp.inference.transcripts import Query, by_labels
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Tasks, negated
 from exactmdp.model.family_reading import read_family
+from exactmdp.model.parameters import needs_numbers
 
 
 @overload
@@ -28,6 +29,7 @@ def confirm(
     arrays: bool = False,
     transcript: str | os.PathLike[str] | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -41,6 +43,7 @@ def confirm(
     *,
     tasks: Labelled | Tasks,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -56,6 +59,7 @@ def confirm(
     arrays: bool = False,
     transcript: str | os.PathLike[str] | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -79,10 +83,11 @@ def confirm(
         planner, model = model, planner
     if (planner is None) == (tasks is None) or isinstance(planner, Kernel):
         raise InputError(f"give a model, and either {option('planner')} or {option('tasks')}.")
-    kernel, budget = as_kernel(model, discount), Budget(timeout, progress)
+    kernel, budget = as_kernel(model, discount).subs(set), Budget(timeout, progress)
     if planner is not None:
         wanted = read_tolerance(TOLERANCE if tolerance is None else tolerance)
-        kernel.rows[0]  # a model with free parameters refuses here, before the planner starts
+        if kernel.is_symbolic:
+            raise needs_numbers(kernel.parameters)
         dialogue = Dialogue(kernel, arrays, terminal_reward, budget)
         with dialogue.talking_to(planner, transcript):
             return _against_planner(kernel, wanted, dialogue, budget)
@@ -91,6 +96,11 @@ def confirm(
             raise InputError(f"{option(name)} goes with a planner, not with {option('tasks')}.")
     family = read_family([kernel], tasks=tasks, terminal_reward=terminal_reward)
     assert isinstance(family, Tasks)
+    if kernel.parameters:
+        from exactmdp.inference.parameter_values import fitting_values, free_parameter
+
+        if (free := free_parameter(kernel, family)) is not None:
+            return fitting_values(kernel, family, free, budget)
     return check_observed(kernel, family, budget)
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from exactmdp.algebra.rows import Row, unit_row
-from exactmdp.arguments import NumberLike, TerminalRule
+from exactmdp.arguments import NumberLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.identifiability import identify
@@ -31,6 +31,7 @@ def infer(
     arrays: bool = False,
     transcript: str | os.PathLike[str] | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
@@ -52,7 +53,7 @@ def infer(
     >>> found.regret, found.kernel.probability("x", "b", "y")
     (Fraction(1, 1000), Fraction(2, 3))
     """
-    like, wanted = as_kernel(like, discount), read_tolerance(tolerance)
+    like, wanted = as_kernel(like, discount).subs(set), read_tolerance(tolerance)
     if len(like.states) > MAX_STATES:
         raise InputError(f"infer takes at most {MAX_STATES} states, not {len(like.states):,}.")
     budget = Budget(timeout, progress)

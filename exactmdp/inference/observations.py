@@ -1,6 +1,6 @@
 """Whether the actions that were observed on some tasks are optimal in a model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError
@@ -47,11 +47,19 @@ def violations(
     kernel: Kernel, task: str, gain: Reward, seen: Seen, budget: Budget
 ) -> Iterator[Violation]:
     """Yield the actions that are not optimal for a reward which is to be maximised."""
-    optimizer, space = Optimizer(kernel, gain.expected(kernel.rows), budget), kernel.space
+    optimal_at, space = _solved(kernel, gain, budget), kernel.space
     written = negated(gain) if kernel.minimize else gain
     for s in sorted(map(space.index.__getitem__, seen)):
-        state = space.states[s]
-        optimal = action_set(kernel, optimizer.optimal(s))
+        state, optimal = space.states[s], action_set(kernel, optimal_at(s))
         for action in space.actions[s]:
             if action in seen[state] and action not in optimal:
                 yield Violation(task, state, action, optimal, written)
+
+
+def _solved(kernel: Kernel, gain: Reward, budget: Budget) -> Callable[[int], Sequence[int]]:
+    """Return the optimal rows by state. With a discount, each is proved only if it is asked for."""
+    if kernel.discount == 1:
+        from exactmdp.solving.episodes import solve_total
+
+        return solve_total(kernel, gain, False, True, budget).rows_at
+    return Optimizer(kernel, gain.expected(kernel.rows), budget).optimal

@@ -94,10 +94,10 @@ class Inference(Outcome):
 
 @dataclass(frozen=True)
 class ValueRange:
-    """An interval of a parameter's values, which may be a single point."""
+    """An interval of a parameter's values, which may be one point. None is no bound."""
 
-    low: AlgebraicNumber
-    high: AlgebraicNumber
+    low: AlgebraicNumber | None
+    high: AlgebraicNumber | None
     low_included: bool
     high_included: bool
 

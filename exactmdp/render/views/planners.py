@@ -18,6 +18,8 @@ from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views import algebra
 from exactmdp.render.views.model import kernel_table, reward_block
 
+_LESS = {True: "<=", False: "<"}
+
 
 def _verdict(result: Outcome, has_kernel: bool = True) -> Iterator[Block]:
     """Say exactly what is proved, for a result that is not a contradiction."""
@@ -72,11 +74,12 @@ def _confirmation(result: Confirmation) -> Iterator[Block]:
 
 
 def _range_text(name: str, values: ValueRange) -> str:
-    low, high = algebra.short_text(values.low), algebra.short_text(values.high)
-    if values.low == values.high:
-        return f"{name} = {low}"
-    signs = ["<=" if closed else "<" for closed in (values.low_included, values.high_included)]
-    return f"{low} {signs[0]} {name} {signs[1]} {high}"
+    low, high = values.low, values.high
+    if low is not None and low == high:
+        return f"{name} = {algebra.short_text(low)}"
+    above = "" if low is None else f"{algebra.short_text(low)} {_LESS[values.low_included]} "
+    below = "" if high is None else f" {_LESS[values.high_included]} {algebra.short_text(high)}"
+    return above + name + (below if above or below else " has any value")
 
 
 def _parameter_values(result: Consistency, seen: str) -> Iterator[Block]:
@@ -86,11 +89,10 @@ def _parameter_values(result: Consistency, seen: str) -> Iterator[Block]:
         return
     ranges = " or ".join(_range_text(result.parameter, part) for part in result.values)
     yield Headline(f"The model fits the {seen} exactly when {ranges}.", "yes")
-    ends = [x for part in result.values for x in (part.low, part.high) if x.rational is None]
-    exactly = {algebra.definition_text(x): algebra.short_text(x) for x in ends}
+    ends = [x for part in result.values for x in (part.low, part.high) if x and x.rational is None]
+    exactly = {algebra.short_text(x): algebra.definition_text(x, result.parameter) for x in ends}
     if exactly:
-        rows = ([short, definition] for definition, short in exactly.items())
-        yield summary("", [result.parameter, "exactly"], rows, len(exactly))
+        yield summary("", [result.parameter, "exactly"], exactly.items(), len(exactly))
 
 
 @describe.register
@@ -145,7 +147,7 @@ def _consistency_document(result: Consistency) -> dict[str, Any]:
     if result.values is None:
         return found
     values = [
-        {"low": document(part.low), "high": document(part.high)}
+        {"low": part.low and document(part.low), "high": part.high and document(part.high)}
         | {"low_included": part.low_included, "high_included": part.high_included}
         for part in result.values
     ]
