@@ -6,6 +6,7 @@ They form an affine space, and those with no negative entry are the class.
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import chain
 from math import ceil, log10
 from typing import Any
 
@@ -17,7 +18,8 @@ from exactmdp.budget import Budget
 from exactmdp.model.space import Space
 
 _NEWTON_STEPS = 60
-_AGREEMENT = 12  # a guess may miss the estimate by this many times its precision
+_AGREEMENT = 64  # a guess may miss the estimate by this many times its precision
+_COMMON = 200  # the largest denominator that is tried for all entries at once
 _WIDEST = 0.04  # the farthest that an entry moves to reach a short fraction
 
 
@@ -41,23 +43,20 @@ class Fit:
             # A state whose actions all look alike is first taken for an absorbing one.
             idle = np.maximum.reduceat(np.abs(self._H).max(axis=1), self._base) < 4 * precision
             self._X = np.where(idle[:, None], np.eye(len(idle)), 1 / len(idle))
-        # Terminal states stay absorbing for as long as the class has such a member.
-        self._X = self._descend(self._X, self._resting)
-        if np.abs(self._kernel(self._X)[self._resting]).max(initial=0) > 32 * precision:
-            self._resting = np.zeros_like(self._resting)
-            self._X = self._descend(self._X, self._resting)
+        # Terminal states stay absorbing if the class has such a member.
+        self._X = self._descend(self._X, held := self._resting)
+        if np.abs(self._kernel(self._X)[held]).max(initial=0) > _AGREEMENT * precision:
+            self._X = self._descend(self._X, held := np.zeros_like(held))
         # Noise leaves small entries where there should be none. Holding them at 0 removes a bias.
-        zeros = self._resting | (self._kernel(self._X) < min(_WIDEST, 8 * precision))
+        zeros = held | (self._kernel(self._X) < min(_WIDEST, 8 * precision))
         self._sparse = np.where(zeros, 0.0, self._kernel(self._descend(self._X, zeros)))
 
     def short_rows(self) -> list[Row] | None:
         """Return a kernel of short fractions that has the estimated H, if one is in sight."""
-        for table in (self._sparse, self._kernel(self._X)):
-            for radius in self._radii():
-                rows = _simplest_rows(table, radius)
-                if rows is not None and self._agrees(rows):
-                    return rows
-        return None
+        tables = self._sparse, self._kernel(self._X)
+        shared = (rows for table in tables for rows in _over_one_denominator(table))
+        apart = (_simplest_rows(table, radius) for table in tables for radius in self._radii())
+        return next(filter(self._agrees, filter(None, chain(shared, apart))), None)
 
     def rounded_rows(self) -> list[Row]:
         """Return the fit in decimals, with no more digits than its precision needs."""
@@ -116,6 +115,14 @@ class Fit:
             if after > 0.999 * before:
                 break
         return X
+
+
+def _over_one_denominator(table: Any) -> Iterator[list[Row]]:
+    """Yield the roundings to multiples of 1/d that are kernels. They stand the most noise."""
+    for d in range(1, _COMMON + 1):
+        counts = np.maximum(np.rint(table * d), 0)
+        if (counts.sum(axis=1) == d).all() and np.abs(table * d - counts).max() < 0.45:
+            yield [make_row(range(len(line)), line, d) for line in counts.astype(int).tolist()]
 
 
 def _simplest_rows(table: Any, radius: float) -> list[Row] | None:

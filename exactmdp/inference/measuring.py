@@ -13,9 +13,12 @@ import numpy as np
 from exactmdp.inference.dialogue import Dialogue
 
 _FIRST_STEP = 0.5
-_FACTORS = np.array([0.6, 0.7, 1.0, 1.5, 2.0])
-"""What a step is multiplied by, on the first, second and later moves in one direction."""
-_LAG = 30  # no step may be more than this many times smaller than the largest
+_FACTORS = np.array([0.5, 0.8, 1.0, 1.3])
+"""What a step is multiplied by, on the first, second and later moves in one direction.
+
+Faster growth makes the premiums of nearly deterministic kernels chase each other without end.
+"""
+_LAG = 100  # no step may be more than this many times smaller than the largest
 FINEST = 2.0**-42
 """The smallest step that doubles can usefully carry."""
 
