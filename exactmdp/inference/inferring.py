@@ -46,7 +46,8 @@ def infer(
     is undecided. In every case `transcript` names a task file that gets the queries so far.
 
     >>> from exactmdp import solve
-    >>> P = Kernel({"x": {"a": [1, 0], "b": ["1/3", "2/3"]}, "y": {"a": [0, 1]}}, "1/2")
+    >>> moves = {"a": [1, 0], "b": ["1/3", "2/3"], "c": [0, 1]}
+    >>> P = Kernel({"x": moves, "y": moves}, "1/2")
     >>> def planner(reward):
     ...     return {state: min(best) for state, best in solve(P, reward).optimal.items()}
     >>> found = infer(planner, like=P)
