@@ -1,7 +1,7 @@
 """The model that counted transitions estimate."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from math import lcm
 from typing import Literal, NamedTuple
 
@@ -13,6 +13,7 @@ from exactmdp.model.numbered import in_number_order
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import END, STAY, Space, unknown
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, require_at_most
+from exactmdp.model.validate.lookalikes import twins
 
 Unseen = Literal["stay", "uniform", "omit"]
 """What becomes of a state-action pair that a log never shows."""
@@ -254,4 +255,7 @@ def _unseen(space: Space, missing: Sequence[int], own_labels: bool) -> list[str]
             f"every state that is not terminal. If episodes end there, log a done column, or pass "
             f"{option('like')}."
         )
+        actions = dict.fromkeys(chain.from_iterable(space.actions))
+        for alike in (*twins(space.states), *twins(actions))[:3]:
+            advice += f" Are {listed(alike)} one label, spelt in several ways?"
     return [*lines, advice]

@@ -142,7 +142,7 @@ def _flag(cell: Any) -> bool:
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))
+    return not cell if isinstance(cell, str) else str(cell) in ("None", "nan", "<NA>")
 
 
 def _labels(
