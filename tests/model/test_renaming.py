@@ -79,3 +79,13 @@ def test_parametric_models_match():
     model = exactmdp.convert({"parameters": {"p": [0, 1]}, "transitions": table, "rewards": paid})
     matched = align(model, ENDING)[0].subs({"p": "1/2"})
     assert matched == ENDING.with_rewards({"x": {"a": "1/2"}, "z": {"stay": 1}})
+
+
+def test_a_group_matches_all_its_models_at_once():
+    other = LOOPING.replace(rows=(LOOPING.rows[1], *LOOPING.rows[1:]))
+    assert exactmdp.group([LOOPING, other, ENDING]).groups == (("0", "2"), ("1",))
+
+
+def test_a_reward_of_a_matched_model_is_read_against_the_other():
+    reward = LOOPING.reward({"x": {"a": 1}, "z": {"a": 2, "b": 2}})
+    assert ENDING.reward(reward)["z"] == {"stay": 2}
