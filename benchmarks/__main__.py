@@ -21,6 +21,7 @@ TOPICS = [
     "model_checkers",
     "episodes",
     "tasks",
+    "symbols",
     "certificates",
     "pictures",
     "everything",
