@@ -149,7 +149,7 @@ def test_a_bad_file_is_refused_with_its_cause(write, text, message):
         ("m.srew", "3 1\n1 3\n", "line 1: the header says 3 states"),
         ("m.srew", "2 2\n1 3\n1 4\n", "line 3: state 1 is listed twice"),
         ("m.srew", "2 1\n1 x\n", "line 2: .* not a number"),
-        ("m.trew", "2 3 1\n0 1 1 3\n", "line 2: .* does not lead to state 1"),
+        ("m.trew", "2 3 1\n0 1 1 3\n", 'line 2: .* does not lead to state "1"'),
         ("m.trew", "2 3 1\n1 1 1 3\n", "line 2: state 1 has no choice 1"),
         ("m.trew", "2 5 1\n1 0 1 3\n", "line 1: the header says 5 choices"),
         ("m.sta", "(x)\n0:(1)\n", "names 1 states"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.errors import InputError, quoted
@@ -12,6 +13,8 @@ from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
+
+_parsed = lru_cache(maxsize=1024)(parse_ratio)
 
 
 def lines_of(data: bytes) -> list[str]:
@@ -44,7 +47,7 @@ def read_index(text: str, size: int, what: str, line: int) -> int:
 def checked_number(text: str, line: int) -> str:
     """Return a number's text, or say on which line it is no number."""
     try:
-        parse_ratio(text)
+        _parsed(text)
     except InputError as error:
         raise error.within(f"line {line}") from None
     return text

@@ -139,7 +139,7 @@ class Listing:
                 varying[c] = paid
         if not (by_choice or varying):
             return {self.states[s]: r for s, r in by_state.items()}
-        add, reward = cache(_sum), {}
+        add, reward, actions = cache(_sum), {}, self.actions
         for s, (a, b) in enumerate(pairwise(self.starts)):
             own = by_state.get(s, "0")
             amounts: list[Any] = [add(own, by_choice.get(c, "0")) for c in range(a, b)]
@@ -148,7 +148,7 @@ class Listing:
                     {x: add(r, varying.get(c, {}).get(x, "0")) for x in self.rows[c]}
                     for c, r in enumerate(amounts, a)
                 ]
-            reward[self.states[s]] = dict(zip(self.actions[a:b], amounts))
+            reward[self.states[s]] = dict(zip(actions[a:b], amounts))
         return reward
 
 

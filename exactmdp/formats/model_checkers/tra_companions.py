@@ -9,6 +9,7 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.formats.files import Source, without_compression
 from exactmdp.formats.model_checkers.lines import at_line, lines_of, read_index
 from exactmdp.formats.model_checkers.listing import valuation_names
+from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
 _AFTER_STEM = re.compile(r"\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew", re.I)
@@ -67,13 +68,15 @@ def _owner(name: str, stems: Iterable[str]) -> str | None:
     return max((stem for stem in stems if _match(name, stem)), key=len, default=None)
 
 
-def state_names(data: bytes, size: int) -> list[str]:
+def state_names(data: bytes) -> list[str]:
     """Read a .sta file: "(x,y)", and then a line such as "0:(1,true)" for each state."""
     stripped = enumerate(("".join(x.partition("#")[0].split()) for x in lines_of(data)), 1)
     (number, header), *lines = [(i, line) for i, line in stripped if line] or [(1, "")]
     variables = header[1:-1].split(",")
     if not re.fullmatch(r"\([^():]+\)", header) or len(set(variables)) < len(variables):
         raise at_line(number, f'expected variables such as "(x,y)", found {quoted(header)}.')
+    size = len(lines)
+    require_at_most(size, MAX_STATES, "states")
     found: dict[int, list[str]] = {}
     for number, line in lines:
         index, _, rest = line.partition(":(")
@@ -87,10 +90,6 @@ def state_names(data: bytes, size: int) -> list[str]:
         if (s := read_index(index, size, "state", number)) in found:
             raise at_line(number, f"state {s} is listed twice.")
         found[s] = values
-    if len(found) < size:
-        raise InputError(
-            f"it names {len(found):,} states, but the model has {size:,}. Is it cut short?"
-        )
     names = valuation_names(dict(zip(variables, zip(*map(found.__getitem__, range(size))))))
     if len(set(names)) < size:
         raise InputError("two states have the same values, so these cannot name them.")

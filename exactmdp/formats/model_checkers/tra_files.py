@@ -24,7 +24,6 @@ from exactmdp.formats.model_checkers.listing import (
     Distribution,
     Listing,
     Structure,
-    renamed,
 )
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.tra_companions import (
@@ -69,20 +68,35 @@ def read(path: Source, data: bytes) -> ModelParts:
 
 
 def _explicit(path: Source, data: bytes) -> _Explicit:
-    choices, size, could_be_rates = _transitions(lines_of(data))
-    notes: list[str] = []
-    choices = _with_loops(choices, size, notes)
     beside = companions(path)
-    states, rows, labels = list(map(str, range(size))), choices.rows, choices.labels
-    names_files = [x for x in beside if x.extension == ".sta"]
-    for file in names_files:
-        with errors_in(file.path):
-            states = state_names(_content(file.path), size)
-        rows = renamed(choices.rows, states)
+    names_file = next((x.path for x in beside if x.extension == ".sta"), None)
+    names: list[str] = []
+    if names_file:
+        with errors_in(names_file):
+            names = state_names(_content(names_file))
+    lines = lines_of(data)
+    try:
+        choices, size, could_be_rates = _transitions(lines, names)
+    except InputError:
+        if not names:
+            raise
+        # Without the names, the file shows whether the fault is its own.
+        choices, size, could_be_rates = _transitions(lines, ())
+        if len(names) == size:
+            raise
+    if names_file and len(names) != size:
+        raise InputError(
+            f"{names_file}: it names {len(names):,} states, but the model has {size:,}. Is it cut "
+            "short, or another model's?"
+        )
+    notes: list[str] = []
+    states = names or list(map(str, range(size)))
+    choices = _with_loops(choices, states, notes)
+    rows, labels = choices.rows, choices.labels
     # An export with variables and labels comes from a program, whose choices have no order.
-    if "" in labels and not (names_files and any(labels)):
+    if "" in labels and not (names and any(labels)):
         unlabelled = [s for s, label in zip(choices.owners, labels) if not label]
-        if (names_files or any(labels)) and len(set(unlabelled)) < len(unlabelled):
+        if (names or any(labels)) and len(set(unlabelled)) < len(unlabelled):
             notes.append(
                 "choices without a label go by their numbers, which can differ between two "
                 "exports of one model."
@@ -102,7 +116,7 @@ def _content(path: str) -> bytes:
     return decompressed(path, read_bytes(path))
 
 
-def _transitions(lines: Sequence[str]) -> tuple[Choices, int, bool]:
+def _transitions(lines: Sequence[str], names: Sequence[str]) -> tuple[Choices, int, bool]:
     """Return the choices, the number of states, and whether the file could hold rates."""
     at = first_line(lines)
     declared = re.search(r"#\s*Transitions\s*\((\w+)\)", "\n".join(lines[:at]))
@@ -113,7 +127,7 @@ def _transitions(lines: Sequence[str]) -> tuple[Choices, int, bool]:
             markov = is_chain(word[1])
         except InputError as error:
             raise error.within(f"line {at + 1}") from None
-        choices = read_choices(lines, at + 1, markov)
+        choices = read_choices(lines, at + 1, markov, names)
         return choices, _size_without_header(choices), False
     if _has_observations(lines[at : at + 2]):
         raise refusal("pomdp")
@@ -121,7 +135,7 @@ def _transitions(lines: Sequence[str]) -> tuple[Choices, int, bool]:
     size, *counts = read_counts(lines, at, (2, 3), wanted)
     require_at_most(size, MAX_STATES, "states")
     require_at_most(counts[-1], MAX_ENTRIES, "entries")
-    choices = read_choices(lines, at + 1, len(counts) == 1)
+    choices = read_choices(lines, at + 1, len(counts) == 1, names)
     check_count(counts[-1], sum(map(len, choices.rows)), "transitions")
     if len(counts) == 2:
         check_count(counts[0], len(choices.rows), "choices")
@@ -153,17 +167,17 @@ def _size_without_header(choices: Choices) -> int:
     return size
 
 
-def _with_loops(choices: Choices, size: int, notes: list[str]) -> Choices:
+def _with_loops(choices: Choices, states: Sequence[str], notes: list[str]) -> Choices:
     """Let each state without a choice stay where it is, as PRISM and Storm do."""
-    if len(listed_states := set(choices.owners)) == size:
+    if len(listed_states := set(choices.owners)) == len(states):
         return choices
-    stuck = [s for s in range(size) if s not in listed_states]
+    stuck = [s for s in range(len(states)) if s not in listed_states]
     notes.append(
-        f"{len(stuck):,} of the states, such as {stuck[0]}, have no choice, and stay where they "
-        'are under the action "0".'
+        f"{len(stuck):,} of the states, such as {quoted(states[stuck[0]])}, have no choice, and "
+        'stay where they are under the action "0".'
     )
     merged = list(zip(*choices))
-    merged += [(s, 0, "", {str(s): "1"}, 0) for s in stuck]
+    merged += [(s, 0, "", {states[s]: "1"}, 0) for s in stuck]
     columns: list[Any] = [*map(list, zip(*sorted(merged, key=lambda choice: choice[0])))]
     return Choices(*columns)
 

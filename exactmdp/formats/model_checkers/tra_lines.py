@@ -19,7 +19,7 @@ _ANY = 10**18
 
 
 class Choices(NamedTuple):
-    """The choices that a file lists, in ascending order. Successors are indices, as text."""
+    """The choices that a file lists, in ascending order. Successors go by their names."""
 
     owners: list[int]
     indices: list[int]
@@ -34,8 +34,12 @@ def first_line(lines: Sequence[str]) -> int:
     return next(filled, len(lines))
 
 
-def read_choices(lines: Sequence[str], start: int, chain: bool) -> Choices:
-    """Read "state choice target value label" from `start` on. A Markov chain has no choice."""
+def read_choices(lines: Sequence[str], start: int, chain: bool, states: Sequence[str]) -> Choices:
+    """Read "state choice target value label" from `start` on. A Markov chain has no choice.
+
+    If the `states` have no names, the targets keep their numbers.
+    """
+    names = dict(zip(map(str, range(len(states))), states))
     sample = lines[start : start + 1000]
     in_rows = any(re.match(r"\s*\d+\s+[^\s:]+:\d", line) for line in sample)
 
@@ -44,15 +48,16 @@ def read_choices(lines: Sequence[str], start: int, chain: bool) -> Choices:
         return _from_rows(fields) if in_rows else _from_chain(fields) if chain else fields
 
     try:
-        choices = _grouped(numbered())
+        choices = _grouped(numbered(), names)
     except ValueError:
         choices = None
     if choices is None or not _is_regular(choices):
-        choices = _grouped(sorted(_checked(numbered()), key=lambda x: [*map(int, x[1][:2])]))
+        ordered = sorted(_checked(numbered()), key=lambda x: [*map(int, x[1][:2])])
+        choices = _grouped(ordered, names)
     return choices
 
 
-def _grouped(numbered: NumberedFields) -> Choices:
+def _grouped(numbered: NumberedFields, names: dict[str, str]) -> Choices:
     """Gather the lines of each choice, trusting their form."""
     owners, indices, labels, rows, lines = choices = Choices([], [], [], [], [])
     state = index = label = ""
@@ -64,6 +69,9 @@ def _grouped(numbered: NumberedFields) -> Choices:
             (s, k, target, value), name = fields, ""
         else:
             continue
+        successor = names.get(target) if names else target
+        if successor is None:  # another spelling of a number, or no state
+            successor = names[str(read_index(target, len(names), "state", number))]
         if k != index or s != state:
             state, index, label, row = s, k, name, {}
             owners.append(int(s))
@@ -71,7 +79,7 @@ def _grouped(numbered: NumberedFields) -> Choices:
             labels.append(name)
             rows.append(row)
             lines.append(number)
-        elif target in row:
+        elif successor in row:
             raise at_line(number, f"the transition from state {s} to {target} is listed twice.")
         elif name != label:
             raise at_line(
@@ -79,7 +87,7 @@ def _grouped(numbered: NumberedFields) -> Choices:
                 f"the label is {quoted(name)}, but line {lines[-1]} gives the same choice the "
                 f"label {quoted(label)}.",
             )
-        row[target] = value
+        row[successor] = value
     return choices
 
 

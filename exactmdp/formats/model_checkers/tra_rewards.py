@@ -87,19 +87,19 @@ class RewardFile:
         at: int,
         chain: bool,
     ) -> int:
-        choices, size = read_choices(self.lines, at, chain), len(model.states)
-        for s, k, _, row, line in zip(*choices):
-            own = indices(read_index(str(s), size, "state", line))
-            if k not in own:
+        size = len(model.states)
+        choices = read_choices(self.lines, at, chain, model.states)
+        for s, k, _, paid, line in zip(*choices):
+            if s >= size or k not in (own := indices(s)):
                 raise at_line(line, f"state {s} has no choice {k}. {_OTHER_MODEL}")
             c = model.starts[s] + own.index(k)
-            paid = structure.by_transition[c] = {}
-            for target, value in row.items():
-                successor = model.states[read_index(target, size, "state", line)]
-                if successor not in model.rows[c]:
-                    problem = f"choice {k} of state {s} does not lead to state {target}."
-                    raise at_line(line, f"{problem} {_OTHER_MODEL}")
-                paid[successor] = checked_number(str(value), line)
+            if not paid.keys() <= model.rows[c].keys():
+                target = quoted(next(x for x in paid if x not in model.rows[c]))
+                problem = f"choice {k} of state {s} does not lead to state {target}."
+                raise at_line(line, f"{problem} {_OTHER_MODEL}")
+            for value in set(paid.values()):
+                checked_number(str(value), line)
+            structure.by_transition[c] = paid
         return sum(map(len, choices.rows))
 
 
