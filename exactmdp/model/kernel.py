@@ -1,6 +1,5 @@
 """The transition kernel of a finite MDP."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -22,7 +21,7 @@ from exactmdp.arguments import (
     TerminalRule,
 )
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.errors import InputError, listed, option
 from exactmdp.frozen import FrozenMap, SparseMap
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.parameters import (
@@ -37,10 +36,10 @@ from exactmdp.model.parameters import (
 )
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
-from exactmdp.model.space import Space, by_label, flagged_states, label_list, unknown
+from exactmdp.model.space import Space, by_label, label_list
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.rows import Transitions, read_transitions
+from exactmdp.model.validate.whole_model import read_discount, read_fields
 
 T = TypeVar("T")
 Objective = Literal["maximize", "minimize"]
@@ -131,54 +130,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
         settings: Mapping[str, Any] = _NOTHING,
     ) -> "Kernel":
         """Validate the parts of a model, from any format, and raise all their problems at once."""
-        problems: list[str] = []
-
-        def attempt(read: Callable[..., T], *arguments: Any) -> T | None:
-            try:
-                return read(*arguments)
-            except InputError as error:
-                problems.extend(error.problems)
-                return None
-
-        symbols = None
-        if ranges:
-            from exactmdp.model.validate.symbols import SymbolReader
-
-            symbols = SymbolReader(ranges, reader)
         values = values_in(ranges, settings)
-        table = attempt(read_transitions, transitions, states, terminal, reader, symbols)
-        problems.extend(table.problems if table else ())
-        gamma = None if discount is None else attempt(_discount, discount, reader, symbols)
-        if table is None:
-            raise InputError(*problems)
-
-        def reward(written: Any) -> Reward:
-            if symbols is None:
-                return read_reward(table.space, written, reader, table.terminal).as_written()
-            return symbols.reward(table.space, written, table.terminal, ranges).as_written()
-
-        outcomes = None
-        if table.paid is not None:
-            outcomes = Reward(table.space, "transition", tuple(table.paid), final=False)
-        elif symbols is not None and not table.problems:
-            outcomes = attempt(symbols.outcome_rewards, table.space, ranges)
-        paid = attempt(_own_reward, outcomes, rewards, reward)
-        named = {x: attempt(_feature, x, r, reward) for x, r in features.items()}
-        ends = None if table.problems else attempt(_ends, table, ends)
-        if problems:
-            raise InputError(*(problems if ranges else _with_hint(problems)))
-        kernel = cls.from_rows(table.space, table.rows, gamma).replace(
-            rewards=paid,
-            features=FrozenMap(named.items()),
-            terminal=table.terminal,
-            ends=ends,
-            notes=reader.notes(),
-            floats=bool(reader.doubles),
-        )
-        if symbols is None:
-            return kernel
-        rows = Symbolic.holding(symbols.rows(table.rows), ranges)
-        return kernel.replace(rows=rows, parameters=FrozenMap(ranges)).checked(values)
+        parts = transitions, discount, states, rewards, terminal, ends, features, ranges
+        kernel = cls.__new__(cls)
+        vars(kernel).update(read_fields(reader, *parts), fixed=_NOTHING)
+        return kernel.checked(values) if ranges else kernel
 
     @classmethod
     def from_rows(cls, space: Space, rows: Iterable[Row], discount: Fraction | None) -> "Kernel":
@@ -374,7 +330,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
             from exactmdp.model.validate.symbols import SymbolReader
 
             symbols = SymbolReader(self.parameters, reader)
-        value = _discount(discount, reader, symbols)
+        value = read_discount(discount, reader, symbols)
         kernel = self
         if value != self.discount:
             kernel = self.replace(discount=value)
@@ -423,7 +379,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     def noted(self, notes: Iterable[str]) -> "Kernel":
         """Return this model with those of the notes that it does not have yet."""
-        new = tuple(note for note in notes if note not in self.notes)
+        new = tuple(note for note in notes if not any(x.endswith(note) for x in self.notes))
         return self.replace(notes=self.notes + new) if new else self
 
     def with_rewards(self, rewards: RewardLike | None) -> "Kernel":
@@ -571,56 +527,3 @@ def _in_order(labels: Any, what: str) -> tuple[str, ...]:
     if isinstance(labels, set | frozenset | Mapping):
         raise InputError(f"a set or a mapping does not give the order of the {what}s. Pass a list.")
     return label_list(labels, what)
-
-
-def _discount(written: Any, reader: NumberReader, symbols: Any) -> Any:
-    """Read a discount, which may be an expression if there is a reader for those."""
-    if symbols is not None:
-        try:
-            if (formula := symbols.formula(written)) is not None:
-                return formula if formula.names else reader.discount(formula.constant)
-        except InputError as error:
-            raise error.within("discount") from None
-    return reader.discount(written)
-
-
-def _own_reward(
-    outcomes: Reward | None, written: Any, read: Callable[[Any], Reward]
-) -> Reward | None:
-    if written is None:
-        return outcomes
-    if outcomes is not None and any(row for paid in outcomes.values() for row in paid.values()):
-        raise InputError("rewards are given both with the outcomes and apart. Keep one kind.")
-    return read(written)
-
-
-def _feature(name: str, written: Any, read: Callable[[Any], Reward]) -> Reward:
-    try:
-        return read(written)
-    except InputError as error:
-        raise error.within(f"feature {quoted(name)}") from None
-
-
-def _with_hint(problems: list[str]) -> list[str]:
-    """Add how to declare a parameter, to the first entry that seems to name one."""
-    for k, problem in enumerate(problems):
-        if re.search(
-            r'[^\W\d][^"]*" is not a number\.|found a value of type (Symbol|Add|Mul|Pow)', problem
-        ):
-            hint = 'A parameter needs its range under "parameters", as in {"p": [0, 1]}.'
-            return [*problems[:k], f"{problem} {hint}", *problems[k + 1 :]]
-    return problems
-
-
-def _ends(table: Transitions, written: Any) -> frozenset[str]:
-    space = table.space
-    labels = flagged_states(written, "end state")
-    for label in labels:
-        if label not in space.index:
-            raise InputError(f"ends: {unknown('state', label, space.states)}")
-        if any(
-            table.rows[i].columns != (space.index[label],)
-            for i in space.rows_at(space.index[label])
-        ):
-            raise InputError(f"ends: the state {quoted(label)} is not absorbing.")
-    return table.ends.union(labels) - table.terminal

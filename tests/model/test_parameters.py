@@ -179,7 +179,7 @@ def test_sympy_matrices_go_in_and_come_out():
         [[p / (1 + p), 1 / (1 + p)], [sympy.Rational(1, 3), sympy.Rational(2, 3)]]
     )
     assert Kernel.from_matrix(matrix, parameters={p: (0, 1)}).matrix(kind="sympy") == matrix
-    with pytest.raises(InputError, match='under "parameters"'):
+    with pytest.raises(InputError, match='give the model "parameters"'):
         Kernel.from_matrix(matrix)
 
 
@@ -256,3 +256,23 @@ def test_the_textbook_models_have_their_published_values():
     assert [round(float(values[f"r2c{k}"]), 3) for k in range(4)] == [0.705, 0.655, 0.611, 0.388]
     values = solve(example("gambler")).values
     assert [values[s] * 25 for s in (25, 50, 75)] == [4, 10, 16]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"states": ["x", "y"], "matrices": {"go": [["p", "1 - p"], [1, 0]]}},
+        {"states": ["x", "y"], "transitions": {"x": {"go": ["p", "1 - p"]}, "y": {"go": [1, 0]}}},
+        {"transitions": [["x", "go", "x", "p"], ["x", "go", "y", "1 - p"], ["y", "go", "x", 1]]},
+        {
+            "transitions": [
+                {"state": s, "action": "go", "next": t, "probability": p}
+                for s, t, p in [("x", "x", "p"), ("x", "y", "1 - p"), ("y", "x", 1)]
+            ]
+        },
+    ],
+)
+def test_every_layout_takes_expressions(layout):
+    table = {"x": {"go": {"x": "p", "y": "1 - p"}}, "y": {"go": {"x": 1}}}
+    ranges = {"parameters": {"p": [0, 1]}}
+    assert convert(layout | ranges) == Kernel(table, **ranges)

@@ -79,7 +79,8 @@ def _are_rewards(value: Any, mapping: dict[str, Any]) -> bool:
         return False
     if not all(isinstance(paid, Mapping) for paid in value.values()):
         return False
-    return "version" in mapping or any(x in states for paid in value.values() for x in paid)
+    known = {*map(str, states)}
+    return not any(value.values()) or any(str(x) in known for paid in value.values() for x in paid)
 
 
 def _no_transitions(mapping: dict[str, Any], keys: dict[str, str]) -> str:
