@@ -46,15 +46,13 @@ def _planner_options(command: Command) -> Command:
 @contextmanager
 def _outliving_the_planner() -> Iterator[None]:
     """Turn the signals that would end this process into exceptions, so that it cleans up."""
-    stop = signal.default_int_handler
-    wanted = {"SIGINT": stop, "SIGTERM": stop, "SIGHUP": stop, "SIGPIPE": signal.SIG_IGN}
     before = {}
     if threading.current_thread() is threading.main_thread():
-        for name, handler in wanted.items():
-            if (number := getattr(signal, name, None)) and signal.getsignal(
-                number
-            ) == signal.SIG_DFL:
-                before[number] = signal.signal(number, handler)  # type: ignore[arg-type]
+        for number in filter(
+            None, (getattr(signal, x, 0) for x in ("SIGINT", "SIGTERM", "SIGHUP"))
+        ):
+            if signal.getsignal(number) == signal.SIG_DFL:
+                before[number] = signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:

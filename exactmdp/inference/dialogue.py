@@ -53,7 +53,6 @@ class Dialogue:
         with ExitStack() as stack:
             if transcript is not None:
                 write_transcript(transcript, None)
-                stack.callback(self._save, transcript)
             form = _Arrays(self._like) if self.arrays else _Mappings(self._like, callable(planner))
             exchange: Callable[[Any], Any]
             if callable(planner):
@@ -65,6 +64,8 @@ class Dialogue:
                 labels = sum(len(x) + len(a) for x, a in self.space.pairs())
                 program = Program(planner, (1 << 20) + 64 * labels)
                 exchange, last = program.exchange, program.release
+            if transcript is not None:
+                stack.callback(self._save, transcript)
             worker = Worker() if last or self._budget.remaining < math.inf else None
             if worker is not None:
                 stack.callback(worker.close, last)

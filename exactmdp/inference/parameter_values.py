@@ -43,7 +43,7 @@ def fitting_values(kernel: Kernel, tasks: Tasks, name: str, budget: Budget) -> C
     for k, (task, gain, seen) in enumerate(observed, 1):
         budget.check(status := f"task {k:,} of {len(observed):,}")
         low, high = values[0].low, values[-1].high
-        hull = Range(low and low.interval[0], high and high.interval[1])
+        hull = Range(low.interval[0] if low else None, high.interval[1] if high else None)
         try:
             own = list(_one_task(kernel, name, hull, gain, seen, budget))
         except InputError as error:

@@ -75,9 +75,11 @@ class Program:
             raise PlannerError(f"the planner {quoted(words[0])} cannot start: {cause}.") from None
 
     def exchange(self, reward: Any) -> Any:
-        """Write one reward, and return the policy of the line that comes back."""
+        """Write one reward, and return the policy of the line that comes back. A `Worker` calls it."""
         assert self._child.stdin and self._child.stdout
         self._idle = False
+        if hasattr(signal, "pthread_sigmask"):  # or writing to a dead child could end this process
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGPIPE})
         with suppress(OSError):  # what the program wrote before it closed its input says more
             self._child.stdin.write(json.dumps({"reward": reward}).encode() + b"\n")
             self._child.stdin.flush()

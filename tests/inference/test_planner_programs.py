@@ -84,6 +84,15 @@ def test_a_failing_program_is_named_and_ended(write, then, status, message):
     assert list(json.loads(Path("t.json").read_text())["observed"]) == ["control 1"]
 
 
+def test_a_program_that_never_reads_or_never_starts(write):
+    exactmdp.save(exactmdp.example("taxicab"), "m.json")
+    words = "confirm", "m.json", "--transcript", write("t.json", "an earlier run"), "--planner"
+    assert subprocess.run(command(*words, "./absent"), capture_output=True).returncode == 2
+    assert Path("t.json").read_text() == "an earlier run"
+    done = subprocess.run(command(*words, "true"), capture_output=True, text=True)
+    assert done.returncode == 2 and "exited with status 0" in done.stderr
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interruption_ends_the_program_and_keeps_the_transcript(write, stop):
     exactmdp.save(exactmdp.example("taxicab"), "m.json")

@@ -64,7 +64,7 @@ def _confirmation(result: Confirmation) -> Iterator[Block]:
         yield from _verdict(result)
         return
     optimal = ", ".join(action_list(result.kernel.space, witness.state, witness.optimal))
-    yield Headline(f"contradicted by the answer to query {result.queries:,}", "no")
+    yield Headline(f'contradicted by the answer to the query "{witness.task}"', "no")
     yield Text(
         f"At state {witness.state} the planner chose {witness.action}, but in the model only "
         f"{optimal} is optimal there. So the planner has another world model, or its answer was "
