@@ -75,7 +75,7 @@ class Program:
             raise PlannerError(f"the planner {quoted(words[0])} cannot start: {cause}.") from None
 
     def exchange(self, reward: Any) -> Any:
-        """Write one reward, and return the policy of the line that comes back. A `Worker` calls it."""
+        """Write one reward, and return the policy that comes back. A `Worker` calls this."""
         assert self._child.stdin and self._child.stdout
         self._idle = False
         if hasattr(signal, "pthread_sigmask"):  # or writing to a dead child could end this process

@@ -26,7 +26,7 @@ class Violation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome(Displayable, view="planners", certificate="planners"):
+class Outcome:
     """What a planner's answers prove about a kernel, if they were optimal.
 
     Planning in the kernel then loses at most `regret` in the planner's world, from any state and
@@ -65,7 +65,7 @@ class Outcome(Displayable, view="planners", certificate="planners"):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Confirmation(Outcome):
+class Confirmation(Outcome, Displayable, view="planners", certificate="planners"):
     """A test of `kernel` against a planner. A contradiction has a `witness` and no `regret`."""
 
     witness: Violation | None = None
@@ -77,7 +77,7 @@ class Confirmation(Outcome):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inference(Outcome):
+class Inference(Outcome, Displayable, view="planners", certificate="planners"):
     """A `kernel` built from a planner's answers, or None if the work stopped before the first.
 
     `identified` says whether it is the only kernel with its optimal actions, if that is known.
