@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from exactmdp import InputError, Kernel, convert, load, save
-from exactmdp.formats.model_checkers.storm_models import from_storm
+from exactmdp import InputError, Kernel, convert, from_storm, load, save
 
 TEXT = """// A comment
 @type: MDP

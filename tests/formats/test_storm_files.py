@@ -7,9 +7,8 @@ from fractions import Fraction as F
 import pytest
 import stormpy
 
-from exactmdp import InputError, load, load_reward, solve
+from exactmdp import InputError, OutOfBudget, from_storm, load, load_reward, solve
 from exactmdp.formats.model_checkers import storm_files
-from exactmdp.formats.model_checkers.storm_models import from_storm
 
 COMMANDS = [
     "[go] x<N -> p:(x'=x+1) + (1-p):(b'=!b);",
@@ -145,6 +144,12 @@ def test_a_bad_program_is_refused_with_its_cause(write, capfd, text, settings, m
     with pytest.raises(InputError, match=message):
         load(write("m.prism", text), set=settings)
     assert capfd.readouterr() == ("", "")
+
+
+def test_storm_ends_with_the_commands_time(write, monkeypatch):
+    monkeypatch.setattr(storm_files.CLOCK, "deadline", 0.0)
+    with pytest.raises(OutOfBudget, match="while Storm"):
+        load(write("m.prism", program()), set=SET)
 
 
 def test_without_stormpy_it_says_how_to_install_it(write, monkeypatch):

@@ -7,13 +7,15 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import number_text, to_fraction
-from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.deadline import CLOCK
+from exactmdp.errors import InputError, OutOfBudget, listed, option, quoted
 from exactmdp.formats.documents import CheckerModel
 from exactmdp.formats.files import Source, decode, inflated
 from exactmdp.formats.model_checkers.listing import Listing
@@ -21,6 +23,8 @@ from exactmdp.formats.model_checkers.parametric import sortable, unbounded
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import ModelParts
 from exactmdp.model.parameters import read_settings
+
+_LONGEST_WAIT = 10**6  # seconds, beyond which the system call overflows
 
 
 class Built(NamedTuple):
@@ -79,13 +83,7 @@ class _Program(CheckerModel):
             source, result = Path(folder, f"model.{self.language}"), Path(folder, "answer")
             source.write_bytes(self.content)
             request = {"path": str(source), "language": self.language, "settings": settings}
-            done = subprocess.run(
-                [sys.executable, "-P", "-m", f"{__package__}.storm_process", result],
-                input=json.dumps(request).encode(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            )
+            done = _run(request, result)
             if done.returncode:
                 raise InputError(f"Storm cannot build it: {_cause(done)}")
             answer: Built | InputError = pickle.loads(result.read_bytes())
@@ -101,6 +99,22 @@ def _text(name: str, value: object) -> str:
         return number_text(to_fraction(value))
     except InputError as error:
         raise error.within(f"the value of {quoted(name)}") from None
+
+
+def _run(request: dict[str, Any], result: Path) -> subprocess.CompletedProcess[bytes]:
+    """Run Storm's process, and end it when the command's time is up."""
+    left = CLOCK.deadline - time.monotonic()
+    try:
+        return subprocess.run(
+            [sys.executable, "-P", "-m", f"{__package__}.storm_process", result],
+            input=json.dumps(request).encode(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            timeout=left if left < _LONGEST_WAIT else None,
+        )
+    except subprocess.TimeoutExpired:
+        raise OutOfBudget("the time ran out while Storm was building the model") from None
 
 
 def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
