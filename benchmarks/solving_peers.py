@@ -13,6 +13,7 @@ from exactmdp.algebra.matrices import rational_matrix
 from exactmdp.algebra.numbers import from_flint, number_text, parse_ratio, to_flint
 from exactmdp.algebra.rows import entries
 from exactmdp.solving.optimizer.float_estimate import KernelArrays
+from exactmdp.solving.optimizer.problem import discount_up_to_one
 
 
 def _drn(kernel: Kernel) -> str:
@@ -27,7 +28,9 @@ def _drn(kernel: Kernel) -> str:
     for s in range(size):
         lines.append(f"state {s} [0] init")
         gamma = (
-            0 if kernel.discount == 1 and kernel.states[s] in kernel.terminal else kernel.discount
+            0
+            if kernel.discount == 1 and kernel.states[s] in kernel.terminal
+            else discount_up_to_one(kernel)
         )
         for a, i in enumerate(kernel.space.rows_at(s)):
             lines.append(f"\taction {a} [{number_text(rewards[i])}]")

@@ -30,14 +30,14 @@ def paying_once(kernel: Kernel, reward: Reward, minimize: bool = False) -> Probl
 
     That is right at any discount and any horizon.
     """
-    problem = Problem.of(kernel, gains(kernel, reward, minimize))
+    problem = Problem.of(kernel, gains(kernel, reward.as_written(), minimize))
     if not reward.once:
         return problem
-    rows, paid = list(kernel.rows), gains(kernel, reward.as_written(), minimize)
+    rows = list(kernel.rows)
     for s in reward.once:
         for i in kernel.space.rows_at(s):
             rows[i] = ZERO_ROW
-    return problem._replace(rows=rows, rewards=paid)
+    return problem._replace(rows=rows)
 
 
 def action_set(kernel: Kernel, rows: Sequence[int]) -> frozenset[str]:

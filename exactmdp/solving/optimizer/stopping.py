@@ -1,6 +1,6 @@
 """Where an undiscounted episode can stop, and how to get there. These are graph searches."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import heappop, heappush
 
 from exactmdp.algebra.graphs import strong_components
@@ -10,31 +10,37 @@ from exactmdp.solving.optimizer.problem import Problem
 RowsByState = dict[int, tuple[int, ...]]
 
 
-def staying_rows(
-    offered: Sequence[Iterable[int]], successors: Callable[[int], Iterable[int]]
-) -> RowsByState:
+def staying_rows(rows: Sequence[Row], offered: Sequence[Sequence[int]]) -> RowsByState:
     """Return the most states that can be kept to by the rows offered, with the rows that do so."""
-    kept = [set(rows) for rows in offered]
-    entering: list[list[tuple[int, int]]] = [[] for _ in kept]
-    for s, rows in enumerate(kept):
-        for i in rows:
-            for t in successors(i):
-                entering[t].append((s, i))
-    lost = [s for s, rows in enumerate(kept) if not rows]
-    for t in lost:
-        for s, i in entering[t]:
-            if i in kept[s]:
-                kept[s].remove(i)
-                if not kept[s]:
-                    lost.append(s)
-    return {s: tuple(sorted(rows)) for s, rows in enumerate(kept) if rows}
+    # Each state watches one row, and moves on to its next when a successor of that one is lost.
+    untried = list(map(iter, offered))
+    watched: dict[int, int] = {}
+    watchers: list[list[tuple[int, int]]] = [[] for _ in offered]
+    lost: set[int] = set()
+    pending = list(range(len(offered)))
+    for s in pending:
+        for i in untried[s]:
+            if lost.isdisjoint(rows[i].columns):
+                watched[s] = i
+                for t in rows[i].columns:
+                    watchers[t].append((s, i))
+                break
+        else:
+            lost.add(s)
+            for t, i in watchers[s]:
+                if watched.get(t) == i:
+                    del watched[t]
+                    pending.append(t)
+    return {
+        s: tuple(i for i in offered[s] if lost.isdisjoint(rows[i].columns)) for s in sorted(watched)
+    }
 
 
 def resting_rows(problem: Problem) -> RowsByState:
     """Return the states from which a policy can earn 0 at every step, and the rows that do so."""
     rows, rewards, choices, _ = problem
     free = [[i for i in offered if not rewards[i]] for offered in choices]
-    return staying_rows(free, lambda i: rows[i].columns)
+    return staying_rows(rows, free)
 
 
 def with_stops(problem: Problem, states: Iterable[int]) -> Problem:
@@ -62,13 +68,15 @@ def leading_to(
                 heappush(queue, (-1.0, s, i))
             for t, x in zip(columns, numerators):
                 entering[t].append((s, i, x / denominator))
-    chances: dict[int, float] = {}
+    chances, best = [0.0] * len(rows), [-1.0] * len(offered)
 
     def settle(t: int) -> None:
         for s, i, chance in entering[t]:
             if s not in policy:
-                chances[i] = total = chances.get(i, 0) + chance
-                heappush(queue, (-total, s, i))
+                chances[i] = total = chances[i] + chance
+                if total > best[s]:
+                    best[s] = total
+                    heappush(queue, (-total, s, i))
 
     for t in settled:
         settle(t)
@@ -84,7 +92,7 @@ def end_components(rows: Sequence[Row], offered: Sequence[Iterable[int]]) -> lis
     """Return the largest sets of states that the rows offered can go round for ever."""
     kept = [[i for i in choices if rows[i].columns] for choices in offered]
     while True:
-        staying = staying_rows(kept, lambda i: rows[i].columns)
+        staying = staying_rows(rows, kept)
         kept = [list(staying.get(s, ())) for s in range(len(kept))]
         parts = strong_components([[t for i in own for t in rows[i].columns] for own in kept])
         before = sum(map(len, kept))
