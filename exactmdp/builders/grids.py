@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import kind_of, over_common_denominator
 from exactmdp.algebra.rows import make_row, sparse_row
-from exactmdp.arguments import NumberLike, Ranges
+from exactmdp.arguments import NumberLike, Ranges, Settings
 from exactmdp.builders.grid_numbers import read_number
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
@@ -61,6 +61,7 @@ def gridworld(
     trap_reward: NumberLike = -1,
     step_reward: NumberLike = 0,
     parameters: Ranges | None = None,
+    set: Settings | None = None,
 ) -> Kernel:
     """Build the model of a map, given as text or as a list of lines.
 
@@ -104,10 +105,11 @@ def gridworld(
     terminal = frozenset(x for x, a in zip(labels, actions) if a == (STAY,) and not motion.restarts)
     kernel = Kernel.from_rows(space, rows, numbers.get("discount")).replace(terminal=terminal)
     if not ranges:
-        return kernel.replace(rewards=Reward(space, "transition", tuple(rewards)))
+        return kernel.replace(rewards=Reward(space, "transition", tuple(rewards))).subs(set)
     reward = Reward(space, "transition", Symbolic.holding(rewards, ranges), final=False)
     formulas = Symbolic.holding(rows, ranges)
-    return kernel.replace(rows=formulas, rewards=reward, parameters=FrozenMap(ranges)).checked()
+    kernel = kernel.replace(rows=formulas, rewards=reward, parameters=FrozenMap(ranges))
+    return kernel.checked().subs(set)
 
 
 class _Motion:

@@ -104,4 +104,4 @@ def gridworld(
     """
     with errors_in(path):
         drawing = decode(read_bytes(path))
-    emit_model(builders.gridworld(drawing, **numbers).subs(set), output, as_json, as_latex)
+    emit_model(builders.gridworld(drawing, set=set, **numbers), output, as_json, as_latex)

@@ -1,7 +1,6 @@
 """The named parameters of a model: their ranges, and the values that a user gives them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
@@ -36,15 +35,14 @@ class Range(NamedTuple):
         return f"{low}, " + ("inf)" if self.high is None else f"{brief_text(self.high)}]")
 
 
-@dataclass(frozen=True)
 class Symbolic(Sequence[Any]):
     """Stands where a kernel's rows or a reward's amounts would, and refuses to be read as numbers.
 
     An entry is an `Expression`, or a sparse row of (column, `Expression`) pairs.
     """
 
-    entries: tuple[Any, ...]
-    free: Mapping[str, Range]
+    def __init__(self, entries: tuple[Any, ...], free: Mapping[str, Range]) -> None:
+        self.entries, self.free = entries, free
 
     @staticmethod
     def holding(entries: Iterable[Any], free: Mapping[str, Range]) -> Any:
@@ -57,6 +55,12 @@ class Symbolic(Sequence[Any]):
         if position is not None:
             entries = [tuple(sorted((position[c], x) for c, x in row)) for row in entries]
         return Symbolic(tuple(entries), self.free)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Symbolic) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.entries)
 
     def __len__(self) -> int:
         return len(self.entries)

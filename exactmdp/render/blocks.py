@@ -8,13 +8,12 @@ from fractions import Fraction
 from functools import cache
 from itertools import islice
 from types import MappingProxyType
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol
 
 from exactmdp.algebra.numbers import decimal_text, number_text
 from exactmdp.errors import option
 
 
-@runtime_checkable
 class Formula(Protocol):
     """An expression in parameters, whose text is exact."""
 

@@ -92,7 +92,7 @@ def test_a_discount_of_1_is_no_obstacle_where_none_is_used(run, write):
     rows = {"dry": {"a": {"dry": 1}, "b": {"dry": 1}}}
     name = write("one.json", {"gamma": 1, "P": rows, "R": {"dry": {"a": 1, "b": 2}}})
     swept = json.loads(run("sweep", name, "--json").stdout)
-    assert (swept["discount"], swept["blackwell"]) == (None, {"dry": ["b"]})
+    assert (swept["discount"], swept["blackwell"]) == ("1", {"dry": ["b"]})
     assert json.loads(run("compare", name, name, "--all-discounts", "--json").stdout)["always"]
     assert run("solve", name).exit_code == 2
 
