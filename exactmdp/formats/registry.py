@@ -49,6 +49,7 @@ TABLE = (
 FORMATS = {extension: entry for entry in TABLE for extension in entry.extensions}
 """The format of each extension."""
 
+_SAVED_JSON = b'{\n  "version": 1,\n'
 _FOREIGN = {".xlsx", ".xls", ".ods", ".mat", ".pkl", ".pickle", ".rds", ".toml", ".xml"}
 _FOREIGN |= {".tex", ".pdf", ".png", ".svg", ".html", ".zip", ".tar", ".bz2"}
 _FOREIGN |= {".pomdpx", ".rddl", ".pddl", ".ppddl", ".spudd", ".modest", ".pexp", ".lab", ".sta"}
@@ -78,7 +79,9 @@ def format_of(path: Source) -> Format | None:
 def parse(path: Source, data: bytes | None = None) -> Any:
     """Return a file's document, or its `ModelParts`. Its bytes are read unless they are given."""
     data = decompressed(path, read_bytes(path) if data is None else data)
-    return _function((format_of(path) or _by_content(path, data)).reader)(path, data)
+    # Saved JSON says what it is, and an earlier release wrote it under any extension.
+    entry = FORMATS[".json"] if data.startswith(_SAVED_JSON) else format_of(path)
+    return _function((entry or _by_content(path, data)).reader)(path, data)
 
 
 def _by_content(path: Source, data: bytes) -> Format:

@@ -414,3 +414,12 @@ def test_actions_named_s_and_r_are_not_fields():
 def test_a_decimal_comma_in_yaml_is_named(write):
     with pytest.raises(InputError, match='line 1, column 13: "0,3" has a comma'):
         load(write("p.yaml", "a: {go: {a: 0,3, b: 0,7}}\nb: {}\n"))
+
+
+def test_too_many_states_are_refused_before_json_is_parsed(write, monkeypatch):
+    monkeypatch.setattr("exactmdp.formats.syntax.plain_json.MAX_STATES", 3)
+    table = {f'"s{k}:{{': {"go": {'"s0:{': 1}} for k in range(4)}
+    with pytest.raises(InputError, match="more than 3 states"):
+        load(write("big.json", json.dumps({"transitions": table})[:-1]))
+    table.popitem()
+    assert len(load(write("small.json", {"transitions": table})).states) == 3

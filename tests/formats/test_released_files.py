@@ -76,3 +76,10 @@ def test_a_released_file_loads_whole(path):
 def test_axes_meant_for_another_file_leave_a_saved_model_alone(name):
     path = FILES[0].with_name(name)
     assert load(path, axes="ASS") == load(path)
+
+
+@pytest.mark.parametrize("extension", [".mdp", ".drn", ".prism", ".tra", ".zip"])
+def test_saved_json_loads_under_any_extension(extension, tmp_path):
+    saved = next(path for path in FILES if path.suffix == ".json")
+    (renamed := tmp_path / f"model{extension}").write_bytes(saved.read_bytes())
+    assert load(renamed) == load(saved)

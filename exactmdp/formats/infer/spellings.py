@@ -15,7 +15,7 @@ from exactmdp.model.validate.lookalikes import WILD, twins, wild_actions, wild_s
 def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
     """Yield a problem for each undeclared label of an edge list that could stand for others."""
     states, actions, successors = (
-        {label: None for label in dict.fromkeys(columns.values[role]) if label is not None}
+        {label: None for label in columns.distinct(role) if label is not None}
         for role in ("state", "action", "next")
     )
     for role, label in _wildcards(columns, states, actions, successors):
@@ -48,6 +48,9 @@ def _wildcards(
     if words := wild_states(states):
         reached = {to for state, to in zip(values["state"], values["next"]) if state != to}
         yield from (("state", word) for word in words if word not in reached)
+    # No action can be wild unless it would be so when offered alone, beside a state with two.
+    if not wild_actions([*([action] for action in actions), [0, 1]]):
+        return
     offered: dict[str, set[str]] = {}
     for state, action in set(zip(values["state"], values["action"])):
         offered.setdefault(state, set()).add(action)
