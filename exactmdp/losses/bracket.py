@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from exactmdp.algebra.rounding import rounded_down, rounded_up
 from exactmdp.algebra.rows import Row, same_rows
 from exactmdp.budget import Budget
 from exactmdp.equivalence.state_action import find_value_map
@@ -15,7 +16,6 @@ from exactmdp.losses.floors import proved_floor, zero_floor
 from exactmdp.losses.offsets import fitted_offset, split_offsets
 from exactmdp.losses.pair import Pair
 from exactmdp.losses.results import Ceiling, Question, Regret
-from exactmdp.losses.rounding import rounded_down, rounded_up
 from exactmdp.orbit.value_map import ValueMap
 
 _DIGITS = 4

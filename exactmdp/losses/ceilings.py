@@ -14,6 +14,7 @@ from flint import fmpz_mat
 
 from exactmdp.algebra.linear.arrays import Floats, RowArrays, integers, product
 from exactmdp.algebra.products import bellman_matrix, combine
+from exactmdp.algebra.rounding import rounded_up
 from exactmdp.algebra.rows import (
     Row,
     ScaledVector,
@@ -27,7 +28,6 @@ from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.losses.pair import FloatProgram, Pair
 from exactmdp.losses.results import Ceiling
-from exactmdp.losses.rounding import rounded_up
 from exactmdp.losses.values import Values, gap, greatest
 from exactmdp.model import Kernel
 

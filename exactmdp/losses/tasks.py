@@ -5,10 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactmdp.algebra.rounding import rounded_down, rounded_up
 from exactmdp.budget import Budget
 from exactmdp.frozen import FrozenMap
 from exactmdp.losses.results import LossProof, Question, Regret, RegretWitness, TaskLoss
-from exactmdp.losses.rounding import rounded_down, rounded_up
 from exactmdp.losses.values import Choices, Gap, gap, greatest, least
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.model.families import Tasks, negated
