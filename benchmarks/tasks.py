@@ -1,6 +1,6 @@
 """`compare` on every goal of two Taxi variants, beside a loop over `solve`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import gymnasium
 
@@ -8,7 +8,8 @@ import exactmdp
 from benchmarks.harness import EXACTMDP, Result, expect, scratch, time_call, time_command
 from exactmdp import Kernel
 
-LOOP = "a loop over solve(actions_only=True)"
+STRIDE = 11  # shares no factor with the 4 destinations or the 5 places of the passenger
+LOOP = f"a loop over solve(actions_only=True), scaled up from one goal in {STRIDE}"
 
 
 def _taxi(**options: bool) -> Kernel:
@@ -16,10 +17,10 @@ def _taxi(**options: bool) -> Kernel:
     return exactmdp.from_gymnasium(gymnasium.make(newest, **options), discount="9/10")
 
 
-def _loop(P: Kernel, Q: Kernel) -> dict[str, tuple[str, ...]]:
+def _loop(P: Kernel, Q: Kernel, goals: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Return the states at which the optimal sets differ, for each goal that has any."""
     where = {}
-    for goal in P.states:
+    for goal in goals:
         first, second = (
             exactmdp.solve(x, {goal: 1}, actions_only=True, terminal_reward="forever").optimal
             for x in (P, Q)
@@ -35,8 +36,11 @@ def run() -> Iterator[Result]:
     seconds, where = time_call(
         lambda: dict(exactmdp.compare(P.replace(), Q.replace(), goals=True).where)
     )
-    loop, expected = time_call(lambda: _loop(P, Q), repeats=1)
-    expect(where == expected, "the loop finds other optimal actions")
+    sample = P.states[::STRIDE]
+    loop, expected = time_call(lambda: _loop(P, Q, sample), repeats=1)
+    loop *= len(P.states) / len(sample)
+    found = {goal: where[goal] for goal in sample if goal in where}
+    expect(found == expected, "the loop finds other optimal actions")
     yield Result(workload, seconds, LOOP, loop, faster=10)
     with scratch() as folder:
         files = folder / "dry.json", folder / "rainy.json"

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from .comparing import label_set
+from .goals import goal_optimum
 from .guards import mention, need, quote, within
 from .models import REWARD_SHAPES, Model, expected_reward
-from .reading import fields, items, labels, one_of
+from .reading import fields, items, labels, one_of, typed
 from .rules import Rule, Subject
 from .values import Enclosure
 
@@ -42,9 +43,10 @@ def _tasks(subject: Subject, claims: list[Any]) -> Iterator[str]:
 
 
 def _optimal(name: str, model: Model, evidence: Any, shape: str, reward: Any) -> list[set[int]]:
-    paid = expected_reward(reward, shape, model)
     with within(f"under {name}"):
-        enclosure = Enclosure(model, paid, evidence)
+        if shape == "state" and "classes" in typed(evidence, dict):
+            return goal_optimum(model, reward, evidence)
+        enclosure = Enclosure(model, expected_reward(reward, shape, model), evidence)
         return [set(enclosure.optimal(s)) for s in range(len(model.states))]
 
 

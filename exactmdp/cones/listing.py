@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, cast, overload
 
-from exactmdp.arguments import Labelled, NumberLike, PolicyLike, RewardLike, TerminalRule
+from exactmdp.arguments import Labelled, NumberLike, PolicyLike, RewardLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, gap_finder, region_at, require_small
 from exactmdp.cones.search import Fan, FanCell
@@ -79,6 +79,7 @@ def regions(
     features: None = ...,
     discount: NumberLike | None = ...,
     terminal_reward: TerminalRule | None = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> Regions: ...
@@ -92,6 +93,7 @@ def regions(
     start: str | int | Labelled | None = ...,
     discount: NumberLike | None = ...,
     terminal_reward: TerminalRule | None = ...,
+    set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
 ) -> "WeightRegions": ...
@@ -106,6 +108,7 @@ def regions(
     start: str | int | Labelled | None = None,
     discount: NumberLike | None = None,
     terminal_reward: TerminalRule | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> "Regions | WeightRegions":
@@ -113,7 +116,7 @@ def regions(
 
     Policies that differ only between identical rows share a region, listed under the first such
     actions. With a `policy`, return its region alone, whatever its dimension. With a `reward`,
-    return only the regions that contain it.
+    return only the regions that contain it. `set` fixes parameters.
 
     With `features`, return the regions of their `weights` instead. With a `start` as well, return
     those on which one vector of the features' values there is best: the convex coverage set.
@@ -125,7 +128,7 @@ def regions(
     >>> [dict(region.policy) for region in regions(P, reward={"1": 1})]
     [{'0': 'b', '1': 'b'}]
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(P, discount).subs(set)
     P.require_discount()
     Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
     if features is not None:

@@ -1,6 +1,6 @@
 """Comparing two kernels on a list of tasks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -12,7 +12,6 @@ from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LazyMap
 from exactmdp.model import Kernel
 from exactmdp.model.families import Tasks
-from exactmdp.solving.optimizer import Evidence
 from exactmdp.solving.task_solver import TaskSolver, rows_in
 
 Outcome = Literal["same", "within", "different", "undecided"]
@@ -59,14 +58,6 @@ class TaskComparison(Comparison, view="tasks", plot="tasks", certificate="tasks"
             {self.family.names[k]: k for k, bits in rows.items() if bits},
             lambda k: tuple(dict.fromkeys(space.states[space.owners[i]] for i in rows_in(rows[k]))),
         )
-
-    def evidence(self) -> Iterator[tuple[Evidence, Evidence]]:
-        """Yield what proves each solved task's optimal sets, which is found within `timeout`."""
-        budget = Budget(self.timeout)
-        solvers = [TaskSolver(kernel, self.family, budget) for kernel in (self.P, self.Q)]
-        for k in range(len(self.optimal_rows)):
-            first, second = (solver.optimizer(k) for solver in solvers)
-            yield first.evidence(first.contested()), second.evidence(second.contested())
 
 
 def _outcome(first: int, second: int) -> Outcome:

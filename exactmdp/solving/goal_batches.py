@@ -7,7 +7,7 @@ docs/theory/tasks.md has the argument. Each array has one column for each goal.
 """
 
 from collections.abc import Set
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 
 from exactmdp.algebra.graphs import predecessors, reachable, strong_components
 from exactmdp.algebra.linear.arrays import Floats
+from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 from exactmdp.solving.optimizer.enclosure import margin
@@ -28,6 +29,14 @@ _MOST_GOALS, _MOST_CELLS = 64, 2**22  # of one batch
 _MOST_SWEEPS = 400
 _STEADY = 2.0**-50
 _ALIKE = 2.0**-46
+
+
+class GoalEvidence(NamedTuple):
+    """The `states` that can reach a goal, and for each the estimate of u and the class."""
+
+    states: list[int]
+    estimate: ScaledVector
+    classes: list[int]
 
 
 class GoalBatches:
@@ -48,6 +57,7 @@ class GoalBatches:
         batches = [order[k : k + size] for k in range(0, len(order), size)]
         self._batch = {goal: batch for batch in batches for goal in batch}
         self._found: dict[int, int | None] = {}
+        self._evidence: dict[int, GoalEvidence | None] = {}
         self._failures = self._successes = 0
 
         top, bottom = kernel.gamma.as_integer_ratio()
@@ -73,11 +83,31 @@ class GoalBatches:
 
     def optimal(self, goal: int) -> int | None:
         """Return the optimal rows as the bits of an integer, or None if they were not proved."""
-        if goal not in self._found and self._failures <= 3 * self._successes + _MOST_GOALS // 2:
-            self._solve(self._batch[goal])
+        if goal not in self._found and self._worthwhile():
+            goals = self._batch[goal]
+            proved, alive, *_ = self._solve(goals)
+            packed = np.packbits(alive.T, axis=1, bitorder="little")
+            for g, bits, is_proved in zip(goals, packed, proved):
+                self._found[g] = int.from_bytes(bits.tobytes(), "little") if is_proved else None
         return self._found.get(goal)
 
-    def _solve(self, goals: list[int]) -> None:
+    def evidence(self, goal: int) -> GoalEvidence | None:
+        """Return what proves the optimal rows, or None if they were not proved."""
+        if goal not in self._evidence and self._worthwhile():
+            goals = self._batch[goal]
+            proved, _, u, classes = self._solve(goals)
+            for k, g in enumerate(goals):
+                (states,) = np.nonzero(u[:, k])
+                estimate = ScaledVector(_fixed_point(u[states, k]).tolist(), 1 << 2 * _HALF)
+                found = GoalEvidence(states.tolist(), estimate, classes[states, k].tolist())
+                self._evidence[g] = found if proved[k] else None
+        return self._evidence.get(goal)
+
+    def _worthwhile(self) -> bool:
+        return self._failures <= 3 * self._successes + _MOST_GOALS // 2
+
+    def _solve(self, goals: list[int]) -> tuple[Flags, Flags, Floats, NDArray[np.intp]]:
+        """Return which goals are proved, their surviving rows, the guess, and the classes."""
         model, pins = self._model, (np.array(goals), np.arange(len(goals)))
         u = np.clip(self._guess(goals), 0, 1)
         u[pins] = 1
@@ -88,16 +118,17 @@ class GoalBatches:
         open_rows = alive & live[model.owners]
         names = self._names[:, None] * open_rows
         tied = (open_rows & (names != model.largest(names)[model.owners])).any(axis=0)
+        classes = np.broadcast_to(np.arange(len(u))[:, None], u.shape)
         if self._numerators is None:
             proved &= ~tied
         elif tied.any():
-            u[pins] = 2  # a goal is a class of its own
-            proved &= self._lumpable(_classes(u), open_rows & tied)
-        packed = np.packbits(alive.T, axis=1, bitorder="little")
-        for goal, bits, is_proved in zip(goals, packed, proved):
-            self._found[goal] = int.from_bytes(bits.tobytes(), "little") if is_proved else None
+            apart = u.copy()
+            apart[pins] = 2  # a goal is a class of its own
+            classes = np.where(tied, _classes(apart), classes)
+            proved &= self._lumpable(classes, open_rows & tied)
         self._successes += int(proved.sum())
         self._failures += int((~proved).sum())
+        return proved, alive, u, classes
 
     def _guess(self, goals: list[int]) -> Floats:
         """Iterate on the states that can reach a goal, with each goal's own value held at 1."""
@@ -128,7 +159,7 @@ class GoalBatches:
     def _survivors(self, guess: Floats, pins: Any) -> Flags:
         """Mark rows that include every optimal one. Each q is at most `_error` units too low."""
         model = self._model
-        u = np.ldexp(guess, 2 * _HALF).astype(np.int64)
+        u = _fixed_point(guess)
         high, low = u >> _HALF, u & _LOW
         q = self._high @ high
         q += (self._high @ low) >> _HALF
@@ -164,6 +195,10 @@ class GoalBatches:
         lumpable = np.ones(count, bool)
         lumpable[goals[(lumped(rows, leaders) - lumped(leaders, rows)).nonzero()[0]]] = False
         return lumpable
+
+
+def _fixed_point(values: Floats) -> NDArray[np.int64]:
+    return np.asarray(np.ldexp(values, 2 * _HALF), np.int64)
 
 
 def _classes(values: Floats) -> NDArray[np.intp]:

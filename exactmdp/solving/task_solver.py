@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 from exactmdp.model.families import GoalRewards, Tasks
-from exactmdp.solving.optimizer import Optimizer
+from exactmdp.solving.optimizer import Evidence, Optimizer
 
 if TYPE_CHECKING:
-    from exactmdp.solving.goal_batches import GoalBatches
+    from exactmdp.solving.goal_batches import GoalBatches, GoalEvidence
 
 _BATCHED_STATES = 40  # with fewer, every goal is solved before numpy has been imported
 _BATCHED_GOALS = 8
@@ -71,6 +71,14 @@ class TaskSolver:
         chosen, ties, _ = self.optimizer(k).outcome()
         tied = (i for rows in ties.values() for i in rows)
         return _bits([*chosen, *tied], len(self._kernel.rows))
+
+    def evidence(self, k: int) -> "Evidence | GoalEvidence":
+        """Return what proves all the optimal rows of the k-th task, or raise `OutOfBudget`."""
+        self._budget.check(f"the evidence for task {k + 1:,} of {len(self._tasks.names):,}")
+        if self._batches and k in self._goals and (found := self._batches.evidence(self._goals[k])):
+            return found
+        optimizer = self.optimizer(k)
+        return optimizer.evidence(optimizer.contested())
 
     def optimizer(self, k: int) -> Optimizer:
         """Solve the k-th task alone, for its values or its evidence."""

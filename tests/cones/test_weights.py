@@ -157,3 +157,12 @@ def test_features_may_be_an_array():
     array = np.array([[[3, 0], [0, 3], [2, 2]]])
     found = regions(SHOP, features=array, weights="mixtures", start=[1])
     assert sorted(tuple(x.values.values()) for x in found) == [(0, 6), (4, 4), (6, 0)]
+
+
+def test_set_fixes_a_parameter_in_the_model_and_in_its_features():
+    rows = {"s": {"a": {"s": "p", "t": "1 - p"}, "b": {"s": 1}}, "t": {"a": {"t": 1}}}
+    P = Kernel(rows, "1/2", parameters={"p": [0, 1]})
+    features = {"here": {"s": 1}, "there": {"t": "3*p"}}
+    found = regions(P, features=features, weights="mixtures", start="s", set={"p": "1/3"})
+    values = {tuple(region.values.values()) for region in found}
+    assert values == {(2, 0), (F(6, 5), F(4, 5))}
