@@ -15,29 +15,40 @@ from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError, OutOfBudget, option_spelling
 from exactmdp.version import __version__
 
-# Each command's module is imported only when it runs.
-_MODULES = {
-    "compare": "comparing",
-    "transform": "orbit",
-    "recover": "orbit",
-    "validate": "files",
-    "convert": "files",
-    "example": "examples",
-    "gridworld": "examples",
-    "solve": "solving",
-    "evaluate": "solving",
-    "sweep": "solving",
-    "regions": "regions",
-    "identify": "identifiability",
-    "distance": "identifiability",
-    "group": "identifiability",
-    "estimate": "estimating",
-    "regret": "regret",
-    "infer": "planners",
-    "confirm": "planners",
-    "verify": "verifying",
-    "replay": "replay",
+# Purpose -> command -> its module, which is imported only when it runs, and its summary.
+_COMMANDS = {
+    "Compare two models": {
+        "compare": ("comparing", "Decide whether they give the same optimal actions."),
+        "regret": ("regret", "Say what planning in one loses when the other is true."),
+        "distance": ("identifiability", "Measure how far they are from being equivalent."),
+        "group": ("identifiability", "Sort any number of models into equivalent groups."),
+    },
+    "Solve one model": {
+        "solve": ("solving", "Find the exact values and every optimal action."),
+        "evaluate": ("solving", "Find the exact values of a given policy."),
+        "sweep": ("solving", "Find the optimal actions at every value of a parameter."),
+        "regions": ("regions", "List the rewards for which each policy is optimal."),
+    },
+    "Learn about a model from data or from an agent": {
+        "estimate": ("estimating", "Count a log of transitions into a model."),
+        "infer": ("planners", "Build a model from a planner's optimal actions."),
+        "confirm": ("planners", "Test a model against a planner or observed actions."),
+        "identify": ("identifiability", "Say what optimal actions leave open about a model."),
+    },
+    "Check evidence and the paper": {
+        "verify": ("verifying", "Check a certificate with the independent checker."),
+        "replay": ("replay", "Derive the paper's results again."),
+        "transform": ("orbit", "Write the equivalent kernel that a matrix L gives."),
+        "recover": ("orbit", "Compute the matrix L that relates two kernels."),
+    },
+    "Make and check model files": {
+        "validate": ("files", "List every problem in each model file."),
+        "convert": ("files", "Rewrite a model in another format, or with other labels."),
+        "example": ("examples", "Write a bundled model, or list them all."),
+        "gridworld": ("examples", "Build a model from a text map."),
+    },
 }
+_MODULES = {name: module for group in _COMMANDS.values() for name, (module, _) in group.items()}
 
 
 def _as_flag(name: str, value: str | bool | None) -> str:
@@ -56,6 +67,12 @@ class _Commands(click.Group):
             return None
         module = import_module(f"exactmdp.cli.{_MODULES[cmd_name]}")
         return cast(click.Command, getattr(module, cmd_name))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for purpose, group in _COMMANDS.items():
+            with formatter.section(purpose):
+                formatter.write_dl([(x.ljust(width), summary) for x, (_, summary) in group.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         """Python and click exit with 1 on any failure, which a script would read as "different"."""
@@ -85,7 +102,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="exactmdp")
 def cli() -> None:
-    """Decide, exactly, whether two MDP kernels give the same optimal actions for every reward.
+    """Answer questions about the optimal actions of MDPs exactly, with checkable evidence.
 
     \b
     Example:
@@ -93,7 +110,6 @@ def cli() -> None:
       exactmdp example 3.9-q -o q.json
       exactmdp compare p.json q.json
 
-    \b
     Exit status: 0 done or yes, 1 no, 2 bad input, 3 undecided, 4 a fault in exactmdp.
     """
 

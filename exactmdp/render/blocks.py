@@ -3,6 +3,7 @@
 Every string in a block is plain text. Each medium escapes it, so labels can never become markup.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
@@ -47,6 +48,12 @@ class Text(NamedTuple):
     text: str
     formulas: Mapping[str, str] = MappingProxyType({})
 
+    def typeset(self, words: Callable[[str], str], formula: Callable[[str], str]) -> str:
+        """Write the plain pieces with `words`, and the LaTeX of the others with `formula`."""
+        pattern = "|".join(map(re.escape, self.formulas)) or "(?!)"
+        pieces = enumerate(re.split(f"({pattern})", self.text))
+        return "".join(formula(self.formulas[x]) if k % 2 else words(x) for k, x in pieces)
+
 
 class Table(NamedTuple):
     """Rows of cells under a header. `omitted` counts the rows that a summary leaves out.
@@ -68,6 +75,11 @@ class NamedMatrix(NamedTuple):
     labels: Sequence[str]
     rows: Sequence[Sequence[Fraction | Formula]]
     action: str | None = None
+
+    @property
+    def symbol(self) -> str:
+        """The name, in LaTeX."""
+        return self.name.replace("^-1", "^{-1}")
 
     def table(self) -> Table:
         """Return the matrix as a table with its labels down the side."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from fractions import Fraction
 from html import escape as _escape
 
 from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, number, visible
@@ -22,10 +23,21 @@ def render(blocks: Iterable[Block]) -> str:
         if isinstance(block, Headline):
             parts.append(f'<h3 class="{block.tone}">{escape(block.text)}</h3>')
         elif isinstance(block, Text):
-            parts.append(f"<p>{escape(block.text)}</p>")
+            parts.append(f"<p>{block.typeset(escape, _mathml)}</p>")
+        elif isinstance(block, NamedMatrix):
+            under = "" if block.action is None else escape(f" under action {block.action}")
+            parts.append(f"<p>{_mathml(block.symbol)}{under} =</p>")
+            parts.append(_table(block.table()._replace(caption="")))
         else:
-            parts.append(_table(block.table() if isinstance(block, NamedMatrix) else block))
+            parts.append(_table(block))
     return '<div class="exactmdp tex2jax_ignore mathjax_ignore">\n' + "\n".join(parts) + "\n</div>"
+
+
+def _mathml(latex: str) -> str:
+    """Set a formula of ours as mathematics, which browsers show without a script."""
+    from latex2mathml.converter import convert
+
+    return convert(latex).replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
 
 
 def _table(table: Table) -> str:
@@ -50,5 +62,7 @@ def _cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return f"<td>{escape(cell)}</td>"
     exact, rounded = number(cell)
+    if exact and exact.isascii() and not isinstance(cell, int | Fraction) and cell.constant is None:
+        return f"<td{_NUMBER}>{_mathml(cell.latex())}</td>"
     approximate = f" <small>&asymp;{rounded}</small>" if rounded else ""
     return f"<td{_NUMBER}>{escape(exact)}{approximate}</td>"

@@ -71,12 +71,7 @@ def _breakable(text: str, room: float) -> str:
 
 
 def _paragraph(block: Text, style: str = "") -> str:
-    pattern = "|".join(map(re.escape, block.formulas)) or "(?!)"
-    pieces = re.split(f"({pattern})", block.text)
-    source = "".join(
-        f"${block.formulas[piece]}$" if k % 2 else _breakable(piece, _PAGE / 2)
-        for k, piece in enumerate(pieces)
-    )
+    source = block.typeset(lambda words: _breakable(words, _PAGE / 2), "${}$".format)
     return rf"{{\raggedright\noindent{style} {source}\par}}"
 
 
@@ -208,7 +203,7 @@ def _matrices(matrices: Sequence[NamedMatrix]) -> Iterator[str]:
 
 def _matrix(matrix: NamedMatrix, numbers: Numbers) -> Typeset:
     cells = [list(map(numbers.typeset, row)) for row in matrix.rows]
-    name = matrix.name.replace("^-1", "^{-1}")
+    name = matrix.symbol
     if matrix.action is not None:
         name += rf"^{{\text{{{escape(matrix.action)}}}}}"
     # pmatrix takes ten columns, unless a global counter is changed.

@@ -184,3 +184,9 @@ def test_streamed_json_has_the_layout_of_a_whole_document():
     document = {"states": ["a"], "regions": [{"rows": [[1], [2]]}, {"n": 1}], "complete": True}
     streamed = document | {"regions": iter(document["regions"])}
     assert "".join(json_pieces(streamed.items())) == json_text(document)
+
+
+def test_help_groups_the_commands_and_cuts_no_summary_short(run):
+    listing = run("--help").stdout.partition("Compare two models:")[2]
+    assert "\n  regret " in listing.partition("Solve one model:")[0]
+    assert "..." not in listing

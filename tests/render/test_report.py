@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -140,3 +141,10 @@ def test_in_a_browser(tmp_path):
         browser.evaluate("document.querySelector('a[download]').click()")
         browser.wait_for(lambda message: message.get("params", {}).get("state") == "completed")
     assert exactmdp.verify(tmp_path / "certificate.json").valid
+
+
+def test_formulas_are_set_as_mathematics():
+    P, Q = exactmdp.example("3.9-p"), exactmdp.example("3.9-q")
+    page = exactmdp.report(exactmdp.compare(P, Q, "all"))
+    assert "<msub>" in page
+    assert not re.search("Phi_L|V_Q", page)
