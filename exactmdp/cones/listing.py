@@ -14,12 +14,12 @@ from exactmdp.cones.streams import Pending, Search, ready
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, option
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.model.families import Features, negated
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.optimizer import Optimizer
 
 if TYPE_CHECKING:
     from exactmdp.cones.weights.results import WeightRegions
-    from exactmdp.model.families import Features
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,8 @@ def regions(
 
 
 def _optimal(kernel: Kernel, reward: Reward, budget: Budget) -> set[int]:
-    optimizer = Optimizer(kernel, reward.expected(kernel.rows), budget)
+    gain = negated(reward) if kernel.minimize else reward
+    optimizer = Optimizer(kernel, gain.expected(kernel.rows), budget)
     return {i for s in range(len(kernel.states)) for i in optimizer.optimal(s)}
 
 

@@ -15,14 +15,14 @@ from exactmdp.algebra.rows import (
     make_row,
     reward_for_values,
 )
-from exactmdp.arguments import NumberLike, PolicyLike
+from exactmdp.arguments import NumberLike, PolicyLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.cone import Cone
 from exactmdp.cones.facets import Shape, analyse, reduced, short_point
-from exactmdp.cones.points import IntVector, direction
+from exactmdp.cones.points import IntVector, direction, negated
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
-from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy, families
 
 MAX_STATES = 1_000
 
@@ -34,7 +34,8 @@ GapFinder = Callable[[int, int], IntVector]
 class Region(Cone, plot="regions"):
     """The cone of rewards for which `policy` is optimal under `kernel`.
 
-    `walls` names, for each facet, a (state, action) that ties with the policy on it.
+    `walls` names, for each facet, a (state, action) that ties with the policy on it. If the kernel
+    minimises, the cone holds costs.
     """
 
     kernel: Kernel
@@ -64,6 +65,7 @@ def state_region(
     policy: Policy | PolicyLike,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Region:
@@ -76,7 +78,7 @@ def state_region(
     >>> state_region(P, {"0": "a", "1": "b"}).dimension
     1
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(P, discount).subs(set)
     return region_at(P, as_policy(P.space, policy).chosen, Budget(timeout, progress))
 
 
@@ -130,6 +132,7 @@ def state_action_region(
     policy: Policy | PolicyLike,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Region:
@@ -143,7 +146,7 @@ def state_action_region(
     >>> state_action_region(example("3.9-p"), pi) == state_action_region(example("3.9-q"), pi)
     True
     """
-    P = as_kernel(P, discount)
+    P = as_kernel(P, discount).subs(set)
     chosen, size = as_policy(P.space, policy).chosen, len(P.rows)
     require_small(P)
     require_dense(size - len(chosen), size)
@@ -173,10 +176,12 @@ def _region(
     interior: Reward,
     values: IntVector | None = None,
 ) -> Region:
-    pairs = list(kernel.space.pairs())
+    pairs, facets = list(kernel.space.pairs()), tuple(shape.facets.values())
+    if kernel.minimize:
+        facets, interior = tuple(map(negated, facets)), families.negated(interior)
     return Region(
         equations=tuple(shape.equations),
-        facets=tuple(shape.facets.values()),
+        facets=facets,
         interior=interior,
         strict=interior.kind == "state-action",
         kernel=kernel,

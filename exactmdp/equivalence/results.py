@@ -122,7 +122,9 @@ class Comparison(Displayable, view="equivalence", plot="comparisons", certificat
         """Return the policy regions of P and of Q that are found in `timeout` seconds each."""
         from exactmdp.cones import regions
 
-        return regions(self.P, timeout=timeout).take(), regions(self.Q, timeout=timeout).take()
+        costs = self.P.minimize and self.Q.minimize  # as for the witness
+        P, Q = (kernel.replace(minimize=costs) for kernel in (self.P, self.Q))
+        return regions(P, timeout=timeout).take(), regions(Q, timeout=timeout).take()
 
     @cached_property
     def hidden(self) -> Mapping[str, Mapping[str, Fraction]] | None:

@@ -73,6 +73,9 @@ def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) 
             f"this file holds one reward, with no name. Pass it with {option('reward')}."
         )
     if _is_model(document):
+        if what == "feature" and isinstance(document, Mapping) and "weights" in document:
+            model = {key: value for key, value in document.items() if key != "weights"}
+            return {"features": _structures(model, reader, options), "weights": document["weights"]}
         return {f"{what}s": _structures(document, reader, options)}
     if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
         from exactmdp.formats.infer.family_tables import family_table
@@ -118,7 +121,7 @@ def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[s
     model = read_model(document, options, reader.numbers)
     if not model.features:
         raise InputError('this model has no named rewards, which stand under "features".')
-    require_objective(model, reader.kernels[0])
+    require_objective(model.minimize, reader.kernels[0])
     for paid in {paid.kind: paid for paid in model.features.values()}.values():
         for kernel in reader.kernels:
             check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)

@@ -1,5 +1,6 @@
 """Reward, policy, start and matrix files, which are read against a model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
@@ -20,6 +21,8 @@ from exactmdp.model import Kernel, Policy, Reward, as_policy
 from exactmdp.model.per_state import labelled
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
+
+_MAXIMIZING = re.compile(r"\bmax(imi[sz]|(imum)?$)|minimi[sz]e false", re.IGNORECASE).search
 
 
 def _notes(path: Source, reader: NumberReader) -> tuple[str, ...]:
@@ -48,30 +51,31 @@ def load_shared_reward(
     with errors_in(path):
         document = by_rows(parse(path), kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
-            document, terminal_reward = witness, terminal_reward or "forever"
+            require_objective(witness.get("minimize") is True, kernel)
+            document, terminal_reward = witness["reward"], terminal_reward or "forever"
         else:
             document = _reward_in(document, kernels, options, reader)
         reward = kernel.read_reward(document, reader)
         return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
 
 
-def _witness(document: Mapping[str, Any]) -> Any:
-    """Return the reward of the one witness in a comparison, a result or a witness."""
+def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """Return the one witness in a comparison, a result or a witness."""
     if {"reward", "first", "second"} <= document.keys():
-        return document["reward"]
+        return document
     results = document.get("results", [document] if "verdict" in document else None)
     if not is_records(results):
         return None
-    witnesses = [result.get("witness") for result in results if isinstance(result, dict)]
-    rewards = [witness.get("reward") for witness in witnesses if isinstance(witness, dict)]
-    if not rewards:
+    found = (result.get("witness") for result in results if isinstance(result, dict))
+    witnesses = [x for x in found if isinstance(x, dict) and x.get("reward") is not None]
+    if not witnesses:
         raise InputError("this comparison found no difference, so it holds no reward.")
-    if any(reward != rewards[0] for reward in rewards):
+    if any(witness["reward"] != witnesses[0]["reward"] for witness in witnesses):
         raise InputError(
-            f"this comparison holds {len(rewards)} witnesses. "
+            f"this comparison holds {len(witnesses)} witnesses. "
             f"Compare one class, with {option('rewards')}."
         )
-    return rewards[0]
+    return witnesses[0]
 
 
 def _reward_in(
@@ -99,7 +103,7 @@ def _reward_in(
     if model.rewards is None:
         raise InputError("this model has no rewards.")
     if not is_table(document):
-        require_objective(model, kernel)
+        require_objective(model.minimize, kernel)
     for each in kernels:
         check_cover(model, each, is_table(document), reader)
     return reward_document(model.rewards)
@@ -108,6 +112,12 @@ def _reward_in(
 def _wrapped_reward(
     document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
 ) -> Any:
+    if (objective := document.get("objective")) in ("minimize", "maximize"):
+        require_objective(objective == "minimize", kernel)
+        document = {name: value for name, value in document.items() if name != "objective"}
+    settings = (f"{name} {x}" for name, x in document.items() if isinstance(x, str | bool))
+    if kernel.minimize and any(map(_MAXIMIZING, settings)):
+        require_objective(False, kernel)
     rewards, order = unwrapped(document, key, kernel, options, reader)
     if is_records(rewards):
         from exactmdp.formats.infer.reward_tables import own_rewards
@@ -118,9 +128,9 @@ def _wrapped_reward(
     return labelled(order, rewards, "states", stated=True)
 
 
-def require_objective(model: Kernel, kernel: Kernel) -> None:
-    """Refuse to take one model's costs for another's gains, or the reverse."""
-    if model.minimize != kernel.minimize:
+def require_objective(minimize: bool, kernel: Kernel) -> None:
+    """Refuse to take a file's costs for a model's gains, or the reverse."""
+    if minimize != kernel.minimize:
         raise InputError(
             'only one of this file and the model has "objective": "minimize", so the rewards '
             "could be gains or costs. Give both the same objective."

@@ -127,7 +127,7 @@ class FamilyReader:
 
     def _parts(self, written: Any, what: str) -> dict[str, Any]:
         """Return the keys of a file's data, and adopt any rule for terminal states among them."""
-        parts = _parts(written, what)
+        parts = _parts(written, what, self._space)
         if (own := parts.get("terminal_reward")) is not None:
             if own not in ("once", "forever"):
                 raise InputError(f'terminal_reward is "once" or "forever", not {kind_of(own)}.')
@@ -192,7 +192,9 @@ class FamilyReader:
             parts["base"] = None if written.base is None else own[-1]
         else:
             parts = self._parts(written, "feature")
-        names, given = self._named(_by_feature(parts["features"]), "feature")
+        names, given = self._named(
+            _by_feature(parts["features"], len(self._space.states)), "feature"
+        )
         base = parts.get("base") if base is None else base
         given += [] if base is None else [self._reward(base, "base")]
         ranges = _weights(names, parts.get("weights") if weights is None else weights, self.numbers)
@@ -215,7 +217,7 @@ class FamilyReader:
         return replace(reward, kind=shape, data=tuple(data))
 
 
-def _parts(written: Any, what: str) -> dict[str, Any]:
+def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
     """Return the keys of a file's data, or take a bare table as the tasks or the features."""
     main, optional = f"{what}s", _KEYS[what]
     if isinstance(written, str | os.PathLike):
@@ -225,7 +227,7 @@ def _parts(written: Any, what: str) -> dict[str, Any]:
     if hasattr(written, "iloc"):
         raise InputError(
             f"a pandas object could have the {main} along either axis. Pass .to_dict() if each "
-            f"column is a {what}."
+            f"column is a {what} and the index holds the states."
         )
     if not isinstance(written, Mapping):
         return {main: written}
@@ -236,6 +238,12 @@ def _parts(written: Any, what: str) -> dict[str, Any]:
             known = unknown("key", strange[0], optional)
             raise InputError(f"beside {quoted(main)}: {known}", f"{quoted(main)}: {wrapping}")
         return dict(written)
+    for key, entry in zip(keys, written.values()):
+        if folded(key) in ("state", "states") and _lists_states(entry, space):
+            raise InputError(
+                f"{quoted(key)} could be a {what}, or the order of the states in the others. Write "
+                f"{what} -> state -> reward. {wrapping}"
+            )
     if reserved := [key for key in keys if folded(key) in _RESERVED]:
         name = reserved[0]
         if name in ("tasks", "features"):
@@ -244,6 +252,11 @@ def _parts(written: Any, what: str) -> dict[str, Any]:
             f"{quoted(name)} is a key of its own, beside the key {quoted(main)}. {wrapping}"
         )
     return {main: written}
+
+
+def _lists_states(entry: Any, space: Space) -> bool:
+    cells = entry.values() if isinstance(entry, Mapping) else entry if is_list(entry) else ()
+    return set(map(str, cells)) == set(space.states)
 
 
 def _by_transition(space: Space, written: Any) -> Any:
@@ -259,11 +272,16 @@ def _by_transition(space: Space, written: Any) -> Any:
     return {state: dict(zip(labels, rows)) for state, rows in zip(space.states, written)}
 
 
-def _by_feature(written: Any) -> Any:
-    """Split an array along its last axis."""
+def _by_feature(written: Any, states: int) -> Any:
+    """Split an array along its last axis, or a list with one list of numbers for each state."""
     if not is_list(written) or all(isinstance(item, Mapping) for item in written):
         return written
     if getattr(written, "ndim", 0) < 2:
+        lengths = {len(line) if is_list(line) else states for line in written}
+        if len(written) == states and len(lengths) == 1 and states not in lengths:
+            columns = list(map(list, zip(*written)))
+            if not any(is_list(entry) for column in columns for entry in column):
+                return columns
         raise InputError(
             "nested lists could have the features first or last. Give name -> reward, or a numpy "
             "array whose last axis is the features."

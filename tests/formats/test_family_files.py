@@ -152,3 +152,26 @@ def test_one_models_costs_are_not_anothers_gains(write):
     model = {"transitions": ROWS, "rewards": {"x": 1}, "objective": "minimize"}
     with pytest.raises(InputError, match="gains or costs"):
         exactmdp.load_reward(write("costs.json", model), P)
+
+
+@pytest.mark.parametrize("order", [[2, 1, 0], np.array([0, 1, 2]), {0: "2", 1: "1", 2: "0"}])
+@pytest.mark.parametrize("kind", ["tasks", "features"])
+def test_an_order_of_the_states_is_not_one_more_reward(order, kind):
+    kernel = Kernel({s: {"a": {0: 1}} for s in range(3)}, "1/2")
+    table = {"states": order, "t": [1, 0, 0]}
+    with pytest.raises(InputError, match="order of the states"):
+        read_family([kernel], **{kind: table})
+    assert read_family([kernel], **{kind: {kind: table}}).names == ("states", "t")
+    assert read_family([kernel], **{kind: {"state": [5, 0, 0]}}).names == ("state",)
+
+
+def test_nested_lists_have_the_features_last_where_nothing_else_fits():
+    family = read_family([P], features=[[1, 2], [3, 4], [5, 6]])
+    assert [reward.data for reward in family.rewards] == [(1, 3, 5), (2, 4, 6)]
+    with pytest.raises(InputError, match="first or last"):
+        read_family([P], features=[[1, 2, 3]] * 3)
+
+
+def test_weights_beside_the_features_of_a_model_are_obeyed(write):
+    model = {"transitions": ROWS, "discount": "1/2", "features": NAMED, "weights": "mixtures"}
+    assert load_features(write("model.json", model), P).weights == "mixtures"

@@ -67,8 +67,8 @@ def _hierarchy(results: Comparisons) -> Iterator[Block]:
     worst = next(v for v in ("different", "undecided", "equivalent") if v in verdicts)
     yield Headline(", ".join(f"{r.rewards}: {r.verdict}" for r in results.results), TONES[worst])
     yield Text(
-        "Corollary 5.5: equivalent for transition rewards => for state-action rewards => for "
-        "state rewards."
+        "Equivalence for transition rewards implies it for state-action rewards, and that implies "
+        "it for state rewards (Corollary 5.5)."
     )
     for result in results.results:
         if result.implied_by is not None:
