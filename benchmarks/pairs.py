@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
-from benchmarks.generators import Document, composition, dense
+from benchmarks.generators import Document, composition, dense, sparse
 
 
 def positive(n: int, counts: bool = False, seed: int = 0) -> Document:
@@ -77,3 +77,41 @@ def altered(model: Document, amount: Fraction = Fraction(1, 1000)) -> Document:
     most, *_, least = sorted(row, key=lambda x: Fraction(row[x]), reverse=True)
     row[most], row[least] = str(Fraction(row[most]) - amount), str(Fraction(row[least]) + amount)
     return result
+
+
+def through_hubs(n: int, hubs: int, seed: int) -> Document:
+    """Return a member of one sparse class, in which every row can reach the first few states.
+
+    L^-1 = I + H leads to it from a fixed kernel, where H is short and lies in those columns.
+    So between two members both L and its inverse are long.
+    """
+    model, rng = sparse(n), random.Random(seed)
+    table, gamma = model["transitions"], fmpq(model["discount"])
+    names = model["states"][:hubs]
+    H = {s: (rng.sample(names, 2), fmpq(rng.randint(1, 99), 10**5)) for s in table}
+    for s, state in table.items():
+        for action, row in state.items():
+            moved = {x: fmpq(p) / 2 for x, p in row.items()}
+            for hub in names:
+                moved[hub] = moved.get(hub, 0) + fmpq(1, 2 * hubs)
+            for x, p in [*moved.items(), (s, -1 / gamma)]:
+                (gains, loses), amount = H[x]
+                moved[gains] += p * amount
+                moved[loses] -= p * amount
+            state[action] = {x: str(p) for x, p in moved.items()}
+    return model
+
+
+def river(n: int, altered_at: int | None = None) -> Document:
+    """Return RiverSwim: left always succeeds, and right fights a current."""
+    table = {}
+    for s in range(n):
+        swim = ("1/20", "11/20", "2/5") if s == altered_at else ("1/20", "3/5", "7/20")
+        right: dict[str, Fraction] = {}
+        for x, p in zip((max(s - 1, 0), s, min(s + 1, n - 1)), swim):
+            right[f"s{x}"] = right.get(f"s{x}", 0) + Fraction(p)
+        table[f"s{s}"] = {
+            "left": {f"s{max(s - 1, 0)}": "1"},
+            "right": {x: str(p) for x, p in right.items()},
+        }
+    return {"discount": "19/20", "states": list(table), "transitions": table}
