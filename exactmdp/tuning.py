@@ -18,6 +18,9 @@ class Tuning:
     flint_steps_per_second: float = 1e10
     """A generous guess at flint's speed, since its solve cannot be interrupted."""
 
+    longest_flint_solve: float = 0.3
+    """Many right sides that may take flint more seconds than this are lifted in numpy."""
+
     planar_band: int = 16
     """A grid's band, squared, is at most this multiple of its size, and it factors well."""
 
@@ -47,6 +50,9 @@ class Tuning:
 
     exact_policy_iteration_states: int = 24
     """Up to this many states, exact policy iteration runs with no estimate before it."""
+
+    exact_policy_iteration_work: int = 1_000
+    """After so many rounds times states, policy iteration in floats repays importing scipy."""
 
     plain_sweep_entries: int = 4_000
     """With so few probabilities, Bellman backups in plain Python beat importing numpy."""
