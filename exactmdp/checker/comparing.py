@@ -1,6 +1,6 @@
 """The claims of `compare` and `solve`. Each function checks one, and yields its sentences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -65,14 +65,20 @@ def _comparisons(subject: Subject, claims: list[Any]) -> Iterator[str]:
         yield "  Every such reward gives them the same optimal actions at every state."
 
 
+def check_witness(
+    models: list[Model], paid: Iterable[list[Fraction]], state: Any, sets: list[Any], evidence: Any
+) -> None:
+    """Check that two different sets are optimal at a state, given what each model's rows pay."""
+    s = lookup(state, models[0].index)
+    for name, model, gains, actions, enclosure in zip("PQ", models, paid, sets, items(evidence, 2)):
+        with within(f"under {name}"):
+            _match(model, s, actions, Enclosure(model, gains, enclosure).optimal(s))
+    need(set(sets[0]) != set(sets[1]), "the two optimal sets are the same")
+
+
 def _different(P: Model, Q: Model, kind: str, witness: Any, evidence: Any) -> Iterator[str]:
     reward, state, *sets = fields(witness, "reward state first second")
-    s = lookup(state, P.index)
-    for name, model, actions, enclosure in zip("PQ", (P, Q), sets, items(evidence, 2)):
-        paid = expected_reward(reward, kind, model)
-        with within(f"under {name}"):
-            _match(model, s, actions, Enclosure(model, paid, enclosure).optimal(s))
-    need(set(sets[0]) != set(sets[1]), "the two optimal sets are the same")
+    check_witness([P, Q], (expected_reward(reward, kind, x) for x in (P, Q)), state, sets, evidence)
     yield f"P and Q are different for {kind} rewards."
     yield from _described("  The witness reward", reward)
     yield (

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .comparing import label_set
+from .comparing import check_witness, label_set
 from .coverage import check_regions
 from .guards import need, quote, within
 from .maps import check_map
 from .models import Model
-from .reading import fields, items, labels, lookup, number, one_of, typed
+from .reading import fields, items, number, one_of, typed
 from .rules import Rule, Subject
-from .values import Enclosure
 from .weights import Family
 
 
@@ -41,13 +40,7 @@ def _different(models: list[Model], family: Family, witness: Any, evidence: Any)
     written, state, *sets = fields(witness, "weights state first second")
     weights = list(map(number, items(written, len(family.names))))
     need(family.allows(weights), "the witness's weights are outside the family")
-    s = lookup(state, models[0].index)
-    for side, (model, actions, enclosure) in enumerate(zip(models, sets, items(evidence, 2))):
-        with within(f"under {'PQ'[side]}"):
-            found = Enclosure(model, family.gains(side, weights), enclosure).optimal(s)
-            claimed = {lookup(action, model.named[s]) for action in labels(actions)}
-            need(claimed == set(found), "the optimal actions are not as claimed")
-    need(set(sets[0]) != set(sets[1]), "the two optimal sets are the same")
+    check_witness(models, (family.gains(side, weights) for side in (0, 1)), state, sets, evidence)
     yield (
         f"  With the weights ({', '.join(written)}), the optimal actions at state {quote(state)} "
         f"are {label_set(sets[0])} under P and {label_set(sets[1])} under Q."

@@ -30,7 +30,10 @@ from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _BY_DEPTH: tuple[RewardShape, ...] = ("state", "state-action", "transition")
-_KEYS = {"task": ("observed", "terminal_reward"), "feature": ("base", "weights", "terminal_reward")}
+_KEYS = {
+    "task": ("observed", "unexplained", "terminal_reward"),
+    "feature": ("base", "weights", "terminal_reward"),
+}
 _RESERVED = {"tasks", "features", "observed", "base", "weights", "terminalreward"}
 """In a bare table, these names are more likely to be misplaced keys than tasks or features."""
 
