@@ -9,6 +9,7 @@ import exactmdp
 from exactmdp.render.blocks import visible
 
 TAGS = {"div", "h3", "p", "table", "thead", "tbody", "tr", "th", "td", "small", "span"}
+TAGS |= {"math", "mrow", "mi", "mo", "mn", "msub", "msup"}
 
 
 def pieces(source):

@@ -53,8 +53,8 @@ def test_without_matplotlib_the_page_says_what_is_missing(monkeypatch):
     assert page.values("a", "download") == ["certificate.json"]
 
 
-def test_only_a_comparison_has_a_report():
-    with pytest.raises(InputError, match="result of compare"):
+def test_only_a_result_has_a_report():
+    with pytest.raises(InputError, match="a report is about a result"):
         report(case("kernel"))
 
 
