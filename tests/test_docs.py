@@ -80,13 +80,13 @@ def test_each_help_has_an_example_that_works(name, run):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_and_option_is_documented(name):
-    manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "commands.md").read_text(encoding="utf-8")
     command = cli.get_command(click.Context(cli), name)
     options = [p.opts[-1] for p in command.params if isinstance(p, click.Option)]
     assert [word for word in [f"`{name}", *options] if word not in manual] == []
 
 
 def test_each_public_name_exists_and_is_documented():
-    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "reference" / "python.md").read_text(encoding="utf-8")
     assert all(getattr(exactmdp, name).__doc__ for name in exactmdp.__all__)
     assert [name for name in exactmdp.__all__ if f"`{name}" not in manual] == []
