@@ -1,6 +1,6 @@
 """The claim of a `confirm` or `infer` result: a bound on the regret, given optimal answers."""
 
-from exactmdp.algebra.numbers import number_text
+from exactmdp.algebra.numbers import common_denominator, number_text
 from exactmdp.certificates import encoding
 from exactmdp.certificates.presenter import Claims, claims
 from exactmdp.errors import OutOfBudget
@@ -12,10 +12,8 @@ from exactmdp.inference.transcripts import Query
 def _outcome(result: Confirmation | Inference) -> Claims:
     if (kernel := result.kernel) is None or not result.proof:
         raise OutOfBudget(f"an undecided result has no certificate: {result.reason}")
-    space, top, bottom = kernel.space, *(1 - kernel.gamma).as_integer_ratio()
-    once = (result.like.terminal | result.like.ends) if result.terminal_reward == "once" else ()
-    sign, whole = -1 if kernel.minimize else 1, bottom if once else 1
-    factors = [sign * (top if state in once else whole) for state, _ in space.pairs()]
+    space = kernel.space
+    factors, whole = common_denominator([x.as_integer_ratio() for x in result.worth])
 
     def written(query: Query) -> encoding.Document:
         """Write the reward as a gain that is paid at every step."""

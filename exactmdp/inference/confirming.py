@@ -108,7 +108,13 @@ def _against_planner(
     Q: Kernel, tolerance: Fraction, dialogue: Dialogue, budget: Budget
 ) -> Confirmation:
     prober = Prober(dialogue)
-    result = partial(Confirmation, like=Q, tolerance=tolerance, terminal_reward=dialogue.rule)
+    result = partial(
+        Confirmation,
+        like=Q,
+        worth=dialogue.worth,
+        tolerance=tolerance,
+        terminal_reward=dialogue.rule,
+    )
     try:
         bound, reason = prober.within_reach(tolerance)
         queries, passed = prober.test(Q, bound)

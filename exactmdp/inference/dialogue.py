@@ -12,6 +12,7 @@ from typing import Any
 from exactmdp.algebra.numbers import kind_of, ratio_texts
 from exactmdp.arguments import TerminalRule
 from exactmdp.budget import Budget
+from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.inference.processes import Command, PlannerError, Program, Worker
 from exactmdp.inference.transcripts import Query, by_labels, task_data, write_transcript
@@ -41,7 +42,10 @@ class Dialogue:
         self.shares = [1 - self.gamma if s in once else Fraction(1) for s in like.space.owners]
         """For each row, what a reward of 1 is worth at every step."""
         self.sign = -1 if like.minimize else 1
+        self.worth = tuple([self.sign * share for share in self.shares])
         self.queries: list[Query] = []
+        self.unexplained: Sequence[str] = ()
+        """The queries whose answers the transcript keeps apart from the observed ones."""
         self._like = like
         self._call: Callable[[Sequence[int], int, str], tuple[int, ...]]
 
@@ -70,7 +74,7 @@ class Dialogue:
             if worker is not None:
                 stack.callback(worker.close, last)
             if last is not None:
-                stack.callback(program.close)
+                stack.callback(CLOCK.paused()(program.close))
 
             def call(units: Sequence[int], bits: int, status: str) -> tuple[int, ...]:
                 asking = partial(exchange, form.reward(units, bits))
@@ -92,8 +96,9 @@ class Dialogue:
         self.queries.append(query := Query(f"{kind} {number}", units, bits, answer))
         return query
 
+    @CLOCK.paused()
     def _save(self, path: str | os.PathLike[str]) -> None:
-        write_transcript(path, task_data(self.space, self.queries, self.rule))
+        write_transcript(path, task_data(self.space, self.queries, self.rule, self.unexplained))
 
 
 def _guarded(planner: Callable[[Any], Any], reward: Any) -> Any:

@@ -14,6 +14,7 @@ from exactmdp.inference.dialogue import Dialogue, Planner
 from exactmdp.inference.fitting import Fit
 from exactmdp.inference.measuring import FINEST, Survey
 from exactmdp.inference.probing import TOLERANCE, Prober, read_tolerance
+from exactmdp.inference.rechecking import unexplained
 from exactmdp.inference.results import Inference
 from exactmdp.inference.transcripts import Query
 from exactmdp.model import Kernel, as_kernel
@@ -65,6 +66,10 @@ def infer(
             reason = search.run(wanted)
         except OutOfBudget as error:
             reason = str(error)
+        if transcript is not None:
+            dialogue.unexplained = unexplained(
+                search.kernel, dialogue.worth, dialogue.queries, search.proof, budget
+            )
     identified = None
     if search.kernel is not None:
         with suppress(OutOfBudget):
@@ -77,6 +82,7 @@ def infer(
         reason=reason,
         asked=tuple(dialogue.queries),
         proof=search.proof,
+        worth=dialogue.worth,
         like=like,
         terminal_reward=dialogue.rule,
         kernel=search.kernel,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError
+from exactmdp.inference.rechecking import screen
 from exactmdp.inference.results import Consistency, Violation
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.families import Tasks, negated
@@ -37,9 +38,13 @@ def check_observed(kernel: Kernel, tasks: Tasks, budget: Budget) -> Consistency:
     """Solve each task, and list every observed action that is not optimal."""
     found: list[Violation] = []
     observed = observed_tasks(tasks)
+    proves, rows = screen(kernel, len(observed)), {x: i for i, x in enumerate(kernel.space.pairs())}
     for k, (name, reward, seen) in enumerate(observed, 1):
         budget.check(f"task {k:,} of {len(observed):,}")
-        found += violations(kernel, name, reward, seen, budget)
+        policy = [rows[x, a] for x in kernel.states for a in seen.get(x, ())]
+        is_policy = len(policy) == len(seen) == len(kernel.states)
+        if not (is_policy and proves(reward.expected(kernel.rows), policy)):
+            found += violations(kernel, name, reward, seen, budget)
     return Consistency(kernel, not found, observation_count(tasks), tuple(found), notes=tasks.notes)
 
 

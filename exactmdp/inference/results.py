@@ -6,8 +6,10 @@ from typing import Any, Literal
 
 from exactmdp.algebra.roots import AlgebraicNumber
 from exactmdp.arguments import TerminalRule
+from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
+from exactmdp.inference.rechecking import unexplained
 from exactmdp.inference.transcripts import Query, task_data
 from exactmdp.model import Kernel, Reward
 
@@ -40,6 +42,8 @@ class Outcome:
     asked: tuple[Query, ...] = field(repr=False)
     proof: tuple[Query, ...] = field(default=(), repr=False)
     """The queries of the deciding test, state by state. A contradiction is the last of them."""
+    worth: tuple[Fraction, ...] = field(repr=False)
+    """For each row, what 1 in a query is worth as a gain that is paid at every step."""
     like: Kernel = field(repr=False)
     terminal_reward: TerminalRule | None = field(default=None, repr=False)
 
@@ -56,7 +60,10 @@ class Outcome:
     @property
     def transcript(self) -> dict[str, Any]:
         """Every reward and answer, as the data of a task file, which `tasks=` takes."""
-        return task_data(self.like.space, self.asked, self.terminal_reward)
+        return task_data(self.like.space, self.asked, self.terminal_reward, self._unexplained())
+
+    def _unexplained(self) -> list[str]:
+        return []
 
     def __bool__(self) -> bool:
         if self.verdict == "undecided":
@@ -90,6 +97,9 @@ class Inference(Outcome, Displayable, view="planners", certificate="planners"):
     def model(self) -> Kernel | None:
         """The kernel, under its name in the JSON."""
         return self.kernel
+
+    def _unexplained(self) -> list[str]:
+        return unexplained(self.kernel, self.worth, self.asked, self.proof, Budget())
 
 
 @dataclass(frozen=True)

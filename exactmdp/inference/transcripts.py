@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import ratio_texts
@@ -25,11 +25,18 @@ def by_labels(space: Space, per_row: Sequence[Any]) -> dict[str, dict[str, Any]]
     return {x: dict(zip(actions, values)) for x, actions in zip(space.states, space.actions)}
 
 
-def task_data(space: Space, queries: Sequence[Query], rule: str | None) -> dict[str, Any]:
-    """Return the data of a task file. `rule` says how terminal states paid, if there are any."""
+def task_data(
+    space: Space, queries: Sequence[Query], rule: str | None, unexplained: Collection[str] = ()
+) -> dict[str, Any]:
+    """Return the data of a task file. `rule` says how terminal states paid, if there are any.
+
+    The answers to the `unexplained` queries go under a key of that name, which no reader tests.
+    """
     tasks = {q.name: by_labels(space, ratio_texts(q.units, 1 << q.bits)) for q in queries}
     observed = {q.name: dict(zip(space.states, map(space.action_of, q.answer))) for q in queries}
-    return ({"terminal_reward": rule} if rule else {}) | {"tasks": tasks, "observed": observed}
+    apart = {name: observed.pop(name) for name in unexplained}
+    data = ({"terminal_reward": rule} if rule else {}) | {"tasks": tasks, "observed": observed}
+    return data | ({"unexplained": apart} if apart else {})
 
 
 def write_transcript(path: str | os.PathLike[str], data: dict[str, Any] | None) -> None:
@@ -43,7 +50,10 @@ def write_transcript(path: str | os.PathLike[str], data: dict[str, Any] | None) 
 
     text = ",\n".join(f'  "{key}": {member(value)}' for key, value in (data or {}).items())
     try:
+        is_new = not os.path.lexists(path)
         with open(path, "w" if data else "a", encoding="utf-8") as file:
             file.write(f"{{\n{text}\n}}\n" if data else "")
+        if is_new and not data:
+            os.remove(path)
     except OSError as error:
         raise InputError(f"{os.fspath(path)}: cannot be written: {error.strerror}.") from None

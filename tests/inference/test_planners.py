@@ -5,6 +5,7 @@ import pickle
 import random
 import threading
 from fractions import Fraction as F
+from itertools import product
 
 import numpy as np
 import oracle
@@ -299,3 +300,50 @@ def test_an_altered_certificate_is_refused(alter, reason):
     alter(document["claims"][0], document["models"][0])
     checked = verify(json.dumps(document))
     assert not checked and reason in checked.reason
+
+
+@pytest.mark.parametrize("minimize", [False, True])
+def test_a_transcript_rechecks_against_a_rounded_kernel_and_keeps_every_answer(tmp_path, minimize):
+    table = oracle.random_kernel(random.Random(2), 4, total=99_991)
+    truth = Kernel(table, "9/10").replace(minimize=minimize)
+    planner = exact_planner(truth, seen=lambda s, r: -r if minimize else r)
+    found = infer(planner, truth, transcript=tmp_path / "t.json")
+    data = json.loads((tmp_path / "t.json").read_text())
+    assert found and data == found.transcript and confirm(found.kernel, tasks=data)
+    everything = {"tasks": data["tasks"], "observed": data["observed"] | data["unexplained"]}
+    assert len(everything["observed"]) == found.queries and confirm(truth, tasks=everything)
+    missed = confirm(found.kernel, tasks=everything).violations
+    assert {v.task for v in missed} == data["unexplained"].keys()
+
+
+@pytest.mark.parametrize("discount", ["1/10", "99/100"])
+@pytest.mark.parametrize("scale", [F(1), F(10**400), F(1, 10**400)])
+def test_the_screen_proves_only_optimal_policies(discount, scale):
+    from exactmdp.inference.screening import Screen
+
+    rng, proved = random.Random(0), 0
+    table = oracle.random_kernel(rng, 3, total=7)
+    model = Kernel(table, discount)
+    screen = Screen(model)
+    for digits in range(1, 25):
+        V = [rng.randrange(9) for _ in table]
+        reward = {
+            s: {
+                a: scale * (v - model.gamma * oracle.dot(p, V) + F(rng.randrange(99), 10**digits))
+                for a, p in table[s].items()
+            }
+            for s, v in zip(table, V)
+        }
+        optimal = oracle.optimal(table, model.gamma, reward)[1]
+        paid = [reward[s][a] for s, a in model.space.pairs()]
+        for policy in product(*map(model.space.rows_at, range(3))):
+            if screen.proves(paid, policy):
+                proved += 1
+                assert [{model.space.action_of(i)} for i in policy] == list(optimal.values())
+    assert proved >= 8
+
+
+def test_a_planner_that_cannot_start_leaves_no_empty_transcript(tmp_path):
+    with pytest.raises(PlannerError, match="cannot start"):
+        infer(tmp_path / "absent", exactmdp.example("taxicab"), transcript=tmp_path / "t.json")
+    assert not list(tmp_path.iterdir())
