@@ -1,5 +1,7 @@
 """`regret`."""
 
+from importlib import import_module
+
 import click
 
 from exactmdp import losses
@@ -8,6 +10,8 @@ from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, progress
+from exactmdp.deadline import CLOCK
+from exactmdp.render.plots import can_plot
 
 
 @click.command()
@@ -17,7 +21,7 @@ from exactmdp.cli.output import Exit, finish, progress
 @click.option("--start", metavar="STATE", help="Take the loss at this state, not at the worst.")
 @click.option("--at-most", metavar="X", help="Exit with 0 if the regret is at most X, 1 if not.")
 @timeout_option
-@answer_options("certificate", "plot")
+@answer_options("certificate", "plot", "report")
 @reading_options
 def regret(
     first: str,
@@ -45,10 +49,13 @@ def regret(
         raise click.UsageError("The regret over --features has no certificate.")
     P, Q = reader.pair(first, second)
     rewards = family.read(reader, [P, Q])
+    if (answer.plot or answer.report) and can_plot():
+        import_module("exactmdp.render.plots.losses")  # the search may use all the time left
     with progress() as listener:
         result = losses.regret(
             P, Q, start=start, at_most=at_most, timeout=timeout, progress=listener, **rewards
         )
-    answer.emit(result, [P, Q])
+    with CLOCK.paused():  # a search that ran to the limit still has its answer
+        answer.emit(result, [P, Q])
     if result.verdict in ("no", "undecided"):
         finish(Exit.NO if result.verdict == "no" else Exit.UNDECIDED)

@@ -12,10 +12,11 @@ from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import OutOfBudget
 from exactmdp.losses.ceilings import Bounder
 from exactmdp.losses.climbing import Candidate, Climber
-from exactmdp.losses.floors import proved_floor, zero_floor
+from exactmdp.losses.floors import proved_floor, witness_floor, zero_floor
 from exactmdp.losses.offsets import fitted_offset, split_offsets
 from exactmdp.losses.pair import Pair
 from exactmdp.losses.results import Ceiling, Question, Regret
+from exactmdp.losses.tasks import has_short_values
 from exactmdp.orbit.value_map import ValueMap
 
 _DIGITS = 4
@@ -124,9 +125,12 @@ class _Search:
         budget.check()
 
     def _try_equivalence(self) -> None:
+        """Prove a regret of 0, or else find a loss that was too small for floats to see."""
         found = find_value_map(self._question.P, self._question.Q, self._budget)
         if isinstance(found, ValueMap):
             self.evidence = found
+        elif has_short_values(self._question.P, 1):
+            self.floor = witness_floor(self._question, found, self._budget)
 
     def _keep(self, ceiling: Ceiling) -> bool:
         if isinstance(self.evidence, Ceiling) and self.evidence.bound <= ceiling.bound:

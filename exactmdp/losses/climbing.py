@@ -75,6 +75,13 @@ class Climber:
             slope = (best.rival - best.followed) @ pair.delta
             noise = random.normal(size=pair.states) * slope.std() * (turn % 3 - 0.7)
             return self._step(best._replace(policy=policy), slope + noise)
+        elif turn % 12 and self._program:
+            state = int(random.integers(pair.states)) if pair.start is None else pair.start
+            policy, other = pair.truth.starts + random.integers([pair.truth.counts] * 2)
+            kept = (random.random(pair.states) < 0.8) & (np.arange(pair.states) != state)
+            rival = self._visits(np.where(kept, policy, other), state)
+            slope = (rival - self._visits(policy, state)) @ pair.delta
+            return self._step(best._replace(policy=policy, rival=rival), slope)
         return self._all_tied(marks, None if best is None else int(random.integers(pair.states)))
 
     def _climb(self, found: Candidate) -> Iterator[Candidate]:

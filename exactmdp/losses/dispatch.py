@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from exactmdp.algebra.numbers import to_fraction
-from exactmdp.arguments import Label, NumberLike
+from exactmdp.arguments import Label, NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, option
 from exactmdp.losses.results import Question, Regret
@@ -11,6 +11,7 @@ from exactmdp.losses.tasks import task_regret
 from exactmdp.model import Kernel, align
 from exactmdp.model.families import Tasks
 from exactmdp.model.family_reading import FamilyOptions, read_family
+from exactmdp.model.parameters import needs_numbers, set_in
 
 
 def regret(
@@ -20,6 +21,7 @@ def regret(
     start: Label | None = None,
     at_most: NumberLike | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
     **family: Unpack[FamilyOptions],
@@ -38,7 +40,10 @@ def regret(
     >>> found.upper, found.witness.policy["x"]
     (Fraction(16, 11), 'try')
     """
+    P, Q = set_in(set, P, Q)
     P, Q = align(P, Q, discount)
+    if P.is_symbolic or Q.is_symbolic:
+        raise needs_numbers({**P.parameters, **Q.parameters})
     P.require_discount()
     budget = Budget(timeout, progress)
     try:

@@ -7,8 +7,11 @@ from typing import NamedTuple
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.rows import ScaledVector, reward_for_values
 from exactmdp.budget import Budget
+from exactmdp.equivalence.state_action import Difference
+from exactmdp.equivalence.state_action_witness import state_action_witness
 from exactmdp.losses.climbing import Candidate
 from exactmdp.losses.results import LossProof, Question, RegretWitness
+from exactmdp.losses.tasks import measure
 from exactmdp.losses.values import gap, greatest, least
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.solving.optimizer import Evidence
@@ -59,6 +62,16 @@ def proved_floor(question: Question, guess: Candidate, budget: Budget) -> Floor 
     proof = LossProof(reward, evidence, optimal.vector, worst.vector, None)
     policy = Policy.from_rows(P.space, worst.policy)
     return Floor(loss, RegretWitness(reward, policy, P.states[state], proof))
+
+
+def witness_floor(question: Question, found: Difference, budget: Budget) -> Floor:
+    """Return the exact loss of a reward that separates the kernels, moved into [0, 1]."""
+    P, Q = (kernel.replace(minimize=False) for kernel in question[:2])
+    paid = state_action_witness(P, Q, found.base, found.row, budget).reward.expected(P.rows)
+    low, high = min(paid), max(paid)
+    reward = Reward(P.space, "state-action", tuple([Fraction(r - low, high - low) for r in paid]))
+    measured = measure(question._replace(at_most=None), reward, True, budget)
+    return Floor(measured.loss.worst, measured.witness(P, minimize=False))
 
 
 def _rounded_values(Q: Kernel, guess: Candidate) -> ScaledVector:

@@ -3,6 +3,8 @@
 import json
 import pickle
 import random
+import subprocess
+import sys
 from fractions import Fraction as F
 from itertools import product
 
@@ -347,3 +349,38 @@ def test_rows_near_one_centre_bound_the_span():
 def test_a_start_that_reaches_no_change_gives_zero():
     P, Q = (kernel([[[1, 0]], [[p, 1 - p], [0, 1]]]) for p in (F(1, 2), F(1, 3)))
     assert regret(P, Q, start=0).upper == 0 < regret(P, Q, start=1).lower
+
+
+@pytest.mark.parametrize("objective", ["maximize", "minimize"])
+def test_a_difference_too_small_for_floats_has_a_positive_lower_end(objective):
+    P, Q = pair(1, mix=F(1, 10**400), objective=objective)
+    result = regret(P, Q)
+    assert 0 < result.lower <= result.upper < F(1, 10**390)
+    assert all(0 <= r <= 1 for r in result.witness.reward.data)
+    assert regret(P, Q, reward=result.witness.reward).lower >= result.lower
+    assert verify(certify(result)) and "e-40" in str(result)
+    assert regret(P, Q, at_most=0).verdict == "no"
+
+
+def test_the_search_leaves_a_poor_summit():
+    rest = [[[F(1, 3)] * 3, [0, 1, 0], [F(1, 3)] * 3], [[0, 0, 1]]]
+    P, Q = (kernel([[[1, 0, 0], [0, 1 - p, p]], *rest], F(99, 100)) for p in (0, F(1, 1000)))
+    assert regret(P, Q, start=0).lower > 0.95 * worst_case(P, Q, 0)
+
+
+def test_parameters_are_set_or_refused():
+    table = {"x": {"a": {"x": "p", "y": "1 - p"}, "b": {"x": 1}}, "y": {"a": {"x": 1}}}
+    free = Kernel(table, GAMMA, parameters={"p": [0, 1]})
+    P, Q = free.subs(p="1/2"), free.subs(p="1/3")
+    assert regret(P, free, set={"p": "1/3"}).upper == regret(P, Q).upper > 0
+    with pytest.raises(InputError, match="set="):
+        regret(P, free)
+
+
+def test_the_command_reports_even_if_the_search_takes_all_the_time(tmp_path):
+    for name, model in zip("pq", pair(0, n=60, gamma=F(99, 100))):
+        exactmdp.save(model, tmp_path / f"{name}.json")
+    words = "-m exactmdp regret p.json q.json --timeout 2 --plot x.png --report x.html --json"
+    done = subprocess.run([sys.executable, *words.split()], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0 and json.loads(done.stdout)["rewards"] == "all"
+    assert (tmp_path / "x.png").exists() and "<img" in (tmp_path / "x.html").read_text()
