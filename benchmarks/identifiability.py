@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linprog
 
 import exactmdp
@@ -93,15 +94,15 @@ def _kernel(document: Document) -> exactmdp.Kernel:
     return exactmdp.Kernel(document["transitions"], document["discount"])
 
 
-def float_bounds(kernel: exactmdp.Kernel) -> list[float]:
-    """Return each probability's least and greatest value, by one `linprog` call for each."""
+def float_bounds(kernel: exactmdp.Kernel, count: int | None = None) -> list[float]:
+    """Return the least and greatest values of the first `count` probabilities, by `linprog`."""
     P, n = np.array(kernel.matrix(), dtype=float), len(kernel.states)
     A = P - np.eye(n)[list(kernel.space.owners)] / float(kernel.gamma)
     forms = np.kron(A, np.vstack([np.eye(n - 1), -np.ones(n - 1)]))
     given = P.ravel()
     return [
         p + sign * linprog(sign * form, -forms, given, bounds=(None, None)).fun
-        for p, form in zip(given, forms)
+        for p, form in zip(given[:count], forms)
         for sign in (1, -1)
     ]
 
@@ -135,6 +136,66 @@ def _distance() -> Iterator[Result]:
     yield Result("`distance`, 16 states, 4 actions, rounded to 3 decimals", ours.seconds, within=5)
 
 
+def float_distance(P: np.ndarray, Q: np.ndarray, gamma: float) -> float:
+    """Return the distance by `linprog`, for arrays by state, action and successor."""
+    n, actions, _ = P.shape
+    rows, size = n * actions, P.size
+    A = P.reshape(rows, n) - np.eye(n).repeat(actions, axis=0) / gamma
+    matrix = sparse.block_array(
+        [
+            [-sparse.kron(A, sparse.eye_array(n)), -sparse.eye_array(size), None],
+            [None, sparse.kron(sparse.eye_array(rows), np.ones((1, n))), -np.ones((rows, 1))],
+        ]
+    )
+    sums = sparse.kron(sparse.eye_array(n), np.ones((1, n)))
+    return linprog(
+        np.r_[np.zeros(n * n + size), 1],
+        matrix,
+        np.r_[(P - Q).ravel(), np.zeros(rows)],
+        sparse.hstack([sums, sparse.csr_array((n, size + 1))]),
+        np.zeros(n),
+        [(None, None)] * n**2 + [(0, q) for q in Q.ravel()] + [(None, None)],
+        method="highs-ipm",  # its quickest method on this program
+    ).fun
+
+
+def _from_array(array: np.ndarray) -> exactmdp.Kernel:
+    return exactmdp.from_arrays(array, discount="0.9", axes="SAS", normalize=True)
+
+
+def _enclosed_distance() -> Iterator[Result]:
+    rng = np.random.default_rng(0)
+    for n, within in ((25, "1e-6"), (100, "1e-4")):
+        P, Q = (x / x.sum(axis=2, keepdims=True) for x in rng.random((2, n, 4, n)))
+        seconds, found = time_call(
+            lambda P=P, Q=Q, w=within: exactmdp.distance(_from_array(P), _from_array(Q), within=w),
+            repeats=3 if n == 25 else 1,
+        )
+        expect(0 < found.upper - found.lower <= Fraction(within), "the width")
+        workload = f"`distance --within {within}`, {n} dense states, 4 actions, arrays of doubles"
+        if n == 25:
+            peer, value = time_call(lambda P=P, Q=Q: float_distance(P, Q, 0.9), repeats=3)
+            expect(found.lower - 1e-8 <= value <= found.upper + 1e-8, "the distance")
+            yield Result(workload, seconds, "linprog", peer, faster=2)
+        else:
+            expect(bool(exactmdp.compare(found.P, found.nearest)), "the nearest kernel")
+            yield Result(workload, seconds, within=60)
+
+
+def _enclosed_bounds() -> Iterator[Result]:
+    P = np.random.default_rng(1).random((25, 4, 25))
+    P /= P.sum(axis=2, keepdims=True)
+    places = [("0", "0", str(x)) for x in range(4)]
+    seconds, found = time_call(
+        lambda: exactmdp.identify(_from_array(P), bounds=places, within="1e-6"), repeats=2
+    )
+    peer, floats = time_call(lambda: float_bounds(found.P, len(places)), repeats=1)
+    ends = [float(end) for r in found.bounds_evidence().ranges for end in (r.low, r.high)]
+    expect(np.allclose(ends, floats, rtol=0, atol=1.1e-6), "the bounds")
+    workload = "4 ranges `--within 1e-6`, 25 dense states, 4 actions, arrays of doubles"
+    yield Result(workload, seconds, "linprog for each bound", peer, faster=2)
+
+
 def _group() -> Iterator[Result]:
     with scratch() as folder:
         paths = []
@@ -153,4 +214,6 @@ def run() -> Iterator[Result]:
     yield from _identify()
     yield from _bounds()
     yield from _distance()
+    yield from _enclosed_distance()
+    yield from _enclosed_bounds()
     yield from _group()

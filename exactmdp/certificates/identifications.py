@@ -9,6 +9,7 @@ from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.presenter import Claims, Footprint, claims
 from exactmdp.identifiability import Bounds, Distance, HiddenRows, Identification, Probe, Range
+from exactmdp.identifiability.evidence import Extreme
 from exactmdp.identifiability.members import Weights
 from exactmdp.model import Kernel
 
@@ -26,6 +27,8 @@ def _identification(result: Identification) -> Claims:
         "alternative": None if result.alternative is None else encoding.model(result.alternative),
         "evidence": _state_action(result, bounds) if hidden is None else _transition(hidden),
     }
+    if result.within is not None:
+        claim["within"] = number_text(result.within)
     embedded = [] if result.alternative is None else [result.alternative]
     footprint = Footprint(bool(claim["bounds"]), embedded, ["alternative"])
     return Claims("identify", [claim], [result.P], footprint=footprint)
@@ -41,8 +44,12 @@ def _state_action(result: Identification, bounds: Bounds | None) -> Document:
     return {
         "map": None if result.value_map is None else encoding.value_map(result.value_map),
         "members": list(map(encoding.matrix, members)),
-        "extremes": [[[end.member, _table(end.dual)] for end in r.proofs or ()] for r in ranges],
+        "extremes": [[_extreme(end, result) for end in r.proofs or ()] for r in ranges],
     }
+
+
+def _extreme(end: Extreme, result: Identification) -> list[Any]:
+    return [end.member, _table(end.dual), *([] if result.within is None else [end.bits])]
 
 
 def _transition(proof: HiddenRows) -> Document:
@@ -69,15 +76,16 @@ def _table(weights: Weights) -> list[Any]:
 
 @claims.register
 def _distance(result: Distance) -> Claims:
-    """Return the claim that Q is at this distance from P's class."""
-    claim = {
-        "distance": number_text(result.distance),
-        "nearest": encoding.model(result.nearest),
-        "evidence": {
-            "map": encoding.value_map(result.value_map),
-            "weights": encoding.row(result.separation.rows),
-            "table": _table(result.separation.table),
-        },
+    """Return the claim that Q is at this distance from P's class, or between these two."""
+    evidence: Document = {
+        "map": encoding.value_map(result.value_map),
+        "weights": encoding.row(result.separation.rows),
+        "table": _table(result.separation.table),
     }
+    ends = {"distance": number_text(result.upper)}
+    if result.within is not None:
+        ends = {"lower": number_text(result.lower), "upper": number_text(result.upper)}
+        evidence["bits"] = result.separation.bits
+    claim = {**ends, "nearest": encoding.model(result.nearest), "evidence": evidence}
     footprint = Footprint(True, [result.nearest], ["nearest"])
     return Claims("distance", [claim], (result.P, result.Q), footprint=footprint)

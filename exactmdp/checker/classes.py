@@ -18,10 +18,11 @@ from typing import Any
 from .guards import afford, need
 from .maps import carried
 from .models import Model
-from .reading import matrix
+from .reading import matrix, typed
 from .rows import Row, combine
 
 WINDOW_BITS = 1 << 28  # for all states together
+MOST_BITS = 256  # binary places to which probabilities are rounded
 
 
 def free_pairs(model: Model) -> Iterator[tuple[int, int, int]]:
@@ -144,21 +145,61 @@ class StateActionClass:
                 found[i] = line
         return found
 
-    def constant(self, table: Mapping[int, Row]) -> Fraction:
+    def ceiling(self, table: Mapping[int, Row], bits: Any = None) -> Fraction:
+        """Return a number that the sum of table[x](i) Q(i,x) exceeds for no member Q.
+
+        Without `bits` the table must balance. With them, P is rounded down to so many binary
+        places. Row s of H sums to 0, and its positive entries to at most gamma / (1 - gamma). So
+        it adds at most that times the spread of its coefficients, over its free columns.
+        """
+        if bits is None:
+            return self._constant(table)
+        need(0 <= typed(bits, int) <= MOST_BITS, f"the bits are not from 0 to {MOST_BITS}")
+        model, (top, bottom) = self.model, self.model.gamma.as_integer_ratio()
+        floors = {}
+        for i in {i for line in table.values() for i in line.entries}:
+            entries, below = model.rows[i]
+            floors[i] = Row({s: (p << bits) // below for s, p in entries.items()}, 1 << bits)
+        pulls: dict[int, list[Fraction]] = defaultdict(list)
+        total = size = Fraction(0)
+        held = 0
+        for x, (weights, below) in table.items():
+            rows = combine([(y, floors[i]) for i, y in weights.items()], below)
+            total += rows.at(x)
+            size += Fraction(sum(map(abs, weights.values())), below << bits)
+            coefficients, unit = self._coefficients(rows, Row(weights, below))
+            afford(held := held + len(coefficients) * unit.bit_length())
+            for s, coefficient in coefficients.items():
+                if self.free.get(s, 0) >> x & 1:
+                    pulls[s].append(Fraction(coefficient, unit))
+        for s, found in pulls.items():
+            if len(found) < self.free[s].bit_count():
+                found.append(Fraction(0))
+        spread = sum(max(found) - min(found) for found in pulls.values())
+        # Rounding has moved the total, and each state's spread, by at most `size`.
+        return total + size + Fraction(top, bottom - top) * (spread + size * len(self.free))
+
+    def _coefficients(self, rows: Row, line: Row) -> Row:
+        """Return the coefficient of each H(s,x), from the table's line x and its sum of rows."""
+        top, bottom = self.model.gamma.as_integer_ratio()
+        owner, (weights, below) = self.model.owner, line
+        own = [(-bottom * y, Row({owner[i]: 1}, below)) for i, y in weights.items()]
+        return combine([(top, rows), *own], top)
+
+    def _constant(self, table: Mapping[int, Row]) -> Fraction:
         """Check that the sum of table[x](i) Q(i,x) is the same for every member Q, and return it.
 
         H(s,x) enters it with some coefficient. Row s of H sums to 0, so it drops out if that
         coefficient is the same in all the columns x in which the row may not be zero.
         """
-        model, (top, bottom) = self.model, self.model.gamma.as_integer_ratio()
+        model = self.model
         value: dict[int, tuple[int, int]] = {}
         columns: dict[int, int] = defaultdict(int)
         bits, total = 0, Fraction(0)
         for x, (weights, below) in table.items():
             rows = combine([(y, model.rows[i]) for i, y in weights.items()], below)
             total += rows.at(x)
-            own = [(-bottom * y, Row({model.owner[i]: 1}, below)) for i, y in weights.items()]
-            coefficients, unit = combine([(top, rows), *own], top)
+            coefficients, unit = self._coefficients(rows, Row(weights, below))
             for s, coefficient in coefficients.items():
                 if self.free.get(s, 0) >> x & 1:
                     if s not in value:

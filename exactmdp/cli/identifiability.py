@@ -12,6 +12,12 @@ from exactmdp.cli.output import progress
 from exactmdp.equivalence.results import RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 
+_within_option = click.option(
+    "--within",
+    metavar="EPS",
+    help="Give proved enclosures at most EPS wide, in place of exact values. It is much quicker.",
+)
+
 
 @click.command()
 @click.argument("model", type=FILE)
@@ -29,6 +35,7 @@ from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 @click.option(
     "--entry", nargs=3, multiple=True, metavar="STATE ACTION NEXT", help="Bound only this entry."
 )
+@_within_option
 @timeout_option
 @reading_options
 @answer_options("certificate", "plot", "alternative")
@@ -53,10 +60,11 @@ def identify(model: str, bounds: bool, reader: Reader, answer: Answer, **options
 @click.command()
 @click.argument("first", type=FILE, metavar="P")
 @click.argument("second", type=FILE, metavar="Q")
+@_within_option
 @timeout_option
 @reading_options
 @answer_options("certificate", "plot", "nearest")
-def distance(first: str, second: str, timeout: float, reader: Reader, answer: Answer) -> None:
+def distance(first: str, second: str, reader: Reader, answer: Answer, **options: Any) -> None:
     """Measure how far Q is from being equivalent to P.
 
     The distance is the total variation, in the worst row, from Q to the nearest kernel that is
@@ -70,7 +78,7 @@ def distance(first: str, second: str, timeout: float, reader: Reader, answer: An
     """
     P, Q = reader.pair(first, second)
     with progress() as listener:
-        result = identifiability.distance(P, Q, timeout=timeout, progress=listener)
+        result = identifiability.distance(P, Q, progress=listener, **options)
     answer.emit(result, [P, Q])
 
 

@@ -2,19 +2,27 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from exactmdp.algebra.numbers import fraction, kind_of
 from exactmdp.algebra.rows import ScaledVector, numerator_at
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.identifiability.enclosures import advised, outward, patch_for
 from exactmdp.identifiability.evidence import Bounds, Extreme, HiddenRows, Range
 from exactmdp.identifiability.members import Offset, Weights
 from exactmdp.identifiability.polytope import Entry, Polytope
 from exactmdp.model import Kernel, Space
 from exactmdp.orbit.free_pairs import Support
 
+if TYPE_CHECKING:
+    from exactmdp.identifiability.enclosed_bounds import Encloser
+
 MAX_RANGES = 1_000_000
+
+EXACT_DIMENSION = 100
+"""Up to this dimension, exact programs that start from one another's answers beat enclosures."""
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 _CONSTANT = (Extreme(0, Weights()),) * 2
@@ -64,12 +72,16 @@ def _probability(P: Kernel, entry: Entry) -> Fraction:
 
 
 def find_bounds(
-    P: Kernel, shape: Support | HiddenRows, entries: Sequence[Entry], budget: Budget
+    P: Kernel,
+    shape: Support | HiddenRows,
+    entries: Sequence[Entry],
+    budget: Budget,
+    within: Fraction | None = None,
 ) -> Bounds:
     """Return the ranges over the class that has these free pairs, or these hidden rows."""
     if isinstance(shape, HiddenRows):
         return _transition_bounds(P, shape.states, entries)
-    return _state_action_bounds(Polytope.of_state_action(P, shape), entries, budget)
+    return _state_action_bounds(P, _Search(P, shape, within, budget), entries)
 
 
 def _transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry]) -> Bounds:
@@ -82,18 +94,17 @@ def _transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry
     return Bounds(tuple(Range(*entry, *interval(entry), None) for entry in entries), ((),))
 
 
-def _state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: Budget) -> Bounds:
+def _state_action_bounds(P: Kernel, search: "_Search", entries: Sequence[Entry]) -> Bounds:
     """Return each entry's least and greatest value, with a member and a dual for both."""
     # Going column by column starts each program near its answer. The greatest values come first,
     # because each of their vertices shows many other entries to reach 0.
-    moving = sorted((e for e in entries if e in polytope.terms), key=lambda e: (e[1], e[0]))
-    search = _Search(polytope, 2 * len(moving), budget)
+    moving = sorted(search.plan(entries), key=lambda e: (e[1], e[0]))
     highs = {entry: search.extreme(entry, -1) for entry in moving}
     lows = {entry: search.extreme(entry, 1) for entry in moving}
 
     def range_of(entry: Entry) -> Range:
         if entry not in highs:
-            return Range(*entry, p := _probability(polytope.P, entry), p, _CONSTANT)
+            return Range(*entry, p := _probability(P, entry), p, _CONSTANT)
         (low, below), (high, above) = lows[entry], highs[entry]
         return Range(*entry, low, high, (below, above))
 
@@ -101,18 +112,52 @@ def _state_action_bounds(polytope: Polytope, entries: Sequence[Entry], budget: B
 
 
 class _Search:
-    def __init__(self, polytope: Polytope, count: int, budget: Budget) -> None:
-        self._polytope, self._count, self._budget = polytope, count, budget
-        self._done = 0
+    def __init__(
+        self, P: Kernel, support: Support, within: Fraction | None, budget: Budget
+    ) -> None:
+        self._P, self._support, self._within, self._budget = P, support, within, budget
+        self._done = self._count = 0
         self.members: list[Offset] = [()]
         self._numbers: dict[tuple[int, ScaledVector], int] = {}
         self._zero_in: dict[Entry, int] = {}
+        self._encloser: Encloser | None = None
+        if within and (patch := patch_for(P, support, within, EXACT_DIMENSION)):
+            from exactmdp.identifiability import enclosed_bounds
+
+            self._encloser = enclosed_bounds.Encloser(patch, within, self.members, budget)
+
+    @cached_property
+    def _polytope(self) -> Polytope:
+        try:
+            return Polytope.of_state_action(self._P, self._support)
+        except OutOfBudget as error:
+            raise advised(error, self._within) from None
+
+    def plan(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Return the entries that are not constant, each of which has two extremes to find."""
+        if self._encloser is None:
+            moving = [entry for entry in entries if entry in self._polytope.terms]
+        else:
+            moving = self._encloser.plan(entries)
+        self._count = 2 * len(moving)
+        return moving
 
     def extreme(self, entry: Entry, sign: int) -> tuple[Fraction, Extreme]:
         """Return an entry's least value for the sign 1, or its greatest for -1, and the proof."""
         self._done += 1
-        self._budget.check(f"bound {self._done:,} of {self._count:,}")
+        if self._encloser is not None:
+            self._budget.check(f"bound {self._done:,} of {self._count:,}")
+            if enclosed := self._encloser.extreme(entry, sign):
+                return enclosed
         polytope = self._polytope
+        try:
+            self._budget.check(f"bound {self._done:,} of {self._count:,}")
+            value, proof = self._exact(polytope, entry, sign)
+        except OutOfBudget as error:
+            raise advised(error, self._within) from None
+        return outward(value, self._within, -sign), proof
+
+    def _exact(self, polytope: Polytope, entry: Entry, sign: int) -> tuple[Fraction, Extreme]:
         constant, scale = polytope.constant(entry), polytope.scale(entry[0])
         if sign > 0 and (not constant or entry in self._zero_in):
             return _ZERO, Extreme(self._zero_in[entry] if constant else 0, Weights((entry,), (1,)))

@@ -5,29 +5,36 @@ program minimises t, with Q' + u >= Q and 0 <= u <= Q in each entry, and sum u <
 upper bound on u is what keeps Q' non-negative.
 """
 
-from collections.abc import Container
+from dataclasses import replace
 from fractions import Fraction
 
 from exactmdp.algebra.lp import Constraint, Optimal
-from exactmdp.algebra.numbers import fraction
-from exactmdp.algebra.rows import ZERO_ROW, difference, make_row, numerator_at, same_rows
-from exactmdp.arguments import NumberLike
+from exactmdp.algebra.rows import ZERO_ROW, make_row, numerator_at, same_rows
+from exactmdp.arguments import NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.state_action import find_value_map
+from exactmdp.errors import OutOfBudget
+from exactmdp.identifiability.enclosures import advised, outward, patch_for, read_within
 from exactmdp.identifiability.evidence import Separation
-from exactmdp.identifiability.members import Weights, member
+from exactmdp.identifiability.members import Weights, member, shortfall, value_map_of
 from exactmdp.identifiability.polytope import Entry, Factor, Polytope, optimal
 from exactmdp.identifiability.results import Distance
 from exactmdp.model import Kernel, align
+from exactmdp.model.parameters import set_in
 from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap
+
+EXACT_DIMENSION = 20
+"""Up to this dimension, the exact program is solved before numpy is imported."""
 
 
 def distance(
     P: Kernel,
     Q: Kernel,
     *,
+    within: NumberLike | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Distance:
@@ -37,31 +44,36 @@ def distance(
     Q and the same row of theirs. It is exact, and 0 only if P and Q are equivalent. The order of
     the arguments matters. Running out of time, or too large a program, raises `OutOfBudget`.
 
+    With `within`, the result has a proved `lower` and `upper` at most so far apart, in place of the
+    exact `distance`. On a large class that is much quicker.
+
     >>> from exactmdp import example
     >>> distance(example("3.9-p"), example("3.9-q")).distance
     Fraction(0, 1)
     >>> distance(example("3.9-p"), example("3.9-q"), discount="1/2").distance > 0
     True
     """
-    P, Q = align(P, Q, discount)
+    width, (first, second) = read_within(within), set_in(set, P, Q)
+    P, Q = align(first, second, discount)
     P.require_discount()
     budget = Budget(timeout, progress)
     support = Support(P, budget)
     if same_rows(P.rows, Q.rows) or support.dimension:
         found = find_value_map(P, Q, budget)
         if isinstance(found, ValueMap):
-            nearest = member(P, Q.rows)
-            return Distance(P, Q, Fraction(0), nearest, found, Separation(ZERO_ROW, Weights()))
-    return _Fit(Polytope.of_state_action(P, support), Q).nearest(budget)
+            zero, nothing = Fraction(0), Separation(ZERO_ROW, Weights())
+            return Distance(P, Q, zero, zero, member(P, Q.rows), found, nothing, width)
+    if width and (patch := patch_for(P, support, width, EXACT_DIMENSION)):
+        from exactmdp.identifiability.enclosed_distance import enclosed_distance
 
-
-def _shortfall(
-    P: Kernel, Q: Kernel, i: int, moving: Container[Entry]
-) -> tuple[Fraction, list[int]]:
-    """Return by how much, and where, every member falls short of Q in a row's constant entries."""
-    columns, numerators, denominator = difference(Q.rows[i], P.rows[i])
-    short = {x: gap for x, gap in zip(columns, numerators) if gap > 0 and (i, x) not in moving}
-    return fraction(sum(short.values()), denominator), list(short)
+        if enclosed := enclosed_distance(patch, Q, width, budget):
+            return enclosed
+    try:
+        exact = _Fit(Polytope.of_state_action(P, support), Q).nearest(budget)
+    except OutOfBudget as error:
+        raise advised(error, width) from None
+    lower, upper = outward(exact.lower, width, -1), outward(exact.upper, width, 1)
+    return replace(exact, lower=lower, upper=upper, within=width)
 
 
 class _Fit:
@@ -78,7 +90,7 @@ class _Fit:
             slacks.setdefault(entry[0], []).extend(self._add_entry(entry))
         P = polytope.P
         fixed = (i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q and i not in slacks)
-        worst = max(fixed, key=lambda i: _shortfall(P, Q, i, ())[0], default=None)
+        worst = max(fixed, key=lambda i: shortfall(P, Q, i, ())[0], default=None)
         if worst is not None:
             slacks[worst] = []
         for i, variables in slacks.items():
@@ -104,7 +116,7 @@ class _Fit:
         return [u]
 
     def _add_row(self, i: int, slacks: list[int]) -> None:
-        fixed, columns = _shortfall(self._polytope.P, self._Q, i, self._entries)
+        fixed, columns = shortfall(self._polytope.P, self._Q, i, self._entries)
         top, bottom = fixed.as_integer_ratio()
         self._rows[i] = len(self._constraints), bottom, columns
         self._constraints.append(
@@ -116,10 +128,10 @@ class _Fit:
         budget.check("solving the linear program")
         best = optimal(self._factor.program(self._constraints, self._extra), {self._t: 1}, budget)
         offset = self._factor.offset(best.point)
-        rows = dict(offset)
-        value_map = ValueMap(tuple(rows.get(s, ZERO_ROW) for s in range(len(P.states))), True)
-        nearest = self._polytope.kernel_at([offset])
-        return Distance(P, self._Q, best.value, nearest, value_map, self._separation(best))
+        budget.check("finding the nearest kernel")
+        nearest, value_map = self._polytope.kernel_at([offset]), value_map_of(P, offset)
+        d = best.value
+        return Distance(P, self._Q, d, d, nearest, value_map, self._separation(best))
 
     def _separation(self, best: Optimal) -> Separation:
         y, denominator = best.dual

@@ -29,10 +29,14 @@ class Extreme:
 
     The offset `Bounds.members[member]` gives a kernel at which c is v. The table c - `dual` is
     balanced, and v is the sum of (c - dual)(i,x) P(i,x).
+
+    In an enclosure, the member may miss v by its width, and the table may prove more than v. With
+    `bits`, the table is only nearly balanced, as in a `Separation`.
     """
 
     member: int
     dual: Weights
+    bits: int | None = None
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,14 @@ class Separation:
 
     `rows` holds a non-negative w(i) in column i, with a sum of at most 1. `table`, f, is balanced.
     d is the sum over (i,x) of min(f(i,x), w(i)) Q(i,x) - f(i,x) P(i,x). For d = 0 both are empty.
+
+    With `bits`, f is only nearly balanced, and the sum of f P gives way to a ceiling on the sum of
+    f Q' over the members Q', found from P's probabilities to so many binary places.
     """
 
     rows: Row
     table: Weights
+    bits: int | None = None
 
 
 @dataclass(frozen=True)

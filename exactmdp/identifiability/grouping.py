@@ -9,7 +9,7 @@ from typing import Any
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.numbers import fraction, kind_of
 from exactmdp.algebra.rows import dot
-from exactmdp.arguments import NumberLike
+from exactmdp.arguments import NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
 from exactmdp.equivalence.results import RewardClass
@@ -20,6 +20,7 @@ from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import Interval
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.matching import match_terminals
+from exactmdp.model.parameters import set_in
 from exactmdp.model.space import by_label
 from exactmdp.orbit.invariants import invariant_rows
 from exactmdp.orbit.value_map import ValueMap
@@ -44,6 +45,7 @@ def group(
     rewards: RewardClass = "state-action",
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Grouping:
@@ -61,7 +63,7 @@ def group(
         choices = '"state-action", "state" or "transition"'
         raise InputError(f"the reward class is {choices}, not {kind_of(rewards)}.")
     budget = Budget(timeout, progress)
-    named = _aligned(kernels, discount)
+    named = _aligned(kernels, discount, set)
     names, models = list(named), list(named.values())
     sorter = _Sorter(models, budget)
     classes = sorter.merge([[k] for k in range(len(models))], lambda kernel: tuple(kernel.rows))
@@ -75,12 +77,15 @@ def group(
     return Grouping(rewards, groups, FrozenMap(named))
 
 
-def _aligned(kernels: Any, discount: Any) -> dict[str, Kernel]:
+def _aligned(kernels: Any, discount: Any, settings: Settings | None) -> dict[str, Kernel]:
     """Return the kernels by name, in the first one's label order and with one discount."""
     if not isinstance(kernels, Iterable) or isinstance(kernels, str):
         raise InputError(f"expected kernels, in a list or by name, found {kind_of(kernels)}.")
     given = kernels if isinstance(kernels, Mapping) else dict(enumerate(kernels))
-    named = {name: as_kernel(k, discount) for name, k in by_label(given, "kernels").items()}
+    listed = by_label(given, "kernels")
+    named = {
+        name: as_kernel(k, discount) for name, k in zip(listed, set_in(settings, *listed.values()))
+    }
     if not named:
         raise InputError("there are no kernels to group.")
     named = dict(zip(named, match_terminals(list(named.values()))))

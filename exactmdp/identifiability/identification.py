@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from exactmdp.algebra.rows import numerator_at, unit_row
-from exactmdp.arguments import Label, NumberLike
+from exactmdp.arguments import Label, NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
+from exactmdp.errors import InputError, option
 from exactmdp.identifiability.alternative import second_member
+from exactmdp.identifiability.enclosures import read_within
 from exactmdp.identifiability.evidence import HiddenRows
 from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import IdentifiableClass, member, read_class
@@ -21,7 +23,9 @@ def identify(
     *,
     dimension: bool = False,
     bounds: bool | Iterable[Label | Sequence[Label]] | None = False,
+    within: NumberLike | None = None,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
 ) -> Identification:
@@ -32,12 +36,15 @@ def identify(
     states, (state, action) pairs and (state, action, successor) triples. If the time runs out or
     a program is too large, `OutOfBudget` is raised.
 
+    With `within`, each range is a proved enclosure of the true one, whose ends are at most so far
+    from the true ends. On a large class that is much quicker.
+
     >>> from exactmdp import example
     >>> found = identify(example("3.9-p"), dimension=True, bounds=[("0", "a")])
     >>> found.identified, found.dimension, found.bounds["0"]["a"]["0"]
     (False, 2, (Fraction(15, 46), Fraction(1, 1)))
     """
-    P = as_kernel(P, discount)
+    P, width = as_kernel(as_kernel(P).subs(set), discount), read_within(within)
     rewards = read_class(rewards)
     P.require_discount()
     entries = None
@@ -45,6 +52,8 @@ def identify(
         from exactmdp.identifiability.bounds import find_bounds, read_places
 
         entries = read_places(P.space, bounds)
+    elif width is not None:
+        raise InputError(f"{option('within')} applies to ranges: add {option('bounds', True)}.")
     budget = Budget(timeout, progress)
     shape = Support(P, budget) if rewards == "state-action" else hidden_rows(P, budget)
     if isinstance(shape, Support):
@@ -53,7 +62,7 @@ def identify(
         found = _transition(P, shape, dimension)
     if entries is None:
         return found
-    return replace(found, _ranges=find_bounds(P, shape, entries, budget))
+    return replace(found, _ranges=find_bounds(P, shape, entries, budget, width), within=width)
 
 
 def _state_action(P: Kernel, support: Support, dimension: bool, budget: Budget) -> Identification:

@@ -11,15 +11,16 @@ over the matrices H = L^-1 - I whose rows sum to 0. H is 0 outside its *free ent
 Y(i,x) Q(i,x) is the same for every member Q.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from exactmdp.algebra.numbers import kind_of
-from exactmdp.algebra.rows import Row, same_rows
+from exactmdp.algebra.numbers import fraction, kind_of
+from exactmdp.algebra.rows import ZERO_ROW, Row, difference, same_rows
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel
+from exactmdp.orbit.value_map import ValueMap
 
 IdentifiableClass = Literal["state-action", "transition"]
 Interval = tuple[Fraction, Fraction]
@@ -49,13 +50,28 @@ def read_class(rewards: object) -> IdentifiableClass:
     raise InputError(f'the reward class is "state-action" or "transition", not {kind_of(rewards)}.')
 
 
+def shortfall(
+    P: Kernel, Q: Kernel, i: int, moving: Container[tuple[int, int]]
+) -> tuple[Fraction, list[int]]:
+    """Return by how much, and where, every member falls short of Q in a row's constant entries."""
+    columns, numerators, denominator = difference(Q.rows[i], P.rows[i])
+    short = {x: gap for x, gap in zip(columns, numerators) if gap > 0 and (i, x) not in moving}
+    return fraction(sum(short.values()), denominator), list(short)
+
+
+def value_map_of(P: Kernel, offset: Offset) -> ValueMap:
+    """Return the L^-1 that has this offset."""
+    rows = dict(offset)
+    return ValueMap(tuple(rows.get(s, ZERO_ROW) for s in range(len(P.states))), True)
+
+
 def member(P: Kernel, rows: Iterable[Row]) -> Kernel:
-    """Return other rows on P's states, with P's discount and reward.
+    """Return other rows on P's states, with P's discount, objective and reward.
 
     A terminal state may no longer be absorbing in them, so the model's rules about terminal states
     are left behind, and with them a reward that relies on those rules.
     """
-    kernel = Kernel.from_rows(P.space, rows, P.discount)
+    kernel = Kernel.from_rows(P.space, rows, P.discount).replace(minimize=P.minimize)
     if same_rows(kernel.rows, P.rows):
         return P
     return kernel if P.terminal or P.ends else kernel.replace(rewards=P.rewards)

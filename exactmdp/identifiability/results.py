@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from exactmdp.budget import Budget
 from exactmdp.display import Displayable
-from exactmdp.errors import OutOfBudget
+from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.evidence import Bounds, Cause, HiddenRows, Range, Separation
 from exactmdp.identifiability.members import IdentifiableClass, Interval
@@ -37,7 +37,8 @@ class Identification(
     For transition rewards, `hidden_rows` proves which rows are free. The alternative differs from
     P in one of them, and the dimension is n - 1 for each. With one state, P is identified.
 
-    `dimension` and `bounds` are None unless they were asked for.
+    `dimension` and `bounds` are None unless they were asked for. With `within`, each of the
+    `bounds` holds the true range, and each end is at most so far from the true one.
     """
 
     P: Kernel = field(repr=False)
@@ -49,6 +50,7 @@ class Identification(
     value_map: ValueMap | None = field(default=None, repr=False)
     hidden_rows: HiddenRows | None = field(default=None, repr=False)
     _ranges: Bounds | None = field(default=None, repr=False)
+    within: Fraction | None = None
 
     def __bool__(self) -> bool:
         return self.identified
@@ -114,20 +116,34 @@ class Distance(Displayable, view="distances", plot="classes", certificate="ident
     `distance` is the least, over the members, of the largest total variation between a row of Q
     and that row of the member. `nearest` attains it. `value_map` is the L or L^-1 between P and
     `nearest`, as in a comparison of the two, and `separation` proves that no member is nearer.
+
+    `lower` and `upper` are the distance too, unless `within` was given. Then they enclose it and
+    are at most so far apart, and `nearest` is a member that is no farther than `upper`.
     """
 
     P: Kernel = field(repr=False)
     Q: Kernel = field(repr=False)
-    distance: Fraction
+    lower: Fraction
+    upper: Fraction
     nearest: Kernel
     value_map: ValueMap = field(repr=False)
     separation: Separation = field(repr=False)
+    within: Fraction | None = None
+
+    @property
+    def distance(self) -> Fraction:
+        """The exact distance. An enclosure has one only if its ends meet."""
+        if self.lower != self.upper:
+            raise AttributeError(
+                f"with {option('within')}, the distance is only enclosed: read .lower and .upper"
+            )
+        return self.upper
 
     @property
     def regret(self) -> Fraction:
         """2 gamma d / (1 - gamma)^2, the most that trusting Q costs, per unit of a reward's span.
 
         For any r(s,a), an action that is optimal under Q has an optimal advantage under P of at
-        least -regret * (max r - min r).
+        least -regret * (max r - min r). In an enclosure, d is `upper`.
         """
-        return 2 * self.P.gamma * self.distance / (1 - self.P.gamma) ** 2
+        return 2 * self.P.gamma * self.upper / (1 - self.P.gamma) ** 2

@@ -18,7 +18,9 @@ from exactmdp.render.plots.lettering import equation, numeral, short_space
 from exactmdp.render.plots.scales import ORANGES
 from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Box, Point, Sheet
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
+from exactmdp.render.views.decimals import amount
 
+_AT_MOST = "\N{LESS-THAN OR EQUAL TO}"
 _MAX_BARS = 36
 _SIDE = 190.0
 _TICKS = 0, 0.5, 1
@@ -27,7 +29,9 @@ _LIMITS = -0.025, 1.025  # of a probability, with room for a mark at either end
 
 @draw.register
 def _distance(result: Distance, sheet: Sheet) -> None:
-    distance = equation("d", result.distance)
+    distance = equation("d", result.upper)
+    if result.lower != result.upper:
+        distance = f"{amount(result.lower)} {_AT_MOST} d {_AT_MOST} {amount(result.upper)}"
     sheet.title(f"Distance from Q to the class of P: {distance}{discount_text(result.P)}")
     draw_pair(sheet, result.nearest, result.Q, ("nearest", "Q"))
 
@@ -65,6 +69,8 @@ def _draw_class(
     if len(P.states) == 2:
         corners = result.equivalence_class.vertices()
         legend += _draw_polygon(sheet, (sheet.extent.right + 24, top), P, other, corners)
+    if result.within is not None:
+        legend += f" A bar may reach up to {amount(result.within)} too far at either end."
     sheet.caption("Each bar spans the values that a probability takes over the class.", legend)
 
 

@@ -12,7 +12,8 @@ from exactmdp.render.plots import draw
 from exactmdp.render.plots.scales import ORANGES, chart_unit, ratio
 from exactmdp.render.plots.sheet import BLUE, GREY, INK, ORANGE, RULE, TINTS, Sheet
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
-from exactmdp.render.views.losses import amount, scope
+from exactmdp.render.views.decimals import amount
+from exactmdp.render.views.losses import scope
 
 _MAX_BARS, _MAX_LABEL = 30, 40
 

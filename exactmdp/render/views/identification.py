@@ -1,12 +1,14 @@
 """Whether its optimal actions determine a kernel."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 from exactmdp.identifiability import Cause, Identification, Range
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import MAX_ROWS, Block, Cell, Headline, Text, in_full, some, summary
 from exactmdp.render.presenters import describe, document, sources
+from exactmdp.render.views.decimals import amount
 from exactmdp.render.views.model import changed_rows
 from exactmdp.render.views.orbit import matrix_document
 
@@ -32,6 +34,8 @@ def _identification_document(result: Identification) -> dict[str, Any]:
         found |= {"dimension": result.dimension, "ambient_dimension": result.ambient_dimension}
     if result.bounds is not None:
         found["bounds"] = result.bounds
+    if result.within is not None:
+        found["within"] = result.within
     return found
 
 
@@ -51,7 +55,7 @@ def _identification(result: Identification) -> Iterator[Block]:
     if result.alternative is not None:
         yield changed_rows(result.P, result.alternative, "An equivalent kernel", ("yours", "Q"))
     if (bounds := result.bounds_evidence()) is not None:
-        yield from _bounds(result.P, bounds.ranges)
+        yield from _bounds(result.P, bounds.ranges, result.within)
 
 
 def _why(result: Identification) -> str:
@@ -106,7 +110,7 @@ def _why_hidden(P: Kernel, hidden: tuple[str, ...]) -> str:
     )
 
 
-def _bounds(P: Kernel, asked: Sequence[Range]) -> Iterator[Block]:
+def _bounds(P: Kernel, asked: Sequence[Range], within: Fraction | None) -> Iterator[Block]:
     wide = [found for found in asked if found.low != found.high]
     shown = asked if len(asked) <= MAX_ROWS else wide
 
@@ -114,13 +118,21 @@ def _bounds(P: Kernel, asked: Sequence[Range]) -> Iterator[Block]:
         place = P.states[P.space.owners[row]], P.space.action_of(row), P.states[column]
         return [*place, P.probability(*place)]
 
+    def ends(found: Range) -> list[Cell]:
+        return [x if within is None else amount(x) for x in (found.low, found.high)]
+
     if shown:
-        lines = ([*line(found.row, found.column), found.low, found.high] for found in shown)
-        header = ["state", "action", "next", "given", "least", "greatest"]
+        lines = ([*line(found.row, found.column), *ends(found)] for found in shown)
+        header = ["state", "action", "next", "given"]
+        header += ["least", "greatest"] if within is None else ["at least", "at most"]
         caption = "Range of each probability over the class"
         if len(shown) > MAX_ROWS:
             caption += f" ({in_full('bounds')} gives them all)"
         yield summary(caption, header, lines, len(shown))
+    if within is not None and wide:
+        yield Text(
+            f"These limits are proved, and some member comes within {amount(within)} of each."
+        )
     if fixed := len(asked) - len(shown):
         rest = "The other" if shown else "All"
         yield Text(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
-from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -10,17 +9,8 @@ from exactmdp.errors import option
 from exactmdp.losses import Regret, RegretWitness, TaskLoss
 from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, inline, number, summary
 from exactmdp.render.presenters import describe, document, sources
+from exactmdp.render.views.decimals import amount
 from exactmdp.render.views.model import policy_table, reward_block
-
-
-def amount(value: Fraction) -> str:
-    """Write a number that is a short decimal as one, and any other as usual."""
-    top, bottom = value.as_integer_ratio()
-    if bottom.bit_length() < 400 and 10**120 % bottom == 0 and top.bit_length() < 40:
-        written = Decimal(top) / bottom
-        if written == value:
-            return f"{written:g}"
-    return inline(value)
 
 
 def extent(result: Regret) -> str:
