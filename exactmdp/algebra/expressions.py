@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import Any
+from unicodedata import normalize
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz_mpoly_ctx, fmpz_poly
 
@@ -270,6 +271,7 @@ def _signed(terms: list[Term], latex: bool = False) -> Iterator[str]:
 _GREEK_NAMES = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi - pi rho
 varsigma sigma tau upsilon phi chi psi omega"""
 _GREEK = _GREEK_NAMES.split()
+_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega")
 
 
 def _letter(name: str) -> str:
@@ -277,9 +279,11 @@ def _letter(name: str) -> str:
     stem = name.rstrip("0123456789")
     index = f"_{{{name[len(stem) :]}}}" if stem != name else ""
     stem = stem.removesuffix("_") if index and stem != "_" else stem
-    if len(stem) == 1 and "\u03b1" <= stem <= "\u03c9":
-        stem = _GREEK[ord(stem) - 0x3B1].replace("-", "o")
-    if stem in _GREEK:
+    letter = normalize("NFKC", stem)  # the micro sign, and the other forms of epsilon and phi
+    if len(small := letter.lower()) == 1 and "\u03b1" <= small <= "\u03c9":
+        word = _GREEK[ord(small) - 0x3B1].replace("-", "o")
+        stem = word if letter == small else word.title() if word.title() in _CAPITALS else stem
+    if stem in _GREEK or stem in _CAPITALS:
         return f"\\{stem}{index}"
     plain = "".join(c if c.isascii() else f"[U{ord(c):04X}]" for c in stem).replace("_", r"\_")
     return (plain if len(plain) == 1 else rf"\,\mathit{{{plain}}}") + index

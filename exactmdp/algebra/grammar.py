@@ -52,6 +52,13 @@ def names_in(text: str) -> list[str]:
     return [token for token in _tokens(text[:MAX_LENGTH]) if token.isidentifier()]
 
 
+def name_in_exponent(number: str, names: Collection[str]) -> str | None:
+    """Return a name that a number's exponent also spells, as 2e-1 does e, and 2e1 does e1."""
+    return next(
+        (name for name in names_in(re.sub("[eE]", r" \g<0>", number)) if name in names), None
+    )
+
+
 def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(re.sub(f"[{_RAISED}]+", r"^\g<0> ", text).translate(_TYPOGRAPHY))
 
@@ -159,6 +166,6 @@ class _Parser:
             return Expression.symbol(self.tokens.pop())
         if not re.match(r"\.?[0-9]", token):
             self.unexpected()
-        if (mark := re.search("([eE])[-+]", token)) and mark[1] in self.names:
-            self.fail(f"has two readings, since {mark[1]} is a parameter. Use * or a decimal")
+        if name := name_in_exponent(token, self.names):
+            self.fail(f"has two readings, since {name} is a parameter. Use * or a decimal")
         return Expression.of(fraction(*parse_ratio(self.tokens.pop())))

@@ -82,6 +82,15 @@ class AlgebraicNumber(Displayable, view="algebra"):
             return polynomial.is_zero()
         return polynomial.gcd(fmpz_poly(list(self.polynomial))).degree() > 0
 
+    def sign_of(self, polynomial: fmpz_poly) -> int:
+        """Return the sign of an integer polynomial here: -1, 0 or 1."""
+        if self.is_root_of(polynomial):
+            return 0
+        number = self
+        while number.width and sign_changes(polynomial, *number.interval):
+            number = number.within(number.width / 256)
+        return 1 if cleared_value(polynomial, sum(number.interval, Fraction(0)) / 2) > 0 else -1
+
     def __float__(self) -> float:
         return self.approx
 

@@ -16,12 +16,12 @@ _MOST_CELLS = 200_000
 
 
 def common_divisor(polynomials: Iterable[Polynomial], zero: Polynomial) -> Polynomial:
-    """Return the gcd, and read no further once it is a constant."""
+    """Return the gcd up to a constant, and read no further once it is one."""
     divisor = zero
     for polynomial in polynomials:
         divisor = divisor.gcd(polynomial)
         if divisor.total_degree() == 0:
-            break
+            return divisor**0
     return divisor
 
 

@@ -7,7 +7,14 @@ import click
 
 from exactmdp import builders
 from exactmdp.cli.inputs import set_option
-from exactmdp.cli.options import FILE, Command, json_option, latex_option, output_option
+from exactmdp.cli.options import (
+    FILE,
+    Command,
+    clock_option,
+    json_option,
+    latex_option,
+    output_option,
+)
 from exactmdp.cli.output import emit_model, print_blocks, print_json
 from exactmdp.formats.files import decode, errors_in, read_bytes
 from exactmdp.render.blocks import Headline, Table, Text
@@ -86,6 +93,7 @@ def _list_examples(as_json: bool) -> None:
     help="The range of a name that the numbers use, as in c=-2,0.",
 )
 @set_option
+@clock_option
 @output_option
 @json_option
 @latex_option

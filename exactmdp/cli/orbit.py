@@ -18,11 +18,14 @@ _MOST_SHOWN = 50
 @click.argument("model", metavar="P", type=FILE)
 @click.option("--matrix", type=FILE, required=True, metavar="FILE", help="The matrix L.")
 @click.option("--inverse", is_flag=True, help="The file holds L^-1, not L.")
+@timeout_option
 @output_option
 @json_option
 @latex_option
 @reading_options
-def transform(model: str, matrix: str, inverse: bool, reader: Reader, **form: Any) -> None:
+def transform(
+    model: str, matrix: str, inverse: bool, timeout: float, reader: Reader, **form: Any
+) -> None:
     """Write Phi_L(P), the state-action equivalent kernel that the matrix L gives.
 
     Exits with 1, and names the entries, if any would be negative.
@@ -38,7 +41,7 @@ def transform(model: str, matrix: str, inverse: bool, reader: Reader, **form: An
         P.require_discount()  # before the matrix is read, so that its file is not blamed
     L, P = reader.matrix(matrix, P)
     try:
-        Q = orbit.transform(P, L, inverse=inverse)
+        Q = orbit.transform(P, L, inverse=inverse, timeout=timeout)
     except NotAKernelError as error:
         if form["as_json"]:
             print_json({"states": P.states, "kernel": False, "problems": error.problems})

@@ -3,11 +3,13 @@
 docs/theory/symbols.md has the proofs.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
+from keyword import iskeyword
 from typing import Any
 
 from exactmdp.algebra.expressions import Expression, from_univariate, univariate
@@ -22,6 +24,11 @@ from exactmdp.model import Kernel, Policy
 from exactmdp.model.formulas import discount_below_one, formulas_of, rows_of, sample_points
 from exactmdp.model.parameters import Range, sharing
 from exactmdp.orbit.symbolic_maps import Equations, Offset, plus_identity
+
+_SYMPY_NAMES = {
+    *("beta", "gamma", "pi", "zeta", "Lambda", "Chi", "E", "E1", "I", "N", "O", "Q", "S"),
+    *("abs", "degree", "ff", "floor", "im", "li", "limit", "max", "min", "re", "rf", "sum", "var"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,9 @@ class ParametricComparison(Comparison, view="parametric"):
     @property
     def conditions(self) -> tuple[str, ...] | None:
         """Factored polynomials, as text that sympy reads. "1" is the condition that never holds."""
-        return None if self.factors is None else tuple(map(_product_text, self.factors))
+        if self.factors is None:
+            return None
+        return tuple(_for_sympy(condition_text(factors)) for factors in self.factors)
 
     @cached_property
     def L(self) -> Any:
@@ -63,7 +72,17 @@ class ParametricComparison(Comparison, view="parametric"):
         return plus_identity(Equations(self.Q, self.P, policy, Budget(self.timeout)).offset())
 
 
-def _product_text(factors: Condition) -> str:
+def _for_sympy(text: str) -> str:
+    """Mark the names that sympy would take for a function, a constant or a keyword."""
+    return re.sub(
+        r"[^-+*/() ]+",
+        lambda x: f"Symbol('{x[0]}')" if x[0] in _SYMPY_NAMES or iskeyword(x[0]) else x[0],
+        text,
+    )
+
+
+def condition_text(factors: Condition) -> str:
+    """Write a condition as a product."""
     if len(factors) < 2:
         return str(factors[0]) if factors else "1"
     return "*".join(f"({factor})" if len(factor.top) > 1 else str(factor) for factor in factors)

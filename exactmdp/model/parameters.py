@@ -75,6 +75,9 @@ class Symbolic(Sequence[Any]):
 class _Settable(Protocol):
     @property
     def parameters(self) -> Mapping[str, Range]: ...
+    @property
+    def fixed(self) -> Mapping[str, Any]: ...
+    def replace(self, **changes: Any) -> Self: ...
     def subs(self, values: Any = None, /) -> Self: ...
     def with_parameters(self, parameters: Any) -> Self: ...
 
@@ -106,11 +109,15 @@ def shared_ranges(*declared: Mapping[str, Range]) -> dict[str, Range]:
 
 
 def sharing(P: K, Q: K) -> tuple[K, K]:
-    """Return two models that both have the parameters of either."""
+    """Return two models that both have the parameters of either, free or fixed."""
     if not (getattr(P, "parameters", None) or getattr(Q, "parameters", None)):
         return P, Q
     ranges = shared_ranges(P.parameters, Q.parameters)
-    return P.with_parameters(ranges), Q.with_parameters(ranges)
+    fixed = {x: value for k in (P, Q) for x, value in k.fixed.items() if x not in ranges}
+    P, Q = (
+        k.with_parameters(ranges).replace(fixed=FrozenMap({**fixed, **k.fixed})) for k in (P, Q)
+    )
+    return P, Q
 
 
 def values_text(values: Mapping[str, Fraction]) -> str:

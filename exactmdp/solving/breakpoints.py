@@ -25,14 +25,16 @@ from exactmdp.algebra.roots import (
 )
 from exactmdp.algebra.rows import ZERO_ROW, Row
 from exactmdp.budget import Budget
-from exactmdp.errors import InputError, OutOfBudget
+from exactmdp.errors import InputError
 from exactmdp.model import Kernel
-from exactmdp.solving.episodes import best_totals
+from exactmdp.solving.episodes import best_totals, unbounded
 from exactmdp.solving.one_parameter import PolynomialProblem
 from exactmdp.solving.optimizer import Optimizer
 from exactmdp.solving.optimizer.problem import Problem
 from exactmdp.solving.optimizer.stopping import resting_rows
 from exactmdp.solving.polynomials import advantage_polynomials
+
+_ADVICE = "Narrow the parameter's range."
 
 
 class Piece(NamedTuple):
@@ -147,7 +149,7 @@ class _Search:
         space, there = self._problem.space, self._problem.at(x)
         if there.gamma == 1:
             try:
-                totals = best_totals(space, there, self._budget, "Narrow the parameter's range.")
+                totals = best_totals(space, there, self._budget, _ADVICE)
             except InputError as error:
                 raise error.within(f"at {self._problem.name} = {brief_text(x)}") from None
             return totals.policy, totals.leaders
@@ -165,32 +167,48 @@ class _Search:
         return sorted({x for p in distinct.values() for x in roots_between(p, *ends, self._budget)})
 
     def _at_cut(self, x: AlgebraicNumber, below: Piece) -> bytes:
-        """Return the optimal rows at a cut. If no way to stop comes or goes, nothing jumps."""
+        """Return the optimal rows at a cut."""
+        count = len(self._problem.rows)
         if x.rational is not None:
             best = {i for rows in self._solve(x.rational)[1] for i in rows}
-            return bytes(i in best for i in range(len(self._problem.rows)))
-        pattern = self._pattern(x)
-        if list(resting_rows(pattern)) != self._resting or _loops(pattern.rows, below.policy):
-            raise OutOfBudget(
-                f"at the irrational {self._problem.name} = ~{x.approx:.6g}, the ways in which an "
-                "episode can stop change, and totals are found only at rational values"
-            )
-        return below.tied
+            return bytes(i in best for i in range(count))
+        try:
+            return bytes(sign == 0 for sign in self._final_signs(x, below.policy)[:count])
+        except InputError as error:
+            raise error.within(f"at {self._problem.name} = ~{x.approx:.6g}") from None
+
+    def _final_signs(self, x: AlgebraicNumber, guess: Sequence[int]) -> list[int]:
+        """Run policy iteration at an irrational value, on the signs of the advantages there."""
+        problem, pattern = self._problem, self._pattern(x)
+        resting, policy = list(resting_rows(pattern)), list(guess)
+        if _loops(pattern.rows, policy):
+            policy = best_totals(problem.space, pattern, self._budget, _ADVICE).policy
+        owners = [*problem.space.owners, *resting]
+        while True:
+            advantages = advantage_polynomials(problem, policy, resting, self._budget)
+            signs = list(map(x.sign_of, advantages))
+            if 1 not in signs:
+                return signs
+            for i in (i for i, sign in enumerate(signs) if sign > 0):
+                policy[owners[i]] = min(i, len(problem.rows))
+            if loops := _loops(pattern.rows, policy):
+                raise unbounded(problem.space, (policy[s] for s in loops[0]), _ADVICE)
 
     def _pattern(self, x: AlgebraicNumber | None) -> Problem:
-        """Return a problem with the successors and the zero rewards at x, or at most values."""
+        """Return a problem with the successors and the zero rewards at x, or at most values.
+
+        Every other reward is -1, so no loop gains.
+        """
         problem = self._problem
-        rows, rewards = list(problem.rows), [int(not r.is_zero()) for r in problem.rewards]
-        if x is not None:
-            rewards = [int(not x.is_root_of(r)) for r in problem.rewards]
-            for i in problem.varying:
-                chances: Any = zip(rows[i].columns, rows[i].numerators)
-                rows[i] = rows[i]._replace(
-                    columns=tuple(c for c, p in chances if not x.is_root_of(p))
-                )
+        vanishes = fmpz_poly.is_zero if x is None else x.is_root_of
+        rows, rewards = list(problem.rows), [0 if vanishes(r) else -1 for r in problem.rewards]
+        for i in problem.varying:
+            chances: Any = zip(rows[i].columns, rows[i].numerators)
+            kept = tuple(c for c, p in chances if not vanishes(p))
+            rows[i] = Row(kept, (1,) * len(kept), len(kept))
         return Problem(rows, rewards, problem.choices, Fraction(1))
 
 
-def _loops(rows: Sequence[Row], policy: Sequence[int]) -> bool:
+def _loops(rows: Sequence[Row], policy: Sequence[int]) -> Sequence[Sequence[int]]:
     offered = [*rows, ZERO_ROW]
-    return bool(closed_classes([offered[i].columns for i in policy]))
+    return closed_classes([offered[i].columns for i in policy])

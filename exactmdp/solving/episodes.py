@@ -48,10 +48,7 @@ def best_totals(space: Space, problem: Problem, budget: Budget, advice: str) -> 
     try:
         *_, values = search.stages()
     except GainingLoop as loop:
-        raise InputError(
-            f"the total is unbounded at discount 1: it improves without end by repeating the loop "
-            f"{_loop_text(space, loop.rows)}. {advice}"
-        ) from None
+        raise unbounded(space, loop.rows, advice) from None
     if stuck:
         raise InputError(
             f"there is no total at discount 1: from {listed(stuck)}, no policy can stop, by "
@@ -59,6 +56,14 @@ def best_totals(space: Space, problem: Problem, budget: Budget, advice: str) -> 
         )
     leaders = [tuple(i for i in rows if i != stop) for rows in search.leaders]
     return Totals(values.vector, leaders, resting, search.policy)
+
+
+def unbounded(space: Space, loop: Iterable[int], advice: str) -> InputError:
+    """Return the refusal of a model in which these rows form a loop that gains."""
+    return InputError(
+        "the total is unbounded at discount 1: it improves without end by repeating the loop "
+        f"{_loop_text(space, loop)}. {advice}"
+    )
 
 
 def _start(space: Space, problem: Problem, resting: RowsByState, budget: Budget) -> dict[int, int]:

@@ -83,11 +83,27 @@ def evaluate(
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)
     minimize = minimize or kernel.minimize
+    given = kernel, pi, r, minimize, start_row, start_notes(reading)
     if kernel.is_symbolic or r.is_symbolic:
         from exactmdp.solving.symbolic_values import evaluate_symbolic
 
-        found = evaluate_symbolic(kernel, pi, r, minimize, start_row, start_notes(reading), budget)
-        return cast(Evaluation, found)
+        def improvements_at(point: Mapping[str, Fraction]) -> Mapping[str, frozenset[str]]:
+            there = kernel.subs(point)
+            return _evaluated(there, pi, there.reward(r), minimize, None, (), budget).improvements
+
+        return cast(Evaluation, evaluate_symbolic(*given, improvements_at, budget))
+    return _evaluated(*given, budget)
+
+
+def _evaluated(
+    kernel: Kernel,
+    pi: Policy,
+    r: Reward,
+    minimize: bool,
+    start_row: Row | None,
+    notes: tuple[str, ...],
+    budget: Budget,
+) -> Evaluation:
     total = kernel.discount == 1
     problem = paying_once(kernel, r) if total else Problem.of(kernel, r.expected(kernel.rows))
     chain = pi.transition_rows(problem.rows)
@@ -104,7 +120,7 @@ def evaluate(
         resting = resting_rows(problem).items()
         better = {s: rows for s, rows in resting if sign * values.numerators[s] < 0} | better
     vector = ScaledVector.of(*values)
-    improved, notes = FrozenMap(sorted(better.items())), start_notes(reading)
+    improved = FrozenMap(sorted(better.items()))
     return Evaluation(kernel, r, minimize, pi, vector, improved, start_row, visits, notes)
 
 

@@ -1,6 +1,6 @@
 """The value of a given policy, as expressions in the free parameters."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -29,6 +29,7 @@ from exactmdp.solving.optimizer.stopping import resting_rows
 
 _TRIED_POINTS = 40
 
+Point = Mapping[str, Fraction]
 ByAction = Mapping[str, Mapping[str, Expression]]
 
 
@@ -65,9 +66,13 @@ def evaluate_symbolic(
     minimize: bool,
     start: Row | None,
     notes: tuple[str, ...],
+    improvements_at: Callable[[Point], Mapping[str, frozenset[str]]],
     budget: Budget,
 ) -> SymbolicEvaluation:
-    """Return a policy's values for a reward that `Kernel.reward` has settled."""
+    """Return a policy's values for a reward that `Kernel.reward` has settled.
+
+    `improvements_at` evaluates with numbers, at the values where the expressions may not hold.
+    """
     space, given = kernel.space, formulas_of(kernel, reward)
     rows, gamma, paid = given.rows, given.discount, given.rewards or []
     if gamma is None:
@@ -94,6 +99,16 @@ def evaluate_symbolic(
     for s, ways in resting.items():  # resting is worth 0, which no single step of it need show
         for i in ways:
             verdicts[i] = _either(verdicts[i], gains(-sign * V[s]))
+    sure = True
+    for point in _jumps(given, budget):
+        try:
+            found = {} if point is None else improvements_at(point)
+        except InputError:  # the policy has no total there
+            point, found = None, {}
+        sure &= point is not None
+        for x, actions in found.items():
+            for action in actions:
+                verdicts[space.find_row(space.index[x], action)] = True
     better = (
         (x, frozenset(a for a, v in space.at_state(s, verdicts).items() if v))
         for s, x in enumerate(space.states)
@@ -129,11 +144,26 @@ def evaluate_symbolic(
         FrozenMap(zip(space.states, V)),
         by_action(Q),
         by_action(gaps),
-        False if improvements else None if None in verdicts else True,
+        False if improvements else True if sure and None not in verdicts else None,
         improvements,
         notes=notes,
         **extra,
     )
+
+
+def _jumps(given: Formulas, budget: Budget) -> Iterator[Point | None]:
+    """Yield the values at which a total can jump, and None for any that are no rational point."""
+    assert given.discount is not None and given.rewards is not None
+    watched = {1 - given.discount}
+    if given.discount == 1:
+        watched = {*given.rewards, *(p for row in given.rows for p in row.values())}
+    vanishing = [x for x in watched if x.names and not proved_sign(x.top, given.ranges)]
+    if len(given.ranges) == 1:
+        ((name, ends),) = given.ranges.items()
+        for x in {x for f in vanishing for x in roots_between(f.polynomials()[0], *ends, budget)}:
+            yield None if x.rational is None else {name: x.rational}
+    elif vanishing:
+        yield None
 
 
 def _either(first: bool | None, second: bool | None) -> bool | None:
@@ -170,7 +200,7 @@ def _ever_positive(
             found.append(point)
         return found
 
-    def positive(value: Expression, point: Mapping[str, Fraction]) -> bool:
+    def positive(value: Expression, point: Point) -> bool:
         try:
             return (value.subs(point).constant or 0) > 0
         except ZeroDivisionError:

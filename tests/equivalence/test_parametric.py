@@ -80,7 +80,7 @@ def test_a_free_discount_agrees_with_all_discounts():
     P, Q = example("3.9-p"), example("3.9-q")
     result = compare(free_discount(P), free_discount(Q))
     assert result.solutions == compare(P, Q, all_discounts=True).discounts == (Fraction(4, 5),)
-    assert result.conditions == ("5*gamma - 4",)
+    assert result.conditions == ("5*Symbol('gamma') - 4",)
     assert pickle.loads(pickle.dumps(result)).conditions == result.conditions
 
 
@@ -204,3 +204,57 @@ def test_optimality_is_claimed_only_for_the_whole_range():
         return evaluate(P, {"x": "bet"}).is_optimal
 
     assert (verdict("1/100"), verdict(0)) == (True, False)
+
+
+@pytest.mark.parametrize(("cost", "expected"), [("3p - 1", False), ("2p^2 - 1", None), ("p", True)])
+def test_optimality_covers_the_values_at_which_a_total_jumps(cost, expected):
+    table = {"s": {"wait": {"s": 1}, "go": {"end": 1}}, "end": {}}
+    paid = {"s": {"wait": f"-({cost})^2", "go": -1}}
+    result = evaluate(Kernel(table, 1, rewards=paid, parameters={"p": UNIT}), {"s": "go"})
+    assert result.is_optimal is expected
+    assert result.improvements == ({"s": {"wait"}} if expected is False else {})
+
+
+def test_conditions_whose_first_few_share_only_a_number():
+    ranges = dict.fromkeys("abc", UNIT)
+    P, Q = (
+        Kernel(
+            {0: {"u": [1, 0], **{k: [x, f"1 - {x}"] for k, x in enumerate(row)}}, 1: {"u": [0, 1]}},
+            "1/2",
+            parameters=ranges,
+        )
+        for row in (["2a^2/3", "2b^2/3", "c/3"], ["2b/3", "2c/3", "a/3"])
+    )
+    found = list(map(read, compare(P, Q).conditions))
+    a, b, c = map(SYMBOLS.get, "abc")
+    assert sympy.groebner(found, a, b, c) == sympy.groebner([a**2 - b, b**2 - c, c - a], a, b, c)
+
+
+@pytest.mark.parametrize("name", ["gamma", "lambda", "beta", "E", "I", "S", "pi", "\u03b5", "slip"])
+def test_sympy_reads_the_conditions_whatever_the_name(name):
+    P, Q = (
+        Kernel(
+            {0: {"u": [1, 0], "v": [x, f"1 - {x}"]}, 1: {"u": [0, 1]}},
+            "1/2",
+            parameters={name: UNIT},
+        )
+        for x in (name, "1/3")
+    )
+    result = compare(P, Q)
+    assert sympy.sympify(result.conditions[0]) == 3 * sympy.Symbol(name) - 1
+    assert "Symbol" not in str(result)
+
+
+def test_transform_and_gridworld_keep_to_a_timeout(run, write, tmp_path):
+    save(example("3.9-p"), model := tmp_path / "p.json")
+    matrix, drawing = write("L.json", "[[1, 0], [0, 1]]"), write("map.txt", "S.G")
+    for words in (["transform", model, "--matrix", matrix], ["gridworld", drawing]):
+        assert run(*words, "--timeout", "60").exit_code == 0
+    assert run("transform", model, "--matrix", matrix, "--timeout", "0").exit_code == 3
+
+
+def test_a_task_may_name_a_parameter_that_only_one_model_has():
+    first, second = ({0: {"u": [1, 0], "v": v}, 1: {"u": [0, 1]}} for v in (["p", "1 - p"], [0, 1]))
+    P = Kernel(first, "1/2", rewards={0: "c"}, parameters={"p": UNIT, "c": UNIT})
+    result = compare(P, Kernel(second, "1/2"), tasks={"t": {0: "p"}}, set={"p": "1/3"})
+    assert result.tasks == {"t": "same"}

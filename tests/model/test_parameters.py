@@ -276,3 +276,25 @@ def test_every_layout_takes_expressions(layout):
     table = {"x": {"go": {"x": "p", "y": "1 - p"}}, "y": {"go": {"x": 1}}}
     ranges = {"parameters": {"p": [0, 1]}}
     assert convert(layout | ranges) == Kernel(table, **ranges)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("2e-1", "e"), ("2E+1", "E"), ("2e1", "e1"), ("p + 2e1", "e1")]
+)
+def test_a_number_that_also_spells_a_parameter_is_refused(text, name):
+    def paid(*names):
+        ranges = {x: [0, 1] for x in names}
+        return Kernel({"s": {"a": [1]}}, "1/2", rewards={"s": text}, parameters=ranges).rewards["s"]
+
+    assert paid("p")
+    with pytest.raises(InputError, match=f"two readings, since {name} is"):
+        paid("p", name)
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("\u03f5", r"\epsilon"), ("\xb5", r"\mu"), ("\u0394", r"\Delta"), ("Gamma2", r"\Gamma_{2}")],
+)
+def test_greek_names_are_set_as_greek(name, source):
+    kernel = Kernel({"s": {"a": [1]}}, name, parameters={name: [0, 1]})
+    assert kernel.discount.latex() == source

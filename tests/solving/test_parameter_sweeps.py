@@ -6,7 +6,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactmdp import InputError, Kernel, OutOfBudget, example, gridworld, plot, solve, sweep
+from exactmdp import InputError, Kernel, example, gridworld, plot, solve, sweep
 
 TINY = F(1, 10**30)
 
@@ -96,8 +96,27 @@ def test_a_total_jumps_where_a_row_loses_a_successor():
         )
 
     assert story(checked(leaky("(2p - 1)^2"))) == ["b", "a", "b"]
-    with pytest.raises(OutOfBudget, match=r"0\.707"):
-        sweep(leaky("(2p^2 - 1)^2"), over="p")
+    assert story(checked(leaky("(2p^2 - 1)^2"))) == ["b", "a", "b"]
+
+
+def test_a_total_can_fail_at_one_irrational_value():
+    leaky = {"a": {"end": "(2p^2 - 1)^2", "s": "1 - (2p^2 - 1)^2"}}
+    for way_out, amount, reason in [({"b": {"end": 1}}, 1, "unbounded"), ({}, -1, "can stop")]:
+        table = {"r": {"a": {"r": "1 - p", "s": "p"}}, "s": leaky | way_out, "end": {}}
+        kernel = Kernel(table, 1, rewards={"s": amount}, parameters={"p": [0, 1]})
+        with pytest.raises(InputError, match=rf"at p = ~0\.707107.*{reason}"):
+            sweep(kernel, over="p")
+
+
+def test_resting_at_one_irrational_value_changes_the_choice_before_it():
+    table = {
+        "s": {"a": {"t": 1}, "b": {"end": 1}},
+        "t": {"a": {"t": 1}, "b": {"end": 1}},
+        "end": {},
+    }
+    paid = {"s": {"b": "-p"}, "t": {"a": "-(2p^2 - 1)^2", "b": -2}}
+    result = checked(Kernel(table, 1, rewards=paid, parameters={"p": [0, 1]}))
+    assert story(result) == story(result, "t") == ["b", "a", "b"]
 
 
 def test_an_unbounded_part_of_the_range_is_placed():

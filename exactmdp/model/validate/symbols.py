@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactmdp.algebra.expressions import Expression
-from exactmdp.algebra.grammar import TOO_LARGE, is_small, parse_expression
+from exactmdp.algebra.grammar import TOO_LARGE, is_small, name_in_exponent, parse_expression
 from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.algebra.rows import Row, entries
 from exactmdp.errors import InputError, quoted
@@ -69,11 +69,12 @@ class SymbolReader:
         if value not in self._known:
             try:
                 parse_ratio(value)
-                self._known[value] = None
+                number = not name_in_exponent(value, self._names)
             except InputError:
                 if re.fullmatch(r"[-+]?[0-9\s.,/%]*", value):  # a number, and a faulty one
                     raise
-                self._known[value] = parse_expression(value, self._names)
+                number = False
+            self._known[value] = None if number else parse_expression(value, self._names)
         return self._known[value]
 
     def read(self, value: Any) -> Expression:

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from exactmdp.algebra.varieties import Condition
-from exactmdp.equivalence.parametric import ParametricComparison
+from exactmdp.equivalence.parametric import ParametricComparison, condition_text
 from exactmdp.formats.model_data import ranges_document
 from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, in_full, some
 from exactmdp.render.presenters import describe, document
@@ -43,7 +43,7 @@ def _describe(result: ParametricComparison) -> Iterator[Block]:
             yield Text(f"{name} = {algebra.algebraic_text(root, name)}.")
     if result.solutions is None and result.factors and result.factors != ((),):
         yield Text("Inside the ranges, they are equivalent exactly where:")
-        yield from map(_condition, result.factors[:MAX_ROWS], result.conditions or ())
+        yield from map(_condition, result.factors[:MAX_ROWS])
         if len(result.factors) > MAX_ROWS:
             yield Text(
                 f"... and {len(result.factors) - MAX_ROWS:,} more; see {in_full('conditions')}."
@@ -58,7 +58,8 @@ def _describe(result: ParametricComparison) -> Iterator[Block]:
         yield from islice(describe(result.at_witness), 1, None)
 
 
-def _condition(factors: Condition, text: str) -> Text:
+def _condition(factors: Condition) -> Text:
+    text = condition_text(factors)
     if len(text) > _LONGEST_CONDITION:
         return Text(f"  a polynomial of {len(text):,} characters is 0; see {in_full('conditions')}")
     source = "".join(
