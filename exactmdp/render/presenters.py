@@ -24,3 +24,6 @@ sources: Presenter[[], Iterable[object]] = Presenter("view", lambda thing: ())
 
 own_form: Presenter[[str], str | None] = Presenter("view", lambda thing, medium: None)
 """Return a thing in a medium for which its blocks will not do, and otherwise None."""
+
+question: Presenter[[], str] = Presenter("view", lambda thing: "A result of exactmdp")
+"""Return the question that a result answers, as the heading of its report."""

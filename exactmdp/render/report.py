@@ -16,7 +16,7 @@ from exactmdp.model import Kernel
 from exactmdp.render.blocks import Text, unabridged, visible
 from exactmdp.render.html import escape, render
 from exactmdp.render.plots import NEEDS_EXTRA, can_plot, draw
-from exactmdp.render.presenters import describe
+from exactmdp.render.presenters import describe, question
 from exactmdp.render.readings import models_of, notes_of
 from exactmdp.render.views.model import echo, kernel_table
 from exactmdp.version import __version__
@@ -80,16 +80,15 @@ def report(comparison: Displayable, path: str | os.PathLike[str] | None = None) 
 def _parts(thing: Displayable) -> Iterator[str]:
     answer, *evidence = describe(thing)
     kernels = models_of(thing)[:2]
-    answers, heading = [answer], "A result of exactmdp"
+    answers = [answer]
     title = getattr(answer, "text", "")
     if isinstance(thing, Comparison | Comparisons):
         results = thing.results if isinstance(thing, Comparisons) else (thing,)
         answers = [next(iter(describe(result))) for result in results]
-        heading = "Do the kernels P and Q give the same optimal actions?"
         title = ", ".join(f"{result.verdict} for {_scope(result)}" for result in results)
     yield _HEAD
     yield f"<title>exactmdp: {html.escape(visible(title))}</title>"
-    yield f"<header>\n<h1>{heading}</h1>"
+    yield f"<header>\n<h1>{escape(question(thing))}</h1>"
     yield render([*answers, echo(kernels[0]), *map(Text, notes_of(thing))])
     yield "</header>"
     if presenter_modules(type(thing), "plot"):

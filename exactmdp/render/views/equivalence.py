@@ -9,7 +9,7 @@ from exactmdp.equivalence import Comparison, Comparisons, Witness
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES
 from exactmdp.formats.model_data import action_list
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, inline, summary
-from exactmdp.render.presenters import describe, document, sources
+from exactmdp.render.presenters import describe, document, question, sources
 from exactmdp.render.views.model import kernel_table, reward_block
 from exactmdp.render.views.orbit import matrix_blocks, matrix_document
 
@@ -59,6 +59,11 @@ def result_document(result: Comparison) -> dict[str, Any]:
     if result.proof is not None:
         found["proof"] = document(result.proof)
     return found
+
+
+@question.register
+def _question(result: Comparison | Comparisons) -> str:
+    return "Do the kernels P and Q give the same optimal actions?"
 
 
 @describe.register
