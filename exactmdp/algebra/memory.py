@@ -30,10 +30,10 @@ class MemoryLimit:
             )
 
 
-def require_room(size: int, bits: int) -> None:
+def require_room(size: int, bits: int, bound: str = "over") -> None:
     """Refuse a vector of numbers so long that it would exhaust the memory."""
     if size * bits > TUNING.most_vector_bits:
         raise OutOfBudget(
-            f"the exact solution has {size:,} numbers of over {bits * 3 // 10:,} digits each, "
+            f"the exact solution has {size:,} numbers of {bound} {bits * 3 // 10:,} digits each, "
             "which is too much to hold"
         )

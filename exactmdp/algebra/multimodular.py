@@ -1,6 +1,6 @@
 """Integer functions of a rational matrix, from their values modulo enough primes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import prod
 
@@ -9,6 +9,45 @@ from flint import fmpz, fmpz_mat, nmod_mat
 from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.rows import Row
 from exactmdp.budget import Budget
+from exactmdp.errors import OutOfBudget
+from exactmdp.tuning import TUNING
+
+
+def entry_bits(matrix: fmpz_mat) -> int:
+    """Return the length of a matrix's longest entry."""
+    return int(max(map(fmpz.bit_length, matrix.entries()), default=0))
+
+
+def flint_seconds(size: int, bits: int, sides: int = 1) -> float:
+    """Guess how long flint takes to solve a dense system, if the solution is as long as may be."""
+    steps = size**2 * (size + 50) * (sides + 3) * bits * (1 + bits / 200)
+    return steps / TUNING.flint_steps_per_second
+
+
+def require_time_modulo_prime(size: int, budget: Budget) -> None:
+    """Refuse a matrix so large that one elimination modulo a prime would outlast the budget."""
+    if 4 * size**3 > TUNING.flint_steps_per_second * (budget.remaining + 1):
+        raise OutOfBudget(f"solving {size:,} equations by elimination would outlast the budget")
+
+
+def _primes() -> Iterator[int]:
+    return (p for p in count(2**62 - 1, -2) if fmpz(p).is_prime())
+
+
+def determinant(matrix: fmpz_mat, budget: Budget) -> int:
+    """Return a determinant, one prime at a time unless flint will find it within the budget."""
+    size = matrix.nrows()
+    if flint_seconds(size, entry_bits(matrix), 8) <= budget.remaining + 0.1:
+        return int(matrix.det())
+    require_time_modulo_prime(size, budget)
+    lengths = (sum(map(abs, line)).bit_length() for line in matrix.tolist())
+    found, modulus, primes, bits = 0, 1, _primes(), sum(lengths) + 2
+    while modulus.bit_length() <= bits:
+        budget.check("computing the determinant")
+        p = next(primes)
+        found += (int(nmod_mat(matrix, p).det()) - found) * pow(modulus, -1, p) % p * modulus
+        modulus *= p
+    return found - modulus if 2 * found > modulus else found
 
 
 def cleared_image(
@@ -26,8 +65,9 @@ def cleared_image(
     [-2]
     """
     size, scale = len(rows), prod(row.denominator for row in rows)
+    require_time_modulo_prime(size, budget)
     numerators = integer_matrix(rows, size)
-    primes = (p for p in count(2**62 - 1, -2) if fmpz(p).is_prime() and scale % p)
+    primes = (p for p in _primes() if scale % p)
     found, modulus = fmpz_mat(0, 0), fmpz(1)
     while modulus <= 2 * scale * bound or modulus == 1:
         budget.check(f"finding polynomials of degree {size:,}")

@@ -45,6 +45,14 @@ def bellman_matrix(
     return matrix
 
 
+def diagonal_matrix(entries: Sequence[int]) -> fmpz_mat:
+    """Return the square matrix with this diagonal."""
+    matrix = fmpz_mat(len(entries), len(entries))
+    for s, entry in enumerate(entries):
+        matrix[s, s] = entry
+    return matrix
+
+
 def restricted(rows: Sequence[Row], kept: Sequence[int]) -> list[Row]:
     """Return the rows on the `kept` columns, renumbered in that order."""
     position = {column: j for j, column in enumerate(kept)}

@@ -1,11 +1,11 @@
 """State-action equivalence (Theorem 3.4): find L or its inverse, or a row at which G differs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import inf
 
 from exactmdp.algebra.memory import OutOfRoom
@@ -22,6 +22,8 @@ WHOLE_UP_TO = 100
 
 _SHORT_BITS = 512
 _VERY_SHORT_BITS = 64
+_SECOND_LOOK = 3  # a pass over all the rows waits for so many times the precision of the last
+_LIKELIEST_ROWS = 64
 _FILL = 4  # a matrix with more entries than so many times P's and Q's base rows is not sparse
 
 
@@ -78,12 +80,16 @@ def _search(P: Kernel, Q: Kernel, base: list[int], budget: Budget) -> ValueMap |
 
     n = len(base)
     w = Random(0).choices(range(1, 1000), k=n)
-    scope = None
-    outcome = _probe(P, Q, base, w, None, _SHORT_BITS if n > WHOLE_UP_TO else None, budget)
+    narrowed = cache(partial(_narrowed, P, Q, base))
+
+    def too_long(bits: int) -> bool:
+        return n > WHOLE_UP_TO and bits > _SHORT_BITS and narrowed() is not None
+
+    scope, outcome = None, _probe(P, Q, base, w, None, too_long, budget)
     if outcome is _Shorter.NEITHER:
         # Both matrices are long, so compute no more of one than the verdict needs.
-        scope = _narrowed(P, Q, base)
-        outcome = _probe(P, Q, base, w, scope, None, budget)
+        scope = narrowed()
+        outcome = _probe(P, Q, base, w, scope, lambda _: False, budget)
     if isinstance(outcome, Difference):
         return outcome
     found = _solved(P, Q, base, outcome is _Shorter.INVERSE, scope, budget)
@@ -125,14 +131,14 @@ def _probe(
     base: list[int],
     w: list[int],
     scope: frozenset[int] | None,
-    most_bits: int | None,
+    too_long: Callable[[int], bool],
     budget: Budget,
 ) -> Difference | _Shorter:
     """Evaluate the reward (P - Q) w under both kernels, ever more closely.
 
     If they are equivalent, all its advantages vanish, and its values are (L^-1 - I) w / gamma
     under P and (I - L) w / gamma under Q. Return a difference, or the shorter matrix: neither, if
-    both need more than `most_bits`.
+    the bits of both are `too_long`.
     """
 
     @cache
@@ -150,16 +156,20 @@ def _probe(
         _Shorter.INVERSE: AdvantageEstimates(P, base, budget, scope),
     }
     sides = {matrix: side.values(reward) for matrix, side in gaps.items()}
+    looked = 0  # the precision of the last look at every row
     while sides:
         lengths: dict[_Shorter, int] = {}
         for matrix, estimates in list(sides.items()):
             value = next(estimates)
             bits = value.denominator.bit_length()
-            if (row := gaps[matrix].clear_gap(reward, value, rows)) is not None:
+            thorough = value.error == 0 or bits >= _SECOND_LOOK * looked
+            looked = bits if thorough else looked
+            tried = rows if thorough else rows[:_LIKELIEST_ROWS]
+            if (row := gaps[matrix].clear_gap(reward, value, tried)) is not None:
                 return Difference(base, row)
             if value.error == 0 and bits <= _VERY_SHORT_BITS:
                 return matrix
-            if most_bits is not None and bits > (4 if value.error else 1) * most_bits:
+            if too_long(bits // 4 if value.error else bits):
                 del sides[matrix]
             elif value.error == 0:
                 lengths[matrix] = bits

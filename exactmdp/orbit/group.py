@@ -5,8 +5,18 @@ from fractions import Fraction
 
 from flint import fmpq_mat
 
-from exactmdp.algebra.matrices import Matrix, read_square, rows_of, solve_dense, table
+from exactmdp.algebra import multimodular
+from exactmdp.algebra.linear.dense import solved_rows
+from exactmdp.algebra.matrices import (
+    Matrix,
+    integer_matrix,
+    read_square,
+    rows_of,
+    solve_dense,
+    table,
+)
 from exactmdp.algebra.numbers import brief_text, fraction, from_flint, to_flint
+from exactmdp.algebra.products import diagonal_matrix
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import MatrixLike, NumberLike, Ranges, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
@@ -104,11 +114,17 @@ def transform(
         matrix = [[x.constant for x in row] for row in formulas]
     X = _member(matrix, len(P.states), reading)
     budget.check("inverting the matrix")
-    M = X if inverse else _inverse(X)
-    rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(rows_of(M))], budget)
+    M, n = rows_of(X), len(P.states)
+    if not inverse:
+        scales = diagonal_matrix([row.denominator for row in M])
+        try:
+            M = solved_rows(integer_matrix(M, n), scales, range(n), budget)
+        except ZeroDivisionError:
+            raise InputError(_SINGULAR) from None
+    rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(M)], budget)
     if negative := _negative_entries(P.space, rows):
         # Only here can M be singular: a matrix that carries a kernel to a kernel never is.
-        if inverse and M.det() == 0:
+        if inverse and multimodular.determinant(integer_matrix(M, n), budget) == 0:
             raise InputError(_SINGULAR)
         raise NotAKernelError(*negative)
     notes = (*P.notes, *(f"matrix: {note}" for note in reading.notes()))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.matrices import Matrix, fraction_matrix, require_dense
+from exactmdp.algebra.multimodular import determinant
 from exactmdp.algebra.numbers import fraction
 from exactmdp.algebra.products import bellman_matrix, restricted
 from exactmdp.algebra.rows import Row
@@ -91,10 +92,10 @@ def recover(
     if len(moved) ** 4 <= len(offset) ** 3:
         # The other columns of L are those of I. Its entries can be n times as long as P's.
         corner = restricted([offset[s] for s in moved], moved)
-        determinant = _determinant(corner, Fraction(-1), budget)
+        ratio = _determinant(corner, Fraction(-1), budget)
     else:
-        determinant = _determinant(first, gamma, budget) / _determinant(second, gamma, budget)
-    return Recovery(pi, determinant, failures, ValueMap(tuple(offset)), P, Q)
+        ratio = _determinant(first, gamma, budget) / _determinant(second, gamma, budget)
+    return Recovery(pi, ratio, failures, ValueMap(tuple(offset)), P, Q)
 
 
 def _determinant(rows: Sequence[Row], factor: Fraction, budget: Budget) -> Fraction:
@@ -103,6 +104,6 @@ def _determinant(rows: Sequence[Row], factor: Fraction, budget: Budget) -> Fract
     for block in strong_components([row.columns for row in rows]):
         budget.check("computing the determinant")
         inside, size = restricted([rows[s] for s in block], block), len(block)
-        top *= int(bellman_matrix(inside, range(size), factor, size).det())
+        top *= determinant(bellman_matrix(inside, range(size), factor, size), budget)
         bottom *= prod(factor.denominator * row.denominator for row in inside)
     return fraction(top, bottom)

@@ -5,11 +5,13 @@ X is L^-1 when it carries P to Q, and L when it carries Q to P.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
 from math import inf, lcm
+
+from flint import fmpz, fmpz_mat
 
 from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.matrices import integer_matrix
@@ -21,6 +23,7 @@ from exactmdp.algebra.rows import (
     ScaledVector,
     dense_numerators,
     difference,
+    dot,
     make_row,
     unit_row,
 )
@@ -28,7 +31,8 @@ from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 
 _LONG_BITS = 512
-_ROWS_AT_ONCE = 16  # flint cannot be interrupted, so it gets a long product in batches
+_PACKED_BITS = 256
+_PRODUCTS_AT_ONCE = 10**8
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,10 @@ def misses(
 
     Reducing a long error costs more than finding that there is one.
     """
+    if _is_long_and_full(offset):
+        for i in _packed_misses(kernel, offset, target, budget):
+            yield i, partial(_row_error, kernel, offset, target, i)
+        return
     if not _dense_product(kernel, offset):
         for i, (row, wanted) in enumerate(zip(_carry_sparse(kernel, offset), target.rows)):
             budget.check("checking the matrix on every row")
@@ -105,6 +113,66 @@ def misses(
         factor, rest = divmod(found.denominator, wanted.denominator)
         if rest or found.numerators != [x * factor for x in dense_numerators(wanted, n)]:
             yield i, partial(_error, found, wanted)
+
+
+def _is_long_and_full(offset: Sequence[Row]) -> bool:
+    """Tell whether the rows are long, share about one denominator, and fill the columns in use."""
+    longest = max(row.denominator for row in offset)
+    if longest.bit_length() <= _PACKED_BITS or _is_uniform(offset):
+        return False
+    used = [row for row in offset if row.columns]
+    width = len({column for row in used for column in row.columns})
+    common = longest
+    for row in used:
+        if (common := lcm(common, row.denominator)).bit_length() > 2 * longest.bit_length():
+            return False
+    return 4 * sum(len(row.columns) for row in used) >= len(used) * width
+
+
+def _packed_misses(
+    kernel: Kernel, offset: Sequence[Row], target: Kernel, budget: Budget
+) -> Iterator[int]:
+    """Check gamma A H - E H = gamma (B - A), with each row of H packed into one integer.
+
+    The slots are wider than any entry of either side, so equal integers have equal entries.
+    """
+    n, (top, bottom) = len(offset), kernel.gamma.as_integer_ratio()
+    slots = {c: k for k, c in enumerate(sorted({c for row in offset for c in row.columns}))}
+    common = lcm(*{row.denominator for row in offset})
+    largest = max(max(map(abs, xs), default=0) * (common // d) for _, xs, d in offset)
+    scale = max(p.denominator * q.denominator for p, q in zip(kernel.rows, target.rows))
+    size = (8 * bottom * scale * max(common, largest)).bit_length() // 8 + 1
+
+    def packed(columns: Iterable[int], numerators: Iterable[int]) -> fmpz:
+        signs = [bytearray(size * len(slots)) for _ in range(2)]
+        for column, x in zip(columns, numerators):
+            start, length = slots[column] * size, (x.bit_length() + 7) // 8
+            signs[x < 0][start : start + length] = abs(x).to_bytes(length, "little")
+        return fmpz(int.from_bytes(signs[0], "little") - int.from_bytes(signs[1], "little"))
+
+    H: list[Integer] = []
+    for columns, numerators, denominator in offset:
+        budget.check("checking the matrix on every row")
+        H.append(packed(columns, numerators) * (common // denominator))
+    stacked = fmpz_mat(n, 1, H) if is_dense(kernel.rows, n) else None
+    for i, (row, wanted, s) in enumerate(zip(kernel.rows, target.rows, kernel.space.owners)):
+        budget.check("checking the matrix on every row")
+        step = difference(wanted, row)
+        if not all(map(slots.__contains__, step.columns)):
+            yield i
+            continue
+        mean = dot(row, H) if stacked is None else (integer_matrix([row], n) * stacked)[0, 0]
+        both = lcm(row.denominator, step.denominator)
+        left = mean * (top * (both // row.denominator)) - H[s] * (bottom * both)
+        if left != packed(*step[:2]) * (top * common * (both // step.denominator)):
+            yield i
+
+
+def _row_error(kernel: Kernel, offset: Sequence[Row], target: Kernel, i: int) -> Row:
+    row, (top, bottom) = kernel.rows[i], kernel.gamma.as_integer_ratio()
+    own = offset[kernel.space.owners[i]]
+    terms = [(top, row), (top, times(row, offset)), (-bottom, own), (-top, target.rows[i])]
+    return combine(terms, top)
 
 
 def _error(found: ScaledVector, wanted: Row) -> Row:
@@ -157,7 +225,8 @@ def _carry_dense(kernel: Kernel, offset: Sequence[Row]) -> Iterator[ScaledVector
     X = integer_matrix(cleared, n)
     for s in range(n):
         X[s, s] += common
-    X, step = -X, _ROWS_AT_ONCE if common.bit_length() > _LONG_BITS else len(owners)
+    # flint cannot be interrupted, and multiplies a single row by long numbers fastest.
+    X, step = -X, 1 if common.bit_length() > _LONG_BITS else max(1, _PRODUCTS_AT_ONCE // n**2)
     for start in range(0, len(owners), step):
         rows, states = kernel.rows[start : start + step], owners[start : start + step]
         flat = (bellman_matrix(rows, states, gamma, n) * X).entries()

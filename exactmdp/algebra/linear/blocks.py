@@ -8,20 +8,21 @@ from math import gcd, lcm
 from flint import fmpz, fmpz_mat
 
 from exactmdp.algebra.elimination import Elimination
+from exactmdp.algebra.linear.dense import solve_integers
 from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.matrices import require_dense, solve_vector
 from exactmdp.algebra.memory import require_room
+from exactmdp.algebra.multimodular import flint_seconds, require_time_modulo_prime
 from exactmdp.algebra.numbers import Integer
 from exactmdp.algebra.rows import ScaledVector, numerator_at
 from exactmdp.budget import Budget
-from exactmdp.errors import OutOfBudget
 from exactmdp.tuning import TUNING
 
 _ONE_BLOCK = 16  # a system up to this size is solved at once, whatever is left of the budget
 _SHORT_BITS = 1_000
 _THIN = 4  # large blocks with so few entries a row are eliminated before flint sees them
 
-_Solver = Callable[[Sequence[int]], tuple[list[Integer], Integer]]
+_Solver = Callable[[Sequence[int], Budget], tuple[list[Integer], Integer]]
 
 
 class Blocks:
@@ -84,23 +85,23 @@ class Blocks:
             return ScaledVector(sides, 1)
         if block[0] not in self._solvers:
             self._solvers[block[0]] = self._solver(block, budget)
-        tops, bottom = self._solvers[block[0]](sides)
+        tops, bottom = self._solvers[block[0]](sides, budget)
         return ScaledVector(list(map(int, tops)), int(bottom))
 
     def _solver(self, block: Sequence[int], budget: Budget) -> _Solver:
         size, count = len(block), sum(len(self._lines[i].columns) for i in block)
         if size > TUNING.dense_block_unknowns and count < _THIN * size:
-            return Elimination(list(self._equations(block)), budget).solve
+            factors = Elimination(list(self._equations(block)), budget)
+            return lambda sides, _: factors.solve(sides)
         require_dense(size, size)
-        bits = self._diagonal[block[0]].bit_length()
-        if size**3 * bits > TUNING.flint_steps_per_second * (budget.remaining + 1):
-            raise OutOfBudget(f"solving {size:,} equations by elimination would outlast the budget")
+        require_time_modulo_prime(size, budget)
         flat = [0] * (size * size)
         for k, equation in enumerate(self._equations(block)):
             offset = k * size
             for j, entry in equation.items():
                 flat[offset + j] = entry
-        return partial(solve_vector, fmpz_mat(size, size, flat))
+        bits = max(self._diagonal[i] for i in block).bit_length()
+        return partial(_solve_dense, fmpz_mat(size, size, flat), bits)
 
     def _equations(self, block: Sequence[int]) -> Iterator[dict[int, int]]:
         """Yield the block's rows of the matrix, by position in the block."""
@@ -110,6 +111,15 @@ class Blocks:
             row = {position[j]: factor * x for j, x in zip(columns, numerators) if j in position}
             row[k] = row.get(k, 0) + self._diagonal[i]
             yield row
+
+
+def _solve_dense(
+    matrix: fmpz_mat, bits: int, sides: Sequence[int], budget: Budget
+) -> tuple[list[Integer], Integer]:
+    if flint_seconds(len(sides), bits) <= TUNING.longest_flint_solve:
+        return solve_vector(matrix, sides)
+    lines, denominator = solve_integers(matrix, fmpz_mat(len(sides), 1, list(sides)), budget)
+    return [x for (x,) in lines], denominator
 
 
 def _over_one_denominator(tops: list[int], bottoms: list[int], budget: Budget) -> ScaledVector:

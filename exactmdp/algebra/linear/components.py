@@ -12,9 +12,9 @@ from itertools import compress
 from exactmdp.algebra.linear.dense import right_solve_dense
 from exactmdp.algebra.linear.system import BellmanSystem
 from exactmdp.algebra.memory import MemoryLimit
-from exactmdp.algebra.numbers import Number, fraction
+from exactmdp.algebra.numbers import Number, Ratio, common_denominator, fraction
 from exactmdp.algebra.products import combine, is_dense, restricted, times
-from exactmdp.algebra.rows import ZERO_ROW, Row, ScaledVector, entries, sparse_row
+from exactmdp.algebra.rows import ZERO_ROW, Row, ScaledVector, entries, make_row, sparse_row
 from exactmdp.budget import Budget
 
 _SERIES_TERMS = 4
@@ -123,12 +123,14 @@ class Components:
             for column, entry in entries(row).items():
                 by_column[column][s] = entry
         solve, room = self._solver(inside), MemoryLimit()
-        found: list[list[tuple[int, Fraction]]] = [[] for _ in states]
+        found: list[list[tuple[int, Ratio]]] = [[] for _ in states]
         for done, (column, given) in enumerate(by_column.items(), 1):
             budget.check(f"solving column {done:,} of {len(columns):,}")
             numerators, denominator = solve([given.get(s, 0) for s in range(size)], budget, False)
             reached = list(compress(range(size), numerators))
             room.take(len(reached), denominator)
             for s in reached:
-                found[s].append((column, fraction(numerators[s], denominator)))
-        yield from map(sparse_row, found)
+                found[s].append((column, (numerators[s], denominator)))
+        for line in found:
+            budget.check()
+            yield make_row([c for c, _ in line], *common_denominator([ratio for _, ratio in line]))

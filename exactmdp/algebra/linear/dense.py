@@ -1,22 +1,39 @@
-"""Solves with many right sides at once, in flint's dense matrices."""
+"""Solves with many right sides at once, in dense matrices."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import lcm
+from operator import mul
 
 from flint import fmpz_mat
 
 from exactmdp.algebra.linear.system import BellmanSystem
-from exactmdp.algebra.matrices import integer_matrix, rows_of, solve_dense
+from exactmdp.algebra.matrices import integer_matrix, solve_dense
+from exactmdp.algebra.multimodular import entry_bits, flint_seconds
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.products import bellman_matrix, combine, restricted
-from exactmdp.algebra.rows import Row, make_row, renumbered
+from exactmdp.algebra.products import bellman_matrix, combine, diagonal_matrix, restricted
+from exactmdp.algebra.rows import Row, make_row
 from exactmdp.budget import Budget
+from exactmdp.tuning import TUNING
 
-# flint cannot be interrupted, so it gets the right sides in batches.
-_COLUMNS_AT_ONCE = 100
+_ENTRIES_AT_ONCE = 50_000  # of a solution that is handed on row by row
 _ROWS_AT_ONCE = 32
+_FEW_SIDES = 4
 _SMALL_INVERSE = 50
+
+
+def solve_integers(A: fmpz_mat, B: fmpz_mat, budget: Budget) -> tuple[list[list[int]], int]:
+    """Return the rows of A^-1 B over one denominator. A singular A raises ZeroDivisionError."""
+    size, sides = B.nrows(), B.ncols()
+    seconds = flint_seconds(size, entry_bits(A) + entry_bits(B) // size, sides)
+    # flint cannot be interrupted. It is the faster for a few right sides, and on a small matrix.
+    quick = sides < _FEW_SIDES or size <= TUNING.dense_block_unknowns
+    if seconds > max(TUNING.longest_flint_solve, budget.remaining if quick else 0):
+        from exactmdp.algebra.linear.lifting import lift
+
+        return lift(A, B, budget)
+    numerators, denominator = solve_dense(A, B).numer_denom()
+    return [list(map(int, line)) for line in numerators.tolist()], int(denominator)
 
 
 def left_solve_dense(
@@ -25,24 +42,25 @@ def left_solve_dense(
     """Yield each row times `factor` (I - gamma P)^-1."""
     n = len(system.rows)
     matrix = bellman_matrix(system.rows, range(n), system.gamma, n)
-    scales = fmpz_mat(n, n)
-    for s, scale in enumerate(system.scales):
-        scales[s, s] = scale * factor.numerator
+    scales = [scale * factor.numerator for scale in system.scales]
     # For many rows, products with one small inverse are quicker than solves.
-    inverted = n <= min(_SMALL_INVERSE, len(left))
-    if inverted:
-        scales, common = solve_dense(matrix, scales).numer_denom()
-    for start in range(0, len(left), _ROWS_AT_ONCE):
+    inverse = None
+    if n <= min(_SMALL_INVERSE, len(left)):
+        lines, common = solve_integers(matrix, diagonal_matrix(scales), budget)
+        inverse = fmpz_mat(lines)
+    step = _ROWS_AT_ONCE if inverse is not None else max(_ROWS_AT_ONCE, _ENTRIES_AT_ONCE // n)
+    for start in range(0, len(left), step):
         budget.check()
-        batch = left[start : start + _ROWS_AT_ONCE]
+        batch = left[start : start + step]
         given = integer_matrix(batch, n)
-        if not inverted:
-            solved, common = solve_dense(matrix.transpose(), given.transpose()).numer_denom()
-            given = solved.transpose()
-        flat = list(map(int, (given * scales).entries()))
-        denominator = int(common) * factor.denominator
-        for k, row in enumerate(batch):
-            yield make_row(range(n), flat[k * n : (k + 1) * n], denominator * row.denominator)
+        if inverse is None:
+            lines, common = solve_integers(matrix.transpose(), given.transpose(), budget)
+            solved = (list(map(mul, line, scales)) for line in zip(*lines))
+        else:
+            solved = (list(map(int, line)) for line in (given * inverse).tolist())
+        for row, line in zip(batch, solved):
+            budget.check()
+            yield make_row(range(n), line, common * factor.denominator * row.denominator)
 
 
 def right_solve_dense(
@@ -58,11 +76,16 @@ def right_solve_dense(
     widened = [Row(c, tuple(x * k for x in xs), d * k) for (c, xs, d), k in zip(rows, factors)]
     A = bellman_matrix(widened, range(size), gamma, size)
     cleared = [combine([(scale, b)]) for scale, b in zip(scales, right)]
-    parts: list[list[Row]] = []
-    for start in range(0, len(columns), _COLUMNS_AT_ONCE):
-        budget.check(f"solving column {start + 1:,} of {len(columns):,}")
-        batch = columns[start : start + _COLUMNS_AT_ONCE]
-        sides = integer_matrix(restricted(cleared, batch), len(batch))
-        solved = rows_of(solve_dense(A, sides))
-        parts.append([renumbered(row, batch) for row in solved])
-    return parts[0] if len(parts) == 1 else [combine((1, p) for p in row) for row in zip(*parts)]
+    return solved_rows(
+        A, integer_matrix(restricted(cleared, columns), len(columns)), columns, budget
+    )
+
+
+def solved_rows(A: fmpz_mat, B: fmpz_mat, columns: Sequence[int], budget: Budget) -> list[Row]:
+    """Return A^-1 B as sparse rows, on these ascending columns."""
+    lines, denominator = solve_integers(A, B, budget)
+    rows = []
+    for line in lines:
+        budget.check("solving exactly")
+        rows.append(make_row(columns, line, denominator))
+    return rows

@@ -98,8 +98,12 @@ def ratio_near(numerator: int, denominator: int, error: int) -> Ratio | None:
     return (q * numerator - miss) // denominator, q
 
 
-def vector_near(numerators: Sequence[int], bits: int, error: int) -> ScaledVector | None:
+def vector_near(
+    numerators: Sequence[int], bits: int, error: int, factor: int = 1
+) -> ScaledVector | None:
     """Guess fractions over one denominator, each within error/2^bits of its numerator/2^bits.
+
+    A `factor` of the denominator, if one is known, need not be found again.
 
     >>> vector_near([2**60 // 3, 2**60 // 7], 60, 1)
     ScaledVector(numerators=[7, 3], denominator=21)
@@ -107,11 +111,11 @@ def vector_near(numerators: Sequence[int], bits: int, error: int) -> ScaledVecto
     # A mixture of the entries has nearly all of the denominator, so a hopeless try ends at once.
     weights = [1 + i * i % 61 for i in range(len(numerators))]
     mixture = sum(map(int.__mul__, weights, numerators))
-    ratio = ratio_near(mixture, 1 << bits, error * sum(weights))
+    ratio = ratio_near(mixture * factor, 1 << bits, error * sum(weights) * factor)
     if ratio is None:
         return None
     found: list[Ratio] = []
-    denominator = ratio[1]
+    denominator = ratio[1] * factor
     while True:
         rest = numerators[len(found) :]
         found += [(p, denominator) for p in _rounded(rest, bits, error, denominator)]

@@ -27,8 +27,10 @@ from exactmdp.algebra.linear.system import Approximation, BellmanSystem
 from exactmdp.algebra.memory import require_room
 from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
+from exactmdp.tuning import TUNING
 
 _LEAST_GAIN = 3
+_TRIAL_SHARE = 16  # of the room, in which a short solution can show before an estimate decides
 
 
 class Refiner:
@@ -40,6 +42,7 @@ class Refiner:
         self.scales = product(self.rows.denominators, system.gamma.denominator)
         self.parts = subsystems(self.rows, system.gamma, transposed)
         self._duration = None if system.gamma == 1 else 1 / (1 - system.gamma)
+        self._denominator = 1  # of the last solution
 
     def duration(self, budget: Budget) -> Fraction:
         """Bound the row sums of the inverse of I - gamma P, or raise `Stalled`.
@@ -66,19 +69,29 @@ class Refiner:
                 lift.step(budget)
             numerators, error = lift.estimate(duration)
             bits = lift.bits
-            guess = (
-                vector_near(numerators, bits, error)
-                if error
-                else ScaledVector(numerators, 1 << bits)
-            )
-            if guess and self.system.solved_by(guess, right, self.transposed):
-                yield Approximation(*guess, Fraction(0))
-                return
+            for guess in self._guesses(numerators, bits, error):
+                if guess and self.system.solved_by(guess, right, self.transposed):
+                    self._denominator = guess.denominator
+                    yield Approximation(*guess, Fraction(0))
+                    return
             require_room(len(right), bits // 2)
+            if len(right) * bits > TUNING.most_vector_bits // _TRIAL_SHARE:
+                require_room(len(right), self.system.likely_bits, "about")
             if lift.steps > report:
                 yield Approximation(numerators, 1 << bits, Fraction(error, 1 << bits))
                 report = 2 * lift.steps - 1
             attempt = min(report, lift.steps * 5 // 4)
+
+    def _guesses(
+        self, numerators: list[int], bits: int, error: int
+    ) -> Iterator[ScaledVector | None]:
+        if not error:
+            yield ScaledVector(numerators, 1 << bits)
+            return
+        yield vector_near(numerators, bits, error)
+        # Right sides tend to share their denominator, and with it half of the digits suffice.
+        if 1 < self._denominator < (1 << bits) // error:
+            yield vector_near(numerators, bits, error, self._denominator)
 
 
 class _Lift:

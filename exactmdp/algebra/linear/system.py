@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import gcd, lcm
+from math import gcd, lcm, log2
 from operator import mul
 from typing import NamedTuple
 
 from exactmdp.algebra.graphs import strong_components
 from exactmdp.algebra.numbers import Number
-from exactmdp.algebra.rows import Row, ScaledVector, dot
+from exactmdp.algebra.rows import Row, ScaledVector, dot, numerator_at
 
 
 class Approximation(NamedTuple):
@@ -52,6 +52,19 @@ class BellmanSystem:
     def components(self) -> list[list[int]]:
         """The strong components of P, each in ascending order and after all that it can reach."""
         return list(map(sorted, strong_components([row.columns for row in self.rows])))
+
+    @cached_property
+    def likely_bits(self) -> int:
+        """Estimate the length of a solution's denominator, unless much in it cancels.
+
+        It has the determinant of the largest block of M, which is near the product of its diagonal.
+        """
+        top, rows, scales = self.gamma.numerator, self.rows, self.scales
+
+        def bits(block: list[int]) -> float:
+            return sum(log2(scales[s] - top * numerator_at(rows[s], s)) for s in block)
+
+        return int(max(map(bits, self.components)))
 
     def right_side(self, b: Sequence[Number], transposed: bool) -> ScaledVector:
         """Return b, or D b, as integers over one denominator."""

@@ -15,7 +15,7 @@ from exactmdp.model import Kernel, Reward
 from exactmdp.model.float_gaps import float_sized_gaps
 from exactmdp.tuning import TUNING
 
-_LARGE = 300  # states
+_LARGE = 60  # states
 
 
 class Trials:
