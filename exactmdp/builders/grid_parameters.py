@@ -7,14 +7,14 @@ from exactmdp.algebra.expressions import Expression
 from exactmdp.algebra.grammar import names_in
 from exactmdp.builders.grid_numbers import MOST, read_number
 from exactmdp.errors import InputError
-from exactmdp.model.parameters import Range, read_ranges
-from exactmdp.model.validate.domains import Demand, valid_ranges
+from exactmdp.model.parameters import Range, read_ranges, values_in
+from exactmdp.model.validate.domains import Demand, require_point, valid_ranges
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.symbols import SymbolReader
 
 
 def read_formulas(
-    given: Mapping[str, Any], parameters: Any
+    given: Mapping[str, Any], parameters: Any, settings: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Range]]:
     """Read each number as an expression. A name that is not declared gets its widest range."""
     declared = read_ranges(parameters or {})
@@ -36,4 +36,6 @@ def read_formulas(
         elif name in MOST:
             demands[Demand(value, "probability")] = f"the {name}"
             demands[Demand(1 - value / MOST[name], "probability")] = f"the chance of no {name}"
-    return found, valid_ranges(demands, ranges, narrowing=False)[0]
+    require_point(demands, values_in(ranges, settings))
+    free = {x: place for x, place in demands.items() if settings.keys().isdisjoint(x.value.names)}
+    return found, valid_ranges(free, ranges, narrowing=False)[0]

@@ -12,7 +12,7 @@ from exactmdp.builders.grid_numbers import read_number
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, Space
-from exactmdp.model.parameters import Range, Symbolic
+from exactmdp.model.parameters import Range, Symbolic, read_settings
 from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
 
@@ -84,7 +84,7 @@ def gridworld(
     if parameters or any(map(_may_name, given.values())):
         from exactmdp.builders.grid_parameters import read_formulas
 
-        numbers, ranges = read_formulas(given, parameters)
+        numbers, ranges = read_formulas(given, parameters, read_settings(set))
     else:
         numbers = {name: read_number(name, value) for name, value in given.items()}
     motion = _Motion(cells, numbers["slip"], numbers["restart"], bool(ranges))
@@ -109,7 +109,7 @@ def gridworld(
     reward = Reward(space, "transition", Symbolic.holding(rewards, ranges), final=False)
     formulas = Symbolic.holding(rows, ranges)
     kernel = kernel.replace(rows=formulas, rewards=reward, parameters=FrozenMap(ranges))
-    return kernel.checked().subs(set)
+    return kernel.subs(set) if set else kernel.checked()
 
 
 class _Motion:

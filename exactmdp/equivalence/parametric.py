@@ -32,7 +32,7 @@ _SYMPY_NAMES = {
 
 
 @dataclass(frozen=True)
-class ParametricComparison(Comparison, view="parametric"):
+class ParametricComparison(Comparison, view="parametric", certificate="parametric"):
     """P and Q are equivalent `always`, or else exactly where all the `conditions` vanish.
 
     The claim is for the inside of the ranges, wherever both are models with a discount below 1.

@@ -10,7 +10,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model.space import by_label, unknown
 
 MAX_PARAMETERS = 64
-_OPEN = ("inf", ".inf", "infinity")
+_OPEN = ("inf", ".inf", "infinity", "oo", "\u221e")
 
 
 class Range(NamedTuple):
@@ -164,7 +164,8 @@ def _range(ends: Any) -> Range:
 
 
 def _end(value: Any, sign: str) -> Fraction | None:
-    infinite = isinstance(value, str | float) and str(value).lower() in [sign + x for x in _OPEN]
+    named = isinstance(value, str | float) or getattr(value, "is_infinite", None) is True
+    infinite = named and str(value).lower().removeprefix("+") in [sign + x for x in _OPEN]
     return None if value is None or infinite else to_fraction(value)
 
 

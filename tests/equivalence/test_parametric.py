@@ -13,6 +13,7 @@ from exactmdp import (
     InputError,
     Kernel,
     NotAKernelError,
+    certify,
     compare,
     evaluate,
     example,
@@ -258,3 +259,24 @@ def test_a_task_may_name_a_parameter_that_only_one_model_has():
     P = Kernel(first, "1/2", rewards={0: "c"}, parameters={"p": UNIT, "c": UNIT})
     result = compare(P, Kernel(second, "1/2"), tasks={"t": {0: "p"}}, set={"p": "1/3"})
     assert result.tasks == {"t": "same"}
+
+
+def test_a_certificate_asks_for_numbers():
+    P, Q = (free_discount(example(name)) for name in ("3.9-p", "3.9-q"))
+    for other in (P, Q):
+        with pytest.raises(InputError, match='set="gamma='):
+            certify(compare(P, other))
+
+
+def test_an_open_end_may_be_sympys_infinity():
+    for ends in [(-sympy.oo, sympy.oo), ("-inf", "+inf")]:
+        assert example("3.9-p").with_parameters({"c": ends}).parameters["c"] == (None, None)
+
+
+def test_a_gridworld_with_too_wide_a_range_can_still_be_fixed():
+    with pytest.raises(InputError, match="set="):
+        gridworld(["S.G"], slip="1/10 + p^2")
+    assert gridworld(["S.G"], slip="1/10 + p^2", set="p=1/2") == gridworld(["S.G"], slip="7/20")
+    assert gridworld(["S.G"], slip="p q", set="p=1/2").parameters == {"q": (0, 1)}
+    with pytest.raises(InputError, match=r"no slip.* negative at p = 1"):
+        gridworld(["S.G"], slip="1/10 + p^2", set="p=1")
