@@ -72,7 +72,7 @@ def check_witness(
     s = lookup(state, models[0].index)
     for name, model, gains, actions, enclosure in zip("PQ", models, paid, sets, items(evidence, 2)):
         with within(f"under {name}"):
-            _match(model, s, actions, Enclosure(model, gains, enclosure).optimal(s))
+            match_actions(model, s, actions, Enclosure(model, gains, enclosure).optimal(s))
     need(set(sets[0]) != set(sets[1]), "the two optimal sets are the same")
 
 
@@ -80,7 +80,7 @@ def _different(P: Model, Q: Model, kind: str, witness: Any, evidence: Any) -> It
     reward, state, *sets = fields(witness, "reward state first second")
     check_witness([P, Q], (expected_reward(reward, kind, x) for x in (P, Q)), state, sets, evidence)
     yield f"P and Q are different for {kind} rewards."
-    yield from _described("  The witness reward", reward)
+    yield from described("  The witness reward", reward)
     yield (
         f"  At state {quote(state)}, the optimal actions are {label_set(sets[0])} under P and "
         f"{label_set(sets[1])} under Q."
@@ -103,16 +103,16 @@ def _solution(subject: Subject, claims: list[Any]) -> Iterator[str]:
         v, below = vector(values, n)
         best = exact_optimum(model, paid, [sign * x for x in v], below)
     for s, state in enumerate(model.states):
-        _match(model, s, optimal[state], best[s])
-    yield from _described(f"The {kind} reward", reward)
+        match_actions(model, s, optimal[state], best[s])
+    yield from described(f"The {kind} reward", reward)
     what = "actions" if values is None else "actions and values"
     yield f"To {goal} its expected discounted sum under P, the optimal {what} are:"
     for s, state in enumerate(model.states):
-        value = "" if values is None else f", value {_value(v[s], below, n)}"
+        value = "" if values is None else f", value {value_text(v[s], below, n)}"
         yield f"  {quote(state)}: {label_set(optimal[state])}{value}"
 
 
-def _match(model: Model, s: int, claimed: Any, rows: list[int]) -> None:
+def match_actions(model: Model, s: int, claimed: Any, rows: list[int]) -> None:
     found = {model.actions[s][i - model.at[s][0]] for i in rows}
     if set(labels(claimed)) != found:
         raise Refused(f"the optimal actions at state {mention(model.states[s])} are not as claimed")
@@ -131,14 +131,14 @@ def _entries(table: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
             yield f"r({', '.join(map(quote, (*place, label)))}) = {value}"
 
 
-def _described(subject: str, reward: Any) -> list[str]:
+def described(subject: str, reward: Any) -> list[str]:
     entries = [f"    {entry}" for entry in islice(_entries(reward), _SHOWN_ENTRIES + 1)]
     if len(entries) > _SHOWN_ENTRIES:
         return [f"{subject} is the one that the certificate lists."]
     return [f"{subject} is 0, except for:", *entries] if entries else [f"{subject} is 0."]
 
 
-def _value(above: int, below: int, count: int) -> str:
+def value_text(above: int, below: int, count: int) -> str:
     """Write a value exactly or, where reducing `count` like it would take long, to 20 places.
 
     `Decimal` writes integers of any length, which `str` refuses to do.

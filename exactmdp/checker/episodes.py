@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from .comparing import _described, _match, _value, label_set
+from .comparing import described, label_set, match_actions, value_text
 from .guards import common_multiple, mention, need, quote
 from .models import Model
 from .reading import fields, indices, items, lookup, one_of, typed, vector
@@ -66,11 +66,11 @@ def _stops(model: Model, chosen: list[int], v: list[int]) -> bool:
 def _check_sets(model: Model, optimal: Any, best: list[list[int]]) -> None:
     need(typed(optimal, dict).keys() == model.index.keys(), "the optimal sets omit or add a state")
     for s, state in enumerate(model.states):
-        _match(model, s, optimal[state], best[s])
+        match_actions(model, s, optimal[state], best[s])
 
 
 def _reward_lines(subject: Subject, kind: str, once: list[int]) -> Iterator[str]:
-    yield from _described(f"The {kind} reward", subject.reward)
+    yield from described(f"The {kind} reward", subject.reward)
     model = subject.models[0]
     if once:
         scaled = "" if model.gamma == 1 else ", divided by 1 - discount,"
@@ -80,7 +80,7 @@ def _reward_lines(subject: Subject, kind: str, once: list[int]) -> Iterator[str]
 
 def _table(model: Model, optimal: Any, v: list[int], below: int) -> Iterator[str]:
     for state, x in zip(model.states, v):
-        yield f"  {quote(state)}: {label_set(optimal[state])}, value {_value(x, below, len(v))}"
+        yield f"  {quote(state)}: {label_set(optimal[state])}, value {value_text(x, below, len(v))}"
 
 
 def _total(subject: Subject, claims: list[Any]) -> Iterator[str]:

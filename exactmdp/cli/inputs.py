@@ -45,11 +45,13 @@ class Reader(NamedTuple):
             P, Q = P.replace(discount=None), Q.replace(discount=None)
         return align(*sharing(P, Q), names=(name_of(first), name_of(second)))
 
-    def reward(self, path: str | None, kernel: Kernel) -> Reward:
+    def reward(self, path: str | None, kernel: Kernel, costs: bool = False) -> Reward:
         """Read a reward file, or take the model's own reward, under --terminal-reward."""
         if path is None:
             return kernel.reward(None, self.terminal_reward)
-        reward = formats.load_reward(path, kernel, self.terminal_reward, **self.options)
+        from exactmdp.formats.reward_files import load_shared_reward
+
+        reward = load_shared_reward(path, [kernel], self.terminal_reward, self.options, costs)
         reading_notes(reward.notes)
         return reward
 

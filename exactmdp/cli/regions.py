@@ -14,7 +14,7 @@ from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, print_blocks, progress, reading_notes
-from exactmdp.cli.solving import _start as start_of
+from exactmdp.cli.solving import start_of
 from exactmdp.cones import Listing, Regions, RegionStream
 from exactmdp.cones.weights.results import WeightListing, WeightRegions
 from exactmdp.formats.json_layout import json_pieces

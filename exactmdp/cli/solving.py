@@ -42,8 +42,9 @@ def solve(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
       exactmdp solve taxicab.json --discount 1 --horizon 3
     """
     kernel = reader.model(model)
+    given = reader.reward(reward, kernel, options["minimize"])
     with progress() as listener:
-        result = solving.solve(kernel, reader.reward(reward, kernel), progress=listener, **options)
+        result = solving.solve(kernel, given, progress=listener, **options)
     answer.emit(result, [kernel])
     finish(Exit.UNDECIDED if result.undecided else Exit.DONE)
 
@@ -79,8 +80,8 @@ def evaluate(
       exactmdp evaluate taxicab.json --policy policy.json --start A
     """
     kernel = reader.model(model)
-    given = reader.policy(policy, kernel), reader.reward(reward, kernel)
-    origin = _start(start, kernel, reader)
+    given = reader.policy(policy, kernel), reader.reward(reward, kernel, options["minimize"])
+    origin = start_of(start, kernel, reader)
     with progress() as listener:
         result = solving.evaluate(kernel, *given, start=origin, progress=listener, **options)
     occupancy = "" if kernel.discount == 1 else " and the discounted occupancy"
@@ -88,7 +89,7 @@ def evaluate(
     answer.emit(result, [kernel], [hint] if start is None else [])
 
 
-def _start(start: str | None, kernel: Kernel, reader: Reader) -> Any:
+def start_of(start: str | None, kernel: Kernel, reader: Reader) -> Any:
     """Return what --start names. A state's label comes before a file of the same name."""
     if start is None or start == "uniform" or start in kernel.space.index:
         return start
@@ -129,7 +130,8 @@ def sweep(
 
     kernel = reader.model(model)
     over = swept_parameter(kernel, over)
-    given = reader.reward(reward, for_any_discount(kernel) if over is None else kernel)
+    reading = for_any_discount(kernel) if over is None else kernel
+    given = reader.reward(reward, reading, options["minimize"])
     with progress() as listener:
         result = solving.sweep(kernel, given, over=over, progress=listener, **options)
     answer.emit(result, [kernel])

@@ -43,18 +43,25 @@ def load_reward(
 
 
 def load_shared_reward(
-    path: Source, kernels: Sequence[Kernel], terminal_reward: TerminalRule | None, options: Options
+    path: Source,
+    kernels: Sequence[Kernel],
+    terminal_reward: TerminalRule | None,
+    options: Options,
+    costs: bool = False,
 ) -> Reward:
-    """Read a reward against the first of some aligned models, and report its gaps under each."""
+    """Read a reward against the first of some aligned models, and report its gaps under each.
+
+    If the user has said that it holds `costs`, the file's objective need not be the model's.
+    """
     kernel = kernels[0]
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document = by_rows(parse(path), kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
-            require_objective(witness.get("minimize") is True, kernel)
+            require_objective(witness.get("minimize") is True, kernel, costs)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
         else:
-            document = _reward_in(document, kernels, options, reader)
+            document = _reward_in(document, kernels, options, reader, costs)
         reward = kernel.read_reward(document, reader)
         return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
 
@@ -79,7 +86,7 @@ def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
 
 
 def _reward_in(
-    document: Any, kernels: Sequence[Kernel], options: Options, reader: NumberReader
+    document: Any, kernels: Sequence[Kernel], options: Options, reader: NumberReader, costs: bool
 ) -> Any:
     """Return the reward that a document is, or holds."""
     kernel = kernels[0]
@@ -98,26 +105,31 @@ def _reward_in(
         if not keys.keys() & {"transitions", "matrices"}:
             if "rewards" not in keys or any(key in kernel.space.index for key in document):
                 return document
-            return _wrapped_reward(document, keys["rewards"], kernel, options, reader)
+            return _wrapped_reward(document, keys["rewards"], kernel, options, reader, costs)
     model = read_model(document, options, reader)
     if model.rewards is None:
         raise InputError("this model has no rewards.")
     if not is_table(document):
-        require_objective(model.minimize, kernel)
+        require_objective(model.minimize, kernel, costs)
     for each in kernels:
         check_cover(model, each, is_table(document), reader)
     return reward_document(model.rewards)
 
 
 def _wrapped_reward(
-    document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
+    document: Mapping[str, Any],
+    key: str,
+    kernel: Kernel,
+    options: Options,
+    reader: NumberReader,
+    costs: bool,
 ) -> Any:
     if (objective := document.get("objective")) in ("minimize", "maximize"):
-        require_objective(objective == "minimize", kernel)
+        require_objective(objective == "minimize", kernel, costs)
         document = {name: value for name, value in document.items() if name != "objective"}
     settings = (f"{name} {x}" for name, x in document.items() if isinstance(x, str | bool))
     if kernel.minimize and any(map(_MAXIMIZING, settings)):
-        require_objective(False, kernel)
+        require_objective(False, kernel, costs)
     rewards, order = unwrapped(document, key, kernel, options, reader)
     if is_records(rewards):
         from exactmdp.formats.infer.reward_tables import own_rewards
@@ -128,9 +140,9 @@ def _wrapped_reward(
     return labelled(order, rewards, "states", stated=True)
 
 
-def require_objective(minimize: bool, kernel: Kernel) -> None:
+def require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> None:
     """Refuse to take a file's costs for a model's gains, or the reverse."""
-    if minimize != kernel.minimize:
+    if minimize != kernel.minimize and not costs:
         raise InputError(
             'only one of this file and the model has "objective": "minimize", so the rewards '
             "could be gains or costs. Give both the same objective."

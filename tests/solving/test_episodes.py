@@ -194,3 +194,13 @@ def test_a_terminal_state_pays_on_arrival_at_any_horizon(discount):
 def test_a_bad_horizon_is_refused(horizon):
     with pytest.raises(InputError, match="horizon"):
         solve(example("taxicab"), horizon=horizon)
+
+
+@pytest.mark.parametrize("command", ["solve", "sweep"])
+def test_minimize_settles_the_objective_of_a_reward_file(run, write, command):
+    model = write("m.json", '{"discount": 0.5, "transitions": {"s": {"a": [1], "b": [1]}}}')
+    costs = write("c.json", '{"objective": "minimize", "rewards": {"s": {"a": 2, "b": 1}}}')
+    plain = write("r.json", '{"s": {"a": 2, "b": 1}}')
+    assert run(command, model, "--reward", costs).exit_code == 2
+    first, second = (run(command, model, "--reward", x, "--minimize") for x in (costs, plain))
+    assert first.exit_code == 0 and first.stdout == second.stdout
