@@ -4,7 +4,7 @@ import click
 
 from exactmdp import formats
 from exactmdp.cli.inputs import Reader, reading_options
-from exactmdp.cli.options import FILE, json_option, latex_option, output_option
+from exactmdp.cli.options import FILE, clock_option, json_option, latex_option, output_option
 from exactmdp.cli.output import Exit, emit_model, finish, note, print_result, reading_notes
 from exactmdp.formats.rename_files import with_new_labels
 from exactmdp.render.readings import notes_of
@@ -13,6 +13,7 @@ from exactmdp.render.readings import notes_of
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=FILE, metavar="FILE...")
 @reading_options
+@clock_option
 @json_option
 def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
     """List every problem in each model file.
@@ -38,6 +39,7 @@ def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
 @click.option("--rename", type=FILE, metavar="FILE", help="New labels for states and actions.")
 @output_option
 @reading_options
+@clock_option
 @json_option
 @latex_option
 def convert(

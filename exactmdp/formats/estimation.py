@@ -10,14 +10,22 @@ from exactmdp.algebra.numbers import kind_of
 from exactmdp.arguments import NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, option
-from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
+from exactmdp.formats.files import (
+    Source,
+    decode,
+    decompressed,
+    errors_in,
+    extension_of,
+    name_of,
+    read_bytes,
+)
 from exactmdp.formats.infer.column_roles import read_naming
 from exactmdp.formats.infer.log_counts import read_log
 from exactmdp.formats.infer.logs import LOG
 from exactmdp.formats.loading import convert
 from exactmdp.formats.options import Options
 from exactmdp.formats.registry import format_of, parse
-from exactmdp.formats.syntax import csv_files
+from exactmdp.formats.syntax import csv_files, plain_json
 from exactmdp.model import Kernel
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.counting import Unseen, counted_model
@@ -91,6 +99,9 @@ def _document(path: Source) -> Any:
         from exactmdp.formats.syntax.numpy_files import parse_numpy
 
         return parse_numpy(data)
+    if extension_of(path) in (".jsonl", ".ndjson"):
+        lines = filter(bytes.strip, decode(decompressed(path, data)).encode().splitlines())
+        return plain_json.read(path, b"[" + b",\n".join(lines) + b"]")
     if known is None and not _STRUCTURED.match(data):
         return csv_files.read(path, data)
     return parse(path, data)

@@ -25,7 +25,7 @@ class Options(TypedDict, total=False):
     set: str | Mapping[Any, Any] | None
     """Fixes parameters, as {"p": "1/3"} or "p=1/3"."""
     reward_structure: str | None
-    """Picks one of a model's named rewards as its reward."""
+    """Picks one of a model's named rewards as its reward: NAME, "min:NAME" or "max:NAME"."""
 
 
 def new_reader(options: Options, floats: bool = False) -> NumberReader:

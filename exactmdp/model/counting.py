@@ -1,7 +1,7 @@
 """The model that counted transitions estimate."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import chain, islice
+from itertools import islice
 from math import lcm
 from typing import Literal, NamedTuple
 
@@ -116,7 +116,33 @@ def _own_frame(log: Log, only_seen: bool) -> _Frame:
         f"steps that end the episode go to the added terminal state {quoted(END)}, "
         f"in place of {listed(diverted)}."
     ]
-    return _Frame(space, terminal, frozenset(resting - terminal), places, notes if diverted else [])
+    notes = [*(notes if diverted else ()), *_twin_notes(steps, states, every)]
+    return _Frame(space, terminal, frozenset(resting - terminal), places, notes)
+
+
+def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[str]) -> list[str]:
+    """Refuse labels that are spelt alike, unless the log uses them side by side.
+
+    Such states have an action in common, or always end the episode. Such actions meet at a state.
+    A number with and without a decimal point is always refused.
+    """
+    kept = []
+    for own, other, labels in (0, 1, states), (1, 0, actions):
+        groups = twins(labels)
+        partners: dict[str, set[str]] = {label: set() for group in groups for label in group}
+        for step in steps if groups else ():
+            partners.get(str(step[own]), set()).add(str(step[other]))
+        passed = {to for _, _, to, ended in steps if not ended} if groups else set()
+        for group in groups:
+            used = [partners[x] for x in group if partners[x] or x in passed]
+            apart = not used or set.intersection(*used)
+            if not apart or len({x.partition(".")[1] for x in group}) > 1:
+                raise InputError(
+                    f"are {listed(group)} one label, spelt in several ways, or not? Spell them "
+                    f"alike if they are. If not, rename them, or pass {option('like')}."
+                )
+            kept += group
+    return [f"kept {listed(kept)} apart, although they are spelt alike."] if kept else []
 
 
 def _seen_actions(steps: Iterable[Step], order: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -255,7 +281,4 @@ def _unseen(space: Space, missing: Sequence[int], own_labels: bool) -> list[str]
             f"every state that is not terminal. If episodes end there, log a done column, or pass "
             f"{option('like')}."
         )
-        actions = dict.fromkeys(chain.from_iterable(space.actions))
-        for alike in (*twins(space.states), *twins(actions))[:3]:
-            advice += f" Are {listed(alike)} one label, spelt in several ways?"
     return [*lines, advice]

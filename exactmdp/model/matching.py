@@ -1,7 +1,11 @@
 """Matching two models by label."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress, groupby
+from operator import ne
 from typing import Any
 
 from exactmdp.algebra.numbers import kind_of
@@ -46,7 +50,31 @@ def align(
     if problems:
         raise InputError(*problems)
     shared = P.discount or Q.discount
-    return as_kernel(P, shared), as_kernel(Q, shared).on(P.space)
+    P, Q = as_kernel(P, shared), as_kernel(Q, shared).on(P.space)
+    if (state := _renumbered_at(P, Q)) is not None:
+        note = (
+            f"the models differ only in how their choices are numbered, as at state "
+            f"{quoted(state)}. They are paired by number, so if the numbers are only an order in "
+            "a file, the kernels are equal. Give the choices labels to pair them by those."
+        )
+        Q = Q.noted([note])
+    return P, Q
+
+
+def _renumbered_at(P: Kernel, Q: Kernel) -> str | None:
+    """Return a state where two aligned models differ, if reordering numbered actions undoes all."""
+    if P.is_symbolic or Q.is_symbolic:
+        return None
+    space, first = P.space, None
+    for s, _ in groupby(compress(space.owners, map(ne, P.rows, Q.rows))):
+        groups = [re.sub(r"^[0-9]+$|(?<=#)[0-9]+$", "", action) for action in space.actions[s]]
+        ours, theirs = (
+            Counter(zip(groups, map(x.rows.__getitem__, space.rows_at(s)))) for x in (P, Q)
+        )
+        if ours != theirs:
+            return None
+        first = space.states[s] if first is None else first
+    return first
 
 
 def _discount(kernel: Kernel) -> str:

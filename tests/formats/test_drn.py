@@ -75,7 +75,10 @@ def test_repeated_labels_with_expressions_are_named_by_value(write):
             write("m.drn", f"{header}state 0\n{choices}state 1\naction a\n1 : 1"), **options
         )
 
-    assert model("p", "1-p") == model("(-1)*p+1", "(p)/(1)") != model("p", "p*p")
+    with pytest.raises(InputError, match="order depends on a parameter"):
+        model("p", "1-p")
+    assert model("p", "1-p", set="p=0.1") == model("(-1)*p+1", "(p)/(1)", set="p=0.1")
+    assert model("p", "1") == model("1", "(p)/(1)")
     assert model("p", "1-p", set="p=1/4") == model("p", "1-p", set="p=3/4")
 
 

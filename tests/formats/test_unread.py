@@ -172,3 +172,31 @@ def test_the_papers_notation_and_a_citation_need_no_more_keys():
     model = exactmdp.convert({"transitions": rows, "page": 7, "n_samples": 1000})
     assert model.states == ("0", "1")
     assert model.row("0", "b") == {"1": 1}
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *({"parameters": {"H": 10}}, {"parameters": {"T": 10, "step": -1}}),
+        *({"params": {"goal": "y"}}, {"problem": "finite horizon, 10 steps"}),
+        {"features": {"f": {"x": 1}, "g": {"y": 1}}, "weights": "mixtures"},
+        {"states": ["x", {"name": "y", "value": 10}]},
+        {"objective": "minimize", "direction": "maximize"},
+        {"objective": "minimize", "maximize": True},
+    ],
+    ids=str,
+)
+def test_a_setting_is_refused_wherever_it_stands(extra):
+    with pytest.raises(InputError, match="could change the answer"):
+        convert(MODEL | extra)
+
+
+def test_what_agrees_with_the_model_passes():
+    extra = {"params": {"slip": 0.1}, "problem": "infinite horizon", "sense": "minimize cost"}
+    costs = MODEL | {"objective": "minimize"}
+    assert convert(costs | extra) == convert(costs)
+
+
+def test_features_may_be_lists_in_the_order_of_the_states():
+    model = convert(MODEL | {"states": ["y", "x"], "features": {"f": [1, 0], "g": [0, 2]}})
+    assert model.features == {"f": {"y": 1, "x": 0}, "g": {"y": 0, "x": 2}}

@@ -10,6 +10,7 @@ from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_
 from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
+from exactmdp.formats.named_rewards import directed_kernel
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
@@ -25,7 +26,7 @@ def read_model(
     """Return the model that a document holds, or raise all its problems."""
     found = model_parts(document, options, reader)
     try:
-        return found.kernel(options, reader, rule)
+        return directed_kernel(found, options, reader, rule)
     except InputError as error:
         if found.transitions is document and error.problems != (no_discount(),):
             refuse_misspelt_keys(document)
@@ -76,7 +77,12 @@ def _refuse_unread(draft: Draft) -> None:
     table = draft.transitions
     states = dict.fromkeys(map(str, chain(draft.states or table, draft.flagged)))
     actions = {str(a) for choice in table.values() if isinstance(choice, Mapping) for a in choice}
-    keys = UnreadKeys(states, actions, draft.discount)
+    if draft.features and "weights" in draft.unread:
+        raise InputError(
+            '"weights" could change the answer, but is not read in a model. Delete it, and pass '
+            f"{option('weights')} or put it in a file of features."
+        )
+    keys = UnreadKeys(states, actions, draft.discount, draft.minimize)
     keys.refuse_in_model(draft.unread, draft.ignored_discount)
     in_records = keys._replace(
         states=(), actions={*states, *actions}, discount=draft.discount or ""

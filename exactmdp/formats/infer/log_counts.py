@@ -63,6 +63,8 @@ def _count_steps(
 
     A row stands for as many steps as its weight says, or for one.
     """
+    if like is not None and like.minimize:
+        _require_costs(columns, naming)
     flags = [role for role in FLAGS if role in columns.values]
     roles = [*LABELS, *flags]
     try:
@@ -223,9 +225,21 @@ def _advice(columns: Columns, naming: Naming, role: str, found_as: str) -> str:
     return others.advice(f"{role}={columns.headers[found_as]}")
 
 
+def _require_costs(columns: Columns, naming: Naming) -> None:
+    """Refuse to take a log's rewards for a model's costs, unless the caller named the column."""
+    named = "reward" in dict(naming.pairs) or "reward" in naming.by_position
+    if "reward" in columns.values and not named:
+        raise InputError(
+            f"the model of {option('like')} minimizes, so the log's rewards could be gains or "
+            f"costs. For costs, pass {_advice(columns, naming, 'reward', 'reward')}. For gains, "
+            "negate them in the log as well."
+        )
+
+
 def _refuse_time_limits(steps: Sequence[Step], naming: Naming, columns: Columns) -> None:
     """Refuse a "done" on arrival at a state where another episode goes on."""
-    passed = {to for state, _, to, ended in steps if not ended and state != to}
+    left = {state for state, _, to, _ in steps if state != to}
+    passed = {to for state, _, to, ended in steps if not ended and (state != to or to in left)}
     if doubtful := [to for _, _, to, ended in steps if ended and to in passed]:
         raise InputError(
             f'some episodes are "done" on reaching {quoted(doubtful[0])} and others go on, so '

@@ -20,14 +20,20 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
     Only the kind of a cell counts as evidence. That a reward of 1 is also the label of a state
     proves nothing, and neither does a next state that no row starts from.
     """
-    if len(table) == 3:
-        return "state", "action", "next"
-    if 3 < len(table) < 7 and all(map(_is_flags, table[4:])):
-        states, third, fourth = (_traits(table[k]) for k in (0, 2, 3))
-        if len(table) == 4 and fourth == {"flag"}:
-            return "state", "action", "next", "done"
-        flags = ((), ("done",), ("terminated", "truncated"))[len(table) - 4]
+    if 2 < len(table) < 7 and all(map(_is_flags, table[4:])):
+        states, third = _traits(table[0]), _traits(table[2])
+        fourth = _traits(table[3]) if len(table) > 3 else {"flag"}
         unlike = _UNLIKE - states - ({"negative"} if "marked" in states else set())
+        if len(table) < 5 and fourth == {"flag"}:
+            order = ("state", "action", "next", "done")[: len(table)]
+            if third & unlike:
+                raise InputError(
+                    "the columns have no names, and the third is written unlike the states, so it "
+                    "could be a reward or the next state. A log needs the next state. If that is "
+                    f"it, pass {option('columns', ','.join(order))}."
+                )
+            return order
+        flags = ((), ("done",), ("terminated", "truncated"))[len(table) - 4]
         readings = [
             ("state", "action", *middle, *flags)
             for middle, successors, rewards in (
@@ -37,6 +43,7 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
             if rewards.isdisjoint({"flag", "text"}) and not successors & unlike
         ]
         if len(readings) == 1 or (readings and table[2] == table[3]):
+            _refuse_next_actions(table, readings[0])
             return readings[0]
         if readings:
             first, second = (option("columns", ",".join(order)) for order in readings)
@@ -49,6 +56,24 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
         f"in turn, as in {option('columns', 'state,action,reward,next,done')}, with _ to leave "
         "one out."
     )
+
+
+def _refuse_next_actions(table: Sequence[Sequence[Any]], order: tuple[str, ...]) -> None:
+    """Refuse a fifth column that holds actions, each of them the one that the next row takes."""
+    if len(table) < 5 or "flag" in _traits(table[4]) - _traits(table[1]):
+        return
+    states, actions, successors, fifth = (
+        list(map(str, table[k][:_SAMPLE])) for k in (0, 1, order.index("next"), 4)
+    )
+    if not set(fifth) <= set(actions) or not any(map(read_flag, set(table[4][:_SAMPLE]))):
+        return
+    if all(x != y or a == b for x, a, y, b in zip(successors, fifth, states[1:], actions[1:])):
+        without = [*order[:4], "_", *["done"] * (len(table) - 5)]
+        first, second = (option("columns", ",".join(x)) for x in (order, without))
+        raise InputError(
+            "the columns have no names, and the fifth could mark the ends of episodes or be the "
+            f"next action. Pass {first} or {second}."
+        )
 
 
 def _is_flags(column: Sequence[Any]) -> bool:

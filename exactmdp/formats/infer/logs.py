@@ -13,10 +13,10 @@ from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Form, Naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles
-from exactmdp.formats.infer.locales import looks_numeric
+from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
-from exactmdp.formats.infer.unread import pass_over_columns
+from exactmdp.formats.infer.unread import holds_flags, pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.formats.syntax.repeated_lines import count_lines
@@ -72,6 +72,11 @@ def without_repeats(log: Any, naming: Naming) -> tuple[CsvText, list[int], list[
     pairs = zip(names[0][1], naming.roles(names[0][1])) if names else ()
     idle = takewhile(lambda x: x[1] is None and folded(x[0]) in ("", *LOG.results), pairs)
     skipped = [name for name, _ in idle]
+    if "t" in map(folded, skipped):
+        head = read_lines(log.text, delimiter, 1000)[1:-1]
+        k = list(map(folded, skipped)).index("t")
+        if holds_flags(cells[k] for _, cells in head if len(cells) > k):
+            del skipped[k:]
     counted = count_lines(log.text, delimiter, len(skipped))
     return counted and (CsvText(counted[0]), counted[1], list(filter(None, skipped)))
 
@@ -82,7 +87,7 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
         columns = _from_text(log, naming, options, reader)
     else:
         columns = _from_table(*_table(log), naming, reader)
-    unread = {x: cells for x, cells in columns.ignored.items() if folded(x) not in LOG.results}
+    unread = {x: cells for x, cells in columns.ignored.items() if not _is_bookkeeping(x, cells)}
     if shares := [name for name in unread if _SHARES.search(folded(name))]:
         raise InputError(
             f"each row of a log counts once, so {quoted(shares[0])} would not be read. If it gives "
@@ -94,6 +99,13 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
     if others := [name for name in columns.ignored if name not in unread]:
         reader.remarks.append(f"ignored the columns {listed(others)}.")
     return columns
+
+
+def _is_bookkeeping(name: str, cells: Sequence[Any]) -> bool:
+    """Tell a column that cannot matter. "t" is the time, or "terminal" if it could hold flags."""
+    if folded(name) == "t" and holds_flags(cells):
+        return not any(read_flag(cell) for cell in cells if cell not in (None, ""))
+    return folded(name) in LOG.results
 
 
 def _from_text(sheet: CsvText, naming: Naming, options: Options, reader: NumberReader) -> Columns:

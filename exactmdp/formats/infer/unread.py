@@ -7,7 +7,7 @@ from typing import Any
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import EDGES, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
-from exactmdp.formats.infer.locales import looks_numeric
+from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.unread_keys import PROSE
 from exactmdp.formats.options import Options
 from exactmdp.model.validate.number_reader import NumberReader
@@ -26,7 +26,9 @@ _CRITERION = re.compile(
     r"\bfinite\b(?![ -](mdp|markov|state))"
 )
 _FLAGS = {"true", "false", "yes", "no", "min", "max", "cost", "terminal", "absorbing"}
-_FLAGS |= {"minimize", "minimise"}
+_FLAGS |= {"minimize", "minimise", "forbidden", "illegal", "invalid", "disallowed", "unavailable"}
+_ENDINGS = {"done", "terminated", "truncated", "timeout", "last", "final", "end", "ended"}
+_FLAGS |= _ENDINGS | {"finished", "disabled"}
 _MARKS = {"y", "n", "t", "f", "x"}
 
 
@@ -39,9 +41,26 @@ def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) ->
         raise InputError("a column of numbers or flags has no header. Give it one, or delete it.")
     if names:
         advice = _way_out(names, naming)
+        flags = [x for x in names if holds_flags(columns.ignored[x])]
+        has_place = naming.form.uses("terminated") and "terminated" not in columns.values
+        if flags and has_place and not naming.by_position:
+            others = (f"_={x}" for x in names if x != flags[0])
+            marked = naming.advice(f"terminated={flags[0]}", *others)
+            advice += f" If {quoted(flags[0])} marks the ends of episodes, pass {marked}."
         raise InputError(f"what stands under {listed(names)} could change the answer. {advice}")
     if named := list(filter(None, columns.ignored)):
         reader.remarks.append(f"ignored the columns {listed(named)}.")
+
+
+def holds_flags(cells: Iterable[Any]) -> bool:
+    """Tell whether every cell that is filled could be a flag."""
+    try:
+        for cell in cells:
+            if cell not in (None, ""):
+                read_flag(cell)
+    except (InputError, TypeError, ValueError):
+        return False
+    return True
 
 
 def _way_out(names: list[str], naming: Naming) -> str:
@@ -68,7 +87,7 @@ def _way_out(names: list[str], naming: Naming) -> str:
 
 def _matters(name: str, cells: Sequence[Any], labels: Collection[str], naming: Naming) -> bool:
     key, filled = folded(name), {str(cell) for cell in cells if cell not in (None, "")}
-    if not filled or _REMARKS.fullmatch(key) or key in naming.form.results:
+    if not filled or _REMARKS.fullmatch(key) or (key in naming.form.results and key != "t"):
         return False
     if _AMOUNT.search(key) or _CRITERION.search(key):
         return True

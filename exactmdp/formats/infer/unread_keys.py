@@ -21,13 +21,16 @@ _METADATA = (
 )
 _METADATA += r"(star|\*|function)?|solution|results?|layout|positions|(n|num)?(samples|episodes)"
 _METADATA += r"|page|chapter|section|example|exercise|figure|time(stamp)?|verified|checked"
-_OF_A_MODEL = r"param(eter)?s|solver|(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta"
+_PARAMETERS = r"param(eter)?s"
+_NO_PARAMETER = r"[ht]|step|living|(goal|end|target|exit|final)s?"
+"""What a list of the numbers that a model was built from could hold, but the table does not."""
+_OF_A_MODEL = rf"{_PARAMETERS}|solver|(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta"
 _OF_A_RECORD = r"[hijwxyz]|index|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _DESCRIBES = r".+(units?|range|type|kind)"
 _WAYS_OUT = {
     "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^opt(imi[sz].*|sense|dir.*)?$"
     "|^min(imum)?$": 'If these are costs, give them as "rewards" and pass {minimize} when solving',
-    "horizon|criteri|^finite|^average$|undiscounted|^total$|timelimit"
+    "horizon|criteri|^finite|^average(reward)?$|undiscounted|^total$|timelimit"
     "|^(n|num|max)?(time)?(steps|stages|periods|epochs)$": (
         "A model has no horizon of its own, and its total reward is solved at discount 1"
     ),
@@ -50,24 +53,34 @@ _SETTING = (
     r"|finitehorizon|ssp|pomdp|ctm(c|dp)|continuoustime|columnstochastic|terminal|absorbing"
     r"|ass|sas|ssa|ats"
 )
+_IN_A_SENTENCE = r"(?<!in)finitehorizon|minimi[sz]|undiscounted|average(reward|cost)"
+_MINIMIZED = r"min(imi[sz]e|imum)?(the|expected|total|infinitehorizon|discounted)*(costs?)?"
 
 
 class UnreadKeys(NamedTuple):
-    """A model's labels and discount, against which the keys that are not read are judged."""
+    """What a model says, against which the keys that are not read are judged."""
 
     states: Collection[str]
     actions: Collection[str]
     discount: Any
+    minimize: bool = False
 
     def refuse_in_model(self, fields: Mapping[Any, Any], possible_discount: str | None) -> None:
         """Judge the other keys of a model, among which a solver's settings may stand."""
+        for key, value in fields.items():
+            if re.fullmatch(_PARAMETERS, folded(str(key))) and isinstance(value, Mapping):
+                self.refuse({k: x for k, x in value.items() if self._is_no_parameter(str(k), x)})
         self.refuse(
             fields, f"{_METADATA}|{_OF_A_MODEL}|{re.escape(folded(possible_discount or ''))}"
         )
 
+    def _is_no_parameter(self, key: str, value: Any) -> bool:
+        is_state = isinstance(value, str) and value in self.states and not looks_numeric(value)
+        return is_state or re.fullmatch(_NO_PARAMETER, folded(key)) is not None
+
     def refuse_in_record(self, fields: Mapping[Any, Any]) -> None:
         """Judge the other fields of a state or an action, which may also give its position."""
-        self.refuse(fields, f"{_METADATA}|{_OF_A_RECORD}")
+        self.refuse(fields, f"(?!values?$)(?:{_METADATA}|{_OF_A_RECORD})")
 
     def refuse(self, fields: Mapping[Any, Any], harmless: str | None = _METADATA) -> None:
         """Refuse a setting at any depth, and data outside the keys that are named `harmless`.
@@ -111,10 +124,12 @@ class UnreadKeys(NamedTuple):
             except InputError:
                 return False
         if name.startswith(("minimi", "maximi")):
-            return text == str(name.startswith("max")).lower()
+            return text == str(name.startswith("max") != self.minimize).lower()
         if "horizon" in name:
             return text in ("inf", ".inf", "infinite", "infinity")
         undiscounted = "total" in text and "discounted" not in text
+        if self.minimize and text.startswith(("min", "max")):
+            return bool(re.fullmatch(_MINIMIZED, text)) > undiscounted
         return bool(text and "cost" not in name and re.fullmatch(_ASSUMED, text)) > undiscounted
 
     def _setting(self, key: str, value: Any) -> str | None:
@@ -123,8 +138,13 @@ class UnreadKeys(NamedTuple):
         if key in self.states or key in self.actions or re.fullmatch(PROSE, name):
             return None
         subjects = [] if name.startswith("reward") and re.fullmatch(_DESCRIBES, name) else [name]
-        if isinstance(value, str) and re.fullmatch(_SETTING, folded(value)):
-            subjects += [] if value in self.states else [folded(value)]
+        if isinstance(value, str) and value not in self.states:
+            text = folded(value)
+            opposed = self.minimize and re.fullmatch(r"max(imum|imi[sz].*)?", text)
+            if opposed or re.fullmatch(_SETTING, text):
+                subjects.append("objective" if opposed else text)
+            elif found := re.search(_IN_A_SENTENCE, text):
+                subjects.append(found[0])
         if self.discount is not None and re.search(_DISCOUNT, name):
             return "Give one discount"
         for pattern, way_out in _WAYS_OUT.items():

@@ -25,7 +25,6 @@ from exactmdp.formats.model_checkers.listing import (
     Listing,
     Structure,
     Written,
-    by_index,
 )
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable, unbounded
@@ -160,14 +159,32 @@ def _listing(lines: Sequence[str], header: _Header) -> Listing:
     starts.append(len(rows))
     _check_states(ids, starts, state_lines, header)
     check_count(header.counts.get("@nr_choices", len(rows)), len(rows), "choices")
-    if header.chain or NO_LABEL in labels:
-        labels = by_index(["" if x == NO_LABEL or header.chain else x for x in labels], starts)
+    if glued := [label for label in dict.fromkeys(labels) if "[" in label]:
+        problem = f"{quoted(glued[0])} could be a name or hold rewards. Put a space before the [."
+        raise at_line(choice_lines[labels.index(glued[0])], problem)
+    if header.chain:
+        labels = ["0"] * len(labels)
+    elif NO_LABEL in labels:
+        labels = _without_placeholder(labels, starts)
     if named := header.placeholders.get if header.placeholders else None:
         rows = [{x: named(str(p), p) for x, p in row.items()} for row in rows]
     if rows and any(str(p).startswith("[") for p in rows[0].values()):
         raise refusal("interval").within(f"line {choice_lines[0] + 1}")
     structures = _structures(lines, state_lines, choice_lines, header)
     return Listing(ids, starts, labels, rows, structures, choice_lines)
+
+
+def _without_placeholder(labels: list[str], starts: list[int]) -> list[str]:
+    """Give a state's only unlabelled choice its index, and leave several to go by their content.
+
+    Storm writes the placeholder for a program's choices, whose order is that of its commands.
+    """
+    names = []
+    for a, b in pairwise(starts):
+        own = labels[a:b]
+        alone = own.count(NO_LABEL) == 1
+        names += [x if x != NO_LABEL else str(k) if alone else "" for k, x in enumerate(own)]
+    return names
 
 
 def _add_transition(row: Distribution | None, line: str, number: int) -> None:
@@ -210,7 +227,7 @@ def _structures(
         tables = [x.by_state if is_state else x.by_choice for x in structures]
         for i, number in enumerate(numbers):
             line = lines[number - 1]
-            if "[" not in line and (is_state or line.count(" ") < 2):
+            if "[" not in line and (is_state or len(line.split()) < 3):
                 continue
             rest = "".join(line.split(None, 2)[2:])
             if rest not in known:
@@ -233,6 +250,8 @@ def _structures(
 def _reward_list(rest: str, number: int, header: _Header, is_state: bool) -> list[str]:
     """Read what follows a state's number or an action's name."""
     if not rest.startswith("["):
+        if is_state and "[" in re.sub(r'"[^"]*"|//.*', "", rest):
+            raise at_line(number, "a state's rewards must follow its number, before any label.")
         if is_state or rest.startswith("//"):
             return []
         raise at_line(number, f"an action's name is one word, but {quoted(rest)} follows it.")

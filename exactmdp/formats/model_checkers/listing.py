@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from exactmdp.algebra.numbers import number_text, to_fraction
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.model_checkers.lines import PartsWithLines
 
 Written = str | float
@@ -47,6 +47,8 @@ class Listing:
     notes: list[str] = field(default_factory=list)
     value_of: Callable[[Written], Fraction] = to_fraction
     """The value by which a number or an expression is sorted."""
+    is_free: Callable[[Written], bool] | None = None
+    """Whether an expression has a parameter that is not set."""
 
     def parts(self, **others: Any) -> PartsWithLines:
         """Return the model by labels, with any other fields of `ModelParts`."""
@@ -92,6 +94,8 @@ class Listing:
             for label, group in groups.items():
                 if len(group) > 1:
                     group.sort(key=lambda c: self._content(c, value))
+                    for pair in pairwise(group) if self.is_free else ():
+                        self._require_fixed_order(s, pair, value)
                     for rank, c in enumerate(group, 1):
                         names[c] = f"{label}#{rank}"
             if len(set(names[a:b])) < b - a:
@@ -108,6 +112,21 @@ class Listing:
                 "their transitions, so two models pair them off in that order."
             )
         return names
+
+    def _require_fixed_order(
+        self, s: int, pair: tuple[int, int], value: Callable[[Written], tuple[Fraction, Fraction]]
+    ) -> None:
+        """Refuse two choices whose numbers would swap with the value of a parameter."""
+        first, second = ({x: p for x, p in self.rows[c].items() if value(p)[1]} for c in pair)
+        if self.is_free is None or first.keys() != second.keys():
+            return
+        differing = [x for x in first if value(first[x]) != value(second[x])]
+        if differing and any(self.is_free(row[min(differing)]) for row in (first, second)):
+            raise InputError(
+                f"no label tells two choices of state {quoted(self.states[s])} apart, and their "
+                "order depends on a parameter, so a name could mean either. Give each a label of "
+                f"its own, or fix the parameters with {option('set')}."
+            )
 
     def _sort_value(self, written: Written) -> tuple[Fraction, Fraction]:
         """Return a number rounded, so that a float sorts as its fraction does, and in full."""
@@ -126,7 +145,7 @@ class Listing:
             for _, own in sorted(self.structures.items())
             for x, _, _ in row
         ]
-        return [entry[:2] for entry in row], row, paid
+        return [entry[0] for entry in row], [entry[1] for entry in row], row, paid
 
     def reward(self, structure: Structure) -> dict[str, Any]:
         """Return a structure by labels, in the simplest shape that holds it."""

@@ -1,5 +1,6 @@
 """Listings whose numbers are expressions in parameters."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -36,7 +37,12 @@ def sortable(listing: Listing, parameters: Sequence[str], options: Options) -> L
         except ZeroDivisionError:
             raise InputError("it divides by zero.") from None
 
-    return replace(listing, value_of=value_of)
+    free = set(parameters) - settings.keys()
+
+    def is_free(written: Written) -> bool:
+        return not free.isdisjoint(re.findall(r"\w+", str(written)))
+
+    return replace(listing, value_of=value_of, is_free=is_free if free else None)
 
 
 def unbounded(parameters: Sequence[str]) -> dict[str, list[None]]:

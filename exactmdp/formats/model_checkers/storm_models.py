@@ -15,6 +15,7 @@ from exactmdp.formats.model_checkers.listing import (
 )
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable, unbounded
+from exactmdp.formats.named_rewards import directed_kernel
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel
 from exactmdp.model.collector import collector_paused
@@ -34,7 +35,7 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
     with collector_paused():
         listing, parameters = listing_of(model), parameters_of(model)
         parts = sortable(listing, parameters, options).parts(parameters=unbounded(parameters))
-        return parts.kernel(options, reader)
+        return directed_kernel(parts, options, reader)
 
 
 def parameters_of(model: Any) -> list[str]:
@@ -55,7 +56,7 @@ def listing_of(model: Any) -> Listing:
     size = model.nr_states
     require_at_most(size, MAX_STATES, "states")
     require_at_most(model.nr_transitions, MAX_ENTRIES, "entries")
-    names = _state_names(model)
+    names = state_names(model)
     states = names or list(map(str, range(size)))
     starts = list(range(size + 1) if chain else model.nondeterministic_choice_indices)
     labels = ["0"] * size if chain else _labels(model, starts, by_content=bool(names))
@@ -75,9 +76,14 @@ def listing_of(model: Any) -> Listing:
             paying(paid.state_action_rewards) if paid.has_state_action_rewards else {},
             dict(enumerate(rows(paid.transition_rewards))) if paid.has_transition_rewards else {},
         )
-        unnamed = name in ("", "default_reward_model") and UNNAMED not in model.reward_models
-        structures[UNNAMED if unnamed else name] = structure
+        structures[structure_name(model, name)] = structure
     return Listing(states, starts, labels, rows(model.transition_matrix), structures)
+
+
+def structure_name(model: Any, name: str) -> str:
+    """Return our name for one of Storm's reward models."""
+    unnamed = name in ("", "default_reward_model") and UNNAMED not in model.reward_models
+    return UNNAMED if unnamed else name
 
 
 def _labels(model: Any, starts: list[int], by_content: bool) -> list[str]:
@@ -90,7 +96,7 @@ def _labels(model: Any, starts: list[int], by_content: bool) -> list[str]:
     return labels if by_content and model.has_choice_labeling() else by_index(labels, starts)
 
 
-def _state_names(model: Any) -> list[str] | None:
+def state_names(model: Any) -> list[str] | None:
     """Name the states by their variables, if the model has them and they tell the states apart."""
     if not model.has_state_valuations():
         return None

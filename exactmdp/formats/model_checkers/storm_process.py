@@ -8,27 +8,37 @@ import json
 import pickle
 import re
 import sys
+from pathlib import Path
 from typing import Any
 
 import stormpy
 
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.model_checkers.listing import EXPLORED
+from exactmdp.formats.model_checkers.listing import EXPLORED, Listing
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
-from exactmdp.formats.model_checkers.storm_models import listing_of, parameters_of
+from exactmdp.formats.model_checkers.storm_models import (
+    listing_of,
+    parameters_of,
+    state_names,
+    structure_name,
+)
 from exactmdp.model.validate.limits import MAX_STATES
+
+_IDLE = "exactmdp_idle"
 
 
 def build(path: str, language: str, settings: dict[str, str]) -> Built:
     """Build a file's model exactly. Rational constants that stay undefined are its parameters."""
     if language == "umb":
         return Built(listing_of(stormpy.build_model_from_umb(path)), [], [])
-    if language == "jani":
-        program = stormpy.parse_jani_model(path, property_filter=[])[0]
-    else:
-        program = stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
+    program = _parsed(path, language)
     is_chain(_type_of(program))
+    if language == "prism" and [x.name for x in program.reward_models].count("") > 1:
+        raise InputError(
+            "several reward structures have no name, and Storm keeps only the first. Name them, "
+            'as in: rewards "time" ... endrewards'
+        )
     constants = {constant.name: constant for constant in program.constants}
     given = {x: _value(constants[x], text) for x, text in settings.items() if x in constants}
     values = {x: value for x, value in given.items() if not constants[x].defined}
@@ -44,10 +54,51 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
     program = stormpy.instantiate_constants(program, values)[0]
     if free and not program.undefined_constants_are_graph_preserving:
         raise MissingConstants(*free)
-    model = _explored(program, stormpy.RationalFunction if free else stormpy.Rational)
+    numbers = stormpy.RationalFunction if free else stormpy.Rational
+    model = _explored(program, numbers)
     listing = listing_of(model)
+    stuck = list(model.labeling.get_states("deadlock"))
+    if stuck and any(paid.has_state_rewards for paid in model.reward_models.values()):
+        looped = stormpy.instantiate_constants(_with_loops(path, language), values)[0]
+        _pay_deadlocks(listing, stuck, _explored(looped, numbers))
     listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
     return Built(listing, parameters_of(model), list(given))
+
+
+def _parsed(path: str, language: str) -> Any:
+    if language == "jani":
+        return stormpy.parse_jani_model(path, property_filter=[])[0]
+    return stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
+
+
+def _with_loops(path: str, language: str) -> Any:
+    """Return the program with one more component, which can stay where it is at every state."""
+    file = Path(path)  # a copy of the user's file
+    text = file.read_text("utf-8")
+    if language == "jani":
+        # Decimals travel as marked text, which keeps all their digits.
+        document = json.loads(text, parse_float=lambda digits: f"{_IDLE}:{digits}")
+        edge = {"location": _IDLE, "destinations": [{"location": _IDLE}]}
+        places = {"locations": [{"name": _IDLE}], "initial-locations": [_IDLE]}
+        document["automata"].append({"name": _IDLE, "edges": [edge], **places})
+        document["system"]["elements"].append({"automaton": _IDLE})
+        for vector in document["system"].get("syncs", ()):
+            vector["synchronise"].append(None)
+        text = re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document))
+    else:
+        text += f"\nmodule {_IDLE} [] true -> true; endmodule\n"
+    file.write_text(text, "utf-8")
+    return _parsed(path, language)
+
+
+def _pay_deadlocks(listing: Listing, stuck: list[int], looped: Any) -> None:
+    """Fill in the state rewards that Storm leaves out where no command is enabled."""
+    index = {x: s for s, x in enumerate(state_names(looped) or listing.states)}
+    for name, paid in looped.reward_models.items():
+        if paid.has_state_rewards:
+            amounts = ((s, str(paid.get_state_reward(index[listing.states[s]]))) for s in stuck)
+            by_state = listing.structures[structure_name(looped, name)].by_state
+            by_state.update((s, r) for s, r in amounts if r != "0")
 
 
 def _type_of(program: Any) -> str:
@@ -107,6 +158,11 @@ def main() -> None:
         answer = InputError(f"Storm cannot build it: {' '.join(said.split())}")
         if "interval updates" in said:
             answer = refusal("interval")
+        elif "bad_any_cast" in said:
+            answer = InputError(
+                "Storm cannot evaluate one of its expressions exactly. If it has a logarithm, "
+                "write out the value."
+            )
     with open(sys.argv[1], "wb") as stream:
         pickle.dump(answer, stream)
 

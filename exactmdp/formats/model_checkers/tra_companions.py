@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from exactmdp.errors import InputError, quoted
@@ -13,6 +14,7 @@ from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
 _AFTER_STEM = re.compile(r"\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew", re.I)
+_PROGRAM = re.compile(r"\.(prism|nm|pm|jani|drn|umb)$", re.I)
 
 
 class Companion(NamedTuple):
@@ -24,18 +26,32 @@ class Companion(NamedTuple):
     """What the file's name adds to tell one reward structure from another."""
 
 
-def companions(path: Source) -> list[Companion]:
-    """Return the files of states and rewards that are named after a .tra file."""
+def companions(path: Source) -> tuple[list[Companion], list[str]]:
+    """Return the files of states and rewards of a .tra file, and the names of any doubtful ones."""
     folder, own = os.path.split(path)
     names = _plain_names(folder)
     models, stem = _stems(names), os.path.splitext(without_compression(own))[0]
+    programs = {os.path.splitext(x)[0] for x in names if _PROGRAM.search(x)} - {stem}
     found = []
     for plain, name in names.items():
-        if (match := _match(plain, stem)) and _owner(plain, models) == stem:
+        if (match := _match(plain, stem)) and _owner(plain, [*models, *programs]) == stem:
             extension = os.path.splitext(plain)[1].lower()
             tag = match[1] or match[2] or ""
             found.append(Companion(os.path.join(folder, name), extension, tag))
-    return sorted(found, key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
+    # PRISM counts from 1, so a number after a gap is part of some other name.
+    numbers = {x.tag for x in found if x.extension != ".rew"}
+    counted = {"", *takewhile(numbers.__contains__, map(str, count(1)))}
+    read = [x for x in found if x.extension == ".rew" or x.tag in counted]
+    strays = [os.path.basename(x.path) for x in found if x not in read]
+    if loose := names.get(f"{stem}.rew"):
+        if any(x.extension != ".sta" for x in read):
+            raise InputError(
+                f"{loose} could be a part of this model's reward, or another reward. Give it the "
+                "extension .srew, .trew, .state.rew or .trans.rew for the first, or another name."
+            )
+        strays.append(loose)
+    read.sort(key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
+    return read, sorted(strays)
 
 
 def model_beside(path: Source) -> str | None:

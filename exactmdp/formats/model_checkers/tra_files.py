@@ -68,7 +68,7 @@ def read(path: Source, data: bytes) -> ModelParts:
 
 
 def _explicit(path: Source, data: bytes) -> _Explicit:
-    beside = companions(path)
+    beside, strays = companions(path)
     names_file = next((x.path for x in beside if x.extension == ".sta"), None)
     names: list[str] = []
     if names_file:
@@ -109,6 +109,8 @@ def _explicit(path: Source, data: bytes) -> _Explicit:
     _add_rewards(model, [x for x in beside if x.extension != ".sta"])
     if beside:
         notes.append(f"also read {listed(os.path.basename(x.path) for x in beside)}.")
+    if strays:
+        notes.append(f"did not read {listed(strays)}. Pass it as {option('reward')} if it is one.")
     return model
 
 
@@ -224,15 +226,25 @@ class _LoneReward(IndexedReward):
         """Take the numbers for those of the file's own .tra if that fits, else for the model's."""
         model = self._own_model(kernel.space)
         if model is None:
-            if self.content.extension != ".rew" and any(EXPLORED in x for x in kernel.notes):
+            if not self._shares_order(kernel):
                 raise InputError(
-                    "it numbers the states as PRISM does, but Storm built this model, in another "
-                    "order. Export the .tra and .sta files beside it, under the same name."
+                    "it gives the states by number, and this model may have them in another "
+                    "order, as Storm orders a program's states differently from PRISM. Export the "
+                    ".tra and .sta files beside it under the same name, or name the states in a "
+                    "JSON or CSV reward file."
                 )
             model = _in_own_order(kernel)
             remarks.append("its numbers are taken to follow the order of the model's own file.")
         self.content.add_to(structure := Structure(), model.listing, model.indices_at)
         return model.listing.reward(structure)
+
+    def _shares_order(self, kernel: Kernel) -> bool:
+        """Tell whether the k-th state of a model is known to be the file's state k."""
+        if all(map(is_count, kernel.states)):
+            return kernel.states == tuple(map(str, range(len(kernel.states))))
+        if any(EXPLORED in note for note in kernel.notes):
+            return self.content.extension == ".rew"
+        return any(re.search(r"also read .*\.sta\b", note) for note in kernel.notes)
 
     def _own_model(self, space: Space) -> _Explicit | None:
         if (path := model_beside(self.path)) is None:

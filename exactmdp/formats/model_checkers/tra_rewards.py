@@ -76,6 +76,14 @@ class RewardFile:
             if (s := read_index(fields[0], size, "state", number)) in found:
                 raise at_line(number, f"state {s} is listed twice.")
             found[s] = checked_number(fields[1], number)
+        if self.extension == ".rew" and len(found) > 1:
+            (first, amount), *others = found.items()
+            if amount == str(len(others)) and first > max(others)[0]:
+                raise at_line(
+                    at + 1,
+                    "this could be a reward or PRISM's header. Put the states in ascending order, "
+                    "or give a file with a header the extension .srew.",
+                )
         structure.by_state.update(found)
         return len(found)
 

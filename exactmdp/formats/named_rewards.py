@@ -1,0 +1,45 @@
+"""The direction of a named reward, which a model checker's file does not state."""
+
+import re
+from dataclasses import replace
+
+from exactmdp.errors import InputError, option, quoted
+from exactmdp.formats.options import Options
+from exactmdp.formats.parts import DiscountRule, ModelParts
+from exactmdp.frozen import FrozenMap
+from exactmdp.model import Kernel
+from exactmdp.model.validate.number_reader import NumberReader
+
+_COST = re.compile("cost|penalt|loss", re.IGNORECASE)
+
+
+def directed_kernel(
+    parts: ModelParts, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
+) -> Kernel:
+    """Return the validated model, whose reward is not a cost that nobody asked to maximize.
+
+    A structure is picked with its direction as "min:NAME" or "max:NAME".
+    """
+    picked = options.get("reward_structure")
+    if picked is not None and picked not in parts.features:
+        direction, _, name = str(picked).partition(":")
+        if name and direction in ("min", "max"):
+            directed = replace(parts, minimize=direction == "min")
+            return directed.kernel(options | {"reward_structure": name}, reader, rule)
+    costs = [] if parts.minimize else [name for name in parts.features if _COST.search(name)]
+    if picked in costs:
+        raise InputError(_either_direction(str(picked)))
+    kernel = parts.kernel(options, reader, rule)
+    if costs and picked is None and not kernel.features and kernel.rewards is not None:
+        # The only structure stays a feature, so that whatever needs no reward still works.
+        kept = kernel.replace(rewards=None, features=FrozenMap({costs[0]: kernel.rewards}))
+        return kept.noted([_either_direction(costs[0])])
+    return kernel
+
+
+def _either_direction(name: str) -> str:
+    least, most = (option("reward_structure", f"{x}:{name}") for x in ("min", "max"))
+    return (
+        f"the reward structure {quoted(name)} could be minimized, as its name suggests, or "
+        f"maximized. To make it the model's reward, pass {least} or {most}."
+    )

@@ -1,0 +1,138 @@
+"""Model checkers' files that have two readings, or that Storm reads unlike PRISM."""
+
+import re
+
+import pytest
+import stormpy
+
+from exactmdp import InputError, Kernel, compare, convert, load, load_reward, solve
+
+STUCK = """mdp const int N;
+module m s:[0..1] init 0; [wait] s=0 -> true; [go] s=0 -> (s'=1); endmodule
+rewards s=0:1; s=1:N/3; endrewards // no line end"""
+COSTS = """mdp module m s:[0..1];
+[cheap] s=0 -> (s'=1); [dear] s=0 -> (s'=1); [done] s=1 -> true; endmodule
+rewards "cost" [cheap] true:1; [dear] true:9; endrewards"""
+TRA = "3 3 3\n0 0 1 1\n1 0 2 1\n2 0 2 1\n"
+DRN = "@type: MDP\n@reward_models\nr\n@nr_states\n1\n@model\n{}\n{}\n0 : 1\n"
+
+
+def unlabelled(*updates):
+    commands = " ".join(f"[] s=0 -> {update};" for update in updates)
+    return f"module m s:[0..1]; {commands} [] s=1 -> (s'=0); endmodule"
+
+
+def values(model):
+    return list(solve(model, discount="1/2").values.values())
+
+
+@pytest.mark.parametrize("name", ["m.prism", "m.jani"])
+def test_a_deadlock_is_paid_its_state_reward(write, name):
+    program = stormpy.parse_prism_program(write("m.prism", STUCK))
+    stormpy.io.export_jani_to_file("m.jani", program.to_jani([])[0])
+    model = load(name, set="N=30")
+    assert values(model) == [11, 20]
+    looped = STUCK.replace("endmodule", "[] s=1 -> true; endmodule")
+    assert model == load(write("n.prism", looped), set="N=30")
+
+
+def test_a_deadlock_of_a_chain_is_paid_a_parameter(write):
+    text = """dtmc const double p; module m s:[0..1]; [] s=0 -> p:true + (1-p):(s'=1); endmodule
+    rewards s=1 : 6*p; endrewards"""
+    assert load(write("m.pm", text)).subs("p=1/2") == load("m.pm", set="p=1/2")
+    assert values(load("m.pm", set="p=1/2")) == [2, 6]
+
+
+def test_a_cost_needs_its_direction(write, run):
+    write("m.prism", COSTS)
+    for picked in (), ("--reward-structure", "cost"):
+        refused = run("solve", "m.prism", "--discount", "1/2", *picked)
+        assert refused.exit_code == 2
+        assert re.search("--reward-structure min:cost or .* max:cost", refused.stderr)
+    assert values(load("m.prism", reward_structure="min:cost")) == [1, 0]
+    assert values(load("m.prism", reward_structure="max:cost")) == [9, 0]
+    assert convert("m.prism", "m.json") == load("m.json")
+    assert run("compare", "m.prism", "m.json", "--discount", "1/2").exit_code == 0
+
+
+def test_a_lone_feature_that_is_a_cost_follows_the_objective():
+    model = {"transitions": {"x": {"a": {"x": 1}}}, "features": {"Fuel cost": {"x": 1}}}
+    assert convert(model).rewards is None
+    assert convert(model | {"objective": "minimize"}).rewards == {"x": 1}
+
+
+def test_exports_of_one_program_are_equal_in_any_order_of_its_commands(write):
+    updates = "(s'=1)", "0.5:true+0.5:(s'=1)"
+    for name, order in ("p.drn", updates), ("q.drn", updates[::-1]):
+        program = stormpy.parse_prism_program(write("m.prism", f"mdp {unlabelled(*order)}"))
+        options = stormpy.BuilderOptions(build_full=True)
+        stormpy.io.export_to_drn(stormpy.build_model(program, options=options), name)
+    assert load("p.drn") == load("q.drn")
+
+
+@pytest.mark.parametrize(("share", "says"), [("0.5", True), ("0.25", False)])
+def test_a_difference_in_numbering_alone_is_named(write, run, share, says):
+    write("p.tra", "mdp\n0 0 1 1\n0 1 0 0.5\n0 1 1 0.5\n1 0 0 1\n")
+    write("q.tra", f"mdp\n0 0 0 {share}\n0 0 1 {1 - float(share)}\n0 1 1 1\n1 0 0 1\n")
+    done = run("compare", "p.tra", "q.tra", "--discount", "1/2")
+    assert done.exit_code == 1
+    assert ("only in how" in " ".join((done.stdout + done.stderr).split())) == says
+    result = compare(load("p.tra"), load("q.tra"), discount="1/2")
+    assert ("only in how" in " ".join(str(result).split())) == says
+
+
+def test_a_name_never_depends_on_a_free_parameter(write):
+    varying = "p:(s'=0)+(1-p):(s'=1)"
+    write("m.prism", "mdp const double p; " + unlabelled(varying, "0.5:(s'=0)+0.5:(s'=1)"))
+    with pytest.raises(InputError, match="order depends on a parameter"):
+        load("m.prism")
+    assert convert("m.prism", "m.json", set="p=0.1") == load("m.json")
+    write("m.prism", "mdp const double p; " + unlabelled(varying, "(s'=0)"))
+    convert("m.prism", "m.json")
+    for setting in "p=0.1", "p=0.9":
+        assert load("m.prism", set=setting) == load("m.json", set=setting)
+
+
+@pytest.mark.parametrize("states", [("s=2", "s=1", "s=0"), ("2", "1", "0")])
+def test_numbered_rewards_need_a_known_order(write, states):
+    with pytest.raises(InputError, match="in another order"):
+        load_reward(write("r.srew", "3 1\n0 1\n"), Kernel({x: {"go": {x: 1}} for x in states}))
+    write("m.sta", "(s)\n0:(7)\n1:(8)\n2:(9)\n")
+    assert load_reward("r.srew", load(write("m.tra", TRA)))["s=7"] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("m.prism", f"mdp {unlabelled('true')}" + " rewards true:1; endrewards" * 2, "no name"),
+        ("m.prism", f"mdp {unlabelled('true')} rewards true:log(8,2); endrewards", "logarithm"),
+        ("m.drn", DRN.format("state 0 init [3]", "action a"), "line 7: .* before any label"),
+        ("m.drn", DRN.format("state 0", "action\ta\t1"), "line 8: .* one word"),
+        ("m.drn", DRN.format("state 0", "action a[1]"), "line 8: .* hold rewards"),
+    ],
+    ids=range(5),
+)
+def test_no_reward_is_dropped(write, name, text, message):
+    with pytest.raises(InputError, match=message):
+        load(write(name, text))
+
+
+def test_a_bracket_in_a_label_or_a_comment_is_no_reward(write):
+    assert load(write("m.drn", DRN.format('state 0 "a[1]" //[x=0]', "action a [2]"))).rewards
+
+
+def test_doubtful_files_beside_a_model(write):
+    write("g.tra", TRA)
+    write("g2.srew", "3 1\n0 1\n")
+    write("g.rew", "0 3\n")
+    model = load("g.tra")
+    assert model.rewards is None
+    assert 'did not read "g.rew", "g2.srew"' in model.notes[0]
+    write("g1.srew", "3 1\n0 1\n")
+    with pytest.raises(InputError, match=r"g\.rew could be a part"):
+        load("g.tra")
+    write("g1.prism", "")
+    assert load("g.tra").rewards is None
+    write("h.state.rew", "2 1\n0 3\n")
+    with pytest.raises(InputError, match="a reward or PRISM's header"):
+        load(write("h.tra", TRA))
