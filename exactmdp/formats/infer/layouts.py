@@ -79,8 +79,8 @@ def _refuse_unread(draft: Draft) -> None:
     actions = {str(a) for choice in table.values() if isinstance(choice, Mapping) for a in choice}
     if draft.features and "weights" in draft.unread:
         raise InputError(
-            '"weights" could change the answer, but is not read in a model. Delete it, and pass '
-            f"{option('weights')} or put it in a file of features."
+            '"weights" could change the answer, but is not read in a model. Move it, with the '
+            f'"features", to a file of their own, and pass that as {option("features")}.'
         )
     keys = UnreadKeys(states, actions, draft.discount, draft.minimize)
     keys.refuse_in_model(draft.unread, draft.ignored_discount)
