@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
+from exactmdp.algebra.deferred import DeferredNumbers
 from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
@@ -84,6 +85,8 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     def expected(self, rows: Sequence[Row]) -> Sequence[Number]:
         """Return the expected reward of each of a kernel's rows: formula (25)."""
         if self.kind == "state":
+            if isinstance(self.data, DeferredNumbers):
+                return self.data.repeated(list(map(len, self.space.actions)))
             return [self.data[s] for s in self.space.owners]
         if self.kind == "state-action":
             return self.data

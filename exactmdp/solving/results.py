@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
+from operator import getitem, sub
 from typing import Any, TypeVar
 
+from exactmdp.algebra.deferred import DeferredNumbers
 from exactmdp.algebra.linear.lowest import LowestTerms
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, ScaledVector, dot, entries
@@ -22,6 +24,8 @@ T = TypeVar("T")
 def gains(kernel: Kernel, reward: Reward, minimize: bool) -> Sequence[Number]:
     """Return what is to be maximised: each row's expected reward, negated if it is a cost."""
     expected = reward.expected(kernel.rows)
+    if minimize and isinstance(expected, DeferredNumbers):
+        return expected.negated()
     return [-r for r in expected] if minimize else expected
 
 
@@ -145,10 +149,18 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     @cached_property
     def optimal(self) -> Mapping[str, frozenset[str]]:
         """Every optimal action of each state. Undecided states are left out."""
-        index = self.kernel.space.index
-        if self._unsettled:
-            index = {label: s for label, s in index.items() if s not in self._unsettled}
-        return LazyMap(index, lambda s: action_set(self.kernel, self.rows_at(s)))
+        space = self.kernel.space
+        labels = list(map(getitem, space.actions, map(sub, self.chosen, space.starts)))
+        alone = {label: frozenset([label]) for label in set(labels)}
+        sets = dict(zip(space.states, map(alone.__getitem__, labels)))
+        shared: dict[frozenset[str], frozenset[str]] = {}
+        for s, rows in self.ties.items():
+            actions, first = space.actions[s], space.starts[s]
+            tied = frozenset([actions[i - first] for i in rows])
+            sets[space.states[s]] = shared.setdefault(tied, tied)
+        for s in self._unsettled:
+            del sets[space.states[s]]
+        return FrozenMap(sets)
 
     @cached_property
     def undecided(self) -> Mapping[str, frozenset[str]]:

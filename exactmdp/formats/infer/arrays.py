@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from exactmdp.algebra.doubles import float_text, precision_of
+from exactmdp.algebra.double_arrays import printed, scalars
+from exactmdp.algebra.doubles import precision_of
 from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
 from exactmdp.formats.infer.draft import Draft, labels_of
+from exactmdp.formats.infer.large_arrays import keep_blocks, keep_stack, sparse_copy
 from exactmdp.model.reward import has_vector_per_action
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
@@ -34,19 +36,26 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
     if draft.is_stack:
         if axes is not None and read_axes(axes)[2] != 2:
             raise InputError(f"a stack has the next state last, so its axes are not {axes}.")
-        states, pairs = _listed_pairs(P, draft)
+        if isinstance(P, list) or P.ndim != 2:
+            raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
+        states = _labels(draft.states, "state", P.shape[1])
+        if keep_stack(P, R, states, draft, reader):
+            return
+        pairs = _listed_pairs(P, states, draft)
         blocks, rewards = [P], _pair_rewards(P, R, states, pairs)
     else:
         order = _order(P, R, draft, axes, reader)
         blocks = _by_action(P, order)
         states = _labels(draft.states, "state", blocks[0].shape[0])
         actions = _labels(draft.actions, "action", len(blocks))
-        pairs = [(state, action) for action in actions for state in states]
         is_table = getattr(R, "ndim", 0) == 2
         if is_table and has_vector_per_action(draft.rewards, len(actions), order == ASS):
             R = R.T
         elif len(actions) == len(states) > 1 and is_table:
             reader.remarks.append("read the square table of rewards with one row for each state.")
+        if keep_blocks(blocks, R, (states, actions), draft, reader):
+            return
+        pairs = [(state, action) for action in actions for state in states]
         rewards = _product_rewards(R, order, blocks, states, pairs)
     rows = _probabilities(blocks, states, reader)
     if R is None and draft.rewards is not None:
@@ -162,11 +171,8 @@ def _by_action(array: Any, order: Axes) -> list[Any]:
     return blocks
 
 
-def _listed_pairs(P: Any, draft: Draft) -> tuple[tuple[str, ...], list[Pair]]:
+def _listed_pairs(P: Any, states: tuple[str, ...], draft: Draft) -> list[Pair]:
     """Read QuantEcon's other form: a stack of rows, with each one's state and action."""
-    if isinstance(P, list) or P.ndim != 2:
-        raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
-    states = _labels(draft.states, "state", P.shape[1])
     actions = None if draft.actions is None else labels_of(draft.actions, "action")
     columns = []
     for role, written, labels in (
@@ -180,38 +186,13 @@ def _listed_pairs(P: Any, draft: Draft) -> tuple[tuple[str, ...], list[Pair]]:
         if wrong := [x for x in indices if not (x.isdigit() if known is None else x in known)]:
             raise InputError(f"{role} holds {quoted(wrong[0])}, which is out of range.")
         columns.append(indices if known is None else list(map(known.__getitem__, indices)))
-    return states, list(zip(*columns))
+    return list(zip(*columns))
 
 
-def _entries(matrix: Any) -> tuple[list[int], list[int], Any]:
-    """Return where each row starts, and the columns and the values that may not be zero."""
-    if _is_sparse(matrix):
-        require_at_most(matrix.nnz, MAX_ENTRIES, "entries")
-        matrix = matrix.tocsr(copy=True)
-        matrix.sum_duplicates()
-        return matrix.indptr.tolist(), matrix.indices.tolist(), matrix.data
-    kept = matrix != 0 if matrix.dtype.kind in "fiu" else matrix != "0"
-    require_at_most(int(np.count_nonzero(kept)), MAX_ENTRIES, "entries")
-    starts = [0, *np.cumsum(kept.sum(axis=1)).tolist()]
-    return starts, np.nonzero(kept)[1].tolist(), matrix[kept]
-
-
-def _scalars(values: Any) -> list[Any]:
-    """Return Python objects, except for short floats, which keep their precision."""
-    short = values.dtype.kind == "f" and values.dtype.itemsize != 8
-    return list(values) if short else values.tolist()
-
-
-def _rows(matrix: Any, states: Sequence[str], spell: Any = _scalars) -> list[dict[str, Any]]:
-    starts, columns, values = _entries(matrix)
-    labels, written = list(map(states.__getitem__, columns)), spell(values)
-    return [dict(zip(labels[a:b], written[a:b])) for a, b in pairwise(starts)]
-
-
-def _printed(values: Any) -> list[str]:
-    """Print each distinct number once."""
-    different, positions = np.unique(values, return_inverse=True)
-    return list(map(list(map(float_text, _scalars(different))).__getitem__, positions.tolist()))
+def _rows(matrix: Any, states: Sequence[str], spell: Any = scalars) -> list[dict[str, Any]]:
+    starts, columns, values = sparse_copy(matrix)
+    labels, written = list(map(states.__getitem__, columns.tolist())), spell(values)
+    return [dict(zip(labels[a:b], written[a:b])) for a, b in pairwise(starts.tolist())]
 
 
 def _probabilities(blocks: list[Any], states: Sequence[str], reader: NumberReader) -> list[Any]:
@@ -220,7 +201,7 @@ def _probabilities(blocks: list[Any], states: Sequence[str], reader: NumberReade
     as_text = dtype.kind in "fiu" and all(block.dtype == dtype for block in blocks)
     if as_text and dtype.kind == "f":
         reader.floats, reader.bits = True, precision_of(dtype)
-    return [row for b in blocks for row in _rows(b, states, _printed if as_text else _scalars)]
+    return [row for b in blocks for row in _rows(b, states, printed if as_text else scalars)]
 
 
 def _grouped(pairs: Sequence[Pair], values: Sequence[Any]) -> dict[str, Any]:
@@ -237,7 +218,7 @@ def _pair_rewards(P: Any, R: Any, states: Sequence[str], pairs: list[Pair]) -> A
         return None
     if isinstance(R, list) or R.shape not in (P.shape, P.shape[:1]):
         raise InputError(f"the rewards need the shape {P.shape[:1]} or {P.shape}.")
-    return _grouped(pairs, _scalars(R) if R.ndim == 1 else _rows(R, states))
+    return _grouped(pairs, scalars(R) if R.ndim == 1 else _rows(R, states))
 
 
 def _product_rewards(
@@ -261,8 +242,8 @@ def _product_rewards(
         )
     R = R.toarray() if _is_sparse(R) else R
     if R.ndim == 1:
-        return dict(zip(states, _scalars(R)))
-    return _grouped(pairs, _scalars(R.T.ravel()))
+        return dict(zip(states, scalars(R)))
+    return _grouped(pairs, scalars(R.T.ravel()))
 
 
 def _available(

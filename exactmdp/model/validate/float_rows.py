@@ -61,8 +61,12 @@ class FloatRows:
                 if ratio is None and (ratio := reader.float_reading(value, in_row=True)):
                     denominator = min(lcm(denominator, ratio[1]), MAX_DENOMINATOR + 1)
                 self.known[value] = ratio
-                misses += ratio is None and len(text) > 16 and "/" not in text
-                if misses > 8 and denominator == 1 and not any(changes):
+            if ratio is None and misses >= 0 and type(value) in (str, float):
+                text = value if type(value) is str else repr(value)
+                misses += len(text) > 16 and "/" not in text
+                if misses > 8:
                     return []
+            elif ratio:
+                misses = -1  # one fraction shows that the row is not random
             changes.append(ratio)
         return changes

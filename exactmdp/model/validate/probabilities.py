@@ -21,8 +21,13 @@ _BLOCK = 8192
 _UNREAD = (-1, 1)  # a negative entry sends its line to `repairs`, which says what is wrong
 
 
-def read_rows(lines: Sequence[Line], reader: NumberReader, name: Namer) -> tuple[Weights, Faults]:
-    """Read every line as a distribution. The weights of a faulty line mean nothing."""
+def read_rows(
+    lines: Sequence[Line], reader: NumberReader, name: Namer, copies: Sequence[int] = ()
+) -> tuple[Weights, Faults]:
+    """Read every line as a distribution. The weights of a faulty line mean nothing.
+
+    `copies` says how many rows each line stands for, where the divisions are counted.
+    """
     plain = _AsWritten()
     numerators, denominators = weights = plain.read(lines)
     wrong: Iterator[bool] = map(ne, map(sum, numerators), denominators)
@@ -33,7 +38,7 @@ def read_rows(lines: Sequence[Line], reader: NumberReader, name: Namer) -> tuple
         return weights, {}
     from exactmdp.model.validate.repairs import Repairs
 
-    return weights, Repairs(lines, weights, reader, name).run(invalid, plain.has_floats)
+    return weights, Repairs(lines, weights, reader, name).run(invalid, plain.has_floats, copies)
 
 
 class _AsWritten(dict[str, Ratio]):

@@ -40,7 +40,7 @@ class Repairs:
         self.largest_snap = Fraction(0)
         self.sums: dict[int, Ratio] = {}
 
-    def run(self, invalid: list[int], has_floats: bool) -> Faults:
+    def run(self, invalid: list[int], has_floats: bool, copies: Sequence[int]) -> Faults:
         """Repair what the options allow, and return the problems that remain."""
         suspects = (i for i in invalid if min(self.numerators[i] or [0]) < 0)
         faults = {i: problems for i in suspects if (problems := self._unreadable(i))}
@@ -61,7 +61,7 @@ class Repairs:
         for i in sorted(pending):
             if problems := self._negative(i) or self._normalize(i, len(faults) < _ADVISED):
                 faults[i] = problems
-        self._report_divisions()
+        self._report_divisions(copies)
         return faults
 
     def _unreadable(self, i: int) -> list[str]:
@@ -181,7 +181,7 @@ class Repairs:
             shown += f". The largest change is {decimal_text(self.largest_snap, 2)}"
         self.reader.remarks.append(f"snapped {shown}.")
 
-    def _report_divisions(self) -> None:
+    def _report_divisions(self, copies: Sequence[int]) -> None:
         def change(i: int) -> Fraction:
             total, unit = self.sums[i]
             return fraction(max(self.numerators[i]) * abs(total - unit), total * unit)
@@ -189,11 +189,12 @@ class Repairs:
         if not self.sums:
             return
         i = max(self.sums, key=change)
+        rows = sum(map(copies.__getitem__, self.sums)) if copies else len(self.sums)
         place, total = self.name(i, None), brief_text(fraction(*self.sums[i]))
         self.reader.remarks.append(
             f"normalized {place}: divided by its sum, {total}."
-            if len(self.sums) == 1
-            else f"normalized {len(self.sums):,} rows: divided each by its sum. The largest change "
+            if rows == 1
+            else f"normalized {rows:,} rows: divided each by its sum. The largest change "
             f"to an entry is {decimal_text(change(i), 2)}, at {place}."
         )
 

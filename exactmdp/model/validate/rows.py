@@ -11,6 +11,7 @@ from exactmdp.algebra.rows import Row, make_row, rows_from
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.numbered import out_of_order, state_likeness
 from exactmdp.model.space import STAY, Space, by_label, flagged_states, label_list, unknown
+from exactmdp.model.validate.checked_table import CheckedTable
 from exactmdp.model.validate.limits import (
     MAX_ENTRIES,
     MAX_PROBLEMS,
@@ -31,7 +32,7 @@ class Transitions(NamedTuple):
     """A table, which has rows unless it has problems. `paid` holds its outcomes' rewards."""
 
     space: Space
-    rows: list[Row]
+    rows: Sequence[Row]
     terminal: frozenset[str]
     ends: frozenset[str] = frozenset()
     paid: list[Row] | None = None
@@ -55,6 +56,8 @@ def read_transitions(
     symbols: StandIns | None = None,
 ) -> Transitions:
     """Return the space and the rows, or the space and every faulty row."""
+    if isinstance(transitions, CheckedTable):
+        return Transitions(transitions.space, transitions.rows, frozenset())
     table = by_label(transitions, "states to actions")
     flagged = flagged_states(terminal, "terminal state")
     if states is None:

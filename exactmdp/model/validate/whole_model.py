@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+from exactmdp.algebra.deferred import frozen
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.parameters import Range, Symbolic
@@ -65,7 +66,7 @@ def read_fields(
     rows = table.rows if symbols is None else symbols.rows(table.rows)
     return {
         "space": table.space,
-        "rows": tuple(rows) if symbols is None else Symbolic.holding(rows, ranges),
+        "rows": frozen(rows) if symbols is None else Symbolic.holding(rows, ranges),
         "discount": gamma,
         "rewards": paid,
         "features": FrozenMap(named),

@@ -1,5 +1,6 @@
 """Optimal values in floats, up to a constant. They only guess, and may be far off."""
 
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from exactmdp.algebra.array_rows import ArrayRows
 from exactmdp.algebra.linear.arrays import Floats, RowArrays
 from exactmdp.algebra.linear.floating import FloatSolver, one_minus
 from exactmdp.budget import Budget
@@ -23,11 +25,24 @@ class KernelArrays:
     """A kernel's rows and their grouping by state, kept with the kernel."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self.rows = RowArrays(kernel.rows, len(kernel.states))
+        self._rows = kernel.rows
         ends = np.array(kernel.space.starts)
         self.starts, self.counts = ends[:-1], np.diff(ends)
         self.owners = np.arange(len(self.starts)).repeat(self.counts)
         self._width = int(self.counts[0]) if self.counts.max() == self.counts.min() else 0
+
+    @cached_property
+    def rows(self) -> RowArrays:
+        """The exact rows."""
+        return RowArrays(self._rows, len(self.starts))
+
+    @cached_property
+    def floats(self) -> Any:
+        """The rows as a sparse matrix of doubles."""
+        if not isinstance(rows := self._rows, ArrayRows):
+            return self.rows.floats
+        starts, columns = (x.astype(np.int32, copy=False) for x in rows.written[:2])
+        return csr_array((rows.floats, columns, starts), shape=(len(rows), len(self.starts)))
 
     def largest(self, per_row: NDArray[Any]) -> NDArray[Any]:
         """Return the largest entry at each state."""
@@ -44,22 +59,29 @@ class KernelArrays:
         return rows[np.diff(self.owners[rows], prepend=-1) > 0]
 
 
-def guess_values(model: KernelArrays, rewards: Floats, gamma: float, budget: Budget) -> Floats:
+def guess_values(
+    model: KernelArrays,
+    rewards: Floats,
+    gamma: float,
+    budget: Budget,
+    tolerance: float = _TOLERANCE,
+    start: Floats | None = None,
+) -> Floats:
     """Return v with Tv - v nearly constant, for rewards whose best at each state is in [0, 1].
 
     This is modified policy iteration while the chain mixes fast. Once it proves slow, each policy
     is evaluated by a linear solve, and full backups carry the news between solves.
     """
     gamma = min(gamma, _LARGEST_DISCOUNT)
-    P = model.rows.floats
-    v, slow = np.zeros(len(model.starts)), False
+    P = model.floats
+    v, slow = np.zeros(len(model.starts)) if start is None else start, False
     record, since = np.inf, 0
     for rounds in count():
         budget.check("estimating the optimal values")
         q = rewards + P @ (gamma * v)
         best = model.largest(q)
         span, noise = np.ptp(best - v), _NOISE * max(1.0, np.abs(v).max())
-        goal = max(_TOLERANCE, 8 * noise)
+        goal = max(tolerance, 8 * noise)
         record, since = (span, 0) if span < record else (record, since + 1)
         if span <= goal or since > _PATIENCE:
             break
@@ -100,7 +122,7 @@ def _solved(
     On a plateau, where all actions tie, the mixture spreads distant rewards over many states at
     once. A single greedy action would advance one state for each solve.
     """
-    P, rows = model.rows.floats, np.flatnonzero(tied)
+    P, rows = model.floats, np.flatnonzero(tied)
     owners = model.owners[rows]
     mixture = csr_array((1 / np.bincount(owners)[owners], (owners, rows)), shape=P.shape[::-1])
     chain = mixture @ P

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from exactmdp.algebra.deferred import Deferred
 from exactmdp.algebra.numbers import Number, Ratio, common_denominator
 from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
@@ -16,6 +17,7 @@ from exactmdp.tuning import TUNING
 
 if TYPE_CHECKING:
     from exactmdp.solving.optimizer.array_enclosure import ArrayEnclosure
+    from exactmdp.solving.optimizer.float_enclosure import FloatEnclosure
 
 RowsByState = dict[int, tuple[int, ...]]
 
@@ -40,11 +42,12 @@ class Optimizer:
         budget: Budget,
         start: Sequence[int] | None = None,
     ) -> None:
-        self._size = len(kernel.states)
+        self._kernel, self._size = kernel, len(kernel.states)
         self._problem = problem = Problem.of(kernel, rewards)
         self._budget, self._start = budget, start
         self._enclosure: Enclosure | None = None
         self._refinement: ArrayEnclosure | None = None
+        self._rough: FloatEnclosure | None = None  # the enclosure, until exact rows are needed
         self._optimal: RowsByState = {}
         self._exact: dict[int, Ratio] = {}
         self._values: ScaledVector | None = None
@@ -52,6 +55,12 @@ class Optimizer:
         if self._size <= TUNING.exact_policy_iteration_states:
             self.values()
             return
+        if isinstance(kernel.rows, Deferred):
+            from exactmdp.solving.optimizer.float_enclosure import enclose
+
+            self._enclosure = self._rough = enclose(kernel, rewards, budget)
+            if self._rough:
+                return
         if limit := _backups_worth_doing(problem):
             self._enclosure = enclosure = FixedPointEnclosure(problem, limit, budget)
             if enclosure.settled:
@@ -59,9 +68,20 @@ class Optimizer:
             if self._size <= TUNING.flint_unknowns:
                 self.values()
                 return
+        self._enclose_exactly()
+
+    def _enclose_exactly(self) -> None:
         from exactmdp.solving.optimizer import array_enclosure
 
-        self._enclosure = self._refinement = array_enclosure.ArrayEnclosure(kernel, problem, budget)
+        enclosure = array_enclosure.ArrayEnclosure(self._kernel, self._problem, self._budget)
+        self._enclosure, self._refinement, self._rough = enclosure, enclosure, None
+
+    def _refine(self) -> bool:
+        """Move to an enclosure that is likely to be tighter. Tell whether there is one."""
+        if self._rough:
+            self._enclose_exactly()
+            return True
+        return bool(self._refinement and self._refinement.tighten())
 
     def candidates(self, s: int) -> tuple[int, ...]:
         """Return the rows at s that are not yet excluded. Every optimal row is among them."""
@@ -74,7 +94,7 @@ class Optimizer:
     def optimal(self, s: int) -> tuple[int, ...]:
         """Return every optimal row at s, or raise `OutOfBudget`."""
         while (rows := self.known(s)) is None:
-            if not self._settle_nearby(s) and not (self._refinement and self._refinement.tighten()):
+            if not self._settle_nearby(s) and not self._refine():
                 self._solve(self._closure([s] if self._allowance > 0 else self._open()), s)
         return rows
 
@@ -92,6 +112,8 @@ class Optimizer:
 
     def contested(self) -> Sequence[int]:
         """Return states that include all those at which the enclosure leaves several rows."""
+        if self._rough:
+            return list(self._rough.several)
         return self._refinement.contested() if self._refinement else range(self._size)
 
     def outcome(self) -> tuple[list[int], RowsByState, RowsByState]:
@@ -143,14 +165,19 @@ class Optimizer:
     def _enclosed(self, s: int) -> tuple[int, ...] | None:
         """Return the optimal rows at s if the enclosure alone proves them."""
         rows = self._survivors(s)
+        if self._rough and s not in self._rough.doubtful:
+            return rows
         proved = len(rows) == 1 or (self._refinement and self._refinement.exact)
         return rows if proved or self._problem.identical(rows) else None
 
     def _open(self) -> list[int]:
-        return [s for s in self.contested() if self.known(s) is None]
+        states = sorted(self._rough.doubtful) if self._rough else self.contested()
+        return [s for s in states if self.known(s) is None]
 
     def _tighten(self) -> None:
-        while self._refinement and self._open() and self._refinement.tighten():
+        if self._rough and all(self.known(s) or self._settle_nearby(s) for s in self._open()):
+            return
+        while (self._rough or self._refinement) and self._open() and self._refine():
             pass
 
     def _settle_nearby(self, s: int) -> bool:
