@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
 from exactmdp.algebra.rows import Row
-from exactmdp.arguments import Array, Label, NumberLike, RewardLike, TerminalRule
+from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, new_reader
@@ -152,6 +152,7 @@ def to_arrays(
     reward: RewardLike | None = None,
     *,
     axes: str = "ASS",
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
 ) -> Arrays:
     """Return the transitions and the expected rewards as numpy floats. No reward means zeros.
@@ -167,7 +168,7 @@ def to_arrays(
     from exactmdp.formats.array_writing import dense_array
     from exactmdp.formats.infer.axes import read_axes
 
-    kernel, order = as_kernel(model), read_axes(axes)
+    kernel, order = as_kernel(model).subs(set), read_axes(axes)
     actions, slots = action_slots(kernel)
     n, m = len(kernel.states), len(actions)
     expected = _expected(kernel, reward, terminal_reward)
@@ -185,12 +186,13 @@ def to_quantecon(
     reward: RewardLike | None = None,
     *,
     discount: NumberLike | None = None,
+    set: Settings | None = None,
     terminal_reward: TerminalRule | None = None,
 ) -> Any:
     """Return a sparse `DiscreteDP`, in floats, numbered as `to_arrays` lists states and actions."""
     from scipy.sparse import csr_matrix
 
-    kernel = as_kernel(model, discount)
+    kernel = as_kernel(model, discount).subs(set)
     states, actions, chosen = map(list, zip(*action_slots(kernel)[1]))
     values = [p / row.denominator for row in kernel.rows for p in row.numerators]
     places = zip(*((i, c) for i, row in enumerate(kernel.rows) for c in row.columns))

@@ -399,13 +399,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if not (self.parameters or self.fixed) or (
             isinstance(written, Reward) and not written.is_symbolic
         ):
-            return read_reward(self.space, written, reader, self.terminal)
+            return read_reward(self.space, written, reader, self.terminal | self.ends)
         from exactmdp.model.substitution import reward_at
         from exactmdp.model.validate.symbols import SymbolReader
 
         values = self.fixed_numbers()
         symbols = SymbolReader([*self.parameters, *values], reader)
-        reward = symbols.reward(self.space, written, self.terminal, self.parameters)
+        reward = symbols.reward(self.space, written, self.terminal | self.ends, self.parameters)
         assert isinstance(reward.data, Symbolic)
         free = {x: ends for x, ends in reward.data.free.items() if x not in values}
         return reward_at(reward.as_written(), free | dict(self.parameters), values)

@@ -1,6 +1,8 @@
 """Policy iteration in exact arithmetic."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
+from math import inf
 
 from exactmdp.algebra.graphs import closed_classes
 from exactmdp.algebra.linear import Approximation, Resolvent
@@ -14,6 +16,10 @@ class GainingLoop(Exception):
     def __init__(self, rows: Sequence[int]) -> None:
         super().__init__(rows)
         self.rows = rows
+
+
+class SlowProgress(Exception):
+    """The policy was still changing after the rounds allowed."""
 
 
 class PolicyIteration:
@@ -32,10 +38,12 @@ class PolicyIteration:
         self.policy = list(policy)
         self.leaders = list(problem.choices)
 
-    def stages(self) -> Iterator[Approximation]:
+    def stages(self, most_rounds: float = inf) -> Iterator[Approximation]:
         """Yield each evaluation that shows no certain gain. The last is exact, and optimal."""
         rows, rewards, _, gamma = self._problem
-        while True:
+        for rounds in count():
+            if rounds >= most_rounds:
+                raise SlowProgress
             self._budget.check("improving the policy")
             resolvent = Resolvent([rows[i] for i in self.policy], gamma)
             rivals = list(self._problem.choices)

@@ -1,7 +1,9 @@
 """The one solver behind `solve`, the witnesses and the regions."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from math import inf
 from typing import TYPE_CHECKING
 
 from exactmdp.algebra.deferred import Deferred
@@ -11,7 +13,7 @@ from exactmdp.budget import Budget
 from exactmdp.model import Kernel
 from exactmdp.solving.optimizer.enclosure import Enclosure, FixedPointEnclosure
 from exactmdp.solving.optimizer.evidence import Evidence
-from exactmdp.solving.optimizer.iteration import PolicyIteration
+from exactmdp.solving.optimizer.iteration import PolicyIteration, SlowProgress
 from exactmdp.solving.optimizer.problem import Problem
 from exactmdp.tuning import TUNING
 
@@ -55,7 +57,7 @@ class Optimizer:
         if self._size <= TUNING.exact_policy_iteration_states:
             self.values()
             return
-        if isinstance(kernel.rows, Deferred):
+        if isinstance(kernel.rows, Deferred) and problem.gamma < 1:
             from exactmdp.solving.optimizer.float_enclosure import enclose
 
             self._enclosure = self._rough = enclose(kernel, rewards, budget)
@@ -66,8 +68,10 @@ class Optimizer:
             if enclosure.settled:
                 return
             if self._size <= TUNING.flint_unknowns:
-                self.values()
-                return
+                with suppress(SlowProgress):  # along a chain, each round mends only one state
+                    rounds = TUNING.exact_policy_iteration_work // self._size
+                    self._solve(range(self._size), most_rounds=rounds)
+                    return
         self._enclose_exactly()
 
     def _enclose_exactly(self) -> None:
@@ -191,7 +195,7 @@ class Optimizer:
         self._solve(states)
         return True
 
-    def _closure(self, sources: Sequence[int], limit: float = float("inf")) -> list[int]:
+    def _closure(self, sources: Sequence[int], limit: float = inf) -> list[int]:
         """Return the states that survivors can reach, in order. Give up once past `limit`."""
         rows, seen, queue = self._problem.rows, set(sources), list(sources)
         for s in queue:
@@ -202,7 +206,9 @@ class Optimizer:
                 seen.update(fresh)
         return sorted(seen)
 
-    def _solve(self, states: Sequence[int], asked: int | None = None) -> None:
+    def _solve(
+        self, states: Sequence[int], asked: int | None = None, most_rounds: float = inf
+    ) -> None:
         """Solve exactly on a set closed under the survivors, or until `asked` proves to be no tie.
 
         A gap too fine for the enclosure shows in the approximations, long before the exact values.
@@ -213,7 +219,7 @@ class Optimizer:
         guesses = map(self._guess, states, offered)
         policy = [rows[k] for rows, k in zip(problem.choices, guesses)]
         search = PolicyIteration(problem, policy, self._budget)
-        for values in search.stages():
+        for values in search.stages(most_rounds):
             if asked is None or not values.error or not self._refinement:
                 continue
             if search.separates(states.index(asked), values):
