@@ -22,6 +22,11 @@ from exactmdp.model import Kernel, as_kernel
 MAX_STATES = 300  # the fit holds n matrices of n by n floats
 _FIRST_PRECISION = 2.0**-5
 _SPARE_STAGES = 4  # of measuring, past the precision that ought to be enough
+_NO_FIT = (
+    "no kernel was found that has all the planner's answers. It may be too coarse, or use another "
+    "discount"
+)
+_TOO_FINE = "at this discount and tolerance, the search in floats cannot place a kernel so closely"
 
 
 def infer(
@@ -112,10 +117,8 @@ class _Search:
             if kernel != refuted and self._holds(kernel, bound):
                 return reason
             refuted = kernel
-        reason = prober.flaw(bound) or (
-            "no kernel was found that has all the planner's answers. It may be too coarse, or use "
-            "another discount"
-        )
+        too_fine = prober.margin(bound) < FINEST * 4**_SPARE_STAGES
+        reason = prober.flaw(bound) or (_TOO_FINE if too_fine else _NO_FIT)
         assert self.kernel is not None
         for looser in prober.looser_bounds(bound):
             if self._holds(self.kernel, looser):

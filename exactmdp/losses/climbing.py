@@ -62,7 +62,7 @@ class Climber:
             failures = 0 if self.best.loss > before * _LEAST_GAIN > 0 else failures + 1
 
     def _origin(self, turn: int) -> Candidate:
-        """Start from the row that changed most, from chance, or from a shake of the record."""
+        """Start from the row that changed most, a shaken record, or random policies or values."""
         pair, best, random = self._pair, self.best, self._random
         marks = random.random(pair.states).round()
         if best is None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactmdp.algebra.graphs import reachable
 from exactmdp.algebra.rounding import rounded_down, rounded_up
 from exactmdp.budget import Budget
 from exactmdp.frozen import FrozenMap
@@ -91,12 +92,7 @@ def _short(found: Gap) -> Gap:
 def _reached(P: Kernel, choices: Choices, start: int | None) -> Iterable[int]:
     if start is None:
         return range(len(choices))
-    seen, queue = {start}, [start]
-    for s in queue:
-        fresh = {x for i in choices[s] for x in P.rows[i].columns} - seen
-        seen |= fresh
-        queue += fresh
-    return queue
+    return reachable([[x for i in rows for x in P.rows[i].columns] for rows in choices], [start])
 
 
 def task_regret(question: Question, tasks: Tasks, budget: Budget) -> Regret:

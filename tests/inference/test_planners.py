@@ -347,3 +347,10 @@ def test_a_planner_that_cannot_start_leaves_no_empty_transcript(tmp_path):
     with pytest.raises(PlannerError, match="cannot start"):
         infer(tmp_path / "absent", exactmdp.example("taxicab"), transcript=tmp_path / "t.json")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_exact_planner_is_not_blamed_for_the_precision_of_the_search():
+    truth = exactmdp.example("taxicab")
+    found = infer(exact_planner(truth), truth, tolerance="1e-20")
+    assert found.verdict == "undecided" and "search in floats" in found.reason
+    assert hardest_regret(truth, found.kernel) <= found.regret < 1e-6
