@@ -129,7 +129,7 @@ class _Search:
     @cached_property
     def _polytope(self) -> Polytope:
         try:
-            return Polytope.of_state_action(self._P, self._support)
+            return Polytope.of_state_action(self._P, self._support, self._budget)
         except OutOfBudget as error:
             raise advised(error, self._within) from None
 

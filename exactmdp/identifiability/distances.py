@@ -69,7 +69,7 @@ def distance(
         if enclosed := enclosed_distance(patch, Q, width, budget):
             return enclosed
     try:
-        exact = _Fit(Polytope.of_state_action(P, support), Q).nearest(budget)
+        exact = _Fit(Polytope.of_state_action(P, support, budget), Q, budget).nearest(budget)
     except OutOfBudget as error:
         raise advised(error, width) from None
     lower, upper = outward(exact.lower, width, -1), outward(exact.upper, width, 1)
@@ -77,7 +77,7 @@ def distance(
 
 
 class _Fit:
-    def __init__(self, polytope: Polytope, Q: Kernel) -> None:
+    def __init__(self, polytope: Polytope, Q: Kernel, budget: Budget) -> None:
         self._polytope, self._Q = polytope, Q
         self._factor = factor = Factor(polytope, list(polytope.columns))
         self._t = len(factor.variables)
@@ -87,6 +87,7 @@ class _Fit:
         self._rows: dict[int, tuple[int, int, list[int]]] = {}  # likewise, and where it is short
         slacks: dict[int, list[int]] = {}
         for entry in factor.entries:
+            budget.check("setting up the linear program")
             slacks.setdefault(entry[0], []).extend(self._add_entry(entry))
         P = polytope.P
         fixed = (i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q and i not in slacks)
@@ -128,8 +129,7 @@ class _Fit:
         budget.check("solving the linear program")
         best = optimal(self._factor.program(self._constraints, self._extra), {self._t: 1}, budget)
         offset = self._factor.offset(best.point)
-        budget.check("finding the nearest kernel")
-        nearest, value_map = self._polytope.kernel_at([offset]), value_map_of(P, offset)
+        nearest, value_map = self._polytope.kernel_at([offset], budget), value_map_of(P, offset)
         d = best.value
         return Distance(P, self._Q, d, d, nearest, value_map, self._separation(best))
 

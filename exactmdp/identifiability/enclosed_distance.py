@@ -29,8 +29,8 @@ def enclosed_distance(patch: Patch, Q: Kernel, within: Fraction, budget: Budget)
             continue
         value_map = value_map_of(P, offset)
         nearest = member(P, carry(P, value_map.offset, budget))
-        farthest = max(shortfall(nearest, Q, i, ())[0] for i in range(len(P.rows)))
         budget.check("proving the enclosure")
+        farthest = max(shortfall(nearest, Q, i, ())[0] for i in range(len(P.rows)))
         floor = max(floor, _separated(patch, Q, guess, fixed), key=lambda found: found[0])
         lower, upper = outward(floor[0], within, -1), outward(farthest, within, 1)
         if upper - lower <= within:

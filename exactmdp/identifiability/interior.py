@@ -18,9 +18,11 @@ from exactmdp.budget import Budget
 Mask = NDArray[np.bool_]
 _Solve = Callable[[Floats, Floats, Floats], tuple[Floats, Floats, Floats]]
 
-_MOST_STEPS = 120
+_MOST_STEPS = 80
 _TO_BOUNDARY = 0.99  # of the longest step
-_PATIENCE = 25  # steps in which the gap must halve
+_DAMPINGS = (1.0, 1e-4)  # of the first run and of the second
+_REFINEMENTS = 2
+_PATIENCE = 20  # steps in which the gap must halve
 _RIDGE = 1 + 1e-15
 _START = 10.0  # multipliers so large leave the constraints met well before the gap closes
 _FINEST_GAP = 1e-15
@@ -62,20 +64,19 @@ class _Columns:
     The links are the row sums of D and, given `shares`, the rows of the kernel as well.
     """
 
-    def __init__(self, shape: Shape, curvature: Floats, shares: Floats | None, budget: Budget):
+    def __init__(self, path: "_Path", curvature: Floats, shares: Floats | None) -> None:
+        shape = path.shape
         G, free = shape.G, shape.free
         rows, states = G.shape
         size, own = states + (0 if shares is None else rows), np.arange(states)
         self._roots = np.empty((len(free), states, states))
         self.links = np.zeros((size, size))
-        # Where many members are best, an undamped step among them drowns the rest in rounding.
-        damping = min(1e-5, 1e-3 * (1 - shape.gamma) ** 2)
         weights, step = shape.table(curvature), max(_BATCH // G.size, 1)
         for part in (slice(x, x + step) for x in range(0, len(free), step)):
-            budget.check()
+            path.budget.check()
             kept = free[part, :, None] & free[part, None, :]
             K = (G.T * weights[part, None, :]) @ G * kept
-            K[:, own, own] = np.where(free[part], K[:, own, own] * _RIDGE + damping, 1)
+            K[:, own, own] = np.where(free[part], K[:, own, own] * _RIDGE + path.damping, 1)
             self._roots[part] = root = np.linalg.inv(np.linalg.cholesky(K)) * kept
             if shares is not None:
                 root = np.concatenate([root, root @ G.T * shares[part, None, :]], axis=2)
@@ -94,7 +95,7 @@ class _Path:
     offsets: Floats
 
     def __init__(self, shape: Shape, budget: Budget) -> None:
-        self.shape, self.budget = shape, budget
+        self.shape, self.budget, self.damping = shape, budget, 0.0
 
     def times(self, point: Floats) -> Floats:
         raise NotImplementedError
@@ -111,7 +112,16 @@ class _Path:
         return point[: self.shape.free.size].reshape(self.shape.free.shape)
 
     def follow(self, point: Floats, s: Floats, y: Floats) -> Iterator[tuple[Floats, Floats, float]]:
-        """Yield the point, the multipliers and the gap, from a start with positive slacks s."""
+        """Yield the point, the multipliers and the gap, from a start with positive slacks s.
+
+        Where many members are best, an undamped step among them drowns the rest in rounding. On a
+        long chain it is the damping that keeps the multipliers from balancing. So both are tried.
+        """
+        for strength in _DAMPINGS:
+            self.damping = strength * min(1e-5, 1e-3 * (1 - self.shape.gamma) ** 2)
+            yield from self._run(point, s, y)
+
+    def _run(self, point: Floats, s: Floats, y: Floats) -> Iterator[tuple[Floats, Floats, float]]:
         prices = np.zeros(self.shape.G.shape[1])
         gaps = [np.inf] * _PATIENCE
         for _ in range(_MOST_STEPS):
@@ -135,8 +145,9 @@ class _Path:
         centre = (reached / (s @ y)) ** 2 * reached / len(s)
         move, aim, priced = solve((centre - ds * dy) / s - ratios * missing, prices, sums)
         # Solving again for what is left keeps the multipliers balanced as the ratios diverge.
-        more, aim, priced = solve(aim, priced, sums + self.offset(move).sum(axis=0))
-        move = move + more
+        for _ in range(_REFINEMENTS):
+            more, aim, priced = solve(aim, priced, sums + self.offset(move).sum(axis=0))
+            move = move + more
         ds, dy = self.times(move) + missing, aim - y
         primal, dual = _reach(s, ds / _TO_BOUNDARY), _reach(y, dy / _TO_BOUNDARY)
         return (
@@ -164,7 +175,7 @@ class _Least(_Path):
 
     def factored(self, ratios: Floats) -> _Solve:
         shape = self.shape
-        columns = _Columns(shape, ratios, None, self.budget)
+        columns = _Columns(self, ratios, None)
 
         def solve(g: Floats, prices: Floats, sums: Floats) -> tuple[Floats, Floats, Floats]:
             right = shape.table(g - self._costs) @ shape.G + prices
@@ -214,7 +225,7 @@ class _Nearest(_Path):
         sign, cover, floor, total = self.parts(ratios)
         give = 1 / (cover + floor)
         share = cover * give
-        columns = _Columns(shape, sign + share * floor, shape.table(share), self.budget)
+        columns = _Columns(self, sign + share * floor, shape.table(share))
         links = np.pad(columns.links, (0, 1))
         rows = np.arange(states, len(columns.links))
         links[rows, rows] += 1 / total + self.totals(give)

@@ -43,6 +43,7 @@ class Polytope:
         P: Kernel,
         levers: Mapping[int, Mapping[int, int]],
         columns: Mapping[int, Sequence[int]],
+        budget: Budget | None = None,
     ) -> None:
         _require_small(sum(len(levers[s]) * len(xs) for s, xs in columns.items()))
         self.P, self.levers, self.columns = P, levers, columns
@@ -50,12 +51,16 @@ class Polytope:
         self.terms: dict[Entry, dict[int, int]] = {}
         """For each probability that is not constant, the lever of each state that moves it."""
         for s, xs in columns.items():
+            if budget:
+                budget.check("setting up the linear program")
             for i, lever in levers[s].items():
                 for x in xs:
                     self.terms.setdefault((i, x), {})[s] = lever
 
     @classmethod
-    def of_state_action(cls, P: Kernel, support: Support) -> "Polytope":
+    def of_state_action(
+        cls, P: Kernel, support: Support, budget: Budget | None = None
+    ) -> "Polytope":
         """Return the state-action class."""
         _require_small(support.dimension)
         columns = {s: sorted([s, *xs]) for s, xs in support.free_columns().items()}
@@ -69,7 +74,7 @@ class Polytope:
             for s, numerator in zip(row.columns, row.numerators):
                 if s in levers:
                     levers[s][i] = levers[s].get(i, 0) + top * numerator
-        return cls(P, levers, columns)
+        return cls(P, levers, columns, budget)
 
     @classmethod
     def of_hidden(cls, P: Kernel, hidden: Sequence[int]) -> "Polytope":
@@ -99,7 +104,7 @@ class Polytope:
                     total[i, x] = total.get((i, x), 0) + lever * value
         return total
 
-    def kernel_at(self, offsets: Iterable[Offset]) -> Kernel:
+    def kernel_at(self, offsets: Iterable[Offset], budget: Budget | None = None) -> Kernel:
         """Return the member at which the variables take these values, and the others 0."""
         terms: dict[int, list[tuple[int, Row]]] = {}
         for offset in offsets:
@@ -108,6 +113,8 @@ class Polytope:
                     terms.setdefault(i, []).append((lever, values))
         rows = list(self.P.rows)
         for i, moves in terms.items():
+            if budget:
+                budget.check("finding the kernel")
             rows[i] = combine([(self.scale(i), rows[i]), *moves], self.scale(i))
         return member(self.P, rows)
 
@@ -137,6 +144,7 @@ class Factor:
         self.polytope, self.states = polytope, states
         pairs = sorted((x, s) for s in states for x in polytope.columns[s])
         self.variables = {(s, x): j for j, (x, s) in enumerate(pairs)}
+        self._program: Program | None = None
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -176,10 +184,6 @@ class Factor:
         )
         return tuple((s, row) for s, row in rows if row.columns)
 
-    @cached_property
-    def _program(self) -> Program:
-        return self.program([*map(self.sign, self.entries), *self.row_sums()])
-
     def program(self, constraints: list[Constraint], extra: Sequence[int | None] = ()) -> Program:
         """Return a program on these variables, and one more for each column in `extra`.
 
@@ -194,6 +198,12 @@ class Factor:
 
     def least(self, objective: Mapping[int, int], budget: Budget) -> Optimal:
         """Minimise a linear function. The dual starts with a multiplier for each of `entries`."""
+        if self._program is None:
+            signs = []
+            for entry in self.entries:
+                budget.check("setting up the linear program")
+                signs.append(self.sign(entry))
+            self._program = self.program([*signs, *self.row_sums()])
         return optimal(self._program, objective, budget)
 
 

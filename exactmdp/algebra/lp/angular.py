@@ -16,6 +16,8 @@ from exactmdp.algebra.matrices import solve_dense
 from exactmdp.algebra.numbers import Integer
 
 _REMEMBERED = 40  # factors for each block
+_ECHELON_SPEED = 2e4  # these turn the estimates below into steps, and come from timing flint
+_LINKING_SPEED = 100
 
 
 class _Factor(NamedTuple):
@@ -60,6 +62,8 @@ class Layout:
     def _factor(self, b: int, own: tuple[int, ...], links: tuple[int, ...]) -> _Factor:
         block, count = self.blocks[b], len(own)
         size = len(block)
+        bits = sum(self.system.norm(i).bit_length() for i in own)
+        self.system.afford(count**2 * (size + count) * bits**2 / _ECHELON_SPEED)
         both = fmpz_mat(count, size + count)
         for k, i in enumerate(own):
             both[k, size + k] = 1
@@ -93,12 +97,14 @@ class AngularBasis(LargeBasis):
         positions: list[list[int]] = [[] for _ in range(len(layout.blocks) + 1)]
         for k in sorted(range(len(active)), key=active.__getitem__):
             positions[layout.home[active[k]]].append(k)
-        *self._own, self._links = positions
         *own, links = (tuple([active[k] for k in group]) for group in positions)
         self._factors = [layout.factor(b, rows, links) for b, rows in enumerate(own)]
+        *self._own, self._links = positions
         self._linking = layout.matrix(links, range(len(active)))
         tied = [entry for factor in self._factors for entry in factor.tied]
         self._core = fmpz_mat(len(links), len(links), tied)  # one row for each spare vector
+        bits = sum(entry.bit_length() for entry in tied) / max(len(links), 1)  # of its determinant
+        self._steps = len(links) * bits**2 / _LINKING_SPEED
         self._spare = [
             (block, x) for block, factor in zip(layout.blocks, self._factors) for x in factor.spare
         ]
@@ -111,12 +117,14 @@ class AngularBasis(LargeBasis):
             x, common = _joined(list(map(_Factor.solve, self._factors, sides)))
         x = dense(dict(zip(self._layout.order, x)), len(x))
         rest = _column([right[k] for k in self._links]) * common - self._linking * _column(x)
+        self.system.afford(3 * self._steps)
         amounts, scale = solve_dense(self._core.transpose(), rest).numer_denom()
         x = [entry * scale for entry in x]
         for amount, (block, spare) in zip(amounts.entries(), self._spare):
             for j, entry in zip(block, spare):
                 if entry:
                     x[j] += amount * entry
+        self.system.budget.check()
         return _reduced(x, scale * common)
 
     def express(self, row: LinearForm) -> FlintVector:
@@ -124,6 +132,7 @@ class AngularBasis(LargeBasis):
             sum(entry * row[j] for j, entry in zip(block, x) if j in row)
             for block, x in self._spare
         ]
+        self.system.afford(self._steps)
         linked, scale = solve_dense(self._core, _column(unwanted)).numer_denom()
         rest = (-linked.transpose() * self._linking).entries()
         for j, entry in row.items():

@@ -8,6 +8,7 @@ from flint import fmpz, fmpz_mat
 from exactmdp.algebra.elimination import Elimination
 from exactmdp.algebra.lp.constraints import ConstraintSystem, LinearForm, dense
 from exactmdp.algebra.numbers import Integer
+from exactmdp.errors import OutOfBudget
 
 FlintVector = tuple[list[Integer], Integer]
 """The two fields of a `ScaledVector`, while its integers may still be flint's."""
@@ -88,7 +89,9 @@ class LargeBasis(Basis):
         self.vertex()
 
     def _factor(self) -> None:
-        self._elimination = Elimination([self.system.row(i) for i in self.active])
+        self._elimination = Elimination(
+            [self.system.row(i) for i in self.active], self.system.budget
+        )
 
     def solve(self, right: Sequence[Integer]) -> FlintVector:
         return self._elimination.solve(right)
@@ -97,5 +100,10 @@ class LargeBasis(Basis):
         return self._elimination.solve_transposed(dense(row, self.system.size))
 
     def replace(self, k: int, i: int) -> None:
+        before = self.active[k]
         super().replace(k, i)
-        self._factor()
+        try:
+            self._factor()
+        except OutOfBudget:
+            self.active[k] = before  # the old factors stand, for the program's next use
+            raise

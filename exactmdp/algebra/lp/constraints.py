@@ -8,11 +8,15 @@ from typing import NamedTuple
 from flint import fmpz_mat
 
 from exactmdp.algebra.numbers import Integer
+from exactmdp.budget import Budget
+from exactmdp.errors import OutOfBudget
+from exactmdp.tuning import TUNING
 
 LinearForm = Mapping[int, Integer]
 
 # flint multiplies by a zero about this many times faster than Python multiplies by an entry.
 _DENSE_ADVANTAGE = 12
+_GRACE = 0.1  # seconds by which a call may be expected to overrun
 
 
 class Constraint(NamedTuple):
@@ -50,6 +54,8 @@ class ConstraintSystem:
     def __init__(self, size: int, constraints: Iterable[Constraint]) -> None:
         given = list(constraints)
         self.size = size
+        self.budget = Budget()
+        """That of the work in hand."""
         self.rows = [{j: entry for j, entry in c.row.items() if entry} for c in given]
         self.bounds = [c.bound for c in given]
         self.equalities = frozenset(i for i, c in enumerate(given) if c.equality)
@@ -58,6 +64,12 @@ class ConstraintSystem:
             self.check_variables(row)
         self.norms = [max(map(abs, row.values()), default=1) for row in self.rows]
         self._last: tuple[list[Integer], list[Integer]] = [], []
+
+    def afford(self, steps: float) -> None:
+        """Raise `OutOfBudget` unless there is time for work in flint, which cannot be stopped."""
+        self.budget.check()
+        if steps > TUNING.flint_steps_per_second * (self.budget.remaining + _GRACE):
+            raise OutOfBudget("solving the linear program exactly would outlast the budget")
 
     def check_variables(self, row: LinearForm) -> None:
         """Raise `IndexError` if the row names a variable that does not exist."""

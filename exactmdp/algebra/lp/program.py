@@ -55,7 +55,7 @@ class Program:
 
         Raises `OutOfBudget` when the time is up; the program can still be used afterwards.
         """
-        budget = budget or Budget()
+        budget = self._system.budget = budget or Budget()
         budget.check()
         objective = {j: entry for j, entry in objective.items() if entry}
         self._system.check_variables(objective)
@@ -63,6 +63,7 @@ class Program:
             outcome = simplex.minimize(self._last_basis(), objective, budget)
         else:
             outcome = self._from_guesses(self._guesser, objective, budget)
+        budget.check()
         if not proves(outcome, self._system, objective):
             raise AssertionError("the simplex method gave an answer that fails its exact check")
         return outcome
