@@ -18,7 +18,7 @@ from exactmdp.model import Kernel
 def _identification(result: Identification) -> Claims:
     """Return the claim that P is identified or is not, with any dimension and bounds."""
     bounds, hidden = result.bounds_evidence(), result.hidden_rows
-    claim = {
+    claim: Document = {
         "rewards": result.rewards,
         "identified": result.identified,
         "hidden": result.hidden,

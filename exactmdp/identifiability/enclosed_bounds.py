@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from exactmdp.algebra.linear.arrays import Floats
+from exactmdp.algebra.threads import one_thread
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.identifiability.enclosures import outward
@@ -30,7 +31,9 @@ class Encloser:
         self._note_zeros(patch.shape.P, 0)
 
     def _note_zeros(self, values: Floats, member: int) -> None:
-        self._near_zero[(values < float(min(self._within, 1)) / 2) & (self._near_zero < 0)] = member
+        self._near_zero[
+            (values < float(min(self._within, Fraction(1))) / 2) & (self._near_zero < 0)
+        ] = member
 
     def plan(self, entries: Sequence[_Entry]) -> list[_Entry]:
         """Return the entries that are not constant, unless their proofs are too much to hold."""
@@ -43,6 +46,7 @@ class Encloser:
             )
         return moving
 
+    @one_thread()
     def extreme(self, entry: _Entry, sign: int) -> tuple[Fraction, Extreme] | None:
         """Return a bound below the entry for the sign 1, or above it for -1, if a guess is good."""
         patch, within, k = self._patch, self._within, self._place[entry]

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from exactmdp.algebra.rows import ZERO_ROW, make_row, numerator_at, unit_row
+from exactmdp.algebra.threads import one_thread
 from exactmdp.budget import Budget
 from exactmdp.identifiability.enclosures import outward
 from exactmdp.identifiability.evidence import Separation
@@ -18,6 +19,7 @@ from exactmdp.orbit.value_map import carry
 _Floor = tuple[Fraction, Separation]
 
 
+@one_thread()
 def enclosed_distance(patch: Patch, Q: Kernel, within: Fraction, budget: Budget) -> Distance | None:
     """Return an enclosure at most `within` wide, unless the guesses are never good enough."""
     P, shape, moving = patch.P, patch.shape, set(patch.entries)

@@ -16,6 +16,7 @@ from flint import fmpz_mat
 
 from exactmdp.algebra.linear.arrays import Floats, rounded
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row, numerator_at
+from exactmdp.algebra.threads import one_thread
 from exactmdp.identifiability.interior import Shape
 from exactmdp.identifiability.members import Offset, Weights
 from exactmdp.model import Kernel
@@ -56,7 +57,8 @@ class Patch:
         G = np.array([[x / (bottom * d) for x in line] for line, d in zip(levers, self._below)])
         mask = np.array([np.isin(self.columns, [s, *xs]) for s, xs in free.items()]).T
         touched = np.array([list(map(bool, line)) for line in levers], dtype=float)
-        moving = mask @ touched.T > 0
+        with one_thread():
+            moving = mask @ touched.T > 0
         self.shape = Shape(G, self.floats(P)[moving], mask, moving, top / bottom)
         self.entries = [(rows[k], self.columns[j]) for j, k in np.argwhere(moving).tolist()]
         """The probabilities that move, in the order of the shape's."""
@@ -74,7 +76,9 @@ class Patch:
     def member(self, D: Floats, within: Fraction) -> Offset | None:
         """Round a guess to decimals, and return its offset if that gives a member."""
         shape, width = self.shape, len(self.columns)
-        room = min((shape.P + shape.change(D)).min(), float(min(within, 1)) / (20 * width))
+        room = min(
+            (shape.P + shape.change(D)).min(), float(min(within, Fraction(1))) / (20 * width)
+        )
         if not room > 10.0**-_MOST_PLACES:
             return None
         # H is gamma times the rounded D.
