@@ -10,6 +10,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat, fmpz
 
 from exactmdp.algebra.matrices import require_dense, solve_vector
+from exactmdp.algebra.multimodular import require_time_to_solve
 from exactmdp.algebra.numbers import Integer
 from exactmdp.budget import Budget
 
@@ -35,9 +36,11 @@ class Elimination:
         for i, row in enumerate(rows):
             for j in row:
                 self._columns[j].add(i)
-        self._steps = [self._eliminate(i, j) for i, j in self._pivots(budget or Budget())]
+        self._budget = budget or Budget()
+        self._steps = [self._eliminate(i, j) for i, j in self._pivots(self._budget)]
         position = {j: k for k, j in enumerate(self._columns)}
         require_dense(len(position), len(position))
+        self._bits = sum(map(_length, self._rows.values())) // max(1, len(position))
         self._core = fmpq_mat(len(position), len(position))
         for k, remaining in enumerate(self._rows.values()):
             for j, entry in remaining.items():
@@ -84,23 +87,30 @@ class Elimination:
                     self._columns[k].remove(other)
         return _Step(i, j, pivot, rest, factors)
 
-    def solve(self, right: Sequence[Integer]) -> tuple[list[Integer], Integer]:
+    def solve(
+        self, right: Sequence[Integer], budget: Budget | None = None
+    ) -> tuple[list[Integer], Integer]:
         """Return x with A x = right, as numerators and a positive denominator."""
+        budget = budget or self._budget
+        require_time_to_solve(len(self._columns), self._bits, budget)
         b = list(map(fmpq, right))
         for step in self._steps:
             if b[step.row]:
+                budget.check()
                 for i, factor in step.factors.items():
                     b[i] -= factor * b[step.row]
         core, scale = solve_vector(self._core, [b[i] for i in self._rows])
         # Working with scale * x keeps the long denominator out of every gcd below.
         x = dict(zip(self._columns, core))
         for step in reversed(self._steps):
+            budget.check()
             known = sum(entry * x[j] for j, entry in step.rest.items())
             x[step.column] = (scale * b[step.row] - known) / step.pivot
         return _cleared([x[j] for j in range(self._size)], scale)
 
     def solve_transposed(self, right: Sequence[Integer]) -> tuple[list[Integer], Integer]:
         """Return y with y A = right, as numerators and a positive denominator."""
+        require_time_to_solve(len(self._columns), self._bits, self._budget)
         c = list(map(fmpq, right))
         for step in self._steps:
             if c[step.column]:
@@ -113,6 +123,11 @@ class Elimination:
             known = sum(factor * y[i] for i, factor in step.factors.items())
             y[step.row] = scale * c[step.column] - known
         return _cleared([y[i] for i in range(self._size)], scale)
+
+
+def _length(row: dict[int, fmpq]) -> int:
+    """Return the bits of a row's longest numerator or denominator."""
+    return max((int(entry.height_bits()) for entry in row.values()), default=0)
 
 
 def _cleared(entries: list[Integer], scale: fmpz) -> tuple[list[Integer], Integer]:

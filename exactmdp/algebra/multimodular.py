@@ -19,15 +19,28 @@ def entry_bits(matrix: fmpz_mat) -> int:
 
 
 def flint_seconds(size: int, bits: int, sides: int = 1) -> float:
-    """Guess how long flint takes to solve a dense system, if the solution is as long as may be."""
-    steps = size**2 * (size + 50) * (sides + 3) * bits * (1 + bits / 200)
+    """Guess how long flint takes to solve a dense system, if the solution is as long as may be.
+
+    The guess is about twice the time on a current machine.
+    """
+    steps = size**2 * (size + 50) * (sides + 3) * bits * (1 + min(bits, 2_000 + bits / 50) / 200)
     return steps / TUNING.flint_steps_per_second
+
+
+def require_time_to_solve(size: int, bits: int, budget: Budget) -> None:
+    """Refuse a dense system on which flint would take well over the time that is left."""
+    if flint_seconds(size, bits) > 3 * budget.remaining + 1:
+        raise _too_slow(size)
 
 
 def require_time_modulo_prime(size: int, budget: Budget) -> None:
     """Refuse a matrix so large that one elimination modulo a prime would outlast the budget."""
     if 4 * size**3 > TUNING.flint_steps_per_second * (budget.remaining + 1):
-        raise OutOfBudget(f"solving {size:,} equations by elimination would outlast the budget")
+        raise _too_slow(size)
+
+
+def _too_slow(size: int) -> OutOfBudget:
+    return OutOfBudget(f"solving {size:,} equations by elimination would outlast the budget")
 
 
 def _primes() -> Iterator[int]:

@@ -162,7 +162,7 @@ def _probe(
         for matrix, estimates in list(sides.items()):
             value = next(estimates)
             bits = value.denominator.bit_length()
-            thorough = value.error == 0 or bits >= _SECOND_LOOK * looked
+            thorough = not lengths and (value.error == 0 or bits >= _SECOND_LOOK * looked)
             looked = bits if thorough else looked
             tried = rows if thorough else rows[:_LIKELIEST_ROWS]
             if (row := gaps[matrix].clear_gap(reward, value, tried)) is not None:

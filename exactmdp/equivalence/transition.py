@@ -17,13 +17,19 @@ from exactmdp.equivalence.state_action import WHOLE_UP_TO
 from exactmdp.model import Kernel, Reward
 from exactmdp.orbit.invariants import AdvantageEstimates, Visits, choice_rows, choice_scope, visits
 
+_LONG_BITS = 1_000  # beyond this, a simpler bet is not worth looking for
+
 
 def compare_transition(P: Kernel, Q: Kernel, budget: Budget) -> Comparison:
     """Decide transition-reward equivalence of aligned kernels."""
     space = P.space
     changed = [i for i, (p, q) in enumerate(zip(P.rows, Q.rows)) if p != q]
     if at_choices := [i for i in changed if len(space.actions[space.owners[i]]) > 1]:
-        bets = {i: _bet(P.rows[i], Q.rows[i]) for i in at_choices[:50]}
+        bets = {}
+        for i in at_choices[:50]:
+            bets[i] = _bet(P.rows[i], Q.rows[i])
+            if P.rows[i].denominator.bit_length() > _LONG_BITS:
+                break
         row = min(bets, key=lambda i: sum(map(abs, bets[i].numerators)))
         paid = bets[row]
     else:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+from exactmdp.algebra import linear
 from exactmdp.algebra.graphs import predecessors, reachable
-from exactmdp.algebra.linear import Approximation, Resolvent
+from exactmdp.algebra.linear.system import Approximation
 from exactmdp.algebra.matrices import fraction_matrix, require_dense
 from exactmdp.algebra.memory import MemoryLimit
 from exactmdp.algebra.numbers import Number, Ratio, fraction
@@ -48,7 +49,8 @@ def _invariant(
     policy, gamma = base_rows(kernel, base), kernel.gamma
     gaps = [difference(row, policy[s]) for row, s in zip(kernel.rows, kernel.space.owners)]
     missing = [gap for gap in dict.fromkeys(gaps) if gap not in found]
-    solved, room = Resolvent(policy, gamma).left_solve_rows(missing, budget, gamma), MemoryLimit()
+    solved = linear.Resolvent(policy, gamma).left_solve_rows(missing, budget, gamma)
+    room = MemoryLimit()
     for done, (gap, row) in enumerate(zip(missing, solved)):
         if done % _ROWS_AT_ONCE == 0:
             budget.check(f"computing G, row {done + 1:,} of {len(missing):,}")
@@ -120,7 +122,7 @@ class AdvantageEstimates:
         self._base = base
         self._budget = budget
         self._scope = scope
-        self._resolvent = Resolvent(base_rows(kernel, base, scope), kernel.gamma)
+        self._resolvent = linear.Resolvent(base_rows(kernel, base, scope), kernel.gamma)
 
     def values(self, reward: Callable[[int], Number]) -> Iterator[Approximation]:
         """Yield estimates of the base policy's value for a reward by row. The last is exact."""
@@ -189,6 +191,6 @@ def visits(
     for u in wanted:
         if scope is None or u in scope:
             right[u] = unit_row(u)
-    resolvent = Resolvent(base_rows(kernel, kernel.space.starts[:-1], scope), kernel.gamma)
+    resolvent = linear.Resolvent(base_rows(kernel, kernel.space.starts[:-1], scope), kernel.gamma)
     rows = resolvent.solve_rows(right, budget)
     return Visits(wanted, tuple(rows), scope)

@@ -13,7 +13,7 @@ from math import inf, lcm
 
 from flint import fmpz, fmpz_mat
 
-from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra import linear
 from exactmdp.algebra.matrices import integer_matrix
 from exactmdp.algebra.numbers import Integer
 from exactmdp.algebra.products import bellman_matrix, combine, is_dense, times
@@ -75,7 +75,7 @@ def solve_offset(
         ZERO_ROW if a == b else combine([(top, a), (-top, b)], bottom)
         for a, b in zip(source, target)
     ]
-    return Resolvent(source, gamma).solve_rows(right, budget, most_entries)
+    return linear.Resolvent(source, gamma).solve_rows(right, budget, most_entries)
 
 
 def carry(kernel: Kernel, offset: Sequence[Row], budget: Budget) -> list[Row]:

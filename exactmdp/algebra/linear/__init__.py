@@ -1,6 +1,5 @@
 """Exact solutions of (I - gamma P) x = b, and rational reconstruction."""
 
-from exactmdp.algebra.linear.resolvent import Resolvent
-from exactmdp.algebra.linear.system import Approximation
+from exactmdp.lazy import stub_exports
 
-__all__ = ["Approximation", "Resolvent"]
+__all__, __getattr__ = stub_exports(__file__)

@@ -91,8 +91,7 @@ class Blocks:
     def _solver(self, block: Sequence[int], budget: Budget) -> _Solver:
         size, count = len(block), sum(len(self._lines[i].columns) for i in block)
         if size > TUNING.dense_block_unknowns and count < _THIN * size:
-            factors = Elimination(list(self._equations(block)), budget)
-            return lambda sides, _: factors.solve(sides)
+            return Elimination(list(self._equations(block)), budget).solve
         require_dense(size, size)
         require_time_modulo_prime(size, budget)
         flat = [0] * (size * size)

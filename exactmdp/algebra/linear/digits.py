@@ -27,15 +27,21 @@ class Digits:
             self._waiting.append((digit, power))
 
     def total(self) -> Integers:
-        """Return the sum, in units of the least power so far, or of 1 if that is less."""
+        """Return the sum, in units of the least power so far, or of 1 if that is less.
+
+        The array changes when more is added.
+        """
         if self._waiting:
             self._include(*(self._waiting[0] if len(self._waiting) == 1 else self._carried()))
             self._waiting = []
         return self._total
 
     def _include(self, numbers: Integers, power: int) -> None:
-        before = shifted(self._total, self._power - power).astype(object, copy=False)
-        self._total = before + shifted(numbers, power - self._power)
+        # In place, since a copy of the long integers would double the memory.
+        self._total = self._total.astype(object, copy=False)
+        if power < self._power:
+            self._total <<= self._power - power
+        self._total += shifted(numbers, power - self._power)
         self._power = min(power, self._power)
 
     def _carried(self) -> tuple[Integers, int]:

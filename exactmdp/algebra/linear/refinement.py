@@ -80,6 +80,7 @@ class Refiner:
             if lift.steps > report:
                 yield Approximation(numerators, 1 << bits, Fraction(error, 1 << bits))
                 report = 2 * lift.steps - 1
+            del numerators  # or the next digits would be added to a second copy
             attempt = min(report, lift.steps * 5 // 4)
 
     def _guesses(

@@ -85,7 +85,7 @@ class Resolvent:
     def _stages(
         self, b: Sequence[Number], budget: Budget, transposed: bool, estimates: int
     ) -> Iterator[Approximation]:
-        right, common = self._system.right_side(b, transposed)
+        right, common = self._system.right_side(b, transposed, budget)
         if len(b) > (small := TUNING.flint_unknowns):
             refined = self._refined(right, budget, transposed)
             while estimates > 0 or max(map(len, self._split(transposed).blocks)) > small:

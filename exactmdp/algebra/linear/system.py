@@ -7,9 +7,15 @@ from math import gcd, lcm, log2
 from operator import mul
 from typing import NamedTuple
 
+from flint import fmpq, fmpz
+
 from exactmdp.algebra.graphs import strong_components
+from exactmdp.algebra.memory import require_room
 from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.rows import Row, ScaledVector, dot, numerator_at
+from exactmdp.budget import Budget
+
+_LONG_BITS = 256
 
 
 class Approximation(NamedTuple):
@@ -66,12 +72,14 @@ class BellmanSystem:
 
         return int(max(map(bits, self.components)))
 
-    def right_side(self, b: Sequence[Number], transposed: bool) -> ScaledVector:
+    def right_side(self, b: Sequence[Number], transposed: bool, budget: Budget) -> ScaledVector:
         """Return b, or D b, as integers over one denominator."""
         tops = [x.numerator for x in b]
         if not transposed:
             tops = [x * scale for x, scale in zip(tops, self.scales)]
         bottoms = [x.denominator for x in b]
+        if max(bottoms, default=1).bit_length() > _LONG_BITS:
+            return _cleared_in_flint(tops, bottoms, budget)
         common = lcm(*{q // gcd(p, q) for p, q in zip(tops, bottoms) if q > 1})
         return ScaledVector([p * common // q for p, q in zip(tops, bottoms)], common)
 
@@ -88,3 +96,17 @@ class BellmanSystem:
             scale * x - top * dot(line, unknowns) == side * denominator
             for line, scale, x, side in zip(lines, self.scales, unknowns, right)
         )
+
+
+def _cleared_in_flint(tops: list[int], bottoms: list[int], budget: Budget) -> ScaledVector:
+    """Clear long denominators, whose common multiple can be as long as all of them together."""
+    ratios, common, numerators = [], fmpz(1), []
+    for top, bottom in zip(tops, bottoms):
+        budget.check("solving exactly")
+        ratios.append(ratio := fmpq(top, bottom))
+        common = common.lcm(ratio.q)
+    require_room(len(tops), common.bit_length())
+    for ratio in ratios:
+        budget.check("solving exactly")
+        numerators.append(int(common // ratio.q * ratio.p))
+    return ScaledVector(numerators, int(common))
