@@ -4,6 +4,7 @@ import json
 import random
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks import pairs
@@ -96,11 +97,26 @@ def passive_pairs() -> Iterator[tuple[str, Document, Document, str, str]]:
     yield "2,000 sparse states, a one-action row altered", P, Q, "transition", "different"
 
 
+def _both_long() -> Iterator[Result]:
+    """Two members of one class, each a short matrix away from a third."""
+    centre = pairs.positive(200)
+    for name, member in (
+        ("200 dense states", partial(pairs.moved, centre)),
+        ("2,000 sparse states and 40 hubs", partial(pairs.through_hubs, 2_000, 40)),
+    ):
+        with scratch() as folder:
+            run = time_command([*EXACTMDP, "compare", *_files(folder, member(1), member(2))], 1)
+        expect(run.stdout.startswith("equivalent"), f"not equivalent: {name}")
+        yield Result(
+            f"{name}, L and L^-1 both long", run.seconds, within=4, megabytes=run.megabytes
+        )
+
+
 def run() -> Iterator[Result]:
     P, counts, small = pairs.positive(200), pairs.positive(200, counts=True), pairs.positive(40)
     Q = pairs.moved(P)
     yield _beside_script("200 dense states, short L^-1", P, Q, "equivalent", 15)
-    yield _beside_script("the same, swapped: short L", Q, P, "equivalent", 1)
+    yield _beside_script("the same, swapped: short L", Q, P, "equivalent", 2)
     yield _beside_script(
         "200 dense states, unrelated", P, pairs.positive(200, seed=1), "different", 10
     )
@@ -121,5 +137,6 @@ def run() -> Iterator[Result]:
     imports = time_command([sys.executable, "-c", "import click, flint"], 20)
     ours = _ours(files, "equivalent", 20)
     yield Result("Example 3.9", ours.seconds, "`import click, flint`", imports.seconds, at_most=2)
+    yield from _both_long()
     for name, P, Q, rewards, verdict in passive_pairs():
         yield _beside_json(name, P, Q, verdict, rewards, at_most=None)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 import exactmdp
-from benchmarks import state_families as families
+from benchmarks import pairs, state_families as families
 from benchmarks.generators import Document
 from benchmarks.harness import (
     EXACTMDP,
@@ -113,10 +113,18 @@ def _first_regions() -> Iterator[Result]:
             yield Result(workload, done.seconds, within=2, megabytes=done.megabytes)
 
 
+def _rivers() -> Iterator[Result]:
+    """The sizes lie on both sides of each switch between routes."""
+    for n in (24, 25, 60, 61, 300, 340):
+        P, Q = (pairs.river(n, altered)["transitions"] for altered in (None, n - 3))
+        yield _command(f"RiverSwim of {n} states, altered near its end", (P, Q), "different", 1)
+
+
 def run() -> Iterator[Result]:
     for name, family, size, _ in FAMILIES:
         verdict = _verdict(family)
         yield _command(name.format(size), family(size), verdict, 3 if verdict == "different" else 2)
+    yield from _rivers()
     yield _regions(10, 2, 1022, within=5)
     yield _regions(6, 3, None)
     yield from _first_regions()
