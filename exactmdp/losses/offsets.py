@@ -20,6 +20,7 @@ from exactmdp.losses.pair import Pair
 
 _FITTED_ENTRIES = 1_500_000  # rows times states
 _TRIAL_COLUMNS = 8  # mixtures of columns, which show cheaply whether a fit would gain
+_RIDGE = 1e-11  # keeps the normal equations of that trial regular, for a discount near 1
 _SPLITTING_ROWS = 700
 _BITS = 20  # that an offset keeps, below the size of what it leaves
 _STRIDE = 30.0  # the step, for residuals of mean size 1 in each row
@@ -37,7 +38,8 @@ def fitted_offset(pair: Pair) -> list[Row] | None:
         return None
     B, delta = pair.true_bellman, pair.delta.toarray()
     trial = delta @ np.random.default_rng(0).normal(size=(pair.states, _TRIAL_COLUMNS))
-    if 2 * np.abs(trial - B @ np.linalg.lstsq(B, trial)[0]).sum() >= np.abs(trial).sum():
+    rough = np.linalg.solve(B.T @ B + _RIDGE * np.eye(pair.states), B.T @ trial)
+    if 2 * np.abs(trial - B @ rough).sum() >= np.abs(trial).sum():
         return None
     D = np.linalg.lstsq(B, delta)[0]
     return _exact(D, np.abs(delta - B @ D).max())
