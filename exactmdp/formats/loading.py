@@ -1,6 +1,7 @@
 """Loading models, from files of any format and from Python objects."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
@@ -50,6 +51,7 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
             loaded.append((path, data, _from_bytes(path, data, options, floats=False)))
         except InputError as error:
             problems += error.problems
+    check_named_discount(problems, options)
     if problems:
         raise InputError(*problems)
     check_settings((kernel for _, _, kernel in loaded), options)
@@ -71,7 +73,7 @@ def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
 def check_options(options: Options) -> None:
     """Refuse a bad option before any file can be blamed for it."""
     reader = new_reader(options)
-    if options.get("discount") is not None:
+    if options.get("discount") is not None and not _could_name_parameter(options["discount"]):
         reader.discount(options["discount"])
     read_settings(options.get("set"))
     if options.get("axes") is not None:
@@ -82,6 +84,19 @@ def check_options(options: Options) -> None:
         from exactmdp.formats.infer.column_roles import EDGES, read_naming
 
         read_naming(options["columns"], EDGES)
+
+
+def check_named_discount(problems: Iterable[str], options: Options) -> None:
+    """Blame the option, and not a file, for a discount that names no parameter of that file."""
+    given = options.get("discount")
+    if _could_name_parameter(given):
+        for problem in problems:
+            if found := re.search(r"(?:^|: )(discount: .*)", problem):
+                raise InputError(found[1])
+
+
+def _could_name_parameter(discount: object) -> bool:
+    return isinstance(discount, str) and re.search(r"(?<![\w.])[^\W\d]", discount) is not None
 
 
 def _from_bytes(path: Source, data: bytes | None, options: Options, floats: bool) -> Kernel:

@@ -9,7 +9,7 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.formats.files import Source, UnopenableFile, name_of
 from exactmdp.formats.infer.layouts import read_model
-from exactmdp.formats.loading import check_options, check_settings
+from exactmdp.formats.loading import check_named_discount, check_options, check_settings
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
@@ -51,6 +51,7 @@ def validate(*paths: Source | Iterable[Source], **options: Unpack[Options]) -> V
     check_options(options)
     groups = (x if isinstance(x, Iterable) and not isinstance(x, str) else [x] for x in paths)
     reports = tuple(_report(path, options) for group in groups for path in group)
+    check_named_discount((x for report in reports for x in report.problems), options)
     if all(report.valid for report in reports):
         check_settings((report.model for report in reports if report.model is not None), options)
     return Validation(reports)

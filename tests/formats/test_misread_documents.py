@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from exactmdp import InputError, Kernel, convert, load, load_reward, save, solve
+from exactmdp.formats.syntax import yaml_files
 
 BY_ACTION = {
     "wait": {"low": ["0.65", "0.35"], "high": ["0.55", "0.45"]},
@@ -205,3 +206,21 @@ def test_a_read_only_file_is_kept(run, write):
     result = run("convert", write("p.json", json.dumps(PUMP)), "-o", str(kept))
     assert result.exit_code == 2 and "read-only" in result.stderr
     assert kept.read_text() == "kept"
+
+
+def test_a_given_discount_may_be_a_parameter(write, run):
+    write("m.json", {"parameters": {"g": ["1/4", "1/2"]}, "transitions": {"x": {"a": {"x": 1}}}})
+    assert str(load("m.json", discount="g").discount) == "g"
+    assert load("m.json", discount="1-g", set="g=1/4").discount == 0.75
+    write("plain.json", {"x": {"a": {"x": 1}}})
+    for name in "m.json", "plain.json":
+        assert run("validate", name, "--discount", "h").exit_code == 2
+
+
+@pytest.mark.parametrize(("start", "indent"), [("", ""), ("transitions:\n", "  ")])
+def test_yaml_past_the_state_limit_is_refused_unparsed(write, monkeypatch, start, indent):
+    monkeypatch.setattr(yaml_files, "MAX_STATES", 3)
+    rows = [f"{indent}s{k}:\n{indent}  go: {{s0: 1}}\n" for k in range(4)]
+    assert len(load(write("m.yaml", start + "".join(rows[:3]))).states) == 3
+    with pytest.raises(InputError, match="more than 3 states"):
+        load(write("m.yaml", start + "".join(rows) + "]"))

@@ -12,7 +12,7 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.formats.files import Source, decode
 from exactmdp.formats.model_data import model_document
 from exactmdp.model import Kernel
-from exactmdp.model.validate.limits import MAX_DEPTH, MAX_ENTRIES, require_at_most
+from exactmdp.model.validate.limits import MAX_DEPTH, MAX_ENTRIES, MAX_STATES, require_at_most
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
@@ -31,6 +31,8 @@ _OBEYED_TAGS = {
 def read(path: Source, data: bytes) -> Any:
     """Parse one document. Aliases count towards the limits as if they were written out."""
     text = decode(data)
+    if text.count("\n") >= MAX_STATES:
+        require_at_most(_most_outer_keys(text), MAX_STATES, "states")
     try:
         return _Builder(yaml.parse(text, _LOADER)).document()
     except yaml.MarkedYAMLError as error:
@@ -44,6 +46,21 @@ def read(path: Source, data: bytes) -> Any:
         raise InputError(problem) from None
     except yaml.YAMLError as error:
         raise InputError(f"{str(error).splitlines()[0]}.") from None
+
+
+def _most_outer_keys(text: str) -> int:
+    r"""Count the keys of the largest block mapping at depth 1 or 2, far faster than parsing it.
+
+    >>> _most_outer_keys("P:\n  x:\n    a: 1\n  # no: key\n  y: {}\n  z: {}\nR:\n  x: 1\n")
+    3
+    """
+    key = r"[^\s#\[{-][^\n:]*:\s"
+    blocks = re.split(rf"\n(?={key})", f"\n{text}")
+    most = len(blocks) - 1
+    for block in blocks if most <= MAX_STATES else ():
+        if first := re.search(r"\n +(?=[^\s#])", block):
+            most = max(most, len(re.findall(f"{first[0]}(?={key})", block)))
+    return most
 
 
 def _place(mark: Any) -> str:
