@@ -1,223 +1,140 @@
-"""Every feature, as a command and as a call, on each family of models at two sizes."""
+"""Every feature on each family of models, from the user's file or object to the answer."""
 
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import chdir
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
+import numpy as np
+
 import exactmdp as em
-from benchmarks import families, pairs
-from benchmarks.harness import EXACTMDP, expect, scratch, time_call, time_command, write_json
+from benchmarks.families import FAMILIES
+from benchmarks.family_files import Files
+from benchmarks.harness import EXACTMDP, expect, scratch, time_call, time_command
 
-TIMEOUT = 30
-
-
-class Inputs:
-    """One family's files at one size, written in the current folder on first use."""
-
-    def __init__(self, family: str, n: int) -> None:
-        self.document = families.model(family, n)
-        self.prefix = f"{n}-"
-
-    def _file(self, name: str, document: Any) -> str:
-        return str(write_json(Path(f"{self.prefix}{name}.json"), document))
-
-    @cached_property
-    def p(self) -> str:
-        return self._file("p", self.document)
-
-    @property
-    def file(self) -> str:
-        return self.p
-
-    @cached_property
-    def altered(self) -> str:
-        return self._file("altered", pairs.altered(self.document))
-
-    @cached_property
-    def here(self) -> str:
-        return self._file("here", pairs.restarting_at(self.document, "s0"))
-
-    @cached_property
-    def there(self) -> str:
-        return self._file("there", pairs.restarting_at(self.document, "s1"))
-
-    @cached_property
-    def policy(self) -> str:
-        table = self.document["transitions"]
-        return self._file("policy", {s: next(iter(actions)) for s, actions in table.items()})
-
-    @cached_property
-    def matrix(self) -> str:
-        return self._file("matrix", em.recover(em.load(self.here), em.load(self.there)).L)
-
-    @cached_property
-    def certificate(self) -> str:
-        em.certify(em.compare(em.load(self.p), em.load(self.altered)), f"{self.prefix}c.json")
-        return f"{self.prefix}c.json"
-
-    def load(self, name: str) -> Any:
-        """Return a file as the Python API takes it. Models come fresh, with nothing cached."""
-        path = getattr(self, name)
-        if name in ("policy", "matrix"):
-            return getattr(em, f"load_{name}")(path, em.load(self.p))
-        return path if name in ("file", "certificate") else em.load(path)
+TIMEOUT = 10
 
 
 @dataclass(frozen=True)
-class Feature:
-    """A command line with {files}, and the same work as a function of those files, loaded."""
+class Command:
+    """A command line with {files}, and the exit statuses that a right answer can have."""
 
     name: str
     states: int
-    command: str
-    call: Callable[..., Any]
+    line: str
+    statuses: tuple[int, ...] = (0,)
 
-
-def _compare(rewards: str) -> Callable[..., Any]:
-    return lambda P, Q: bool(em.compare(P, Q, rewards))
-
-
-FEATURES = [
-    Feature("`validate`", 10_000, "validate {file}", lambda path: em.validate(path)),
-    Feature("`convert` to CSV", 10_000, "convert {p} -o o.csv", lambda P: em.save(P, "o.csv")),
-    Feature("`compare`, different", 10_000, "compare {p} {altered}", _compare("state-action")),
-    Feature("`compare`, equivalent", 10_000, "compare {here} {there}", _compare("state-action")),
-    Feature(
-        "`compare`, transition",
-        10_000,
-        "compare {p} {altered} --rewards transition",
-        _compare("transition"),
-    ),
-    Feature("`compare`, state", 10_000, "compare {p} {altered} --rewards state", _compare("state")),
-    Feature(
-        "`compare --all-discounts`",
-        10_000,
-        "compare {p} {altered} --all-discounts",
-        lambda P, Q: em.compare(P, Q, all_discounts=True),
-    ),
-    Feature(
-        "`compare --report`",
-        10_000,
-        "compare {p} {altered} --report o.html",
-        lambda P, Q: em.report(em.compare(P, Q)),
-    ),
-    Feature("`verify`", 10_000, "verify {certificate}", lambda path: em.verify(path)),
-    Feature(
-        "`solve --actions-only`",
-        10_000,
-        "solve {p} --actions-only",
-        lambda P: dict(em.solve(P, actions_only=True).optimal),
-    ),
-    Feature(
-        "`identify --dimension`",
-        10_000,
-        "identify {here} --dimension",
-        lambda P: em.identify(P, dimension=True),
-    ),
-    Feature(
-        "`identify`, transition",
-        10_000,
-        "identify {p} --rewards transition",
-        lambda P: em.identify(P, "transition"),
-    ),
-    Feature(
-        "`group`",
-        10_000,
-        "group {p} {altered} {here} {there}",
-        lambda *kernels: em.group(kernels),
-    ),
-    Feature("`solve`", 500, "solve {p}", lambda P: dict(em.solve(P).values)),
-    Feature(
-        "`evaluate`",
-        500,
-        "evaluate {p} --policy {policy}",
-        lambda P, policy: dict(em.evaluate(P, policy).values),
-    ),
-    Feature("`recover`", 500, "recover {here} {there}", lambda P, Q: em.recover(P, Q).L),
-    Feature(
-        "`transform`", 500, "transform {here} --matrix {matrix}", lambda P, L: em.transform(P, L)
-    ),
-    Feature(
-        "`identify --row`",
-        40,
-        "identify {here} --row s0 {action}",
-        lambda P: em.identify(P, bounds=[("s0", P.actions["s0"][0])]),
-    ),
-    Feature(
-        "`distance`",
-        40,
-        "distance {here} {altered}",
-        lambda P, Q: em.distance(P, Q),
-    ),
-    Feature("`sweep`", 40, "sweep {p}", lambda P: em.sweep(P)),
-    Feature(
-        "`regions --policy`",
-        40,
-        "regions {p} --policy {policy}",
-        lambda P, policy: list(em.regions(P, policy)),
-    ),
-]
+    def seconds(self, files: Files) -> float | None:
+        """Return the time of the whole process, or None if it is undecided."""
+        words = [getattr(files, w[1:-1]) if w[0] == "{" else w for w in self.line.split()]
+        limit = [] if words[0] == "convert" else ["--timeout", TIMEOUT]
+        run = time_command([*EXACTMDP, *words, "--json", *limit], repeats=1)
+        expect(run.status in (*self.statuses, 3), f"exit status {run.status} from {words}")
+        return None if run.status == 3 else run.seconds
 
 
 @dataclass(frozen=True)
-class Timing:
-    command: float
-    megabytes: float
-    call: float
+class Call:
+    """A function of the model, timed together with reading that from the user's object."""
+
+    name: str
+    states: int
+    answer: Callable[[em.Kernel], Any]
+
+    def seconds(self, files: Files) -> float | None:
+        """Return the time of the call, or None if it is undecided."""
+        try:
+            seconds, answer = time_call(lambda: self.answer(files.read(files.held)), 2, enough=0.5)
+            expect(answer, self.name)
+        except em.OutOfBudget:
+            return None
+        return seconds
 
 
-def _measure(feature: Feature, inputs: Inputs) -> Timing | None:
-    """Return None if the command is undecided within the time limit."""
-    action = next(iter(inputs.document["transitions"]["s0"]))
-    words = feature.command.replace("{action}", action).split()
-    names = [word[1:-1] for word in words if word.startswith("{")]
-    words = [getattr(inputs, word[1:-1]) if word.startswith("{") else word for word in words]
-    if words[0] not in ("validate", "convert", "verify", "transform"):
-        words += ["--timeout", str(TIMEOUT)]
-    run = time_command([*EXACTMDP, *words, "--json"], repeats=2, enough=1)
-    if run.status == 3:
-        return None
-    expect(run.status in (0, 1), f"exit status {run.status} from {words}")
-    best = []
-    while len(best) < 2 and sum(best) < 2:  # the first call also pays for the imports
-        loaded = list(map(inputs.load, names))
-        best.append(time_call(lambda loaded=loaded: feature.call(*loaded), repeats=1)[0])
-    return Timing(run.seconds, run.megabytes, min(best))
+def _planner(model: em.Kernel) -> Callable[[Any], Any]:
+    """Return policy iteration in floats, as a user would write it."""
+    P, gamma = em.to_arrays(model, axes="SAS").P, float(model.discount)
+    states = np.arange(len(P))
+
+    def plan(R: Any) -> Any:
+        policy = R.argmax(axis=1)
+        while True:
+            V = np.linalg.solve(np.eye(len(P)) - gamma * P[states, policy], R[states, policy])
+            Q = R + gamma * P @ V
+            better = Q.max(axis=1) > Q[states, policy] + 1e-14 * abs(V).max()
+            if not better.any():
+                return policy
+            policy = np.where(better, Q.argmax(axis=1), policy)
+
+    return plan
 
 
-def _cells(small: Timing | None, large: Timing | None) -> tuple[str, str]:
-    if small is None or large is None:
-        return "undecided", "undecided"
-    return (
-        f"{small.command:.1f} / {large.command:.1f} s, {large.megabytes:.0f} MB",
-        f"{large.call:.3f} s ({large.call / small.call:.1f}x)",
+def _asking(function: Callable[..., Any]) -> Callable[[em.Kernel], Any]:
+    """Return a call that proves a regret of at most 1% of the range of values."""
+    return lambda P: function(
+        _planner(P), P, tolerance=1 / (100 * (1 - P.gamma)), arrays=True, timeout=TIMEOUT
     )
 
 
+_NO, _EITHER = (1,), (0, 1)
+FEATURES = [
+    Call("`solve`, actions only, in Python", 5000, lambda P: em.solve(P, actions_only=True).policy),
+    Command("`solve --actions-only`", 5000, "solve {model} --actions-only"),
+    Command("the same from `.tra`", 5000, "solve {tra} --actions-only --discount 0.9"),
+    Command("the same from DRN", 5000, "solve {drn} --actions-only --discount 0.9"),
+    Command("`convert` to CSV", 5000, "convert {model} -o out.csv"),
+    Command("`compare`, different", 5000, "compare {p} {altered}", _NO),
+    Command("`compare`, equivalent", 5000, "compare {here} {there}"),
+    Command("`compare --rewards all`", 5000, "compare {p} {altered} --rewards all", _NO),
+    Command("`compare --all-discounts`", 5000, "compare {p} {altered} --all-discounts"),
+    Command("`verify`", 5000, "verify {certificate}"),
+    Command("`identify --dimension`", 5000, "identify {here} --dimension"),
+    Command("`group`", 1000, "group {p} {altered} {here} {there}"),
+    Command("`estimate`, 50 steps a pair", 1000, "estimate {log} --like {p}"),
+    Command("`compare`, 20 tasks", 1000, "compare {p} {learned} --tasks {tasks}", _EITHER),
+    Command("`regret`, 20 tasks", 1000, "regret {p} {learned} --tasks {tasks}"),
+    Command("`confirm`, 20 tasks", 1000, "confirm {p} --tasks {observed}"),
+    Command("`compare`, with a parameter", 1000, "compare {here_p} {there_p}"),
+    Command("`compare --goals`", 200, "compare {p} {learned} --goals", _EITHER),
+    Command("`regret --goals`", 200, "regret {p} {learned} --goals"),
+    Command("`compare --report`", 200, "compare {p} {altered} --report out.html", _NO),
+    Command("`solve`", 200, "solve {model}"),
+    Command("`solve`, discount 1", 200, "solve {episodic}"),
+    Command("`solve --horizon 50`", 200, "solve {model} --horizon 50"),
+    Command("`evaluate`", 200, "evaluate {model} --policy {policy}"),
+    Command("`recover`", 200, "recover {here} {there}"),
+    Command("`transform`", 200, "transform {here} --matrix {matrix}"),
+    Command("`compare`, 2 features", 50, "compare {p} {altered} --features {features}", _EITHER),
+    Command("`regions`, 2 features", 50, "regions {p} --features {features}"),
+    Command("`regret`, 2 features", 50, "regret {p} {learned} --features {features}"),
+    Command("`regions --policy`", 25, "regions {p} --policy {policy}"),
+    Command("`sweep`", 25, "sweep {model}"),
+    Command("`sweep --over`", 25, "sweep {sticky} --over p"),
+    Call("`confirm` a planner, in Python", 25, _asking(em.confirm)),
+    Command("`regret`, all rewards", 16, "regret {p} {learned}"),
+    Command("`identify --row`", 16, "identify {here} --row {state} {action}"),
+    Command("`distance`", 16, "distance {here} {altered}"),
+    Call("`infer`, in Python", 9, _asking(em.infer)),
+]
+
+
 def run() -> Iterator[str]:
-    """Yield two Markdown tables. The environment variable FEATURE picks features by name."""
-    chosen = [f for f in FEATURES if os.environ.get("FEATURE", "") in f.name]
-    cells: dict[str, list[tuple[str, str]]] = {feature.name: [] for feature in chosen}
-    for family in families.FAMILIES:
+    """Yield a Markdown table of seconds. The variables FEATURE and FAMILY pick parts by name."""
+    features = [f for f in FEATURES if os.environ.get("FEATURE", "") in f.name]
+    names = [name for name in FAMILIES if os.environ.get("FAMILY", "") in name]
+    cells: dict[str, list[str]] = {feature.name: [] for feature in features}
+    for name in names:
+        family = FAMILIES[name]
         with scratch() as folder, chdir(folder):
-            inputs: dict[int, Inputs] = {}
-            for feature in chosen:
-                # Fifty actions make a model ten times as large, so that family has fewer states.
-                n = feature.states // (10 if family == "50 actions" and feature.states > 40 else 1)
-                for size in {n // 10, n} - set(inputs):
-                    inputs[size] = Inputs(family, size)
-                timings = (_measure(feature, inputs[size]) for size in (n // 10, n))
-                cells[feature.name].append(_cells(*timings))
-                print(family, feature.name, *cells[feature.name][-1], sep="; ", file=sys.stderr)
-    for k, title in enumerate(["Command: small / large, memory", "Call: large (growth)"]):
-        yield f"| {title} | States | " + " | ".join(families.FAMILIES) + " |"
-        yield "|---" * (2 + len(families.FAMILIES)) + "|"
-        for feature in chosen:
-            line = " | ".join(cell[k] for cell in cells[feature.name])
-            yield f"| {feature.name} | {feature.states:,} | {line} |"
-        yield ""
+            files = cache(partial(Files, family))
+            for feature in features:
+                seconds = feature.seconds(files(max(feature.states // family.shrink, 4)))
+                cells[feature.name].append("undecided" if seconds is None else f"{seconds:.2f}")
+                print(name, feature.name, cells[feature.name][-1], sep="; ", file=sys.stderr)
+    yield f"| Seconds | States | {' | '.join(names)} |"
+    yield "|---" * (2 + len(names)) + "|"
+    for feature in features:
+        yield f"| {feature.name} | {feature.states:,} | {' | '.join(cells[feature.name])} |"
