@@ -95,7 +95,7 @@ class Family:
 
 FAMILIES = {
     "ragged": Family(ragged),
-    "γ = 0.999": Family(lambda n: with_rewards(sparse(n, 3, 4, discount="0.999", seed=14))),
+    "0.999": Family(lambda n: with_rewards(sparse(n, 3, 4, discount="0.999", seed=14))),
     "30 actions": Family(lambda n: with_rewards(sparse(n, 30, 3, seed=15)), shrink=4),
     "floats": Family(floats, lambda PR: exactmdp.from_arrays(*PR, discount=0.95, normalize=True)),
     "queue": Family(queue),
