@@ -1,12 +1,13 @@
-"""`solve` and `sweep`, from a loaded model to every exact value and optimal set."""
+"""`solve` and `sweep`, from a model to every exact value and optimal set."""
 
 import random
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 import exactmdp
-from benchmarks import generators, solving_peers
+from benchmarks import array_models, generators, solving_peers
 from benchmarks.harness import (
     EXACTMDP,
     JSON_LOAD,
@@ -65,19 +66,33 @@ def against_flint() -> Iterator[Result]:
     yield Result("solve, 40x40 grid", seconds, "float policy, one flint solve", theirs, faster=8)
 
 
+def _optimal_sets(model: Any, normalize: bool) -> list[frozenset[str]]:
+    kernel = exactmdp.from_quantecon(model, normalize=normalize)
+    return list(exactmdp.solve(kernel, actions_only=True).optimal.values())
+
+
 def against_quantecon(size: int = 100_000) -> Iterator[Result]:
-    document = generators.with_rewards(generators.sparse(size, discount=DISCOUNT))
-    kernel, name = exactmdp.convert(document), f"solve --actions-only, {size:,} sparse states"
-    model = solving_peers.quantecon(kernel)
+    """From a `DiscreteDP` to every optimal action."""
+    workloads = [
+        (f"{size:,} states in hundredths", array_models.random_model(size, True), False, 4),
+        (f"{size:,} states of random doubles", array_models.random_model(size, False), True, 4),
+        ("a queue of 20,000 states", array_models.queue(20_000), False, None),
+        ("an inventory of 2,000 states", array_models.inventory(2_000), True, None),
+    ]
     # Its policy iteration factors the matrix, which fills in, and its value iteration is slower.
     peer = "QuantEcon, modified policy iteration in floats"
-    theirs, floats = time_call(partial(model.solve, "mpi"))
-    first, _ = time_call(lambda: exactmdp.solve(kernel.replace(), actions_only=True))
-    yield Result(f"{name}, first call", first, peer, theirs, at_most=10)
-    seconds, solution = time_call(lambda: exactmdp.solve(kernel, actions_only=True))
-    agree = sum(i % 4 == a for i, a in zip(solution.chosen, floats.sigma.tolist()))
-    expect(not solution.undecided and agree > 0.999 * size, "the large model's policies differ")
-    yield Result(f"{name}, arrays cached", seconds, peer, theirs, at_most=3)
+    for name, model, normalize, target in workloads:
+        theirs, floats = time_call(partial(model.solve, "mpi"))
+        seconds, optimal = time_call(partial(_optimal_sets, model, normalize))
+        agree = sum(str(a) in best for a, best in zip(floats.sigma.tolist(), optimal, strict=True))
+        expect(agree > 0.999 * len(optimal), f"the policies differ on {name}")
+        workload = f"from_quantecon and solve for actions, {name}"
+        yield Result(workload, seconds, peer, theirs, at_most=target)
+
+
+def large_file(size: int = 100_000) -> Iterator[Result]:
+    document = generators.with_rewards(generators.sparse(size, discount=DISCOUNT))
+    name = f"solve --actions-only, {size:,} sparse states"
     with scratch() as folder:
         path = write_json(folder / "model.json", document)
         ours = time_command([*EXACTMDP, "solve", path, "--actions-only"])
@@ -118,5 +133,6 @@ def run() -> Iterator[Result]:
     yield from against_storm()
     yield from against_flint()
     yield from against_quantecon()
+    yield from large_file()
     yield from chains()
     yield from sweeps()
