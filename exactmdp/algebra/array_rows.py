@@ -1,7 +1,6 @@
 """Exact rows and numbers that stay in numpy arrays, beside doubles that are provably near them."""
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
@@ -9,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactmdp.algebra.deferred import Deferred, DeferredNumbers
-from exactmdp.algebra.double_arrays import SHORT, Floats, Marks, scalars
-from exactmdp.algebra.doubles import float_text
+from exactmdp.algebra.double_arrays import SHORT, Floats, Marks, may_be_fractions, scalars
+from exactmdp.algebra.doubles import float_reading, float_text, precision_of
 from exactmdp.algebra.numbers import Number, common_denominator, fraction, parse_ratio
 from exactmdp.algebra.rows import Row, make_row, rows_from
 
@@ -123,37 +122,38 @@ class ArrayRows(Deferred[Row]):
 
 
 class ArrayNumbers(DeferredNumbers):
-    """The numbers of an array: those in `readings`, and the others as they print.
+    """The numbers of an array: as they print or, unless `as_written`, under the float reading.
 
     Each of the `floats` is within 6 UNIT of its number, relatively, or else within 2^-1074.
     """
 
-    def __init__(
-        self, written: NDArray[Any], readings: Mapping[Any, Fraction], floats: Floats
-    ) -> None:
+    def __init__(self, written: NDArray[Any], floats: Floats, as_written: bool) -> None:
         super().__init__(len(written))
-        self.written, self.floats, self._readings = written, floats, readings
+        self.written, self.floats, self._as_written = written, floats, as_written
 
-    def _number(self, value: Any) -> Number:
-        if value in self._readings:
-            return self._readings[value]
-        top, bottom = parse_ratio(float_text(abs(value)))
-        return fraction(-top if value < 0 else top, bottom)
+    def _number(self, value: Any, may_change: bool = True) -> Number:
+        text, ratio = float_text(value), None
+        if may_change and not self._as_written:
+            ratio = float_reading(text, precision_of(value))
+        top, bottom = ratio or parse_ratio(text.lstrip("-"))
+        return fraction(-abs(top) if value < 0 else top, bottom)
 
     def _make(self, i: int) -> Number:
         return self._number(scalars(self.written[i : i + 1])[0])
 
     def _make_all(self) -> tuple[Number, ...]:
         different, positions = np.unique(self.written, return_inverse=True)
-        numbers = list(map(self._number, scalars(different)))
+        doubtful = np.ones(len(different), bool)
+        if different.dtype == float:
+            doubtful = may_be_fractions(abs(different), in_row=False)
+        numbers = list(map(self._number, scalars(different), doubtful.tolist()))
         return tuple(map(numbers.__getitem__, positions.tolist()))
 
     def repeated(self, counts: Sequence[int]) -> "ArrayNumbers":
         """Return each number as many times as its count says."""
         times = np.array(counts)
-        return ArrayNumbers(self.written.repeat(times), self._readings, self.floats.repeat(times))
+        return ArrayNumbers(self.written.repeat(times), self.floats.repeat(times), self._as_written)
 
     def negated(self) -> "ArrayNumbers":
         """Return the numbers with their signs changed."""
-        readings = {-value: -number for value, number in self._readings.items()}
-        return ArrayNumbers(-self.written, readings, -self.floats)
+        return ArrayNumbers(-self.written, -self.floats, self._as_written)

@@ -17,6 +17,7 @@ SHORT = 10**12
 """A decimal of at most this many units in its last place is too short for a float reading."""
 
 _GRID = 2.0**52
+_POWERS = np.array([float(10**k) for k in range(19)])
 _BLOCK = 16_384  # so many doubles stay in the processor's cache
 
 
@@ -48,9 +49,17 @@ def may_be_fractions(sizes: Floats, in_row: bool) -> Marks:
     """Mark every finite double >= 0 that has a float reading, and few others. In a row, x < 2.
 
     The shortest decimal of x is within UNIT x of x. Its reading p/q is within 4 UNIT x more or, in
-    a row, within UNIT. Outside a row, 4000 UNIT x q^2 <= 1 too. So with `slack` and `limit` as
-    below, |x - p/q| < slack and q <= limit, even after the last test here has rounded p/q.
+    a row, within UNIT. Outside a row, 4000 UNIT x q^2 <= 1 too. So with the `slack` and `limit` of
+    `_near_fractions`, |x - p/q| < slack and q <= limit, even after its test has rounded p/q.
     """
+    sample = sizes[:: len(sizes) // 1000 + 1]
+    if len(sizes) > _BLOCK and 4 * len(np.unique(sample)) < len(sample):
+        different = np.unique(sizes)
+        return np.isin(sizes, different[_near_fractions(different, in_row)])
+    return _near_fractions(sizes, in_row)
+
+
+def _near_fractions(sizes: Floats, in_row: bool) -> Marks:
     marks = np.zeros(len(sizes), bool)
     for first in range(0, len(sizes), _BLOCK):
         x = sizes[first : first + _BLOCK]
@@ -63,6 +72,25 @@ def may_be_fractions(sizes: Floats, in_row: bool) -> Marks:
             p = np.rint(q * x)
             marks[first : first + _BLOCK] = (q <= limit) & (p > 0) & (abs(p / q - x) <= slack)
     return marks
+
+
+def rounded_fractions(sizes: Floats) -> NDArray[np.int64]:
+    """Return for each double in (0, 1] the denominator that it has in a row, or 0 if in doubt.
+
+    Let x be p/q rounded, with q <= 10^6. If q divides `SHORT`, x prints as p/q. If p/q has no last
+    decimal and x prints with over 13 digits, then p/q is within 2 UNIT x of those. Every simpler
+    fraction is 10^-12 away, so p/q is the float reading.
+    """
+    bar = 0.5 * _GRID / MAX_DENOMINATOR
+    blocks = np.split(sizes, range(_BLOCK, len(sizes), _BLOCK))
+    q = np.concatenate([_denominators(x - np.floor(x), bar) for x in blocks])
+    found = (q <= MAX_DENOMINATOR) & (np.rint(q * sizes) / q == sizes)
+    whole = np.where(found, q, 1).astype(np.int64)
+    # This scale leaves 13 digits before the point. No fraction found is below 10^-6.
+    scale = _POWERS[19 - np.searchsorted(1 / _POWERS[6::-1], sizes, "right").clip(1)]
+    long = np.rint(sizes * scale) / scale != sizes
+    endless = np.uint64(10**19) % whole.astype(np.uint64) != 0
+    return np.where(found & ((SHORT % whole == 0) | (long & endless)), whole, 0)
 
 
 def _denominators(parts: Floats, bar: Any) -> Floats:

@@ -99,11 +99,16 @@ def awkward(seed):
     return (P, R.tolist() if form == 3 else R), options
 
 
-def gist(kernel):
-    """Return how many numbers the notes say were read as fractions, and the other notes."""
-    count = sum(x.count(" as ") for x in kernel.notes if x.startswith("float reading"))
-    more = [re.findall(r"and ([\d,]+) more", x) for x in kernel.notes]
-    return count, more, [x.split()[0] for x in kernel.notes]
+def assert_same_notes(kept, plain):
+    """The notes agree, but for the order of the examples, and for counts that are only bounded."""
+    assert [x.split()[0] for x in kept.notes] == [x.split()[0] for x in plain.notes]
+    for ours, theirs in zip(kept.notes, plain.notes):
+        if ours.startswith("float reading"):
+            assert ours.count(" as ") == theirs.count(" as ")
+            a, b = (int((re.findall(r"(\d+) more", x) or [0])[0]) for x in (ours, theirs))
+            assert a <= b if "at least" in ours else a == b
+        else:
+            assert ours == theirs or "every row that missed" in ours
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -114,9 +119,8 @@ def test_awkward_arrays_give_the_same_model_or_refusal(both, seed):
         assert kept == plain
         return
     assert isinstance(kept.rows, ArrayRows) and type(plain.rows) is tuple
-    assert (kept.space, kept.floats, gist(kept)) == (plain.space, plain.floats, gist(plain))
-    divisions = [[x for x in k.notes if x.startswith("normalized")] for k in (kept, plain)]
-    assert divisions[0] == divisions[1] or "every row that missed" in divisions[0][0]
+    assert (kept.space, kept.floats) == (plain.space, plain.floats)
+    assert_same_notes(kept, plain)
     for minimize in False, True:
         copy = pickle.loads(pickle.dumps(kept))
         ours = exactmdp.solve(copy, minimize=minimize, actions_only=True)
@@ -162,6 +166,16 @@ def test_the_enclosure_bounds_the_exact_residuals(both, seed):
         assert low <= (best := max(q.values())) - v[s] <= high
         slack = kernel.gamma / (1 - kernel.gamma) * (high - low)
         assert {i for i in q if best - q[i] <= slack} <= set(enclosure.survivors(s))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_frequencies_are_read_as_the_general_reader_reads_them(both, seed):
+    g = np.random.default_rng(seed)
+    totals = g.choice([*g.integers(9, 1_100_000, 20), 7, 100, 2**19, 5**8, 10**6], 3000)
+    counts = np.array([g.multinomial(x, g.dirichlet([0.3] * 4)) for x in totals])
+    P = np.pad(counts / totals[:, None], ((0, 0), (0, 296))).reshape(10, 300, 300)
+    kept, plain = both(P, g.integers(-999, 999, (300, 10)) * 0.1, normalize=True)
+    assert kept == plain and kept.floats and "at least" in kept.notes[0]
 
 
 def test_a_gap_below_the_precision_of_doubles_is_decided_exactly(both):

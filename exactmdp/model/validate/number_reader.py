@@ -38,6 +38,7 @@ class NumberReader:
         self.floats = floats
         self.bits: int | None = None
         self.doubles: dict[str, Ratio] = {}
+        self.counts_doubles = True  # False once a bulk reader has left some out of `doubles`
         self.remarks: list[str] = []
         self.assumptions: list[str] = []
         self._known: dict[bool, dict[str, Fraction]] = {False: {}, True: {}}
@@ -97,6 +98,8 @@ class NumberReader:
             for (text, ratio), _ in zip(self.doubles.items(), range(_SHOWN))
         ]
         more = f" and {len(self.doubles) - _SHOWN:,} more" if len(self.doubles) > _SHOWN else ""
+        if not self.counts_doubles:
+            more = " and possibly others" if not more else more.replace("and", "and at least")
         way_out = f"{option('as_written', True)} turns this off."
         if not self.offers_as_written:
             way_out = "A Fraction is always taken as it is."

@@ -30,7 +30,7 @@ from exactmdp.algebra.double_arrays import (
     Marks,
     may_be_fractions,
     printed,
-    scalars,
+    rounded_fractions,
     short_decimals,
 )
 from exactmdp.algebra.numbers import decimal_text
@@ -43,6 +43,7 @@ FEW_ENTRIES = 2_000
 
 _RANGE = 2.0**500
 _TRIAL = 50  # the rows that are read first, as arrays with one faulty row tend to have many
+_SCREENED = 16_384
 _PLAIN_CHANGE = 1e-9  # doubles give the first digits of a larger change
 
 Placer = Callable[[int], str]
@@ -165,19 +166,51 @@ def _read(
 ) -> list[Distribution] | None:
     """Give rows to the general reader. Each stands for so many `copies` in its notes."""
 
-    def name(i: int, _: int | None) -> str:
-        return place(i)
-
     trial = samples.take(np.arange(min(_TRIAL, len(copies))))
     if (
         not reader.normalize
-        and (read_rows(trial.cut(printed(trial.values)), deepcopy(reader), name)[1])
+        and (
+            read_rows(trial.cut(printed(trial.values)), deepcopy(reader), lambda i, _: place(i))[1]
+        )
     ):
         return None
-    weights, faults = read_rows(samples.cut(printed(samples.values)), reader, name, copies.tolist())
+    known = _fractions(samples, reader)
+    asked = np.flatnonzero([weights is None for weights in known])
+    lines = samples.take(asked)
+    weights, faults = read_rows(
+        lines.cut(printed(lines.values)),
+        reader,
+        lambda i, _: place(asked[i]),
+        copies[asked].tolist(),
+    )
     if faults or not all(map(all, weights.numerators)):
         return None
-    return [make_row((), tops, bottom)[1:] for tops, bottom in zip(*weights)]
+    read = (make_row((), tops, bottom)[1:] for tops, bottom in zip(*weights))
+    return [weights or next(read) for weights in known]
+
+
+def _fractions(matrix: Sparse, reader: NumberReader) -> list[Distribution | None]:
+    """Return those of many rows that are rounded fractions with the sum 1, such as frequencies.
+
+    The first rows are left to the general reader, so that its note names some of the fractions.
+    """
+    (starts, _, x), lengths = matrix, matrix.lengths
+    if reader.as_written or x.dtype != float or len(x) <= 5 * FEW_ENTRIES:
+        return [None] * len(lengths)
+    x = np.minimum(x, 2)
+    denominators = np.where(x <= 1, rounded_fractions(x), 0)
+    commons = np.lcm.reduceat(denominators, starts[:-1])  # if this overflows, a test below fails
+    commons[(commons < 1) | (commons > SHORT)] = 1
+    spread = commons.repeat(lengths)
+    tops = np.rint(x * spread).astype(np.int64)
+    fits = (denominators > 0) & (spread % np.maximum(denominators, 1) == 0)
+    valid = np.logical_and.reduceat(fits, starts[:-1])
+    valid &= np.add.reduceat(tops, starts[:-1]) == commons
+    valid &= np.gcd.reduceat(tops, starts[:-1]) == 1
+    valid[np.flatnonzero(valid)[:_TRIAL]] = False
+    reader.counts_doubles &= not valid.any()
+    rows = zip(valid.tolist(), zip(matrix.cut(tops.tolist()), commons.tolist()))
+    return [weights if is_valid else None for is_valid, weights in rows]
 
 
 def read_array_numbers(values: NDArray[Any], reader: NumberReader) -> ArrayNumbers | None:
@@ -186,14 +219,22 @@ def read_array_numbers(values: NDArray[Any], reader: NumberReader) -> ArrayNumbe
     if not np.isfinite(floats).all():
         return None
     if values.dtype.kind != "f":
-        return ArrayNumbers(values.astype(np.int64), {}, floats)
-    doubtful = values
-    if not _is_narrow(values):
-        doubtful = values[~short_decimals(abs(floats), 10**6)[1]]
-        doubtful = doubtful[may_be_fractions(abs(doubtful).astype(float), in_row=False)]
-    different, firsts = np.unique(doubtful, return_index=True)
-    readings = {x: reader.number(x) for x in scalars(doubtful[np.sort(firsts)])}
+        return ArrayNumbers(values.astype(np.int64), floats, as_written=True)
     if _is_narrow(values):
-        rounded = np.array([float(readings[x]) for x in different])
-        floats = rounded[np.searchsorted(different, values)]
-    return ArrayNumbers(values, readings, floats)
+        different, positions = np.unique(values, return_inverse=True)
+        floats = np.array([float(reader.number(x)) for x in different])[positions]
+    elif not reader.as_written:
+        _note_readings(floats, reader)
+    return ArrayNumbers(values, floats, reader.as_written)
+
+
+def _note_readings(values: Floats, reader: NumberReader) -> None:
+    """Let the reader record the doubles that it changes, until it has plenty to report."""
+    tried = 0
+    for block in np.split(values, range(_SCREENED, len(values), _SCREENED)):
+        long = block[~short_decimals(abs(block), 10**6)[1]]
+        for value in dict.fromkeys(long[may_be_fractions(abs(long), in_row=False)].tolist()):
+            if (tried := tried + 1) > 2 * _TRIAL and len(reader.doubles) > _TRIAL:
+                reader.counts_doubles = False
+                return
+            reader.number(value)
