@@ -123,7 +123,7 @@ def _own_frame(log: Log, only_seen: bool) -> _Frame:
 def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[str]) -> list[str]:
     """Refuse labels that are spelt alike, unless the log uses them side by side.
 
-    Such states have an action in common, or always end the episode. Such actions meet at a state.
+    Such states have the same actions, or always end the episode. Such actions have the same states.
     A number with and without a decimal point is always refused.
     """
     kept = []
@@ -135,7 +135,7 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
         passed = {to for _, _, to, ended in steps if not ended} if groups else set()
         for group in groups:
             used = [partners[x] for x in group if partners[x] or x in passed]
-            apart = not used or set.intersection(*used)
+            apart = all(x and x == used[0] for x in used)
             if not apart or len({x.partition(".")[1] for x in group}) > 1:
                 raise InputError(
                     f"are {listed(group)} one label, spelt in several ways, or not? Spell them "

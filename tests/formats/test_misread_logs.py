@@ -87,3 +87,9 @@ def test_one_record_to_a_line(write):
     log = [{"s": "x", "a": "go", "next": to} for to in "xyy"] + [{"s": "y", "a": "go", "next": "x"}]
     text = "\ufeff" + "\r\n".join(map(json.dumps, log)) + "\r\n\r\n"
     assert estimate(write("log.jsonl", text)) == estimate(log)
+
+
+def test_a_stray_spelling_is_no_action():
+    log = [("x", "GO", "y"), ("y", "go", "x"), ("x", "go", "x")]
+    with pytest.raises(InputError, match='"GO", "go" one label'):
+        estimate(log, unseen="stay")
