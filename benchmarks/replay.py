@@ -8,8 +8,8 @@ from benchmarks.harness import EXACTMDP, Result, expect, scratch, time_command, 
 
 def run() -> Iterator[Result]:
     for arguments, within in (
-        (["replay"], 10),
-        (["replay", "--latex"], 10),
+        (["replay"], 5),
+        (["replay", "--latex"], 5),
         (["replay", "3.9"], 2),
     ):
         done = time_command(EXACTMDP + arguments, repeats=3)

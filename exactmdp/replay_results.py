@@ -1,8 +1,9 @@
-"""What a replay returns: claims, their steps, and how far each step reaches."""
+"""What a replay returns: claims, their statuses and steps, and how far each step reaches."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from exactmdp.display import Displayable
 from exactmdp.model import Kernel
@@ -15,7 +16,16 @@ REACHES = (ALL_SIZES, FIXED_SIZE, INSTANCES)
 
 SETTING = "setting"
 GIVEN = "given"
-NOT_REPLAYED = "not replayed"
+PROSE = "not replayed"
+
+STATEMENT = "statement"
+PROOF = "proof"
+CROSS_CHECK = "cross-check"
+
+PROVED = "proved"
+FROM_FACTS = "proved from named facts"
+ILLUSTRATED = "illustrated"
+FAILED = "failed"
 
 
 @dataclass(frozen=True)
@@ -40,14 +50,44 @@ class Grid:
     rows: tuple[tuple[GridEntry, ...], ...]
 
 
+class Line(NamedTuple):
+    """One link of a chain in matrix symbols. Without `left`, it goes on from the line before.
+
+    `right` starts with the relation. `label` numbers what the chain shows, and `because` names the
+    labels that this link uses. Its left side less its right side equals `multipliers`, a sum of
+    multiples of those equations, whether or not they hold.
+    """
+
+    left: Math | None
+    right: Math
+    label: str = ""
+    because: str = ""
+    multipliers: Math | None = None
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A standard result that proofs cite, and that nothing checks."""
+
+    id: str
+    name: str
+    sentence: tuple[str | Math, ...]
+
+    @property
+    def text(self) -> str:
+        """The sentence in ASCII."""
+        return "".join(map(str, self.sentence))
+
+
 @dataclass(frozen=True)
 class Step:
-    """One line of a derivation.
+    """One step of a claim's `part`: its `STATEMENT`, its `PROOF` or a `CROSS_CHECK`.
 
     `kind` is one of `REACHES` or `LIBRARY` for a check, whose outcome is `passed`. Otherwise
     `passed` is None: a `SETTING` drops all earlier hypotheses and definitions, a `GIVEN` step adds
-    to them, and `NOT_REPLAYED` names an argument that is left to the paper. `values` and `tables`
-    hold what was computed, and `reason` may say why a check failed.
+    to them, and `PROSE` is logic that nothing checks. `values` and `tables` hold what was computed,
+    `lines` the working of the `formulas`, and `reason` may say why a check failed. `cites` holds
+    the ids of facts and claims.
     """
 
     kind: str
@@ -57,6 +97,9 @@ class Step:
     values: tuple[Math, ...] = ()
     tables: tuple[Grid, ...] = ()
     reason: str = ""
+    lines: tuple[Line, ...] = ()
+    part: str = PROOF
+    cites: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -66,12 +109,19 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Claim(Displayable, view="proofs"):
-    """A numbered statement of the paper, replayed."""
+    """A statement, replayed.
+
+    `cites` holds the ids of the facts and claims that its proof names, and `facts` those of all
+    the facts on which it rests, directly or through other claims.
+    """
 
     id: str
     name: str
     title: str
     steps: tuple[Step, ...]
+    status: str
+    cites: tuple[str, ...] = ()
+    facts: tuple[str, ...] = ()
 
     @property
     def checks(self) -> tuple[Step, ...]:
@@ -80,8 +130,8 @@ class Claim(Displayable, view="proofs"):
 
     @property
     def passed(self) -> bool:
-        """Whether something was checked, and every check held."""
-        return bool(self.checks) and all(step.passed for step in self.checks)
+        """Whether every check held, here and in the claims that this one cites."""
+        return self.status != FAILED and all(step.passed for step in self.checks)
 
     @property
     def method(self) -> str:
@@ -97,12 +147,13 @@ class Claim(Displayable, view="proofs"):
 
 
 @dataclass(frozen=True, repr=False)
-class Replay(Displayable, view="proofs"):
+class Replay(Displayable, view="proofs", plot="paper"):
     """The claims that were replayed. `result["3.9"]` is one of them; `bool(result)` is `passed`.
 
-    `notation` defines what their formulas use. A `detailed` result prints its steps, and another
-    only its summary. For a reader's own pair, `kernels` holds it, and `verdict` is "equivalent" or
-    "different" provided that the theorem's three conditions and the library all agree.
+    `notation` defines what their formulas use, and `facts` are those on which they rest.
+    A `detailed` result prints its steps, and another only its summary. For a reader's own pair,
+    `kernels` holds it, and `verdict` is "equivalent" or "different" provided that the theorem's
+    three conditions and the library all agree.
     """
 
     claims: tuple[Claim, ...]
@@ -110,6 +161,7 @@ class Replay(Displayable, view="proofs"):
     detailed: bool = False
     kernels: tuple[Kernel, ...] = ()
     verdict: str | None = None
+    facts: tuple[Fact, ...] = ()
 
     @property
     def passed(self) -> bool:

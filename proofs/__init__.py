@@ -7,8 +7,10 @@ from exactmdp.model import Kernel, align
 from exactmdp.replay_results import Claim, Grid, Math, Replay, Step
 
 from .catalogue import STATEMENTS, find
+from .facts import FACTS
 from .notation import glossary
 from .pair import replay_pair
+from .status import replay_claim
 
 __all__ = ["Claim", "Grid", "Math", "Replay", "Step", "replay"]
 
@@ -22,12 +24,11 @@ def replay(
 ) -> Replay:
     """Replay the claims with these numbers, or all of them.
 
-    Every check is computed now, in exact arithmetic, and says how far it reaches. With `on`, a pair
-    of models, test the three conditions of Theorem 3.4 on that pair instead.
+    Every check is computed now, in exact arithmetic, and so are those of the claims that these
+    cite. With `on`, a pair of models, test the three conditions of Theorem 3.4 on it instead.
 
-    >>> example = replay("3.9")["3.9"]
-    >>> example.passed, example.method
-    (True, 'fixed size with symbolic entries; exact instances')
+    >>> [claim.status for claim in replay("3.3", "3.4")]
+    ['proved', 'proved from named facts']
     """
     budget = Budget(timeout, progress)
     named = list(dict.fromkeys(find(str(claim)) for claim in claims))
@@ -41,8 +42,9 @@ def replay(
         return Replay((claim,), glossary([claim]), True, (P, Q), verdict)
     if discount is not None:
         raise InputError(f"a discount applies only to your own pair. Give one with {option('on')}.")
-    done = []
-    for statement in named or STATEMENTS:
-        budget.check(statement.name)
-        done.append(statement.replay())
-    return Replay(tuple(done), glossary(done), detailed=bool(named))
+    done: dict[str, Claim] = {}
+    shown = [replay_claim(statement, done, budget) for statement in named or STATEMENTS]
+    # A claim that fails only through what it cites is shown with the cause.
+    shown += [claim for claim in done.values() if not claim.passed and claim not in shown]
+    facts = tuple(fact for id, fact in FACTS.items() if any(id in each.facts for each in shown))
+    return Replay(tuple(shown), glossary(shown, facts), detailed=bool(named), facts=facts)

@@ -1,167 +1,183 @@
 """The setting of matrix symbols, in which a check holds for all numbers of states and actions."""
 
-from functools import reduce
-from typing import Any
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+from typing import Any, NamedTuple
 
-import sympy
+from flint import fmpq
 
-from exactmdp.replay_results import ALL_SIZES, Step
+from exactmdp.replay_results import ALL_SIZES, Line, Math
 
-from .formulas import Tree, parse
-from .notation import SHAPES
-from .rewriting import NotDerived, Polynomial, Rules, Word, add_multiple
+from .expansion import Multipliers, Polynomial, confirms
+from .formulas import Tree, parse, sides_of, typeset
+from .printing import combination
+from .rewriting import NotDerived, derive
 from .setting import Setting
-from .signs import sign
+from .symbols import FIELD, Symbols, finite, scalar_sign
+from .transcript import Transcript
 
-_SCALARS = {name: sympy.Symbol(name) for name in ("gamma", "delta", "eps", "c", "k", "m", "n")}
-_FIELD = sympy.QQ.frac_field(*_SCALARS.values())
-_SIZES = {"1": 1, "n": sympy.Symbol("states"), "N": sympy.Symbol("pairs")}
+_MOST_PREMISES = 3
+_TRIAL_POINT = [(gen, 2 * i + 7) for i, gen in enumerate(FIELD.field.ring.gens)]
+
+
+class _Known(NamedTuple):
+    """A relation `terms = 0` or `terms >= 0`, with the text of `terms`."""
+
+    label: str
+    terms: Polynomial
+    text: str
 
 
 class AnySize(Setting):
-    """Matrix symbols and hypotheses about them. Only what is known to be invertible is inverted.
+    """Matrix symbols, hypotheses about them, and what has been derived from those so far.
 
-    A check that passes is not kept as a hypothesis: each follows from the given steps alone.
+    A formula is a chain, and each of its links is checked. An equation is confirmed by expanding
+    multiples of earlier equations. An inequality holds entry by entry, and its difference must be
+    written with sums and products of what is known to have no negative entry.
     """
 
-    def __init__(self, steps: list[Step]) -> None:
-        super().__init__(steps, ALL_SIZES)
-        self._rules = Rules(never_zero=lambda c: bool(sign(_FIELD.to_sympy(c))))
-        self._inverses: list[tuple[Polynomial, Any]] = []
+    def __init__(self, transcript: Transcript) -> None:
+        super().__init__(transcript, ALL_SIZES)
+        self._symbols = Symbols()
+        self._equations: list[_Known] = []
+        self._inequalities: list[_Known] = []
 
-    def assume(self, text: str, *equations: str, invertible: tuple[str, ...] = ()) -> None:
-        """Take the equations as hypotheses, and the matrices in `invertible` as invertible."""
-        for expression in invertible:
-            self._declare_invertible(self._value(self._tree(expression)))
-        for equation in equations:
-            (left, right), (relation,) = parse(equation)
-            self._rules.assume(self._gap(self._meaning(left), relation, self._meaning(right)))
-        self._given(text, *equations)
+    def assume(self, text: str, *formulas: str, invertible: tuple[str, ...] = ()) -> None:
+        """Take the formulas as hypotheses, and the matrices in `invertible` as invertible."""
+        for matrix in invertible:
+            letter = f"({matrix})^-1" if " " in matrix else f"{matrix}^-1"
+            self._symbols.declare_invertible(self._tree(matrix), letter)
+        lines = []
+        for formula in formulas:
+            left, relation, right = sides_of(formula)
+            label = self._keep(left, relation, right)
+            lines.append(Line(typeset(left), typeset(f"{relation} {right}"), label))
+        self._given(text, *formulas, lines=tuple(lines))
 
     def kernels(self, *names: str, policies: tuple[str, ...] = ("pi",)) -> None:
         """Assume that these are kernels, and that `policies` are deterministic policies."""
-        bases = tuple(f"I - gamma {name}^{pi}" for name in names for pi in policies)
-        whose = " and ".join(f"${name}$" for name in names)
-        which = " and ".join(f"${pi.replace('0', '_0')}$" for pi in policies)
+        text = f"Take any kernel{'s' if len(names) > 1 else ''} {_listed(names)}"
+        if policies:
+            text += f", and any {'policies' if len(policies) > 1 else 'policy'} "
+            text += f"{_listed(policies).replace('0', '_0')}. The inverses in (5) exist by "
+            text += "<contraction>"
         self.assume(
-            f"Take any kernel{'s' if len(names) > 1 else ''} {whose}, and any deterministic "
-            f"{'policies' if len(policies) > 1 else 'policy'} {which}. "
-            "The inverses in (5) exist.",
+            f"{text}.",
             *(f"{name} ones = E ones" for name in names),
             *(f"E^{pi} = I" for pi in policies),
-            invertible=bases,
+            invertible=tuple(f"I - gamma {name}^{pi}" for name in names for pi in policies),
         )
 
     def group(self, *names: str) -> None:
         """Assume that these matrices are invertible and fix the vector of ones."""
-        listed = " and ".join(f"${name}$" for name in names)
         equations = (f"{name} ones = ones" for name in names)
-        self.assume(f"Take any invertible {listed} with", *equations, invertible=names)
+        self.assume(f"Take any invertible {_listed(names)} with", *equations, invertible=names)
 
-    def orbit(self) -> None:
-        """Assume that P and Q are kernels and that Q is the image of P under some L."""
-        self.kernels("P", "Q")
-        self.assume(
-            "Suppose that for an invertible $L$,",
-            "L ones = ones",
-            "Q = Phi[L](P)",
-            invertible=("L",),
+    def _lines(self, formula: str) -> list[Line]:
+        parts = sides_of(formula)
+        lines = []
+        for left, relation, right in zip(parts[::2], parts[1::2], parts[2::2]):
+            self._transcript.check_time()
+            found = (self._equal if relation == "=" else self._ordered)(left, relation, right)
+            if found is None:
+                raise NotDerived(f"could not derive {left} {relation} {right}")
+            shown = None if lines else typeset(left)
+            lines.append(Line(shown, typeset(f"{relation} {right}"), "", *found))
+        orders = set(parts[1::2]) - {"="}
+        if len(orders) <= 1:
+            label = self._keep(parts[0], orders.pop() if orders else "=", parts[-1])
+            lines[-1] = lines[-1]._replace(label=label)
+        return lines
+
+    def _keep(self, left: str, relation: str, right: str) -> str:
+        if relation not in ("=", ">=", "<="):
+            raise SyntaxError(f"matrix symbols do not take {relation}")
+        if relation == "<=":
+            left, right = right, left
+        terms = self._symbols.gap(self._tree(left), self._tree(right))
+        subtracted = f"({right})" if parse(right)[0][0][0] in "+-" or right[0] == "-" else right
+        text = left if right == "0" else f"{left} - {subtracted}"
+        known = _Known(self._transcript.label(), terms, text)
+        (self._equations if relation == "=" else self._inequalities).append(known)
+        return known.label
+
+    def _equal(self, left: str, _: str, right: str) -> tuple[str, Math | None] | None:
+        goal = self._symbols.gap(self._tree(left), self._tree(right))
+        if not goal:
+            return "by expanding", None
+        for used in self._premises(goal):
+            hypotheses = [*(known.terms for known in used), *self._symbols.cancellations]
+            found = derive(goal, hypotheses, lambda c: bool(scalar_sign(c)))
+            if found and confirms(goal, hypotheses, found, finite, self._symbols.conforms):
+                return _justification(found, used)
+        return None
+
+    def _premises(self, goal: Polynomial) -> list[Sequence[_Known]]:
+        """Guess which equations give the goal, with numbers for the scalars.
+
+        The choices with the fewest multipliers come first, as a reader finds them most natural.
+        """
+        trial, always = (
+            _at_trial_point(goal),
+            list(map(_at_trial_point, self._symbols.cancellations)),
         )
+        at_point = {known.label: _at_trial_point(known.terms) for known in self._equations}
+        choices: list[tuple[int, Sequence[_Known]]] = []
+        for size in range(_MOST_PREMISES + 1):
+            for chosen in combinations(reversed(self._equations), size):
+                if any(terms <= size for terms, _ in choices):
+                    break
+                found = derive(trial, [*(at_point[known.label] for known in chosen[::-1]), *always])
+                if found is not None:
+                    choices.append((sum(key[1] < size for key in found), chosen[::-1]))
+        return [used for _, used in sorted(choices, key=lambda choice: choice[0])]
 
-    def _related(self, left: Tree, relation: str, right: Tree) -> bool:
-        return self._rules.derives(self._gap(left, relation, right))
+    def _ordered(self, left: str, relation: str, right: str) -> tuple[str, None] | None:
+        if relation != ">=" or right != "0":
+            raise SyntaxError("an inequality between matrix symbols is derived as X >= 0")
+        labels = self._not_negative(self._tree(left))
+        if labels is None:
+            return None
+        ordered = [known.label for known in self._inequalities if known.label in labels]
+        return f"by {', '.join(ordered)}" if ordered else "by signs", None
 
-    def _gap(self, left: Tree, relation: str, right: Tree) -> Polynomial:
-        if relation != "=":
-            raise TypeError("matrix symbols take equations only")
-        first, second = self._value(left), self._value(right)
-        # A number stands for a 1 x 1 matrix, and 0 for any zero matrix.
-        shapes = {side.shape if side.is_Matrix else (1, 1) for side in (first, second) if side != 0}
-        if len(shapes) > 1:
-            raise NotDerived("the two sides differ in shape")
-        gap = _polynomial(first)
-        add_multiple(gap, -1, (), _polynomial(second), ())
-        return gap
-
-    def _value(self, tree: Tree) -> Any:
-        operator, *parts = tree
-        if operator == "number":
-            return sympy.Integer(parts[0])
-        if operator == "name":
-            return _letter(parts[0])
-        if operator in ("call", "matrix"):
-            raise TypeError("this needs explicit matrices")
-        first, *others = map(self._value, parts)
-        if operator == "^-1":
-            return self._inverse(first)
-        if operator == "^T":
-            return first.T
-        (second,) = others
-        if operator in "*/":
-            return _product(first, second if operator == "*" else self._inverse(second))
-        return _sum(first, second if operator == "+" else _product(sympy.S.NegativeOne, second))
-
-    def _inverse(self, value: Any) -> Any:
-        if not value.is_Matrix:
-            if not sign(value):
-                raise NotDerived(f"{value} may be zero")
-            return 1 / value
-        polynomial = _polynomial(value)
-        if polynomial == {(): _FIELD.one}:
-            return value
-        for known, inverse in self._inverses:
-            if known == polynomial:
-                return inverse
-        if value.is_MatMul:
-            return reduce(_product, map(self._inverse, reversed(value.args)))
-        raise NotDerived(f"{value} is not known to be invertible")
-
-    def _declare_invertible(self, matrix: Any) -> None:
-        inverse = sympy.MatrixSymbol(f"~{len(self._inverses)}", *matrix.shape)
-        self._inverses += [(_polynomial(matrix), inverse), (_polynomial(inverse), matrix)]
-        for product in (_product(matrix, inverse), _product(inverse, matrix)):
-            self._rules.assume({**_polynomial(product), (): -_FIELD.one})
+    def _not_negative(self, tree: Tree) -> set[str] | None:
+        """Return the labels of inequalities that leave the tree no negative entry, or None."""
+        value = self._symbols.value(tree)
+        if value.shape is None:
+            return set() if scalar_sign(value.terms.get((), FIELD.zero)) in (0, 1) else None
+        if tree[0] == "name" and tree[1] in ("E", "Pi", "Pi_0", "ones"):
+            return set()
+        for known in reversed(self._inequalities):
+            if known.terms == value.terms:
+                return {known.label}
+        if tree[0] not in ("+", "*", "/", "^T") or (
+            tree[0] == "/" and self._symbols.value(tree[2]).shape
+        ):
+            return None
+        found = [self._not_negative(part) for part in tree[1:]]
+        return None if None in found else {label for labels in found for label in labels or ()}
 
 
-# sympy checks only the shapes that are numbers, and its operators spend most of their time on
-# simplifications that `_polynomial` makes anyway.
-def _product(first: Any, second: Any) -> Any:
-    if first.is_Matrix and second.is_Matrix and first.cols != second.rows:
-        raise NotDerived("two factors differ in shape")
-    return sympy.MatMul(first, second) if first.is_Matrix or second.is_Matrix else first * second
+def _justification(found: Multipliers, used: Sequence[_Known]) -> tuple[str, Math | None]:
+    # The other terms are multiples of X^-1 X - I, which a reader cancels at sight.
+    own = {key: factor for key, factor in found.items() if key[1] < len(used)}
+    if not own:
+        return "by cancelling", None
+    labels = [used[position].label for position in sorted({key[1] for key in own})]
+    return f"by {', '.join(labels)}", combination(own, [known.text for known in used])
 
 
-def _sum(first: Any, second: Any) -> Any:
-    if getattr(first, "shape", None) != getattr(second, "shape", None):
-        raise NotDerived("two terms differ in shape")
-    return sympy.MatAdd(first, second) if first.is_Matrix else first + second
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(f"${name}$" for name in names)
 
 
-def _letter(name: str) -> Any:
-    if name in _SCALARS:
-        return _SCALARS[name]
-    if name == "I":
-        return sympy.Identity(_SIZES["n"])
-    return sympy.MatrixSymbol(name, *(_SIZES[size] for size in SHAPES[name.partition("_")[0]]))
+def _at_trial_point(terms: Polynomial) -> Polynomial:
+    return {word: number for word, c in terms.items() if (number := _trial_value(c))}
 
 
-def _polynomial(value: Any) -> Polynomial:
-    """Multiply out a sympy expression into a sum of products of its matrix symbols."""
-    if not value.is_Matrix:
-        return {(): _FIELD.from_sympy(value)} if value != 0 else {}
-    if value.is_ZeroMatrix or value.is_Identity:
-        return {(): _FIELD.one} if value.is_Identity else {}
-    total: Polynomial = {}
-    if value.is_MatAdd:
-        for term in value.args:
-            add_multiple(total, 1, (), _polynomial(term), ())
-        return total
-    if not value.is_MatMul and not isinstance(value, sympy.MatPow):
-        word: Word = (value.name,) if value.is_symbol else (f"{value.arg.name}^T",)
-        return {word: _FIELD.one}
-    total = {(): _FIELD.one}
-    for factor in value.args if value.is_MatMul else [value.base] * int(value.exp):
-        so_far, total = total, {}
-        for word, coefficient in _polynomial(factor).items():
-            add_multiple(total, coefficient, (), so_far, word)
-    return total
+@cache
+def _trial_value(coefficient: Any) -> fmpq:
+    value = coefficient.numer.evaluate(_TRIAL_POINT) / coefficient.denom.evaluate(_TRIAL_POINT)
+    return fmpq(int(value.numerator), int(value.denominator))

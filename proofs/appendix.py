@@ -7,17 +7,39 @@ from .proof import Proof, claim
 
 @claim("Lemma A.1", "Rewards without ties are dense in a policy's set")
 def lemma_a_1(proof: Proof) -> None:
+    proof.state(
+        "The rewards for which a policy is optimal are the closure of those for which it is the "
+        "only optimal policy."
+    )
     x = proof.any_size()
     x.kernels("P")
     x.check("Advantages are linear in the reward.", "A[P, r + c rho] = A[P, r] + c A[P, rho]")
-    proof.not_replayed("So they are continuous, and their weak inequalities survive a limit.")
-    x.assume("Let $i$ be the indicator of the policy's pairs:", "i^pi = ones")
-    x.let("For $eps > 0$, define", "r_eps = r + eps i")
-    x.check("The value rises as printed.", "V[P, r_eps] = V[P, r] + eps/(1 - gamma) ones")
-    x.check("Every other action falls by $eps$.", "A[P, r_eps] = A[P, r] - eps (E ones - i)")
-    proof.not_replayed("A policy whose other advantages are all negative is the only optimal one.")
+    proof.argue(
+        "So they are continuous, by <calculus>, and a limit of rewards with no positive advantage "
+        "has none. By <optimality>, the policy is optimal throughout the closure."
+    )
+    x.assume(
+        "Conversely, let $pi$ be optimal for $r$, and let $i$ be the indicator of its pairs:",
+        "i^pi = ones",
+    )
+    x.let("For $eps > 0$, put", "r_eps = r + eps i")
+    x.check(
+        "The policy earns the bonus at every step.",
+        "V[P, i] = (I - gamma P^pi)^-1 ones"
+        " = (I - gamma P^pi)^-1 (I - gamma P^pi) ones/(1 - gamma) = ones/(1 - gamma)",
+    )
+    x.check(
+        "So the advantage of every other action falls by $eps$.",
+        "A[P, r_eps] = A[P, r] + eps (i + (gamma P - E) V[P, i])"
+        " = A[P, r] + eps (i + (gamma P - E) ones/(1 - gamma)) = A[P, r] - eps (E ones - i)",
+    )
+    proof.argue(
+        "Those advantages are then negative. By <optimality> $pi$ is still optimal, and by "
+        "<contraction> no other action is. As $eps$ tends to 0, $r_eps$ tends to $r$."
+    )
+    proof.qed()
     at = proof.explicit(KERNEL)
-    at.let("Start from a reward that ties:", "r = (E - gamma P) [3; -1; 1/2]", "eps = 1/10^9")
+    at.let("Start from a reward that ties:", "r = B[P] [3; -1; 1/2]", "eps = 1/10^9")
     at.check(
         "The bonus makes each of the six policies the only optimal one.",
         "Opt[P, r] = E ones",
@@ -28,20 +50,30 @@ def lemma_a_1(proof: Proof) -> None:
 
 @claim("Corollary A.2", "Rewards without ties suffice")
 def corollary_a_2(proof: Proof) -> None:
+    proof.state(
+        "Two kernels are state-action equivalent exactly when each policy is the only optimal one "
+        "for the same rewards under both."
+    )
+    proof.argue(
+        "Equivalent kernels have the same optimal policies, by <optimality>. Conversely, suppose "
+        "that each policy is the only optimal one for the same rewards. By <A.1>, taking closures "
+        "shows that each is optimal for the same rewards."
+    )
     x = proof.any_size()
-    x.kernels("P", "Q")
-    x.assume("Let $i$ be the indicator of the policy's pairs:", "i^pi = ones")
-    x.let("For any $v$ and $eps > 0$, define", "r_v = E v - gamma P v", "r = r_v + eps i")
-    x.check("Under $P$, every other action is $eps$ behind.", "A[P, r] = -eps (E ones - i)")
+    x.kernels("P")
+    x.let("Take any $v$, and the reward (9):", "r_v = B[P] v")
     x.check(
-        "Under $Q$, a positive advantage for $r_v$ survives a small $eps$.",
-        "A[Q, r] = A[Q, r_v] - eps (E ones - i)",
+        "Under $P$, no policy has a positive advantage for it.",
+        "V[P, r_v] = (I - gamma P^pi)^-1 (I - gamma P^pi) v = v",
+        "A[P, r_v] = D[P, r_v](v) = 0",
     )
-    proof.not_replayed(
-        "Equal sets have equal closures, which by Lemma A.1 are the sets where a policy is optimal."
+    proof.argue(
+        "So every policy is optimal for it under $P$, and hence under $Q$. By <optimality> every "
+        "action is. That is all that <3.2> needs, and its $L$ meets (iii) of <3.4>."
     )
+    proof.qed()
     at = proof.explicit(EXAMPLE_5_4, "gamma = 1/2")
-    at.let("Break the ties of (9) towards (a, a):", "r = (E - gamma P) [0; 20] + [1; 0; 1; 0]/10")
+    at.let("Break the ties of (9) towards (a, a):", "r = B[P] [0; 20] + [1; 0; 1; 0]/10")
     at.check(
         "Each kernel has one optimal action at each state, and they differ.",
         "E^T Opt[P, r] = E^T Opt[Q, r] = ones",
@@ -56,12 +88,32 @@ def corollary_a_2(proof: Proof) -> None:
 
 @claim("Proposition A.3", "Composition laws")
 def proposition_a_3(proof: Proof) -> None:
+    proof.state(
+        "For invertible $L$ and $M$ that fix $ones$, so do $M L$ and $L^-1$, and",
+        "Phi[I](P) = P",
+        "Phi[M](Phi[L](P)) = Phi[M L](P)",
+        "Phi[L^-1](Phi[L](P)) = P",
+    )
     x = proof.any_size()
     x.group("L", "M")
-    x.check("Products and inverses fix ones too.", "M L ones = L^-1 ones = ones")
-    x.check("The identity does nothing.", "Phi[I](P) = P")
-    x.check("Transformations compose.", "Phi[M](Phi[L](P)) = Phi[M L](P)")
-    x.check("The inverse undoes one.", "Phi[L^-1](Phi[L](P)) = P")
+    x.check(
+        "Products and inverses fix $ones$.",
+        "M L ones = M ones = ones",
+        "L^-1 ones = L^-1 L ones = ones",
+    )
+    x.check("The identity does nothing.", "Phi[I](P) = P + E (I - I)/gamma = P")
+    x.check(
+        "Transformations compose.",
+        "Phi[M](Phi[L](P)) = Phi[L](P) M^-1 + E (I - M^-1)/gamma"
+        " = (P L^-1 + E (I - L^-1)/gamma) M^-1 + E (I - M^-1)/gamma"
+        " = P (M L)^-1 + E (I - (M L)^-1)/gamma = Phi[M L](P)",
+    )
+    x.check(
+        "The inverse undoes one.",
+        "Phi[L^-1](Phi[L](P)) = Phi[L](P) L + E (I - L)/gamma"
+        " = P + E (L - I)/gamma + E (I - L)/gamma = P",
+    )
+    proof.qed()
     at = proof.explicit(EQUIVALENT_PAIR)
     at.let("Choose", "M = [19, 0, 1; 0, 20, 0; -1, 1, 20]/20")
     at.check("The order matters.", "Phi[M](Q) = Phi[M L](P) != Phi[L M](P)")

@@ -69,13 +69,6 @@ UNIFORM_POLICY = Case(
     ),
 )
 
-ANY_TWO_STATES = Case(
-    "Take any positive kernel with two states and two actions at each:",
-    numbered("ab", "ab"),
-    ("P = [1 - p_1, p_1; 1 - p_2, p_2; 1 - p_3, p_3; 1 - p_4, p_4]",),
-    symbols="gamma p_1 p_2 p_3 p_4",
-)
-
 ANY_ONE_CHOICE = Case(
     "Take any positive kernel with rows (0, a), (0, b), (1, c):",
     numbered("ab", "c"),

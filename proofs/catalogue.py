@@ -4,12 +4,13 @@ import re
 
 from exactmdp.errors import InputError, quoted
 
-from . import appendix, identities, section3, section3_1, section4, section5
+from . import appendix, bounds, identities, section3, section3_1, section4, section5
+from .facts import FACTS
 from .proof import Statement
 
 STATEMENTS = tuple(
     value
-    for section in (section3, section3_1, section4, section5, appendix, identities)
+    for section in (section3, section3_1, section4, section5, appendix, identities, bounds)
     for value in vars(section).values()
     if isinstance(value, Statement)
 )
@@ -26,6 +27,13 @@ def find(written: str) -> Statement:
             return statement
     known = ", ".join(statement.id for statement in STATEMENTS)
     raise InputError(f"there is no claim {quoted(written)}. The claims are {known}.")
+
+
+def citable(statement: Statement) -> dict[str, str]:
+    """Return the names, by id, of the facts and of the claims that come before this one."""
+    earlier = STATEMENTS[: [each.id for each in STATEMENTS].index(statement.id)]
+    names = {id: fact.name for id, fact in FACTS.items()}
+    return names | {each.id: each.name for each in earlier}
 
 
 def _key(name: str) -> str:

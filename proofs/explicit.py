@@ -7,16 +7,16 @@ from typing import Any
 import sympy
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
-from exactmdp.budget import Budget
 from exactmdp.model.space import Space
-from exactmdp.replay_results import FIXED_SIZE, INSTANCES, Math, Step
+from exactmdp.replay_results import FIXED_SIZE, INSTANCES, Line, Math
 
-from .formulas import Tree, mentions, typeset
+from .formulas import Tree, mentions, parse, typeset
 from .printing import value_of
 from .rewriting import NotDerived
 from .setting import Setting
 from .signs import sign
 from .spaces import Policy, every_policy, indicators, matrix, optimum
+from .transcript import Transcript
 
 _SIGNS = {">": (1,), ">=": (0, 1), "<": (-1,), "<=": (-1, 0)}
 
@@ -26,21 +26,20 @@ class Explicit(Setting):
 
     A number is a 1 x 1 matrix. With symbols, an equation is an identity of rational functions, an
     inequality is certified by `sign`, and `!=` needs an entry whose difference is never zero.
+    Nothing is divided by, or inverted, unless it is non-singular for every allowed value.
     """
 
     def __init__(
         self,
-        steps: list[Step],
+        transcript: Transcript,
         space: Space,
         symbols: str = "",
         policies: Sequence[Policy] = (),
-        budget: Budget | None = None,
     ) -> None:
-        super().__init__(steps, FIXED_SIZE if symbols else INSTANCES)
+        super().__init__(transcript, FIXED_SIZE if symbols else INSTANCES)
         self.space = space
         self._symbols = symbols
         self.policies = policies or every_policy(space)
-        self._budget = budget or Budget()
         self.field = sympy.QQ.frac_field(*sympy.symbols(symbols, seq=True)) if symbols else sympy.QQ
         self._known: dict[tuple[Tree, Policy | None], Any] = {}
         n, N = len(space.states), len(space.owners)
@@ -61,7 +60,7 @@ class Explicit(Setting):
 
     def with_symbol(self, symbol: str, *names: str) -> "Explicit":
         """Return a setting with one more symbol, in which `names` keep their values."""
-        wider = Explicit(self._steps, self.space, f"{self._symbols} {symbol}", self.policies)
+        wider = Explicit(self._transcript, self.space, f"{self._symbols} {symbol}", self.policies)
         for name in names:
             wider.bind(name, self.value(name).to_Matrix().tolist())
         return wider
@@ -77,6 +76,19 @@ class Explicit(Setting):
     def signs(self, expression: str, policy: Policy | None = None) -> list[int | None]:
         """Return the certified sign of each entry, row by row."""
         return self._signs(self.value(expression, policy))
+
+    def holds(self, formula: str) -> bool:
+        """Return whether every relation in the formula is certain to hold."""
+        sides, relations = parse(formula)
+        trees = list(map(self._meaning, sides))
+        return all(map(self._related, trees, relations, trees[1:]))
+
+    def _lines(self, formula: str) -> list[Line]:
+        if self.holds(formula):
+            return []
+        # Only on an instance does failing to confirm a formula show that it is false.
+        numbers = self.field.is_QQ
+        raise NotDerived(f"{formula} does not hold" if numbers else f"could not derive {formula}")
 
     def _store(self, name: str, value: Any) -> None:
         # Each binding is a new leaf, so nothing remembered about the old one can be reused.
@@ -113,7 +125,7 @@ class Explicit(Setting):
         return self._known[key]
 
     def _compute(self, tree: Tree, policy: Policy) -> Any:
-        self._budget.check(f"step {len(self._steps) + 1}")
+        self._transcript.check_time()
         operator, *parts = tree
         if operator == "number":
             return matrix([parts], self.field)
@@ -127,12 +139,14 @@ class Explicit(Setting):
 
     def _call(self, name: str, arguments: list[Any], policy: Policy) -> Any:
         if name in ("det", "rank"):
+            if name == "rank" and not self.field.is_QQ:
+                raise NotDerived("a rank can drop at some values of the symbols")
             return matrix([[getattr(arguments[0], name)()]], self.field)
         P, r = arguments
         if name == "rbar":
             return P.mul_elementwise(r) * self.value("ones")
         (gamma,) = self.value("gamma", policy).to_list_flat()
-        return optimum(self.space, P, gamma, r, self._budget)[("V*", "Opt").index(name)]
+        return optimum(self.space, P, gamma, r, self._transcript.budget)[("V*", "Opt").index(name)]
 
 
 def _apply(operator: str, first: Any, *others: Any) -> Any:
@@ -141,6 +155,9 @@ def _apply(operator: str, first: Any, *others: Any) -> Any:
     if operator == "^T":
         return first.transpose()
     if operator == "^-1":
+        # The field of rational functions would invert whatever is not identically singular.
+        if not first.domain.is_QQ and not sign(first.domain.to_sympy(first.det())):
+            raise NotDerived("a matrix may be singular, or a divisor may be zero")
         try:
             return first.inv()
         except DMNonInvertibleMatrixError:

@@ -19,7 +19,7 @@ _SELECTORS = {"^pi": "Pi", "^pi0": "Pi_0"}
 _LATEX = {
     **{
         name: f"\\{name}"
-        for name in ("gamma", "delta", "lambda", "rho", "pi", "Pi", "Phi", "Delta")
+        for name in ("gamma", "delta", "eta", "lambda", "rho", "pi", "Pi", "Phi", "Delta")
     },
     **{name: f"\\operatorname{{{name}}}" for name in ("Opt", "rank", "det")},
     "eps": r"\varepsilon",
@@ -32,7 +32,11 @@ _LATEX = {
     ">=": r"\geq",
     "<=": r"\leq",
 }
-_LATEX_CALLS = {"V": r"V^{\pi}", "V*": "V^{*}", "A": r"A^{\pi}", "W": r"W^{\pi}"}
+_LATEX_CALLS = {
+    "V*": "V^{*}",
+    **{name: rf"{name}^{{\pi}}" for name in "VAW"},
+    **{f"{name}0": rf"{name}^{{\pi_0}}" for name in "VAW"},
+}
 
 
 @cache
@@ -49,6 +53,15 @@ def parse(formula: str) -> tuple[tuple[Tree, ...], tuple[str, ...]]:
         sides.append(parser.sum())
     parser.expect("")
     return tuple(sides), tuple(relations)
+
+
+def sides_of(formula: str) -> list[str]:
+    """Return the text of each side of a formula, with the relations between them.
+
+    >>> sides_of("x = y - z >= 0")
+    ['x', '=', 'y - z', '>=', '0']
+    """
+    return re.split(f" ({'|'.join(_RELATIONS)}) ", formula)
 
 
 class _Parser:

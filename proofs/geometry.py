@@ -14,15 +14,15 @@ def jacobian(at: Explicit) -> list[list[Any]]:
     """Differentiate (13) at L = I, without using (24).
 
     The direction (s, x) moves row s of L from its first column to column x. The first column of a
-    kernel follows from the others, and is left out.
+    kernel follows from the others, and is left out. I + q H is invertible for 0 <= q < 1.
     """
-    n, t = len(at.space.states), sympy.Symbol("t")
-    line = at.with_symbol("t", "P", "gamma")
-    variable = line.field.from_sympy(t)
+    n, q = len(at.space.states), sympy.Symbol("q")
+    line = at.with_symbol("q", "P", "gamma")
+    variable = line.field.from_sympy(q)
     columns = []
     for s, x in product(range(n), range(1, n)):
         line.bind("H", [[(i == s) * ((j == x) - (j == 0)) for j in range(n)] for i in range(n)])
-        entries = line.value("Phi[I + t H](P)")[:, 1:].to_list_flat()
+        entries = line.value("Phi[I + q H](P)")[:, 1:].to_list_flat()
         columns.append([entry.diff(variable).subs(variable, 0).as_expr() for entry in entries])
     return [list(row) for row in zip(*columns)]
 
@@ -43,7 +43,7 @@ def ambient_dimension(at: Explicit) -> int:
 def positive_kernel(proof: Proof, n: int, m: int) -> Explicit:
     """Return a setting with a positive kernel P that has n states and m actions at each."""
     space = numbered(*["abcdefgh"[:m]] * n)
-    at = Explicit(proof.steps, space, policies=[space.starts[:-1]])
+    at = Explicit(proof, space, policies=[space.starts[:-1]])
     counts = [[1 + (i + 2) ** (j + 1) % 7 for j in range(n)] for i in range(m * n)]
     at.bind("P", [[sympy.Rational(count, sum(row)) for count in row] for row in counts])
     at.bind("gamma", [[sympy.Rational(3, 4)]])

@@ -1,4 +1,4 @@
-"""The only file here that asks the library anything: each claim's last step does.
+"""The only file here that asks the library anything: a claim's last cross-check does.
 
 Matrices are named by their expressions in an explicit setting, and are those of every policy
 wherever they involve one.
@@ -87,6 +87,40 @@ def evaluates(at: Explicit, P: str, r: str) -> bool:
     return all(
         [result.advantages[s][a] for s, a in at.space.pairs()] == _flat(at, f"A[{P}, {r}]", pi)
         for pi, result in found.items()
+    )
+
+
+def loses(at: Explicit, r: str) -> bool:
+    """Return whether `regret` gives the greatest loss under P of any policy, for one reward."""
+    reward = _by_pair(at, _flat(at, r))
+    found = exactmdp.regret(_kernel(at, "P"), _kernel(at, "Q"), reward=reward)
+    worst = max(max(_flat(at, f"V*[P, {r}] - V[P, {r}]", pi)) for pi in at.policies)
+    return bool(found.lower == found.upper == worst)
+
+
+def confirms_within_bound(at: Explicit) -> bool:
+    """Return whether `confirm` asks what its theorem needs of Q, and reports its bound."""
+    Q, (gamma,) = _kernel(at, "Q"), _flat(at, "gamma")
+    columns = fractions(at.value("B[Q]^T"))
+    spreads, covered = [], set()
+
+    def planner(reward: dict[str, dict[str, Fraction]]) -> dict[str, str]:
+        paid = [reward[s][a] for s, a in at.space.pairs()]
+        premiums = [[x - y for x, y in zip(paid, column)] for column in columns]
+        spread, state = min((max(d) - min(d), s) for s, d in enumerate(premiums))
+        at.bind("r", [[x] for x in paid])
+        best = [pair for pair, mark in zip(at.space.pairs(), _flat(at, "Opt[Q, r]")) if mark]
+        spreads.append(spread)
+        covered.update((state, pair) for pair in best)
+        return dict(best)
+
+    result = exactmdp.confirm(planner, Q, tolerance="1/100")
+    reported = getattr(result, "regret", None)
+    complete = len(covered) == len(columns) * len(Q.rows)
+    return (
+        complete
+        and reported is not None
+        and reported >= len(columns) * max(spreads) / (1 - gamma) ** 3
     )
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
-from exactmdp.replay_results import GIVEN, Claim, Step
+from exactmdp.replay_results import GIVEN, Claim, Fact, Step
 
 from .formulas import Tree, parse, sentence, substitute, typeset
 
@@ -16,35 +16,41 @@ from .formulas import Tree, parse, sentence, substitute, typeset
 SHAPES = {
     name: shape
     for names, shape in {
-        "P Q E": ("N", "n"),
+        "P Q E Z": ("N", "n"),
         "Pi": ("n", "N"),
         "L M H X": ("n", "n"),
-        "r rho i": ("N", "1"),
-        "ones e g h v w z": ("n", "1"),
+        "r rho d g i": ("N", "1"),
+        "ones e h u v w z": ("n", "1"),
         "x y": ("1", "n"),
+        "a b S t": ("1", "1"),
     }.items()
     for name in names.split()
 }
 
 _STACKING = (
-    "A kernel has a row for each state-action pair and a column for each of the $n$ states. "
-    "The row of $E$ for a pair is the indicator of its state, and $ones$ is a column of ones. "
-    "$Pi$ picks the rows of a policy $pi$, and $P^pi$ is $Pi P$."
+    "A kernel has a row for each state-action pair and a column for each of the $n$ states, and a "
+    "reward $r$ has an entry for each pair. The discount $gamma$ lies strictly between 0 and 1. "
+    "The row of $E$ for a pair is the indicator of its state, and $ones$ is a column of $n$ ones. "
+    "Policies are deterministic. $Pi$ picks the rows of a policy $pi$, and $P^pi$ is $Pi P$. "
+    "An inequality holds entry by entry. Numbers in parentheses are the paper's equations."
 )
 
 # Each may use those before it.
 DEFINITIONS = (
-    ("V[P, r] = (I - gamma P^pi)^-1 r^pi", "The value of the policy, (5):"),
+    ("B[P] = E - gamma P", "The matrix that turns values into the reward (9):"),
+    ("V[P, r] = (I - gamma P^pi)^-1 r^pi", "The values of the policy $pi$, (5):"),
+    ("V0[P, r] = (I - gamma P^pi0)^-1 r^pi0", "The values of a second policy $pi_0$:"),
     ("D[P, r](v) = r + gamma P v - E v", "How far each action is from the Bellman equation (6):"),
-    ("A[P, r] = D[P, r](V[P, r])", "The advantages against the policy, (8):"),
+    ("A[P, r] = D[P, r](V[P, r])", "The advantages against $pi$, (8):"),
     ("Phi[L](P) = (P + E (L - I)/gamma) L^-1", "The transformation (13):"),
-    ("W[P] = (E P^pi - P) (I - gamma P^pi)^-1", "The inequalities of the policy's region:"),
+    ("W[P] = (E P^pi - P) (I - gamma P^pi)^-1", "The inequalities of the region of $pi$:"),
+    ("W0[P] = (E P^pi0 - P) (I - gamma P^pi0)^-1", "Those of the region of $pi_0$:"),
     ("G[P] = gamma (P - E P^pi) (I - gamma P^pi)^-1", "The invariant:"),
 )
 
 # Only explicit matrices can take these.
 _COMPUTED = (
-    ("V*[P, r]", "is the solution of (6), with a column for each column of $r$."),
+    ("V*[P, r]", "holds the optimal values (6), with a column for each column of $r$."),
     ("Opt[P, r]", "is 1 at the optimal pairs (7), and 0 elsewhere."),
     ("rbar[P](R)", "is the mean (25) of a transition reward $R$, whose columns are successors."),
 )
@@ -63,9 +69,10 @@ def unfold(tree: Tree) -> Tree:
     return tree
 
 
-def glossary(claims: Iterable[Claim]) -> tuple[Step, ...]:
-    """Return the notation that a reader of these claims needs."""
+def glossary(claims: Iterable[Claim], facts: Iterable[Fact] = ()) -> tuple[Step, ...]:
+    """Return the notation that a reader of these claims and facts needs."""
     used = " ".join(f"{s.text} {' '.join(map(str, s.formulas))}" for c in claims for s in c.steps)
+    used += " ".join(fact.text for fact in facts)
     steps = []
     for call, text in reversed(_COMPUTED):
         if _calls(call) <= _calls(used):

@@ -6,7 +6,7 @@ from exactmdp.budget import Budget
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
-from exactmdp.replay_results import Claim, Grid
+from exactmdp.replay_results import CROSS_CHECK, FAILED, ILLUSTRATED, Claim, Grid
 
 from . import library, section3
 from .explicit import Explicit
@@ -24,8 +24,9 @@ def replay_pair(P: Kernel, Q: Kernel, budget: Budget) -> tuple[Claim, str | None
 
     The verdict is None unless the three conditions and the library all agree.
     """
-    proof = Proof()
-    at = _setting(proof, P, Q, budget)
+    proof = Proof(budget=budget)
+    proof.part = CROSS_CHECK
+    at = _setting(proof, P, Q)
     conditions = {_transformation(at), _advantages(at), _optimal_actions(at)}
     at.confirm(
         "(i), (ii) and (iii) hold or fail together, as the theorem says.", len(conditions) == 1
@@ -35,13 +36,15 @@ def replay_pair(P: Kernel, Q: Kernel, budget: Budget) -> tuple[Claim, str | None
         "compare gives the same verdict.", lambda: library.decides(at, state_action=equivalent)
     )
     theorem = section3.theorem_3_4
-    claim = Claim(theorem.id, theorem.name, theorem.title, tuple(proof.steps))
-    if not all(step.passed for step in proof.steps[-2:]):
+    agree = all(step.passed for step in proof.steps[-2:])
+    status = ILLUSTRATED if agree else FAILED
+    claim = Claim(theorem.id, theorem.name, theorem.title, tuple(proof.steps), status)
+    if not agree:
         return claim, None
     return claim, "equivalent" if equivalent else "different"
 
 
-def _setting(proof: Proof, P: Kernel, Q: Kernel, budget: Budget) -> Explicit:
+def _setting(proof: Proof, P: Kernel, Q: Kernel) -> Explicit:
     n, N = len(P.states), len(P.rows)
     if n > MAX_STATES or N > MAX_PAIRS:
         raise InputError(
@@ -49,7 +52,7 @@ def _setting(proof: Proof, P: Kernel, Q: Kernel, budget: Budget) -> Explicit:
             f"these kernels have {n:,} and {N:,}. Use compare, which decides larger pairs."
         )
     policies, which = _policies(P.space)
-    at = Explicit(proof.steps, P.space, policies=policies, budget=budget)
+    at = Explicit(proof, P.space, policies=policies)
     at.bind("gamma", [[P.gamma]])
     at.bind("P", P.matrix())
     at.bind("Q", Q.matrix())

@@ -1,5 +1,6 @@
 """Computed values, written out in ASCII and in LaTeX."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,7 +10,11 @@ from exactmdp.algebra.numbers import fraction, number_text
 from exactmdp.model.space import Space
 from exactmdp.replay_results import Grid, Math
 
+from .expansion import Multipliers, Word
+from .formulas import typeset
+from .signs import sign
 from .spaces import Policy
+from .symbols import FIELD
 
 
 def fractions(value: Any) -> list[list[Fraction]]:
@@ -45,6 +50,37 @@ def kernel_table(space: Space, name: str, value: Any) -> Grid:
 def policy_name(space: Space, policy: Policy) -> str:
     """Write a policy as its actions in state order."""
     return "(" + ", ".join(map(space.action_of, policy)) + ")"
+
+
+def combination(multipliers: Multipliers, hypotheses: Sequence[str]) -> Math:
+    """Write a sum of multiples of hypotheses as a formula, with like terms gathered."""
+    gathered: dict[tuple[int, Word], list[tuple[Any, str]]] = {}
+    for (left, position, right), factor in sorted(multipliers.items(), key=lambda x: x[0]):
+        gathered.setdefault((position, right), []).append((FIELD.convert(factor), " ".join(left)))
+    terms = []
+    for (position, right), lefts in gathered.items():
+        # An empty product is an identity of the hypothesis's height, which has no letter.
+        groups = lefts
+        if len(lefts) > 1 and all(word for _, word in lefts):
+            groups = [(FIELD.one, f"({_sum(lefts)})")]
+        for factor, left in groups:
+            terms.append((factor, " ".join((left, f"({hypotheses[position]})", *right)).strip()))
+    return typeset(_sum(terms))
+
+
+def _sum(terms: Sequence[tuple[Any, str]]) -> str:
+    written = []
+    for factor, product in terms:
+        top, bottom = factor.numer, factor.denom
+        if sign(bottom.as_expr()) == -1:
+            top, bottom = -top, -bottom
+        negative = top.terms()[-1][1] < 0
+        above, below = (_polynomial(x.as_expr()).text for x in (-top if negative else top, bottom))
+        above = "" if above == "1" else f"({above}) " if len(top) > 1 else f"{above} "
+        below = "" if below == "1" else f"/({below})" if " " in below else f"/{below}"
+        written.append(f"{'-' if negative else '+'} {above}{product}{below}")
+    text = " ".join(written)
+    return text[2:] if text[0] == "+" else f"-{text[2:]}"
 
 
 def _tuple(row: list[Math]) -> Math:

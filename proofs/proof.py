@@ -1,16 +1,17 @@
 """Writing a claim: a function that takes a `Proof` and records its steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from exactmdp.errors import ExactMDPError
+from exactmdp.budget import Budget
+from exactmdp.errors import ExactMDPError, OutOfBudget
 from exactmdp.model.space import Space
-from exactmdp.replay_results import LIBRARY, NOT_REPLAYED, Claim, Step
+from exactmdp.replay_results import CROSS_CHECK, LIBRARY, PROOF, PROSE, STATEMENT, Step
 
 from .any_size import AnySize
 from .explicit import Explicit
-from .formulas import sentence
 from .rewriting import NotDerived
+from .transcript import Transcript
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,18 @@ class Case:
     symbols: str = ""
 
 
-class Proof:
-    """The steps of one claim so far."""
+class Proof(Transcript):
+    """The steps of one claim so far: its statement, its proof, and then any cross-checks."""
 
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
+    def state(self, text: str, *formulas: str) -> None:
+        """Say what is claimed."""
+        self.part = STATEMENT
+        self.add(STATEMENT, text, *formulas)
+        self.part = PROOF
 
     def any_size(self) -> AnySize:
         """Start afresh with matrix symbols, and no hypotheses."""
-        return AnySize(self.steps)
+        return AnySize(self)
 
     def explicit(
         self, case: Case, *definitions: str, symbols: str = "", again: bool = False
@@ -41,7 +45,7 @@ class Proof:
         With `again`, the reader has just seen the case, and is shown only what is new.
         """
         names = f"{case.symbols} {symbols}".strip()
-        setting = Explicit(self.steps, case.space, names)
+        setting = Explicit(self, case.space, names)
         if not again:
             setting.let(case.text, *definitions, *case.definitions)
             return setting
@@ -50,18 +54,24 @@ class Proof:
         setting.define(*case.definitions)
         return setting
 
-    def not_replayed(self, text: str) -> None:
-        """Name an argument that the claim needs and that no step computes."""
-        self.steps.append(Step(NOT_REPLAYED, sentence(text)))
+    def argue(self, text: str) -> None:
+        """Give a step of logic in prose, which nothing checks."""
+        self.add(PROSE, text)
+
+    def qed(self) -> None:
+        """End the proof. What follows are cross-checks, which can fail a claim but not prove it."""
+        self.part = CROSS_CHECK
 
     def library(self, text: str, agrees: Callable[[], bool]) -> None:
         """Record whether the library agrees with what was derived. Its refusal is a failure."""
         try:
             passed = agrees()
             reason = "" if passed else "the library gives another answer"
+        except OutOfBudget:
+            raise
         except (ExactMDPError, NotDerived) as error:
             passed, reason = False, str(error)
-        self.steps.append(Step(LIBRARY, sentence(text), passed=passed, reason=reason))
+        self.add(LIBRARY, text, passed=passed, reason=reason)
 
 
 Derivation = Callable[[Proof], None]
@@ -69,25 +79,33 @@ Derivation = Callable[[Proof], None]
 
 @dataclass(frozen=True)
 class Statement:
-    """A claim that has yet to be replayed. `equations` are further numbers that it answers to."""
+    """A claim that has yet to be replayed. `equations` are further numbers that it answers to.
 
+    `by_example` says that explicit matrices can prove it, because it is about those very matrices
+    or says that some exist.
+    """
+
+    id: str
     name: str
     title: str
     equations: tuple[str, ...]
+    by_example: bool
     derive: Derivation
 
-    @property
-    def id(self) -> str:
-        """The last word of the name, without parentheses: `3.9` or `21`."""
-        return self.name.split()[-1].strip("()")
+    def steps(self, citable: Mapping[str, str], budget: Budget | None = None) -> tuple[Step, ...]:
+        """Compute and check every step. A setting that cannot be built is a failed step."""
+        proof = Proof(citable, budget, self.name)
+        try:
+            self.derive(proof)
+        except NotDerived as error:
+            text = "The derivation cannot go on."
+            proof.add(proof.steps[-1].kind, text, passed=False, reason=str(error))
+        return tuple(proof.steps)
 
-    def replay(self) -> Claim:
-        """Compute and check every step."""
-        proof = Proof()
-        self.derive(proof)
-        return Claim(self.id, self.name, self.title, tuple(proof.steps))
 
-
-def claim(name: str, title: str, *equations: str) -> Callable[[Derivation], Statement]:
-    """Make a function of a section's file one of the claims."""
-    return lambda derive: Statement(name, title, equations, derive)
+def claim(
+    name: str, title: str, *equations: str, by_example: bool = False
+) -> Callable[[Derivation], Statement]:
+    """Make a function of a section's file one of the claims. Its id is its name's last word."""
+    id = name.split()[-1].strip("()")
+    return lambda derive: Statement(id, name, title, equations, by_example, derive)

@@ -1,11 +1,9 @@
 """Section 3.1: the local geometry of a class, and Example 3.9."""
 
-from fractions import Fraction
-
 from exactmdp.replay_results import Grid
 
 from . import library
-from .cases import ANY_TWO_STATES, EXAMPLE_3_9, FORMULA_20, KERNEL
+from .cases import EXAMPLE_3_9, FORMULA_20, KERNEL
 from .geometry import ambient_dimension, class_dimension, jacobian, positive_kernel
 from .printing import kernel_table, policy_name
 from .proof import Proof, claim
@@ -13,31 +11,37 @@ from .proof import Proof, claim
 
 @claim("Proposition 3.6", "The class has local dimension n(n - 1)", "24")
 def proposition_3_6(proof: Proof) -> None:
+    proof.state(
+        "Near a kernel $P$ with positive entries, its class is a smooth embedded manifold of "
+        "dimension $n (n - 1)$. Its tangent space (24) consists of the matrices $E H/gamma - P H$ "
+        "with $H ones = 0$."
+    )
     x = proof.any_size()
-    x.kernels("P")
+    x.assume("Let $e$ be the indicator of one state:", "e^T ones = 1")
+    x.check("The map from $H$ to $H ones$ reaches every vector $v$.", "(v e^T) ones = v")
+    proof.argue(
+        "So by <algebra> the $H$ with $H ones = 0$ form a space of dimension $n^2 - n$. The "
+        "invertible $L$ that fix $ones$ are an open set of the matrices $I + H$."
+    )
+    proof.argue(
+        "By <calculus>, (13) is smooth in $L$ and (20) is smooth in $Q$. Near $I$ the entries of "
+        "$Phi[L](P)$ stay positive, and by <3.3> its rows sum to 1, so it is a kernel. By <3.5> it "
+        "is in the class, and (20) returns $L$. Conversely, a member of the class near $P$ comes "
+        "from the $L$ of (20), which is near $I$. So by <calculus> the class near $P$ is an "
+        "embedded copy of a neighbourhood of $I$."
+    )
     x.assume(
-        "Take a direction $H$, and $eps > 0$ so small that $I + eps H$ is invertible:",
-        "H ones = 0",
+        "To differentiate, take a direction $H$, and $eps$ so small that $I + eps H$ has an "
+        "inverse.",
         invertible=("I + eps H",),
     )
-    x.let("Define", "L = I + eps H", "T = E H/gamma - P H")
-    x.check("This $L$ fixes ones, and the rows of $T$ sum to zero.", "L ones = ones", "T ones = 0")
-    x.check("The first-order term is $T$, as in (24).", "Phi[L](P) = P + eps T - eps^2 T H L^-1")
-    x.check("$T$ determines $H$: the Jacobian has full rank.", "H = gamma (I - gamma P^pi)^-1 T^pi")
-    proof.not_replayed("$H ones = 0$ is $n$ independent equations, which leaves $n (n - 1)$.")
-    proof.not_replayed(
-        "Near $I$ the entries stay positive, and a smooth map with the smooth inverse (20) "
-        "is an embedding."
+    x.let("Put", "L = I + eps H", "T = E H/gamma - P H")
+    x.check(
+        "Expand (13) about $I$.",
+        "Phi[L](P) = (P L + eps T) L^-1 = P + eps T L^-1 = P + eps T - eps^2 T H L^-1",
     )
-    at = proof.explicit(ANY_TWO_STATES)
-    at.bind("J", jacobian(at))
-    at.check(
-        "Differentiate the last column of (13) at $L = I$, along the two directions $H$. "
-        "The Jacobian $J$ is (24), and a minor that is never zero gives it rank 2.",
-        "J = E/gamma - P",
-        "det(J^pi) > 0",
-        show=("J",),
-    )
+    proof.argue("So the derivative along $H$ is $T$, and <calculus> gives (24).")
+    proof.qed()
     at = proof.explicit(KERNEL)
     at.bind("J", jacobian(at))
     at.check("The Jacobian $J$ of (13) at $L = I$ has rank $n (n - 1)$.", "rank(J) = 3 (3 - 1)")
@@ -48,13 +52,29 @@ def proposition_3_6(proof: Proof) -> None:
 
 @claim("Corollary 3.7", "Dimensions with m actions at every state", "23")
 def corollary_3_7(proof: Proof) -> None:
-    x = proof.any_size()
-    x.check(
-        "Each of the $m n$ rows has $n$ entries and one constraint, which gives (23).",
-        "m n n - m n = m n (n - 1)",
+    proof.state(
+        "With $m$ actions at each of $n$ states, the kernels form a space of dimension "
+        "$m n (n - 1)$. Near one with positive entries, its class has dimension $n (n - 1)$."
     )
-    x.check("$L$ has $n^2$ entries and $n$ constraints.", "n^2 - n = n (n - 1)")
-    proof.not_replayed("At any size, those constraints are independent.")
+    x = proof.any_size()
+    x.assume(
+        "Let $P$ be that kernel, and $e$ the indicator of one state:",
+        "P ones = E ones",
+        "e^T ones = 1",
+    )
+    x.check(
+        "The rows of $P + Z$ sum to 1 exactly when $Z ones = 0$.", "(P + Z) ones - E ones = Z ones"
+    )
+    x.check(
+        "These constraints are independent: the map from $Z$ to $Z ones$ reaches every $r$.",
+        "(r e^T) ones = r (e^T ones) = r",
+    )
+    proof.argue(
+        "That map takes $m n$ rows of $n$ entries onto $m n$ numbers. By <algebra> its null space "
+        "has dimension $m n^2 - m n = m n (n - 1)$, which is (23). For every small $Z$ in it, "
+        "$P + Z$ is positive, and so is a kernel. The dimension of the class is that in <3.6>."
+    )
+    proof.qed()
     cases = {(n, m): positive_kernel(proof, n, m) for n in (1, 2, 3) for m in (1, 2, 3)}
     found = {size: (ambient_dimension(at), class_dimension(at)) for size, at in cases.items()}
     rows = tuple((*size, *dimensions) for size, dimensions in found.items())
@@ -72,24 +92,20 @@ def corollary_3_7(proof: Proof) -> None:
 
 @claim("Remark 3.8", "The ratio of dimensions is 1/m")
 def remark_3_8(proof: Proof) -> None:
+    proof.state(
+        "With at least two states, the ratio of the two dimensions in <3.7> is $1/m$. With "
+        "one state both are 0, a case that the paper does not set aside."
+    )
     x = proof.any_size()
-    x.let("The remark needs two states or more: at $n = 1$ the ratio is $0/0$.", "n = 1 + k")
-    x.check("Then the ratio does not depend on $n$.", "n (n - 1)/(m n (n - 1)) = 1/m")
-    cases = {m: positive_kernel(proof, 3, m) for m in (1, 2, 4)}
-    cases[2].confirm(
-        "With three states and one, two or four actions, the computed ranks have that ratio.",
-        all(m * class_dimension(at) == ambient_dimension(at) > 0 for m, at in cases.items()),
-    )
-    proof.library(
-        "The dimensions that identify finds have it too.",
-        lambda: all(
-            library.dimension(at) == Fraction(ambient_dimension(at), m) for m, at in cases.items()
-        ),
+    x.let("For some $k > 0$, the number of states is", "n = 1 + k")
+    x.check(
+        "Divide the dimensions that <3.7> gives.", "n (n - 1)/(m n (n - 1)) = n k/(m n k) = 1/m"
     )
 
 
-@claim("Example 3.9", "Different kernels with the same optimal actions")
+@claim("Example 3.9", "Different kernels with the same optimal actions", by_example=True)
 def example_3_9(proof: Proof) -> None:
+    proof.state("The kernels $P$ and $Q$ below differ, and are state-action equivalent.")
     at = proof.explicit(EXAMPLE_3_9)
     at.check("$L$ is invertible and fixes ones.", "det(L) != 0", "L ones = ones", show=("det(L)",))
     at.check(
@@ -98,6 +114,8 @@ def example_3_9(proof: Proof) -> None:
         show=tuple(kernel_table(at.space, name, at.value(name)) for name in "PQ"),
     )
     at.check("It is a kernel, and another one.", "Q >= 0", "Q ones = E ones", "Q != P")
+    proof.argue("That is condition (iii) of <3.4>.")
+    proof.qed()
     recovered = tuple((policy_name(at.space, pi), at.math(FORMULA_20, pi)) for pi in at.policies)
     at.check(
         "All four policies recover $L$.",

@@ -18,19 +18,35 @@ _SAME_ADVANTAGES = "A[Q, rbar[Q](R)] = A[P, rbar[P](R)]"
 
 @claim("Lemma 4.1", "Rewards that favour no action form a subspace")
 def lemma_4_1(proof: Proof) -> None:
+    proof.state(
+        "A state reward $z$ is the state-action reward $E z$. For a kernel $P$, those that make "
+        "every action optimal form a subspace, and adding one to any reward changes no "
+        "optimal action."
+    )
     x = proof.any_size()
     x.assume(
-        "Let the state rewards $z_1$ and $z_2$ make every action optimal, with values $w_i$:",
-        "D[P, E z_1](w_1) = 0",
-        "D[P, E z_2](w_2) = 0",
+        "Let $z_1$ and $z_2$ be two, with optimal values $w_1$ and $w_2$. By <contraction>,",
+        "E w_1 = E z_1 + gamma P w_1",
+        "E w_2 = E z_2 + gamma P w_2",
     )
-    x.let("For any number $c$, define", "z = z_1 + c z_2", "w = w_1 + c w_2")
-    x.check("Then $z$ makes every action optimal, with value $w$.", "D[P, E z](w) = 0")
+    x.let("For any number $c$, put", "z = z_1 + c z_2", "w = w_1 + c w_2")
     x.check(
-        "Adding $z$ to any reward and $w$ to the value changes nothing in (6).",
-        "D[P, r + E z](v + w) = D[P, r](v)",
+        "The Bellman equation holds for the combination, at every pair.",
+        "D[P, E z](w) = D[P, E z_1](w_1) + c D[P, E z_2](w_2) = 0",
     )
-    proof.not_replayed("So the maximisers are unchanged, since (6) has only one solution.")
+    proof.argue(
+        "So by <contraction>, $z$ makes every action optimal. So does the zero reward, with the "
+        "values 0. Hence these rewards form a subspace."
+    )
+    x.check(
+        "For any reward $r$ and any $v$,",
+        "D[P, r + E z](v + w) = D[P, r](v) + D[P, E z](w) = D[P, r](v)",
+    )
+    proof.argue(
+        "Take $v = V*[P, r]$. By <contraction>, $v + w$ is the optimal value of $r + E z$, with "
+        "the same optimal actions."
+    )
+    proof.qed()
     at = proof.explicit(HIDDEN_ROW)
     at.let("Choose", "z = 7 e_1 - 2 ones", "r = [1; 0; 2; 5]")
     at.check("It favours no action.", "Opt[P, E z] = E ones")
@@ -41,20 +57,18 @@ def lemma_4_1(proof: Proof) -> None:
 
 @claim("Theorem 4.2", "Classification for transition rewards", "25", "26", "27")
 def theorem_4_2(proof: Proof) -> None:
+    proof.state(
+        "Two kernels have the same optimal actions for every transition reward exactly when: (i) "
+        "they are state-action equivalent; (ii) their rows agree at every state with a choice; "
+        "and (iii) if they differ at a one-action state $u$, then its indicator $e_u$, as a state "
+        "reward, makes every action optimal under $P$. Given (i), $Q$ may replace $P$ in (iii). "
+        "For any policy, with $h_u = (I - gamma P^pi)^-1 e_u$, that condition on $e_u$ is (27):",
+        "(P - E P^pi) h_u = 0",
+    )
     _necessity(proof)
-    x = proof.any_size()
-    x.orbit()
-    x.let("Define, by (26),", "h_u = (I - gamma P^pi)^-1 e_u")
-    x.check(
-        "The advantages for $e_u$ are the differences in (27), and are the same under $Q$.",
-        "A[Q, E e_u] = A[P, E e_u] = gamma (P - E P^pi) h_u",
-    )
-    x.assume("Conversely, let (27) hold at $u$:", "(P - E P^pi) h_u = 0")
-    x.check(
-        "A row that differs at $u$ adds a multiple of $e_u$ to (25), which changes no advantage.",
-        "A[Q, rho + c E e_u] = A[P, rho]",
-    )
-    proof.not_replayed("Several such rows add up by Lemma 4.1, and Theorem 3.4 gives (i).")
+    _sufficiency(proof)
+    _direct_test(proof)
+    proof.qed()
     at = proof.explicit(HIDDEN_ROW)
     at.let(
         "Change the row of state 1, or that of state 2:",
@@ -85,48 +99,98 @@ def theorem_4_2(proof: Proof) -> None:
 
 
 def _necessity(proof: Proof) -> None:
-    x = proof.any_size()
-    x.assume(
-        "Take probability rows $x$ and $y$ that differ, so that $k > 0$ for $g = (y - x)^T$:",
-        "x ones = 1",
-        "y ones = 1",
-        "(y - x) g = k",
+    proof.argue(
+        "Necessity. A reward that ignores the successor is its own mean (25) under every kernel. "
+        "So equivalence for transition rewards gives (i)."
     )
-    x.let("Define", "h = (g - ones x g)/k")
-    x.check("Its mean is 0 under one row and 1 under the other.", "x h = 0", "y h = 1")
+    x = proof.any_size()
     x.kernels("P", "Q")
     x.assume(
-        "Pay $h$ on that pair alone: (25) is 0 under $P$, and the pair's indicator $i$ under $Q$. "
-        "If its state has a choice, let the policy avoid it:",
-        "i^pi = 0",
+        "Let $i$ be the indicator of a pair whose rows differ. Let $w$ be the difference of those "
+        "rows, as a column, and let $k > 0$ be the sum of its squares:",
+        "i^T E ones = 1",
+        "i^T (Q - P) w = k",
+    )
+    x.let("Put", "h = (w - ones i^T P w)/k")
+    x.check(
+        "Its mean is 0 under the row of $P$, and 1 under that of $Q$.",
+        "i^T P h = (i^T P w - i^T P ones i^T P w)/k = 0",
+        "i^T Q h = (i^T Q w - i^T Q ones i^T P w)/k = i^T (Q - P) w/k = 1",
+    )
+    x.let(
+        "Pay $h$, by successor, on that pair alone. The means (25) of this transition reward are",
+        "rho_P = i i^T P h",
+        "rho_Q = i i^T Q h",
+    )
+    x.check("They differ.", "rho_P = 0", "rho_Q = i")
+    proof.argue(
+        "Under $P$ the reward is 0, so by <3.1> every action is optimal. By equivalence, every "
+        "action is optimal under $Q$ for the reward $i$."
+    )
+    x.assume("If the pair's state has a choice, let $pi$ avoid the pair:", "i^pi = 0")
+    x.check(
+        "Under $Q$ it earns nothing, and that pair has the advantage 1.",
+        "V[Q, rho_Q] = (I - gamma Q^pi)^-1 i^pi = 0",
+        "A[Q, rho_Q] = rho_Q + (gamma Q - E) V[Q, rho_Q] = i",
+    )
+    proof.argue(
+        "By <optimality> $pi$ is not optimal, although it picks only optimal actions. This "
+        "contradiction gives (ii). So the pair is the only one at its state $u$, and $i = E e_u$. "
+        "That reward makes every action optimal under $Q$, and by (i) under $P$, which is (iii)."
+    )
+
+
+def _sufficiency(proof: Proof) -> None:
+    proof.argue(
+        "Sufficiency. Let a transition reward have the mean $rho$ under $P$. By (ii), its mean "
+        "under $Q$ is $rho + E z$, where $z$ is a combination of the $e_u$ in (iii). By (iii) and "
+        "<4.1>, $z$ makes every action optimal under $P$."
+    )
+    x = proof.any_size()
+    x.kernels("P", "Q")
+    x.assume(
+        "By <3.1> for its optimal values $w$, and by (i) and <3.4>,",
+        "E z = B[P] w",
+        "A[Q, rho + E z] = A[P, rho + E z]",
     )
     x.check(
-        "Under $P$ all actions tie. Under $Q$ that pair gains 1.", "A[P, 0 i] = 0", "A[Q, i] = i"
+        "So each kernel, with its own mean, gives every policy the same advantages.",
+        "V[P, E z] = (I - gamma P^pi)^-1 B[P]^pi w = w",
+        "A[Q, rho + E z] = A[P, rho + E z] = A[P, rho] + E z - B[P] V[P, E z] = A[P, rho]",
     )
-    proof.not_replayed(
-        "So the optimal sets differ, which gives (ii). At a one-action state $u$ the indicator "
-        "is the state reward $e_u$, which gives (iii)."
+    proof.argue("By <optimality>, the optimal actions are the same.")
+
+
+def _direct_test(proof: Proof) -> None:
+    x = proof.any_size()
+    x.kernels("P")
+    x.let("For the test (27), define by (26)", "h_u = (I - gamma P^pi)^-1 e_u")
+    x.check(
+        "Its left side gives the advantages for the reward $e_u$.",
+        "A[P, E e_u] = D[P, E e_u](h_u) = gamma P h_u - E (h_u - e_u) = gamma (P - E P^pi) h_u",
+    )
+    proof.argue(
+        "By <optimality> and <contraction>, every action is optimal exactly when these are all 0."
     )
 
 
 @claim("Corollary 4.3", "When transition rewards identify the kernel")
 def corollary_4_3(proof: Proof) -> None:
-    x = proof.any_size()
-    x.kernels("P", "Q")
-    x.assume("Let $Q$ differ from $P$ by the row $x$ at a one-action state $u$:", "Q = P + E e_u x")
-    x.check(
-        "Their advantages then differ by a multiple of those for $e_u$.",
-        "A[Q, r] - A[P, r] = gamma A[P, E e_u] x V[Q, r]",
+    proof.state(
+        "Suppose that for each one-action state $u$, the state reward $e_u$ leaves some action "
+        "not optimal. Then transition rewards determine $P$. In particular they do so if every "
+        "state has a choice."
     )
-    proof.not_replayed(
-        "If $e_u$ favours some action, the right side vanishes for every $r$ only when $x = 0$. "
-        "Theorem 4.2 covers several rows at once, and states with a choice."
+    proof.argue(
+        "Let $Q$ be equivalent to $P$ for transition rewards. By (ii) of <4.2> their rows agree "
+        "at every state with a choice. A row that differed at a one-action state would, by (iii), "
+        "contradict the hypothesis. So $Q = P$. This argument has no algebra to check."
     )
+    proof.qed()
     at = proof.explicit(KERNEL)
     at.let("Reward the one-action state:", "e_2 = [0; 0; 1]")
     at.check("That favours some action, so the hypothesis holds.", "Opt[P, E e_2] != E ones")
     choices = proof.explicit(EXAMPLE_3_9)
-    choices.check("Here it holds because every state has two actions.", "E^T E ones >= 2 ones")
     proof.library(
         "identify says that transition rewards determine both kernels.",
         lambda: library.identified(at) and library.identified(choices),
@@ -135,9 +199,20 @@ def corollary_4_3(proof: Proof) -> None:
 
 @claim("Proposition 4.4", "Almost every positive kernel is identified")
 def proposition_4_4(proof: Proof) -> None:
+    proof.state(
+        "Let there be at least two states, one of them with a choice. Among positive kernels, "
+        "those that transition rewards do not determine lie in a set of measure zero."
+    )
+    proof.argue(
+        "Fix two actions at one state, with rows $y_a$ and $y_b$, and a policy $pi$ that picks the "
+        "second. For a one-action state $u$, put $f_u = (y_a - y_b) (I - gamma P^pi)^-1 e_u$. If "
+        "$P$ is not determined, then by <4.2> some $u$ passes the test (27), so that $f_u = 0$. By "
+        "<algebra>, $f_u det(I - gamma P^pi)$ is a polynomial in the free entries of $P$. It "
+        "remains to find one kernel at which it is not 0."
+    )
     x = proof.any_size()
     x.assume(
-        "Take two different states $u$ and $v$ among $n$:",
+        "Take $u$ and any other state $v$, among $n$:",
         "ones^T ones = n",
         "ones^T e_u = 1",
         "e_u^T ones = 1",
@@ -146,35 +221,45 @@ def proposition_4_4(proof: Proof) -> None:
         "e_v^T e_u = 0",
     )
     x.assume(
-        "Make the policy's rows uniform:", "P^pi = ones ones^T/n", invertible=("I - gamma P^pi",)
+        "Make the policy's rows uniform. The inverse in (5) exists by <contraction>.",
+        "P^pi = ones ones^T/n",
+        invertible=("I - gamma P^pi",),
     )
     x.let(
-        "Define",
-        "h_u = (I - gamma P^pi)^-1 e_u",
+        "So $y_b$ is uniform. With $0 < delta < 1/n$, make $y_a$ another positive row, and put",
         "y_b = ones^T/n",
         "y_a = y_b + delta (e_u - e_v)^T",
+        "h = e_u + gamma ones/(n (1 - gamma))",
     )
-    x.check("The value of $e_u$ is as printed.", "h_u = e_u + gamma/(n (1 - gamma)) ones")
-    x.let("With $y_a$ and $y_b$ as the rows of two actions,", "f_u = (y_a - y_b) h_u")
-    x.check("Then $y_a$ sums to one, and $f_u$ is not zero.", "y_a ones = 1", "f_u = delta")
-    proof.not_replayed(
-        "The zeros of a polynomial that is not identically zero have measure zero, and so does "
-        "a finite union of such sets."
+    x.check("That row sums to 1.", "y_a ones = ones^T ones/n + delta (e_u - e_v)^T ones = 1")
+    x.check(
+        "The value of $e_u$ is $h$, as the paper says.",
+        "P^pi h = ones ones^T h/n = ones/(n (1 - gamma))",
+        "(I - gamma P^pi)^-1 e_u = (I - gamma P^pi)^-1 (I - gamma P^pi) h = h",
     )
+    x.check(
+        "So $f_u$ is not 0 there.",
+        "(y_a - y_b) (I - gamma P^pi)^-1 e_u = delta (e_u - e_v)^T h"
+        " = delta (e_u - e_v)^T e_u = delta",
+    )
+    proof.argue("By <null>, the zeros of these finitely many polynomials have measure zero.")
+    proof.qed()
     at = proof.explicit(ANY_ONE_CHOICE)
-    at.let("Define", "f_1 = [1, -1, 0] P (I - gamma P^pi)^-1 e_1")
     at.check(
-        "Under either policy, $f_1$ vanishes only where $p_a = p_b$. That of (a, c) is shown.",
-        "f_1/(p_a - p_b) > 0",
-        show=("f_1",),
+        "Under either policy, the polynomial vanishes only where $p_a = p_b$.",
+        "det(I - gamma P^pi) [1, -1, 0] P (I - gamma P^pi)^-1 e_1 = (1 - gamma) (p_a - p_b)",
     )
     at = proof.explicit(UNIFORM_POLICY, "delta = 1/10")
     at.check("Against (b, c, c), the value is $delta$.", "[1, -1, 0, 0] P h_1 = delta", "P > 0")
     proof.library("identify says that this kernel is determined.", lambda: library.identified(at))
 
 
-@claim("Example 4.5", "A row that no reward reveals")
+@claim("Example 4.5", "A row that no reward reveals", by_example=True)
 def example_4_5(proof: Proof) -> None:
+    proof.state(
+        "At every discount, the kernels below differ, and have the same optimal actions for every "
+        "transition reward. The paper draws them in Figure 1."
+    )
     x = proof.explicit(EXAMPLE_4_5, symbols="gamma r_a0 r_a1 r_b0 r_b1 r_c0 r_c1")
     x.check(
         "The kernels differ, but not at the state with a choice: condition (ii).",
@@ -190,8 +275,12 @@ def example_4_5(proof: Proof) -> None:
         "Phi[L](P) = Q",
         show=("L", "det(L)"),
     )
-    x.let("Reward the one-action state:", "e_1 = [0; 1]")
-    x.check("That favours no action: condition (iii).", "A[P, E e_1] = 0")
+    x.check(
+        "No action changes a row, so every reward passes the test (27): condition (iii).",
+        "P - E P^pi = 0",
+    )
+    proof.argue("By <3.4> for (i), the three conditions of <4.2> hold.")
+    proof.qed()
     x.let("Take any transition reward:", "R = [r_a0, r_a1; r_b0, r_b1; r_c0, r_c1]")
     x.check(
         "Its means can differ, yet the advantages agree. Those against (a, c) are shown.",

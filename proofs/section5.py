@@ -7,23 +7,31 @@ from sympy import Rational
 from exactmdp.replay_results import Grid, GridEntry
 
 from . import library
-from .cases import ANY_TWO_STATES, EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
+from .cases import EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
 from .explicit import Explicit
 from .formulas import typeset
 from .printing import kernel_table, policy_name
 from .proof import Proof, claim
+from .section3 import equivalent_pair
 from .spaces import Policy, numbered
 
 
 @claim("Lemma 5.1", "The region of a policy")
 def lemma_5_1(proof: Proof) -> None:
+    proof.state(
+        "A policy is optimal for the state reward $z$ exactly when $z$ lies in its region:",
+        "W[P] z >= 0",
+    )
     x = proof.any_size()
     x.kernels("P")
+    x.let("Put", "v = (I - gamma P^pi)^-1 z")
+    x.check("These are the policy's values.", "V[P, E z] = v")
     x.check(
-        "For a state reward $z$, the advantages are the region's inequalities, negated.",
-        "A[P, E z] = -gamma W[P] z",
+        "The reward at a state is the same for all its actions, and cancels.",
+        "A[P, E z] = gamma P v - E (v - z) = gamma P v - gamma E P^pi v = -gamma W[P] z",
     )
-    proof.not_replayed("A policy is optimal exactly when no advantage is positive.")
+    proof.argue("By <optimality>, the policy is optimal exactly when none of these is positive.")
+    proof.qed()
     at = proof.explicit(KERNEL)
     at.bind_all("z", 3, -1, 0, 1)
     inside = {pi: _in_region(at, "P", pi) for pi in at.policies}
@@ -39,25 +47,48 @@ def lemma_5_1(proof: Proof) -> None:
 
 @claim("Theorem 5.2", "Classification for state rewards")
 def theorem_5_2(proof: Proof) -> None:
+    proof.state(
+        "Two kernels have the same optimal actions for every state reward exactly when each "
+        "policy has the same region under both: $W[P] z >= 0$ and $W[Q] z >= 0$ hold for the "
+        "same $z$."
+    )
+    proof.argue(
+        "If the optimal actions are the same, then by <optimality> so are the optimal policies. "
+        "By <5.1> the regions are the same."
+    )
+    proof.argue(
+        "Conversely, let the regions be the same. Take a state reward $z$, and an action that is "
+        "optimal under $P$ at some state. Let $pi$ be optimal under $P$, so that $W[P] z >= 0$ by "
+        "<5.1>. Let $pi_0$ take that action at that state, and follow $pi$ elsewhere."
+    )
     x = proof.any_size()
-    x.kernels("P")
-    x.check("Adding a constant to a reward leaves every region alone.", "W[P] ones = 0")
-    proof.not_replayed(
-        "An action is optimal exactly when some optimal policy picks it. With Lemma 5.1, that is "
-        "the theorem at any size."
+    x.kernels("P", policies=("pi", "pi0"))
+    x.let("By <optimality>, the optimal values are", "v = (I - gamma P^pi)^-1 z")
+    x.assume(
+        "By <contraction>, the actions of $pi_0$ meet the Bellman equation:",
+        "D[P, E z](v)^pi0 = 0",
     )
-    two = proof.explicit(ANY_TWO_STATES)
-    two.let("Define", "e_1 = [0; 1]", "k = (1 - gamma)/det(I - gamma P^pi)")
-    two.check(
-        "The regions depend only on which action at each state moves to state 1 more often.",
-        "W[P] e_1 = k (E P^pi - P) e_1",
-        "k > 0",
+    x.assume("And $z$ lies in the region of $pi$:", "W[P] z >= 0")
+    x.check(
+        "So the two policies have the same values, and expect the same from the next state.",
+        "(I - gamma P^pi0) v = z - D[P, E z](v)^pi0 = z",
+        "(I - gamma P^pi0)^-1 z = (I - gamma P^pi0)^-1 (I - gamma P^pi0) v = v",
+        "P^pi0 v = (v - z)/gamma = P^pi v",
     )
+    x.check(
+        "Hence $z$ lies in the region of $pi_0$ under $P$.",
+        "W0[P] z = (E P^pi0 - P) v = (E P^pi - P) v = W[P] z >= 0",
+    )
+    proof.argue(
+        "So $z$ lies in its region under $Q$. By <5.1> $pi_0$ is optimal under $Q$, and by "
+        "<optimality> so is the chosen action. Exchange $P$ and $Q$ for the other inclusion."
+    )
+    proof.qed()
     _sorted_alike(proof)
 
 
 def _sorted_alike(proof: Proof) -> None:
-    at = Explicit(proof.steps, numbered("ab", "ab"))
+    at = Explicit(proof, numbered("ab", "ab"))
     at.let(
         "With two states, three rewards stand for all: the columns of $z$.",
         "z = [0, 0, 0; -1, 0, 1]",
@@ -84,10 +115,19 @@ def _sorted_alike(proof: Proof) -> None:
 
 @claim("Corollary 5.3", "State-action equivalence gives state equivalence")
 def corollary_5_3(proof: Proof) -> None:
-    x = proof.any_size()
-    x.orbit()
-    x.check("A state reward $z$ is the state-action reward $E z$.", "A[Q, E z] = A[P, E z]")
-    x.check("Indeed, every region has the very same inequalities.", "W[Q] = W[P]")
+    proof.state("State-action equivalent kernels have the same optimal actions for state rewards.")
+    x = equivalent_pair(proof)
+    x.check(
+        "Every policy's region has the very same inequalities under both.",
+        "(E Q^pi - Q) L = E P^pi - P + (E E^pi - E) (L - I)/gamma = E P^pi - P",
+        "(I - gamma Q^pi)^-1 = (I - gamma Q^pi)^-1 (I - gamma Q^pi) L (I - gamma P^pi)^-1"
+        " = L (I - gamma P^pi)^-1",
+        "W[Q] = (E Q^pi - Q) L (I - gamma P^pi)^-1 = W[P]",
+    )
+    proof.argue(
+        "Apply <5.2>. The paper argues more briefly that $z$ is the state-action reward $E z$."
+    )
+    proof.qed()
     at = proof.explicit(EQUIVALENT_PAIR)
     at.bind_all("z", 3, -1, 0, 1)
     at.check("Solve (6) for all 27 rewards $z$ with entries -1, 0, 1.", "Opt[Q, E z] = Opt[P, E z]")
@@ -97,8 +137,12 @@ def corollary_5_3(proof: Proof) -> None:
     )
 
 
-@claim("Example 5.4", "State equivalence is strictly weaker")
+@claim("Example 5.4", "State equivalence is strictly weaker", by_example=True)
 def example_5_4(proof: Proof) -> None:
+    proof.state(
+        "At every discount, the kernels below have the same optimal actions for every state "
+        "reward, and are not state-action equivalent."
+    )
     x = proof.explicit(EXAMPLE_5_4, symbols="gamma r_0 r_1")
     x.let("Keep $gamma$ and the reward symbolic, and define", "r = [r_0; r_1]", *_SHORTHANDS)
     x.check(
@@ -108,12 +152,16 @@ def example_5_4(proof: Proof) -> None:
         show=tuple(kernel_table(x.space, name, x.value(name)) for name in "PQ"),
     )
     _value_gaps(x)
-    proof.not_replayed(
-        "The sign of the gap between the optimal values picks the action at both states. So that "
-        "gap is one of these, and has the sign of $r_1 - r_0$."
+    proof.argue(
+        "Under either kernel, let $d$ be the optimal value of state 1 less that of state 0. By "
+        "<contraction>, b alone is optimal at both states if $d > 0$, a alone if $d < 0$, and "
+        "both if $d = 0$. By <optimality>, $d$ is then one of the gaps above, so it has the sign "
+        "of $r_1 - r_0$. The optimal actions therefore do not depend on the kernel."
     )
-    _regions(x)
     _no_matrix(proof)
+    proof.argue("By <3.4> and <21>, the kernels are not state-action equivalent.")
+    proof.qed()
+    _regions(proof.explicit(EXAMPLE_5_4, symbols="gamma", again=True))
     at = proof.explicit(EXAMPLE_5_4, "gamma = 9/10", again=True)
     at.let("Take $r_1$ below, at and above $r_0$, in the columns of", "z = [0, 0, 0; -1, 0, 1]")
     at.check(
@@ -128,7 +176,6 @@ def example_5_4(proof: Proof) -> None:
 
 _SHORTHANDS = (
     "u = [-1, 1]",
-    "e_0 = [1; 0]",
     "e_1 = [0; 1]",
     "Pi_a = [1, 0, 0, 0; 0, 0, 1, 0]",
     "Pi_b = [0, 1, 0, 0; 0, 0, 0, 1]",
@@ -160,6 +207,7 @@ def _value_gaps(x: Explicit) -> None:
 
 def _regions(x: Explicit) -> None:
     """Give each policy's region, from the signs of the coefficients of r_1 - r_0."""
+    x.let("Take the same kernels at any discount, with", "e_1 = [0; 1]")
     x.check("Every inequality is a multiple of $r_1 - r_0$.", "W[P] ones = 0", "W[Q] ones = 0")
     names: dict[frozenset[int | None], str] = {
         frozenset({0, -1}): "r_1 <= r_0",
@@ -187,6 +235,7 @@ def _no_matrix(proof: Proof) -> None:
         "Take the same kernels and shorthands, and any $L$ that fixes ones:",
         "L = [1 - c_0, c_0; c_1, 1 - c_1]",
         "lambda = u L e_1",
+        "e_0 = [1; 0]",
     )
     x.check("It scales $u$.", "u L = lambda u", show=("lambda",))
     x.let("Define", *(f"lambda_{s} = e_{s}^T Delta P e_1/(e_{s}^T Delta Q e_1)" for s in "01"))
@@ -197,27 +246,36 @@ def _no_matrix(proof: Proof) -> None:
     x.check("The two states disagree, so no $L$ exists.", "lambda_0 = 4", "lambda_1 = 2/3")
 
 
-@claim("Corollary 5.5", "The three equivalences are strictly nested")
+@claim("Corollary 5.5", "The three equivalences are strictly nested", by_example=True)
 def corollary_5_5(proof: Proof) -> None:
-    x = proof.any_size()
-    x.assume("Take any probability row $x$:", "x ones = 1")
-    x.check("A reward $c$ that ignores the successor has the mean $c$.", "x (c ones) = c")
-    proof.not_replayed("Each class of rewards contains the next, which gives both implications.")
+    proof.state(
+        "Equivalence for transition rewards implies state-action equivalence, which implies "
+        "equivalence for state rewards. Neither implication can be reversed."
+    )
+    proof.argue("The first implication is (i) of <4.2>, and the second is <5.3>.")
     first = proof.explicit(EXAMPLE_3_9)
-    first.let("Pay on (0, a) alone, with mean 0 under $P$:", "R = [1; 0; 0; 0] [-7, 13]")
+    first.let(
+        "This pair is state-action equivalent, by <3.9>. Pay on (0, a) alone, by successor:",
+        "R = [1; 0; 0; 0] [-7, 13]",
+    )
     first.check(
-        "This transition reward separates a pair that is state-action equivalent.",
+        "Solving (6) shows that this transition reward separates the pair.",
         "rbar[P](R) = 0",
-        "Opt[Q, rbar[Q](R)] != Opt[P, rbar[P](R)]",
-        show=("Opt[P, rbar[P](R)]^T", "Opt[Q, rbar[Q](R)]^T"),
+        "rbar[Q](R) = [2/9; 0; 0; 0]",
+        "Opt[P, rbar[P](R)] = [1; 1; 1; 1]",
+        "Opt[Q, rbar[Q](R)] = [1; 0; 1; 0]",
     )
     second = proof.explicit(EXAMPLE_5_4, "gamma = 1/2")
-    second.let("Use the reward (9):", "r = (E - gamma P) [0; 20]")
-    second.check(
-        "This state-action reward separates a pair that is state equivalent.",
-        "Opt[Q, r] != Opt[P, r]",
-        show=("r^T", "Opt[P, r]^T", "Opt[Q, r]^T"),
+    second.let(
+        "This pair is equivalent for state rewards, by <5.4>. Use a reward (9):", "r = B[P] [0; 20]"
     )
+    second.check(
+        "Solving (6) shows that this state-action reward separates the pair.",
+        "Opt[P, r] = [1; 1; 1; 1]",
+        "Opt[Q, r] = [1; 0; 0; 1]",
+        show=("r^T",),
+    )
+    proof.qed()
     proof.library(
         "compare gives all six verdicts.",
         lambda: (

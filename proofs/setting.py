@@ -2,18 +2,19 @@
 
 from abc import ABC, abstractmethod
 
-from exactmdp.replay_results import GIVEN, INSTANCES, SETTING, Grid, Math, Step
+from exactmdp.replay_results import GIVEN, SETTING, Grid, Line, Math
 
-from .formulas import Tree, parse, sentence, substitute, typeset
+from .formulas import Tree, parse, substitute
 from .notation import unfold
 from .rewriting import NotDerived
+from .transcript import Transcript
 
 
 class Setting(ABC):
-    """Some named matrices, with hypotheses or values. It appends its steps to `steps`."""
+    """Some named matrices, with hypotheses or values. It writes its steps in a transcript."""
 
-    def __init__(self, steps: list[Step], reach: str) -> None:
-        self._steps = steps
+    def __init__(self, transcript: Transcript, reach: str) -> None:
+        self._transcript = transcript
         self._reach = reach
         self._next_given = SETTING
         self._names: dict[str, Tree] = {}
@@ -31,15 +32,10 @@ class Setting(ABC):
 
     def check(self, text: str, formula: str, *more: str, show: tuple[str | Grid, ...] = ()) -> bool:
         """Record whether all the formulas hold, with the values and tables in `show`."""
+        for each in (formula, *more):
+            if not parse(each)[1]:
+                raise SyntaxError(f"{each!r} asserts nothing")
         return self._record(text, (formula, *more), True, show)
-
-    def holds(self, formula: str) -> bool:
-        """Return whether every relation in the formula is certain to hold."""
-        sides, relations = parse(formula)
-        if not relations:
-            raise SyntaxError(f"{formula!r} asserts nothing")
-        trees = list(map(self._meaning, sides))
-        return all(map(self._related, trees, relations, trees[1:]))
 
     def confirm(self, text: str, holds: bool, show: tuple[str | Grid, ...] = ()) -> bool:
         """Record the outcome of a computation that is not one formula."""
@@ -49,27 +45,22 @@ class Setting(ABC):
         self, text: str, formulas: tuple[str, ...], holds: bool, show: tuple[str | Grid, ...]
     ) -> bool:
         values: tuple[Math, ...] = ()
+        lines: tuple[Line, ...] = ()
+        reason = ""
         try:
             values = tuple(self._shown(item) for item in show if isinstance(item, str))
-            unmet = [formula for formula in formulas if not self.holds(formula)]
-            passed, reason = holds and not unmet, self._reason(unmet, len(formulas))
+            lines = tuple(line for formula in formulas for line in self._lines(formula))
         except NotDerived as error:
-            passed, reason = False, str(error)
+            holds, reason = False, str(error)
         tables = tuple(item for item in show if isinstance(item, Grid))
-        printed = tuple(map(typeset, formulas))
-        self._steps.append(
-            Step(self._reach, sentence(text), printed, passed, values, tables, reason)
+        outcome = {"passed": holds, "reason": reason}
+        self._transcript.add(
+            self._reach, text, *formulas, **outcome, values=values, tables=tables, lines=lines
         )
-        return passed
+        return holds
 
-    def _reason(self, unmet: list[str], checked: int) -> str:
-        """Only on an instance does failing to confirm a formula show that it is false."""
-        if self._reach != INSTANCES:
-            return f"could not derive {unmet[0]}" if unmet else ""
-        return f"{unmet[0]} does not hold" if unmet and checked > 1 else ""
-
-    def _given(self, text: str, *formulas: str) -> None:
-        self._steps.append(Step(self._next_given, sentence(text), tuple(map(typeset, formulas))))
+    def _given(self, text: str, *formulas: str, lines: tuple[Line, ...] = ()) -> None:
+        self._transcript.add(self._next_given, text, *formulas, lines=lines)
         self._next_given = GIVEN
 
     def _meaning(self, tree: Tree) -> Tree:
@@ -83,5 +74,5 @@ class Setting(ABC):
         raise TypeError(f"{expression} has no value to show in this setting")
 
     @abstractmethod
-    def _related(self, left: Tree, relation: str, right: Tree) -> bool:
-        """Return whether the relation is certain to hold."""
+    def _lines(self, formula: str) -> list[Line]:
+        """Return any working that shows why the formula holds, or raise `NotDerived`."""

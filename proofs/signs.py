@@ -7,7 +7,7 @@ import sympy
 
 # Symbols are told apart by their stem: p_1 is a probability. All others are any real number.
 BETWEEN_0_AND_1 = ("gamma", "p", "q")
-POSITIVE = ("delta", "eps", "k", "m", "n")
+POSITIVE = ("delta", "eps", "eta", "k", "m", "n")
 
 
 @cache

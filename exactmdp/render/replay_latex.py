@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from exactmdp.render import replay_text
 from exactmdp.render.latex import escape
-from exactmdp.replay_results import Math, Replay, Step
+from exactmdp.replay_results import STATEMENT, Math, Replay, Step
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath}
 \addtolength{\textwidth}{4cm}\addtolength{\oddsidemargin}{-2cm}
 \addtolength{\textheight}{4cm}\addtolength{\topmargin}{-2cm}
 \setlength{\parindent}{0pt}\setlength{\parskip}{1ex}
-\allowdisplaybreaks
+\allowdisplaybreaks\sloppy
 \renewcommand{\arraystretch}{1.15}
 \raggedbottom
 \begin{document}"""
@@ -23,7 +23,7 @@ def standalone(replay: Replay) -> str:
 
 
 def latex(replay: Replay) -> str:
-    """Return the summary, the notation and every step, as a fragment."""
+    """Return the summary, the notation, the facts and every step, as a fragment."""
     return "\n\n".join(_parts(replay))
 
 
@@ -32,22 +32,33 @@ def _parts(replay: Replay) -> Iterator[str]:
     yield from map(escape, replay_text.preface(replay))
     if len(replay.claims) > 1:
         yield escape(replay_text.OVERVIEW)
-        yield _tabular(replay_text.overview(replay), "ll" + "c" * 5 + "l")
+        yield rf"{{\footnotesize {_tabular(replay_text.overview(replay), 'lllcc')}\par}}"
     if replay.notation:
         yield r"\subsection*{Notation}"
         yield from map(_step, replay.notation)
+    if replay.facts:
+        yield r"\subsection*{Standard facts, which are not checked}"
+        for fact in replay.facts:
+            yield rf"\textbf{{{fact.name}.}} " + "".join(map(_inline, fact.sentence))
     for claim in replay:
         yield rf"\subsection*{{{escape(replay_text.heading(claim))}}}"
-        marks = (escape(f"[{replay_text.mark(step, replay)}]") for step in claim.steps)
-        texts = map(_step, claim.steps)
-        items = (rf"\item \textsf{{\small {mark}}} {text}" for mark, text in zip(marks, texts))
-        yield "\n".join([r"\begin{enumerate}", *items, r"\end{enumerate}"])
+        yield escape(replay_text.standing(claim, replay))
+        for title, steps in replay_text.parts(claim, replay):
+            if steps[0].kind == STATEMENT:
+                yield rf"\textbf{{{title}.}} {_step(steps[0])}"
+                continue
+            yield rf"\textbf{{{title}.}}\nopagebreak"
+            for step in steps:
+                mark = escape(f"[{replay_text.mark(step, replay)}]")
+                yield rf"\textsf{{\small {mark}}} {_step(step)}"
 
 
 def _step(step: Step) -> str:
     parts = ["".join(map(_inline, step.sentence))]
     if lines := replay_text.display_lines(step):
         parts.append("\\begin{gather*}\n" + " \\\\\n".join(lines) + "\n\\end{gather*}")
+    if multipliers := replay_text.short_multipliers(step):
+        parts.append(f"The two sides differ by ${multipliers.latex}$.")
     tables = [list(replay_text.cells(grid)) for grid in step.tables]
     if tables:
         drawn = (_tabular(rows, "c|" + "c" * (len(rows[0]) - 1)) for rows in tables)

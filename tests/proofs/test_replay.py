@@ -6,22 +6,30 @@ import random
 import re
 import shutil
 import subprocess
+import time
 from fractions import Fraction as F
+from functools import partial
+from graphlib import TopologicalSorter
+from itertools import count
 from pathlib import Path
 
 import oracle
 import pytest
 from exactmdp.proofs import library
+from exactmdp.proofs.cases import EXAMPLE_4_5
+from exactmdp.proofs.printing import fractions
+from exactmdp.proofs.proof import Proof
 
 import exactmdp
 from exactmdp import InputError, Kernel, OutOfBudget, replay
 from exactmdp.render import document
 from exactmdp.render.replay_latex import standalone
 from exactmdp.render.replay_markdown import table
-from exactmdp.replay_results import LIBRARY, NOT_REPLAYED
+from exactmdp.replay_results import PROOF, PROSE, STATEMENT
 
-DOCS = Path(__file__).parents[2] / "docs" / "replay.md"
+DOCS = Path(__file__).parents[2] / "docs" / "reference" / "replay.md"
 NUMBERS = "3.1 3.2 3.3 3.4 3.5 21 22 3.6 3.7 3.8 3.9 4.1 4.2 4.3 4.4 4.5 5.1 5.2 5.3 5.4 5.5"
+OTHERS = "A.1 A.2 A.3 G affine shaping regret rows stability confirmation"
 HOSTILE = ["\\input{x} $&#%_^~", "[a]*|<b>--\u00e9\u4e00\x1b[2J\n"]
 
 
@@ -35,21 +43,67 @@ def computed(claim):
 
 
 def test_every_numbered_statement_passes(whole):
-    assert [claim.id for claim in whole] == [*NUMBERS.split(), "A.1", "A.2", "A.3", "G", "affine"]
+    assert [claim.id for claim in whole] == f"{NUMBERS} {OTHERS}".split()
     assert [(claim.id, s.text) for claim in whole for s in claim.checks if not s.passed] == []
-    assert str(whole).startswith("passed: 26 claims")
+    assert str(whole).startswith("passed: 31 claims")
 
 
-def test_every_claim_is_checked_symbolically_and_ends_with_the_library(whole):
+def test_statuses(whole):
+    having = {
+        status: [c.id for c in whole if c.status == status] for status in ("proved", "illustrated")
+    }
+    assert having == {"proved": ["3.3", "21", "A.3"], "illustrated": ["4.3"]}
+    assert {claim.status for claim in whole} == {*having, "proved from named facts"}
     for claim in whole:
-        assert claim.method.startswith(("all sizes", "fixed size"))
-        assert [step.kind for step in claim.steps].index(LIBRARY) == len(claim.steps) - 1
+        unchecked = [s for s in claim.steps if s.part == PROOF and (s.kind == PROSE or s.cites)]
+        assert (claim.status == "proved") == (not unchecked) == (not claim.facts)
 
 
-def test_the_output_is_ascii_and_never_says_proved(whole):
+def test_citations_lead_back_to_the_facts_without_a_cycle(whole):
+    graph = {claim.id: claim.cites for claim in whole}
+    assert set(TopologicalSorter(graph).static_order()) - set(graph) == {f.id for f in whole.facts}
+    assert whole["5.5"].cites == ("3.9", "4.2", "5.3", "5.4")
+    assert whole["5.5"].facts == ("contraction", "optimality")
+
+
+def test_notation_and_the_statement_come_before_the_proof(whole):
+    assert all(claim.steps[0].kind == STATEMENT for claim in whole)
+    for text in (str(one := replay("5.1")), one.markdown(), one.latex()):
+        places = [text.index(x) for x in ("Notation", "Fact 2.", "Statement", "Proof", "Cross-")]
+        assert places == sorted(places)
+
+
+def test_the_output_is_ascii(whole):
     for text in (json.dumps(document(whole), ensure_ascii=False), whole.latex(), whole.markdown()):
         assert text.isascii()
-        assert not re.search(r"\bprove[dns]?\b", text, re.I)
+
+
+def test_the_timeout_is_obeyed_between_the_steps_of_one_claim(monkeypatch):
+    now = time.monotonic()
+    monkeypatch.setattr(time, "monotonic", partial(next, count(now)))
+    with pytest.raises(OutOfBudget, match=r"Lemma 3\.3 step [3-9]"):
+        replay("3.3", timeout=6)
+
+
+def test_running_out_of_time_is_not_a_failed_cross_check():
+    def slow():
+        raise OutOfBudget("late")
+
+    with pytest.raises(OutOfBudget):
+        Proof().library("", slow)
+
+
+def test_figure_1(run, tmp_path):
+    pytest.importorskip("matplotlib")
+    assert run("replay", "4.5", "--plot", str(tmp_path / "f.png")).exit_code == 0
+    assert (tmp_path / "f.png").read_bytes().startswith(b"\x89PNG")
+    other = run("replay", "3.3", "--plot", str(tmp_path / "g.png"))
+    assert other.exit_code == 2 and "only Example 4.5 has a figure" in other.stderr
+    assert not (tmp_path / "g.png").exists()
+    replayed = Proof().explicit(EXAMPLE_4_5)
+    for name in "PQ":
+        drawn = exactmdp.example(f"4.5-{name.lower()}").matrix()
+        assert list(map(list, drawn)) == fractions(replayed.value(name))
 
 
 def test_derived_formulas_match_the_oracle(whole):
@@ -73,46 +127,33 @@ def test_derived_formulas_match_the_oracle(whole):
 
 def test_results_pickle_and_print(whole):
     assert pickle.loads(pickle.dumps(whole)) == whole
-    assert repr(whole) == "<Replay: 26 of 26 passed>"
+    assert repr(whole) == "<Replay: 31 of 31 passed>"
     assert "(23/36, 13/36)" in str(whole["3.9"])
 
 
 def claims_table(result):
-    """The table in the docs. Running this file writes it there."""
-    rows = [
-        [
-            claim.id,
-            f"{claim.name}: {claim.title}",
-            claim.method,
-            " ".join(step.text for step in claim.steps if step.kind == NOT_REPLAYED),
-        ]
-        for claim in result
-    ]
-    return table([["Claim", "Statement", "Reach of its checks", "Not replayed"], *rows]) + "\n"
-
-
-def with_current_table(result):
-    page = DOCS.read_text(encoding="utf-8")
-    page, count = re.subn(r"(?m)^\| Claim \|.*\n(\|.*\n)*", lambda _: claims_table(result), page)
-    assert count == 1
-    return page
+    """The table in the docs."""
+    rows = [[c.id, c.title, c.status, ", ".join(c.cites)] for c in result]
+    return table([["Claim", "Statement", "Status", "Cites"], *rows]) + "\n"
 
 
 def test_the_table_in_the_docs_is_current(whole):
-    assert DOCS.read_text(encoding="utf-8") == with_current_table(whole), f"run {__file__}"
+    current = claims_table(whole)
+    assert current in DOCS.read_text(encoding="utf-8"), f"the table should be:\n{current}"
 
 
 def test_named_claims_show_their_steps(run):
     result = run("replay", "a.3", "(21)", "Proposition A.3")
     assert result.exit_code == 0
     assert result.stdout.startswith("passed: 2 claims, 8 checks\n")
-    assert "Phi[M](Phi[L](P)) = Phi[M L](P)" in result.stdout
+    assert "Phi[M](Phi[L](P)) = Phi[L](P) M^-1 + E (I - M^-1)/gamma" in result.stdout
     assert "Phi[L](P) = (P + E (L - I)/gamma) L^-1" in result.stdout.partition("Notation")[2]
 
 
 def test_json(run):
     (claim,) = json.loads(run("replay", "3.9", "--json").stdout)["claims"]
-    assert (claim["id"], claim["passed"]) == ("3.9", True)
+    assert (claim["id"], claim["passed"], claim["cites"]) == ("3.9", True, ["3.4"])
+    assert claim["status"] == "proved from named facts"
     assert claim["method"] == "fixed size with symbolic entries; exact instances"
     tables = [table for step in claim["steps"] for table in step["tables"]]
     assert tables[1]["rows"][1] == ["Q(. | 1, .)", "(2/3, 1/3)", "(1/3, 2/3)"]
@@ -130,6 +171,9 @@ def test_a_failed_step_is_shown_and_exits_with_one(run, monkeypatch):
     assert result.exit_code == 1
     assert result.stdout.startswith("failed: Identity (21)\n")
     assert "library: FAILED" in result.stdout
+    citing = replay("5.4")
+    assert [(claim.id, claim.status) for claim in citing] == [("5.4", "failed"), ("21", "failed")]
+    assert "A claim that it cites failed." in str(citing)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +182,7 @@ def test_a_failed_step_is_shown_and_exits_with_one(run, monkeypatch):
         (["3.10"], 'there is no claim "3.10". The claims are 3.1, 3.2'),
         ([""], 'there is no claim ""'),
         (["--json", "--latex"], "only one of"),
+        (["4.5", "--plot", "f.gif"], "ends in .svg"),
         (["3.9", "--discount", "1/2"], "applies only to your own pair"),
         (["3.9", "--on", "p.json", "p.json"], "only Theorem 3.4"),
         (["--on", "p.json", "other.json"], "the actions differ"),
@@ -242,7 +287,3 @@ def test_the_latex_compiles(request, tmp_path, name):
     )
     assert done.returncode == 0, done.stdout[-2000:]
     assert name == "awkward" or "Overfull" not in done.stdout
-
-
-if __name__ == "__main__":
-    DOCS.write_text(with_current_table(replay()), encoding="utf-8")

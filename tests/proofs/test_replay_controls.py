@@ -1,162 +1,198 @@
-"""Negative controls: a false variant of each claim, of a definition or of the library must fail."""
+"""Negative controls: a claim must fail if a definition, an identity or the library is corrupted."""
 
 import inspect
 import re
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from exactmdp.proofs import library, notation, replay
-from exactmdp.proofs.any_size import AnySize
-from exactmdp.proofs.catalogue import STATEMENTS, find
+from exactmdp.proofs import explicit, library, notation
+from exactmdp.proofs.any_size import AnySize, _at_trial_point
+from exactmdp.proofs.cases import KERNEL
+from exactmdp.proofs.catalogue import STATEMENTS, citable, find
+from exactmdp.proofs.formulas import sides_of
 from exactmdp.proofs.proof import Proof
+from exactmdp.proofs.rewriting import NotDerived, derive
+from exactmdp.proofs.setting import Setting
+from exactmdp.proofs.status import replay_claim
+from sympy import Rational
 
 from exactmdp import Kernel
-from exactmdp.replay_results import ALL_SIZES, FIXED_SIZE, INSTANCES, LIBRARY
-
-# The claim, some source text of its file, a false variant, and the reach of a step that must fail.
-CONTROLS = [
-    ("3.1", "r_v = E v - gamma P v", "r_v = E v - P v", ALL_SIZES),
-    ("3.1", "V*[P, r_v] = v", "V*[P, r_v] = gamma v", INSTANCES),
-    ("3.2", "Q^pi0)^-1 (I - gamma P^pi0)", "P^pi0)^-1 (I - gamma Q^pi0)", ALL_SIZES),
-    ("3.2", "Q L = P + E (L - I)/gamma", "Q L = P + E (L - I)", ALL_SIZES),
-    ("3.2", "D[Q, E - gamma P](X) = 0", "D[Q, E - gamma P](X)^pi0 = 0", ALL_SIZES),
-    ("3.3", "Q L v - E L v", "Q L v - E v", ALL_SIZES),
-    ("3.3", 'x.group("L")', 'x.assume("", invertible=("L",))', ALL_SIZES),
-    ("3.4", "V[Q, r] = L V[P, r]", "V[P, r] = L V[Q, r]", ALL_SIZES),
-    ("3.4", "x.orbit()", 'x.kernels("P", "Q")', ALL_SIZES),
-    ("3.4", "V*[Q, r] = L V*[P, r]", "V*[Q, r] = V*[P, r]", INSTANCES),
-    ("3.5", "L = {FORMULA_20}", "L = (I - gamma P^pi) (I - gamma Q^pi)^-1", ALL_SIZES),
-    ("3.5", "explicit(EXAMPLE_5_4, ", "explicit(EQUIVALENT_PAIR, ", INSTANCES),
-    ("21", "^T Q L = (i_a - i_b)^T P", "^T Q = (i_a - i_b)^T P L", ALL_SIZES),
-    ("21", "i_a^T E = i_b^T E", "i_a^T E ones = i_b^T E ones", ALL_SIZES),
-    ("22", "Q^pi) = det(L)", "Q^pi) = 1/det(L)", FIXED_SIZE),
-    ("3.6", "T = E H/gamma - P H", "T = E H - P H", ALL_SIZES),
-    ("3.6", "J = E/gamma - P", "J = E - P", FIXED_SIZE),
-    ("3.6", "rank(J) = 3 (3 - 1)", "rank(J) = 3^2", INSTANCES),
-    ("3.7", "- m n = m n (n - 1)", "- m n = m n^2", ALL_SIZES),
-    ("3.7", "(m * n * (n - 1), n * (n - 1))", "(m * n * (n - 1), m * (n - 1))", INSTANCES),
-    ("3.8", "= 1/m", "= 1/n", ALL_SIZES),
-    ("3.8", '"n = 1 + k"', '"n = k"', ALL_SIZES),
-    ("3.9", "Q = [23/36, 13/36;", "Q = [22/36, 14/36;", INSTANCES),
-    ("3.9", "A[Q, r] = A[P, r]", "V[Q, r] = V[P, r]", FIXED_SIZE),
-    ("4.1", "w = w_1 + c w_2", "w = w_1 + w_2", ALL_SIZES),
-    ("4.1", "z = 7 e_1", "z = 7 e_2", INSTANCES),
-    ("4.2", "h = (g - ones x g)/k", "h = g/k", ALL_SIZES),
-    ("4.2", '"(P - E P^pi) h_u = 0"', '"h_u = h_u"', ALL_SIZES),
-    ("4.2", "Q = P + E e_1 [", "Q = P + E e_2 [", INSTANCES),
-    ("4.3", "gamma A[P, E e_u] x V[Q, r]", "gamma A[P, E e_u] x V[P, r]", ALL_SIZES),
-    ("4.4", "f_u = delta", "f_u = gamma delta", ALL_SIZES),
-    ("4.4", "gamma/(n (1 - gamma))", "gamma/(1 - gamma)", ALL_SIZES),
-    ("4.4", "f_1/(p_a - p_b)", "f_1/(p_a - p_c)", FIXED_SIZE),
-    ("4.5", "A[Q, rbar[Q](R)] = A[P,", "A[Q, 2 rbar[Q](R)] = A[P,", FIXED_SIZE),
-    ("4.5", "Phi[L](P) = Q", "Phi[L](Q) = P", FIXED_SIZE),
-    ("5.1", "= -gamma W[P] z", "= gamma W[P] z", ALL_SIZES),
-    ("5.1", "min(row) >= 0", "max(row) >= 0", INSTANCES),
-    ("5.2", "min(row) >= 0", "row[0] >= 0", INSTANCES),
-    ("5.2", "W[P] ones = 0", "W[P] z = 0", ALL_SIZES),
-    ("5.2", "k = (1 - gamma)/det", "k = 1/det", FIXED_SIZE),
-    ("5.3", "W[Q] = W[P]", "W[Q] L = W[P]", ALL_SIZES),
-    ("5.4", "lambda_1 = 2/3", "lambda_1 = 3/2", FIXED_SIZE),
-    ("5.4", "= 1 - gamma u Pi_", "= 1 + gamma u Pi_", FIXED_SIZE),
-    ("5.4", "k_{Ra} > 0", "k_{Ra} > 19/20", FIXED_SIZE),
-    ("5.5", "x ones = 1", "x ones = gamma", ALL_SIZES),
-    ("5.5", "r = (E - gamma P) [0; 20]", "r = E [0; 20]", INSTANCES),
-    ("A.1", "eps/(1 - gamma) ones", "eps ones", ALL_SIZES),
-    ("A.1", "eps = 1/10^9", "eps = 0", INSTANCES),
-    ("A.2", "A[Q, r] = A[Q, r_v] -", "A[Q, r] = A[P, r_v] -", ALL_SIZES),
-    ("A.2", "[1; 0; 1; 0]/10", "[1; 0; 1; 0] 10", INSTANCES),
-    ("A.3", "(P)) = Phi[M L](P)", "(P)) = Phi[L M](P)", ALL_SIZES),
-    ("G", '"G[Q] = G[P]")\n    x.let', '"G[Q] ones = G[P] ones")\n    x.let', ALL_SIZES),
-    ("G", "[1, -1, 0]/1000", "[0, 0, 0]/1000", INSTANCES),
-    ("affine", "E (I - L^-1)/gamma", "E (I - L^-1)", ALL_SIZES),
-    ("affine", "M = (2 I + L^-1)/3", "M = ((2 I + L)/3)^-1", INSTANCES),
-]
-
-# The example, one entry of its data, and another value.
-ALTERED_ENTRIES = [
-    ("3.9", "EXAMPLE_3_9", "13/20, 7/20; 7/20", "12/20, 8/20; 7/20"),
-    ("3.9", "EXAMPLE_3_9", "gamma = 4/5", "gamma = 3/4"),
-    ("4.5", "EXAMPLE_4_5", "[1/2, 1/2; 1/2, 1/2;", "[1/3, 2/3; 1/2, 1/2;"),
-    ("5.4", "EXAMPLE_5_4", "8, 2; 5, 5]", "4, 6; 5, 5]"),
-]
+from exactmdp.budget import Budget
+from exactmdp.replay_results import LIBRARY, PROOF
 
 IDS = [statement.id for statement in STATEMENTS]
+WITH_CHECKS = [id for id in IDS if id != "4.3"]
+
+
+class Finished(Exception):
+    """The proof has ended, or one of its checks has failed."""
+
+
+def proof_steps(id):
+    """Run a claim's own proof to its first failure, without cross-checks or the library."""
+
+    class Alone(Proof):
+        def qed(self):
+            raise Finished
+
+        def add(self, *arguments, **fields):
+            super().add(*arguments, **fields)
+            if self.steps[-1].passed is False:
+                raise Finished
+
+    proof = Alone(citable(find(id)))
+    with suppress(Finished):
+        find(id).derive(proof)
+    return [step for step in proof.steps if step.part == PROOF]
+
+
+def survives(id):
+    try:
+        return all(step.passed is not False for step in proof_steps(id))
+    except NotDerived:
+        return False
 
 
 @pytest.fixture
-def without_library(monkeypatch):
-    """The derivations must notice a fault by themselves, and any call to the library crashes."""
-    monkeypatch.setattr(library, "exactmdp", None)
-    monkeypatch.setattr(Proof, "library", lambda *_: None)
+def corrupt_notation(monkeypatch):
+    original = notation.DEFINITIONS
 
-
-def failures(claim):
-    return {step.kind for step in claim.checks if not step.passed}
-
-
-def section_of(id):
-    return sys.modules[find(id).derive.__module__]
-
-
-def test_every_claim_has_a_control():
-    assert {control[0] for control in CONTROLS} == set(IDS)
-
-
-@pytest.mark.parametrize(("id", "true", "false", "reach"), CONTROLS)
-def test_a_false_variant_fails(without_library, id, true, false, reach):
-    section = section_of(id)
-    source = inspect.getsource(section)
-    assert true in source
-    names = {"__name__": section.__name__, "__package__": section.__package__}
-    exec(source.replace(true, false), names)
-    claim = names[find(id).derive.__name__].replay()
-    assert not claim.passed
-    assert reach in failures(claim)
-
-
-@pytest.mark.parametrize(("id", "name", "true", "false"), ALTERED_ENTRIES)
-def test_an_altered_entry_fails(without_library, monkeypatch, id, name, true, false):
-    case = getattr(section_of(id), name)
-    altered = tuple(definition.replace(true, false) for definition in case.definitions)
-    assert altered != case.definitions
-    monkeypatch.setattr(section_of(id), name, replace(case, definitions=altered))
-    assert not replay(id)
-
-
-def test_dropping_one_over_gamma_from_the_definition_fails(without_library, monkeypatch):
-    wrong = tuple((d.replace("(L - I)/gamma", "(L - I)"), t) for d, t in notation.DEFINITIONS)
-    monkeypatch.setattr(notation, "DEFINITIONS", wrong)
-    notation.unfold.cache_clear()
-    try:
-        result = replay("3.3", "3.9", "4.5", "22", "affine")
-    finally:
+    def corrupt(name):
+        """Halve one factor in a definition: the discount, unless another is named here."""
+        halved = {"A": ("(V[", "(1/2 V["), "Phi": ("(P +", "(P/2 +")}
+        true, false = halved.get(name, ("gamma", "(gamma/2)"))
+        wrong = [
+            (d.replace(true, false) if d.startswith(f"{name}[") else d, t) for d, t in original
+        ]
+        assert wrong != list(original)
+        monkeypatch.setattr(notation, "DEFINITIONS", wrong)
         notation.unfold.cache_clear()
-    assert [claim.passed for claim in result] == [False] * 5
+
+    yield corrupt
+    notation.unfold.cache_clear()
 
 
-@pytest.mark.parametrize("id", IDS)
-def test_no_equation_for_all_sizes_survives_doubling_one_side(without_library, monkeypatch, id):
+@pytest.mark.parametrize("id", WITH_CHECKS)
+def test_corrupting_any_shared_definition_that_a_proof_uses_fails_it(corrupt_notation, id):
+    used = " ".join(str(formula) for step in proof_steps(id) for formula in step.formulas)
+    names = []
+    for definition, _ in reversed(notation.DEFINITIONS):
+        if re.search(rf"\b{(name := definition.partition('[')[0])}\[", used):
+            names.append(name)
+            used += f" {definition}"
+    assert [name for name in names if corrupt_notation(name) or survives(id)] == []
+
+
+@pytest.mark.parametrize("id", WITH_CHECKS)
+def test_corrupting_any_definition_within_a_proof_fails_it(monkeypatch, id):
+    """A matrix symbol's definition gains a term; one entry of an explicit matrix changes."""
+    define, seen, target = Setting.define, [], [None]
+
+    def corrupting(setting, *definitions):
+        for definition in definitions:
+            define(setting, definition)
+            name = definition.partition(" = ")[0]
+            if name == target[0]:
+                alter(setting, name)
+            seen.append(name)
+
+    monkeypatch.setattr(Setting, "define", corrupting)
+    assert survives(id)
+    names = list(dict.fromkeys(seen))
+    assert [name for name in names if target.__setitem__(0, name) or survives(id)] == []
+
+
+def alter(setting, name):
+    if isinstance(setting, AnySize):
+        shape = setting._symbols.value(setting._tree(name)).shape
+        letter = next((x for x, one in notation.SHAPES.items() if one == shape), None)
+        setting._names[name] = (
+            "+",
+            setting._names[name],
+            ("name", f"{letter}_9" if letter else "c"),
+        )
+    else:
+        rows = setting.value(name).to_Matrix().tolist()
+        rows[-1][0] += Rational(1, 7)
+        setting.bind(name, rows)
+
+
+@pytest.mark.parametrize("name", ["Opt", "rbar"])
+def test_corrupting_a_computed_definition_fails_the_proof_that_uses_it(monkeypatch, name):
+    call = explicit.Explicit._call
+
+    def negated_reward(setting, called, arguments, policy):
+        if called == name:
+            arguments = [arguments[0], -arguments[1]]
+        return call(setting, called, arguments, policy)
+
+    monkeypatch.setattr(explicit.Explicit, "_call", negated_reward)
+    assert not survives("5.5")
+
+
+@pytest.mark.parametrize("id", WITH_CHECKS)
+def test_no_equation_for_all_sizes_survives_doubling_one_side(monkeypatch, id):
     """If its hypotheses were too strong, a step would follow whatever it said."""
-    holds, survivors = AnySize.holds, []
+    lines, survivors = AnySize._lines, []
 
     def with_a_false_twin(setting, formula):
-        left, _, right = formula.rpartition(" = ")
-        if right != "0" and holds(setting, f"{left.rpartition(' = ')[2]} = 2 ({right})"):
-            survivors.append(formula)
-        return holds(setting, formula)
+        *_, left, relation, right = sides_of(formula)
+        if relation == "=" and right != "0":
+            false = setting._symbols.gap(setting._tree(left), setting._tree(f"2 ({right})"))
+            known = [*(x.terms for x in setting._equations), *setting._symbols.cancellations]
+            if derive(_at_trial_point(false), list(map(_at_trial_point, known))) is not None:
+                survivors.append(formula)
+        return lines(setting, formula)
 
-    monkeypatch.setattr(AnySize, "holds", with_a_false_twin)
-    assert replay(id)
+    monkeypatch.setattr(AnySize, "_lines", with_a_false_twin)
+    assert survives(id)
     assert not survivors
 
 
-def test_only_the_last_steps_can_reach_the_library():
+def status_of(derivation):
+    return replay_claim(replace(find("5.3"), derive=derivation), {}, Budget()).status
+
+
+def algebra(proof):
+    proof.any_size().check("", "(L + M) v = L v + M v")
+
+
+def instance(proof):
+    proof.explicit(KERNEL).check("", "P ones = E ones")
+
+
+@pytest.mark.parametrize(
+    ("steps", "status"),
+    [
+        ([algebra], "proved"),
+        ([algebra, lambda proof: proof.argue("By <null>.")], "proved from named facts"),
+        ([algebra, lambda proof: proof.argue("By <4.3>.")], "illustrated"),
+        ([instance], "illustrated"),
+        ([Proof.qed, algebra], "illustrated"),
+        ([lambda proof: proof.argue("Clearly.")], "failed"),
+        ([algebra, Proof.qed, lambda proof: proof.library("", lambda: False)], "failed"),
+        ([algebra, lambda proof: proof.any_size().assume("", "L^-1 v = w")], "failed"),
+    ],
+)
+def test_a_status_is_earned(steps, status):
+    assert status_of(lambda proof: [step(proof) for step in steps]) == status
+
+
+@pytest.mark.parametrize("cited", ["5.3", "5.5", "nothing"])
+def test_a_claim_cannot_cite_itself_or_a_later_one(cited):
+    with pytest.raises(LookupError, match="neither a fact nor an earlier claim"):
+        status_of(lambda proof: proof.argue(f"By <{cited}>."))
+
+
+def test_only_cross_checks_can_reach_the_library():
     for module in [m for name, m in sys.modules.items() if name.startswith("exactmdp.proofs")]:
         imported = set(
             re.findall(r"^(?:from|import) exactmdp(\S*)", inspect.getsource(module), re.M)
         )
         plumbing = {
+            ".arguments",
             ".replay_results",
             ".algebra.numbers",
             ".budget",
@@ -179,10 +215,11 @@ def certain_moves(kernel, name):
     return Kernel(moves, kernel.discount) if name == "P" else kernel
 
 
-@pytest.mark.parametrize("id", IDS)
-def test_the_last_step_fails_when_the_library_misreads_its_kernels(monkeypatch, id):
+@pytest.mark.parametrize("id", [id for id in IDS if id not in ("3.8", "regret", "rows")])
+def test_the_cross_check_fails_when_the_library_misreads_its_kernels(monkeypatch, id):
     # Making all rows alike keeps a class's dimension, and keeps a pair equivalent.
-    misread = certain_moves if id in ("3.6", "3.7", "3.8", "5.3") else all_rows_alike
+    misread = certain_moves if id in ("3.6", "3.7", "5.3") else all_rows_alike
     kernel = library._kernel
     monkeypatch.setattr(library, "_kernel", lambda at, name: misread(kernel(at, name), name))
-    assert failures(replay(id)[id]) == {LIBRARY}
+    steps = find(id).steps(citable(find(id)))
+    assert {step.kind for step in steps if step.passed is False} == {LIBRARY}

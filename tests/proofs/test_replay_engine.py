@@ -8,17 +8,18 @@ import random
 import exactmdp.proofs
 import pytest
 import sympy
+from exactmdp.proofs import any_size
 from exactmdp.proofs.any_size import AnySize
 from exactmdp.proofs.cases import EQUIVALENT_PAIR, FORMULA_20, HIDDEN_ROW, KERNEL
-from exactmdp.proofs.catalogue import STATEMENTS
+from exactmdp.proofs.catalogue import STATEMENTS, citable
 from exactmdp.proofs.explicit import Explicit
-from exactmdp.proofs.formulas import parse, typeset
+from exactmdp.proofs.formulas import parse, sides_of, substitute, typeset
+from exactmdp.proofs.notation import SHAPES
 from exactmdp.proofs.printing import fractions
 from exactmdp.proofs.proof import Proof
 from exactmdp.proofs.signs import sign
-from exactmdp.proofs.spaces import numbered
-
-from exactmdp.replay_results import Claim
+from exactmdp.proofs.spaces import matrix, numbered
+from exactmdp.proofs.symbols import FIELD, SCALARS
 
 MODULES = ["", *(f".{found.name}" for found in pkgutil.iter_modules(exactmdp.proofs.__path__))]
 
@@ -42,12 +43,12 @@ def test_doctests():
     ],
 )
 def test_formulas_read_as_mathematics_does(formula):
-    assert Explicit([], numbered("a")).holds(formula)
+    assert Explicit(Proof(), numbered("a")).holds(formula)
 
 
 @pytest.mark.parametrize("formula", ["[0, 1] > 0", "1 = 1 = 2", "[1, 1] != [1, 1]", "[1, -1] <= 0"])
 def test_false_formulas_do_not_hold(formula):
-    assert not Explicit([], numbered("a")).holds(formula)
+    assert not Explicit(Proof(), numbered("a")).holds(formula)
 
 
 @pytest.mark.parametrize("formula", ["(a = b", "a = ", "a ? b", "V[P, r) = v", "[1, 2 = 3"])
@@ -56,10 +57,9 @@ def test_a_malformed_formula_is_never_half_read(formula):
         parse(formula)
 
 
-def test_nothing_passes_without_a_check():
+def test_a_check_must_assert_something():
     with pytest.raises(SyntaxError):
-        AnySize([]).check("", "L ones")
-    assert not Claim("0", "", "", ()).passed
+        AnySize(Proof()).check("", "L ones")
 
 
 def test_latex_of_a_formula():
@@ -99,68 +99,159 @@ def test_a_certified_sign_is_the_sign_at_every_point_tried():
         ("v = w", "P P = P P", "differ in shape"),
         ("v = w", "r + v = r + w", "differ in shape"),
         ("I = 2 I", "v = w", "contradict"),
+        ("v >= 0", "-v >= 0", "could not derive"),
+        ("v >= 0", "c v >= 0", "could not derive"),
+        ("v >= 0", "v - ones >= 0", "could not derive"),
+        ("v >= 0", "L v >= 0", "could not derive"),
+        ("v >= 0", "v = 0", "could not derive"),
+        ("v <= w", "v - w >= 0", "could not derive"),
     ],
 )
 def test_unsound_moves_are_refused(hypothesis, goal, reason):
-    steps = []
-    x = AnySize(steps)
+    proof = Proof()
+    x = proof.any_size()
     x.assume("", hypothesis)
     assert not x.check("", goal)
-    assert reason in steps[-1].reason
+    assert reason in proof.steps[-1].reason
 
 
 def test_a_product_of_rectangles_is_not_inverted_by_factors():
-    x = AnySize([])
+    x = Proof({"contraction": "Fact 1"}).any_size()
     x.kernels("P")
     assert not x.check("", "(Pi P)^-1 Pi P = I")
     assert not x.check("", "E Pi P = P")
 
 
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        ("rank([1, c; c, 1]) = 2", "rank can drop"),
+        ("(p_a - p_b)/(p_a - p_b) = 1", "may be zero"),
+        ("[1, c; c, 1]^-1 [1, c; c, 1] = [1, 0; 0, 1]", "may be singular"),
+    ],
+)
+def test_what_is_true_only_for_most_values_is_refused(formula, reason):
+    proof = Proof()
+    assert not Explicit(proof, numbered("a"), "c p_a p_b").check("", formula)
+    assert reason in proof.steps[-1].reason
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "goal", "lie"),
+    [
+        ("v = w", "L v = w", {(("L",), 0, ()): FIELD.one}),
+        ("c v = 0", "v = 0", {((), 0, ()): 1 / FIELD.gens[SCALARS.index("c")]}),
+    ],
+)
+def test_the_rewriter_is_not_trusted(monkeypatch, hypothesis, goal, lie):
+    monkeypatch.setattr(any_size, "derive", lambda *_: lie)
+    monkeypatch.setattr(AnySize, "_premises", lambda self, _: [self._equations])
+    x = Proof().any_size()
+    x.assume("", hypothesis)
+    assert not x.check("", goal)
+
+
+def random_letters(rng):
+    """Numbers for every letter, which meet no hypothesis at all."""
+
+    class Letters(Explicit):
+        def _compute(self, tree, policy):
+            if tree[0] != "name":
+                return super()._compute(tree, policy)
+            shape = SHAPES.get(tree[1].partition("_")[0], "11")
+            height, width = ({"1": 1, "n": 2, "N": 3}[size] for size in shape)
+            return matrix([[rng.randint(2, 999) for _ in range(width)] for _ in range(height)])
+
+    at = Letters(Proof(), numbered("ab", "c"), policies=[(0, 2)])
+    at._names = {"I": at._names["I"]}
+    return at
+
+
+@pytest.mark.parametrize("statement", STATEMENTS, ids=lambda statement: statement.id)
+def test_the_printed_multipliers_are_identities(monkeypatch, statement):
+    """Each link's two sides differ by its multipliers, on matrices that meet no hypothesis."""
+    at, lines, wrong = random_letters(random.Random(statement.id)), AnySize._lines, []
+
+    def checked_on_numbers(setting, formula):
+        found, parts = lines(setting, formula), sides_of(formula)
+        for line, left, relation, right in zip(found, parts[::2], parts[1::2], parts[2::2]):
+            texts = [left, right, *([line.multipliers.text] if line.multipliers else [])]
+            first, *rest = (setting._tree(text) for text in texts)
+            for tree in rest:
+                first = first if tree == ("number", 0) else ("-", first, tree)
+            gap = at._value(substitute(first, at._names), at.policies[0])
+            if relation == "=" and any(gap.to_list_flat()):
+                wrong.append(texts)
+        return found
+
+    monkeypatch.setattr(AnySize, "_lines", checked_on_numbers)
+    monkeypatch.setattr(Proof, "library", lambda *_: None)
+    assert all(step.passed is not False for step in statement.steps(citable(statement)))
+    assert not wrong
+
+
 class OnNumbers(Explicit):
     """Runs the steps for all sizes on numbers, and insists that these meet every hypothesis."""
 
-    kernels, group, orbit = AnySize.kernels, AnySize.group, AnySize.orbit
+    kernels, group = AnySize.kernels, AnySize.group
 
-    def assume(self, text, *equations, invertible=()):
-        for formula in (*equations, *(f"det({matrix}) != 0" for matrix in invertible)):
+    def assume(self, text, *formulas, invertible=()):
+        for formula in (*formulas, *(f"det({square}) != 0" for square in invertible)):
             assert self.holds(formula), formula
 
 
 LETTERS = (
-    *("c = -5/3", "eps = 1/7", "delta = 1/11", "k = 2", "m = 4", "n = 3"),
-    *("v = [3; -1; 1/2]", "z = [2; 7; -3]", "e_u = [0; 1; 0]", "e_v = [0; 0; 1]"),
-    *("r = P v + E z + Pi_0^T v", "rho = E v - Pi_0^T z", "i = Pi^T ones"),
-    *("H = [1, 2, -3; 0, 4, -4; -1, 0, 1]", "M = I + H/5", "x = [1/2, 1/3, 1/6]"),
+    *("c = -5/3", "eps = 1/7", "delta = 1/11", "eta = 50", "k = 2", "m = 4", "n = 3"),
+    *("v = [3; -1; 1/2]", "z = [2; 7; -3]", "e_u = [0; 1; 0]", "e_v = [0; 0; 1]", "e = e_u"),
+    *("r = P v + E z + Pi_0^T v", "rho = E v - Pi_0^T z", "i = Pi^T ones", "w = z", "Z = P"),
+    *("H = [1, 2, -3; 0, 4, -4; -1, 0, 1]", "M = I + H/5"),
 )
 HIDDEN_PAIR = (*HIDDEN_ROW.definitions, "Q = P + E e_1 [-1/2, 1/2, 0]", f"L = {FORMULA_20}")
+OFF_POLICY = "(E ones - Pi^T ones)"
+
+# For a claim, the further values in each of its settings. The last serve for any that are left.
 OTHER_VALUES = {
-    "3.1": ("r = (E - gamma P) v",),
-    "3.2": ("X = L", "M = L"),
-    "21": ("i_a = [1; 0; 0; 0; 0; 0]", "i_b = [0; 1; 0; 0; 0; 0]"),
-    "4.1": ("z_1 = e_1", "z_2 = ones", "w_1 = V[P, E z_1]", "w_2 = V[P, E z_2]"),
-    "4.2": ("y = [0, 1, 0]", "g = (y - x)^T", "k = g^T g", "i = [1; 0; 0; 0]"),
-    "4.3": ("x = [-1/2, 1/2, 0]", "e_u = e_2", "Q = P + E e_u x"),
-    "4.4": ("P = E ones ones^T/3",),
-    "affine": ("M = L^-1",),
+    "3.1": [("r = B[P] v",)],
+    "3.2": [("X = L", "M = L")],
+    "21": [("i_a = [1; 0; 0; 0; 0; 0]", "i_b = [0; 1; 0; 0; 0; 0]")],
+    "4.1": [("z_1 = e_1", "z_2 = ones", "w_1 = V[P, E z_1]", "w_2 = V[P, E z_2]")],
+    "4.2": [
+        ("i = [1; 0; 0; 0]", "Q = P + i [1, -1, 0]/4", "w = (Q - P)^T i", "k = w^T w"),
+        ("z = e_1", "w = V[P, E z]"),
+    ],
+    "4.4": [("P = E ones ones^T/3",)],
+    "5.2": [("z = ones",)],
+    "affine": [("M = L^-1",)],
+    "regret": [("X = H", f"r = B[Q] v - {OFF_POLICY}", "rho = 99 E ones", "d = rho")],
+    "rows": [
+        ("x_1 = [1, 0, 2]", "x_2 = [0, 1, 0]", "a = 2", "v = [3; 4; 5]", "S = 2", "t = 3"),
+        ("y_0 = [1, 1, 0]/2", "y = y_0/2", "v = [3; 4; 5]", "t = e^T v - gamma y_0 v"),
+    ],
+    "stability": [(), ("w = e_u",)],
+    "confirmation": [
+        ("rho = Pi_0^T ones", "d = 2 Pi^T ones", "c = 0"),
+        ("X = L^-1 + ones ones^T", "v = [3; 4; 5]", f"r = B[Q] v - {OFF_POLICY}"),
+    ],
 }
 
 
 @pytest.mark.parametrize("statement", STATEMENTS, ids=lambda statement: statement.id)
 def test_what_is_derived_for_all_sizes_is_true_of_numbers(monkeypatch, statement):
     """This also shows that each set of hypotheses can be met."""
-    hidden = statement.id in ("4.1", "4.2", "4.3")
+    hidden = statement.id in ("4.1", "4.2")
     case = HIDDEN_ROW if hidden else EQUIVALENT_PAIR
+    values = list(OTHER_VALUES.get(statement.id, [()]))
 
     def on_numbers(proof):
-        at = OnNumbers(proof.steps, case.space)
+        at = OnNumbers(proof, case.space)
         at.policies = at.policies[-1:]
         at.define(*(HIDDEN_PAIR if hidden else case.definitions), *LETTERS)
-        at.define(*OTHER_VALUES.get(statement.id, ()))
+        at.define(*(values.pop(0) if len(values) > 1 else values[0]))
         return at
 
     monkeypatch.setattr(Proof, "any_size", on_numbers)
     monkeypatch.setattr(Proof, "library", lambda *_: None)
-    assert statement.replay().passed
+    assert all(step.passed is not False for step in statement.steps(citable(statement)))
 
 
 def test_optimal_values_are_the_best_over_all_policies():

@@ -1,6 +1,8 @@
 """Replays of the paper."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from textwrap import wrap
 from typing import Any
 
@@ -12,9 +14,11 @@ from exactmdp.render.readings import envelope, notes_of
 from exactmdp.render.replay_latex import latex
 from exactmdp.render.replay_markdown import markdown
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import SETTING, Claim, GridEntry, Math, Replay, Step
+from exactmdp.replay_results import SETTING, STATEMENT, Claim, GridEntry, Line, Math, Replay, Step
 
-_WIDTH = 72
+_WIDTH = 78
+_TIE = "\0"  # stands for a space at which no line may break
+_LONGEST_LEFT = 24
 _MARK_WIDTH = len("fixed size: FAILED")
 
 
@@ -30,15 +34,30 @@ def _describe(thing: Replay | Claim) -> list[Block]:
     if not replay.detailed:
         header, *rows = replay_text.overview(replay)
         blocks.append(Table(replay_text.OVERVIEW, header, rows))
-        blocks.append(Text("`exactmdp replay CLAIM` shows the steps of a claim."))
+        blocks.append(Text(replay_text.STATUSES))
+        blocks.append(Text("`exactmdp replay CLAIM` shows the derivation of a claim."))
     shown = [claim for claim in replay if replay.detailed or not claim.passed]
-    for claim in shown:
-        blocks.append(Headline(replay_text.heading(claim)))
-        blocks += _steps(claim.steps, [replay_text.mark(step, replay) for step in claim.steps])
     if shown and replay.notation:
-        lines = [[line] for step in replay.notation for line in _lines(step, _WIDTH + _MARK_WIDTH)]
-        blocks += [Headline("Notation"), Table("", [""], lines), Text(replay_text.LEGEND)]
+        blocks += [*map(Text, replay_text.legend(replay) if replay.detailed else ())]
+        blocks += [Headline("Notation"), _paragraphs(replay.notation)]
+    if shown and replay.facts:
+        facts = [Step(STATEMENT, (f"{fact.name}. ", *fact.sentence)) for fact in replay.facts]
+        blocks += [Headline("Standard facts, which are not checked"), _paragraphs(facts)]
+    for claim in shown:
+        blocks += [Headline(replay_text.heading(claim)), Text(replay_text.standing(claim, replay))]
+        for title, steps in replay_text.parts(claim, replay):
+            blocks.append(Headline(title))
+            if steps[0].kind == STATEMENT:
+                blocks.append(_paragraphs(steps))
+            else:
+                blocks += _steps(steps, [replay_text.mark(step, replay) for step in steps])
     return blocks
+
+
+def _paragraphs(steps: Sequence[Step]) -> Table:
+    return Table(
+        "", [""], [[line] for step in steps for line in _lines(step, _WIDTH + _MARK_WIDTH)]
+    )
 
 
 def _steps(steps: Sequence[Step], marks: Sequence[str]) -> Iterator[Block]:
@@ -63,10 +82,55 @@ def _steps(steps: Sequence[Step], marks: Sequence[str]) -> Iterator[Block]:
 
 
 def _lines(step: Step, width: int) -> list[str]:
-    lines = wrap(step.text, width, break_on_hyphens=False)
-    for formula in (*map(str, step.formulas), *(f"computed: {value}" for value in step.values)):
+    whole = (p if isinstance(p, str) else p.text.replace(" ", _TIE) for p in step.sentence)
+    lines = _wrap(re.sub(r"(?<=Fact) ", _TIE, "".join(whole)), width)
+    lines += _working(step.lines, width)
+    formulas = () if step.lines else map(str, step.formulas)
+    for formula in (*formulas, *(f"computed: {value}" for value in step.values)):
         lines += _formula(formula, width)
+    if multipliers := replay_text.short_multipliers(step):
+        lines.append(f"The two sides differ by {multipliers}.")
     return lines + (wrap(f"Reason: {step.reason}.", width) if step.reason else [])
+
+
+def _working(lines: Sequence[Line], width: int) -> Iterator[str]:
+    """Set each chain with its relations in line, and its reasons at the right margin."""
+    indent = ""
+    for line in lines:
+        start, margin = indent, replay_text.margin(line)
+        if line.left is not None:
+            start = f"  {line.left} "
+            indent = " " * (len(start) if len(start) <= _LONGEST_LEFT else 6)
+            if line.because and len(start) > _LONGEST_LEFT:
+                yield start
+                start = indent
+        *full, last = _wrap(_tied_terms(line.right.text), width, start, indent + "    ")
+        yield from full
+        if len(last) + len(margin) + 2 > width:
+            yield last
+            last = ""
+        yield last + margin.rjust(width - len(last))
+
+
+def _wrap(text: str, width: int, first: str = "", others: str = "") -> list[str]:
+    lines = wrap(
+        text,
+        width,
+        initial_indent=first,
+        subsequent_indent=others,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+    return [line.replace(_TIE, " ") for line in lines]
+
+
+def _tied_terms(formula: str) -> str:
+    """Let a formula break only before the sign of one of its outermost terms."""
+    depths = accumulate((c in "([") - (c in ")]") for c in formula)
+    return "".join(
+        _TIE if c == " " and (depth or formula[i + 1 : i + 3] not in ("+ ", "- ")) else c
+        for i, (c, depth) in enumerate(zip(formula, depths))
+    )
 
 
 def _formula(text: str, width: int) -> list[str]:
@@ -83,6 +147,7 @@ def _document(thing: Replay | Claim) -> dict[str, Any]:
     data = {
         "passed": replay.passed,
         "claims": [_claim(claim) for claim in replay],
+        "facts": [{"id": f.id, "name": f.name, "text": f.text} for f in replay.facts],
         "notation": [" ".join(map(str, (s.text, *s.formulas))) for s in replay.notation],
     }
     if not replay.kernels:
@@ -91,8 +156,16 @@ def _document(thing: Replay | Claim) -> dict[str, Any]:
 
 
 def _claim(claim: Claim) -> dict[str, Any]:
-    keys = ("id", "name", "title", "method", "passed")
-    return {key: getattr(claim, key) for key in keys} | {"steps": list(map(_step, claim.steps))}
+    keys = ("id", "name", "title", "status", "method", "passed")
+    return {key: getattr(claim, key) for key in keys} | {
+        "cites": list(claim.cites),
+        "facts": list(claim.facts),
+        "steps": list(map(_step, claim.steps)),
+    }
+
+
+def _line(line: Line) -> dict[str, str | None]:
+    return {key: str(value) if value else None for key, value in line._asdict().items()}
 
 
 def _step(step: Step) -> dict[str, Any]:
@@ -101,7 +174,10 @@ def _step(step: Step) -> dict[str, Any]:
 
     return {
         "kind": step.kind,
+        "part": step.part,
         "text": step.text,
+        "cites": list(step.cites),
+        "lines": list(map(_line, step.lines)),
         "formulas": texts(step.formulas),
         "passed": step.passed,
         "reason": step.reason or None,
