@@ -76,7 +76,7 @@ class AnySize(Setting):
 
     def _lines(self, formula: str) -> list[Line]:
         parts = sides_of(formula)
-        lines = []
+        lines: list[Line] = []
         for left, relation, right in zip(parts[::2], parts[1::2], parts[2::2]):
             self._transcript.check_time()
             found = (self._equal if relation == "=" else self._ordered)(left, relation, right)

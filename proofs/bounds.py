@@ -182,7 +182,8 @@ def _at_least(proof: Proof) -> None:
         "r = (E w + gamma Q (ones - w))/(1 + gamma) >= 0",
         "E ones - r = (E (ones - w) + gamma Q w)/(1 + gamma) >= 0",
     )
-    x.check("It has the form (9), so by <3.1> every policy is optimal under $Q$.", "r = B[Q] v")
+    x.check("It has the form (9).", "r = B[Q] v")
+    proof.argue("So by <3.1> and <optimality>, every policy is optimal under $Q$.")
     x.let("To evaluate it under $P$, put", "u = v + gamma H v")
     x.check(
         "Split it, as in <regret>.",

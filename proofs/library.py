@@ -102,7 +102,8 @@ def confirms_within_bound(at: Explicit) -> bool:
     """Return whether `confirm` asks what its theorem needs of Q, and reports its bound."""
     Q, (gamma,) = _kernel(at, "Q"), _flat(at, "gamma")
     columns = fractions(at.value("B[Q]^T"))
-    spreads, covered = [], set()
+    spreads: list[Fraction] = []
+    covered: set[tuple[int, tuple[str, str]]] = set()
 
     def planner(reward: dict[str, dict[str, Fraction]]) -> dict[str, str]:
         paid = [reward[s][a] for s, a in at.space.pairs()]

@@ -63,8 +63,8 @@ def combination(multipliers: Multipliers, hypotheses: Sequence[str]) -> Math:
         groups = lefts
         if len(lefts) > 1 and all(word for _, word in lefts):
             groups = [(FIELD.one, f"({_sum(lefts)})")]
-        for factor, left in groups:
-            terms.append((factor, " ".join((left, f"({hypotheses[position]})", *right)).strip()))
+        for factor, before in groups:
+            terms.append((factor, " ".join((before, f"({hypotheses[position]})", *right)).strip()))
     return typeset(_sum(terms))
 
 

@@ -97,10 +97,10 @@ def remark_3_8(proof: Proof) -> None:
         "one state both are 0, a case that the paper does not set aside."
     )
     x = proof.any_size()
-    x.let("For some $k > 0$, the number of states is", "n = 1 + k")
-    x.check(
-        "Divide the dimensions that <3.7> gives.", "n (n - 1)/(m n (n - 1)) = n k/(m n k) = 1/m"
+    x.let(
+        "The dimensions are those of <3.7>. For some $k > 0$, the number of states is", "n = 1 + k"
     )
+    x.check("Their ratio does not depend on $n$.", "n (n - 1)/(m n (n - 1)) = n k/(m n k) = 1/m")
 
 
 @claim("Example 3.9", "Different kernels with the same optimal actions", by_example=True)

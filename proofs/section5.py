@@ -243,7 +243,7 @@ def _no_matrix(proof: Proof) -> None:
         "Then (21) holds at state $s$ only if $lambda = lambda_s$.",
         *(f"e_{s}^T Delta (Q L - P) = (lambda - lambda_{s}) e_{s}^T Delta Q" for s in "01"),
     )
-    x.check("The two states disagree, so no $L$ exists.", "lambda_0 = 4", "lambda_1 = 2/3")
+    x.check("The two states disagree.", "lambda_0 = 4", "lambda_1 = 2/3")
 
 
 @claim("Corollary 5.5", "The three equivalences are strictly nested", by_example=True)

@@ -20,10 +20,10 @@ SHORT_KINDS = {
 }
 
 LEGEND = (
-    "A step marked ok was checked by machine: for all sizes (matrix symbols), at a fixed size "
-    "(symbolic entries), on an instance (exact numbers), or against exactmdp's own answer "
-    "(library). A step marked prose is logic for the reader, which nothing checks. Nor is it "
-    "checked that a setting or a given step says what its words and citations say. Each setting "
+    "The formulas of a step marked ok were checked by machine: for all sizes (matrix symbols), at "
+    "a fixed size (symbolic entries), on an instance (exact numbers), or against exactmdp's own "
+    "answer (library). A step marked prose is logic for the reader, which nothing checks. Nor is "
+    "it checked that a formula says what the words and citations before it say. Each setting "
     "starts afresh. Numbers in square brackets label the relations of one claim."
 )
 
