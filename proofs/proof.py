@@ -68,6 +68,7 @@ class Proof(Transcript):
             passed = agrees()
             reason = "" if passed else "the library gives another answer"
         except OutOfBudget:
+            self.check_time()  # names the timeout of the replay, if that is what ran out
             raise
         except (ExactMDPError, NotDerived) as error:
             passed, reason = False, str(error)
