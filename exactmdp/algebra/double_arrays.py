@@ -106,13 +106,15 @@ def _denominators(parts: Floats, bar: Any) -> Floats:
     """
     b = np.rint((parts - np.rint(parts)) * _GRID)
     a, before, k = np.full(len(b), _GRID), np.zeros(len(b)), np.ones(len(b))
-    found, places = np.ones(len(b)), np.arange(len(b))
+    found = np.ones(len(b))
+    places: NDArray[Any] = np.arange(len(b))
     going = abs(b) >= bar
     with np.errstate(all="ignore"):  # those that are finished run on until they are dropped
         while count := np.count_nonzero(going):
             if 2 * count < len(b):
                 kept = np.flatnonzero(going)
-                a, b, before, k, places = (x.take(kept) for x in (a, b, before, k, places))
+                a, b, before, k = a.take(kept), b.take(kept), before.take(kept), k.take(kept)
+                places = places.take(kept)
                 bar, going = bar.take(kept) if np.ndim(bar) else bar, going.take(kept)
             quotient = np.rint(a / b)
             a -= quotient * b

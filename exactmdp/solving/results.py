@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
-from operator import getitem, sub
+from operator import sub
 from typing import Any, TypeVar
 
 from exactmdp.algebra.deferred import DeferredNumbers
@@ -150,7 +150,7 @@ class Solution(Valued, view="solving", plot="values", certificate="solutions"):
     def optimal(self) -> Mapping[str, frozenset[str]]:
         """Every optimal action of each state. Undecided states are left out."""
         space = self.kernel.space
-        labels = list(map(getitem, space.actions, map(sub, self.chosen, space.starts)))
+        labels = [x[i] for x, i in zip(space.actions, map(sub, self.chosen, space.starts))]
         alone = {label: frozenset([label]) for label in set(labels)}
         sets = dict(zip(space.states, map(alone.__getitem__, labels)))
         shared: dict[frozenset[str], frozenset[str]] = {}

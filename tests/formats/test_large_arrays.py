@@ -178,6 +178,27 @@ def test_frequencies_are_read_as_the_general_reader_reads_them(both, seed):
     assert kept == plain and kept.floats and "at least" in kept.notes[0]
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_terminal_states_give_the_same_model_or_refusal(both, seed):
+    g = np.random.default_rng(seed)
+    P, R = cube(g, ["thirds", "hundredths"]), g.integers(0, 9, (30, 3)) / 3
+    ends = g.choice(30, 3, replace=False)
+    P[:, ends] = 0
+    P[:, ends, ends], R[ends] = g.integers(0, 2, (3, 3)), g.choice([0, 1 / 7], (3, 1))
+    R[ends[0], g.integers(3)] = g.choice([R[ends[0], 0], -np.inf, -np.inf, 5])
+    if spoilt := seed % 5 == 0:
+        P[0, ends[1], g.choice([ends[1], 0])] = g.choice([0.5, 1 - 1e-9, 1])
+    R = R[:, 0].clip(0) if seed % 3 == 0 else R
+    kept, plain = both(P, R, terminal=ends.tolist(), discount=0.9)
+    assert kept == plain
+    if not isinstance(plain, tuple):
+        assert kept.space == plain.space and (spoilt or isinstance(kept.rows, ArrayRows))
+        assert_same_notes(kept, plain)
+        for rule in "once", "forever":
+            ours = exactmdp.solve(kept, terminal_reward=rule, actions_only=True)
+            assert ours.optimal == exactmdp.solve(plain, terminal_reward=rule).optimal
+
+
 def test_a_gap_below_the_precision_of_doubles_is_decided_exactly(both):
     g = np.random.default_rng(2)
     P = cube(g, ["hundredths"], n=90, m=1).repeat(3, axis=0)

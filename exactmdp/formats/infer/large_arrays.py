@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from exactmdp.algebra.array_rows import Indices, Sparse
+from exactmdp.algebra.double_arrays import Marks
 from exactmdp.algebra.doubles import precision_of
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.reward import Reward, RewardShape
-from exactmdp.model.space import Space
+from exactmdp.model.space import STAY, Space
 from exactmdp.model.validate import whole_arrays
 from exactmdp.model.validate.checked_table import CheckedTable
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
@@ -71,7 +72,7 @@ def keep_blocks(
 
 
 def _suits(blocks: list[Any], R: Any, draft: Draft, reader: NumberReader) -> bool:
-    if reader.snap or draft.flagged or draft.parameters or blocks[0].shape[1] > MAX_STATES:
+    if reader.snap or draft.parameters or blocks[0].shape[1] > MAX_STATES:
         return False
     if any(block.dtype != blocks[0].dtype or block.dtype.kind not in "fiu" for block in blocks):
         return False
@@ -113,10 +114,20 @@ def _keep(
     if paid is not None and kind == "state-action" and (barred := paid == -np.inf).any():
         pairs, paid = pairs[:, ~barred], paid[~barred]
     (rows, owners, choices), (states, actions) = pairs, labels
-    counts = np.bincount(owners, minlength=len(states))
-    if not counts.all():
+    if not np.bincount(owners, minlength=len(states)).all():
         return False
     matrix = _stacked(blocks, rows)
+    if terminal := frozenset(draft.flagged):
+        ended = np.fromiter(map(terminal.__contains__, states), bool)[owners]
+        by_row = paid if kind == "state-action" else None
+        if STAY in actions or not terminal.issubset(states):
+            return False
+        if (found := _staying(matrix, pairs, ended, by_row)) is None:
+            return False
+        matrix, kept = found
+        owners, choices = owners[kept], np.where(ended, len(actions), choices)[kept]
+        actions, paid = (*actions, STAY), paid if by_row is None else by_row[kept]
+    counts = np.bincount(owners)
     if not (is_numeric(matrix.values) and len(matrix.values) > whole_arrays.FEW_ENTRIES):
         return False
     require_at_most(len(matrix.values), MAX_ENTRIES, "entries")
@@ -129,18 +140,45 @@ def _keep(
         if (amounts := read_array_numbers(paid, trial)) is None:
             return False
         draft.rewards = Reward(space, kind, amounts, final=False)
-    draft.states, draft.transitions = states, CheckedTable(space, exact)
+    draft.states, draft.transitions = states, CheckedTable(space, exact, terminal)
     vars(reader).update(vars(trial))
     return True
 
 
+def _staying(
+    matrix: Sparse, pairs: Indices, ended: Marks, paid: Any
+) -> tuple[Sparse, Indices] | None:
+    """Put one row that stays in place of each terminal state's rows. Also say which rows remain.
+
+    The `ended` rows must be empty or stay for certain, pay alike, and have no action of their own.
+    """
+    (_, owners, choices), rows = pairs, np.flatnonzero(ended)
+    own = matrix.take(rows)
+    stays = (own.columns == owners[rows].repeat(own.lengths)) & (own.values == 1)
+    if not (stays.all() and np.isin(choices[rows], choices[~ended]).all()):
+        return None
+    first = np.diff(owners, prepend=-1) > 0
+    later = np.flatnonzero(ended & ~first)
+    if paid is not None and (paid[later] != paid[later - 1]).any():
+        return None
+    loops, kept = owners[ended & first], np.flatnonzero(first | ~ended)
+    units = Sparse(np.arange(len(loops) + 1), loops, np.ones(len(loops), matrix.values.dtype))
+    sources = kept.copy()
+    sources[ended[kept]] = len(owners) + np.arange(len(loops))
+    return _joined([matrix, units]).take(sources), kept
+
+
+def _joined(parts: list[Sparse]) -> Sparse:
+    if len(parts) == 1:
+        return parts[0]
+    starts = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum()
+    columns = np.concatenate([part.columns for part in parts])
+    return Sparse(starts, columns, np.concatenate([part.values for part in parts]))
+
+
 def _stacked(blocks: list[Any], rows: Indices) -> Sparse:
     """Return some rows of the blocks, set one above the other, without their zeros."""
-    matrix, *others = parts = list(map(sparse_copy, blocks))
-    if others:
-        ends = np.concatenate([[0], *(part.lengths for part in parts)]).cumsum()
-        columns = np.concatenate([part.columns for part in parts])
-        matrix = Sparse(ends, columns, np.concatenate([part.values for part in parts]))
+    matrix = _joined(list(map(sparse_copy, blocks)))
     if not np.array_equal(rows, np.arange(len(matrix.starts) - 1)):
         matrix = matrix.take(rows)
     if not matrix.values.all():

@@ -11,8 +11,8 @@ from exactmdp.model.space import Space
 class CheckedTable(Mapping[str, Mapping[str, Mapping[str, Fraction]]]):
     """State -> action -> row, over rows that are known to be canonical distributions."""
 
-    def __init__(self, space: Space, rows: Sequence[Row]) -> None:
-        self.space, self.rows = space, rows
+    def __init__(self, space: Space, rows: Sequence[Row], terminal: frozenset[str]) -> None:
+        self.space, self.rows, self.terminal = space, rows, terminal
 
     def __getitem__(self, state: str) -> Mapping[str, Mapping[str, Fraction]]:
         s = self.space.index[state]

@@ -84,9 +84,7 @@ def valid_ranges(
             found[name] = fits[0]
             notes.append(f"{name} ranges over {fits[0]}, since elsewhere this is not a model.")
             continue
-        narrower = f"Narrow the range of {name}"
-        narrower += f", for example to {_inside(stretches[0])}" if stretches else ""
-        raise InputError(f"{problem} {narrower}, or fix its value with {option('set')}.")
+        raise InputError(f"{problem} {_way_out(name, given, stretches)}")
     joint = (demand for names, group in by_name.items() if names[1:] for demand in group)
     remarks = (
         f"{_named(demand, demands)} {fault}. Such values give no model, and are left out."
@@ -94,6 +92,18 @@ def valid_ranges(
         for fault in islice(_joint_faults(demand, found), 1)
     )
     return found, [*notes, *islice(remarks, _MOST_NOTES)]
+
+
+def _way_out(name: str, given: Range, stretches: list[Stretch]) -> str:
+    """Advise a value or a range, by preference one that meets (0, 1)."""
+    ranges = list(map(_inside, stretches))
+    likely = [x for x in ranges if (x.low is None or x.low < 1) and (x.high is None or x.high > 0)]
+    example = (likely or ranges)[:1]
+    if given == (None, None):
+        such = f", such as {example[0]}" if example else ""
+        return f"Fix the value of {name} with {option('set')}, or give it a range{such}."
+    such = f", for example to {example[0]}" if example else ""
+    return f"Narrow the range of {name}{such}, or fix its value with {option('set')}."
 
 
 def _is_rational(ends: Stretch) -> bool:

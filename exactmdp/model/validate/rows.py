@@ -57,7 +57,7 @@ def read_transitions(
 ) -> Transitions:
     """Return the space and the rows, or the space and every faulty row."""
     if isinstance(transitions, CheckedTable):
-        return Transitions(transitions.space, transitions.rows, frozenset())
+        return Transitions(transitions.space, transitions.rows, transitions.terminal)
     table = by_label(transitions, "states to actions")
     flagged = flagged_states(terminal, "terminal state")
     if states is None:
