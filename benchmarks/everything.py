@@ -102,7 +102,7 @@ FEATURES = [
     Command("`compare --report`", 200, "compare {p} {altered} --report out.html", _NO),
     Command("`solve`", 200, "solve {model}"),
     Command("`solve`, discount 1", 200, "solve {episodic}"),
-    Command("`solve --horizon 50`", 200, "solve {model} --horizon 50"),
+    Command("`solve --horizon 10`", 200, "solve {model} --horizon 10"),
     Command("`evaluate`", 200, "evaluate {model} --policy {policy}"),
     Command("`recover`", 200, "recover {here} {there}"),
     Command("`transform`", 200, "transform {here} --matrix {matrix}"),

@@ -125,7 +125,8 @@ class Files:
     @cached_property
     def episodic(self) -> str:
         """Each step has a cost, until the first state or an absorbing one is reached."""
-        ends = {self.state, *self.kernel.terminal}
+        stuck = (s for s, at in self.table.items() if all(list(row) == [s] for row in at.values()))
+        ends = {self.state, *stuck}
         table = {s: {} if s in ends else at for s, at in self.table.items()}
         costs = {s: at for s, at in self._rewards(1, low=1)["r0"].items() if s not in ends}
         document = {"discount": 1, "objective": "minimize", "transitions": table, "rewards": costs}

@@ -26,7 +26,7 @@ Flags = NDArray[np.bool_]
 _HALF = 30  # fixed-point numbers have twice as many bits
 _LOW = (1 << _HALF) - 1
 _MOST_GOALS, _MOST_CELLS = 64, 2**22  # of one batch
-_MOST_SWEEPS = 400
+_MOST_SWEEPS = 4_000  # enough for a discount of 0.99, at about the cost of solving goals singly
 _STEADY = 2.0**-50
 _ALIKE = 2.0**-46
 
