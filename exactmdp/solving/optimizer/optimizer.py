@@ -29,7 +29,8 @@ class Optimizer:
 
     A first pass encloses V*, which on most models leaves one candidate at each state. Where it
     leaves more, `optimal` tightens the enclosure, and then solves exactly on the states that the
-    candidates can reach. `start` guesses an optimal row for each state.
+    candidates can reach. `start` guesses an optimal row for each state. `repeated` says that this
+    is one of many solves of the kernel, which repay importing numpy.
 
     >>> P = Kernel({"s": {"a": [1], "b": [1], "c": [1]}}, "1/2")
     >>> optimizer = Optimizer(P, [3, 1, 3], Budget())
@@ -43,6 +44,7 @@ class Optimizer:
         rewards: Sequence[Number],
         budget: Budget,
         start: Sequence[int] | None = None,
+        repeated: bool = False,
     ) -> None:
         self._kernel, self._size = kernel, len(kernel.states)
         self._problem = problem = Problem.of(kernel, rewards)
@@ -63,7 +65,7 @@ class Optimizer:
             self._enclosure = self._rough = enclose(kernel, rewards, budget)
             if self._rough:
                 return
-        if limit := _backups_worth_doing(problem):
+        if not repeated and (limit := _backups_worth_doing(problem)):
             self._enclosure = enclosure = FixedPointEnclosure(problem, limit, budget)
             if enclosure.settled:
                 return
