@@ -1,6 +1,6 @@
 """The group of invertible matrices with L 1 = 1, and its action Phi_L on kernels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from flint import fmpq_mat
@@ -122,7 +122,7 @@ def transform(
         except ZeroDivisionError:
             raise InputError(_SINGULAR) from None
     rows = carry(P, [plus_identity(row, s, -1) for s, row in enumerate(M)], budget)
-    if negative := _negative_entries(P.space, rows):
+    if negative := list(_negative_entries(P.space, rows, budget)):
         # Only here can M be singular: a matrix that carries a kernel to a kernel never is.
         if inverse and multimodular.determinant(integer_matrix(M, n), budget) == 0:
             raise InputError(_SINGULAR)
@@ -134,12 +134,14 @@ def transform(
     )
 
 
-def _negative_entries(space: Space, rows: Sequence[Row]) -> list[str]:
-    return [
-        f"{space.place(i)}: the probability of {quoted(space.states[column])} "
-        f"would be {brief_text(fraction(x, row.denominator))}."
-        for i, row in enumerate(rows)
-        if min(row.numerators) < 0
-        for column, x in zip(row.columns, row.numerators)
-        if x < 0
-    ]
+def _negative_entries(space: Space, rows: Sequence[Row], budget: Budget) -> Iterator[str]:
+    for i, row in enumerate(rows):
+        if min(row.numerators) >= 0:
+            continue
+        budget.check("listing the negative entries")
+        for column, x in zip(row.columns, row.numerators):
+            if x < 0:
+                yield (
+                    f"{space.place(i)}: the probability of {quoted(space.states[column])} "
+                    f"would be {brief_text(fraction(x, row.denominator))}."
+                )

@@ -79,9 +79,14 @@ def invariant(
     base = P.space.starts[:-1] if policy is None else as_policy(P.space, policy).chosen
     on_base = frozenset(base)
     require_dense(len(P.rows), len(P.states))
-    (G,) = invariant_rows([P], base, Budget(timeout))
-    rows = zip(P.space.pairs(), fraction_matrix(G, len(P.states)))
-    return FrozenMap(item for i, item in enumerate(rows) if i not in on_base)
+    budget = Budget(timeout)
+    (G,) = invariant_rows([P], base, budget)
+    found = {}
+    for i, (pair, row) in enumerate(zip(P.space.pairs(), G)):
+        if i not in on_base:
+            budget.check("reducing the entries of G")
+            (found[pair],) = fraction_matrix([row], len(P.states))
+    return FrozenMap(found.items())
 
 
 def choice_rows(kernel: Kernel, base: Sequence[int]) -> list[int]:

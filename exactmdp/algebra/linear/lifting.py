@@ -87,7 +87,8 @@ class _System:
         return np.array(places[1:] or places)
 
     def _reduced(self, x: NDArray[np.float64]) -> _Digits:
-        return x - self._prime * np.rint(x / self._prime)
+        quotients: NDArray[np.float64] = np.rint(x / self._prime)
+        return x - self._prime * quotients
 
     def _digits(self, sides: _Digits, factor: int) -> Iterator[_Digits]:
         """Yield the digits of A^-1 times the sides times a factor. Only those of integers end."""
