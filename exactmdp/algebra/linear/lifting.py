@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import count, islice
 from math import isqrt
 from random import Random
+from typing import Any
 
 import numpy as np
 from flint import fmpz, fmpz_mat, nmod_mat
@@ -50,8 +51,9 @@ def lift(A: fmpz_mat, B: fmpz_mat, budget: Budget) -> tuple[list[list[int]], int
         spare *= 2
 
 
-def _array(matrix: fmpz_mat | nmod_mat) -> NDArray[np.object_]:
-    entries = np.fromiter(map(int, matrix.entries()), object)
+def _array(matrix: fmpz_mat | nmod_mat) -> NDArray[Any]:
+    numbers = list(map(int, matrix.entries()))
+    entries = np.array(numbers, np.int64 if max(map(abs, numbers)) < 2**62 else object)
     return entries.reshape(matrix.nrows(), matrix.ncols())
 
 
@@ -75,7 +77,7 @@ class _System:
         self._inverse = self._reduced(_array(inverse).astype(float))
         self._matrix = self.digits_of(_array(A))
 
-    def digits_of(self, numbers: NDArray[np.object_]) -> _Digits:
+    def digits_of(self, numbers: NDArray[Any]) -> _Digits:
         """Return the balanced digits of integers along a new first axis, the lowest first."""
         half, places = self._prime // 2, [np.zeros(numbers.shape)]
         while numbers.any():
