@@ -36,7 +36,8 @@ class Budget:
         now = time.monotonic()
         if now >= self._deadline:
             doing = f" ({status})" if status else ""
-            raise OutOfBudget(f"the budget of {self._seconds:g} s ran out{doing}")
+            seconds = CLOCK.seconds if now >= CLOCK.deadline else self._seconds
+            raise OutOfBudget(f"the budget of {seconds:g} s ran out{doing}")
         if status and self._progress and now >= self._next_report:
             self._next_report = now + _REPORT_EVERY
             self._progress(status)

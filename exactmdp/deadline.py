@@ -21,12 +21,12 @@ class CommandClock:
 
     def __init__(self) -> None:
         self.started: float | None = None
-        self.deadline = math.inf
+        self.seconds = self.deadline = math.inf
 
     def limit(self, seconds: float) -> None:
         """Give a supervised command this long, counted from its start."""
         if self.started is not None and seconds < _LONGEST_TIMER:
-            self.deadline = self.started + seconds
+            self.seconds, self.deadline = seconds, self.started + seconds
             grace = max(_LEAST_GRACE, _GRACE * seconds)
             _set_timer(self.deadline + grace - time.monotonic())
 
