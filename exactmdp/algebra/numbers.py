@@ -206,11 +206,27 @@ def number_text(value: Number) -> str:
     return top if value.denominator == 1 else f"{top}/{integer_text(value.denominator)}"
 
 
+def shared_factors(numerators: Sequence[fmpz], denominator: fmpz) -> list[fmpz]:
+    """Return each numerator's gcd with the denominator, with one long gcd for them all.
+
+    A factor that a numerator shares with the denominator also divides the numerators' product.
+    That common part is usually short, and a product costs far less than a gcd.
+    """
+    product = fmpz(1)
+    for x in filter(None, numerators):
+        product = product * x % denominator
+    shared = product.gcd(denominator)
+    return [shared.gcd(x) if x else denominator for x in numerators]
+
+
 def ratio_texts(numerators: Iterable[int], denominator: int) -> list[str]:
     """Write each numerator over the denominator in lowest terms, without building Fractions."""
     row = tuple(numerators)
     if not row or max(denominator, max(row), -min(row)).bit_length() >= _SHORT_BITS:
-        return [str(fmpq(numerator, denominator)) for numerator in row]
+        tops, bottom = list(map(fmpz, row)), fmpz(denominator)
+        factors = shared_factors(tops, bottom)
+        under = {g: "" if g == bottom else f"/{bottom // g}" for g in set(factors)}
+        return [f"{p // g}{under[g]}" for p, g in zip(tops, factors)]
     different = list(set(row))
     divisors = list(map(gcd, different, repeat(denominator)))
     below = {g: "" if g == denominator else f"/{denominator // g}" for g in set(divisors)}

@@ -43,16 +43,24 @@ class Layout(NamedTuple):
 
     def text(self, value: Any, depth: int = 0) -> str:
         """Write one value, at its depth in a document."""
+        pieces: list[str] = []
+        self._write(value, depth, pieces)
+        return "".join(pieces)
+
+    def _write(self, value: Any, depth: int, pieces: list[str]) -> None:
+        """Gather the text in pieces, since joining at each depth would copy a long one again."""
         if isinstance(value, Kernel | Mapping) and not isinstance(value, dict):
             value = _plain(value)
         if not self.spreads(value, depth):
-            return self.flat(value)
-        outer = "\n" + "  " * depth
-        inner = outer + "  "
-        if isinstance(value, dict):
-            lines = [f"{self.flat(key)}: {self.text(x, depth + 1)}" for key, x in value.items()]
-            return "{" + inner + f",{inner}".join(lines) + outer + "}"
-        return "[" + inner + f",{inner}".join(self.text(x, depth + 1) for x in value) + outer + "]"
+            pieces.append(self.flat(value))
+            return
+        outer, named = "\n" + "  " * depth, isinstance(value, dict)
+        lead, between = ("{" if named else "[") + outer + "  ", f",{outer}  "
+        for key, member in value.items() if named else enumerate(value):
+            pieces.append(f"{lead}{self.flat(key)}: " if named else lead)
+            self._write(member, depth + 1, pieces)
+            lead = between
+        pieces.append(("" if value else lead) + outer + ("}" if named else "]"))
 
 
 def json_text(document: Any) -> str:

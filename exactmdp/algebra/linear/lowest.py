@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from flint import fmpz
 
-from exactmdp.algebra.numbers import coprime_fraction, fraction
+from exactmdp.algebra.numbers import coprime_fraction, fraction, shared_factors
 
 _BATCH = 64
 _LONG_BITS = 1_000
@@ -13,9 +13,6 @@ _LONG_BITS = 1_000
 
 class LowestTerms:
     """Gives each entry as a Fraction, on demand, with one long gcd for a whole batch.
-
-    A factor that a numerator shares with the denominator also divides the batch's product. That
-    common part is usually short, and a product costs far less than a gcd.
 
     >>> LowestTerms([3, 0, 4], 6).entry(2)
     Fraction(2, 3)
@@ -36,10 +33,6 @@ class LowestTerms:
 
     def _reduce(self, batch: Sequence[int]) -> list[Fraction]:
         numerators, denominator = list(map(fmpz, batch)), fmpz(self._denominator)
-        product = fmpz(1)
-        for x in filter(None, numerators):
-            product = product * x % denominator
-        shared = product.gcd(denominator)
-        divisors = [shared.gcd(x) if x else denominator for x in numerators]
+        divisors = shared_factors(numerators, denominator)
         below = {divisor: int(denominator // divisor) for divisor in set(divisors)}
         return [coprime_fraction(int(x // d), below[d]) for x, d in zip(numerators, divisors)]
