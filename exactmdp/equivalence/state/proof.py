@@ -1,6 +1,7 @@
 """The evidence that two kernels have the same optimal actions for every state reward.
 
-A checker can confirm all of it by substitution. docs/theory/state-rewards.md proves that this suffices.
+A checker can confirm all of it by substitution. That this suffices is proved in
+docs/theory/state-rewards.md.
 
 Conventions. States are numbered 0..n-1, and the (state, action) rows 0..N-1, state by state. A
 `Row` is a sparse rational vector: (ascending columns, integer numerators, positive denominator).
