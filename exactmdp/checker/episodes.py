@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from .comparing import described, label_set, match_actions, value_text
+from .graphs import reachable
 from .guards import common_multiple, mention, need, quote
 from .models import Model
 from .reading import fields, indices, items, lookup, one_of, typed, vector
@@ -50,17 +51,9 @@ def _stops(model: Model, chosen: list[int], v: list[int]) -> bool:
     for s, i in enumerate(chosen):
         for t in model.rows[i].entries:
             before[t].append(s)
-
-    def reaching(targets: set[int]) -> set[int]:
-        queue = list(targets)
-        for t in queue:
-            queue += (fresh := [s for s in before[t] if s not in targets])
-            targets.update(fresh)
-        return targets
-
-    moving = reaching({s for s, x in enumerate(v) if x})
+    moving = reachable((s for s, x in enumerate(v) if x), before.__getitem__)
     ends = {s for s, i in enumerate(chosen) if s not in moving or not model.rows[i].entries}
-    return len(reaching(ends)) == len(chosen)
+    return len(reachable(ends, before.__getitem__)) == len(chosen)
 
 
 def _check_sets(model: Model, optimal: Any, best: list[list[int]]) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from .guards import afford
 from .models import Model
 from .reading import vector
+from .values import Backup
 
 
 class Bounds(NamedTuple):
@@ -34,19 +35,9 @@ def bounds(
     Tv - v divided by 1 - gamma.
     """
     v, below = vector(written, len(model.states))
-    (top, bottom), by_state = model.gamma.as_integer_ratio(), dict(enumerate(v))
-
-    def residual(s: int, i: int) -> Fraction:
-        row, (above, under) = model.rows[i], paid[i].as_integer_ratio()
-        scale = bottom * row.denominator
-        later = top * row.dot(by_state) - scale * v[s]
-        return Fraction(above * scale * below + under * later, scale * under)
-
-    residuals = (pick(residual(s, i) for i in rows) for s, rows in enumerate(choices))
-    low = high = next(residuals)
-    for found in residuals:
-        low, high = min(low, found), max(high, found)
-    unit = below * (1 - model.gamma)
+    backup = Backup(model, paid, dict(enumerate(v)), below)
+    low, high = backup.residual_range(choices, pick)
+    unit = backup.unit * (1 - model.gamma)
     return Bounds(v, below, low / unit, high / unit)
 
 

@@ -1,11 +1,12 @@
 """The claim of `regret`: the loss of each task, or a bracket over all rewards in [0, 1]."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
 from .ceilings import ceiling
 from .gaps import Bounds, bounds, gap
+from .graphs import reachable
 from .guards import mention, need, quote, within
 from .maps import check_map
 from .models import REWARD_SHAPES, Model, expected_reward
@@ -56,14 +57,11 @@ class _Loss:
         low, high = gap(self._optimal, followed, start)
         return max(low, Fraction(0)), high
 
-    def _reached(self, start: int | None) -> list[int]:
-        queue = list(range(len(self.ties))) if start is None else [start]
-        seen = set(queue)
-        for s in queue:
-            fresh = {t for i in self.ties[s] for t in self.P.rows[i].entries} - seen
-            seen |= fresh
-            queue += fresh
-        return queue
+    def _reached(self, start: int | None) -> Iterable[int]:
+        ties, rows = self.ties, self.P.rows
+        if start is None:
+            return range(len(ties))
+        return reachable([start], lambda s: (t for i in ties[s] for t in rows[i].entries))
 
 
 def _regret(subject: Subject, claims: list[Any]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+from .graphs import reachable
 from .guards import Refused, afford, common_multiple, mention, need, within
 from .reading import fields, items, labels, lookup, number, ratio, typed
 from .rows import Row, kept, minus, same
@@ -75,13 +76,7 @@ class Model:
 
     def walk(self, starts: Iterable[int], closed: Collection[int] = ()) -> set[int]:
         """Return the starts, and what first actions reach from them without entering `closed`."""
-        seen = set(starts)
-        queue = list(seen)
-        for s in queue:
-            fresh = [t for t in self.first[s].entries if t not in seen and t not in closed]
-            seen.update(fresh)
-            queue += fresh
-        return seen
+        return reachable(starts, lambda s: (t for t in self.first[s].entries if t not in closed))
 
     def place(self, i: int) -> str:
         """Name a row in a refusal."""

@@ -1,6 +1,6 @@
 """Optimal actions and values, from a vector v that encloses V*."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -11,10 +11,12 @@ from .reading import fields, indices, vector
 from .rows import same
 
 
-class _Backup:
+class Backup:
     """The action values q(s,a) = r(s,a) + gamma P(s,a).v of one vector, all times `unit`."""
 
-    def __init__(self, model: Model, paid: list[Fraction], v: dict[int, int], below: int) -> None:
+    def __init__(
+        self, model: Model, paid: Sequence[Fraction], v: dict[int, int], below: int
+    ) -> None:
         self.model, self.paid, self.v = model, paid, v
         self.unit = below * model.gamma.denominator
         afford(max(map(len, model.at)) * max(map(int.bit_length, [self.unit, *v.values()])))
@@ -35,10 +37,21 @@ class _Backup:
         residual = largest - self.v[s] * self.model.gamma.denominator
         return residual, [i for i, value in zip(rows, q) if value == largest]
 
+    def residual_range(
+        self, choices: Iterable[Sequence[int]], pick: Callable[[Iterable[Fraction]], Fraction]
+    ) -> tuple[Fraction, Fraction]:
+        """Return the least and greatest Tv - v, where T takes the `max` or `min` of some rows."""
+        bottom = self.model.gamma.denominator
+        residuals = (pick(self.q(rows)) - self.v[s] * bottom for s, rows in enumerate(choices))
+        low = high = next(residuals)
+        for residual in residuals:
+            low, high = min(low, residual), max(high, residual)
+        return low, high
+
 
 def exact_optimum(model: Model, paid: list[Fraction], v: list[int], below: int) -> list[list[int]]:
     """Check that v / below solves the optimality equation, and return every state's best rows."""
-    backup, found = _Backup(model, paid, dict(enumerate(v)), below), []
+    backup, found = Backup(model, paid, dict(enumerate(v)), below), []
     for s, rows in enumerate(model.at):
         residual, best = backup.best(s, rows)
         need(residual == 0, "the values do not solve the optimality equation")
@@ -50,7 +63,7 @@ def backed_up(
     model: Model, paid: list[Fraction], later: tuple[list[int], int], now: tuple[list[int], int]
 ) -> list[list[int]]:
     """Check that `now` is one backup of `later`, and return every state's best rows."""
-    backup, found = _Backup(model, paid, dict(enumerate(later[0])), later[1]), []
+    backup, found = Backup(model, paid, dict(enumerate(later[0])), later[1]), []
     for value, rows in zip(now[0], model.at):
         largest = max(q := backup.q(rows))
         need(largest * now[1] == value * backup.unit, "a stage does not follow from the next")
@@ -70,11 +83,8 @@ class Enclosure:
         n = len(model.states)
         self.model, self.paid = model, paid
         v, below = vector(estimate, n)
-        self.backup = _Backup(model, paid, dict(enumerate(v)), below)
-        residuals = (self.backup.best(s, rows)[0] for s, rows in enumerate(model.at))
-        low = high = next(residuals)
-        for residual in residuals:
-            low, high = min(low, residual), max(high, residual)
+        self.backup = Backup(model, paid, dict(enumerate(v)), below)
+        low, high = self.backup.residual_range(model.at, max)
         self.slack = (high - low) * model.gamma / (1 - model.gamma)
         self.solved = self._solved(indices(closed, n), exact)
 
@@ -87,7 +97,7 @@ class Enclosure:
         """Survivors never leave `closed`, so V* there is the one solution of their equation."""
         numerators, below = vector(exact, len(closed))
         values = dict(zip(closed, numerators))
-        backup, found = _Backup(self.model, self.paid, values, below), {}
+        backup, found = Backup(self.model, self.paid, values, below), {}
         for s in closed:
             rows = self._survivors(s)
             stay = all(self.model.rows[i].entries.keys() <= values.keys() for i in rows)
