@@ -1,7 +1,17 @@
-"""Short decimals on the safe side of a number."""
+"""The size of numbers, and short decimals on their safe side."""
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
+
+
+def binary_size(ratios: Iterable[tuple[int, int]]) -> int:
+    """Return about the binary logarithm of the quotient that is largest in size; 0 if all are 0.
+
+    >>> binary_size([(0, 1), (-1, 8), (1, 1024)])
+    -3
+    """
+    return max((p.bit_length() - q.bit_length() for p, q in ratios if p), default=0)
 
 
 def decimal_unit(size: Fraction, digits: int) -> Fraction:

@@ -1,6 +1,6 @@
 """The claim of a `confirm` or `infer` result: a bound on the regret, given optimal answers."""
 
-from exactmdp.algebra.numbers import common_denominator, number_text
+from exactmdp.algebra.numbers import number_text, over_common_denominator
 from exactmdp.certificates import encoding
 from exactmdp.certificates.presenter import Claims, claims
 from exactmdp.errors import OutOfBudget
@@ -13,7 +13,7 @@ def _outcome(result: Confirmation | Inference) -> Claims:
     if (kernel := result.kernel) is None or not result.proof:
         raise OutOfBudget(f"an undecided result has no certificate: {result.reason}")
     space = kernel.space
-    factors, whole = common_denominator([x.as_integer_ratio() for x in result.worth])
+    factors, whole = over_common_denominator(result.worth)
 
     def written(query: Query) -> encoding.Document:
         """Write the reward as a gain that is paid at every step."""

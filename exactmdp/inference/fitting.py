@@ -14,7 +14,9 @@ import numpy as np
 
 from exactmdp.algebra.rows import Row, make_row, sparse_row
 from exactmdp.algebra.simplest import simplest_between
+from exactmdp.algebra.threads import one_thread
 from exactmdp.budget import Budget
+from exactmdp.inference.float_matrices import bellman_floats
 from exactmdp.model.space import Space
 
 _NEWTON_STEPS = 60
@@ -27,7 +29,7 @@ class Fit:
     """The member of the class that Newton's method reaches, or the nearest thing to one."""
 
     def __init__(self, space: Space, gamma: Fraction, resting: list[int], budget: Budget) -> None:
-        self._gamma, self._budget = float(gamma), budget
+        self._space, self._gamma, self._budget = space, float(gamma), budget
         self._base = np.array(space.starts[:-1])
         self._E = np.eye(len(space.states))[list(space.owners)]
         self._H = self._W = self._sparse = self._E
@@ -35,6 +37,7 @@ class Fit:
         self._resting = np.isin(space.owners, resting)[:, None] & (self._E == 0)
         self._precision = 1.0
 
+    @one_thread()
     def update(self, estimate: Any, precision: float) -> None:
         """Fit a new estimate, starting from the last fit."""
         self._H = estimate - estimate.mean(axis=1, keepdims=True)
@@ -51,6 +54,7 @@ class Fit:
         zeros = held | (self._kernel(self._X) < min(_WIDEST, 8 * precision))
         self._sparse = np.where(zeros, 0.0, self._kernel(self._descend(self._X, zeros)))
 
+    @one_thread()
     def short_rows(self) -> list[Row] | None:
         """Return a kernel of short fractions that has the estimated H, if one is in sight."""
         tables = self._sparse, self._kernel(self._X)
@@ -78,10 +82,7 @@ class Fit:
         return self._W @ X - self._H / self._gamma
 
     def _agrees(self, rows: list[Row]) -> bool:
-        Q = np.zeros(self._H.shape)
-        for line, (columns, numerators, denominator) in zip(Q, rows):
-            line[list(columns)] = [p / denominator for p in numerators]
-        B = self._E - self._gamma * Q
+        B = bellman_floats(self._space, rows, self._gamma)
         H = np.linalg.solve(B[self._base].T, B.T).T - self._E
         return bool(np.abs(H - self._H).max() < _AGREEMENT * self._precision)
 

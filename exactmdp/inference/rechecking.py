@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from exactmdp.algebra.numbers import Number, common_denominator
+from exactmdp.algebra.numbers import Number, over_common_denominator
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.inference.transcripts import Query
@@ -35,7 +35,7 @@ def unexplained(
     if kernel is None or not proof:
         return []
     proves, known = screen(kernel, len(asked)), {query.name for query in proof}
-    factors, _ = common_denominator([x.as_integer_ratio() for x in worth])
+    factors, _ = over_common_denominator(worth)
 
     def fits(query: Query) -> bool:
         gains = [factor * x for factor, x in zip(factors, query.units)]

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactmdp.algebra.numbers import Number
+from exactmdp.algebra.rounding import binary_size
 from exactmdp.algebra.rows import dot
+from exactmdp.inference.float_matrices import bellman_floats
 from exactmdp.model import Kernel
 from exactmdp.solving.optimizer.enclosure import margin
 
@@ -17,14 +19,12 @@ class Screen:
 
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
-        self._bellman = np.eye(len(kernel.states))[list(kernel.space.owners)]
-        for line, (columns, numerators, denominator) in zip(self._bellman, kernel.rows):
-            line[list(columns)] -= [float(kernel.gamma) * (x / denominator) for x in numerators]
+        self._bellman = bellman_floats(kernel.space, kernel.rows, float(kernel.gamma))
 
     def proves(self, rewards: Sequence[Number], policy: Sequence[int]) -> bool:
         """Tell whether these rows are proved optimal. False proves nothing, and is so for a tie."""
         kernel, ratios = self._kernel, [r.as_integer_ratio() for r in rewards]
-        size = max((p.bit_length() - q.bit_length() for p, q in ratios if p), default=0)
+        size = binary_size(ratios)
         up, down = max(_BITS - size, 0), max(size - _BITS, 0)
         paid = [(p << up) // (q << down) for p, q in ratios]
         try:

@@ -7,6 +7,7 @@ import numpy as np
 
 from exactmdp.algebra.rounding import rounded_down, rounded_up
 from exactmdp.algebra.rows import Row, same_rows
+from exactmdp.algebra.threads import one_thread
 from exactmdp.budget import Budget
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import OutOfBudget
@@ -29,7 +30,7 @@ def bracket(question: Question, budget: Budget) -> Regret:
     """Narrow the bracket until that stops gaining, the limit is settled or the time is up."""
     search, reason = _Search(question, budget), None
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), one_thread():
             for _ in search.stages():
                 if search.upper == search.lower:
                     break

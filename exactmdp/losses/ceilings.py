@@ -14,7 +14,7 @@ from flint import fmpz_mat
 
 from exactmdp.algebra.linear.arrays import Floats, RowArrays, integers, product
 from exactmdp.algebra.products import bellman_matrix, combine
-from exactmdp.algebra.rounding import rounded_up
+from exactmdp.algebra.rounding import binary_size, rounded_up
 from exactmdp.algebra.rows import (
     Row,
     ScaledVector,
@@ -26,7 +26,8 @@ from exactmdp.algebra.rows import (
 from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
-from exactmdp.losses.pair import FloatProgram, Pair
+from exactmdp.losses.float_program import FloatProgram
+from exactmdp.losses.pair import Pair
 from exactmdp.losses.results import Ceiling
 from exactmdp.losses.values import Values, gap, greatest
 from exactmdp.model import Kernel
@@ -187,7 +188,7 @@ class Bounder:
     def _total(self, bounds: Sequence[Fraction], budget: Budget) -> Values:
         """Enclose the optimal values under P of the bounds, rounded up to one denominator."""
         ratios = [x.as_integer_ratio() for x in bounds]
-        size = max((p.bit_length() - q.bit_length() for p, q in ratios if p), default=0)
+        size = binary_size(ratios)
         bits = max(_BITS - size, 0)
         whole = [-((-p << bits) // q) for p, q in ratios]
         width = Fraction(self._pair.states > _EXACT_STATES)

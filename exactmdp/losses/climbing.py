@@ -13,7 +13,8 @@ from scipy.sparse import eye_array, hstack
 
 from exactmdp.algebra.linear.arrays import Floats
 from exactmdp.budget import Budget
-from exactmdp.losses.pair import FloatProgram, Pair
+from exactmdp.losses.float_program import FloatProgram
+from exactmdp.losses.pair import Pair
 from exactmdp.solving.optimizer.float_estimate import guess_values
 
 _TIE = 1e-6

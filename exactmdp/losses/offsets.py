@@ -7,7 +7,6 @@ rows and the constraints on columns, so a step of Douglas-Rachford splitting is 
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +28,6 @@ _RELAXATION = 1.6
 _LEARNING_RATE = 0.05  # of the mixture of starts
 _FIRST_STEPS = 400
 _ROUNDS = 5
-_UNTHREADED = 2**18  # multiplications in one product
 
 
 def fitted_offset(pair: Pair) -> list[Row] | None:
@@ -61,14 +59,6 @@ def split_offsets(pair: Pair, known: ValueSet, budget: Budget) -> Iterator[list[
             budget.check("looking for a lower ceiling")
             splitting.step()
         yield _exact(splitting.offset(), splitting.size)
-
-
-def _times(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
-    """Multiply in strips too small for BLAS to thread: on a busy machine its threads stall."""
-    height = max(_UNTHREADED // right.size, 4)
-    whole = len(left) // height * height
-    strips = left[:whole].reshape(-1, height, len(right)) @ right
-    return np.concatenate([strips.reshape(whole, right.shape[1]), left[whole:] @ right])
 
 
 class _Splitting:
@@ -113,10 +103,10 @@ class _Splitting:
         middle = np.maximum((state[own] + state[:, -1]) / 2, 0)
         allowed[own] = np.where(over, middle, allowed[own])
         allowed[:, -1] = np.where(over, middle, allowed[:, -1])
-        gains, losses = np.split(_times(2 * allowed - state, self._from_slacks), 2)
+        gains, losses = np.split((2 * allowed - state) @ self._from_slacks, 2)
         apart, mean = (gains - losses) / 2 + self._pull, (gains + losses) / 2
-        self._prices = _times(self._fit, apart)
-        apart -= _times(B, self._prices)
+        self._prices = self._fit @ apart
+        apart -= B @ self._prices
         values = self._fit @ (mean[:, -1] - self._fit.T @ self._starts * self._mass)
         mean = mean - np.outer(B @ values, self._along_visits)
         if not self._fixed:
@@ -124,7 +114,7 @@ class _Splitting:
             self._starts *= np.exp(_LEARNING_RATE * lead)
             self._starts = self._starts / self._starts.sum() + 1e-6 / len(lead)
         both = np.concatenate([mean + apart, mean - apart], dtype=np.float32)
-        state += _RELAXATION * (_times(both, self._to_slacks) - allowed)
+        state += _RELAXATION * (both @ self._to_slacks - allowed)
 
     def offset(self) -> Floats:
         """Return D as the prices stand."""
