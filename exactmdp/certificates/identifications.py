@@ -8,9 +8,9 @@ from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.presenter import Claims, Footprint, claims
-from exactmdp.identifiability import Bounds, Distance, HiddenRows, Identification, Probe, Range
+from exactmdp.identifiability import Bounds, Distance, EntryRange, HiddenRows, Identification, Probe
 from exactmdp.identifiability.evidence import Extreme
-from exactmdp.identifiability.members import Weights
+from exactmdp.identifiability.members import Multipliers
 from exactmdp.model import Kernel
 
 
@@ -34,7 +34,7 @@ def _identification(result: Identification) -> Claims:
     return Claims("identify", [claim], [result.P], footprint=footprint)
 
 
-def _bound(P: Kernel, found: Range) -> list[str]:
+def _bound(P: Kernel, found: EntryRange) -> list[str]:
     state, action = P.states[P.space.owners[found.row]], P.space.action_of(found.row)
     return [state, action, P.states[found.column], number_text(found.low), number_text(found.high)]
 
@@ -63,7 +63,7 @@ def _probe(probe: Probe) -> Document:
     return {"weights": encoding.integers(probe.weights), "estimate": estimate}
 
 
-def _table(weights: Weights) -> list[Any]:
+def _table(weights: Multipliers) -> list[Any]:
     """Write multipliers by successor, each as a row over the kernel's rows."""
     columns: dict[int, dict[int, int]] = defaultdict(dict)
     for (i, x), numerator in sorted(zip(weights.entries, weights.numerators)):

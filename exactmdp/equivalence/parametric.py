@@ -23,7 +23,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy
 from exactmdp.model.formulas import discount_below_one, formulas_of, rows_of, sample_points
 from exactmdp.model.parameters import Range, sharing
-from exactmdp.orbit.symbolic_maps import Equations, Offset, plus_identity
+from exactmdp.orbit.symbolic_maps import Equations, SymbolicOffset, plus_identity
 
 _SYMPY_NAMES = {
     *("beta", "gamma", "pi", "zeta", "Lambda", "Chi", "E", "E1", "I", "N", "O", "Q", "S"),
@@ -43,7 +43,7 @@ class ParametricComparison(Comparison, view="parametric", certificate="parametri
     factors: tuple[Condition, ...] | None = None
     """The irreducible factors of each condition, or None if the time ran out."""
     solutions: tuple[AlgebraicNumber, ...] | None = None
-    offset: Offset | None = field(default=None, repr=False)
+    offset: SymbolicOffset | None = field(default=None, repr=False)
     at_witness: Comparison | None = field(default=None, repr=False)
 
     @property

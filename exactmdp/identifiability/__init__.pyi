@@ -3,9 +3,9 @@ from exactmdp.identifiability.distances import distance as distance
 from exactmdp.identifiability.evidence import (
     Bounds as Bounds,
     Cause as Cause,
+    EntryRange as EntryRange,
     HiddenRows as HiddenRows,
     Probe as Probe,
-    Range as Range,
 )
 from exactmdp.identifiability.grouping import Grouping as Grouping, group as group
 from exactmdp.identifiability.identification import identify as identify

@@ -10,8 +10,8 @@ from exactmdp.algebra.rows import ScaledVector, numerator_at
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.identifiability.enclosures import advised, outward, patch_for
-from exactmdp.identifiability.evidence import Bounds, Extreme, HiddenRows, Range
-from exactmdp.identifiability.members import Offset, Weights
+from exactmdp.identifiability.evidence import Bounds, EntryRange, Extreme, HiddenRows
+from exactmdp.identifiability.members import Multipliers, Offset
 from exactmdp.identifiability.polytope import Entry, Polytope
 from exactmdp.model import Kernel, Space
 from exactmdp.orbit.free_pairs import Support
@@ -25,7 +25,7 @@ EXACT_DIMENSION = 100
 """Up to this dimension, exact programs that start from one another's answers beat enclosures."""
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
-_CONSTANT = (Extreme(0, Weights()),) * 2
+_CONSTANT = (Extreme(0, Multipliers()),) * 2
 
 
 def read_places(space: Space, places: Any) -> list[Entry]:
@@ -91,7 +91,7 @@ def _transition_bounds(P: Kernel, hidden: Sequence[int], entries: Iterable[Entry
     def interval(entry: Entry) -> tuple[Fraction, Fraction]:
         return (_ZERO, _ONE) if entry[0] in free else (p := _probability(P, entry), p)
 
-    return Bounds(tuple(Range(*entry, *interval(entry), None) for entry in entries), ((),))
+    return Bounds(tuple(EntryRange(*entry, *interval(entry), None) for entry in entries), ((),))
 
 
 def _state_action_bounds(P: Kernel, search: "_Search", entries: Sequence[Entry]) -> Bounds:
@@ -102,11 +102,11 @@ def _state_action_bounds(P: Kernel, search: "_Search", entries: Sequence[Entry])
     highs = {entry: search.extreme(entry, -1) for entry in moving}
     lows = {entry: search.extreme(entry, 1) for entry in moving}
 
-    def range_of(entry: Entry) -> Range:
+    def range_of(entry: Entry) -> EntryRange:
         if entry not in highs:
-            return Range(*entry, p := _probability(P, entry), p, _CONSTANT)
+            return EntryRange(*entry, p := _probability(P, entry), p, _CONSTANT)
         (low, below), (high, above) = lows[entry], highs[entry]
-        return Range(*entry, low, high, (below, above))
+        return EntryRange(*entry, low, high, (below, above))
 
     return Bounds(tuple(map(range_of, entries)), tuple(search.members))
 
@@ -160,7 +160,9 @@ class _Search:
     def _exact(self, polytope: Polytope, entry: Entry, sign: int) -> tuple[Fraction, Extreme]:
         constant, scale = polytope.constant(entry), polytope.scale(entry[0])
         if sign > 0 and (not constant or entry in self._zero_in):
-            return _ZERO, Extreme(self._zero_in[entry] if constant else 0, Weights((entry,), (1,)))
+            return _ZERO, Extreme(
+                self._zero_in[entry] if constant else 0, Multipliers((entry,), (1,))
+            )
         factor = polytope.factor_of(entry)
         best = factor.least(factor.form(entry, sign), self._budget)
         member = self._numbers.setdefault((factor.states[0], best.point), len(self.members))
@@ -169,5 +171,5 @@ class _Search:
         binding = {e: y for e, y in zip(factor.entries, best.dual.numerators) if y}
         self._zero_in.update(dict.fromkeys(binding, member))
         numerators = tuple([y * polytope.scale(i) for (i, _), y in binding.items()])
-        dual = Weights(tuple(binding), numerators, best.dual.denominator * scale)
+        dual = Multipliers(tuple(binding), numerators, best.dual.denominator * scale)
         return (constant + sign * best.value) / scale, Extreme(member, dual)

@@ -16,7 +16,7 @@ from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import OutOfBudget
 from exactmdp.identifiability.enclosures import advised, outward, patch_for, read_within
 from exactmdp.identifiability.evidence import Separation
-from exactmdp.identifiability.members import Weights, member, shortfall, value_map_of
+from exactmdp.identifiability.members import Multipliers, member, shortfall, value_map_of
 from exactmdp.identifiability.polytope import Entry, Factor, Polytope, optimal
 from exactmdp.identifiability.results import Distance
 from exactmdp.model import Kernel, align
@@ -61,7 +61,7 @@ def distance(
     if same_rows(P.rows, Q.rows) or support.dimension:
         found = find_value_map(P, Q, budget)
         if isinstance(found, ValueMap):
-            zero, nothing = Fraction(0), Separation(ZERO_ROW, Weights())
+            zero, nothing = Fraction(0), Separation(ZERO_ROW, Multipliers())
             return Distance(P, Q, zero, zero, member(P, Q.rows), found, nothing, width)
     if width and (patch := patch_for(P, support, width, EXACT_DIMENSION)):
         from exactmdp.identifiability.enclosed_distance import enclosed_distance
@@ -139,4 +139,4 @@ class _Fit:
         weights = {i: y[k] * times for i, (k, times, _) in sorted(self._rows.items()) if y[k]}
         table |= {(i, x): weight for i, weight in weights.items() for x in self._rows[i][2]}
         rows = make_row(weights, list(weights.values()), denominator)
-        return Separation(rows, Weights(tuple(table), tuple(table.values()), denominator))
+        return Separation(rows, Multipliers(tuple(table), tuple(table.values()), denominator))

@@ -12,13 +12,12 @@ from exactmdp.errors import OutOfBudget
 from exactmdp.identifiability.enclosures import outward
 from exactmdp.identifiability.evidence import Extreme
 from exactmdp.identifiability.interior import towards_least
-from exactmdp.identifiability.members import Offset, Weights
+from exactmdp.identifiability.members import Multipliers, Offset
 from exactmdp.identifiability.patch import BITS, Patch, numerators
+from exactmdp.identifiability.polytope import Entry
 
 MAX_NUMBERS = 20_000_000
 """In the members and multipliers that prove the greatest values."""
-
-_Entry = tuple[int, int]
 
 
 class Encloser:
@@ -35,7 +34,7 @@ class Encloser:
             (values < float(min(self._within, Fraction(1))) / 2) & (self._near_zero < 0)
         ] = member
 
-    def plan(self, entries: Sequence[_Entry]) -> list[_Entry]:
+    def plan(self, entries: Sequence[Entry]) -> list[Entry]:
         """Return the entries that are not constant, unless their proofs are too much to hold."""
         moving = [entry for entry in entries if entry in self._place]
         most = MAX_NUMBERS // (len(self._place) + self._patch.shape.free.size)
@@ -47,10 +46,10 @@ class Encloser:
         return moving
 
     @one_thread()
-    def extreme(self, entry: _Entry, sign: int) -> tuple[Fraction, Extreme] | None:
+    def extreme(self, entry: Entry, sign: int) -> tuple[Fraction, Extreme] | None:
         """Return a bound below the entry for the sign 1, or above it for -1, if a guess is good."""
         patch, within, k = self._patch, self._within, self._place[entry]
-        zero = Weights((entry,), (1,))
+        zero = Multipliers((entry,), (1,))
         known = int(self._near_zero[k])
         if sign > 0 and known >= 0 and patch.value(self._members[known], entry) <= within:
             return Fraction(0), Extreme(known, zero)
@@ -68,7 +67,7 @@ class Encloser:
                 if end > 1:  # the rest of the row is not negative
                     i, columns = entry[0], {*patch.columns, *patch.P.rows[entry[0]].columns}
                     rest = tuple((i, x) for x in sorted(columns - {entry[1]}))
-                    end, proof = Fraction(1), Extreme(number, Weights(rest, (1,) * len(rest)))
+                    end, proof = Fraction(1), Extreme(number, Multipliers(rest, (1,) * len(rest)))
             if abs(attained - end) <= within:
                 self._members.append(found)
                 self._note_zeros(patch.shape.P + patch.shape.change(guess.D), number)

@@ -10,7 +10,7 @@ from exactmdp.budget import Budget
 from exactmdp.identifiability.enclosures import outward
 from exactmdp.identifiability.evidence import Separation
 from exactmdp.identifiability.interior import Guess, towards_nearest
-from exactmdp.identifiability.members import Weights, member, shortfall, value_map_of
+from exactmdp.identifiability.members import Multipliers, member, shortfall, value_map_of
 from exactmdp.identifiability.patch import BITS, Patch, numerators
 from exactmdp.identifiability.results import Distance
 from exactmdp.model import Kernel
@@ -44,7 +44,7 @@ def _worst_fixed_row(fixed: dict[int, tuple[Fraction, list[int]]]) -> _Floor:
     """Return the most by which every member falls short of Q in one row's constant entries."""
     i = max(fixed, key=lambda i: fixed[i][0])
     value, columns = fixed[i]
-    table = Weights(tuple((i, x) for x in columns), (1,) * len(columns))
+    table = Multipliers(tuple((i, x) for x in columns), (1,) * len(columns))
     return value, Separation(unit_row(i) if columns else ZERO_ROW, table)
 
 
@@ -65,5 +65,5 @@ def _separated(
     others = {(i, x): weight[i] for i in short for x in fixed[i][1]}
     lower = Fraction(total, 1 << BITS) - patch.ceiling(f, sum(others.values()))
     table = patch.weights(f)
-    table = Weights((*table.entries, *others), (*table.numerators, *others.values()), 1 << BITS)
+    table = Multipliers((*table.entries, *others), (*table.numerators, *others.values()), 1 << BITS)
     return lower, Separation(make_row(patch.rows, w, 1 << BITS), table, BITS)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from exactmdp.algebra.rows import Row
-from exactmdp.identifiability.members import Offset, Weights
+from exactmdp.identifiability.members import Multipliers, Offset
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Extreme:
     """
 
     member: int
-    dual: Weights
+    dual: Multipliers
     bits: int | None = None
 
 
 @dataclass(frozen=True)
-class Range:
+class EntryRange:
     """Over the class, the probability at (`row`, `column`) takes all values from `low` to `high`.
 
     For state-action rewards, `proofs` are the extremes of that probability, with v = low, and of
@@ -59,7 +59,7 @@ class Range:
 class Bounds:
     """The `ranges` asked for, and the `members` that their proofs share. Member 0 is P."""
 
-    ranges: tuple[Range, ...]
+    ranges: tuple[EntryRange, ...]
     members: tuple[Offset, ...]
 
 
@@ -75,7 +75,7 @@ class Separation:
     """
 
     rows: Row
-    table: Weights
+    table: Multipliers
     bits: int | None = None
 
 

@@ -29,7 +29,7 @@ _FINEST_GAP = 1e-15
 _BATCH = 1_000_000  # entries of the columns' matrices that are handled at once
 
 
-class Shape(NamedTuple):
+class FloatClass(NamedTuple):
     """A class in floats. `P` lists the probabilities at the `moving` entries, column by column."""
 
     G: Floats
@@ -94,7 +94,7 @@ class _Path:
 
     offsets: Floats
 
-    def __init__(self, shape: Shape, budget: Budget) -> None:
+    def __init__(self, shape: FloatClass, budget: Budget) -> None:
         self.shape, self.budget, self.damping = shape, budget, 0.0
 
     def times(self, point: Floats) -> Floats:
@@ -166,7 +166,7 @@ def _reach(values: Floats, changes: Floats) -> float:
 class _Least(_Path):
     """The constraints are that no entry is negative."""
 
-    def __init__(self, shape: Shape, costs: Floats, budget: Budget) -> None:
+    def __init__(self, shape: FloatClass, costs: Floats, budget: Budget) -> None:
         super().__init__(shape, budget)
         self.offsets, self._costs = shape.P, costs
 
@@ -186,7 +186,7 @@ class _Least(_Path):
         return solve
 
 
-def towards_least(shape: Shape, entry: int, sign: int, budget: Budget) -> Iterator[Guess]:
+def towards_least(shape: FloatClass, entry: int, sign: int, budget: Budget) -> Iterator[Guess]:
     """Yield ever better guesses at the least value of `sign` times one of the moving entries."""
     costs = np.zeros(len(shape.P))
     costs[entry] = sign
@@ -204,7 +204,7 @@ class _Nearest(_Path):
     The constraints, in order, are member >= 0, member + u >= Q, u >= 0, and t >= each row's total.
     """
 
-    def __init__(self, shape: Shape, Q: Floats, fixed: Floats, budget: Budget) -> None:
+    def __init__(self, shape: FloatClass, Q: Floats, fixed: Floats, budget: Budget) -> None:
         super().__init__(shape, budget)
         self.offsets = np.concatenate([shape.P, shape.P - Q, np.zeros(len(Q)), -fixed])
         self._rows = np.nonzero(shape.moving)[1]
@@ -250,7 +250,7 @@ class _Nearest(_Path):
         return solve
 
 
-def towards_nearest(shape: Shape, Q: Floats, fixed: Floats, budget: Budget) -> Iterator[Guess]:
+def towards_nearest(shape: FloatClass, Q: Floats, fixed: Floats, budget: Budget) -> Iterator[Guess]:
     """Yield ever better guesses at the member nearest to Q, which is given at the moving entries.
 
     `fixed` is what each row falls short by at its other entries.

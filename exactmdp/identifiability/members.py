@@ -30,7 +30,7 @@ Offset = tuple[tuple[int, Row], ...]
 
 
 @dataclass(frozen=True)
-class Weights:
+class Multipliers:
     """A sparse table: `numerators[k] / denominator` at `entries[k]`, a (row, successor) pair.
 
     No entry is listed twice, every numerator is positive, and the other entries are 0.

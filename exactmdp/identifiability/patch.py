@@ -17,8 +17,8 @@ from flint import fmpz_mat
 from exactmdp.algebra.linear.arrays import Floats, rounded
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row, numerator_at
 from exactmdp.algebra.threads import one_thread
-from exactmdp.identifiability.interior import Shape
-from exactmdp.identifiability.members import Offset, Weights
+from exactmdp.identifiability.interior import FloatClass
+from exactmdp.identifiability.members import Multipliers, Offset
 from exactmdp.model import Kernel
 
 BITS = 62
@@ -59,7 +59,7 @@ class Patch:
         touched = np.array([list(map(bool, line)) for line in levers], dtype=float)
         with one_thread():
             moving = mask @ touched.T > 0
-        self.shape = Shape(G, self.floats(P)[moving], mask, moving, top / bottom)
+        self.shape = FloatClass(G, self.floats(P)[moving], mask, moving, top / bottom)
         self.entries = [(rows[k], self.columns[j]) for j, k in np.argwhere(moving).tolist()]
         """The probabilities that move, in the order of the shape's."""
         self._floors = [
@@ -105,9 +105,9 @@ class Patch:
         own = at(lines.get(P.space.owners[i], ZERO_ROW), x)
         return at(row, x) + Fraction(moved, row.denominator) - own / P.gamma
 
-    def weights(self, values: Sequence[int]) -> Weights:
+    def weights(self, values: Sequence[int]) -> Multipliers:
         """Return non-negative numerators for the moving entries as a table."""
-        return Weights(
+        return Multipliers(
             tuple(compress(self.entries, values)), tuple(filter(None, values)), 1 << BITS
         )
 

@@ -10,7 +10,7 @@ from exactmdp.budget import Budget
 from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
-from exactmdp.identifiability.evidence import Bounds, Cause, HiddenRows, Range, Separation
+from exactmdp.identifiability.evidence import Bounds, Cause, EntryRange, HiddenRows, Separation
 from exactmdp.identifiability.members import IdentifiableClass, Interval
 from exactmdp.model import Kernel
 from exactmdp.orbit.free_pairs import Support
@@ -86,7 +86,7 @@ class Identification(
         """Return `bounds` by row and column, with their proofs."""
         return self._ranges
 
-    def affordable_ranges(self) -> tuple[Range, ...]:
+    def affordable_ranges(self) -> tuple[EntryRange, ...]:
         """Return the ranges asked for. If none were, find those of a small model, given time."""
         if self._ranges is not None:
             return self._ranges.ranges

@@ -14,7 +14,7 @@ from exactmdp.arguments import TerminalRule
 from exactmdp.budget import Budget
 from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.inference.processes import Command, PlannerError, Program, Worker
+from exactmdp.inference.processes import Command, PlannerError, PlannerProcess, Worker
 from exactmdp.inference.transcripts import Query, by_labels, task_data, write_transcript
 from exactmdp.model import Kernel
 from exactmdp.model.slots import action_slots
@@ -66,7 +66,7 @@ class Dialogue:
                 raise InputError(f"the planner is {wanted}a function, not {kind_of(planner)}.")
             else:
                 labels = sum(len(x) + len(a) for x, a in self.space.pairs())
-                program = Program(planner, (1 << 20) + 64 * labels)
+                program = PlannerProcess(planner, (1 << 20) + 64 * labels)
                 exchange, last = program.exchange, program.release
             if transcript is not None:
                 stack.callback(self._save, transcript)

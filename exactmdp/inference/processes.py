@@ -60,7 +60,7 @@ class Worker:
         self._calls.put(None)
 
 
-class Program:
+class PlannerProcess:
     """A child process, started once with no shell. Its standard error is the caller's."""
 
     def __init__(self, command: Command, longest_line: int) -> None:

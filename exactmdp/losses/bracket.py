@@ -15,7 +15,7 @@ from exactmdp.losses.ceilings import Bounder
 from exactmdp.losses.climbing import Candidate, Climber
 from exactmdp.losses.floors import proved_floor, witness_floor, zero_floor
 from exactmdp.losses.offsets import fitted_offset, split_offsets
-from exactmdp.losses.pair import Pair
+from exactmdp.losses.pair import KernelPair
 from exactmdp.losses.results import Ceiling, Question, Regret
 from exactmdp.losses.tasks import has_short_values
 from exactmdp.orbit.value_map import ValueMap
@@ -94,7 +94,7 @@ class _Search:
             self._try_equivalence()
             yield
         budget.check()
-        pair = Pair(self._question)
+        pair = KernelPair(self._question)
         climber = Climber(pair, budget)
         self._climb(climber, pair, _FIRST_PATIENCE if pair.takes_programs else 1)
         yield
@@ -139,7 +139,7 @@ class _Search:
         self.evidence = ceiling
         return True
 
-    def _climb(self, climber: Climber, pair: Pair, patience: int) -> None:
+    def _climb(self, climber: Climber, pair: KernelPair, patience: int) -> None:
         """Prove the climber's record. A small pair's is proved even if the time has run out."""
         limit, record = self._question.at_most, None
         try:

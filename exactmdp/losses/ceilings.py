@@ -27,7 +27,7 @@ from exactmdp.budget import Budget
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.losses.float_program import FloatProgram
-from exactmdp.losses.pair import Pair
+from exactmdp.losses.pair import KernelPair
 from exactmdp.losses.results import Ceiling
 from exactmdp.losses.values import Values, gap, greatest
 from exactmdp.model import Kernel
@@ -79,7 +79,7 @@ def _shared_part(rows: Sequence[Row]) -> Row:
 class Bounder:
     """Turns each offset D into a `Ceiling`."""
 
-    def __init__(self, pair: Pair) -> None:
+    def __init__(self, pair: KernelPair) -> None:
         self._pair = pair
         self._horizon = 1 / (1 - pair.P.gamma)
         self._centre, self._span = _span_bound(pair)
@@ -208,7 +208,7 @@ def _multipliers(found: Floats, scale: Fraction, capped: bool) -> Row:
     return make_row(columns, numerators, 1 << bits)
 
 
-def _span_bound(pair: Pair) -> tuple[Row | None, Fraction]:
+def _span_bound(pair: KernelPair) -> tuple[Row | None, Fraction]:
     """Return a bound on the span of the values, and the centre of Q's rows if that proves it."""
     gamma, floats = pair.Q.gamma, pair.model.rows.floats
     mean = floats.mean(axis=0)

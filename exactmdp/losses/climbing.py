@@ -14,7 +14,7 @@ from scipy.sparse import eye_array, hstack
 from exactmdp.algebra.linear.arrays import Floats
 from exactmdp.budget import Budget
 from exactmdp.losses.float_program import FloatProgram
-from exactmdp.losses.pair import Pair
+from exactmdp.losses.pair import KernelPair
 from exactmdp.solving.optimizer.float_estimate import guess_values
 
 _TIE = 1e-6
@@ -44,7 +44,7 @@ class Candidate(NamedTuple):
 class Climber:
     """Alternates between the two policies for given values, and the values for given policies."""
 
-    def __init__(self, pair: Pair, budget: Budget) -> None:
+    def __init__(self, pair: KernelPair, budget: Budget) -> None:
         self._pair, self._budget = pair, budget
         self._random = np.random.default_rng(0)
         self._program = self._values_program() if pair.takes_programs else None

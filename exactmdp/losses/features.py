@@ -17,13 +17,13 @@ from exactmdp.losses.tasks import Measured, has_short_values, measure, plan
 from exactmdp.losses.values import Choices, gap, greatest, least
 from exactmdp.model.families import Features
 
-Weights = tuple[Fraction, ...]
+_Vector = tuple[Fraction, ...]
 
 
 def feature_regret(question: Question, family: Features, budget: Budget) -> Regret:
     """Return the worst loss over the weights, or refuse a family on which it has no bound."""
     P, Q = question.P, question.Q
-    numbers: dict[Weights, int] = {}
+    numbers: dict[_Vector, int] = {}
     regions, endless = [], _Endless(question, family, budget)
     for step in walk(Q, family, budget):
         vertices = step.cell.vertices()
@@ -56,7 +56,7 @@ def feature_regret(question: Question, family: Features, budget: Budget) -> Regr
     )
 
 
-def _directions(cell: Cell, budget: Budget) -> Iterator[Weights]:
+def _directions(cell: Cell, budget: Budget) -> Iterator[_Vector]:
     """Yield the directions in which a cell has no end."""
     domain = cell.domain
     cone = cell.generators or Generators.everything(domain.size).cut(cell.facets, budget)
@@ -74,9 +74,9 @@ class _Endless:
 
     def __init__(self, question: Question, family: Features, budget: Budget) -> None:
         self._question, self._family, self._budget = question, family, budget
-        self._seen: set[tuple[Weights, Weights]] = set()
+        self._seen: set[tuple[_Vector, _Vector]] = set()
 
-    def refuse_growth(self, vertices: Sequence[Weights], directions: Collection[Weights]) -> None:
+    def refuse_growth(self, vertices: Sequence[_Vector], directions: Collection[_Vector]) -> None:
         """Raise `InputError` if the loss grows on a ray from one of these vertices."""
         rays = {(vertex, d) for vertex in vertices for d in directions} - self._seen
         self._seen |= rays
@@ -89,7 +89,7 @@ class _Endless:
                     f"two ends, or pass {option('weights', 'mixtures')}."
                 )
 
-    def _grows(self, vertex: Weights, direction: Weights) -> bool:
+    def _grows(self, vertex: _Vector, direction: _Vector) -> bool:
         (P, Q, start, _), budget = self._question, self._budget
         reward = replace(self._family, base=None).reward_at(direction)
         near = plan(Q, self._family.reward_at(vertex), budget)[1]

@@ -15,7 +15,7 @@ from exactmdp.algebra.linear.arrays import Floats, exponent, rounded
 from exactmdp.algebra.rows import Row, make_row
 from exactmdp.budget import Budget
 from exactmdp.losses.ceilings import ValueSet
-from exactmdp.losses.pair import Pair
+from exactmdp.losses.pair import KernelPair
 
 _FITTED_ENTRIES = 1_500_000  # rows times states
 _TRIAL_COLUMNS = 8  # mixtures of columns, which show cheaply whether a fit would gain
@@ -30,7 +30,7 @@ _FIRST_STEPS = 400
 _ROUNDS = 5
 
 
-def fitted_offset(pair: Pair) -> list[Row] | None:
+def fitted_offset(pair: KernelPair) -> list[Row] | None:
     """Return the least-squares D, if Q is much nearer to P's class than it is to P."""
     if pair.rows * pair.states > _FITTED_ENTRIES:
         return None
@@ -49,7 +49,7 @@ def _exact(D: Floats, size: float) -> list[Row]:
     return [make_row(range(len(D)), rounded(line, bits).tolist(), 1 << bits) for line in D]
 
 
-def split_offsets(pair: Pair, known: ValueSet, budget: Budget) -> Iterator[list[Row]]:
+def split_offsets(pair: KernelPair, known: ValueSet, budget: Budget) -> Iterator[list[Row]]:
     """Yield offsets from runs of doubling length."""
     if pair.rows > _SPLITTING_ROWS:
         return
@@ -64,7 +64,7 @@ def split_offsets(pair: Pair, known: ValueSet, budget: Budget) -> Iterator[list[
 class _Splitting:
     """Row i of `_state` holds the slacks of all constraints for (X_i, m_i), less their prices."""
 
-    def __init__(self, pair: Pair, known: ValueSet) -> None:
+    def __init__(self, pair: KernelPair, known: ValueSet) -> None:
         n, rows, rest = pair.states, pair.rows, 1 - pair.gamma
         box = _BOX_WEIGHT * rest**0.5 * np.eye(n)
         slacks = np.block(

@@ -15,7 +15,7 @@ _PROGRAM_STATES = 400
 _PROGRAM_WORK = 10**7  # states times probabilities
 
 
-class Pair:
+class KernelPair:
     """`changes` holds the rows of P - Q. `delta` is gamma (P - Q), and `bellman` is E - gamma Q."""
 
     def __init__(self, question: Question) -> None:

@@ -31,6 +31,9 @@ from exactmdp.model.validate.symbols import ZERO, terms_of
 
 ONE = Expression.of(1)
 
+SymbolicOffset = tuple[tuple[tuple[int, Expression], ...], ...]
+"""The sparse rows of L - I."""
+
 
 class Equations:
     """B X = Q - P for two aligned kernels, solved on one policy's rows and tried on the others.
@@ -100,7 +103,7 @@ class Equations:
                 if not error.is_zero():
                     yield i, error
 
-    def offset(self) -> tuple[tuple[tuple[int, Expression], ...], ...]:
+    def offset(self) -> SymbolicOffset:
         """Return the rows of L - I."""
         columns = [self._whole.expressions(k, self._budget) for k in range(len(self._W))]
         usual = [(c, x * self.gamma / (1 - self.gamma)) for c, x in self._usual.items()]
@@ -122,11 +125,7 @@ def _parts(value: Expression) -> tuple[Polynomial, Polynomial]:
     return value.top, value.bottom
 
 
-Offset = tuple[tuple[tuple[int, Expression], ...], ...]
-"""The sparse rows of L - I."""
-
-
-def plus_identity(offset: Offset) -> ExpressionMatrix:
+def plus_identity(offset: SymbolicOffset) -> ExpressionMatrix:
     """Return L itself."""
     return dense([dict(terms_of([*row, (s, ONE)])) for s, row in enumerate(offset)], len(offset))
 
@@ -138,7 +137,7 @@ class SymbolicRecovery(Displayable, view="symbolic_orbit"):
     policy: Policy
     determinant: Expression
     failures: tuple[tuple[str, str], ...]
-    offset: Offset = field(repr=False)
+    offset: SymbolicOffset = field(repr=False)
     P: Kernel = field(repr=False, compare=False)
     Q: Kernel = field(repr=False, compare=False)
 

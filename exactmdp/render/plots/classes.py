@@ -8,7 +8,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from exactmdp.algebra.rows import entries, sparse_row
-from exactmdp.identifiability import Distance, Identification, Range
+from exactmdp.identifiability import Distance, EntryRange, Identification
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
 from exactmdp.render.plots import draw
@@ -51,7 +51,7 @@ def _identification(result: Identification, sheet: Sheet) -> None:
 
 
 def _draw_class(
-    sheet: Sheet, result: Identification, other: Kernel, ranges: tuple[Range, ...]
+    sheet: Sheet, result: Identification, other: Kernel, ranges: tuple[EntryRange, ...]
 ) -> None:
     P, top, space = result.P, sheet.bottom, short_space(result.P)
     free = [found for found in ranges if found.low < found.high]
@@ -74,7 +74,7 @@ def _draw_class(
     sheet.caption("Each bar spans the values that a probability takes over the class.", legend)
 
 
-def _widths(P: Kernel, ranges: tuple[Range, ...]) -> Layer:
+def _widths(P: Kernel, ranges: tuple[EntryRange, ...]) -> Layer:
     cells: list[list[tuple[int, Fraction]]] = [[] for _ in P.rows]
     for found in ranges:
         cells[found.row].append((found.column, found.high - found.low))
@@ -95,7 +95,9 @@ def _draw_members(axes: Axes, own: Sequence[Point], other: Sequence[Point]) -> N
     axes.plot(*zip(*own), "o", ms=4.5, color=INK, mew=0, label="P")
 
 
-def _draw_ranges(sheet: Sheet, top: float, P: Kernel, other: Kernel, ranges: list[Range]) -> None:
+def _draw_ranges(
+    sheet: Sheet, top: float, P: Kernel, other: Kernel, ranges: list[EntryRange]
+) -> None:
     """Draw a bar for each range, with its exact ends beside it."""
     height = max(ROW * len(ranges), _SIDE if len(P.states) == 2 else 0)  # that of the polygon
     rows = range(len(ranges))
@@ -114,7 +116,7 @@ def _draw_ranges(sheet: Sheet, top: float, P: Kernel, other: Kernel, ranges: lis
         chart_column(sheet, axes, 6, list(map(_ends, ranges)))
 
 
-def _ends(found: Range) -> str:
+def _ends(found: EntryRange) -> str:
     low, high = numeral(found.low), numeral(found.high)
     if found.low == found.high:
         return f"{low}, fixed"

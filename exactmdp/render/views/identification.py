@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.identifiability import Cause, Identification, Range
+from exactmdp.identifiability import Cause, EntryRange, Identification
 from exactmdp.model import Kernel
 from exactmdp.render.blocks import MAX_ROWS, Block, Cell, Headline, Text, in_full, some, summary
 from exactmdp.render.presenters import describe, document, sources
@@ -110,7 +110,7 @@ def _why_hidden(P: Kernel, hidden: tuple[str, ...]) -> str:
     )
 
 
-def _bounds(P: Kernel, asked: Sequence[Range], within: Fraction | None) -> Iterator[Block]:
+def _bounds(P: Kernel, asked: Sequence[EntryRange], within: Fraction | None) -> Iterator[Block]:
     wide = [found for found in asked if found.low != found.high]
     shown = asked if len(asked) <= MAX_ROWS else wide
 
@@ -118,7 +118,7 @@ def _bounds(P: Kernel, asked: Sequence[Range], within: Fraction | None) -> Itera
         place = P.states[P.space.owners[row]], P.space.action_of(row), P.states[column]
         return [*place, P.probability(*place)]
 
-    def ends(found: Range) -> list[Cell]:
+    def ends(found: EntryRange) -> list[Cell]:
         return [x if within is None else amount(x) for x in (found.low, found.high)]
 
     if shown:

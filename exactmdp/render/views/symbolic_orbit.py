@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from exactmdp.formats.model_data import ranges_document
-from exactmdp.orbit.symbolic_maps import Offset, SymbolicRecovery, plus_identity
+from exactmdp.orbit.symbolic_maps import SymbolicOffset, SymbolicRecovery, plus_identity
 from exactmdp.render import blocks
 from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, summary
 from exactmdp.render.presenters import describe, document, sources
@@ -45,7 +45,7 @@ def _sources(result: SymbolicRecovery) -> Iterable[object]:
     return result.P, result.Q, result.policy
 
 
-def matrix_block(offset: Offset, labels: Sequence[str]) -> Block:
+def matrix_block(offset: SymbolicOffset, labels: Sequence[str]) -> Block:
     """Show a small matrix whole, and a large one by where it differs from the identity."""
     if len(labels) <= blocks.MAX_COLUMNS:
         return NamedMatrix("L", labels, plus_identity(offset))
@@ -58,7 +58,7 @@ def matrix_block(offset: Offset, labels: Sequence[str]) -> Block:
     return summary(caption, ["row", "column", "entry"], cells, count)
 
 
-def matrix_document(offset: Offset, labels: Sequence[str]) -> Any:
+def matrix_document(offset: SymbolicOffset, labels: Sequence[str]) -> Any:
     """Return L as a list of rows or, if it is large, in the compact form."""
     if len(labels) <= LISTED_UP_TO:
         return plus_identity(offset)
