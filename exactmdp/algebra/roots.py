@@ -149,6 +149,12 @@ def _bound(end: End, side: int) -> Fraction | None:
     return None if end is None else end.interval[side]
 
 
+def algebraic_ends(low: Fraction | None, high: Fraction | None) -> tuple[End, End]:
+    """Return the rational ends of a range as algebraic numbers. An open end stays None."""
+    first, last = (None if end is None else AlgebraicNumber.of(end) for end in (low, high))
+    return first, last
+
+
 def rational_between(low: End, high: End) -> Fraction:
     """Return a short fraction strictly between two numbers."""
     low, high = separated([low, high])

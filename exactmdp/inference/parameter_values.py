@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from exactmdp.algebra.roots import AlgebraicNumber
+from exactmdp.algebra.roots import AlgebraicNumber, algebraic_ends
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError, OutOfBudget, listed, option, quoted
 from exactmdp.inference.observations import Seen, observation_count, observed_tasks, violations
@@ -37,7 +37,7 @@ def free_parameter(kernel: Kernel, tasks: Tasks) -> str | None:
 
 def fitting_values(kernel: Kernel, tasks: Tasks, name: str, budget: Budget) -> Consistency:
     """Return every value in the parameter's closed range at which the model fits."""
-    low, high = (None if x is None else AlgebraicNumber.of(x) for x in kernel.parameters[name])
+    low, high = algebraic_ends(*kernel.parameters[name])
     values = [ValueRange(low, high, low is not None, high is not None)]
     observed = observed_tasks(tasks)
     for k, (task, gain, seen) in enumerate(observed, 1):

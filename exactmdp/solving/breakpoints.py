@@ -18,6 +18,7 @@ from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.roots import (
     AlgebraicNumber,
     End,
+    algebraic_ends,
     cleared_value,
     nearest_roots,
     rational_between,
@@ -78,9 +79,7 @@ class _Search:
     def cover(self) -> list[Piece]:
         """Return pieces that cover the range, in order."""
         problem = self._problem
-        low, high = (
-            None if x is None else AlgebraicNumber.of(x) for x in (problem.low, problem.high)
-        )
+        low, high = algebraic_ends(problem.low, problem.high)
         cuts = self._cuts() if problem.undiscounted else []
         found: list[Piece] = []
         for start, end in pairwise([low, *cuts, high]):

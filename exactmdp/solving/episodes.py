@@ -120,6 +120,11 @@ def solve_total(
     )
 
 
+def rows_paying_once(space: Space, reward: Reward) -> set[int]:
+    """Return the rows of the states that pay once."""
+    return {i for s in reward.once for i in space.rows_at(s)}
+
+
 def stopped_chain(problem: Problem, policy: Policy, chain: Sequence[Row]) -> list[Row]:
     """Return a policy's rows, emptied where it rests. Refuse it if it loops on other rewards."""
     stopped = list(chain)

@@ -25,6 +25,7 @@ from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.evaluation import read_start, start_notes
+from exactmdp.solving.horizons import is_count
 from exactmdp.solving.optimizer.problem import Problem, discount_up_to_one
 from exactmdp.solving.results import action_set, gains, paying_once
 
@@ -150,7 +151,7 @@ def value_iteration(
     ['0', '1', '3/2', '7/4']
     """
     kernel = as_kernel(model, discount).subs(set)
-    if isinstance(steps, bool) or not hasattr(steps, "__index__") or steps < 0:
+    if not is_count(steps, 0):
         raise InputError("the number of steps is an integer, 0 or more.")
     minimize = minimize or kernel.minimize
     budget, sign = Budget(timeout, progress), -1 if minimize else 1

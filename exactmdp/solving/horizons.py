@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd
+from typing import SupportsIndex
 
 from exactmdp.algebra.memory import require_room
 from exactmdp.algebra.numbers import fraction, over_common_denominator
@@ -57,12 +58,17 @@ class StagedSolution(Solution, view="horizons"):
         return self.later
 
 
+def is_count(steps: int, least: int) -> bool:
+    """Tell whether a user's number of steps is an integer of any library, and at least `least`."""
+    return isinstance(steps, SupportsIndex) and not isinstance(steps, bool) and steps >= least
+
+
 def solve_stages(
     kernel: Kernel, reward: Reward, minimize: bool, horizon: int, exact: bool, budget: Budget
 ) -> StagedSolution:
     """Solve for `horizon` steps. A state that pays once pays on arrival, even by the last step."""
     size = len(kernel.states)
-    if isinstance(horizon, bool) or not hasattr(horizon, "__index__") or horizon < 1:
+    if not is_count(horizon, 1):
         raise InputError("the horizon is a whole number of steps, 1 or more.")
     if int(horizon) * size > MOST_STAGE_ENTRIES:
         raise InputError(

@@ -14,6 +14,7 @@ from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 from exactmdp.algebra.simplest import simplest_within
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.model import Kernel, Reward, Space
+from exactmdp.solving.episodes import rows_paying_once
 from exactmdp.solving.optimizer.problem import Problem
 from exactmdp.solving.results import gains
 
@@ -91,7 +92,7 @@ class PolynomialProblem:
 
 def over_discount(kernel: Kernel, reward: Reward, minimize: bool) -> PolynomialProblem:
     """Let the discount vary. A reward that is paid once is (1 - gamma) r a step."""
-    once = {i for s in reward.once for i in kernel.space.rows_at(s)}
+    once = rows_paying_once(kernel.space, reward)
     whole, below = over_common_denominator(gains(kernel, reward.as_written(), minimize))
     rewards = [fmpz_poly([r, -r] if i in once else [r]) for i, r in enumerate(whole)]
     ends = Fraction(0), Fraction(1)
@@ -125,9 +126,8 @@ def over_parameter(kernel: Kernel, reward: Reward, minimize: bool, name: str) ->
             f"{ones[0].approx:.6g}. Narrow the range, and sweep each side."
         )
     if top == bottom:
-        for s in reward.once:
-            for i in kernel.space.rows_at(s):
-                rows[i] = ZERO_ROW
+        for i in rows_paying_once(kernel.space, reward):
+            rows[i] = ZERO_ROW
     paid, below = _cleared(formulas.rewards, inside)
     rewards = [-r for r in paid] if minimize else paid
     return PolynomialProblem(kernel.space, name, low, high, rows, rewards, below, (top, bottom))

@@ -91,7 +91,7 @@ def swept_parameter(kernel: Kernel, over: str | None) -> str | None:
 
 def for_any_discount(kernel: Kernel, reward: Reward | RewardLike | None = None) -> Kernel:
     """Return the model with some discount below 1: a reward that pays once is read under one."""
-    known = getattr(reward, "discount", None)
+    known = reward.discount if isinstance(reward, Reward) else None
     return kernel.with_discount(known if isinstance(known, Fraction) else Fraction(1, 2))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactmdp.algebra.boxes import proved_sign
 from exactmdp.algebra.expressions import Expression
-from exactmdp.algebra.roots import AlgebraicNumber, rational_between, roots_between
+from exactmdp.algebra.roots import algebraic_ends, rational_between, roots_between
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries
 from exactmdp.algebra.symbolic_systems import solve_system, transposed
 from exactmdp.budget import Budget
@@ -23,7 +23,7 @@ from exactmdp.model.parameters import Range
 from exactmdp.model.symbolic_matrices import policy_rows
 from exactmdp.model.terminals import outline
 from exactmdp.model.validate.symbols import ZERO
-from exactmdp.solving.episodes import stopped_chain
+from exactmdp.solving.episodes import rows_paying_once, stopped_chain
 from exactmdp.solving.optimizer.problem import Problem
 from exactmdp.solving.optimizer.stopping import resting_rows
 
@@ -80,7 +80,7 @@ def evaluate_symbolic(
     resting: Mapping[int, Sequence[int]] = {}
     chain = policy_rows(rows, policy)
     if gamma == 1:
-        ended = {i for s in reward.once for i in space.rows_at(s)}
+        ended = rows_paying_once(space, reward)
         rows = [{} if i in ended else row for i, row in enumerate(rows)]
         chain, resting = _stopping(rows, paid, policy)
     system = bellman_rows(chain, range(len(chain)), gamma)
@@ -214,7 +214,7 @@ def _ever_positive(
         if len(given.ranges) == 1:
             ((name, ends),) = given.ranges.items()
             top, bottom = value.polynomials()
-            low, high = (None if end is None else AlgebraicNumber.of(end) for end in ends)
+            low, high = algebraic_ends(*ends)
             cuts = [low, *roots_between(top * bottom, *ends, budget), high]
             return any(positive(value, {name: rational_between(a, b)}) for a, b in pairwise(cuts))
         if proved_sign(value.top, given.ranges) * proved_sign(value.bottom, given.ranges) < 0:

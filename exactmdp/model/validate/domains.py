@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from exactmdp.algebra.boxes import proved_sign
 from exactmdp.algebra.expressions import Expression
 from exactmdp.algebra.numbers import brief_text
-from exactmdp.algebra.roots import AlgebraicNumber, rational_between, roots_between
+from exactmdp.algebra.roots import AlgebraicNumber, algebraic_ends, rational_between, roots_between
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.model.parameters import Range, values_text
 from exactmdp.model.validate.limits import MAX_PROBLEMS
@@ -129,8 +129,8 @@ def _valid_stretches(
     group: list[Demand], name: str, given: Range, demands: Demands
 ) -> tuple[list[Stretch], str | None]:
     """Return the longest intervals in which all demands are met, and the first failure."""
-    ends = [None if end is None else AlgebraicNumber.of(end) for end in given]
-    valid: list[Stretch] = [(ends[0], ends[1])]
+    ends = algebraic_ends(*given)
+    valid: list[Stretch] = [ends]
     problem = None
     for demand in group:
         top, bottom = demand.value.polynomials()
