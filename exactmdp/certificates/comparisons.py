@@ -7,10 +7,9 @@ from exactmdp.algebra.numbers import Ratio, common_denominator
 from exactmdp.algebra.rows import make_row
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
-from exactmdp.certificates.presenter import Claims, Footprint, claims
+from exactmdp.certificates.presenter import Claims, Footprint, claims, undecided
 from exactmdp.equivalence.results import Comparison, Comparisons, Witness
 from exactmdp.equivalence.reward_classes import implied_by
-from exactmdp.errors import OutOfBudget
 from exactmdp.formats.model_data import action_list, reward_document
 from exactmdp.model import Kernel
 from exactmdp.model.families import negated
@@ -22,7 +21,7 @@ def _comparisons(thing: Comparison | Comparisons) -> Claims:
     results = thing.results if isinstance(thing, Comparisons) else (thing,)
     decided = [result for result in results if result.verdict != "undecided"]
     if not decided:
-        raise OutOfBudget(f"an undecided comparison has no certificate: {results[0].reason}")
+        raise undecided(results[0].reason)
     found = _verdicts(decided)
     proofs = [claim["evidence"] or {} for claim in found if claim["witness"] is None]
     has_trees = any("blocks" in proof.get("rest", ()) for proof in proofs)

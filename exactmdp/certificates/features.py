@@ -8,7 +8,7 @@ from exactmdp.algebra.rows import Row, make_row
 from exactmdp.budget import Budget
 from exactmdp.certificates import encoding
 from exactmdp.certificates.encoding import Document
-from exactmdp.certificates.presenter import Claims, claims
+from exactmdp.certificates.presenter import Claims, claims, undecided
 from exactmdp.cones.points import IntVector
 from exactmdp.cones.signs import carry_sign
 from exactmdp.cones.weights.cells import Cell, outer_generators
@@ -17,7 +17,6 @@ from exactmdp.cones.weights.front import lead, value_at
 from exactmdp.cones.weights.planning import Plan, Planner, walls_of
 from exactmdp.equivalence.features.procedure import unlike_margins
 from exactmdp.equivalence.features.results import FeatureComparison
-from exactmdp.errors import OutOfBudget
 from exactmdp.formats.model_data import action_list, reward_document
 from exactmdp.model.families import Features
 
@@ -25,7 +24,7 @@ from exactmdp.model.families import Features
 @claims.register
 def _comparison(result: FeatureComparison) -> Claims:
     if result.verdict == "undecided":
-        raise OutOfBudget(f"an undecided comparison has no certificate: {result.reason}")
+        raise undecided(result.reason)
     claim: Document = {"rewards": "features", "verdict": result.verdict, "witness": None}
     claim["family"] = _family(result.family)
     if (witness := result.witness) is not None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, NoReturn
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.certificates.encoding import Document
 from exactmdp.display import Presenter
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.model import Kernel, Reward
 
 
@@ -31,6 +31,11 @@ class Claims(NamedTuple):
     """The reward that the first model carries, if the question is about one."""
     footprint: Footprint | None = None
     """Without one, the checker is run on each certificate before it is written."""
+
+
+def undecided(reason: str | None) -> OutOfBudget:
+    """Return the refusal to certify a comparison that stopped for this reason."""
+    return OutOfBudget(f"an undecided comparison has no certificate: {reason}")
 
 
 def _refuse(result: object) -> NoReturn:

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 from exactmdp.budget import Budget
 from exactmdp.certificates import encoding
-from exactmdp.certificates.presenter import Claims, Footprint, claims
+from exactmdp.certificates.presenter import Claims, Footprint, claims, undecided
 from exactmdp.equivalence.tasks import TaskComparison
-from exactmdp.errors import OutOfBudget
 from exactmdp.formats.model_data import reward_document
 from exactmdp.solving.optimizer import Evidence
 from exactmdp.solving.task_solver import TaskSolver
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 @claims.register
 def _tasks(result: TaskComparison) -> Claims:
     if result.verdict == "undecided":
-        raise OutOfBudget(f"an undecided comparison has no certificate: {result.reason}")
+        raise undecided(result.reason)
     budget = Budget(result.timeout)
     solvers = [TaskSolver(kernel, result.family, budget) for kernel in (result.P, result.Q)]
     solved = zip(range(len(result.optimal_rows)), result.tasks.items(), result.family.rewards)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from exactmdp.algebra.numbers import decimal_text
 from exactmdp.losses import Regret
-from exactmdp.render.plots import draw
+from exactmdp.render.plots import draw, lettering
 from exactmdp.render.plots.scales import ORANGES, chart_unit, ratio
 from exactmdp.render.plots.sheet import BLUE, GREY, INK, ORANGE, RULE, TINTS, Sheet
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
@@ -77,14 +77,10 @@ def _draw_bars(
         axes.set_xlim(0, None if result.upper else 1)
         axes.set_xlabel(title)
         axes.locator_params("x", nbins=4)
-        chart_rows(sheet, axes, [_cut(name) for name in names])
+        chart_rows(sheet, axes, lettering.names(names, _MAX_LABEL))
         chart_column(sheet, axes, 10, [decimal_text(end, 4) for end in worst])
     cut = f"These are the {len(names)} worst of {len(losses):,} {what}. "
     return (cut if len(names) < len(losses) else "") + limit
-
-
-def _cut(label: str) -> str:
-    return label if len(label) <= _MAX_LABEL else f"{label[: _MAX_LABEL - 3]}..."
 
 
 def _draw_corners(sheet: Sheet, result: Regret) -> list[str]:
@@ -96,11 +92,14 @@ def _draw_corners(sheet: Sheet, result: Regret) -> list[str]:
     if len(names) not in (1, 2):
         labels = [", ".join(decimal_text(w, 3) for w in c.weights.values()) for c in corners]
         losses = [(label, c.worst, c.worst) for label, c in zip(labels, corners)]
-        order = _cut(", ".join(corners[0].weights))
+        order = lettering.clipped(", ".join(corners[0].weights), _MAX_LABEL)
         more = _draw_bars(sheet, result, losses, "vertices")
         return [f"Each bar is the worst loss at a vertex of Q's regions: weights of {order}.", more]
     scales = [
-        chart_unit(max(abs(c.weights[x]) for c in corners), f"weight of {_cut(x)}") for x in names
+        chart_unit(
+            max(abs(c.weights[x]) for c in corners), f"weight of {lettering.clipped(x, _MAX_LABEL)}"
+        )
+        for x in names
     ]
     places = [[ratio(c.weights[x], unit) for c in corners] for x, (unit, _) in zip(names, scales)]
     unit, title = chart_unit(result.upper, "loss")

@@ -7,7 +7,7 @@ from matplotlib.patches import Patch
 from exactmdp.equivalence.tasks import TaskComparison
 from exactmdp.render.plots import draw
 from exactmdp.render.plots.kernels import discount_text
-from exactmdp.render.plots.lettering import short_space
+from exactmdp.render.plots.lettering import names, short_space
 from exactmdp.render.plots.sheet import BLUE, ORANGE, RULE, Sheet
 from exactmdp.render.views.tasks import tally
 
@@ -30,7 +30,7 @@ def _tasks(result: TaskComparison, sheet: Sheet) -> None:
     steps = [-(-size // _MOST_CELLS) for size in cells.shape]
     for axis, step in enumerate(steps):
         cells = np.maximum.reduceat(cells, np.arange(0, cells.shape[axis], step), axis)
-    names = [x if len(x) <= _LONGEST_NAME else x[: _LONGEST_NAME - 3] + "..." for x in result.tasks]
+    tasks = names(list(result.tasks), _LONGEST_NAME)
     states, side = short_space(result.P).states, max(14, min(28, 340 // max(count, n)))
     with sheet.chart("tasks", min(side * n, 420), min(side * count, 420)) as axes:
         palette = ListedColormap(list(_MEANINGS.values()))
@@ -38,7 +38,7 @@ def _tasks(result: TaskComparison, sheet: Sheet) -> None:
         axes.imshow(cells, palette, vmin=0, vmax=3, extent=span, interpolation="none")
         axes.set(xlabel="state", ylabel="task", aspect="auto")
         axes.grid(False)
-        for ruler, labels in ((axes.xaxis, states), (axes.yaxis, names)):
+        for ruler, labels in ((axes.xaxis, states), (axes.yaxis, tasks)):
             ticks = range(0, len(labels), -(-len(labels) // _MOST_LABELS))
             ruler.set_ticks(ticks, [sheet.label(labels[k]) for k in ticks])
         if max(count, n) <= _MOST_LABELS:

@@ -11,7 +11,7 @@ from exactmdp.formats.model_data import action_list
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, inline, summary
 from exactmdp.render.presenters import describe, document, question, sources
 from exactmdp.render.views.model import kernel_table, reward_block
-from exactmdp.render.views.orbit import matrix_blocks, matrix_document
+from exactmdp.render.views.orbit import MAP_FORMULAS, matrix_blocks, matrix_document
 
 if TYPE_CHECKING:
     from exactmdp.solving.results import OptimalValues
@@ -105,7 +105,7 @@ def _comparison(result: Comparison) -> Iterator[Block]:
         also = special if result.rewards == "state" else ""
         yield Text(
             f"Q = Phi_L(P), so V_Q = L V_P and all advantages agree (Theorem 3.4).{also}",
-            formulas={"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"},
+            formulas=MAP_FORMULAS,
         )
         yield from matrix_blocks(result.value_map, result.P.states)
     if result.visits is not None:

@@ -7,7 +7,7 @@ from exactmdp.equivalence.features.results import FeatureComparison
 from exactmdp.render.blocks import Block, Headline, Text, counted
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.equivalence import result_document, witness_blocks
-from exactmdp.render.views.orbit import matrix_blocks
+from exactmdp.render.views.orbit import MAP_FORMULAS, matrix_blocks
 from exactmdp.render.views.weights import family_text
 
 _HEADLINES = {
@@ -29,7 +29,7 @@ def _comparison(result: FeatureComparison) -> Iterator[Block]:
         yield Text(
             "The kernels agree for every state-action reward: Q = Phi_L(P), so V_Q = L V_P "
             "(Theorem 3.4).",
-            formulas={"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"},
+            formulas=MAP_FORMULAS,
         )
         yield from matrix_blocks(result.value_map, result.P.states)
     else:

@@ -32,7 +32,7 @@ def scope(result: Regret) -> str:
     return f"over {over}, {where}"
 
 
-def weights_text(weights: Mapping[str, Fraction]) -> str:
+def _weights_text(weights: Mapping[str, Fraction]) -> str:
     """Write a weight for each feature."""
     return ", ".join(f"{name} = {inline(weight)}" for name, weight in weights.items())
 
@@ -106,7 +106,7 @@ def _witness(result: Regret, witness: RegretWitness) -> Iterator[Block]:
     if witness.task is not None:
         case = f"On task {witness.task}"
     elif witness.weights is not None:
-        case = f"With the weights {weights_text(witness.weights)}"
+        case = f"With the weights {_weights_text(witness.weights)}"
     loses = inline(result.lower) if result.exact else f"at least {amount(result.lower)}"
     yield Text(
         f"{case}, the policy below is optimal under Q, and loses {loses} under P at state "

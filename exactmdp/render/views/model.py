@@ -1,11 +1,11 @@
 """Kernels, rewards and policies."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from exactmdp.algebra.rows import Row, entries
-from exactmdp.formats.model_data import model_document, reward_document
-from exactmdp.model import Kernel, Policy, Reward
+from exactmdp.formats.model_data import action_list, model_document, reward_document
+from exactmdp.model import Kernel, Policy, Reward, Space
 from exactmdp.model.kernel import discount_text
 from exactmdp.model.parameters import Symbolic
 from exactmdp.render import blocks
@@ -164,3 +164,8 @@ def changed_rows(given: Kernel, other: Kernel, caption: str, names: tuple[str, s
     if len(changed) < len(given.rows):
         caption += f", in the {counted(len(changed), 'row')} where it differs from {names[0]}"
     return kernel_table(other, caption, changed, name=names[1])
+
+
+def actions_text(space: Space, state: str, actions: Collection[str]) -> str:
+    """List some of a state's actions, in the model's order."""
+    return ", ".join(action_list(space, state, actions))

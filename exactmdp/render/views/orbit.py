@@ -14,6 +14,7 @@ from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Text, inl
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import policy_table
 
+MAP_FORMULAS = {"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"}
 LISTED_UP_TO = 500  # states; beyond that, JSON holds only the entries that differ from I
 
 

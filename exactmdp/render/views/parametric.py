@@ -11,6 +11,7 @@ from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, in_full, som
 from exactmdp.render.presenters import describe, document
 from exactmdp.render.views import algebra
 from exactmdp.render.views.equivalence import result_document
+from exactmdp.render.views.orbit import MAP_FORMULAS
 from exactmdp.render.views.symbolic_orbit import matrix_block, matrix_document
 
 _LONGEST_CONDITION = 600
@@ -51,7 +52,7 @@ def _describe(result: ParametricComparison) -> Iterator[Block]:
     if result.offset is not None:
         yield Text(
             "Q = Phi_L(P) identically, so V_Q = L V_P and all advantages agree (Theorem 3.4).",
-            formulas={"Q = Phi_L(P)": r"Q = \Phi_L(P)", "V_Q = L V_P": "V_Q = L V_P"},
+            formulas=MAP_FORMULAS,
         )
         yield matrix_block(result.offset, result.P.states)
     if result.at_witness is not None:

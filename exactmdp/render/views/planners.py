@@ -16,7 +16,7 @@ from exactmdp.model.space import Space
 from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, inline, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views import algebra
-from exactmdp.render.views.model import kernel_table, reward_block
+from exactmdp.render.views.model import actions_text, kernel_table, reward_block
 
 _LESS = {True: "<=", False: "<"}
 
@@ -63,7 +63,7 @@ def _confirmation(result: Confirmation) -> Iterator[Block]:
     if (witness := result.witness) is None:
         yield from _verdict(result)
         return
-    optimal = ", ".join(action_list(result.kernel.space, witness.state, witness.optimal))
+    optimal = actions_text(result.kernel.space, witness.state, witness.optimal)
     yield Headline(f'contradicted by the answer to the query "{witness.task}"', "no")
     yield Text(
         f"At state {witness.state} the planner chose {witness.action}, but in the model only "
@@ -107,7 +107,7 @@ def _consistency(result: Consistency) -> Iterator[Block]:
         count, space = len(result.violations), result.kernel.space
         yield Headline(f"contradicted by {count:,} of the {seen}", "no")
         rows: Iterator[list[Cell]] = (
-            [v.task, v.state, v.action, ", ".join(action_list(space, v.state, v.optimal))]
+            [v.task, v.state, v.action, actions_text(space, v.state, v.optimal)]
             for v in result.violations
         )
         yield summary("", ["task", "state", "observed", "optimal"], rows, count)

@@ -6,9 +6,10 @@ from math import ceil, floor
 from typing import Any
 
 from exactmdp.algebra.numbers import decimal_text, integer_text
-from exactmdp.formats.model_data import action_list, action_lists
+from exactmdp.formats.model_data import action_lists
 from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document, sources
+from exactmdp.render.views.model import actions_text
 from exactmdp.solving import Evaluation, Solution
 from exactmdp.solving.results import Valued
 
@@ -127,7 +128,7 @@ def _evaluation(result: Evaluation) -> Iterator[Block]:
     if occupancy:
         columns["occupancy"] = occupancy.__getitem__
     if better:
-        columns["better actions"] = lambda s: ", ".join(action_list(space, s, better.get(s, ())))
+        columns["better actions"] = lambda s: actions_text(space, s, better.get(s, ()))
     rows = ([cell(s) for cell in columns.values()] for s in space.states)
     yield summary("", list(columns), rows, len(space.states))
     yield _action_table(result)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from exactmdp.formats.model_data import action_list, action_lists
+from exactmdp.formats.model_data import action_lists
 from exactmdp.render.blocks import Block, Cell, Headline, Text, counted, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views import algebra
+from exactmdp.render.views.model import actions_text
 from exactmdp.solving import Breakpoint, Sweep
 
 
@@ -16,9 +17,7 @@ def _changes(result: Sweep) -> Iterator[list[Cell]]:
         for s in result.kernel.states:
             sets = below.optimal[s], point.optimal[s], above.optimal[s]
             if len(set(sets)) > 1:
-                texts = [
-                    ", ".join(action_list(result.kernel.space, s, actions)) for actions in sets
-                ]
+                texts = [actions_text(result.kernel.space, s, actions) for actions in sets]
                 yield [algebra.short_text(point), s, *texts]
 
 
@@ -46,8 +45,7 @@ def _sweep(result: Sweep) -> Iterator[Block]:
     kernel, points, name = result.kernel, result.breakpoints, result.over or "discount"
     ends = [result.intervals[0], result.intervals[-1]] if points else result.intervals
     rows: Iterator[list[Cell]] = (
-        [s, *(", ".join(action_list(kernel.space, s, end.optimal[s])) for end in ends)]
-        for s in kernel.states
+        [s, *(actions_text(kernel.space, s, end.optimal[s]) for end in ends)] for s in kernel.states
     )
     actions = "least-cost actions" if result.minimize else "optimal actions"
     everywhere, places, headings = _wording(result)

@@ -1,11 +1,12 @@
 """A policy's values as expressions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from exactmdp.formats.model_data import action_list, action_lists, ranges_document
+from exactmdp.formats.model_data import action_lists, ranges_document
 from exactmdp.render.blocks import Block, Cell, Headline, Table, counted, summary
 from exactmdp.render.presenters import describe, document, sources
+from exactmdp.render.views.model import actions_text
 from exactmdp.solving.symbolic_values import SymbolicEvaluation
 
 _KEYS = "values action_values advantages start expected_return occupancy action_occupancy"
@@ -25,18 +26,13 @@ def _describe(result: SymbolicEvaluation) -> Iterator[Block]:
     if result.expected_return is not None:
         title = f"expected {'cost' if result.minimize else 'return'} from the start"
         yield Table("", [title], [[result.expected_return]])
-    occupancy = result.occupancy
-    header = ["state", word, *["occupancy"] * bool(occupancy), *["better at times"] * bool(better)]
-
-    def line(state: str) -> list[Cell]:
-        cells: list[Cell] = [
-            state,
-            result.values[state],
-            *([occupancy[state]] if occupancy else []),
-        ]
-        return cells + [", ".join(action_list(space, state, better.get(state, ())))] * bool(better)
-
-    yield summary("", header, map(line, space.states), len(space.states))
+    columns: dict[str, Callable[[str], Cell]] = {word: result.values.__getitem__}
+    if result.occupancy:
+        columns["occupancy"] = result.occupancy.__getitem__
+    if better:
+        columns["better at times"] = lambda s: actions_text(space, s, better.get(s, ()))
+    lines = ([s, *(cell(s) for cell in columns.values())] for s in space.states)
+    yield summary("", ["state", *columns], lines, len(space.states))
     rows: Iterator[list[Cell]] = ([s, a, result.advantages[s][a]] for s, a in space.pairs())
     yield summary("", ["state", "action", "advantage"], rows, len(result.kernel.rows))
 
