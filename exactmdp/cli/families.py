@@ -31,20 +31,12 @@ class FamilyChoice(NamedTuple):
     @property
     def kinds(self) -> list[str]:
         """The kinds of family that were asked for. A command receives one, or none."""
-        return [kind for kind in _KINDS if getattr(self, kind) not in (None, False)]
+        return [kind for kind in _KINDS if self._asdict()[kind] not in (None, False)]
 
     @property
     def ranges(self) -> str | dict[str, list[str | None]] | None:
         """The text of --weights, in the form that a file would have."""
         return _weights(self.weights)
-
-    def words(self) -> list[str]:
-        """Return the options as they would be typed again."""
-        words = []
-        for name, value in self._asdict().items():
-            if value:
-                words += [f"--{name}", *([] if value is True else [value])]
-        return words
 
     def read(self, reader: Reader, kernels: Sequence[Kernel]) -> "FamilyOptions":
         """Read the family against one model or an aligned pair, as keywords for a function."""

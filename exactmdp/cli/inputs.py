@@ -1,6 +1,7 @@
 """The options that say how files are read, and the reading of a command's files."""
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,10 +9,11 @@ import click
 
 from exactmdp import formats
 from exactmdp.algebra.matrices import Matrix
+from exactmdp.algebra.rows import entries
 from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
-from exactmdp.formats.files import name_of
-from exactmdp.formats.options import Options
+from exactmdp.formats.files import errors_in, name_of
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel, Policy, Reward, align
 from exactmdp.model.parameters import sharing
 
@@ -60,6 +62,21 @@ class Reader(NamedTuple):
         policy = formats.load_policy(path, kernel, **self.options)
         reading_notes(policy.notes)
         return policy
+
+    def start(self, start: str | None, kernel: Kernel) -> Any:
+        """Return what --start names. A state's label comes before a file of the same name."""
+        if start is None or start == "uniform" or start in kernel.space.index:
+            return start
+        if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
+            return start
+        from exactmdp.formats.reward_files import start_in
+        from exactmdp.solving.evaluation import read_start
+
+        reading = new_reader(self.options, kernel.floats)
+        with errors_in(start):
+            row = read_start(kernel, start_in(start, kernel, self.options, reading), reading)
+        reading_notes(f"{start}: {line}" for line in reading.notes())
+        return {kernel.states[s]: p for s, p in entries(row).items()}
 
     def matrix(self, path: str, kernel: Kernel) -> tuple[Matrix, Kernel]:
         """Read a matrix file. Return the model too, with any parameters that the file declares."""

@@ -14,7 +14,6 @@ from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, timeout_option
 from exactmdp.cli.output import Exit, finish, print_blocks, progress, reading_notes
-from exactmdp.cli.solving import start_of
 from exactmdp.cones import Listing, Regions, RegionStream
 from exactmdp.cones.weights.results import WeightListing, WeightRegions
 from exactmdp.formats.json_layout import json_pieces
@@ -64,7 +63,7 @@ def regions(
     kernel = reader.model(model)
     pi = None if policy is None else reader.policy(policy, kernel)
     r = None if reward is None else reader.reward(reward, kernel)
-    given: Any = {**family.read(reader, [kernel]), "start": start_of(start, kernel, reader)}
+    given: Any = {**family.read(reader, [kernel]), "start": reader.start(start, kernel)}
     whole = answer.as_latex or answer.plot is not None
     with progress() as listener:
         # On a terminal, a long list is its own progress.

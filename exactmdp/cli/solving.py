@@ -1,19 +1,14 @@
 """The commands about one model and one reward: `solve`, `evaluate` and `sweep`."""
 
-import os
 from typing import Any
 
 import click
 
 from exactmdp import solving
-from exactmdp.algebra.rows import entries
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.inputs import Reader, reading_options
 from exactmdp.cli.options import FILE, reward_option, timeout_option
-from exactmdp.cli.output import Exit, finish, progress, reading_notes
-from exactmdp.formats.files import errors_in
-from exactmdp.formats.options import new_reader
-from exactmdp.model import Kernel
+from exactmdp.cli.output import Exit, finish, progress
 from exactmdp.render.blocks import Text
 
 model_argument = click.argument("model", type=FILE)
@@ -81,28 +76,12 @@ def evaluate(
     """
     kernel = reader.model(model)
     given = reader.policy(policy, kernel), reader.reward(reward, kernel, options["minimize"])
-    origin = start_of(start, kernel, reader)
+    origin = reader.start(start, kernel)
     with progress() as listener:
         result = solving.evaluate(kernel, *given, start=origin, progress=listener, **options)
     occupancy = "" if kernel.discount == 1 else " and the discounted occupancy"
     hint = Text(f"Pass --start for the expected return{occupancy}.")
     answer.emit(result, [kernel], [hint] if start is None else [])
-
-
-def start_of(start: str | None, kernel: Kernel, reader: Reader) -> Any:
-    """Return what --start names. A state's label comes before a file of the same name."""
-    if start is None or start == "uniform" or start in kernel.space.index:
-        return start
-    if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
-        return start
-    from exactmdp.formats.reward_files import start_in
-    from exactmdp.solving.evaluation import read_start
-
-    reading = new_reader(reader.options, kernel.floats)
-    with errors_in(start):
-        row = read_start(kernel, start_in(start, kernel, reader.options, reading), reading)
-    reading_notes(f"{start}: {line}" for line in reading.notes())
-    return {kernel.states[s]: p for s, p in entries(row).items()}
 
 
 @click.command()
