@@ -8,7 +8,7 @@ from exactmdp.render.blocks import Block, Headline, Text, inline
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.decimals import amount
 from exactmdp.render.views.model import changed_rows
-from exactmdp.render.views.orbit import matrix_document
+from exactmdp.render.views.value_maps import matrix_document
 
 
 @describe.register

@@ -11,7 +11,7 @@ from exactmdp.formats.model_data import action_list
 from exactmdp.render.blocks import Block, Cell, Headline, Table, Text, Tone, inline, summary
 from exactmdp.render.presenters import describe, document, question, sources
 from exactmdp.render.views.model import kernel_table, reward_block
-from exactmdp.render.views.orbit import MAP_FORMULAS, matrix_blocks, matrix_document
+from exactmdp.render.views.value_maps import MAP_FORMULAS, matrix_blocks, matrix_document
 
 if TYPE_CHECKING:
     from exactmdp.solving.results import OptimalValues

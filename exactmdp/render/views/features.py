@@ -7,7 +7,7 @@ from exactmdp.equivalence.features.results import FeatureComparison
 from exactmdp.render.blocks import Block, Headline, Text, counted
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.equivalence import result_document, witness_blocks
-from exactmdp.render.views.orbit import MAP_FORMULAS, matrix_blocks
+from exactmdp.render.views.value_maps import MAP_FORMULAS, matrix_blocks
 from exactmdp.render.views.weights import family_text
 
 _HEADLINES = {

@@ -10,7 +10,7 @@ from exactmdp.render.blocks import MAX_ROWS, Block, Cell, Headline, Text, in_ful
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.decimals import amount
 from exactmdp.render.views.model import changed_rows
-from exactmdp.render.views.orbit import matrix_document
+from exactmdp.render.views.value_maps import matrix_document
 
 
 @sources.register

@@ -11,8 +11,8 @@ from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, in_full, som
 from exactmdp.render.presenters import describe, document
 from exactmdp.render.views import algebra
 from exactmdp.render.views.equivalence import result_document
-from exactmdp.render.views.orbit import MAP_FORMULAS
 from exactmdp.render.views.symbolic_orbit import matrix_block, matrix_document
+from exactmdp.render.views.value_maps import MAP_FORMULAS
 
 _LONGEST_CONDITION = 600
 

@@ -8,7 +8,7 @@ from exactmdp.equivalence.state.proof import CoveredPart, Cut, Leaf, Split, Stat
 from exactmdp.model.space import Space
 from exactmdp.render.blocks import Block, Cell, Text, counted, inline, some, summary
 from exactmdp.render.presenters import describe, document
-from exactmdp.render.views.orbit import matrix_blocks, matrix_document
+from exactmdp.render.views.value_maps import matrix_blocks, matrix_document
 
 
 @describe.register

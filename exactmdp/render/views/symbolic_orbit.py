@@ -9,7 +9,7 @@ from exactmdp.render import blocks
 from exactmdp.render.blocks import Block, Cell, Headline, NamedMatrix, Table, Text, summary
 from exactmdp.render.presenters import describe, document, sources
 from exactmdp.render.views.model import policy_table
-from exactmdp.render.views.orbit import LISTED_UP_TO
+from exactmdp.render.views.value_maps import LISTED_UP_TO
 
 
 @describe.register
