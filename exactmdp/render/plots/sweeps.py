@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.sparse import eye_array
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import factorized
 
 from exactmdp.algebra.linear.arrays import RowArrays
 from exactmdp.algebra.roots import AlgebraicNumber
@@ -119,7 +119,7 @@ def _solved(system: Any, right: np.ndarray) -> np.ndarray:
     try:
         if isinstance(system, np.ndarray):
             return np.linalg.solve(system, right)
-        return np.asarray(splu(system.tocsc()).solve(right))
+        return np.asarray(factorized(system.tocsc())(right))
     except (np.linalg.LinAlgError, RuntimeError):
         return np.full(len(right), np.nan)
 
