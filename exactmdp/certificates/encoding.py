@@ -1,4 +1,4 @@
-"""The building blocks of a certificate, as JSON data. docs/certificates.md specifies them."""
+"""The building blocks of a certificate, as docs/reference/certificate-format.md specifies them."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
