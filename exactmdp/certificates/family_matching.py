@@ -4,17 +4,16 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from exactmdp import formats
 from exactmdp.checker import Checked, Refused
 from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model, expected_reward
 from exactmdp.checker.reading import number
+from exactmdp.formats.family_sources import load_family
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
-from exactmdp.formats.reward_files import load_shared_reward
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.families import Family, Features, Tasks
-from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
+from exactmdp.model.family_reading import named_family, read_family
 
 
 def match_family(
@@ -38,22 +37,15 @@ def _given_family(
     kernels: Sequence[Kernel], given: dict[str, Any], options: Options
 ) -> tuple[Family, str] | None:
     """Return the family that the keywords name, as data or as a file, and how to refer to it."""
-    keywords: FamilyOptions = {**given}  # type: ignore[typeddict-item]
+    keywords: Any = {**given}
     if (kind := named_family(keywords)) is None:
         return None
     source, rule = given[kind], given.get("terminal_reward")
     name = "the goals" if kind == "goals" else f"the given {kind}"
     if isinstance(source, str | os.PathLike):
         name = quote(name_of(source))
-        if kind == "reward":
-            keywords["reward"] = load_shared_reward(source, kernels, rule, options)
-        elif kind == "tasks":
-            keywords["tasks"] = formats.load_tasks(source, kernels, rule, **options)
-        else:
-            weights, base = given["weights"], given["base"]
-            keywords["features"] = formats.load_features(
-                source, kernels, rule, weights=weights, base=base, **options
-            )
+        weights, base = given.get("weights"), given.get("base")
+        keywords[kind] = load_family(kind, source, kernels, rule, options, weights, base)
     family = read_family(kernels, **keywords)
     assert family is not None
     return family, name

@@ -2,11 +2,10 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import click
 
-from exactmdp import formats
 from exactmdp.cli.inputs import Reader
 from exactmdp.cli.options import FILE, Command
 from exactmdp.cli.output import reading_notes
@@ -40,23 +39,17 @@ class FamilyChoice(NamedTuple):
 
     def read(self, reader: Reader, kernels: Sequence[Kernel]) -> "FamilyOptions":
         """Read the family against one model or an aligned pair, as keywords for a function."""
-        rule, options = reader.terminal_reward, reader.options
-        if self.reward is not None:
-            from exactmdp.formats.reward_files import load_shared_reward
+        rule = reader.terminal_reward
+        if self.goals:
+            return {"goals": True, "terminal_reward": rule}
+        if not self.kinds:
+            return {}
+        from exactmdp.formats.family_sources import load_family
 
-            reward = load_shared_reward(self.reward, kernels, rule, options)
-            reading_notes(reward.notes)
-            return {"reward": reward}
-        if self.tasks is not None:
-            tasks = formats.load_tasks(self.tasks, kernels, rule, **options)
-            reading_notes(tasks.notes)
-            return {"tasks": tasks}
-        if self.features is not None:
-            weights = self.ranges
-            found = formats.load_features(self.features, kernels, rule, weights=weights, **options)
-            reading_notes(found.notes)
-            return {"features": found}
-        return {"goals": True, "terminal_reward": rule} if self.goals else {}
+        (kind,) = self.kinds
+        found = load_family(kind, self._asdict()[kind], kernels, rule, reader.options, self.ranges)
+        reading_notes(found.notes)
+        return cast("FamilyOptions", {kind: found})
 
 
 def _weights(text: str | None) -> str | dict[str, list[str | None]] | None:
