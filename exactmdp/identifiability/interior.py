@@ -83,7 +83,7 @@ class _Columns:
             stacked = root.reshape(-1, size)
             self.links += stacked.T @ stacked
 
-    def solve(self, right: Floats) -> Floats:
+    def inverse_times(self, right: Floats) -> Floats:
         """Solve each column's own system."""
         half = self._roots @ right[:, :, None]
         return np.asarray((half.transpose(0, 2, 1) @ self._roots)[:, 0])
@@ -179,8 +179,8 @@ class _Least(_Path):
 
         def solve(g: Floats, prices: Floats, sums: Floats) -> tuple[Floats, Floats, Floats]:
             right = shape.table(g - self._costs) @ shape.G + prices
-            rise = np.linalg.solve(columns.links, -sums - columns.solve(right).sum(axis=0))
-            D = columns.solve(right + rise)
+            rise = np.linalg.solve(columns.links, -sums - columns.inverse_times(right).sum(axis=0))
+            D = columns.inverse_times(right + rise)
             return D.ravel(), g - ratios * shape.change(D), prices + rise
 
         return solve
@@ -235,12 +235,12 @@ class _Nearest(_Path):
             of_sign, of_cover, of_floor, weights = self.parts(g)
             excess = of_cover + of_floor - weights[self._rows]
             right = shape.table(of_sign + of_cover - share * excess) @ shape.G + prices
-            alone = columns.solve(right)
+            alone = columns.inverse_times(right)
             short = self.totals(excess * give - share * shape.change(alone))
             wanted = np.concatenate([-sums - alone.sum(axis=0), short, [1 - weights.sum()]])
             found = np.linalg.solve(links, wanted)
             rise, heavier = found[:states], found[states:-1][self._rows]
-            D = columns.solve(right + rise + shape.table(share * heavier) @ shape.G)
+            D = columns.inverse_times(right + rise + shape.table(share * heavier) @ shape.G)
             u = (excess - heavier) * give - share * shape.change(D)
             move = np.concatenate([D.ravel(), u, found[-1:]])
             y = g - ratios * self.times(move)
