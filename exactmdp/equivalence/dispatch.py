@@ -11,14 +11,14 @@ from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
 from exactmdp.errors import InputError, OutOfBudget, option
 from exactmdp.model import Kernel, align, as_kernel
-from exactmdp.model.families import Family, Features, Tasks
-from exactmdp.model.family_reading import FamilyOptions, named_family, read_family
 from exactmdp.model.parameters import needs_numbers, set_in, sharing
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.discounts import EquivalentDiscounts
     from exactmdp.equivalence.features.results import FeatureComparison
     from exactmdp.equivalence.tasks import TaskComparison
+    from exactmdp.model.families import Family, Features, Tasks
+    from exactmdp.model.family_reading import FamilyOptions
 
 
 @overload
@@ -74,7 +74,7 @@ def compare(
     P: Kernel,
     Q: Kernel,
     *,
-    tasks: Labelled | Tasks,
+    tasks: "Labelled | Tasks",
     terminal_reward: TerminalRule | None = ...,
     discount: NumberLike | None = ...,
     set: Settings | None = ...,
@@ -98,7 +98,7 @@ def compare(
     P: Kernel,
     Q: Kernel,
     *,
-    features: Labelled | Features,
+    features: "Labelled | Features",
     weights: str | Labelled | None = ...,
     base: RewardLike | None = ...,
     terminal_reward: TerminalRule | None = ...,
@@ -118,7 +118,7 @@ def compare(
     set: Settings | None = ...,
     timeout: float | None = ...,
     progress: Progress | None = ...,
-    **family: Unpack[FamilyOptions],
+    **family: "Unpack[FamilyOptions]",
 ) -> "Comparison | Comparisons | EquivalentDiscounts": ...
 def compare(
     P: Kernel,
@@ -130,7 +130,7 @@ def compare(
     set: Settings | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,
-    **family: Unpack[FamilyOptions],
+    **family: "Unpack[FamilyOptions]",
 ) -> "Comparison | Comparisons | EquivalentDiscounts":
     """Decide whether two kernels have the same optimal actions for every reward of a class.
 
@@ -154,7 +154,12 @@ def compare(
     if rewards not in (*REWARD_CLASSES, "all"):
         choices = ", ".join(f'"{name}"' for name in REWARD_CLASSES)
         raise InputError(f'the reward class is {choices} or "all", not {kind_of(rewards)}.')
-    if (kind := named_family(family)) and (all_discounts or rewards != "state-action"):
+    kind = None
+    if family:
+        from exactmdp.model.family_reading import named_family, read_family
+
+        kind = named_family(family)
+    if kind and (all_discounts or rewards != "state-action"):
         other = option("all_discounts", True) if all_discounts else option("rewards")
         raise InputError(f"{other} is about a whole class of rewards. Omit it, or {option(kind)}.")
     P, Q = sharing(*map(as_kernel, set_in(set, P, Q)))
@@ -183,7 +188,7 @@ def compare(
             raise needs_numbers(P.parameters)
         return _parametric(P, Q, timeout, progress)
     P.require_discount()  # even where the rows alone would decide
-    if (given := read_family([P, Q], **family)) is not None:
+    if family and (given := read_family([P, Q], **family)) is not None:
         return _finished(_decide_family(P, Q, given, budget), timeout)
     if rewards != "all":
         return _finished(_decide(P, Q, rewards, budget), timeout)
@@ -218,7 +223,9 @@ def _parametric(
     return _finished(compare_parametric(P, Q, Budget(timeout, progress)), timeout)
 
 
-def _decide_family(P: Kernel, Q: Kernel, family: Family, budget: Budget) -> Comparison:
+def _decide_family(P: Kernel, Q: Kernel, family: "Family", budget: Budget) -> Comparison:
+    from exactmdp.model.families import Tasks
+
     if isinstance(family, Tasks):
         from exactmdp.equivalence.tasks import compare_tasks
 

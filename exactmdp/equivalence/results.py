@@ -13,7 +13,6 @@ from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.families import negated
 from exactmdp.orbit.invariants import Visits, base_rows
 from exactmdp.orbit.value_map import ValueMap, solve_offset
 
@@ -52,6 +51,8 @@ class Witness(Displayable, view="equivalence"):
 
     def as_cost(self) -> "Witness":
         """Restate a reward that was maximised as the cost with the same optimal actions."""
+        from exactmdp.model.families import negated
+
         cost, worked = negated(self.reward), self.worked
         if worked is not None:
             first, second = (
