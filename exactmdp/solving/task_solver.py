@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 
 _BATCHED_STATES = 40  # with fewer, every goal is solved before numpy has been imported
 _BATCHED_GOALS = 8
+_ARRAY_ROWS = 5_000  # over all solves
+
+
+def repays_arrays(kernel: Kernel, solves: int) -> bool:
+    """Tell whether so many solves of one kernel save more time than importing numpy takes."""
+    return solves * len(kernel.rows) >= _ARRAY_ROWS
 
 
 def rows_in(bits: int) -> list[int]:
@@ -57,6 +63,7 @@ class TaskSolver:
         self._kernel, self._tasks, self._budget = kernel, tasks, budget
         self._batches: GoalBatches | None = None
         self._goals = _goals(tasks)
+        self._repeated = repays_arrays(kernel, len(tasks.names))
         if len(self._goals) >= _BATCHED_GOALS and len(kernel.states) >= _BATCHED_STATES:
             from exactmdp.solving import goal_batches
 
@@ -83,6 +90,6 @@ class TaskSolver:
     def optimizer(self, k: int) -> Optimizer:
         """Solve the k-th task alone, for its values or its evidence."""
         rewards = self._tasks.rewards[k].expected(self._kernel.rows)
-        optimizer = Optimizer(self._kernel, rewards, self._budget)
+        optimizer = Optimizer(self._kernel, rewards, self._budget, repeated=self._repeated)
         optimizer.settle()
         return optimizer
