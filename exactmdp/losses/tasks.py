@@ -10,10 +10,11 @@ from exactmdp.algebra.rounding import rounded_down, rounded_up
 from exactmdp.budget import Budget
 from exactmdp.frozen import FrozenMap
 from exactmdp.losses.results import LossProof, Question, Regret, RegretWitness, TaskLoss
-from exactmdp.losses.values import Choices, Gap, gap, greatest, least
+from exactmdp.losses.values import Choices, Gap, Values, gap, greatest, least
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.model.families import Tasks, negated
 from exactmdp.solving.optimizer import Optimizer
+from exactmdp.solving.task_solver import repays_arrays
 
 _ZERO = Fraction(0)
 _DIGITS = 10  # of the ends of an enclosure
@@ -48,34 +49,43 @@ def has_short_values(P: Kernel, count: int) -> bool:
     return n <= 100 or (bits <= _MOST_BITS and count * bits * entries <= _MOST_WORK)
 
 
-def plan(Q: Kernel, reward: Reward, budget: Budget) -> tuple[Optimizer, Choices]:
-    """Return a kernel's solver for a reward, and all its optimal rows."""
-    optimizer = Optimizer(Q, reward.expected(Q.rows), budget)
+def plan(Q: Kernel, reward: Reward, budget: Budget, count: int = 1) -> tuple[Optimizer, Choices]:
+    """Return a kernel's solver for one of `count` rewards, and all its optimal rows."""
+    optimizer = Optimizer(Q, reward.expected(Q.rows), budget, repeated=repays_arrays(Q, count))
     optimizer.settle()
     return optimizer, [optimizer.optimal(s) for s in range(len(Q.states))]
 
 
-def measure(question: Question, reward: Reward, exact: bool, budget: Budget) -> Measured:
-    """Return the loss of a reward. An enclosure that leaves the limit open is made exact."""
+def measure(
+    question: Question, reward: Reward, exact: bool, budget: Budget, count: int = 1
+) -> Measured:
+    """Return the loss of one of `count` rewards, exactly if an enclosure leaves the limit open."""
     P, Q, start, limit = question
-    planner, ties = plan(Q, reward, budget)
+    planner, ties = plan(Q, reward, budget, count)
     paid, states = reward.expected(P.rows), range(len(P.states))
     width = _ZERO if exact else _WIDTH * max(max(paid), -min(paid))
-    optimal = greatest(P, paid, width, budget)
-    worst = best = least(P, paid, width, budget, ties)
-    if any(len(rows) > 1 for rows in ties):
-        best = greatest(P, paid, width, budget, ties)
+    if exact:
+        solver, right = plan(P, reward, budget, count)
+        optimal = Values(solver.values(), _ZERO, _ZERO, [rows[0] for rows in right])
+    else:
+        optimal = greatest(P, paid, width, budget)
+    if exact and all(set(rows) <= set(others) for rows, others in zip(ties, right)):
+        worst = best = optimal._replace(policy=[rows[0] for rows in ties])
+    else:
+        worst = best = least(P, paid, width, budget, ties)
+        if any(len({(P.rows[i], paid[i]) for i in rows}) > 1 for rows in ties if len(rows) > 1):
+            best = greatest(P, paid, width, budget, ties)
     most, fewest = _short(gap(optimal, worst, start)), _short(gap(optimal, best, start))
     truth = None
     if most.high > most.low == 0 or fewest.high > fewest.low == 0:
-        solver, right = plan(P, reward, budget)
+        solver, right = plan(P, reward, budget, count)
         truth = solver.evidence(states)
         if all(set(ties[s]) <= set(right[s]) for s in _reached(P, ties, start)):
             most = fewest = Gap(_ZERO, _ZERO, most.state)
         elif not any(set(rows).isdisjoint(others) for rows, others in zip(ties, right)):
             fewest = Gap(_ZERO, _ZERO, most.state)
     if limit is not None and not question.settled_by(most.low, most.high):
-        return measure(question, reward, True, budget)
+        return measure(question, reward, True, budget, count)
     vectors = optimal.vector, worst.vector, None if best is worst else best.vector
     proof = LossProof(reward, planner.evidence(states), *vectors, truth)
     loss = TaskLoss(most.high, fewest.low, most.low, fewest.high, proof)
@@ -102,7 +112,7 @@ def task_regret(question: Question, tasks: Tasks, budget: Budget) -> Regret:
     found: dict[str, Measured] = {}
     for name, reward in zip(tasks.names, tasks.rewards):
         budget.check(f"task {len(found) + 1:,} of {count:,}")
-        found[name] = measure(question, reward, exact, budget)
+        found[name] = measure(question, reward, exact, budget, count)
     name = max(found, key=lambda name: found[name].loss.worst_at_least)
     return Regret(
         P,

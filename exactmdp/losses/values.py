@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
+from exactmdp.algebra.linear import Resolvent
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ScaledVector
 from exactmdp.budget import Budget
@@ -54,6 +55,9 @@ def greatest(
         part = Kernel.from_rows(Space(kernel.states, actions), rows, kernel.gamma)
         found = greatest(part, [rewards[i] for i in kept], width, budget)
         return found._replace(policy=[kept[i] for i in found.policy])
+    if not width and len(rewards) == len(kernel.states):
+        vector = Resolvent(kernel.rows, kernel.gamma).solve(rewards, budget)
+        return Values(vector, _ZERO, _ZERO, range(len(rewards)))
     if not width:
         optimizer = Optimizer(kernel, rewards, budget)
         vector = optimizer.values()
