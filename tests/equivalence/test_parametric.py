@@ -280,3 +280,15 @@ def test_a_gridworld_with_too_wide_a_range_can_still_be_fixed():
     assert gridworld(["S.G"], slip="p q", set="p=1/2").parameters == {"q": (0, 1)}
     with pytest.raises(InputError, match=r"no slip.* negative at p = 1"):
         gridworld(["S.G"], slip="1/10 + p^2", set="p=1")
+
+
+def test_a_difference_claims_nothing_about_the_ends_of_the_range():
+    def slipping(chance):
+        moves = {"go": {"x": chance, "y": f"1 - {chance}"}, "stay": {"x": 1}, "jump": {"y": 1}}
+        return Kernel({"x": moves, "y": moves}, "1/2", parameters={"p": UNIT})
+
+    P, Q = slipping("p"), slipping("p*p")
+    shown = " ".join(str(compare(P, Q)).split())
+    assert "for no p strictly inside the range" in shown and "not examined. Use set" in shown
+    assert all(compare(P, Q, set={"p": end}).verdict == "equivalent" for end in UNIT)
+    assert "not examined" not in str(compare(P, P))

@@ -6,6 +6,7 @@ from typing import Any
 
 from exactmdp.algebra.varieties import Condition
 from exactmdp.equivalence.parametric import ParametricComparison, condition_text
+from exactmdp.errors import option
 from exactmdp.formats.model_data import ranges_document
 from exactmdp.render.blocks import MAX_ROWS, Block, Headline, Text, in_full, some
 from exactmdp.render.presenters import describe, document
@@ -26,7 +27,10 @@ def _headline(result: ParametricComparison) -> Headline:
             f"equivalent: the same optimal actions for every reward r(s,a), for all {names}", "yes"
         )
     if result.factors == ((),):
-        return Headline(f"different: state-action equivalent for no {names}", "no")
+        ranges = "range" if len(result.parameters) == 1 else "ranges"
+        return Headline(
+            f"different: state-action equivalent for no {names} strictly inside the {ranges}", "no"
+        )
     if result.solutions:
         values = some(list(map(algebra.short_text, result.solutions)))
         return Headline(f"different: state-action equivalent at {names} = {values} only", "no")
@@ -49,6 +53,8 @@ def _describe(result: ParametricComparison) -> Iterator[Block]:
             yield Text(
                 f"... and {len(result.factors) - MAX_ROWS:,} more; see {in_full('conditions')}."
             )
+    if result.verdict == "different":
+        yield Text(f"The ends of a range are not examined. Use {option('set')} to test one.")
     if result.offset is not None:
         yield Text(
             "Q = Phi_L(P) identically, so V_Q = L V_P and all advantages agree (Theorem 3.4).",
