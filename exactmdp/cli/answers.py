@@ -9,7 +9,13 @@ from typing import Any
 import click
 
 from exactmdp import render
-from exactmdp.cli.options import FILE, Command, json_option, latex_option, protect_inputs
+from exactmdp.cli.options import (
+    FILE,
+    Command,
+    json_option,
+    latex_option,
+    require_own_file,
+)
 from exactmdp.cli.output import note, one_form, print_blocks, print_json, reading_notes
 from exactmdp.errors import OutOfBudget
 from exactmdp.formats import save
@@ -98,11 +104,7 @@ def answer_options(*files: str) -> Callable[[Command], Command]:
             one_form(as_json, as_latex)
             answer = Answer(as_json, as_latex, **{name: others.pop(name) for name in files})
             for name in files:
-                if getattr(answer, name) == "-":
-                    raise click.UsageError(
-                        f"--{name} needs a file: the answer goes to standard output."
-                    )
-                protect_inputs(name)
+                require_own_file(name)
             for path in filter(None, (answer.alternative, answer.nearest)):
                 with errors_in(path):
                     format_of(path)

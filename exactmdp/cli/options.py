@@ -54,6 +54,13 @@ def protect_inputs(output: str) -> None:
         raise click.UsageError(f"--{output} would replace another file of this command.")
 
 
+def require_own_file(output: str) -> None:
+    """Refuse standard output too, for a file that is written beside the answer."""
+    if click.get_current_context().params[output] == "-":
+        raise click.UsageError(f"--{output} needs a file: the answer goes to standard output.")
+    protect_inputs(output)
+
+
 def output_option(command: Command) -> Command:
     """Add -o to a command that writes a model."""
 

@@ -13,7 +13,7 @@ from exactmdp import formats, inference
 from exactmdp.cli.answers import Answer, answer_options
 from exactmdp.cli.families import FamilyChoice, family_options
 from exactmdp.cli.inputs import Reader, reading_options
-from exactmdp.cli.options import FILE, Command, protect_inputs, timeout_option
+from exactmdp.cli.options import FILE, Command, require_own_file, timeout_option
 from exactmdp.cli.output import Exit, finish, note, progress
 from exactmdp.formats.files import errors_in
 from exactmdp.formats.registry import format_of
@@ -28,11 +28,7 @@ def _planner_options(command: Command) -> Command:
     @functools.wraps(command)
     def run(**given: Any) -> None:
         for name in {"transcript", "output"} & given.keys():
-            if given[name] == "-":
-                raise click.UsageError(
-                    f"--{name} needs a file. The answer goes to standard output."
-                )
-            protect_inputs(name)
+            require_own_file(name)
         command(**given)
 
     saves = "Save every reward and answer as a task file, even if the planner fails."
