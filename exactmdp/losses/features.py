@@ -35,7 +35,7 @@ def feature_regret(question: Question, family: Features, budget: Budget) -> Regr
     worst: tuple[Measured, Corner] | None = None
     for vertex in numbers:
         budget.check(f"vertex {len(corners) + 1:,} of {len(numbers):,}")
-        found = measure(question, family.reward_at(vertex), exact, budget)
+        found = measure(question, family.reward_at(vertex), exact, budget, len(numbers))
         corners.append(Corner(FrozenMap(zip(family.names, vertex)), found.loss.worst))
         if worst is None or found.loss.worst_at_least > worst[0].loss.worst_at_least:
             worst = found, corners[-1]
