@@ -77,3 +77,18 @@ def test_goals_among_other_tasks():
     for k, reward in enumerate(rewards):
         solution = solve(kernel, reward)
         assert rows_in(solver.optimal(k)) == [i for s in range(42) for i in solution.rows_at(s)]
+
+
+def test_a_slowly_mixing_queue_is_solved_in_a_batch():
+    n = 100
+
+    def row(s, down):
+        down, up = down * (s > 0), F(3, 10) * (s < n - 1)
+        return {x: p for x, p in {s - 1: down, s: 1 - up - down, s + 1: up}.items() if p}
+
+    rows = {s: {"slow": row(s, F(3, 10)), "fast": row(s, F(7, 20))} for s in range(n)}
+    kernel = Kernel(rows, "0.99")
+    batches = GoalBatches(kernel, {0, 70}, Budget())
+    for goal in (0, 70):
+        solution = solve(kernel, {goal: 1})
+        assert rows_in(batches.optimal(goal)) == [i for s in range(n) for i in solution.rows_at(s)]
