@@ -1,5 +1,6 @@
 """The entry point of `exactmdp` and of `python -m exactmdp`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -13,10 +14,13 @@ def main() -> None:
     try:
         from exactmdp.cli.supervisor import supervise
 
-        supervise()
+        supervise(sys.argv)
         from exactmdp.cli.main import main as run
 
-        run()
+        status = run()
+        # Taking the interpreter apart would cost a small job a tenth of its time.
+        atexit._run_exitfuncs()
+        os._exit(status)
     except Exception:
         with suppress(Exception):
             sys.excepthook(*sys.exc_info())

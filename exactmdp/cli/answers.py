@@ -3,8 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -26,8 +25,7 @@ from exactmdp.render.blocks import Block
 from exactmdp.render.readings import envelope, notes_of, with_reading
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(NamedTuple):
     """Delivers one command's result in the forms that its options ask for."""
 
     as_json: bool

@@ -1,6 +1,5 @@
 """The `exactmdp` command: finds a subcommand, and maps every failure to its exit status."""
 
-import gc
 import os
 import signal
 import sys
@@ -128,8 +127,8 @@ def _status() -> int:
         return Exit.BAD_INPUT if stop.code else Exit.DONE
 
 
-def main() -> None:
-    """Run the command line as a process."""
+def main() -> int:
+    """Run the command line as a process, and return its exit status."""
     # Python's own handlers would wait for a long call into flint, and then exit with 1.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if hasattr(signal, "SIGPIPE"):
@@ -138,8 +137,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     guard_streams()
     try:
-        sys.exit(_status())
+        return _status()
     finally:
         CLOCK.stop()
         sys.stdout.flush()
-        gc.freeze()  # or the interpreter would scan them all once more as it exits
+        sys.stderr.flush()

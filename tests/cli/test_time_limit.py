@@ -22,6 +22,10 @@ def stuck(*given, **options):
     sum(iter(int, 1))
 exactmdp.equivalence.compare = stuck
 """
+SHORT_DEFAULT = """
+next(x for x in exactmdp.cli.comparing.compare.params if x.name == "timeout").default = 0.2
+exactmdp.equivalence.compare = lambda *given, **options: time.sleep(100)
+"""
 SLOW_DISK = "os.fsync = lambda descriptor: time.sleep(2.5)"
 
 
@@ -47,6 +51,12 @@ def test_a_call_that_never_returns_ends_as_undecided(start):
     assert process.returncode == 3
 
 
+def test_the_default_limit_holds_without_a_second_process(start):
+    process = start(SHORT_DEFAULT)
+    assert "the time ran out" in process.communicate(timeout=60)[1]
+    assert process.returncode == 3
+
+
 def test_a_file_being_written_is_finished(start, run):
     process = start(SLOW_DISK, "--timeout", "1.5", "--certificate", "proof.json")
     process.communicate(timeout=60)
@@ -58,7 +68,7 @@ def test_a_file_being_written_is_finished(start, run):
 def test_the_work_ends_with_the_command(start, name):
     if name == "SIGKILL" and sys.platform != "linux":
         pytest.skip("only Linux ends the child of a killed parent at once")
-    process = start(NEVER_RETURNS)
+    process = start(NEVER_RETURNS, "--timeout", "100")
     assert int(process.stdout.readline()) != process.pid
     process.send_signal(getattr(signal, name))
     process.communicate(timeout=60)  # returns only when no process holds the pipes

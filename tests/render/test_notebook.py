@@ -23,7 +23,7 @@ def test_everything_is_well_formed_and_inert(name):
     assert "".join(pieces(source)).strip()
     for tag, attributes in Page(source).elements:
         assert tag in TAGS
-        assert set(attributes) <= {"class", "colspan"}
+        assert set(attributes) <= {"class", "colspan", "display", "stretchy"}
 
 
 def test_labels_are_read_neither_as_markup_nor_by_mathjax():
