@@ -43,14 +43,14 @@ GridEntry = str | int | Fraction | Math
 
 
 @dataclass(frozen=True)
-class Grid:
+class StepTable:
     """A table of derived values. A cell that is a `str` is plain text, and may be a label."""
 
     header: tuple[str | Math, ...]
     rows: tuple[tuple[GridEntry, ...], ...]
 
 
-class Line(NamedTuple):
+class DerivationLine(NamedTuple):
     """One link of a chain in matrix symbols. Without `left`, it goes on from the line before.
 
     `right` starts with the relation. `label` numbers what the chain shows, and `because` names the
@@ -95,9 +95,9 @@ class Step:
     formulas: tuple[Math, ...] = ()
     passed: bool | None = None
     values: tuple[Math, ...] = ()
-    tables: tuple[Grid, ...] = ()
+    tables: tuple[StepTable, ...] = ()
     reason: str = ""
-    lines: tuple[Line, ...] = ()
+    lines: tuple[DerivationLine, ...] = ()
     part: str = PROOF
     cites: tuple[str, ...] = ()
 

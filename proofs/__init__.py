@@ -4,7 +4,7 @@ from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, option
 from exactmdp.model import Kernel, align
-from exactmdp.replay_results import Claim, Grid, Math, Replay, Step
+from exactmdp.replay_results import Claim, Math, Replay, Step, StepTable
 
 from .catalogue import STATEMENTS, find
 from .facts import FACTS
@@ -12,7 +12,7 @@ from .notation import glossary
 from .pair import replay_pair
 from .status import replay_claim
 
-__all__ = ["Claim", "Grid", "Math", "Replay", "Step", "replay"]
+__all__ = ["Claim", "Math", "Replay", "Step", "StepTable", "replay"]
 
 
 def replay(

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from exactmdp.replay_results import ALL_SIZES, Line, Math
+from exactmdp.replay_results import ALL_SIZES, DerivationLine, Math
 
-from .expansion import Multipliers, Polynomial, confirms
+from .expansion import RelationMultipliers, WordSum, confirms
 from .formulas import Tree, parse, sides_of, typeset
 from .printing import combination
 from .rewriting import NotDerived, derive
@@ -25,7 +25,7 @@ class _Known(NamedTuple):
     """A relation `terms = 0` or `terms >= 0`, with the text of `terms`."""
 
     label: str
-    terms: Polynomial
+    terms: WordSum
     text: str
 
 
@@ -52,7 +52,7 @@ class AnySize(Setting):
         for formula in formulas:
             left, relation, right = sides_of(formula)
             label = self._keep(left, relation, right)
-            lines.append(Line(typeset(left), typeset(f"{relation} {right}"), label))
+            lines.append(DerivationLine(typeset(left), typeset(f"{relation} {right}"), label))
         self._given(text, *formulas, lines=tuple(lines))
 
     def kernels(self, *names: str, policies: tuple[str, ...] = ("pi",)) -> None:
@@ -74,16 +74,16 @@ class AnySize(Setting):
         equations = (f"{name} ones = ones" for name in names)
         self.assume(f"Take any invertible {_listed(names)} with", *equations, invertible=names)
 
-    def _lines(self, formula: str) -> list[Line]:
+    def _lines(self, formula: str) -> list[DerivationLine]:
         parts = sides_of(formula)
-        lines: list[Line] = []
+        lines: list[DerivationLine] = []
         for left, relation, right in zip(parts[::2], parts[1::2], parts[2::2]):
             self._transcript.check_time()
             found = (self._equal if relation == "=" else self._ordered)(left, relation, right)
             if found is None:
                 raise NotDerived(f"could not derive {left} {relation} {right}")
             shown = None if lines else typeset(left)
-            lines.append(Line(shown, typeset(f"{relation} {right}"), "", *found))
+            lines.append(DerivationLine(shown, typeset(f"{relation} {right}"), "", *found))
         orders = set(parts[1::2]) - {"="}
         if len(orders) <= 1:
             label = self._keep(parts[0], orders.pop() if orders else "=", parts[-1])
@@ -113,7 +113,7 @@ class AnySize(Setting):
                 return _justification(found, used)
         return None
 
-    def _premises(self, goal: Polynomial) -> list[Sequence[_Known]]:
+    def _premises(self, goal: WordSum) -> list[Sequence[_Known]]:
         """Guess which equations give the goal, with numbers for the scalars.
 
         The choices with the fewest multipliers come first, as a reader finds them most natural.
@@ -160,7 +160,7 @@ class AnySize(Setting):
         return None if None in found else {label for labels in found for label in labels or ()}
 
 
-def _justification(found: Multipliers, used: Sequence[_Known]) -> tuple[str, Math | None]:
+def _justification(found: RelationMultipliers, used: Sequence[_Known]) -> tuple[str, Math | None]:
     # The other terms are multiples of X^-1 X - I, which a reader cancels at sight.
     own = {key: factor for key, factor in found.items() if key[1] < len(used)}
     if not own:
@@ -173,7 +173,7 @@ def _listed(names: Sequence[str]) -> str:
     return " and ".join(f"${name}$" for name in names)
 
 
-def _at_trial_point(terms: Polynomial) -> Polynomial:
+def _at_trial_point(terms: WordSum) -> WordSum:
     return {word: number for word, c in terms.items() if (number := _trial_value(c))}
 
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 Word = tuple[str, ...]
-Polynomial = dict[Word, Any]
+WordSum = dict[Word, Any]
 
 # The coefficient of each term `left * hypothesis * right`, with the hypothesis as its position.
-Multipliers = dict[tuple[Word, int, Word], Any]
+RelationMultipliers = dict[tuple[Word, int, Word], Any]
 
 
-def add_multiple(total: Polynomial, factor: Any, left: Word, part: Polynomial, right: Word) -> None:
+def add_multiple(total: WordSum, factor: Any, left: Word, part: WordSum, right: Word) -> None:
     """Add factor * left * part * right to `total`."""
     for middle, coefficient in part.items():
         word = left + middle + right
@@ -24,9 +24,9 @@ def add_multiple(total: Polynomial, factor: Any, left: Word, part: Polynomial, r
 
 
 def confirms(
-    goal: Polynomial,
-    hypotheses: Sequence[Polynomial],
-    multipliers: Multipliers,
+    goal: WordSum,
+    hypotheses: Sequence[WordSum],
+    multipliers: RelationMultipliers,
     finite: Callable[[Any], bool],
     conforms: Callable[[Word], bool],
 ) -> bool:
@@ -35,7 +35,7 @@ def confirms(
     Every coefficient must be `finite` for all allowed values of its symbols, and the factors of
     every product must conform in shape.
     """
-    total: Polynomial = {}
+    total: WordSum = {}
     for (left, position, right), factor in multipliers.items():
         hypothesis = hypotheses[position]
         if not finite(factor) or not all(conforms(left + word + right) for word in hypothesis):

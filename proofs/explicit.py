@@ -8,14 +8,14 @@ import sympy
 from sympy.polys.matrices.exceptions import DMNonInvertibleMatrixError
 
 from exactmdp.model.space import Space
-from exactmdp.replay_results import FIXED_SIZE, INSTANCES, Line, Math
+from exactmdp.replay_results import FIXED_SIZE, INSTANCES, DerivationLine, Math
 
 from .formulas import Tree, mentions, parse, typeset
 from .printing import value_of
 from .rewriting import NotDerived
 from .setting import Setting
 from .signs import sign
-from .spaces import Policy, every_policy, indicators, matrix, optimum
+from .spaces import ActionChoice, every_policy, indicators, matrix, optimum
 from .transcript import Transcript
 
 _SIGNS = {">": (1,), ">=": (0, 1), "<": (-1,), "<=": (-1, 0)}
@@ -34,14 +34,14 @@ class Explicit(Setting):
         transcript: Transcript,
         space: Space,
         symbols: str = "",
-        policies: Sequence[Policy] = (),
+        policies: Sequence[ActionChoice] = (),
     ) -> None:
         super().__init__(transcript, FIXED_SIZE if symbols else INSTANCES)
         self.space = space
         self._symbols = symbols
         self.policies = policies or every_policy(space)
         self.field = sympy.QQ.frac_field(*sympy.symbols(symbols, seq=True)) if symbols else sympy.QQ
-        self._known: dict[tuple[Tree, Policy | None], Any] = {}
+        self._known: dict[tuple[Tree, ActionChoice | None], Any] = {}
         n, N = len(space.states), len(space.owners)
         for name in symbols.split():
             self.bind(name, [[sympy.Symbol(name)]])
@@ -65,15 +65,15 @@ class Explicit(Setting):
             wider.bind(name, self.value(name).to_Matrix().tolist())
         return wider
 
-    def value(self, expression: str, policy: Policy | None = None) -> Any:
+    def value(self, expression: str, policy: ActionChoice | None = None) -> Any:
         """Return the expression's sympy matrix, under `policy` or else the first policy."""
         return self._value(self._tree(expression), policy or self.policies[0])
 
-    def math(self, expression: str, policy: Policy | None = None) -> Math:
+    def math(self, expression: str, policy: ActionChoice | None = None) -> Math:
         """Return the expression's value, ready to print."""
         return value_of(self.value(expression, policy))
 
-    def signs(self, expression: str, policy: Policy | None = None) -> list[int | None]:
+    def signs(self, expression: str, policy: ActionChoice | None = None) -> list[int | None]:
         """Return the certified sign of each entry, row by row."""
         return self._signs(self.value(expression, policy))
 
@@ -83,7 +83,7 @@ class Explicit(Setting):
         trees = list(map(self._meaning, sides))
         return all(map(self._related, trees, relations, trees[1:]))
 
-    def _lines(self, formula: str) -> list[Line]:
+    def _lines(self, formula: str) -> list[DerivationLine]:
         if self.holds(formula):
             return []
         # Only on an instance does failing to confirm a formula show that it is false.
@@ -118,13 +118,13 @@ class Explicit(Setting):
                 return False
         return True
 
-    def _value(self, tree: Tree, policy: Policy) -> Any:
+    def _value(self, tree: Tree, policy: ActionChoice) -> Any:
         key = (tree, policy if mentions(tree, "Pi") else None)
         if key not in self._known:
             self._known[key] = self._compute(tree, policy)
         return self._known[key]
 
-    def _compute(self, tree: Tree, policy: Policy) -> Any:
+    def _compute(self, tree: Tree, policy: ActionChoice) -> Any:
         self._transcript.check_time()
         operator, *parts = tree
         if operator == "number":
@@ -137,7 +137,7 @@ class Explicit(Setting):
             return self._call(parts[0], [self._value(part, policy) for part in parts[1:]], policy)
         return _apply(operator, *(self._value(part, policy) for part in parts))
 
-    def _call(self, name: str, arguments: list[Any], policy: Policy) -> Any:
+    def _call(self, name: str, arguments: list[Any], policy: ActionChoice) -> Any:
         if name in ("det", "rank"):
             if name == "rank" and not self.field.is_QQ:
                 raise NotDerived("a rank can drop at some values of the symbols")

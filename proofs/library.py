@@ -14,7 +14,7 @@ from exactmdp.model import Kernel
 
 from .explicit import Explicit
 from .printing import fractions
-from .spaces import Policy
+from .spaces import ActionChoice
 
 
 def transforms(at: Explicit, P: str, L: str, Q: str, inverse: bool = False) -> bool:
@@ -125,7 +125,7 @@ def confirms_within_bound(at: Explicit) -> bool:
     )
 
 
-def has_regions(at: Explicit, P: str, inside: dict[Policy, list[bool]]) -> bool:
+def has_regions(at: Explicit, P: str, inside: dict[ActionChoice, list[bool]]) -> bool:
     """Return whether `regions` gives each policy a region with just these columns of z inside."""
     rewards = fractions(at.value("z^T"))
     for pi, expected in inside.items():
@@ -175,11 +175,11 @@ def _by_pair(at: Explicit, values: Sequence[Any]) -> dict[str, dict[str, Any]]:
     return {state: at.space.at_state(s, values) for s, state in enumerate(at.space.states)}
 
 
-def _policy(at: Explicit, policy: Policy) -> dict[str, str]:
+def _policy(at: Explicit, policy: ActionChoice) -> dict[str, str]:
     return dict(zip(at.space.states, map(at.space.action_of, policy)))
 
 
-def _flat(at: Explicit, expression: str, policy: Policy | None = None) -> list[Fraction]:
+def _flat(at: Explicit, expression: str, policy: ActionChoice | None = None) -> list[Fraction]:
     return [x for row in fractions(at.value(expression, policy)) for x in row]
 
 

@@ -6,13 +6,13 @@ from exactmdp.budget import Budget
 from exactmdp.errors import InputError
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
-from exactmdp.replay_results import CROSS_CHECK, FAILED, ILLUSTRATED, Claim, Grid
+from exactmdp.replay_results import CROSS_CHECK, FAILED, ILLUSTRATED, Claim, StepTable
 
 from . import library, section3
 from .explicit import Explicit
 from .printing import fractions
 from .proof import Proof
-from .spaces import Policy, choices, every_policy
+from .spaces import ActionChoice, choices, every_policy
 
 MAX_STATES = 50
 MAX_PAIRS = 500
@@ -64,7 +64,7 @@ def _setting(proof: Proof, P: Kernel, Q: Kernel) -> Explicit:
     return at
 
 
-def _policies(space: Space) -> tuple[list[Policy], str]:
+def _policies(space: Space) -> tuple[list[ActionChoice], str]:
     options = choices(space)
     if (count := prod(map(len, options))) <= _ALL_POLICIES_UP_TO:
         return every_policy(space), f"all {count} policies" if count > 1 else "the only policy"
@@ -74,7 +74,9 @@ def _policies(space: Space) -> tuple[list[Policy], str]:
 
 def _transformation(at: Explicit) -> bool:
     states = at.space.states
-    L = Grid(("L", *states), tuple((s, *row) for s, row in zip(states, fractions(at.value("L")))))
+    L = StepTable(
+        ("L", *states), tuple((s, *row) for s, row in zip(states, fractions(at.value("L"))))
+    )
     at.check("It is invertible and fixes ones.", "det(L) != 0", "L ones = ones", show=(L,))
     left, right = (fractions(at.value(side)) for side in section3.EQUATION_11.split("="))
     misses = tuple(
@@ -83,7 +85,7 @@ def _transformation(at: Explicit) -> bool:
         for x, a, b in zip(states, *rows)
         if a != b
     )
-    table = Grid(("state", "action", "column", "left side", "right side"), misses)
+    table = StepTable(("state", "action", "column", "left side", "right side"), misses)
     holds = at.check(
         "Condition (iii), row by row.", section3.EQUATION_11, show=(table,) if misses else ()
     )
@@ -122,10 +124,10 @@ def _optimal_actions(at: Explicit) -> bool:
     return holds
 
 
-def _witness(at: Explicit) -> Grid:
+def _witness(at: Explicit) -> StepTable:
     r, first, second = (fractions(at.value(f"{x}^T"))[0] for x in ("r", "Opt[P, r]", "Opt[Q, r]"))
     rows = tuple(
         (*pair, paid, *("yes" if mark else "no" for mark in marks))
         for pair, paid, *marks in zip(at.space.pairs(), r, first, second)
     )
-    return Grid(("state", "action", "reward", "optimal under P", "optimal under Q"), rows)
+    return StepTable(("state", "action", "reward", "optimal under P", "optimal under Q"), rows)

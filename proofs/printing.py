@@ -8,12 +8,12 @@ import sympy
 
 from exactmdp.algebra.numbers import fraction, number_text
 from exactmdp.model.space import Space
-from exactmdp.replay_results import Grid, Math
+from exactmdp.replay_results import Math, StepTable
 
-from .expansion import Multipliers, Word
+from .expansion import RelationMultipliers, Word
 from .formulas import typeset
 from .signs import sign
-from .spaces import Policy
+from .spaces import ActionChoice
 from .symbols import FIELD
 
 
@@ -33,7 +33,7 @@ def value_of(value: Any) -> Math:
     return Math(f"[{text}]", rf"\begin{{pmatrix}} {latex} \end{{pmatrix}}")
 
 
-def kernel_table(space: Space, name: str, value: Any) -> Grid:
+def kernel_table(space: Space, name: str, value: Any) -> StepTable:
     """Lay out a kernel as the paper does: a line for each state and a column for each action."""
     cells = dict(zip(space.pairs(), map(_tuple, _entries(value))))
     actions = tuple(dict.fromkeys(action for _, action in space.pairs()))
@@ -44,15 +44,15 @@ def kernel_table(space: Space, name: str, value: Any) -> Grid:
         )
         for s in space.states
     )
-    return Grid(("", *actions), rows)
+    return StepTable(("", *actions), rows)
 
 
-def policy_name(space: Space, policy: Policy) -> str:
+def policy_name(space: Space, policy: ActionChoice) -> str:
     """Write a policy as its actions in state order."""
     return "(" + ", ".join(map(space.action_of, policy)) + ")"
 
 
-def combination(multipliers: Multipliers, hypotheses: Sequence[str]) -> Math:
+def combination(multipliers: RelationMultipliers, hypotheses: Sequence[str]) -> Math:
     """Write a sum of multiples of hypotheses as a formula, with like terms gathered."""
     gathered: dict[tuple[int, Word], list[tuple[Any, str]]] = {}
     for (left, position, right), factor in sorted(multipliers.items(), key=lambda x: x[0]):

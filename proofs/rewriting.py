@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from .expansion import Multipliers, Polynomial, Word, add_multiple
+from .expansion import RelationMultipliers, Word, WordSum, add_multiple
 
 _LONGEST_OVERLAP = 7
 _OVERLAPS = 60
@@ -24,8 +24,8 @@ class NotDerived(Exception):
 class _Consequence(NamedTuple):
     """A polynomial, and the sum of multiples of the hypotheses that has been added to it."""
 
-    terms: Polynomial
-    origin: Multipliers
+    terms: WordSum
+    origin: RelationMultipliers
 
     def add(self, factor: Any, left: Word, other: "_Consequence", right: Word) -> None:
         add_multiple(self.terms, factor, left, other.terms, right)
@@ -36,8 +36,8 @@ class _Consequence(NamedTuple):
 
 
 def derive(
-    goal: Polynomial, hypotheses: Sequence[Polynomial], never_zero: Callable[[Any], bool] = bool
-) -> Multipliers | None:
+    goal: WordSum, hypotheses: Sequence[WordSum], never_zero: Callable[[Any], bool] = bool
+) -> RelationMultipliers | None:
     """Return multiples of the hypotheses that add up to `goal`, or None if none were found.
 
     `never_zero` says whether a coefficient may be divided by.

@@ -1,6 +1,6 @@
 """Section 3.1: the local geometry of a class, and Example 3.9."""
 
-from exactmdp.replay_results import Grid
+from exactmdp.replay_results import StepTable
 
 from . import library
 from .cases import EXAMPLE_3_9, FORMULA_20, KERNEL
@@ -82,7 +82,7 @@ def corollary_3_7(proof: Proof) -> None:
         "At one positive kernel of each size, count both dimensions from the ranks of the "
         "constraints and of the Jacobian. They are $m n (n - 1)$ and $n (n - 1)$.",
         all(found[n, m] == (m * n * (n - 1), n * (n - 1)) for n, m in cases),
-        show=(Grid(("n", "m", "all kernels", "the class"), rows),),
+        show=(StepTable(("n", "m", "all kernels", "the class"), rows),),
     )
     proof.library(
         "identify finds the same dimension of each class.",
@@ -120,7 +120,7 @@ def example_3_9(proof: Proof) -> None:
     at.check(
         "All four policies recover $L$.",
         f"{FORMULA_20} = L",
-        show=(Grid(("policy", "formula (20)"), recovered),),
+        show=(StepTable(("policy", "formula (20)"), recovered),),
     )
     x = proof.explicit(EXAMPLE_3_9, symbols="r_0a r_0b r_1a r_1b", again=True)
     x.let("Take the same kernels, and a symbolic reward:", "r = [r_0a; r_0b; r_1a; r_1b]")

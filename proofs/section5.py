@@ -4,7 +4,7 @@ from itertools import product
 
 from sympy import Rational
 
-from exactmdp.replay_results import Grid, GridEntry
+from exactmdp.replay_results import GridEntry, StepTable
 
 from . import library
 from .cases import EQUIVALENT_PAIR, EXAMPLE_3_9, EXAMPLE_5_4, KERNEL
@@ -13,7 +13,7 @@ from .formulas import typeset
 from .printing import kernel_table, policy_name
 from .proof import Proof, claim
 from .section3 import equivalent_pair
-from .spaces import Policy, numbered
+from .spaces import ActionChoice, numbered
 
 
 @claim("Lemma 5.1", "The region of a policy")
@@ -224,7 +224,7 @@ def _regions(x: Explicit) -> None:
     x.confirm(
         "The multiples keep their signs at every discount, so the regions are the same.",
         found == [[region, region] for region in printed],
-        show=(Grid(("policy", "region under P", "region under Q"), rows),),
+        show=(StepTable(("policy", "region under P", "region under Q"), rows),),
     )
 
 
@@ -285,11 +285,11 @@ def corollary_5_5(proof: Proof) -> None:
     )
 
 
-def _in_region(at: Explicit, kernel: str, policy: Policy) -> list[bool]:
+def _in_region(at: Explicit, kernel: str, policy: ActionChoice) -> list[bool]:
     """Return, for each column of z, whether it meets the policy's inequalities."""
     return [min(row) >= 0 for row in at.value(f"(W[{kernel}] z)^T", policy).to_list()]
 
 
-def _optimal(at: Explicit, kernel: str, policy: Policy) -> list[bool]:
+def _optimal(at: Explicit, kernel: str, policy: ActionChoice) -> list[bool]:
     """Return, for each column of z, whether the policy picks only optimal actions."""
     return [all(row) for row in at.value(f"Opt[{kernel}, E z]^pi^T", policy).to_list()]

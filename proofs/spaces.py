@@ -11,7 +11,7 @@ from exactmdp.budget import Budget
 from exactmdp.model.space import Space
 
 # The row of the stacked kernel that is chosen at each state.
-Policy = tuple[int, ...]
+ActionChoice = tuple[int, ...]
 
 
 def matrix(rows: Sequence[Sequence[Any]], field: Any = QQ) -> Any:
@@ -36,7 +36,7 @@ def choices(space: Space) -> list[range]:
     return [space.rows_at(s) for s in range(len(space.states))]
 
 
-def every_policy(space: Space) -> list[Policy]:
+def every_policy(space: Space) -> list[ActionChoice]:
     """Return all deterministic policies, starting with that of each state's first action."""
     return list(product(*choices(space)))
 

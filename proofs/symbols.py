@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from .expansion import Polynomial, Word, add_multiple
+from .expansion import Word, WordSum, add_multiple
 from .formulas import Tree
 from .notation import SHAPES
 from .rewriting import NotDerived
@@ -15,15 +15,15 @@ from .signs import sign
 SCALARS = ("gamma", "delta", "eps", "eta", "c", "k", "m", "n")
 FIELD = sympy.QQ.frac_field(*sympy.symbols(SCALARS))
 
-Shape = tuple[str, str]
+MatrixShape = tuple[str, str]
 _NUMBER = ("1", "1")
 
 
 class Value(NamedTuple):
     """A sum of products of matrix symbols. A number has no shape."""
 
-    shape: Shape | None
-    terms: Polynomial
+    shape: MatrixShape | None
+    terms: WordSum
 
 
 @cache
@@ -45,9 +45,9 @@ class Symbols:
     """
 
     def __init__(self) -> None:
-        self.cancellations: list[Polynomial] = []
+        self.cancellations: list[WordSum] = []
         self._inverses: list[tuple[Value, Value]] = []
-        self._inverse_shapes: dict[str, Shape] = {}
+        self._inverse_shapes: dict[str, MatrixShape] = {}
         self._values: dict[Tree, Value] = {}
 
     def declare_invertible(self, tree: Tree, letter: str) -> None:
@@ -65,7 +65,7 @@ class Symbols:
         """Return whether the letters can be multiplied in this order."""
         return all(a[1] == b[0] for a, b in pairwise(map(self._shape, word)))
 
-    def gap(self, left: Tree, right: Tree) -> Polynomial:
+    def gap(self, left: Tree, right: Tree) -> WordSum:
         """Return left - right. A number stands for a 1 x 1 matrix, and 0 for any zero matrix."""
         sides = self.value(left), self.value(right)
         if len({side.shape or _NUMBER for side in sides if side.shape or side.terms}) > 1:
@@ -108,7 +108,7 @@ class Symbols:
             return Value(("n", "n"), {(): FIELD.one})
         return Value(self._shape(name), {(name,): FIELD.one})
 
-    def _shape(self, letter: str) -> Shape:
+    def _shape(self, letter: str) -> MatrixShape:
         if letter.endswith("^T"):
             rows, columns = self._shape(letter[:-2])
             return columns, rows
@@ -142,7 +142,7 @@ def _product(first: Value, second: Value) -> Value:
         if first.shape[1] != second.shape[0]:
             raise NotDerived("two factors differ in shape")
         shape = first.shape[0], second.shape[1]
-    terms: Polynomial = {}
+    terms: WordSum = {}
     for word, coefficient in second.terms.items():
         add_multiple(terms, coefficient, (), first.terms, word)
     return Value(shape, terms)

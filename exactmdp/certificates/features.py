@@ -11,10 +11,10 @@ from exactmdp.certificates.encoding import Document
 from exactmdp.certificates.presenter import Claims, claims, undecided
 from exactmdp.cones.points import IntVector
 from exactmdp.cones.signs import carry_sign
-from exactmdp.cones.weights.cells import Cell, outer_generators
+from exactmdp.cones.weights.cells import WeightCell, outer_generators
 from exactmdp.cones.weights.domain import Domain
 from exactmdp.cones.weights.front import lead, value_at
-from exactmdp.cones.weights.planning import Plan, Planner, walls_of
+from exactmdp.cones.weights.planning import Plan, WeightSolver, walls_of
 from exactmdp.equivalence.features.procedure import unlike_margins
 from exactmdp.equivalence.features.results import FeatureComparison
 from exactmdp.formats.model_data import action_list, reward_document
@@ -59,7 +59,7 @@ def _family(family: Features) -> Document:
 def _regions(result: FeatureComparison) -> Iterator[Document]:
     """Give each policy's values, and the combinations that spare the checker any geometry."""
     domain, budget, n = Domain(result.family), Budget(), len(result.P.states)
-    first, second = (Planner(kernel, domain, budget) for kernel in (result.P, result.Q))
+    first, second = (WeightSolver(kernel, domain, budget) for kernel in (result.P, result.Q))
     outer, everywhere = outer_generators(domain, budget), Row(tuple(range(n)), (1,) * n, 1)
     totals = [value_at(everywhere, first.evaluate(chosen)) for chosen, _ in result.agreements]
     neighbours = [list(earlier) for _, earlier in result.agreements]
@@ -69,7 +69,10 @@ def _regions(result: FeatureComparison) -> Iterator[Document]:
     for (chosen, _), total, beside in zip(result.agreements, totals, map(sorted, neighbours)):
         ours, theirs = first.evaluate(chosen), second.evaluate(chosen)
         walls = [domain.scale, *domain.walls[:-1], *(lead(total, totals[k]) for k in beside)]
-        cell, place = Cell(domain, walls, budget, outer), {wall: j for j, wall in enumerate(walls)}
+        cell, place = (
+            WeightCell(domain, walls, budget, outer),
+            {wall: j for j, wall in enumerate(walls)},
+        )
         supports: list[list[int]] = [[]] * len(ours.margins)
         for margin, rows in walls_of(ours).items():
             support = sorted(place[facet] for facet in cell.support(margin))

@@ -10,7 +10,7 @@ from exactmdp.arguments import Labelled, NumberLike, PolicyLike, RewardLike, Set
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.policies import Region, gap_finder, region_at, require_small
 from exactmdp.cones.search import Fan, FanCell
-from exactmdp.cones.streams import Pending, Search, ready
+from exactmdp.cones.streams import Pending, RegionSearch, ready
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, option
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
@@ -47,7 +47,7 @@ class Listing(Displayable, view="cones", plot="regions"):
 
 
 @dataclass(frozen=True, eq=False)
-class Regions(Search[Region], Displayable, view="cones", plot="regions"):
+class Regions(RegionSearch[Region], Displayable, view="cones", plot="regions"):
     """The answer of `regions` for state rewards: a stream that can be read again."""
 
     kernel: Kernel

@@ -22,14 +22,14 @@ def ready(region: T) -> Pending[T]:
 class RegionStream(Iterator[T]):
     """One reading of up to `limit` regions. At its end, `reason` says why if there may be more."""
 
-    def __init__(self, query: "Search[T]", limit: int | None = None) -> None:
+    def __init__(self, query: "RegionSearch[T]", limit: int | None = None) -> None:
         self.reason: str | None = None
         self._regions = self._read(query, limit)
 
     def __next__(self) -> T:
         return next(self._regions)
 
-    def _read(self, query: "Search[T]", limit: int | None) -> Iterator[T]:
+    def _read(self, query: "RegionSearch[T]", limit: int | None) -> Iterator[T]:
         try:
             for count, region in enumerate(query.pending()):
                 if count == limit:
@@ -40,7 +40,7 @@ class RegionStream(Iterator[T]):
             self.reason = str(error)
 
 
-class Search(Generic[T]):
+class RegionSearch(Generic[T]):
     """A stream that can be read again, always in the same order.
 
     Each reading has `timeout` seconds and raises `OutOfBudget` after them, so a loop that ends by

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Verdict = Literal["equivalent", "different", "undecided"]
 RewardClass = Literal["state", "state-action", "transition"]
 """Every reward of one shape."""
-Scope = RewardClass | Literal["tasks", "features"]
+VerdictScope = RewardClass | Literal["tasks", "features"]
 """The rewards over which a verdict ranges: a class, or a family of the user's."""
 
 
@@ -76,7 +76,7 @@ class Comparison(Displayable, view="equivalence", plot="comparisons", certificat
     less than state-action rewards). An "undecided" has a `reason`.
     """
 
-    rewards: Scope
+    rewards: VerdictScope
     verdict: Verdict
     P: Kernel = field(repr=False)
     Q: Kernel = field(repr=False)
@@ -87,7 +87,7 @@ class Comparison(Displayable, view="equivalence", plot="comparisons", certificat
     reason: str | None = None
     timeout: float | None = field(default=DEFAULT_TIMEOUT, repr=False, compare=False)
     """The seconds allowed for a matrix that the verdict did not need, when it is first read."""
-    implied_by: Scope | None = field(default=None, repr=False, compare=False)
+    implied_by: VerdictScope | None = field(default=None, repr=False, compare=False)
     """The class, compared in the same call, whose "equivalent" and evidence this one repeats."""
 
     def __bool__(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from exactmdp.budget import Budget
-from exactmdp.equivalence.results import Comparison, RewardClass, Scope
+from exactmdp.equivalence.results import Comparison, RewardClass, VerdictScope
 from exactmdp.equivalence.state_action import compare_state_action
 from exactmdp.model import Kernel
 
@@ -37,6 +37,6 @@ REWARD_CLASSES: Mapping[RewardClass, ClassRules] = {
 """Each class stands before those that it implies (Corollary 5.5)."""
 
 
-def implied_by(rewards: Scope) -> frozenset[RewardClass]:
+def implied_by(rewards: VerdictScope) -> frozenset[RewardClass]:
     """Return the classes whose equivalence follows from that for a class. A family implies none."""
     return next((x.implies for name, x in REWARD_CLASSES.items() if name == rewards), frozenset())

@@ -14,7 +14,7 @@ from exactmdp.model import Kernel
 from exactmdp.model.families import Tasks
 from exactmdp.solving.task_solver import TaskSolver, rows_in
 
-Outcome = Literal["same", "within", "different", "undecided"]
+TaskOutcome = Literal["same", "within", "different", "undecided"]
 """How Q's optimal sets stand to P's under one task: equal, inside them, or neither."""
 
 _GRAVITY = {"same": 0, "within": 1, "different": 2}
@@ -36,9 +36,9 @@ class TaskComparison(Comparison, view="tasks", plot="tasks", certificate="tasks"
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @cached_property
-    def tasks(self) -> Mapping[str, Outcome]:
+    def tasks(self) -> Mapping[str, TaskOutcome]:
         """The outcome of each task. Under "within", planning in Q is safe."""
-        outcomes: dict[str, Outcome] = dict.fromkeys(self.family.names, "undecided")
+        outcomes: dict[str, TaskOutcome] = dict.fromkeys(self.family.names, "undecided")
         outcomes.update(zip(self.family.names, (_outcome(*pair) for pair in self.optimal_rows)))
         return FrozenMap(outcomes)
 
@@ -60,7 +60,7 @@ class TaskComparison(Comparison, view="tasks", plot="tasks", certificate="tasks"
         )
 
 
-def _outcome(first: int, second: int) -> Outcome:
+def _outcome(first: int, second: int) -> TaskOutcome:
     return "same" if first == second else "different" if second & ~first else "within"
 
 

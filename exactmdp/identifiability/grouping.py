@@ -17,7 +17,7 @@ from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.hidden import hidden_rows
-from exactmdp.identifiability.members import Interval
+from exactmdp.identifiability.members import LowAndHigh
 from exactmdp.model import Kernel, align, as_kernel
 from exactmdp.model.matching import match_terminals
 from exactmdp.model.parameters import set_in
@@ -96,7 +96,7 @@ def _aligned(kernels: Any, discount: Any, settings: Settings | None) -> dict[str
     return {name: align(P, Q, names=(lead, name))[1] for name, Q in named.items()}
 
 
-def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterator[Interval]:
+def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterator[LowAndHigh]:
     """Yield ever tighter intervals around c G w / gamma. Each state's entries of c sum to 0."""
     resolvent = Resolvent([P.rows[i] for i in P.space.starts[:-1]], P.gamma)
     estimates, size, bits = resolvent.approximations(w, budget), sum(map(abs, c)), 64
@@ -113,7 +113,7 @@ def _enclosures(P: Kernel, c: list[int], w: list[int], budget: Budget) -> Iterat
         estimate, bits = next(estimates, estimate), bits + 64
 
 
-def _overlapping(classes: _Classes, streams: Mapping[int, Iterator[Interval]]) -> list[_Classes]:
+def _overlapping(classes: _Classes, streams: Mapping[int, Iterator[LowAndHigh]]) -> list[_Classes]:
     """Split classes wherever their next enclosures leave a gap."""
     if len(classes) <= 2:
         return [classes] if classes else []

@@ -23,7 +23,7 @@ from exactmdp.model import Kernel
 from exactmdp.orbit.value_map import ValueMap
 
 IdentifiableClass = Literal["state-action", "transition"]
-Interval = tuple[Fraction, Fraction]
+LowAndHigh = tuple[Fraction, Fraction]
 
 Offset = tuple[tuple[int, Row], ...]
 """The pairs (s, row s of H) for the rows that are not zero. The empty offset gives P itself."""

@@ -11,7 +11,7 @@ from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget, option
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.evidence import Bounds, Cause, EntryRange, HiddenRows, Separation
-from exactmdp.identifiability.members import IdentifiableClass, Interval
+from exactmdp.identifiability.members import IdentifiableClass, LowAndHigh
 from exactmdp.model import Kernel
 from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap
@@ -68,15 +68,15 @@ class Identification(
         return tuple(self.P.states[u] for u in self.hidden_rows.states)
 
     @cached_property
-    def bounds(self) -> Mapping[str, Mapping[str, Mapping[str, Interval]]] | None:
+    def bounds(self) -> Mapping[str, Mapping[str, Mapping[str, LowAndHigh]]] | None:
         """The ranges asked for, as state -> action -> successor -> (low, high)."""
         if self._ranges is None:
             return None
         space = self.P.space
-        by_row: dict[int, dict[str, Interval]] = {}
+        by_row: dict[int, dict[str, LowAndHigh]] = {}
         for found in self._ranges.ranges:
             by_row.setdefault(found.row, {})[space.states[found.column]] = found.low, found.high
-        by_state: dict[str, dict[str, Mapping[str, Interval]]] = {}
+        by_state: dict[str, dict[str, Mapping[str, LowAndHigh]]] = {}
         for i, row in by_row.items():
             actions = by_state.setdefault(space.states[space.owners[i]], {})
             actions[space.action_of(i)] = FrozenMap(row)

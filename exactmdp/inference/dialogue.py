@@ -1,4 +1,4 @@
-"""One session with a planner: rewards go out in its own form, and its answers are checked."""
+"""A dialogue with a planner: rewards go out in its own form, and its answers are checked."""
 
 import math
 import numbers
@@ -14,13 +14,13 @@ from exactmdp.arguments import TerminalRule
 from exactmdp.budget import Budget
 from exactmdp.deadline import CLOCK
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.inference.processes import Command, PlannerError, PlannerProcess, Worker
+from exactmdp.inference.processes import CommandLine, PlannerError, PlannerProcess, Worker
 from exactmdp.inference.transcripts import Query, by_labels, task_data, write_transcript
 from exactmdp.model import Kernel
 from exactmdp.model.slots import action_slots
 from exactmdp.model.space import by_label
 
-Planner = Callable[[Any], Any] | Command
+Planner = Callable[[Any], Any] | CommandLine
 """A function from a reward to a policy, or the command of a program that speaks JSON lines."""
 
 

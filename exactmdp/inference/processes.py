@@ -15,7 +15,7 @@ from typing import Any
 from exactmdp.budget import Budget
 from exactmdp.errors import InputError, quoted
 
-Command = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+CommandLine = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 _POLL = 0.1  # seconds between looks at the budget
 _GRACE = 0.5  # seconds in which a program may end by itself
@@ -63,7 +63,7 @@ class Worker:
 class PlannerProcess:
     """A child process, started once with no shell. Its standard error is the caller's."""
 
-    def __init__(self, command: Command, longest_line: int) -> None:
+    def __init__(self, command: CommandLine, longest_line: int) -> None:
         self._longest, self._idle = longest_line, True
         words = _words(command)
         try:
@@ -129,7 +129,7 @@ class PlannerProcess:
                     pipe.close()
 
 
-def _words(command: Command) -> list[str]:
+def _words(command: CommandLine) -> list[str]:
     if isinstance(command, os.PathLike):
         return [os.fspath(command)]
     try:

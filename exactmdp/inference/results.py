@@ -13,7 +13,7 @@ from exactmdp.inference.rechecking import unexplained
 from exactmdp.inference.transcripts import Query, task_data
 from exactmdp.model import Kernel, Reward
 
-Verdict = Literal["confirmed", "contradicted", "undecided"]
+ConfirmationVerdict = Literal["confirmed", "contradicted", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,14 @@ class Violation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome:
+class PlannerResult:
     """What a planner's answers prove about a kernel, if they were optimal.
 
     Planning in the kernel then loses at most `regret` in the planner's world, from any state and
     for any reward r(s,a) in [0, 1]. An undecided result has the best bound that held, and `reason`.
     """
 
-    verdict: Verdict
+    verdict: ConfirmationVerdict
     regret: Fraction | None
     tolerance: Fraction
     reason: str = ""
@@ -72,7 +72,7 @@ class Outcome:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Confirmation(Outcome, Displayable, view="planners", certificate="planners"):
+class Confirmation(PlannerResult, Displayable, view="planners", certificate="planners"):
     """A test of `kernel` against a planner. A contradiction has a `witness` and no `regret`."""
 
     witness: Violation | None = None
@@ -84,7 +84,7 @@ class Confirmation(Outcome, Displayable, view="planners", certificate="planners"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inference(Outcome, Displayable, view="planners", certificate="planners"):
+class Inference(PlannerResult, Displayable, view="planners", certificate="planners"):
     """A `kernel` built from a planner's answers, or None if the work stopped before the first.
 
     `identified` says whether it is the only kernel with its optimal actions, if that is known.

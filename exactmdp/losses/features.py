@@ -8,13 +8,13 @@ from exactmdp.algebra.numbers import brief_text
 from exactmdp.budget import Budget
 from exactmdp.cones.points import inner
 from exactmdp.cones.rays import Generators
-from exactmdp.cones.weights.cells import Cell
+from exactmdp.cones.weights.cells import WeightCell
 from exactmdp.cones.weights.walk import walk
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.losses.results import Corner, Question, Regret
 from exactmdp.losses.tasks import Measured, has_short_values, measure, plan
-from exactmdp.losses.values import Choices, gap, greatest, least
+from exactmdp.losses.values import OfferedRows, gap, greatest, least
 from exactmdp.model.families import Features
 
 _Vector = tuple[Fraction, ...]
@@ -56,7 +56,7 @@ def feature_regret(question: Question, family: Features, budget: Budget) -> Regr
     )
 
 
-def _directions(cell: Cell, budget: Budget) -> Iterator[_Vector]:
+def _directions(cell: WeightCell, budget: Budget) -> Iterator[_Vector]:
     """Yield the directions in which a cell has no end."""
     domain = cell.domain
     cone = cell.generators or Generators.everything(domain.size).cut(cell.facets, budget)
@@ -94,7 +94,7 @@ class _Endless:
         reward = replace(self._family, base=None).reward_at(direction)
         near = plan(Q, self._family.reward_at(vertex), budget)[1]
         far = plan(Q, reward, budget)[1]
-        ties: Choices = [[i for i in rows if i in others] for rows, others in zip(near, far)]
+        ties: OfferedRows = [[i for i in rows if i in others] for rows, others in zip(near, far)]
         paid, width = reward.expected(P.rows), Fraction(0)
         optimal, worst = greatest(P, paid, width, budget), least(P, paid, width, budget, ties)
         return gap(optimal, worst, start).low > 0

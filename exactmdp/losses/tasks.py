@@ -10,7 +10,7 @@ from exactmdp.algebra.rounding import rounded_down, rounded_up
 from exactmdp.budget import Budget
 from exactmdp.frozen import FrozenMap
 from exactmdp.losses.results import LossProof, Question, Regret, RegretWitness, TaskLoss
-from exactmdp.losses.values import Choices, Gap, Values, gap, greatest, least
+from exactmdp.losses.values import Gap, OfferedRows, Values, gap, greatest, least
 from exactmdp.model import Kernel, Policy, Reward
 from exactmdp.model.families import Tasks, negated
 from exactmdp.solving.optimizer import Optimizer
@@ -49,7 +49,9 @@ def has_short_values(P: Kernel, count: int) -> bool:
     return n <= 100 or (bits <= _MOST_BITS and count * bits * entries <= _MOST_WORK)
 
 
-def plan(Q: Kernel, reward: Reward, budget: Budget, count: int = 1) -> tuple[Optimizer, Choices]:
+def plan(
+    Q: Kernel, reward: Reward, budget: Budget, count: int = 1
+) -> tuple[Optimizer, OfferedRows]:
     """Return a kernel's solver for one of `count` rewards, and all its optimal rows."""
     optimizer = Optimizer(Q, reward.expected(Q.rows), budget, repeated=repays_arrays(Q, count))
     optimizer.settle()
@@ -99,7 +101,7 @@ def _short(found: Gap) -> Gap:
     return Gap(low, rounded_up(found.high, _DIGITS), found.state)
 
 
-def _reached(P: Kernel, choices: Choices, start: int | None) -> Iterable[int]:
+def _reached(P: Kernel, choices: OfferedRows, start: int | None) -> Iterable[int]:
     if start is None:
         return range(len(choices))
     return reachable([[x for i in rows for x in P.rows[i].columns] for rows in choices], [start])

@@ -13,7 +13,7 @@ from exactmdp.model import Kernel, Space
 from exactmdp.solving.optimizer import Optimizer
 from exactmdp.solving.optimizer.problem import Problem
 
-Choices = Sequence[Sequence[int]]
+OfferedRows = Sequence[Sequence[int]]
 """The rows on offer at each state."""
 
 _ZERO = Fraction(0)
@@ -46,7 +46,7 @@ def greatest(
     rewards: Sequence[Number],
     width: Fraction,
     budget: Budget,
-    choices: Choices | None = None,
+    choices: OfferedRows | None = None,
 ) -> Values:
     """Return the optimal values: exact if `width` is 0, else enclosed about that narrowly."""
     if choices is not None and len(kept := list(chain.from_iterable(choices))) < len(rewards):
@@ -73,7 +73,7 @@ def greatest(
 
 
 def least(
-    kernel: Kernel, rewards: Sequence[Number], width: Fraction, budget: Budget, choices: Choices
+    kernel: Kernel, rewards: Sequence[Number], width: Fraction, budget: Budget, choices: OfferedRows
 ) -> Values:
     """Return the values of the worst policy among the choices."""
     return -greatest(kernel, [-r for r in rewards], width, budget, choices)

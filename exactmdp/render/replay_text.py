@@ -9,7 +9,7 @@ from exactmdp import replay_results
 from exactmdp.render.blocks import MAX_COLUMNS, MAX_ROWS, Headline, counted, inline
 from exactmdp.render.readings import notes_of
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import Claim, Grid, Line, Math, Replay, Step
+from exactmdp.replay_results import Claim, DerivationLine, Math, Replay, Step, StepTable
 
 SHORT_KINDS = {
     replay_results.ALL_SIZES: "all sizes",
@@ -114,7 +114,7 @@ def short_multipliers(step: Step) -> Math | None:
     return found if found and len(found.text) <= _SHORT_MULTIPLIERS else None
 
 
-def margin(line: Line) -> str:
+def margin(line: DerivationLine) -> str:
     """Return what stands beside a line: its reason, and then its own label."""
     if line.because and line.label:
         return f"{line.because}, giving {line.label}"
@@ -134,7 +134,7 @@ def mark(step: Step, replay: Replay) -> str:
     return f"{SHORT_KINDS[step.kind]}: {'ok' if step.passed else failure}"
 
 
-def cells(grid: Grid) -> Iterator[list[str | Math]]:
+def cells(grid: StepTable) -> Iterator[list[str | Math]]:
     """Yield the header and the first rows of a table, as text and formulas. Dots mark a cut."""
     width = MAX_COLUMNS + 1
     for row in (grid.header, *grid.rows[:MAX_ROWS]):
@@ -152,12 +152,12 @@ def display_lines(step: Step) -> list[str]:
     return _side_by_side(step.formulas) + [rf"\text{{computed:}} \quad {line}" for line in values]
 
 
-def _chains(lines: Sequence[Line]) -> Iterator[Sequence[Line]]:
+def _chains(lines: Sequence[DerivationLine]) -> Iterator[Sequence[DerivationLine]]:
     starts = [i for i, line in enumerate(lines) if line.left]
     return (lines[i:j] for i, j in zip(starts, [*starts[1:], len(lines)]))
 
 
-def _aligned(chain: Sequence[Line]) -> str:
+def _aligned(chain: Sequence[DerivationLine]) -> str:
     """Set a chain with its relations in line. A long left side gets a line to itself."""
     left, rows = chain[0].left, []
     assert left is not None

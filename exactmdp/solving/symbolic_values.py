@@ -29,7 +29,7 @@ from exactmdp.solving.optimizer.stopping import resting_rows
 
 _TRIED_POINTS = 40
 
-Point = Mapping[str, Fraction]
+ParameterPoint = Mapping[str, Fraction]
 ByAction = Mapping[str, Mapping[str, Expression]]
 
 
@@ -66,7 +66,7 @@ def evaluate_symbolic(
     minimize: bool,
     start: Row | None,
     notes: tuple[str, ...],
-    improvements_at: Callable[[Point], Mapping[str, frozenset[str]]],
+    improvements_at: Callable[[ParameterPoint], Mapping[str, frozenset[str]]],
     budget: Budget,
 ) -> SymbolicEvaluation:
     """Return a policy's values for a reward that `Kernel.reward` has settled.
@@ -151,7 +151,7 @@ def evaluate_symbolic(
     )
 
 
-def _jumps(given: Formulas, budget: Budget) -> Iterator[Point | None]:
+def _jumps(given: Formulas, budget: Budget) -> Iterator[ParameterPoint | None]:
     """Yield the values at which a total can jump, and None for any that are no rational point."""
     assert given.discount is not None and given.rewards is not None
     watched = {1 - given.discount}
@@ -200,7 +200,7 @@ def _ever_positive(
             found.append(point)
         return found
 
-    def positive(value: Expression, point: Point) -> bool:
+    def positive(value: Expression, point: ParameterPoint) -> bool:
         try:
             return (value.subs(point).constant or 0) > 0
         except ZeroDivisionError:

@@ -13,7 +13,7 @@ from exactmdp.cones.weights.domain import Domain
 from exactmdp.tuning import TUNING
 
 
-class Cell:
+class WeightCell:
     """The part of a domain on which none of some primitive rows is negative.
 
     `facets` includes those walls of the domain that bound it.

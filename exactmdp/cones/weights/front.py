@@ -6,16 +6,16 @@ from math import gcd
 from exactmdp.algebra.rows import Row, ScaledVector, dot
 from exactmdp.budget import Budget
 from exactmdp.cones.points import IntVector, direction
-from exactmdp.cones.weights.cells import Cell, generators_of
+from exactmdp.cones.weights.cells import WeightCell, generators_of
 from exactmdp.cones.weights.domain import Domain
-from exactmdp.cones.weights.planning import Plan, Planner
+from exactmdp.cones.weights.planning import Plan, WeightSolver
 from exactmdp.model import Kernel
 from exactmdp.model.families import Features
 
 
 def front(
     kernel: Kernel, family: Features, start: Row, budget: Budget
-) -> Iterator[tuple[Plan, Cell]]:
+) -> Iterator[tuple[Plan, WeightCell]]:
     """Yield each full-dimensional cell on which one value vector at the start is best.
 
     The best value is convex in the weights, so a vector that is best at a cell's corners is best
@@ -23,7 +23,7 @@ def front(
     plan attains its vector, and is optimal at every state at the cell's `point`.
     """
     domain = Domain(family)
-    planner, outer = Planner(kernel, domain, budget), generators_of(domain, budget)
+    planner, outer = WeightSolver(kernel, domain, budget), generators_of(domain, budget)
     first = planner.first()
     known = {value_at(start, first): first.chosen}
     queue, solved = list(known), set[IntVector]()
@@ -39,7 +39,7 @@ def front(
                 known[other] = best.chosen
                 queue.append(other)
                 cone = cone.cut([lead(value, other)], budget)
-        cell = Cell(domain, [], budget, cone)
+        cell = WeightCell(domain, [], budget, cone)
         yield planner.best(plan, cell.point), cell
 
 

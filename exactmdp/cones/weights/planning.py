@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     margins: list[IntVector]
 
 
-class Planner:
+class WeightSolver:
     """Evaluates and improves policies of one kernel, for all the weights of a family at once."""
 
     def __init__(self, kernel: Kernel, domain: Domain, budget: Budget) -> None:

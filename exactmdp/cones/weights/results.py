@@ -13,8 +13,8 @@ from exactmdp.arguments import NumberLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.cones.points import IntVector, negated
 from exactmdp.cones.rays import Generators
-from exactmdp.cones.streams import Pending, Search, ready
-from exactmdp.cones.weights.cells import Cell, corners
+from exactmdp.cones.streams import Pending, RegionSearch, ready
+from exactmdp.cones.weights.cells import WeightCell, corners
 from exactmdp.cones.weights.domain import Domain
 from exactmdp.cones.weights.front import front
 from exactmdp.cones.weights.planning import Plan
@@ -122,7 +122,7 @@ class WeightListing(Displayable, view="weights", plot="weights"):
 
 
 @dataclass(frozen=True, eq=False)
-class WeightRegions(Search[WeightRegion], Displayable, view="weights", plot="weights"):
+class WeightRegions(RegionSearch[WeightRegion], Displayable, view="weights", plot="weights"):
     """The answer of `regions` for features: a stream like `Regions`."""
 
     kernel: Kernel
@@ -173,7 +173,7 @@ class WeightRegions(Search[WeightRegion], Displayable, view="weights", plot="wei
             )
 
     def _shape(
-        self, plan: Plan, cell: Cell
+        self, plan: Plan, cell: WeightCell
     ) -> tuple[Policy, ByFeature, tuple[IntVector, ...], Domain]:
         interior = FrozenMap(zip(self.features, cell.domain.weights(cell.point)))
         policy = Policy.from_rows(self.kernel.space, plan.chosen)

@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 from exactmdp.budget import Budget
 from exactmdp.cones.points import IntVector
-from exactmdp.cones.weights.cells import Cell, outer_generators
+from exactmdp.cones.weights.cells import WeightCell, outer_generators
 from exactmdp.cones.weights.domain import Domain
-from exactmdp.cones.weights.planning import Plan, Planner, walls_of
+from exactmdp.cones.weights.planning import Plan, WeightSolver, walls_of
 from exactmdp.model import Kernel
 from exactmdp.model.families import Features
 
 
-class Step(NamedTuple):
+class WalkStep(NamedTuple):
     """A `cell` of weights, and a `plan` that is optimal at every state exactly there.
 
     `earlier` numbers the steps before this one, from 0, with which it shares a facet.
     """
 
     plan: Plan
-    cell: Cell
+    cell: WeightCell
     earlier: list[int]
 
 
@@ -31,7 +31,7 @@ class _Crossing(NamedTuple):
     beyond: tuple[int, ...]
 
 
-def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
+def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[WalkStep]:
     """Yield each full-dimensional region of the weights once, or raise `OutOfBudget`.
 
     >>> from exactmdp.model.family_reading import read_family
@@ -42,7 +42,7 @@ def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
     [['1/3', '1'], ['0', '1/3']]
     """
     domain = Domain(family)
-    planner = Planner(kernel, domain, budget)
+    planner = WeightSolver(kernel, domain, budget)
     outer = outer_generators(domain, budget)
     boundary, zero = set(domain.walls), (0,) * domain.size
     # A facet is known by the rows that are optimal on it. One that is met twice has both its
@@ -53,7 +53,7 @@ def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
         budget.check(f"{number:,} regions so far")
         walls = walls_of(plan)
         always = walls.pop(zero)
-        cell, earlier = Cell(domain, walls, budget, outer), []
+        cell, earlier = WeightCell(domain, walls, budget, outer), []
         for facet in cell.facets:
             if facet not in boundary:
                 tied = tuple(sorted(always + walls[facet]))
@@ -62,7 +62,7 @@ def walk(kernel: Kernel, family: Features, budget: Budget) -> Iterator[Step]:
                 else:
                     beyond = planner.switched(plan.chosen, walls[facet])
                     unmatched[tied] = _Crossing(number, facet, beyond)
-        yield Step(plan, cell, earlier)
+        yield WalkStep(plan, cell, earlier)
         if not unmatched:
             return
         tied, crossing = next(iter(unmatched.items()))

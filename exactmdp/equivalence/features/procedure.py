@@ -8,13 +8,13 @@ from exactmdp.budget import Budget
 from exactmdp.cones.facets import analyse, short_point
 from exactmdp.cones.points import IntVector, direction, find_point, inner, negated, shortened
 from exactmdp.cones.signs import carry_sign
-from exactmdp.cones.weights.cells import Cell
+from exactmdp.cones.weights.cells import WeightCell
 from exactmdp.cones.weights.domain import Domain
-from exactmdp.cones.weights.planning import Plan, Planner, walls_of
+from exactmdp.cones.weights.planning import Plan, WeightSolver, walls_of
 from exactmdp.cones.weights.walk import walk
 from exactmdp.equivalence.features.results import Agreement, FeatureComparison
 from exactmdp.equivalence.features.richness import is_rich
-from exactmdp.equivalence.features.trials import Trials
+from exactmdp.equivalence.features.trials import WeightTrials
 from exactmdp.equivalence.state_action import find_value_map
 from exactmdp.errors import OutOfBudget
 from exactmdp.model import Kernel
@@ -42,10 +42,10 @@ def compare_features(P: Kernel, Q: Kernel, family: Features, budget: Budget) -> 
             result = replace(result, decides_state_action=is_rich(P, domain, budget))
             if isinstance(found := find_value_map(P, Q, budget), ValueMap):
                 return replace(result, verdict="equivalent", value_map=found)
-        trials = Trials(P, Q, domain, budget)
+        trials = WeightTrials(P, Q, domain, budget)
         if witness := trials.probe():
             return replace(result, verdict="different", witness=witness)
-        other = Planner(Q, domain, budget)
+        other = WeightSolver(Q, domain, budget)
         for plan, cell, earlier in walk(P, family, budget):
             if point := _disagreement(cell, plan, other.evaluate(plan.chosen), budget):
                 result = replace(result, verdict="different", witness=trials.simplest(point))
@@ -67,7 +67,7 @@ def unlike_margins(first: Plan, second: Plan) -> Iterator[tuple[int, IntVector, 
             yield i, ours, theirs
 
 
-def _disagreement(cell: Cell, first: Plan, second: Plan, budget: Budget) -> IntVector | None:
+def _disagreement(cell: WeightCell, first: Plan, second: Plan, budget: Budget) -> IntVector | None:
     """Return a short witness, if one policy's margins differ in sign anywhere on P's cell."""
     domain = cell.domain
     corners = None if cell.generators is None else list(cell.generators.directions())

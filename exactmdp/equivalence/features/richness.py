@@ -6,7 +6,7 @@ from exactmdp.algebra.lp import Infeasible
 from exactmdp.budget import Budget
 from exactmdp.cones.points import echelon, find_point, negated
 from exactmdp.cones.weights.domain import Domain
-from exactmdp.cones.weights.planning import Planner
+from exactmdp.cones.weights.planning import WeightSolver
 from exactmdp.model import Kernel
 
 
@@ -19,7 +19,7 @@ def is_rich(kernel: Kernel, domain: Domain, budget: Budget) -> bool:
     n = len(kernel.states)
     if domain.size + 1 < n:
         return False
-    plan = Planner(kernel, domain, budget).evaluate(tuple(kernel.space.starts[:-1]))
+    plan = WeightSolver(kernel, domain, budget).evaluate(tuple(kernel.space.starts[:-1]))
     tying, _ = fmpz_mat(plan.margins).nullspace()
     values = (fmpz_mat(plan.values) * tying).tolist()
     if fmpz_mat([[*line, 1] for line in values]).rank() < n:

@@ -19,7 +19,7 @@ _LEAST_CHECKS = 12
 _CANDIDATES = 4_000  # short points to look at, of which a narrow domain holds few
 
 
-class Trials:
+class WeightTrials:
     """Checks points of a domain exactly, under both kernels."""
 
     def __init__(self, P: Kernel, Q: Kernel, domain: Domain, budget: Budget) -> None:

@@ -16,7 +16,7 @@ from exactmdp.render.plots.heat import Layer, draw_maps, peak
 from exactmdp.render.plots.kernels import discount_text, draw_kernel, draw_pair
 from exactmdp.render.plots.lettering import equation, numeral, short_space
 from exactmdp.render.plots.scales import ORANGES
-from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Box, Point, Sheet
+from exactmdp.render.plots.sheet import BLUE, INK, ORANGE, SMALL, TINTS, Extent, Point, Sheet
 from exactmdp.render.plots.tables import ROW, chart_column, chart_rows
 from exactmdp.render.views.decimals import amount
 
@@ -151,12 +151,14 @@ def _name_corners(
     """Write each corner's coordinates beside it, if there is a place that nothing crosses."""
     point = (_LIMITS[1] - _LIMITS[0]) / _SIDE  # as a probability
     walls = Path(outline + outline[:1])
-    taken = [Box.around(mark, 4 * point, 4 * point) for mark in (*marks, *outline)]
+    taken = [Extent.around(mark, 4 * point, 4 * point) for mark in (*marks, *outline)]
     for (x, y), name in zip(outline, names):
         width = sheet.width(name, size=SMALL)
         for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)):
             shift = dx * (width / 2 + 5), dy * 10
-            box = Box.around((x + shift[0] * point, y + shift[1] * point), width * point, 9 * point)
+            box = Extent.around(
+                (x + shift[0] * point, y + shift[1] * point), width * point, 9 * point
+            )
             crossed = walls.intersects_bbox(Bbox.from_extents(*box), False)
             free = not crossed and not any(box.meets(other, point) for other in taken)
             if free and min(box) > _LIMITS[0] + point:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from exactmdp.algebra.rows import entries
 from exactmdp.model import Kernel
 from exactmdp.render.plots.lettering import numeral, short_space
-from exactmdp.render.plots.sheet import GREY, INK, LEADING, ORANGE, Box, Point, Sheet
+from exactmdp.render.plots.sheet import GREY, INK, LEADING, ORANGE, Extent, Point, Sheet
 
 _MAX_STATES, _MAX_LINES, _MAX_ENTRIES = 6, 4, 30
 _SIZE = 9.0
@@ -28,9 +28,9 @@ _Labels = dict[_Edge, list[tuple[str, bool]]]
 class _Layout:
     """Where the nodes, arrows and labels lie. All the kernels of one picture share it."""
 
-    nodes: list[Box]
+    nodes: list[Extent]
     arrows: dict[_Edge, list[complex]]
-    labels: dict[_Edge, Box]
+    labels: dict[_Edge, Extent]
 
 
 def draw_diagrams(
@@ -55,7 +55,7 @@ def draw_diagrams(
         return False
     points = [_point(z) for arrow in layout.arrows.values() for z in arrow]
     points += [p for box in (*layout.nodes, *layout.labels.values()) for p in box.corners]
-    box, top = Box.holding(*points), sheet.bottom
+    box, top = Extent.holding(*points), sheet.bottom
     for k, (title, one) in enumerate(zip(titles, labels)):
         left = k * max(box.right - box.left + 30, PITCH)
         if title:
@@ -84,7 +84,7 @@ def _point(z: complex) -> Point:
     return z.real, z.imag
 
 
-def _inside(z: complex, box: Box, slack: float) -> bool:
+def _inside(z: complex, box: Extent, slack: float) -> bool:
     x, y = z.real, z.imag
     return box.left - slack < x < box.right + slack and box.top - slack < y < box.bottom + slack
 
@@ -97,7 +97,7 @@ def _layout(
     radius = (spacing + max(widths) - _NODE) / 2 / math.sin(math.pi / max(n, 2))
     first = math.pi if n == 2 else -math.pi / 2 - math.pi / n * (n % 2 == 0)
     outward = [cmath.rect(1, first + 2 * math.pi * s / n) for s in range(n)]
-    nodes = [Box.around(_point(radius * z), w, _NODE) for z, w in zip(outward, widths)]
+    nodes = [Extent.around(_point(radius * z), w, _NODE) for z, w in zip(outward, widths)]
     arrows = {}
     for s, t in sizes:
         if s == t:
@@ -116,7 +116,7 @@ def _layout(
     return layout
 
 
-def _clear(z: complex, node: Box, slack: float) -> bool:
+def _clear(z: complex, node: Extent, slack: float) -> bool:
     """Tell whether a point lies outside a node, whose ends are round."""
     nearest = min(max(z.real, node.left + _NODE / 2), node.right - _NODE / 2)
     return abs(z - complex(nearest, node.centre[1])) > _NODE / 2 + slack
@@ -132,7 +132,7 @@ def _arc(start: complex, end: complex, bend: float) -> list[complex]:
     return [start + (end - start) * complex(u, -4 * bend * u * (1 - u)) for u in shares]
 
 
-def _place(layout: _Layout, edge: _Edge, width: float, height: float) -> Box | None:
+def _place(layout: _Layout, edge: _Edge, width: float, height: float) -> Extent | None:
     """Return a box that touches this arrow, and is well clear of all the others."""
     arrow = layout.arrows[edge]
     others = [z for key, other in layout.arrows.items() if key != edge for z in other[::2]]
@@ -142,7 +142,7 @@ def _place(layout: _Layout, edge: _Edge, width: float, height: float) -> Box | N
         reach = (abs(normal.real) * width + abs(normal.imag) * height) / 2 + 3
         centres = (arrow[k] + normal * d for d in range(int(reach), 0, -2))
         box = None
-        for nearer in (Box.around(_point(z), width, height) for z in centres):
+        for nearer in (Extent.around(_point(z), width, height) for z in centres):
             if any(_inside(z, nearer, 2) for z in arrow[::2]):
                 break
             box = nearer

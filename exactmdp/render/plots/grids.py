@@ -12,7 +12,7 @@ from exactmdp.model.space import STAY
 from exactmdp.render.plots.lettering import MINUS, numeral
 from exactmdp.render.plots.readings import Readings
 from exactmdp.render.plots.scales import colour_bar, magnitude
-from exactmdp.render.plots.sheet import GREY, INK, SMALL, Box, Point, Sheet
+from exactmdp.render.plots.sheet import GREY, INK, SMALL, Extent, Point, Sheet
 from exactmdp.solving.results import Solution
 
 # Light throughout, so that black arrows show on every cell and walls stand apart.
@@ -29,7 +29,7 @@ def draw_grid(sheet: Sheet, solution: Solution, values: Readings, layout: GridLa
         (60 if side <= 6 else 50) if side <= _NUMBERED else min(24, max(9, 560 / side), 1300 / side)
     )
     left, top = 20, sheet.bottom + 8
-    box = Box(left, top, left + cell * layout.width, top + cell * layout.height)
+    box = Extent(left, top, left + cell * layout.width, top + cell * layout.height)
     cells = [layout.cells[state] for state in solution.kernel.states]
     colours = np.full((layout.height, layout.width, 4), _WALL, np.uint8)
     colours[tuple(zip(*cells))] = _RAMP(values.shares, bytes=True)
@@ -78,7 +78,7 @@ def _prizes(solution: Solution) -> dict[int, int]:
     return {x: max(found) for x, found in signs.items() if found in ({1}, {-1})}
 
 
-def _draw_lines(sheet: Sheet, box: Box, layout: GridLayout, cell: float) -> None:
+def _draw_lines(sheet: Sheet, box: Extent, layout: GridLayout, cell: float) -> None:
     """Rule the cells, and number the rows and columns as the state labels do."""
     xs = [box.left + c * cell for c in range(layout.width)]
     ys = [box.top + r * cell for r in range(layout.height)]

@@ -13,7 +13,7 @@ from exactmdp.algebra.rows import Row, entries
 from exactmdp.model.space import Space
 from exactmdp.render.plots.lettering import ABOUT, numeral
 from exactmdp.render.plots.scales import colour_bar, ratio
-from exactmdp.render.plots.sheet import GREY, INK, ORANGE, RULE, SMALL, Box, Sheet
+from exactmdp.render.plots.sheet import GREY, INK, ORANGE, RULE, SMALL, Extent, Sheet
 from exactmdp.render.plots.tables import ROW, Tile, column_widths, row_labels, table
 
 _MAX_ROWS, _MAX_COLUMNS = 200, 100  # of cells; beyond that, one stands for a block of entries
@@ -102,7 +102,7 @@ def draw_maps(
     heights = [top + height * (band + 0.5) / shape[0] for band in bands]
     sheet.marks([(left - 6, y) for y in heights], ">", 6 if len(bands) < 50 else 3, ORANGE)
     for k, layer in enumerate(layers):
-        box = Box(left + k * (width + 14), top, left + k * (width + 14) + width, top + height)
+        box = Extent(left + k * (width + 14), top, left + k * (width + 14) + width, top + height)
         sheet.text((box.centre[0], top - 13), layer.title, 11, bold=True)
         _draw_map(sheet, box, layer, _largest(layer, shape, n))
         _column_labels(sheet, box, space.states)
@@ -119,7 +119,7 @@ def _spread(count: int, most: int) -> list[int]:
     return [k * (count - 1) // max(1, min(count, most) - 1) for k in range(min(count, most))]
 
 
-def _column_labels(sheet: Sheet, box: Box, states: Sequence[str]) -> None:
+def _column_labels(sheet: Sheet, box: Extent, states: Sequence[str]) -> None:
     """Name some of the states under a box that has a column for each."""
     width = box.right - box.left
     shown = _spread(len(states), int(width // 18))
@@ -132,7 +132,7 @@ def _column_labels(sheet: Sheet, box: Box, states: Sequence[str]) -> None:
         sheet.text(at, label, SMALL, "right" if upright else "center", colour=GREY, upright=upright)
 
 
-def _draw_map(sheet: Sheet, box: Box, layer: Layer, cells: np.ndarray) -> None:
+def _draw_map(sheet: Sheet, box: Extent, layer: Layer, cells: np.ndarray) -> None:
     colours = np.asarray(layer.ramp(cells, bytes=True))
     colours[cells < 0] = 255
     sheet.image(box, colours)

@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from exactmdp.algebra.numbers import Number
 from exactmdp.render.plots.lettering import numeral
-from exactmdp.render.plots.sheet import GREY, SMALL, Box, Point, Sheet
+from exactmdp.render.plots.sheet import GREY, SMALL, Extent, Point, Sheet
 
 # Each ramp darkens steadily, and starts far enough from white to tell the least entry from 0.
 BLUES = LinearSegmentedColormap.from_list("blues", ["#d3e6f5", "#5ea6d6", "#08306b"])
@@ -39,6 +39,6 @@ def colour_bar(
 ) -> None:
     """Draw a ramp from `at` rightward, with the values at its ends."""
     x, y = at
-    sheet.image(Box(x, y, x + width, y + 6), ramp(np.linspace(0, 1, 64)[None, :], bytes=True))
+    sheet.image(Extent(x, y, x + width, y + 6), ramp(np.linspace(0, 1, 64)[None, :], bytes=True))
     sheet.text((x, y + 14), ends[0], SMALL, "left", colour=GREY)
     sheet.text((x + width, y + 14), ends[1], SMALL, "right", colour=GREY)

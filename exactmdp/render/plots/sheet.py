@@ -69,7 +69,7 @@ class Picture(Figure):
         return self.encode("png", 192), {"width": round(self.get_figwidth() * 96)}
 
 
-class Box(NamedTuple):
+class Extent(NamedTuple):
     """A rectangle on the sheet."""
 
     left: float
@@ -78,14 +78,14 @@ class Box(NamedTuple):
     bottom: float
 
     @staticmethod
-    def around(centre: Point, width: float, height: float) -> "Box":
+    def around(centre: Point, width: float, height: float) -> "Extent":
         x, y = centre
-        return Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        return Extent(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
     @staticmethod
-    def holding(*points: Point) -> "Box":
+    def holding(*points: Point) -> "Extent":
         xs, ys = zip(*points)
-        return Box(min(xs), min(ys), max(xs), max(ys))
+        return Extent(min(xs), min(ys), max(xs), max(ys))
 
     @property
     def centre(self) -> Point:
@@ -96,7 +96,7 @@ class Box(NamedTuple):
         left, top, right, bottom = self
         return [(left, top), (right, top), (right, bottom), (left, bottom)]
 
-    def meets(self, other: "Box", slack: float = 1.5) -> bool:
+    def meets(self, other: "Extent", slack: float = 1.5) -> bool:
         across = self.left - slack < other.right and other.left - slack < self.right
         return across and self.top - slack < other.bottom and other.top - slack < self.bottom
 
@@ -110,10 +110,10 @@ class Sheet:
         self._page = Bbox.unit()
         self._canvas = BboxTransformFrom(self._page) + self.figure.transFigure
         self._images: Axes | None = None
-        self._frames: dict[Axes, Box] = {}
+        self._frames: dict[Axes, Extent] = {}
         self.lettering = Lettering()
-        self.extent = Box(0, 0, 0, 0)
-        self._taken: list[Box] = []
+        self.extent = Extent(0, 0, 0, 0)
+        self._taken: list[Extent] = []
         self._title: Sequence[str] = ()
 
     @property
@@ -123,14 +123,14 @@ class Sheet:
 
     def cover(self, points: Iterable[Point]) -> None:
         """Grow the sheet to hold these points."""
-        self.extent = Box.holding(*points, *self.extent.corners)
+        self.extent = Extent.holding(*points, *self.extent.corners)
 
-    def reserve(self, box: Box) -> None:
+    def reserve(self, box: Extent) -> None:
         """Keep later labels off a box."""
         self._taken.append(box)
         self.cover(box.corners)
 
-    def is_free(self, box: Box) -> bool:
+    def is_free(self, box: Extent) -> bool:
         """Tell whether a box is clear of all text so far."""
         return not any(map(box.meets, self._taken))
 
@@ -138,9 +138,9 @@ class Sheet:
         """Return the width of the widest text."""
         return max((self.lettering.width(text, size, bold) for text in texts), default=0)
 
-    def box(self, at: Point, text: str, size: float = SIZE) -> Box:
+    def box(self, at: Point, text: str, size: float = SIZE) -> Extent:
         """Return where a centred `text` would lie."""
-        return Box.around(at, self.width(text, size=size), size * 1.1)
+        return Extent.around(at, self.width(text, size=size), size * 1.1)
 
     def text(
         self,
@@ -152,14 +152,14 @@ class Sheet:
         colour: str = INK,
         bold: bool = False,
         upright: bool = False,
-    ) -> Box:
+    ) -> Extent:
         """Write one line, centred on the height of `at`, or `upright`, reading upward from it."""
         (x, y), width = at, self.width(text, size=size, bold=bold)
         back = {"left": 0, "center": width / 2, "right": width}[side]
-        box = Box.around((x - back + width / 2, y), width, size * 1.1)
+        box = Extent.around((x - back + width / 2, y), width, size * 1.1)
         start = x - back / HINTING, y + BASELINE * size
         if upright:
-            box = Box.around((x, y + back - width / 2), size, width)
+            box = Extent.around((x, y + back - width / 2), size, width)
             start = x + BASELINE * size, y + back / HINTING
         if text:
             self._add(self.lettering.line(start, text, size, colour, bold, 90 if upright else 0))
@@ -193,7 +193,7 @@ class Sheet:
         self._add(line)
         self.cover((x + d, y + d) for x, y in points for d in (-size / 2, size / 2))
 
-    def image(self, box: Box, colours: np.ndarray) -> None:
+    def image(self, box: Extent, colours: np.ndarray) -> None:
         """Fill a box with an array of RGBA cells, and frame it."""
         if self._images is None:  # only axes keep an image's cells sharp in a vector file
             self._images = Axes(self.figure, (0, 0, 1, 1), label="images", navigate=False)
@@ -226,8 +226,8 @@ class Sheet:
             ruler = RendererAgg(1, 1, self.figure.dpi)  # type: ignore[no-untyped-call]
             drawn = axes.get_tightbbox(ruler, bbox_extra_artists=outside) or axes.bbox
         x0, y0, x1, y1 = (x * 72 / self.figure.dpi for x in drawn.extents)
-        self._frames[axes] = Box(left - x0, top + y1 - height, left - x0 + width, top + y1)
-        self.reserve(Box(left, top, left + x1 - x0, top + y1 - y0))
+        self._frames[axes] = Extent(left - x0, top + y1 - height, left - x0 + width, top + y1)
+        self.reserve(Extent(left, top, left + x1 - x0, top + y1 - y0))
 
     def label(self, text: str) -> str:
         """Return a text that a chart shows as it is: not as mathtext, nor hidden from a legend."""

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox, TransformedBbox, offset_copy
 
 from exactmdp.render.plots.lettering import HINTING
-from exactmdp.render.plots.sheet import BASELINE, INK, RULE, SMALL, Box, Point, Sheet
+from exactmdp.render.plots.sheet import BASELINE, INK, RULE, SMALL, Extent, Point, Sheet
 
 ROW = 16.0
 
@@ -45,13 +45,13 @@ def row_labels(sheet: Sheet, at: Point, labels: Sequence[str]) -> None:
 
 def table(
     sheet: Sheet, at: Point, header: Sequence[str], rows: Tiles, widths: Sequence[float]
-) -> Box:
+) -> Extent:
     """Draw cells from `at` down, under their header, and return the box that they fill."""
     edges, top = list(accumulate(widths, initial=at[0])), at[1]
     for title, left, right in zip(header, edges, edges[1:]):
         sheet.text(((left + right) / 2, top - 8), title, SMALL)
     cells = [
-        (Box(left, top + k * ROW, right, top + (k + 1) * ROW), cell)
+        (Extent(left, top + k * ROW, right, top + (k + 1) * ROW), cell)
         for k, row in enumerate(rows)
         for cell, left, right in zip(row, edges, edges[1:])
     ]
@@ -59,12 +59,12 @@ def table(
     sheet.shapes([box.corners for box, _ in cells], fills, edgecolors=RULE, linewidths=0.5)
     for box, cell in cells:
         sheet.text(box.centre, cell.text, SMALL, colour=cell.ink)
-    return Box(edges[0], top, edges[-1], top + len(rows) * ROW)
+    return Extent(edges[0], top, edges[-1], top + len(rows) * ROW)
 
 
 def labelled_table(
     sheet: Sheet, top: float, labels: Sequence[str], header: Sequence[str], rows: Tiles
-) -> Box:
+) -> Extent:
     """Draw a table at the left of the sheet, with its header at `top`."""
     left = sheet.width(*labels, size=SMALL) + 6
     row_labels(sheet, (left - 6, top + 14), labels)

@@ -14,7 +14,7 @@ from exactmdp.algebra.numbers import primitive
 from exactmdp.cones import Region
 from exactmdp.cones.points import IntVector, inner, negated
 from exactmdp.model import Reward
-from exactmdp.render.plots.sheet import GREY, INK, ORANGE, SIZE, SMALL, Box, Point, Sheet
+from exactmdp.render.plots.sheet import GREY, INK, ORANGE, SIZE, SMALL, Extent, Point, Sheet
 
 RADIUS = 72.0
 _AXES = {2: (1 + 0j, 1j), 3: tuple(cmath.rect(1, math.radians(a)) for a in (90, 210, 330))}
@@ -73,7 +73,7 @@ class Disc:
             sheet.lines([[self.at(tail), self.at(1.08 * axis)]], GREY, lw=0.6, linestyles=":")
             head = [self.at(axis * z) for z in (1.14, 1.06 + 0.03j, 1.06 - 0.03j)]
             sheet.shapes([head], GREY)
-            sheet.reserve(Box.around(self.at(1.1 * axis), 5, 5))
+            sheet.reserve(Extent.around(self.at(1.1 * axis), 5, 5))
             sheet.text(self._outside(1.16 * axis, name, SMALL), name, SMALL, colour=GREY)
 
     def _outside(self, z: complex, text: str, size: float) -> Point:
@@ -130,4 +130,4 @@ class Disc:
         """Mark the direction of a state reward."""
         at = self.at(0.8 * _direction(primitive(reward.data)))
         self.sheet.marks([at], "*", 14, ORANGE, "white")
-        self.sheet.reserve(Box.around(at, 12, 12))
+        self.sheet.reserve(Extent.around(at, 12, 12))

@@ -10,7 +10,7 @@ from exactmdp.errors import InputError
 from exactmdp.render.plots import draw
 from exactmdp.render.plots.kernels import discount_text
 from exactmdp.render.plots.lettering import names
-from exactmdp.render.plots.sheet import GREY, INK, Box, Point, Sheet
+from exactmdp.render.plots.sheet import GREY, INK, Extent, Point, Sheet
 from exactmdp.render.plots.weight_maps import MOST_FEATURES, draw_maps, real, tint
 from exactmdp.render.views.weights import headline
 
@@ -65,10 +65,10 @@ def _name_points(axes: Axes, size: Point, xs: list[float], ys: list[float]) -> N
         ((x - left) / (right - left) * size[0], (y - bottom) / (top - bottom) * size[1])
         for x, y in zip(xs, ys)
     ]
-    taken = [Box.around(place, 3, 3) for place in places]
+    taken = [Extent.around(place, 3, 3) for place in places]
     for k, (x, y) in enumerate(places[:_MAX_NAMED]):
         for dx, dy in ((9, 7), (-9, -7), (9, -7), (-9, 7)):
-            if not any(map((box := Box.around((x + dx, y + dy), 9, 7)).meets, taken)):
+            if not any(map((box := Extent.around((x + dx, y + dy), 9, 7)).meets, taken)):
                 taken.append(box)
                 style: dict[str, Any] = {
                     "textcoords": "offset points",

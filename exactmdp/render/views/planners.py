@@ -8,7 +8,7 @@ from exactmdp.inference.results import (
     Confirmation,
     Consistency,
     Inference,
-    Outcome,
+    PlannerResult,
     ValueRange,
     Violation,
 )
@@ -21,7 +21,7 @@ from exactmdp.render.views.model import actions_text, kernel_table, reward_block
 _LESS = {True: "<=", False: "<"}
 
 
-def _verdict(result: Outcome, has_kernel: bool = True) -> Iterator[Block]:
+def _verdict(result: PlannerResult, has_kernel: bool = True) -> Iterator[Block]:
     """Say exactly what is proved, for a result that is not a contradiction."""
     assert result.regret is not None
     queries = f"{result.queries:,} {'query' if result.queries == 1 else 'queries'}"
@@ -118,7 +118,7 @@ def _violation_document(space: Space, found: Violation) -> dict[str, Any]:
     return {"task": found.task, "state": found.state, "action": found.action, "optimal": optimal}
 
 
-def _outcome_document(result: Outcome) -> dict[str, Any]:
+def _outcome_document(result: PlannerResult) -> dict[str, Any]:
     keys = "verdict", "confirmed", "regret", "tolerance", "queries"
     return {key: getattr(result, key) for key in keys} | {"reason": result.reason or None}
 
@@ -155,7 +155,7 @@ def _consistency_document(result: Consistency) -> dict[str, Any]:
 
 
 @sources.register
-def _outcome_sources(result: Outcome) -> Iterable[object]:
+def _outcome_sources(result: PlannerResult) -> Iterable[object]:
     return (result.like,)
 
 

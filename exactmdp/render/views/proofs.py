@@ -14,7 +14,16 @@ from exactmdp.render.readings import envelope, notes_of
 from exactmdp.render.replay_latex import latex
 from exactmdp.render.replay_markdown import markdown
 from exactmdp.render.views.model import echo
-from exactmdp.replay_results import SETTING, STATEMENT, Claim, GridEntry, Line, Math, Replay, Step
+from exactmdp.replay_results import (
+    SETTING,
+    STATEMENT,
+    Claim,
+    DerivationLine,
+    GridEntry,
+    Math,
+    Replay,
+    Step,
+)
 
 _WIDTH = 78
 _TIE = "\0"  # stands for a space at which no line may break
@@ -93,7 +102,7 @@ def _lines(step: Step, width: int) -> list[str]:
     return lines + (wrap(f"Reason: {step.reason}.", width) if step.reason else [])
 
 
-def _working(lines: Sequence[Line], width: int) -> Iterator[str]:
+def _working(lines: Sequence[DerivationLine], width: int) -> Iterator[str]:
     """Set each chain with its relations in line, and its reasons at the right margin."""
     indent = ""
     for line in lines:
@@ -164,7 +173,7 @@ def _claim(claim: Claim) -> dict[str, Any]:
     }
 
 
-def _line(line: Line) -> dict[str, str | None]:
+def _line(line: DerivationLine) -> dict[str, str | None]:
     return {key: str(value) if value else None for key, value in line._asdict().items()}
 
 
