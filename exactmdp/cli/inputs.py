@@ -13,6 +13,7 @@ from exactmdp.algebra.rows import entries
 from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
 from exactmdp.formats.files import errors_in, name_of
+from exactmdp.formats.named_rewards import direction_of
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel, Policy, Reward, align
 from exactmdp.model.parameters import sharing
@@ -23,6 +24,7 @@ class Reader(NamedTuple):
 
     options: Options
     terminal_reward: TerminalRule | None
+    has_reward_file: bool = False
 
     @property
     def discount(self) -> Any:
@@ -36,8 +38,13 @@ class Reader(NamedTuple):
         return kernels
 
     def model(self, path: str) -> Kernel:
-        """Read one model."""
-        return self.models([path])[0]
+        """Read one model. Beside a reward file, --reward-structure gives it only its objective."""
+        picked = self.options.get("reward_structure")
+        if picked is None or not self.has_reward_file:
+            return self.models([path])[0]
+        kernel = self._replace(options=self.options | {"reward_structure": None}).model(path)
+        minimize = direction_of(picked)
+        return kernel if minimize is None else kernel.replace(minimize=minimize)
 
     def pair(self, first: str, second: str, *, any_discount: bool = False) -> tuple[Kernel, Kernel]:
         """Read two models and match them by label. With `any_discount`, drop their discounts."""
@@ -53,7 +60,9 @@ class Reader(NamedTuple):
             return kernel.reward(None, self.terminal_reward)
         from exactmdp.formats.reward_files import load_shared_reward
 
-        reward = load_shared_reward(path, [kernel], self.terminal_reward, self.options, costs)
+        reward = load_shared_reward(
+            path, [kernel], self.terminal_reward, self.options, costs, owns_structure=True
+        )
         reading_notes(reward.notes)
         return reward
 
@@ -111,7 +120,11 @@ _OPTIONS = [
     ),
     click.option("--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS or SSA."),
     set_option,
-    click.option("--reward-structure", metavar="NAME", help="Pick one of a model's named rewards."),
+    click.option(
+        "--reward-structure",
+        metavar="NAME",
+        help="Pick one of a model's named rewards. min:NAME and max:NAME also give its direction.",
+    ),
     click.option(
         "--terminal-reward",
         type=click.Choice(["once", "forever"]),
@@ -126,7 +139,8 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(terminal_reward: TerminalRule | None, **others: Any) -> None:
         options: Any = {name: others.pop(name) for name in Options.__optional_keys__}
-        command(reader=Reader(options, terminal_reward), **others)
+        reader = Reader(options, terminal_reward, others.get("reward") is not None)
+        command(reader=reader, **others)
 
     for option in reversed(_OPTIONS):
         option(run)

@@ -8,6 +8,7 @@ from exactmdp.algebra.rows import Row
 from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.loading import check_settings
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.slots import action_slots
@@ -63,7 +64,9 @@ def _read(document: dict[str, Any], options: Options) -> Kernel:
     agreed_axes(document.get("axes"), options.get("axes"))
     if options.get("columns") is not None:
         raise InputError(f"{option('columns')} applies only to an edge list.")
-    return read_model(document, options, new_reader(options))
+    kernel = read_model(document, options, new_reader(options))
+    check_settings([kernel], options)
+    return kernel
 
 
 def _quantecon(ddp: Any) -> dict[str, Any]:

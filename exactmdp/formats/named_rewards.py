@@ -13,6 +13,12 @@ from exactmdp.model.validate.number_reader import NumberReader
 _COST = re.compile("cost|penalt|loss", re.IGNORECASE)
 
 
+def direction_of(picked: str | None) -> bool | None:
+    """Return True for "min:NAME", False for "max:NAME", and None for anything else."""
+    direction, _, name = str(picked).partition(":")
+    return direction == "min" if name and direction in ("min", "max") else None
+
+
 def directed_kernel(
     parts: ModelParts, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
 ) -> Kernel:
@@ -21,11 +27,10 @@ def directed_kernel(
     A structure is picked with its direction as "min:NAME" or "max:NAME".
     """
     picked = options.get("reward_structure")
-    if picked is not None and picked not in parts.features:
-        direction, _, name = str(picked).partition(":")
-        if name and direction in ("min", "max"):
-            directed = replace(parts, minimize=direction == "min")
-            return directed.kernel(options | {"reward_structure": name}, reader, rule)
+    if picked not in parts.features and (minimize := direction_of(picked)) is not None:
+        name = str(picked).partition(":")[2]
+        directed = replace(parts, minimize=minimize)
+        return directed.kernel(options | {"reward_structure": name}, reader, rule)
     costs = [] if parts.minimize else [name for name in parts.features if _COST.search(name)]
     if picked in costs:
         raise InputError(_either_direction(str(picked)))

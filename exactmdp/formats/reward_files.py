@@ -48,15 +48,19 @@ def load_shared_reward(
     terminal_reward: TerminalRule | None,
     options: Options,
     costs: bool = False,
+    owns_structure: bool = False,
 ) -> Reward:
     """Read a reward against the first of some aligned models, and report its gaps under each.
 
-    If the user has said that it holds `costs`, the file's objective need not be the model's.
+    If the user has said that it holds `costs`, the file's objective need not be the model's. If
+    it `owns_structure`, the option `reward_structure` has been applied to no other file.
     """
     kernel = kernels[0]
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document = by_rows(parse(path), kernel)
+        if owns_structure and options.get("reward_structure") is not None:
+            _require_named_rewards(document, kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
             require_objective(witness.get("minimize") is True, kernel, costs)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
@@ -64,6 +68,16 @@ def load_shared_reward(
             document = _reward_in(document, kernels, options, reader, costs)
         reward = kernel.read_reward(document, reader)
         return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
+
+
+def _require_named_rewards(document: Any, kernel: Kernel) -> None:
+    keys = () if is_by_state(document, kernel) else document
+    is_model = not {"transitions", "matrices"}.isdisjoint(map(MODEL.role, keys))
+    if not (is_model or isinstance(document, ModelParts | CheckerModel)):
+        raise InputError(
+            f"this file gives the reward, and has no named ones, so {option('reward_structure')} "
+            f"cannot apply. For costs, pass {option('minimize', True)}."
+        )
 
 
 def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:

@@ -161,3 +161,8 @@ def test_without_stormpy_it_says_how_to_install_it(write, monkeypatch):
 def test_only_a_built_model_is_taken(write):
     with pytest.raises(InputError, match="expected a sparse model"):
         from_storm(instance(write))
+
+
+def test_the_constants_of_a_built_model_cannot_be_set(write):
+    with pytest.raises(InputError, match='"N"'):
+        from_storm(built(instance(write)), set="N=3")

@@ -55,7 +55,7 @@ def unwrapped(
     if printed and MODEL.role(key) != "rewards":  # by a command, under --json
         return content, order
     actions = {action for choice in kernel.space.actions for action in choice}
-    UnreadKeys(kernel.space.index, actions, kernel.discount).refuse(
+    UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
     )
     if others:

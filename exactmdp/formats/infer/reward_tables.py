@@ -14,6 +14,7 @@ from exactmdp.formats.infer.columns import Columns, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import pass_over_columns, pass_over_lines
+from exactmdp.formats.infer.unread_keys import words_of
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.space import STAY, Space, distinct, unknown
@@ -184,7 +185,8 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     """Return a grid of numbers, with the states along its top, its side, both or neither."""
     delimiter, every = _grid(text)
     lines = [line for line in every if not _is_aside(line[1], states)]
-    pass_over_lines([line for line in every if _is_aside(line[1], states)], options, reader)
+    asides = [line for line in every if _is_aside(line[1], states)]
+    pass_over_lines(asides, options, reader)
     n = len(states)
     header = lines.pop(0)[1] if len(lines) == n + 1 else None
     if len(lines) != n:
@@ -198,12 +200,26 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     rows = [cells for _, cells in lines]
     side = _order([cells[0] for cells in rows], states) if min(map(len, rows)) > n else None
     top = _order(header[-n:], states) if header else side or list(states)
+    if not header:
+        _refuse_other_order(asides, top)
     rows = [cells[1:] for cells in rows] if side else rows
     numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
     cells = {"entry": [cell for row in rows for cell in row]}
     entries = iter(plain_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
     by_state = dict(zip(side or top, [[next(entries) for _ in row] for row in rows]))
     return {"states": top, "L": [by_state[state] for state in top]}
+
+
+def _refuse_other_order(asides: list[Line], order: list[str]) -> None:
+    """Refuse a comment that ends with the states in another order, as numpy writes a header."""
+    for number, cells in asides:
+        named = words_of(" ".join(cells))[-len(order) :]
+        if named != order and sorted(named) == sorted(order):
+            raise InputError(
+                f"line {number} lists the states as {listed(named)}, but is a comment. If that is "
+                "the order of the columns, make it a header with one state to a cell and no #. If "
+                "not, delete it."
+            )
 
 
 def _order(cells: Sequence[str], states: Sequence[str]) -> list[str]:

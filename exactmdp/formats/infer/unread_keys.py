@@ -57,6 +57,15 @@ _IN_A_SENTENCE = r"(?<!in)finitehorizon|minimi[sz]|undiscounted|average(reward|c
 _MINIMIZED = r"min(imi[sz]e|imum)?(the|expected|total|infinitehorizon|discounted)*(costs?)?"
 
 
+def words_of(text: str) -> list[str]:
+    """Split text that could be a list of labels.
+
+    >>> words_of("# ['low', 'high']")
+    ['low', 'high']
+    """
+    return re.findall(r"""[^\s,;|#:()\[\]{}'"]+""", text)
+
+
 class UnreadKeys(NamedTuple):
     """What a model says, against which the keys that are not read are judged."""
 
@@ -153,14 +162,16 @@ class UnreadKeys(NamedTuple):
         return None
 
     def _is_data(self, value: Any) -> bool:
-        """Tell a label, a flag or a number, or anything that holds one under a label, from text."""
+        """Tell labels, a flag or a number, or anything that holds one under a label, from text."""
         if isinstance(value, Mapping):
             labels = (key for key in value if str(key) in self.states or str(key) in self.actions)
             return any(self._is_data(value[key]) for key in labels) or self._has_rows(value)
         if is_list(value):
             return any(map(self._is_data, value))
         text = str(value)
+        words = words_of(text)
         is_label = text in self.states or text in self.actions
+        is_label |= len(words) > 1 and all(x in self.states or x in self.actions for x in words)
         return is_label or looks_numeric(text) or folded(text) in ("true", "false", "yes", "no")
 
     def _has_rows(self, value: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError
+from exactmdp.formats.loading import check_settings
 from exactmdp.formats.model_checkers.listing import (
     UNNAMED,
     Listing,
@@ -35,7 +36,9 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
     with collector_paused():
         listing, parameters = listing_of(model), parameters_of(model)
         parts = sortable(listing, parameters, options).parts(parameters=unbounded(parameters))
-        return directed_kernel(parts, options, reader)
+        kernel = directed_kernel(parts, options, reader)
+    check_settings([kernel], options)
+    return kernel
 
 
 def parameters_of(model: Any) -> list[str]:
