@@ -8,8 +8,7 @@ from exactmdp.algebra.rows import Row
 from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.layouts import read_model
-from exactmdp.formats.loading import check_settings
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.slots import action_slots
 

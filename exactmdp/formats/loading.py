@@ -8,12 +8,12 @@ from typing import Any, Unpack
 from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.layouts import read_model
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.formats.registry import parse
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.collector import collector_paused
-from exactmdp.model.parameters import read_settings, refuse_unknown
+from exactmdp.model.parameters import read_settings
 
 
 def load(path: Source, **options: Unpack[Options]) -> Kernel:
@@ -62,12 +62,6 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
         else kernel
         for path, data, kernel in loaded
     ]
-
-
-def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
-    """Refuse a name under `set` that none of the models has."""
-    known = [name for kernel in kernels for name in (*kernel.fixed, *kernel.parameters)]
-    refuse_unknown(read_settings(options.get("set")), dict.fromkeys(known))
 
 
 def check_options(options: Options) -> None:

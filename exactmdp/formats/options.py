@@ -1,9 +1,11 @@
 """The options that every reader takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from exactmdp.arguments import NumberLike
+from exactmdp.model import Kernel
+from exactmdp.model.parameters import read_settings, refuse_unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
 
@@ -34,3 +36,9 @@ def new_reader(options: Options, floats: bool = False) -> NumberReader:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     normalize, as_written = options.get("normalize", False), options.get("as_written", False)
     return NumberReader(options.get("snap"), normalize, as_written, floats)
+
+
+def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
+    """Refuse a name under `set` that none of the models has."""
+    known = [name for kernel in kernels for name in (*kernel.fixed, *kernel.parameters)]
+    refuse_unknown(read_settings(options.get("set")), dict.fromkeys(known))

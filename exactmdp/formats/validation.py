@@ -9,8 +9,8 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.formats.files import Source, UnopenableFile, name_of
 from exactmdp.formats.infer.layouts import read_model
-from exactmdp.formats.loading import check_named_discount, check_options, check_settings
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.loading import check_named_discount, check_options
+from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 

@@ -56,7 +56,7 @@ def test_arrays_have_tasks_first_and_features_last(write):
     assert paid(read_family([P], tasks=array)) == paid(load_tasks("tasks.npy", P)) == expected
     features = load_features("features.npz", P)
     assert paid(features) == expected and features.weights == ((0, None),) * 4
-    np.savez("one.npz", gold=array[0])
+    np.savez("one.npz", gold=array[0, :, 0])
     assert load_features("one.npz", P).names == ("gold",)
 
 

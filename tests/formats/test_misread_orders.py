@@ -5,7 +5,17 @@ import json
 import numpy as np
 import pytest
 
-from exactmdp import InputError, Kernel, convert, from_arrays, load, load_matrix, load_reward
+from exactmdp import (
+    InputError,
+    Kernel,
+    convert,
+    estimate,
+    from_arrays,
+    load,
+    load_features,
+    load_matrix,
+    load_reward,
+)
 
 MODEL = Kernel({s: {"a": {"x": 1}, "b": {s: 1}} for s in "xyz"}, "1/2")
 SWAP = [[1, 0, 0], [0, 0, 1], [0, 1, 0]]
@@ -44,7 +54,7 @@ def test_a_matrix_s_commented_header_must_agree(tmp_path, delimiter):
     "header",
     [
         "u,here,there,w",
-        "action state there w",
+        "action state there p",
         "columns: action,state,next,p\nseed 3",
         "each line is action state next probability",
     ],
@@ -61,9 +71,11 @@ def test_an_unknown_header_in_a_comment_is_refused(tmp_path, header):
     "header",
     [
         "a small test model",
-        "state action there probability",
         "columns: state action next p",
         "a way to go",
+        "state transition probability table",
+        "P(s'|s,a)",
+        "by make.py, 2024-01-01, seed 3, v2",
     ],
 )
 def test_other_comments_pass(tmp_path, header):
@@ -102,3 +114,57 @@ def test_a_reward_file_s_objective_is_held_to_the_model_s(write, objective, agre
     else:
         with pytest.raises(InputError, match="objective"):
             load_reward(path, costs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# columns: state,action,next,p,visits\n0,0,0,1,7\n",
+        "0,0,0,1\n# columns: action,state,next,p\n",
+    ],
+)
+def test_a_comment_is_held_to_every_column_wherever_it_stands(write, text):
+    with pytest.raises(InputError, match="could be a header"):
+        load(write("p.csv", text))
+
+
+def test_a_log_s_commented_header_must_agree(write):
+    steps = "0,0,1\n0,1,1\n1,0,0\n1,1,1\n"
+    assert estimate(write("log.csv", f"# columns: s,a,next\n{steps}")).row(1, 0) == {"0": 1}
+    with pytest.raises(InputError, match="could be a header"):
+        estimate(write("log.csv", f"# columns: a,s,next\n{steps}"))
+    assert estimate("log.csv", columns="action,state,next").row(1, 0) == {"1": 1}
+
+
+@pytest.mark.parametrize(
+    ("beside", "agrees"),
+    [
+        ({"columns": ["action", "state", "next", "p"]}, False),
+        ({"format": "state, action, next, reward"}, False),
+        ({"shape": "(A,S)"}, False),
+        ({"dims": ["actions", "states"]}, False),
+        ({"columns": ["state", "action", "next", "p"]}, True),
+        ({"convention": "R[a][s]"}, False),
+        ({"convention": "P[s][a][s']"}, True),
+        ({"notation": "P(s'|s,a)"}, True),
+        ({"shape": "(S,A,S)"}, True),
+        ({"about": "the reward of a robot"}, True),
+    ],
+)
+def test_a_key_that_names_columns_or_axes_must_agree(beside, agrees):
+    model = {"transitions": [["x", "go", "x", 1]]}
+    if agrees:
+        assert convert(model | beside) == convert(model)
+    else:
+        with pytest.raises(InputError, match="could change the answer"):
+            convert(model | beside)
+
+
+def test_one_named_matrix_could_be_all_the_features(tmp_path):
+    path, matrix = tmp_path / "f.npz", np.ones((3, 2))
+    np.savez(path, phi=matrix)
+    with pytest.raises(InputError, match="one feature or all"):
+        load_features(path, MODEL)
+    for array, count in (matrix, 2), (matrix[..., None], 1):
+        np.savez(path, features=array)
+        assert len(load_features(path, MODEL).names) == count

@@ -16,7 +16,7 @@ from exactmdp.formats.infer.columns import Columns, by_role, missing_roles
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
-from exactmdp.formats.infer.unread import holds_flags, pass_over_columns
+from exactmdp.formats.infer.unread import holds_flags, pass_over_columns, refuse_commented_header
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.formats.syntax.repeated_lines import count_lines
@@ -124,6 +124,10 @@ def _from_text(sheet: CsvText, naming: Naming, options: Options, reader: NumberR
     if len(words) > 1 or (lone and not any(map(looks_numeric, first))):
         raise missing_roles(first, roles, LOG)
     order = naming.by_position or column_order(list(zip(*lines)))
+    if not naming.by_position:
+        for number, line in enumerate(sheet.text[:_LONG].splitlines(), 1):
+            if line.startswith("#"):
+                refuse_commented_header(number, line, order, naming)
     return table_columns(sheet, naming._replace(listing=order), options, reader)
 
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.errors import InputError, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
-from exactmdp.formats.infer.unread import pass_over_lines
-from exactmdp.formats.infer.unread_keys import REMARK, words_of
+from exactmdp.formats.infer.unread import pass_over_lines, refuse_commented_header
+from exactmdp.formats.infer.unread_keys import REMARK
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.formats.syntax.csv_grids import Grid, read_grid
@@ -51,8 +51,6 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     else:
         delimiter, roles = _layout(text, naming)
         above = _titles(read_lines(text, delimiter, len(text)), roles, naming)
-        for line in () if naming.by_position else above:
-            _refuse_commented_header(line, delimiter, roles, naming)
         naming.require_header()
         names, last, headers = [role or "" for role in roles], above[-1][0] if above else 0, []
         order = ", ".join(filter(None, roles))
@@ -61,6 +59,9 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     grid = read_grid(text, delimiter, kinds, after=last)
     repeats = [header for header in headers if text.count(header[0]) > 1]
     asides = _remove_asides(grid, roles, repeats, has_comments="#" in text)
+    if not (found or naming.by_position):
+        for number, remark in above + asides:
+            refuse_commented_header(number, delimiter.join(remark), roles, naming)
     _check_widths(grid, roles, has_header=bool(found))
     if delimiter == ",":
         _refuse_spilt_digits(grid, names, roles, naming)
@@ -132,24 +133,6 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
         if (full or (indexed and not cells[0])) and not naming.by_position:
             raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
     return lines[:first]
-
-
-def _refuse_commented_header(
-    line: Line, delimiter: str, roles: list[str | None], naming: Naming
-) -> None:
-    """Refuse a comment that ends with a name for each column, as numpy writes a header."""
-    number, cells = line
-    names = words_of(" ".join(cells))[-len(roles) :]
-    known = [(naming.role(name), role) for name, role in zip(names, roles) if naming.role(name)]
-    telling = sum(len(name) > 2 for name in names if naming.role(name))  # "a" and "to" are prose
-    is_list = len(known) == len(roles) or telling > 1
-    is_list |= delimiter != " " and len(cells) == len(roles)
-    agrees = len(known) >= len(roles) - 1 and all(found == role for found, role in known)
-    if len(names) == len(roles) and is_list and not agrees:
-        raise InputError(
-            f"line {number}: {listed(names, 6)} could be a header. List the roles of the "
-            f"columns in their true order, as in {option('columns', ','.join(map(str, roles)))}."
-        )
 
 
 def _remove_asides(

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.infer.column_roles import EDGES, LABELS, Naming
+from exactmdp.formats.infer.column_roles import EDGES, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.unread_keys import PROSE
@@ -94,6 +94,23 @@ def _matters(name: str, cells: Sequence[Any], labels: Collection[str], naming: N
     if all(x in labels for x in filled) or all(x.casefold() in _MARKS for x in filled):
         return True
     return any(x.casefold() in _FLAGS or looks_numeric(x.strip("$\u20ac\xa3 ")) for x in filled)
+
+
+def refuse_commented_header(number: int, text: str, roles: Roles, naming: Naming) -> None:
+    """Refuse a line that ends with a name for each column, unless those give these very `roles`.
+
+    numpy writes a header as a comment.
+    """
+    words = re.findall(r"[^\s,;|]+", text.rpartition(":")[2].strip("#()[] "))
+    names, width = words[-len(roles) :], len(roles)
+    found = list(map(naming.role, names))
+    is_split = width - 1 in map(text.count, "\t;,|") and not any(map(looks_numeric, names))
+    is_list = len(words) == width and (is_split or found.count(None) < min(2, width - 1))
+    if (is_list or (len(words) > width > 2 and all(found))) and found != list(roles):
+        raise InputError(
+            f"line {number}: {listed(names, 6)} could be a header. List the roles of the "
+            f"columns in their true order, as in {option('columns', ','.join(map(str, roles)))}."
+        )
 
 
 def pass_over_lines(

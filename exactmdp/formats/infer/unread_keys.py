@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, option, quoted
+from exactmdp.formats.infer.aliases import COLUMN
+from exactmdp.formats.infer.column_roles import EDGE_ORDER, LABELS
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.vocabulary import folded
 
@@ -154,12 +156,35 @@ class UnreadKeys(NamedTuple):
                 subjects.append("objective" if opposed else text)
             elif found := re.search(_IN_A_SENTENCE, text):
                 subjects.append(found[0])
+        if self._is_other_order(value):
+            return (
+                'Put the state first and then the action, or give an array its own "axes". For '
+                "columns, write each line as a record with named fields"
+            )
         if self.discount is not None and re.search(_DISCOUNT, name):
             return "Give one discount"
         for pattern, way_out in _WAYS_OUT.items():
             if any(re.search(pattern, subject) for subject in subjects):
                 return way_out.format(minimize=option("minimize", True))
         return None
+
+    def _is_other_order(self, value: Any) -> bool:
+        """Tell names of axes or of columns, such as "(A,S)", that depart from the usual order."""
+        items = value if is_list(value) else [value]
+        if len(items) > len(EDGE_ORDER) or not all(isinstance(x, str) for x in items):
+            return False
+        text = re.sub(r"^\w+(?=[(\[])", "", " ".join(items))  # the name of a function or an array
+        words = re.findall(r"[\w']+", text)
+        if "|" in text or all(x in self.states or x in self.actions for x in words):
+            return False
+        roles = [COLUMN.role(x) or COLUMN.role(x.removesuffix("s")) for x in words]
+        if roles[:3] == ["state", "action", "state"]:
+            roles[2] = "next"
+        names_axes = {"state", "action"} <= set(roles) and 4 * roles.count(None) <= len(roles)
+        return names_axes and tuple(roles) not in (
+            EDGE_ORDER[: len(roles)],
+            (*LABELS[:2], "reward"),
+        )
 
     def _is_data(self, value: Any) -> bool:
         """Tell labels, a flag or a number, or anything that holds one under a label, from text."""

@@ -5,7 +5,6 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError
-from exactmdp.formats.loading import check_settings
 from exactmdp.formats.model_checkers.listing import (
     UNNAMED,
     Listing,
@@ -17,7 +16,7 @@ from exactmdp.formats.model_checkers.listing import (
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable, unbounded
 from exactmdp.formats.named_rewards import directed_kernel
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.model import Kernel
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
