@@ -9,7 +9,6 @@ from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.draft import Draft
-from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.formats.model_data import VERSION
 from exactmdp.model.parameters import are_ranges
 from exactmdp.model.space import by_label
@@ -80,6 +79,8 @@ def _are_rewards(value: Any, mapping: dict[str, Any]) -> bool:
         return False
     known = {*map(str, states)}
     if all(is_list(paid) and len(paid) == len(states) for paid in value.values()):
+        from exactmdp.formats.infer.locales import looks_numeric
+
         numeric = (looks_numeric(str(x)) for paid in value.values() for x in paid)
         return known.isdisjoint(map(str, value)) and all(numeric)
     if not all(isinstance(paid, Mapping) for paid in value.values()):

@@ -118,7 +118,8 @@ def _set(header: _Header, key: str, value: str) -> None:
         header.parameters = value.split()
     elif key == "@reward_models":
         # Storm puts a space after each name, so a line that starts with one has an empty name.
-        header.structures = [""] * bool(re.fullmatch(r" | \S.*", value)) + value.split()
+        unnamed = [""] if re.fullmatch(r" | \S.*", value) else []
+        header.structures = unnamed + value.split()
     elif key in ("@nr_states", "@nr_choices"):
         if not is_count(value.strip()):
             raise InputError(f"expected a count after {key}, found {quoted(value)}.")
