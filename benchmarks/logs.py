@@ -27,6 +27,13 @@ def _walk(states: int, reward: Callable[[random.Random], float]) -> list[Step]:
     return steps
 
 
+def _lines(steps: list[Step], numbered: str | None) -> Iterator[tuple[object, ...]]:
+    """Yield the header and the steps, with episode and step numbers "first", "last" or nowhere."""
+    for k, step in enumerate([_HEADER, *steps], -1):
+        numbers = () if numbered is None else ("episode", "step") if k < 0 else divmod(k, 100)
+        yield (*numbers, *step) if numbered == "first" else (*step, *numbers)
+
+
 def _read_only(path: Path) -> None:
     with path.open(newline="") as stream:
         deque(csv.reader(stream), maxlen=0)
@@ -37,10 +44,11 @@ def _few(rng: random.Random) -> float:
 
 
 _WORKLOADS = [
-    ("16 states", 16, _few, False),
-    ("500 states", 500, _few, False),
-    ("500 states, with episode and step numbers", 500, _few, True),
-    ("500 states, every reward different", 500, lambda rng: rng.gauss(0, 1), False),
+    ("16 states", 16, _few, None),
+    ("500 states", 500, _few, None),
+    ("500 states, with episode and step numbers", 500, _few, "first"),
+    ("500 states, with those numbers last", 500, _few, "last"),
+    ("500 states, every reward different", 500, lambda rng: rng.gauss(0, 1), None),
 ]
 
 
@@ -51,11 +59,7 @@ def run() -> Iterator[Result]:
         for name, states, reward, numbered in _WORKLOADS:
             steps = _walk(states, reward)
             with path.open("w", newline="") as stream:
-                writer = csv.writer(stream)
-                writer.writerow(("episode", "step", *_HEADER) if numbered else _HEADER)
-                writer.writerows(
-                    (*divmod(k, 100), *step) if numbered else step for k, step in enumerate(steps)
-                )
+                csv.writer(stream).writerows(_lines(steps, numbered))
             peer = time_call(lambda: _read_only(path), repeats=3)[0]
             seconds, model = time_call(lambda: estimate(path), repeats=3)
             reached = [to for state, action, to, _, _ in steps if state == action == 0]

@@ -23,26 +23,32 @@ from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
 
+_Nested = dict[Any, dict[Any, dict[Any, Any]]]
+
 
 def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) -> None:
     """Give a model the transitions, and whatever else, that CSV text or flat records hold."""
     naming = read_naming(options.get("columns"), EDGES)
     columns = table_columns(table, naming, options, reader)
     pass_over_columns(columns, naming, reader)
+    nested = _nested(columns.values, "probability") if isinstance(table, CsvText) else None
+    if nested:
+        columns.found["state"] = dict.fromkeys(nested)
     lists = filter(is_list, (draft.states, draft.actions, draft.flagged))
     declared = set(map(str, chain.from_iterable(lists)))
     if doubts := list(islice(doubtful_labels(columns, declared), MAX_PROBLEMS)):
         if not (isinstance(table, CsvText) and is_as_saved(table, columns.values)):
             raise InputError(*dict.fromkeys(doubts))
         reader.assume(f"took each label as it stands, as in a saved model, but {doubts[0]}")
-    _refuse_dead_ends(columns, draft.flagged)
-    if not (isinstance(table, CsvText) and _add_plain(columns, draft)):
+    _refuse_dead_ends(columns, nested, draft.flagged)
+    if not (nested and _add_plain(columns, nested, draft)):
+        del nested
         _add_outcomes(columns, draft)
     draft.transitions = {x: draft.transitions[x] for x in in_number_order(draft.transitions)}
     _add_constants(columns, draft)
 
 
-def _add_plain(columns: Columns, draft: Draft) -> bool:
+def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:
     """Take the rows as mappings, which are read in bulk, if they need nothing of an outcome.
 
     That holds if no transition is repeated, and episodes end only at absorbing states.
@@ -56,7 +62,6 @@ def _add_plain(columns: Columns, draft: Draft) -> bool:
         flags = {x: read_flag(x) for x in columns.distinct("terminated") if x}
     except InputError:
         return False
-    table = _nested(values, "probability")
     size = sum(map(len, chain.from_iterable(map(dict.values, table.values()))))
     successors = columns.distinct("next").keys() - {None}
     if size < len(columns.numbers) or None in table or not table.keys() >= successors:
@@ -93,24 +98,32 @@ def _gaps(column: list[Any]) -> Iterator[int]:
     return compress(count(), map(is_, column, repeat(None)))
 
 
-def _nested(values: dict[str, list[Any]], role: str) -> dict[Any, dict[Any, dict[Any, Any]]]:
+def _nested(values: dict[str, list[Any]], role: str) -> _Nested:
     """Return state -> action -> successor -> the value in one column."""
-    table: dict[Any, dict[Any, dict[Any, Any]]] = {}
+    table: _Nested = {}
     row: dict[Any, Any] = {}
     last_state = last_action = object()
     for state, action, successor, value in zip(*map(values.__getitem__, (*LABELS, role))):
         if action is not last_action or state is not last_state:  # a row's lines are often together
-            row = table.setdefault(state, {}).setdefault(action, {})
+            if (choice := table.get(state)) is None:
+                choice = table[state] = {}
+            if action in choice:
+                row = choice[action]
+            else:
+                row = choice[action] = {}
             last_state, last_action = state, action
         row[successor] = value
     return table
 
 
-def _refuse_dead_ends(columns: Columns, terminal: Collection[str]) -> None:
+def _refuse_dead_ends(columns: Columns, table: _Nested | None, terminal: Collection[str]) -> None:
     """Refuse a state whose probabilities are all 0, which is how some tools mark a terminal one."""
     states, probabilities = columns.values["state"], columns.values["probability"]
-    last = set(map(str, dict(zip(states, probabilities)).values()))
-    if not all(p.strip("0.%") for p in last):
+    if table:
+        samples = [next(iter(next(iter(choice.values())).values())) for choice in table.values()]
+    else:
+        samples = list(dict(zip(states, probabilities)).values())
+    if not all(p.strip("0.%") for p in set(map(str, samples))):
         zeros = {p for p in set(map(str, probabilities)) if not p.strip("0.%")}
         moves = map(not_, map(zeros.__contains__, map(str, probabilities)))
         live = {None, *terminal, *compress(states, moves)}

@@ -16,8 +16,9 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
-from exactmdp.formats.infer.logs import log_columns, without_repeats
+from exactmdp.formats.infer.logs import MEASURED, log_columns, without_repeats
 from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.syntax.repeated_lines import EXACT
 from exactmdp.model import Kernel
 from exactmdp.model.counting import Log, Step
 from exactmdp.model.space import END, to_label
@@ -28,25 +29,20 @@ Key = tuple[Any, ...]
 Groups = dict[Key, list[Any]]
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
-_MEASURED = 1000
-"""With more different rewards than this, they are measurements, and get no float reading."""
-_EXACT = decimal.Context(
-    prec=1000, Emax=400, Emin=-400, traps=[decimal.Inexact, decimal.InvalidOperation]
-)
 
 
 def read_log(
     log: Any, naming: Naming, options: Options, like: Kernel | None
 ) -> tuple[Log, tuple[str, ...]]:
     """Return the counted steps of a document or an object, and the notes on reading it."""
-    if short := without_repeats(log, naming):
-        sheet, repeats, skipped = short
-        reader = new_reader(options)
-        reader.remarks += [f"ignored the columns {listed(skipped)}."] if skipped else []
-        with suppress(InputError):  # only the whole text gives a problem its line number
+    with suppress(InputError):  # only the whole text gives a problem its line number
+        if short := without_repeats(log, naming):
+            sheet, repeats, skipped, summed = short
+            reader = new_reader(options)
+            reader.remarks += [f"ignored the columns {listed(skipped)}."] if skipped else []
             columns = log_columns(sheet, naming, options, reader)
             weights = [repeats[number - 1] for number in columns.numbers]
-            return _count_steps(columns, weights, naming, like, reader), reader.notes()
+            return _count_steps(columns, weights, naming, like, reader, summed), reader.notes()
     reader = new_reader(options)
     columns = log_columns(log, naming, options, reader)
     return _count_steps(columns, None, naming, like, reader), reader.notes()
@@ -58,10 +54,12 @@ def _count_steps(
     naming: Naming,
     like: Kernel | None,
     reader: NumberReader,
+    summed: bool = False,
 ) -> Log:
     """Check a log's cells, each distinct one once, and add up its equal steps.
 
-    A row stands for as many steps as its weight says, or for one.
+    A row stands for as many steps as its weight says, or for one. If `summed`, its reward is
+    the total of theirs.
     """
     if like is not None and like.minimize:
         _require_costs(columns, naming)
@@ -87,7 +85,8 @@ def _count_steps(
         (states[key[0]], actions[key[1]], END if (to := states[key[2]]) is None else to, end)
         for key, end in zip(counts, ended)
     ]
-    totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader)
+    shares = None if summed else shares
+    totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
     if not certain and like is None:
         _refuse_time_limits(steps, naming, columns)
     return Log(steps, list(counts.values()), totals, scale, flagged=any(ended), certain=certain)
@@ -250,7 +249,7 @@ def _refuse_time_limits(steps: Sequence[Step], naming: Naming, columns: Columns)
 
 
 def _totals(
-    columns: Columns, paid: Groups, shares: Groups | None, reader: NumberReader
+    columns: Columns, paid: Groups, shares: Groups | None, reader: NumberReader, measured: bool
 ) -> tuple[list[int], int]:
     """Return the sum of each step's rewards, over one denominator."""
 
@@ -265,15 +264,15 @@ def _totals(
 
     column = columns.values["reward"]
     try:
-        many = len(set(column[: 4 * _MEASURED])) > _MEASURED
-        many = many or len(columns.distinct("reward")) > _MEASURED
+        many = measured or len(set(column[: 4 * MEASURED])) > MEASURED
+        many = many or len(columns.distinct("reward")) > MEASURED
     except TypeError:  # each reward is a list or an array, which may hold one number
         paid = {key: list(map(_hashable, group)) for key, group in paid.items()}
         column[:] = map(_hashable, column)
-        return _totals(columns, paid, shares, reader)
+        return _totals(columns, paid, shares, reader, measured)
     if many:
         reader = NumberReader(as_written=True)
-        with suppress(ArithmeticError, TypeError, ValueError), decimal.localcontext(_EXACT):
+        with suppress(ArithmeticError, TypeError, ValueError), decimal.localcontext(EXACT):
             return over_common_denominator(list(map(Fraction, sums(_decimals))))
     amounts = _read_cells(columns, "reward", columns.distinct("reward"), read)
     numerators, scale = over_common_denominator(list(amounts.values()))
@@ -283,6 +282,6 @@ def _totals(
 def _decimals(cells: list[Any]) -> Iterable[decimal.Decimal]:
     """Read cells as exact decimals. One that is anything else raises an error."""
     return map(
-        _EXACT.create_decimal,
+        EXACT.create_decimal,
         map(str.strip, cells) if type(cells[0]) is str else map(float_text, cells),
     )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import repeat, takewhile
 from operator import getitem
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
@@ -19,7 +19,7 @@ from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import holds_flags, pass_over_columns, refuse_commented_header
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
-from exactmdp.formats.syntax.repeated_lines import count_lines
+from exactmdp.formats.syntax.repeated_lines import count_lines, merge_lines
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
@@ -55,13 +55,28 @@ LOG = Form(
 )
 """An episode that is `done` has either `terminated` or been `truncated` by a time limit."""
 
+MEASURED = 1000
+"""With more different rewards than this, they are measurements, and get no float reading."""
+
 _SHARES = re.compile(r"^p$|prob|count|weight|freq")
 _LONG = 2**16
 _LENGTHS = range(len(LABELS), len(_ROLES))
 
 
-def without_repeats(log: Any, naming: Naming) -> tuple[CsvText, list[int], list[str]] | None:
-    """Return a table with each line once, the count of each, and the columns left out of it.
+class ShortLog(NamedTuple):
+    """A table in which one line stands for many of a log."""
+
+    sheet: CsvText
+    repeats: list[int]
+    """How many lines each stands for."""
+    skipped: list[str]
+    """The columns that were left out."""
+    summed: bool = False
+    """Whether a line's reward is the sum of theirs, which are measurements."""
+
+
+def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
+    """Return a table with each line once, if that is much shorter.
 
     Columns such as the episode's number would make all lines differ, and usually come first.
     """
@@ -77,8 +92,31 @@ def without_repeats(log: Any, naming: Naming) -> tuple[CsvText, list[int], list[
         k = list(map(folded, skipped)).index("t")
         if holds_flags(cells[k] for _, cells in head if len(cells) > k):
             del skipped[k:]
-    counted = count_lines(log.text, delimiter, len(skipped))
-    return counted and (CsvText(counted[0]), counted[1], list(filter(None, skipped)))
+    if counted := count_lines(log.text, delimiter, len(skipped)):
+        return ShortLog(CsvText(counted[0]), counted[1], list(filter(None, skipped)))
+    return _merged(log.text, delimiter, naming) if names and names[0][0] == 1 else None
+
+
+def _merged(text: str, delimiter: str, naming: Naming) -> ShortLog | None:
+    """Merge the lines that differ only in bookkeeping columns, or in measured rewards."""
+    names, *rows = (cells for _, cells in read_lines(text, delimiter, 4 * MEASURED))
+    roles, head = naming.header_roles(names), list(zip(*rows[:-1]))  # the last may be cut short
+    if len(head) < len(names):
+        return None
+    idle = [k for k, role in enumerate(roles) if role is None and (k or names[k])]
+    for k in idle:
+        key = folded(names[k])
+        if key not in LOG.results or not any(head[k]) or (key == "t" and holds_flags(head[k])):
+            return None
+    summed = roles.index("reward") if "reward" in roles else None
+    # Between semicolons, only the other rewards tell whether 1.234 is a decimal.
+    if summed is not None and (delimiter == ";" or len(set(head[summed])) <= MEASURED):
+        summed = None
+    kept = [k for k, role in enumerate(roles) if role and k != summed]
+    if len(kept) == len(names) or not (merged := merge_lines(text, delimiter, names, kept, summed)):
+        return None
+    skipped = dict.fromkeys(names[k] for k in idle if not naming.skips(names[k], k))
+    return ShortLog(CsvText(merged[0]), merged[1], list(skipped), summed is not None)
 
 
 def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader) -> Columns:

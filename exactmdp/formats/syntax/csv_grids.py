@@ -20,6 +20,7 @@ _FEW = 2**12
 _SPARE = 10_000
 """Room for the comments and headers that stand among the states until they are dropped."""
 _LINE_END = re.compile(r"\r\n?|\n")
+_OTHER_ENDS = "\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _SPACES = " \t\v\f\x1c\x1d\x1e\x1f"
 
 _Piece = tuple[Sequence[int], Sequence[Sequence[str]], list[Line]]
@@ -114,20 +115,21 @@ def read_grid(text: str, delimiter: str, kinds: Sequence[str | None], after: int
     """
     require_few_lines(text)
     grid = Grid(kinds)
-    for piece in _pieces(text, delimiter, len(kinds), after):
+    for piece in pieces(text, delimiter, len(kinds), after):
         grid.add(piece)
     return grid
 
 
-def _pieces(text: str, delimiter: str, width: int, after: int) -> Iterator[_Piece]:
+def pieces(text: str, delimiter: str, width: int, after: int) -> Iterator[_Piece]:
+    """Yield the lines after the one numbered `after`, some hundreds at a time."""
     start, first, size = 0, 1, _PIECE
     while start < len(text):
         end = _LINE_END.search(text, start + size)
         part = text[start : end.end() if end else len(text)]
-        plain = part.replace("\r\n", "\n").replace("\r", "\n") if "\r" in part else part
-        columns = _even_columns(plain, delimiter, width) if first > after else None
+        columns = _even_columns(part, delimiter, width) if first > after else None
         if columns:
-            yield range(first, first + len(columns[0])), columns, []
+            height = len(columns[0])
+            yield range(first, first + height), columns, []
         else:
             try:
                 lines = [x for x in read_lines(part, delimiter, first=first) if x[0] > after]
@@ -136,8 +138,9 @@ def _pieces(text: str, delimiter: str, width: int, after: int) -> Iterator[_Piec
                     raise
                 size *= 2  # the piece may end within quotation marks
                 continue
+            height = len(_LINE_END.findall(part))
             yield _uneven_piece(lines, width)
-        start, first, size = start + len(part), first + plain.count("\n"), _PIECE
+        start, first, size = start + len(part), first + height, _PIECE
 
 
 def _uneven_piece(lines: list[Line], width: int) -> _Piece:
@@ -146,21 +149,28 @@ def _uneven_piece(lines: list[Line], width: int) -> _Piece:
     return [number for number, _ in lines], columns, [x for x in lines if len(x[1]) > width]
 
 
+def _split_lines(text: str) -> list[str]:
+    """Split at CR, LF and CRLF, and at none of the other marks that `splitlines` takes."""
+    if "\r" in text:
+        if not any(mark in text for mark in _OTHER_ENDS):
+            return text.splitlines()
+        text = _LINE_END.sub("\n", text)
+    return text.removesuffix("\n").split("\n")
+
+
 def _even_columns(text: str, delimiter: str, width: int) -> list[Sequence[str]] | None:
     """Split whole lines in bulk, if all have as many cells, and none is blank or too wide."""
-    text = text.removesuffix("\n")
-    height = text.count("\n") + 1
+    lines = _split_lines(text)
+    height = len(lines)
     columns: list[Sequence[str]]
     if '"' in text or delimiter == " ":
-        reader = csv.reader(
-            text.split("\n"), delimiter=delimiter, skipinitialspace=True, strict=True
-        )
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             columns = list(zip(*reader, strict=True))
         except (csv.Error, ValueError):
             return None
     else:
-        cells = text.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
+        cells = f"{delimiter}\n{delimiter}".join(lines).split(delimiter)
         step, rest = divmod(len(cells) + 1, height)
         if rest or cells[step - 1 :: step].count("\n") < height - 1:
             return None

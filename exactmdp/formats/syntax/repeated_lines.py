@@ -1,10 +1,19 @@
 """A table whose lines repeat, as its different lines and how often each occurs."""
 
-from collections import Counter
-from collections.abc import Iterable
+import decimal
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import itemgetter
+from typing import Any
 
+from exactmdp.formats.syntax.csv_files import require_few_lines
+from exactmdp.formats.syntax.csv_grids import pieces
+
+EXACT = decimal.Context(
+    prec=1000, Emax=400, Emin=-400, traps=[decimal.Inexact, decimal.InvalidOperation]
+)
+"""Decimal arithmetic that raises an error rather than round."""
 _PIECE = 2**16
 _TRIAL = 100_000
 """Counting stops if there are this many different lines, and they are most of those read."""
@@ -39,3 +48,47 @@ def count_lines(text: str, delimiter: str, skipped: int) -> tuple[str, list[int]
     if skipped and not all(line.strip(f" \r{delimiter}") for line in counts):
         return None
     return short, list(counts.values())
+
+
+def merge_lines(
+    text: str, delimiter: str, header: Sequence[str], kept: Sequence[int], summed: int | None
+) -> tuple[str, list[int]] | None:
+    """Return a table with one line for all that agree in the `kept` columns, and the counts.
+
+    The header is the first line. The exact sum of the decimals in the column `summed` comes last.
+    Return None if few lines agree, or if a line of the text may not be a row of the table.
+    """
+    if '"' in text or "#" in text or delimiter == " ":
+        return None
+    require_few_lines(text)
+    counts: Counter[str] = Counter()
+    tallies: defaultdict[str, list[Any]] = defaultdict([0, 0].copy)
+    for numbers, columns, wide in pieces(text, delimiter, len(header), after=1):
+        lines = map(delimiter.join, zip(*map(columns.__getitem__, kept)))
+        if summed is None:
+            counts.update(lines)
+        elif not _add_up(map(tallies.__getitem__, lines), columns[summed]):
+            return None
+        if wide or (numbers and len(counts or tallies) > max(_TRIAL, 0.9 * numbers[-1])):
+            return None
+    names = delimiter.join(header[k] for k in kept)
+    short = counts or tallies
+    if names in short or any(delimiter not in line.strip(delimiter) for line in short):
+        return None
+    if summed is None:
+        return "\n".join([names, *counts, ""]), [1, *counts.values()]
+    rows = (f"{line}{delimiter}{total:f}" for line, (_, total) in tallies.items())
+    table = "\n".join([names + delimiter + header[summed], *rows, ""])
+    return table, [1, *(count for count, _ in tallies.values())]
+
+
+def _add_up(tallies: Iterable[list[Any]], cells: Sequence[str]) -> bool:
+    """Add each cell to its tally, a count and a sum. Tell whether all were decimals."""
+    try:
+        with decimal.localcontext(EXACT):
+            for tally, amount in zip(tallies, map(EXACT.create_decimal, cells)):
+                tally[0] += 1
+                tally[1] += amount
+    except ArithmeticError:
+        return False
+    return "".join(cells).isascii()
