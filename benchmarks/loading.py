@@ -97,17 +97,23 @@ def _measure(workload: str, path: Path, states: int, bound: float) -> Result:
 
 def _as_edge_lists(folder: Path) -> Iterator[Result]:
     """Time `validate` on an edge list, against the same command on the same model in JSON."""
-    for name, document in (
-        ("20,000 sparse states", sparse(20_000)),
-        ("20,000 sparse states, with rewards", with_rewards(sparse(20_000))),
-        ("300 dense states, counts", dense(300, total=None)),
+    for name, document, shuffled in (
+        ("20,000 sparse states", sparse(20_000), False),
+        ("20,000 sparse states, with rewards", with_rewards(sparse(20_000)), False),
+        ("20,000 sparse states, lines shuffled", sparse(20_000), True),
+        ("300 dense states, counts", dense(300, total=None), False),
     ):
         model = exactmdp.convert(document)
-        runs = []
-        for path in folder / "p.csv", folder / "p.json":
-            exactmdp.save(model, path)
-            runs.append(time_command([*EXACTMDP, "validate", path], repeats=3))
-        expect(exactmdp.load(folder / "p.csv") == model and not runs[0].status, name)
+        paths = folder / "p.csv", folder / "p.json"
+        exactmdp.save(model, paths[0])
+        if shuffled:
+            header, *lines = paths[0].read_text().splitlines(keepends=True)
+            random.Random(0).shuffle(lines)
+            paths[0].write_text("".join([header, *lines]))
+            model = exactmdp.load(paths[0])  # the order of the labels follows the lines
+        exactmdp.save(model, paths[1])
+        runs = [time_command([*EXACTMDP, "validate", path], repeats=3) for path in paths]
+        expect(exactmdp.load(paths[0]) == exactmdp.load(paths[1]) and not runs[0].status, name)
         yield Result(
             f"{name}, validate on CSV",
             runs[0].seconds,

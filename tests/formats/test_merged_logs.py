@@ -16,7 +16,8 @@ def steps(noisy):
     rng = random.Random(0)
     for k in range(5000):
         reward = rng.gauss(0, 1) if noisy else rng.choice([0.1, 1 / 3])
-        yield f"{rng.randrange(3)},{rng.choice('lr')},{rng.randrange(3)},{reward},False,{k // 9},{k}"
+        state, action, to = rng.randrange(3), rng.choice("lr"), rng.randrange(3)
+        yield f"{state},{action},{to},{reward},False,{k // 9},{k}"
 
 
 def outcome(path, **options):

@@ -1,5 +1,6 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
 from itertools import chain, compress, count, groupby, islice, repeat
 from operator import indexOf, is_, not_
@@ -103,7 +104,7 @@ def _nested(values: dict[str, list[Any]], role: str) -> _Nested:
     table: _Nested = {}
     row: dict[Any, Any] = {}
     last_state = last_action = object()
-    for state, action, successor, value in zip(*map(values.__getitem__, (*LABELS, role))):
+    for state, action, successor, value in _by_state(*map(values.__getitem__, (*LABELS, role))):
         if action is not last_action or state is not last_state:  # a row's lines are often together
             if (choice := table.get(state)) is None:
                 choice = table[state] = {}
@@ -114,6 +115,19 @@ def _nested(values: dict[str, list[Any]], role: str) -> _Nested:
             last_state, last_action = state, action
         row[successor] = value
     return table
+
+
+def _by_state(states: list[Any], *others: list[Any]) -> Iterator[tuple[Any, ...]]:
+    """Return the lines, gathered by state if they seem shuffled.
+
+    Filling one state's rows at a time keeps them in the processor's cache.
+    """
+    if 2 * sum(map(is_, states[::100], states[1::100])) >= len(states) // 100:
+        return zip(states, *others)
+    gathered: dict[Any, list[Any]] = defaultdict(list)
+    deque(map(list.extend, map(gathered.__getitem__, states), zip(states, *others)), maxlen=0)
+    cells = chain.from_iterable(map(gathered.pop, list(gathered)))
+    return zip(*[cells] * (1 + len(others)))
 
 
 def _refuse_dead_ends(columns: Columns, table: _Nested | None, terminal: Collection[str]) -> None:
