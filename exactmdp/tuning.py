@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 
 
-@dataclass
 class Tuning:
     """Thresholds between routes. Read them from `TUNING` where the route is chosen."""
 
@@ -26,6 +24,9 @@ class Tuning:
 
     most_factoring_work: float = 2e10
     """A factorisation in floats cannot be interrupted, so it must not take long."""
+
+    dense_float_unknowns: int = 3_000
+    """Up to this many unknowns, many right sides share dense factors if sparse ones fill in."""
 
     quick_krylov_steps: int = 50
     """Enough for a chain that mixes fast, which then needs no more of scipy."""
@@ -97,8 +98,8 @@ TUNING = Tuning()
 @contextmanager
 def tuned(**thresholds: float) -> Iterator[None]:
     """Set thresholds for the whole process, so that a test reaches a route on a small model."""
-    before = vars(TUNING).copy()
-    vars(TUNING).update(vars(replace(TUNING, **thresholds)))  # type: ignore[arg-type]
+    before = {name: getattr(TUNING, name) for name in thresholds}
+    vars(TUNING).update(thresholds)
     try:
         yield
     finally:

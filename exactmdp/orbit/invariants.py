@@ -7,6 +7,7 @@ the base action at x adds to the advantage of (s,a). A base policy is one row fo
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 
 from exactmdp.algebra import linear
@@ -102,12 +103,12 @@ def choice_scope(kernels: Sequence[Kernel], base: Sequence[int]) -> frozenset[in
     base policy reaches from there, in any of the kernels.
     """
     owners = kernels[0].space.owners
-    sources = {
-        column
-        for kernel in kernels
-        for i in choice_rows(kernel, base)
-        for column in difference(kernel.rows[i], kernel.rows[base[owners[i]]]).columns
-    }
+    sources: set[int] = set()
+    for kernel in kernels:
+        for i in choice_rows(kernel, base):
+            sources.update(difference(kernel.rows[i], kernel.rows[base[owners[i]]]).columns)
+            if len(sources) == len(base):
+                return frozenset(sources)
     successors = [[c for kernel in kernels for c in kernel.rows[i].columns] for i in base]
     return frozenset(reachable(successors, sources))
 
@@ -141,20 +142,24 @@ class AdvantageEstimates:
         self, reward: Callable[[int], Number], value: Approximation, rows: Sequence[int]
     ) -> int | None:
         """Return one of the rows whose advantage this estimate proves to be non-zero, if any."""
+        kernel, vector = self._kernel, value.vector
+
+        @lru_cache(2)  # a row, and the base row that it shares with the next
+        def worth(i: int) -> Ratio:
+            return action_value(reward(i), kernel.gamma, kernel.rows[i], vector)
+
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             self._budget.check("looking for an action whose advantage differs")
-            gaps = ((self._gap(reward, value, i), i) for i in rows[start : start + _ROWS_AT_ONCE])
+            gaps = ((self._gap(worth, value, i), i) for i in rows[start : start + _ROWS_AT_ONCE])
             # The widest gap of a batch gives a witness with smaller numbers than the first would.
             if clear := [(fraction(*gap), i) for gap, i in gaps if gap]:
                 return max(clear)[1]
         return None
 
-    def _gap(self, reward: Callable[[int], Number], value: Approximation, i: int) -> Ratio | None:
+    def _gap(self, worth: Callable[[int], Ratio], value: Approximation, i: int) -> Ratio | None:
         """Return the size of an estimated advantage, if that is more than its error."""
-        kernel, vector, error = self._kernel, value.vector, value.error
-        j = self._base[kernel.space.owners[i]]
-        mine, unit = action_value(reward(i), kernel.gamma, kernel.rows[i], vector)
-        base, base_unit = action_value(reward(j), kernel.gamma, kernel.rows[j], vector)
+        error, j = value.error, self._base[self._kernel.space.owners[i]]
+        (mine, unit), (base, base_unit) = worth(i), worth(j)
         gap, scale = abs(mine * base_unit - base * unit), unit * base_unit * value.denominator
         return (gap, scale) if gap * error.denominator > 2 * error.numerator * scale else None
 

@@ -142,13 +142,15 @@ def _packed_misses(
     largest = max(max(map(abs, xs), default=0) * (common // d) for _, xs, d in offset)
     scale = max(p.denominator * q.denominator for p, q in zip(kernel.rows, target.rows))
     size = (8 * bottom * scale * max(common, largest)).bit_length() // 8 + 1
+    half = 1 << 8 * size - 1  # added to every slot, so that none is negative
+    empty = half.to_bytes(size, "little")
+    halves = int.from_bytes(empty * len(slots), "little")
 
     def packed(columns: Iterable[int], numerators: Iterable[int]) -> fmpz:
-        signs = [bytearray(size * len(slots)) for _ in range(2)]
+        pieces = [empty] * len(slots)
         for column, x in zip(columns, numerators):
-            start, length = slots[column] * size, (x.bit_length() + 7) // 8
-            signs[x < 0][start : start + length] = abs(x).to_bytes(length, "little")
-        return fmpz(int.from_bytes(signs[0], "little") - int.from_bytes(signs[1], "little"))
+            pieces[slots[column]] = (x + half).to_bytes(size, "little")
+        return fmpz(int.from_bytes(b"".join(pieces), "little") - halves)
 
     H: list[Integer] = []
     for columns, numerators, denominator in offset:

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from exactmdp.algebra.rounding import binary_size
 from exactmdp.algebra.rows import Row
 
 Integers = NDArray[Any]
@@ -96,7 +97,7 @@ def quotients(tops: Integers, bottoms: Integers) -> tuple[Floats, int]:
         values, scale = tops.astype(float) / bottoms.astype(float), 0
     else:
         pairs = list(zip(tops.tolist(), bottoms.tolist()))
-        scale = max((p.bit_length() - q.bit_length() for p, q in pairs if p), default=0)
+        scale = binary_size(pairs)
         up, down = max(0, -scale), max(0, scale)
         values = np.array([(p << up) / (q << down) for p, q in pairs])
     size = exponent(values)

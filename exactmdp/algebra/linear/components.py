@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import compress
+from typing import Protocol
 
 from exactmdp.algebra.linear.dense import right_solve_dense
 from exactmdp.algebra.linear.system import BellmanSystem
@@ -19,8 +20,17 @@ from exactmdp.budget import Budget
 
 _SERIES_TERMS = 4
 
-VectorSolver = Callable[[Sequence[Number], Budget, bool], ScaledVector]
-"""Solves one system, or its transpose, for one right side."""
+
+class Solver(Protocol):
+    """Solves the system of one component."""
+
+    def solve(self, b: Sequence[Number], budget: Budget, transposed: bool) -> ScaledVector:
+        """Solve it, or its transpose, for one right side."""
+
+    def solve_columns(
+        self, right: Sequence[Row], columns: Sequence[int], budget: Budget
+    ) -> Iterator[ScaledVector]:
+        """Solve it for each of these columns of a matrix."""
 
 
 def finite_series(rows: Sequence[Row], gamma: Fraction, start: Row) -> Row | None:
@@ -38,10 +48,10 @@ def finite_series(rows: Sequence[Row], gamma: Fraction, start: Row) -> Row | Non
 class Components:
     """The strong components of a system. `solver` makes the solver for the rows inside one."""
 
-    def __init__(self, system: BellmanSystem, solver: Callable[[list[Row]], VectorSolver]) -> None:
+    def __init__(self, system: BellmanSystem, solver: Callable[[list[Row]], Solver]) -> None:
         self._system, self._rows, self._gamma = system, system.rows, system.gamma
         self._solver = solver
-        self._solvers: dict[int, VectorSolver] = {}
+        self._solvers: dict[int, Solver] = {}
 
     def solve_rows(self, right: Sequence[Row], budget: Budget, room: MemoryLimit) -> list[Row]:
         """Return X = right + gamma P X, solving downstream components first."""
@@ -104,7 +114,7 @@ class Components:
             return [inflow[0] * self._returns(states[0])]
         if states[0] not in self._solvers:
             self._solvers[states[0]] = self._solver(self._inside(states))
-        numerators, denominator = self._solvers[states[0]](inflow, budget, True)
+        numerators, denominator = self._solvers[states[0]].solve(inflow, budget, True)
         return [fraction(x, denominator) for x in numerators]
 
     def _solve_inside(self, states: list[int], right: list[Row], budget: Budget) -> Iterator[Row]:
@@ -118,15 +128,9 @@ class Components:
         if is_dense(inside, size):
             yield from right_solve_dense(inside, self._gamma, right, columns, budget)
             return
-        by_column: dict[int, dict[int, Fraction]] = {column: {} for column in columns}
-        for s, row in enumerate(right):
-            for column, entry in entries(row).items():
-                by_column[column][s] = entry
-        solve, room = self._solver(inside), MemoryLimit()
+        solved, room = self._solver(inside).solve_columns(right, columns, budget), MemoryLimit()
         found: list[list[tuple[int, Ratio]]] = [[] for _ in states]
-        for done, (column, given) in enumerate(by_column.items(), 1):
-            budget.check(f"solving column {done:,} of {len(columns):,}")
-            numerators, denominator = solve([given.get(s, 0) for s in range(size)], budget, False)
+        for column, (numerators, denominator) in zip(columns, solved):
             reached = list(compress(range(size), numerators))
             room.take(len(reached), denominator)
             for s in reached:

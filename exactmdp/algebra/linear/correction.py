@@ -43,19 +43,26 @@ class Subsystem:
     def __init__(self, states: NDArray[np.intp] | slice, matrix: Any, room: int) -> None:
         self.states = states
         self._solver = FloatSolver(matrix)
-        self._room = room
+        self.room = room
 
     def correction(self, residual: Floats, budget: Budget) -> tuple[Integers, int]:
         """Return integers and a width w: over 2^w, they nearly cancel the residual."""
         x = self._solve(residual, budget)
-        width = digit_width(self._room - exponent(x))
+        width = digit_width(self.room - exponent(x))
         return rounded(x, width), width
 
+    def solve_each(self, residuals: Floats, budget: Budget) -> Floats:
+        """Return the float solution for each row of residuals."""
+        return _bounded(self._solver.solve_each(residuals, budget))
+
     def _solve(self, residual: Floats, budget: Budget) -> Floats:
-        x = self._solver.solve(residual, budget)
-        if not np.abs(x).max() < _LARGEST:
-            raise Stalled
-        return x
+        return _bounded(self._solver.solve(residual, budget))
+
+
+def _bounded(x: Floats) -> Floats:
+    if not np.abs(x).max() < _LARGEST:
+        raise Stalled
+    return x
 
 
 class _Transposed(Subsystem):
@@ -95,13 +102,18 @@ class _Closed(Subsystem):
         return h + (g * self._horizon.numerator // self._horizon.denominator)[self._classes], width
 
 
+def is_near_one(gamma: Fraction) -> bool:
+    """Tell whether closed classes need unknowns of their own."""
+    return 0 < 1 - gamma <= _NEAR_ONE
+
+
 def subsystems(rows: RowArrays, gamma: Fraction, transposed: bool) -> list[Subsystem]:
     """Split the unknowns of M x = c, or of M^T z = c, into parts."""
     matrix = one_minus(float(gamma), rows.floats)
     room = WORD - 1 - bit_length(rows.denominators) - gamma.denominator.bit_length()
     if transposed:
         return [_Transposed(matrix, rows.denominators, room)]
-    if gamma == 1 or 1 - gamma > _NEAR_ONE:
+    if not is_near_one(gamma):
         return [Subsystem(slice(None), matrix, room)]
     from scipy.sparse.csgraph import connected_components
 

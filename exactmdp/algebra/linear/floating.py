@@ -11,6 +11,7 @@ from exactmdp.budget import Budget
 from exactmdp.tuning import TUNING
 
 _STEP_OVERHEAD = 20_000  # the cost of one Krylov step in Python, in multiplications
+_UNKNOWNS_PER_SIDE = 200  # with more, dense factors cost more than they save
 
 
 def one_minus(gamma: float, transitions: Any) -> Any:
@@ -46,6 +47,24 @@ class FloatSolver:
                 if self._band[1] > TUNING.most_factoring_work:
                     return self._plain(b, budget)
             return self._direct(b)
+
+    def solve_each(self, sides: Floats, budget: Budget) -> Floats:
+        """Solve for each row. Where sparse factors would fill in, dense ones serve all at once."""
+        count, size = sides.shape
+        repaid = size <= min(TUNING.dense_float_unknowns, _UNKNOWNS_PER_SIDE * count)
+        if repaid and self._band[0] > size * size / 8:
+            from scipy.linalg.lapack import dgetrs
+
+            budget.check("solving in floats")
+            return np.asarray(dgetrs(*self._dense_factors, sides.T)[0].T)
+        return np.array([self.solve(b, budget) if b.any() else b for b in sides])
+
+    @cached_property
+    def _dense_factors(self) -> tuple[Floats, Any]:
+        from scipy.linalg.lapack import dgetrf
+
+        factors, pivots, _ = dgetrf(self._matrix.toarray(order="F"), overwrite_a=True)
+        return factors, pivots
 
     def _worth_factoring(self) -> bool:
         fill, work = self._band

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from math import inf
+from itertools import repeat
+from math import gcd, inf, lcm
 from operator import mul
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 _SHALLOW = 1_000  # a system of this size in small blocks is substituted at once
 _ESTIMATES = 5  # a larger one gives this many approximations first
+_FEW_COLUMNS = 4  # fewer are solved one by one
+_COLUMNS_AT_ONCE = 64
+_ENTRIES_AT_ONCE = 2**19
 
 
 class Resolvent:
@@ -50,6 +54,55 @@ class Resolvent:
         stages = self._stages(b, budget, transposed, 0)
         return next(ScaledVector(x, denominator) for x, denominator, error in stages if not error)
 
+    def solve_columns(
+        self, right: Sequence[Row], columns: Sequence[int], budget: Budget
+    ) -> Iterator[ScaledVector]:
+        """Yield the solution for each of these columns of a matrix."""
+        scales, size = self._system.scales, len(right)
+        common = lcm(*{b.denominator // gcd(b.denominator, d) for b, d in zip(right, scales)})
+        given: dict[int, dict[int, int]] = {column: {} for column in columns}
+        for s, ((places, numerators, denominator), scale) in enumerate(zip(right, scales)):
+            factor = scale * common // denominator
+            for column, x in zip(places, numerators):
+                given[column][s] = x * factor
+        step = max(1, min(_COLUMNS_AT_ONCE, _ENTRIES_AT_ONCE // size))
+        together = size > TUNING.flint_unknowns
+        for start in range(0, len(columns), step):
+            budget.check(f"solving column {start + 1:,} of {len(columns):,}")
+            batch = map(given.__getitem__, columns[start : start + step])
+            sides = [list(map(side.get, range(size), repeat(0))) for side in batch]
+            found = None
+            if together and len(sides) >= _FEW_COLUMNS:
+                found = self._solve_together(sides, budget)
+                together = found is not None
+            for line, bottom in found or (self._solve_cleared(side, budget) for side in sides):
+                yield ScaledVector(line, bottom * common)
+
+    def _solve_cleared(self, side: Sequence[int], budget: Budget) -> ScaledVector:
+        """Solve M x = side, in the terms of `BellmanSystem`."""
+        budget.check("solving exactly")
+        divisor = gcd(*side) or 1
+        stages = self._cleared_stages([x // divisor for x in side], 1, budget, False, 0)
+        x, denominator, _ = next(stage for stage in stages if not stage.error)
+        shared = gcd(divisor, denominator)
+        return ScaledVector([p * (divisor // shared) for p in x], denominator // shared)
+
+    def _solve_together(self, sides: list[list[int]], budget: Budget) -> list[ScaledVector] | None:
+        """Solve M x = side for every side, unless floats stall."""
+        from exactmdp.algebra.linear.columns import solve_columns
+        from exactmdp.algebra.linear.correction import Stalled, is_near_one
+
+        def denominator_of(side: list[int]) -> int:
+            denominator = self._solve_cleared(side, budget).denominator
+            MemoryLimit().take(len(sides) * len(side), denominator)
+            return denominator
+
+        if not is_near_one(self._system.gamma):
+            with suppress(Stalled):
+                lines, common = solve_columns(self._refiner(False), sides, denominator_of, budget)
+                return [ScaledVector(line, common) for line in lines]
+        return None
+
     def solve_rows(
         self, right: Sequence[Row], budget: Budget, most_entries: float = inf
     ) -> list[Row]:
@@ -74,7 +127,7 @@ class Resolvent:
         return first_estimate(self._system.rows, self._system.gamma, g)
 
     def _components(self) -> Components:
-        return Components(self._system, lambda rows: Resolvent(rows, self._system.gamma).solve)
+        return Components(self._system, lambda rows: Resolvent(rows, self._system.gamma))
 
     def approximations(
         self, b: Sequence[Number], budget: Budget, transposed: bool = False
@@ -86,7 +139,12 @@ class Resolvent:
         self, b: Sequence[Number], budget: Budget, transposed: bool, estimates: int
     ) -> Iterator[Approximation]:
         right, common = self._system.right_side(b, transposed, budget)
-        if len(b) > (small := TUNING.flint_unknowns):
+        yield from self._cleared_stages(right, common, budget, transposed, estimates)
+
+    def _cleared_stages(
+        self, right: Sequence[int], common: int, budget: Budget, transposed: bool, estimates: int
+    ) -> Iterator[Approximation]:
+        if len(right) > (small := TUNING.flint_unknowns):
             refined = self._refined(right, budget, transposed)
             while estimates > 0 or max(map(len, self._split(transposed).blocks)) > small:
                 if (stage := next(refined, None)) is None:
@@ -112,9 +170,13 @@ class Resolvent:
     ) -> Iterator[Approximation]:
         """Yield what refinement gives, which stops short of the solution if floats stall."""
         from exactmdp.algebra.linear.correction import Stalled
-        from exactmdp.algebra.linear.refinement import Refiner
 
         with suppress(Stalled):
-            if transposed not in self._refiners:
-                self._refiners[transposed] = Refiner(self._system, transposed)
-            yield from self._refiners[transposed].approximations(right, budget)
+            yield from self._refiner(transposed).approximations(right, budget)
+
+    def _refiner(self, transposed: bool) -> "Refiner":
+        from exactmdp.algebra.linear.refinement import Refiner
+
+        if transposed not in self._refiners:
+            self._refiners[transposed] = Refiner(self._system, transposed)
+        return self._refiners[transposed]

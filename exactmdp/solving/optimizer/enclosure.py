@@ -5,6 +5,7 @@ from fractions import Fraction
 from operator import sub
 from typing import Protocol
 
+from exactmdp.algebra.rounding import binary_size
 from exactmdp.algebra.rows import ScaledVector, dot
 from exactmdp.budget import Budget
 from exactmdp.solving.optimizer.problem import Problem
@@ -46,7 +47,7 @@ class FixedPointEnclosure:
         self._problem = problem
         _, rewards, choices, gamma = problem
         ratios = [r.as_integer_ratio() for r in rewards]
-        size = max((p.bit_length() - q.bit_length() for p, q in ratios if p), default=0)
+        size = binary_size(ratios)
         self._bits = max(0, _PRECISION + margin(gamma, 1).bit_length() - min(size, 20))
         self._paid = [(p << self._bits) // q for p, q in ratios]
         self._best = [max(map(self._paid.__getitem__, rows)) for rows in choices]
