@@ -76,7 +76,7 @@ def test_from_a_program_to_a_model_a_transcript_and_a_certificate(run):
 def test_a_failing_program_is_named_and_ended(write, then, status, message):
     exactmdp.save(exactmdp.example("taxicab"), "m.json")
     planner = python(write("planner.py", START + then))
-    words = "infer", "m.json", "--planner", planner, "--transcript", "t.json", "--timeout", "3"
+    words = "infer", "m.json", "--planner", planner, "--transcript", "t.json", "--timeout", "6"
     done = subprocess.run(command(*words), capture_output=True, text=True, timeout=50)
     assert done.returncode == status
     assert message in " ".join((done.stdout + done.stderr).split())

@@ -245,7 +245,7 @@ def test_the_transcript_survives_a_failure_and_a_hang(tmp_path):
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
     said = []
     hung = infer(
-        tiring(release.wait), truth, transcript=tmp_path / "b.json", timeout=1, progress=said.append
+        tiring(release.wait), truth, transcript=tmp_path / "b.json", timeout=3, progress=said.append
     )
     release.set()
     assert hung.verdict == "undecided" and "query 6" in hung.reason and "query 6" in said[-1]

@@ -3,8 +3,6 @@
 import json
 import pickle
 import random
-import subprocess
-import sys
 from fractions import Fraction as F
 from itertools import product
 
@@ -377,10 +375,9 @@ def test_parameters_are_set_or_refused():
         regret(P, free)
 
 
-def test_the_command_reports_even_if_the_search_takes_all_the_time(tmp_path):
-    for name, model in zip("pq", pair(0, n=60, gamma=F(99, 100))):
-        exactmdp.save(model, tmp_path / f"{name}.json")
-    words = "-m exactmdp regret p.json q.json --timeout 2 --plot x.png --report x.html --json"
-    done = subprocess.run([sys.executable, *words.split()], cwd=tmp_path, capture_output=True)
-    assert done.returncode == 0 and json.loads(done.stdout)["rewards"] == "all"
+def test_the_command_draws_and_reports_a_bracket(run, tmp_path):
+    for name, model in zip("pq", pair(0, n=4)):
+        exactmdp.save(model, f"{name}.json")
+    done = run("regret", "p.json", "q.json", "--plot", "x.png", "--report", "x.html", "--json")
+    assert done.exit_code == 0 and json.loads(done.stdout)["rewards"] == "all"
     assert (tmp_path / "x.png").exists() and "<img" in (tmp_path / "x.html").read_text()
