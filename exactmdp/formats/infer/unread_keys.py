@@ -39,7 +39,7 @@ _WAYS_OUT = {
     "reward|payoff|utilit|bonus": 'Put every reward, as it is paid, under "rewards"',
     "termina|absorb|(goal|final|end|sink)state": 'List them in the model, under "terminal"',
     "constraint|transitions?$": "Give each state just the actions that it has, with their rows",
-    "observation(s$|prob|model|func|matri)|pomdp|^ctm(c|dp)$|continuoustime": (
+    "observation(s$|prob|model|func|matri)|pomdp|^(ctm(c|dp)|smdp)$|continuoustime": (
         "Only fully observed models in discrete time are read"
     ),
     "transpose|columnstochastic|^(axes|ass|sas|ssa|ats)$": (
@@ -53,9 +53,13 @@ _ASSUMED = (
 _SETTING = (
     r"costs?|loss|min(imum)?(costs?)?|minimi[sz].*|(average|total)(reward|cost)?|undiscounted"
     r"|finitehorizon|ssp|pomdp|ctm(c|dp)|continuoustime|columnstochastic|terminal|absorbing"
-    r"|ass|sas|ssa|ats"
+    r"|smdp|ass|sas|ssa|ats"
 )
 _IN_A_SENTENCE = r"(?<!in)finitehorizon|minimi[sz]|undiscounted|average(reward|cost)"
+_OF_COSTS = (
+    r"(cost|loss|penalt(y|ie)|regret)(e?s)?((in|per|\().*)?|(lowest|smallest|least)(costs?)?"
+    r"|.*(arecosts|(lower|less|smaller)isbetter).*|r(\{.*\})?min=\?.*"
+)
 _MINIMIZED = r"min(imi[sz]e|imum)?(the|expected|total|infinitehorizon|discounted)*(costs?)?"
 
 
@@ -156,6 +160,10 @@ class UnreadKeys(NamedTuple):
                 subjects.append("objective" if opposed else text)
             elif found := re.search(_IN_A_SENTENCE, text):
                 subjects.append(found[0])
+            elif not self.minimize and re.fullmatch(_OF_COSTS, text):
+                subjects.append("cost")
+            elif "time" in name and text == "continuous":
+                subjects.append("continuoustime")
         if self._is_other_order(value):
             return (
                 'Put the state first and then the action, or give an array its own "axes". For '

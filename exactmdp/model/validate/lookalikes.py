@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from itertools import chain, combinations, islice
 from typing import Any
 from unicodedata import normalize
@@ -21,22 +22,52 @@ _SEPARATOR = r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+"
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
 # A separator between digits stays, so that 1_11 and 11_1 differ.
 _PADDING = re.compile(r"(?<![0-9])[ _]|[ _](?![0-9])|(?<![0-9.])0+(?=[0-9])")
+_FRACTION = re.compile(r"-?[0-9]{1,20}/[1-9][0-9]{0,19}")
+_TYPOGRAPHY = str.maketrans(
+    "\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d",
+    "-----''\"\"",
+    "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff",  # These are invisible.
+)
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
+_ZERO_DECIMALS = re.compile(r"(?<=[0-9])\.0*(?=[,)])")
 
 
 def twins(labels: Iterable[str]) -> list[list[str]]:
-    """Return the groups of labels that differ only in case, spacing or the spelling of a number."""
-    groups: dict[str | Decimal, list[str]] = {}
+    """Group the labels that differ only in case, spacing, typography or number spelling."""
+    groups: dict[str | Decimal | Fraction, list[str]] = {}
     for label in labels:
         groups.setdefault(_plain(label), []).append(label)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _plain(label: str) -> str | Decimal:
+def _plain(label: str) -> str | Decimal | Fraction:
     if label.isascii() and label.isdigit():
         return Decimal(label)
-    text = " ".join(normalize("NFKC", label).casefold().split())
+    if not label.isascii():
+        label = normalize("NFKC", label).translate(_TYPOGRAPHY)
+    text = " ".join(label.casefold().split())
+    if text.endswith((")", "]", "'", '"')):
+        text = _as_typed(text)
+    # Only in lowest terms, since 0/2 and 0/3 are scores or counts.
+    if "/" in text and _FRACTION.fullmatch(text) and str(Fraction(text)) == text:
+        return Fraction(text)
     number = _NUMBER.fullmatch(text) if len(text) < 100 else None
     return Decimal(number[1]) if number else _PADDING.sub("", text)
+
+
+def _as_typed(text: str) -> str:
+    """Undo the ways in which Python may print a string, a number or a tuple.
+
+    >>> _as_typed("[np.float64(1.0), 2]"), _as_typed("'low'")
+    ('(1, 2)', 'low')
+    """
+    if "np." in text:
+        text = _NUMPY_SCALAR.sub(r"\1", text)
+    if text.startswith(("'", '"')):
+        return text[1:-1]
+    if text.startswith("[") and text.endswith("]"):
+        text = f"({text[1:-1]})"
+    return _ZERO_DECIMALS.sub("", text) if "." in text else text
 
 
 def wild_states(states: Collection[str]) -> list[str]:
@@ -48,7 +79,7 @@ def wild_states(states: Collection[str]) -> list[str]:
         if general.fullmatch(state.lower())
         or (
             not state.isalnum()
-            and len(parts := separator.split(state)) > 1
+            and len(parts := separator.split(state.strip("{}"))) > 1
             and all(x in states for x in parts)
         )
     ]
