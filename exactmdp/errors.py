@@ -66,3 +66,10 @@ def option(name: str, value: str | bool | None = None) -> str:
     ('normalize=True', 'axes="SAS"', 'discount=')
     """
     return option_spelling.get()(name, value)
+
+
+def is_on(name: str, value: object) -> bool:
+    """Read a switch. Text is refused, since Python would take "False" for true."""
+    if isinstance(value, str):
+        raise InputError(f"{option(name)} is True or False, not the text {quoted(value)}.")
+    return bool(value)

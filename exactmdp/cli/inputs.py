@@ -118,7 +118,9 @@ _OPTIONS = [
         callback=lambda context, option, given: ",".join(given) or None,
         help="An edge list's columns, as in state=From,next=To.",
     ),
-    click.option("--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS or SSA."),
+    click.option(
+        "--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS, SSA or ATS."
+    ),
     set_option,
     click.option(
         "--reward-structure",

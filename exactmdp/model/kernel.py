@@ -21,7 +21,7 @@ from exactmdp.arguments import (
     TerminalRule,
 )
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, listed, option
+from exactmdp.errors import InputError, is_on, listed, option
 from exactmdp.frozen import FrozenMap, SparseMap
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.parameters import (
@@ -241,10 +241,14 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if self.discount == 1:
             raise InputError(
                 "the discount is 1, but this needs one below 1: without discounting, I - gamma P "
-                f"has no inverse. Pass {option('discount', '0.999')}, or use solve or evaluate, "
-                "which take total reward."
+                f"has no inverse. Pass {option('discount', '0.999')}, or use solve, evaluate "
+                "or a sweep over a parameter, which take total reward."
             )
         return self.discount
+
+    def minimizing(self, asked: bool) -> bool:
+        """Tell whether rewards are costs, because the model or the caller says so."""
+        return is_on("minimize", asked) or self.minimize
 
     def row(self, state: Label, action: Label) -> Mapping[str, Fraction]:
         """Return the successors that have positive probability."""

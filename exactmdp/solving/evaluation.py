@@ -82,7 +82,7 @@ def evaluate(
     r = kernel.reward(reward, terminal_reward)
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)
-    minimize = minimize or kernel.minimize
+    minimize = kernel.minimizing(minimize)
     given = kernel, pi, r, minimize, start_row, start_notes(reading)
     if kernel.is_symbolic or r.is_symbolic:
         from exactmdp.solving.symbolic_values import evaluate_symbolic

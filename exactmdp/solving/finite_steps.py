@@ -153,7 +153,7 @@ def value_iteration(
     kernel = as_kernel(model, discount).subs(set)
     if not is_count(steps, 0):
         raise InputError("the number of steps is an integer, 0 or more.")
-    minimize = minimize or kernel.minimize
+    minimize = kernel.minimizing(minimize)
     budget, sign = Budget(timeout, progress), -1 if minimize else 1
     reward, reading = kernel.reward(reward, terminal_reward), NumberReader()
     problem = Problem.of(kernel, gains(kernel, reward, minimize))

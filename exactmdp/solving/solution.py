@@ -46,7 +46,7 @@ def solve(
     kernel = as_kernel(model, discount).subs(set)
     budget = Budget(timeout, progress)
     reward = kernel.reward(reward, terminal_reward)
-    minimize = minimize or kernel.minimize
+    minimize = kernel.minimizing(minimize)
     if horizon is not None:
         from exactmdp.solving.horizons import solve_stages
 

@@ -132,7 +132,7 @@ def sweep(
     (Fraction(10, 11), frozenset({'a0'}))
     """
     kernel = as_kernel(model, discount).subs(set)
-    over, minimize = swept_parameter(kernel, over), minimize or kernel.minimize
+    over, minimize = swept_parameter(kernel, over), kernel.minimizing(minimize)
     budget = Budget(timeout, progress)
     reading = for_any_discount(kernel, reward) if over is None else kernel
     reward = reading.reward(reward, terminal_reward)

@@ -62,3 +62,21 @@ def test_a_key_that_announces_costs_needs_the_objective(extra):
 def test_continuous_time_is_refused(extra):
     with pytest.raises(InputError, match="discrete time"):
         convert(MODEL | extra)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "state,action,next,probability,-reward\nx,a,x,1,1\nx,b,x,1,9\n",
+        "state,action,next,probability,reward\nx,a,x,1,1\nx.,b,x,1,9\n",
+    ],
+)
+def test_a_stray_mark_is_not_passed_over(table, run, write):
+    assert run("solve", write("m.csv", table), "--discount", "1/2").exit_code == 2
+
+
+def test_text_is_no_switch():
+    from exactmdp import example, solve
+
+    with pytest.raises(InputError, match="True or False"):
+        solve(example("taxicab"), minimize="False")

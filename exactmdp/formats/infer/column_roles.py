@@ -37,7 +37,9 @@ EDGES = Form(EDGE_ORDER[:4], {width: EDGE_ORDER[:width] for width in (4, 5, 6)})
 
 
 def _key(name: str) -> str:
-    return folded(name.lstrip("#"))
+    """Fold a header. A minus sign before it stays, as "-reward" is no column of rewards."""
+    name = name.lstrip("# ")
+    return f"-{folded(name)}" if name.startswith("-") else folded(name)
 
 
 class Naming(NamedTuple):

@@ -52,7 +52,7 @@ def _plain(label: str) -> str | Decimal | Fraction:
     if "/" in text and _FRACTION.fullmatch(text) and str(Fraction(text)) == text:
         return Fraction(text)
     number = _NUMBER.fullmatch(text) if len(text) < 100 else None
-    return Decimal(number[1]) if number else _PADDING.sub("", text)
+    return Decimal(number[1]) if number else _PADDING.sub("", text.rstrip("."))
 
 
 def _as_typed(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from exactmdp.algebra.doubles import float_reading, float_text, precision_of
 from exactmdp.algebra.numbers import Ratio, brief_text, fraction, is_float, to_fraction, to_ratio
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, is_on, option
 
 _SHOWN = 6
 
@@ -31,9 +31,9 @@ class NumberReader:
         floats: bool = False,
     ) -> None:
         self.snap = None if snap is None else _tolerance(snap)
-        self.normalize = bool(normalize)
+        self.normalize = is_on("normalize", normalize)
         self.offers_repairs = normalize is not None
-        self.as_written = bool(as_written)
+        self.as_written = is_on("as_written", as_written)
         self.offers_as_written = as_written is not None
         self.floats = floats
         self.bits: int | None = None
