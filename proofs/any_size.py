@@ -10,7 +10,8 @@ from flint import fmpq
 from exactmdp.replay_results import ALL_SIZES, DerivationLine, Math
 
 from .expansion import RelationMultipliers, WordSum, confirms
-from .formulas import Tree, parse, sides_of, typeset
+from .formulas import Tree, mentions, parse, sides_of, typeset
+from .notation import unfold
 from .printing import combination
 from .rewriting import NotDerived, derive
 from .setting import Setting
@@ -42,6 +43,16 @@ class AnySize(Setting):
         self._symbols = Symbols()
         self._equations: list[_Known] = []
         self._inequalities: list[_Known] = []
+        self._written: set[Tree] = set()
+
+    def define(self, *definitions: str) -> None:
+        """Give new names to expressions. A letter in use keeps the meaning that it has."""
+        for definition in definitions:
+            (letter, meaning), _relations = parse(definition)
+            if any(mentions(unfold(tree), letter[1]) for tree in (meaning, *self._written)):
+                raise NotDerived(f"{letter[1]} already has a meaning in this setting")
+            self._written.add(letter)
+            super().define(definition)
 
     def assume(self, text: str, *formulas: str, invertible: tuple[str, ...] = ()) -> None:
         """Take the formulas as hypotheses, and the matrices in `invertible` as invertible."""
@@ -73,6 +84,10 @@ class AnySize(Setting):
         """Assume that these matrices are invertible and fix the vector of ones."""
         equations = (f"{name} ones = ones" for name in names)
         self.assume(f"Take any invertible {_listed(names)} with", *equations, invertible=names)
+
+    def _meaning(self, tree: Tree) -> Tree:
+        self._written.add(tree)
+        return super()._meaning(tree)
 
     def _lines(self, formula: str) -> list[DerivationLine]:
         parts = sides_of(formula)

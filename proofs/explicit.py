@@ -145,6 +145,8 @@ class Explicit(Setting):
         P, r = arguments
         if name == "rbar":
             return P.mul_elementwise(r) * self.value("ones")
+        if not self.field.is_QQ:
+            raise NotDerived("the optimal actions can change with the values of the symbols")
         (gamma,) = self.value("gamma", policy).to_list_flat()
         return optimum(self.space, P, gamma, r, self._transcript.budget)[("V*", "Opt").index(name)]
 

@@ -12,7 +12,9 @@ from exactmdp.replay_results import Math
 
 Tree = tuple[Any, ...]
 
-_TOKEN = re.compile(r"[A-Za-z]\w*\*?[\[(]|\]\(|[A-Za-z]\w*|\d+|\^(?:-1|pi0?|T|\d+)|[!<>]=|\S")
+_TOKEN = re.compile(
+    r"[A-Za-z]\w*\*?[\[(]|\]\(|[A-Za-z]\w*|\d+|\^(?:-1|pi0?|T|[1-9]\d*)\b|[!<>]=|\S"
+)
 _RELATIONS = ("=", "!=", ">", ">=", "<", "<=")
 _SELECTORS = {"^pi": "Pi", "^pi0": "Pi_0"}
 
@@ -99,7 +101,7 @@ class _Parser:
 
     def _factor(self) -> Tree:
         tree = self._atom()
-        while self.next.startswith("^"):
+        while self.next.startswith("^") and self.next != "^":
             suffix = self.take()
             if suffix in _SELECTORS:
                 tree = ("*", ("name", _SELECTORS[suffix]), tree)

@@ -17,6 +17,7 @@ from exactmdp.proofs.formulas import parse, sides_of, substitute, typeset
 from exactmdp.proofs.notation import SHAPES
 from exactmdp.proofs.printing import fractions
 from exactmdp.proofs.proof import Proof
+from exactmdp.proofs.rewriting import NotDerived
 from exactmdp.proofs.signs import sign
 from exactmdp.proofs.spaces import matrix, numbered
 from exactmdp.proofs.symbols import FIELD, SCALARS
@@ -51,7 +52,10 @@ def test_false_formulas_do_not_hold(formula):
     assert not Explicit(Proof(), numbered("a")).holds(formula)
 
 
-@pytest.mark.parametrize("formula", ["(a = b", "a = ", "a ? b", "V[P, r) = v", "[1, 2 = 3"])
+@pytest.mark.parametrize(
+    "formula",
+    ["(a = b", "a = ", "a ? b", "V[P, r) = v", "[1, 2 = 3", "L^0 = L", "2^-10 = 0", "P^pi2 = P"],
+)
 def test_a_malformed_formula_is_never_half_read(formula):
     with pytest.raises(SyntaxError):
         parse(formula)
@@ -115,6 +119,16 @@ def test_unsound_moves_are_refused(hypothesis, goal, reason):
     assert reason in proof.steps[-1].reason
 
 
+@pytest.mark.parametrize("definition", ["L = M", "H = M", "v = u", "X = X + I", "gamma = 1/2"])
+def test_a_letter_in_use_cannot_take_a_second_meaning(definition):
+    """Two matrices called L would share the letter L^-1, and so be proved equal."""
+    x = Proof().any_size()
+    x.assume("", "B[P] v = r", invertible=("L",))
+    x.let("", "H = L")
+    with pytest.raises(NotDerived, match="already has a meaning"):
+        x.let("", definition)
+
+
 def test_a_product_of_rectangles_is_not_inverted_by_factors():
     x = Proof({"contraction": "Fact 1"}).any_size()
     x.kernels("P")
@@ -126,6 +140,7 @@ def test_a_product_of_rectangles_is_not_inverted_by_factors():
     ("formula", "reason"),
     [
         ("rank([1, c; c, 1]) = 2", "rank can drop"),
+        ("Opt[[1], [c]] = 1", "can change"),
         ("(p_a - p_b)/(p_a - p_b) = 1", "may be zero"),
         ("[1, c; c, 1]^-1 [1, c; c, 1] = [1, 0; 0, 1]", "may be singular"),
     ],
