@@ -69,7 +69,9 @@ def corollary_a_2(proof: Proof) -> None:
     )
     proof.argue(
         "So every policy is optimal for it under $P$, and hence under $Q$. By <optimality> every "
-        "action is. That is all that <3.2> needs, and its $L$ meets (iii) of <3.4>."
+        "action is. That is all that <3.2> needs, and its $L$ meets (iii) of <3.4>. The paper "
+        "needs none of this algebra: by <optimality>, the same optimal policies give the same "
+        "optimal actions."
     )
     proof.qed()
     at = proof.explicit(EXAMPLE_5_4, "gamma = 1/2")

@@ -49,9 +49,9 @@ def regret(proof: Proof) -> None:
     proof.state(
         "Take kernels $P$ and $Q$ and any $n$ by $n$ matrix $X$, and put "
         "$R = gamma (P - Q) - B[P] X$. Let a reward $r$ have the "
-        "optimal values $v$ under $Q$, and put $g = B[Q] v - r$. Suppose that $R v - g <= rho$, "
-        "and that $-R v <= d$ wherever $g$ is 0. Then a policy $pi$ that is optimal under $Q$ "
-        "loses little under $P$:",
+        "optimal values $v$ under $Q$, and put $g = B[Q] v - r$. Let $rho$ and $d$ be rewards "
+        "with $R v - g <= rho$, and with $-R v <= d$ wherever $g$ is 0. Then every policy $pi$ "
+        "that is optimal for $r$ under $Q$ has",
         "V*[P, r] - V[P, r] <= V*[P, rho] + V*[P, d]",
     )
     x = _two_policies(proof)
@@ -83,7 +83,8 @@ def regret(proof: Proof) -> None:
 def rows(proof: Proof) -> None:
     proof.state(
         "These bounds supply $rho$ and $d$ in <regret>. Let $v$ be the optimal values of a reward "
-        "between 0 and 1, and let its entries differ by at most $S <= 1/(1 - gamma)$. Write a row "
+        "between 0 and 1 under some kernel, and let the entries of $v$ differ by at most "
+        "$S <= 1/(1 - gamma)$. Write a row "
         "$x$ as $x_1 - x_2$, where neither part has a negative entry, and let $a$ be the greater "
         "of 0 and $x ones$. Let $e$ be the indicator of a state, and let the row $y$ be at most "
         "the row of each action there. Then",
@@ -135,7 +136,7 @@ def stability(proof: Proof) -> None:
     _at_least(proof)
     proof.qed()
     at = proof.explicit(EXAMPLE_5_4, "gamma = 1/2")
-    at.let("Take the reward of the proof:", "r = (B[Q] [0; 1] + gamma E ones)/(1 + gamma)")
+    at.let("Take a reward of that form:", "r = (B[Q] [0; 1] + gamma E ones)/(1 + gamma)")
     at.check("Under $Q$ every action is optimal.", "Opt[Q, r] = E ones", show=("r^T",))
     proof.library(
         "regret finds the greatest loss of these four policies.", lambda: library.loses(at, "r")
@@ -198,7 +199,7 @@ def _at_least(proof: Proof) -> None:
     )
     proof.argue(
         "So at the state of that row, $pi_0$ falls short of $pi$ by at least "
-        "$gamma c/(1 + gamma)$. By <optimality> it falls as far short of the optimum."
+        "$gamma c/(1 + gamma)$. By <optimality> it falls at least as far short of the optimum."
     )
 
 

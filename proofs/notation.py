@@ -31,8 +31,18 @@ _STACKING = (
     "A kernel has a row for each state-action pair and a column for each of the $n$ states, and a "
     "reward $r$ has an entry for each pair. The discount $gamma$ lies strictly between 0 and 1. "
     "The row of $E$ for a pair is the indicator of its state, and $ones$ is a column of $n$ ones. "
-    "Policies are deterministic. $Pi$ picks the rows of a policy $pi$, and $P^pi$ is $Pi P$. "
-    "An inequality holds entry by entry. Numbers in parentheses are the paper's equations."
+    "So $E ones$ is 1 at every pair. $I$ is the $n$ by $n$ identity. Policies are deterministic. "
+    "$Pi$ picks the rows of a policy $pi$, and $X^pi$ is $Pi X$ for any $X$ with a row for each "
+    "pair. An inequality holds entry by entry. The numbers $delta$, $eps$, $eta$, $k$ and $m$ are "
+    "positive. Numbers in parentheses are the paper's equations."
+)
+
+_EQUIVALENCE = (
+    "Two kernels with the same states, actions and discount are equivalent for a kind of reward "
+    "if every such reward gives them the same optimal actions at every state (Definition 2.1). A "
+    "state-action reward is any $r$, a state reward $z$ is paid as $E z$, and a transition reward "
+    "also depends on the next state. The class of $P$ is the set of kernels that are state-action "
+    "equivalent to it."
 )
 
 # Each may use those before it.
@@ -81,7 +91,7 @@ def glossary(claims: Iterable[Claim], facts: Iterable[Fact] = ()) -> tuple[Step,
         if _calls(definition.partition("=")[0]) <= _calls(used):
             steps.append(Step(GIVEN, sentence(text), (typeset(definition),)))
             used += f" {definition}"
-    return (Step(GIVEN, sentence(_STACKING)), *reversed(steps))
+    return (*(Step(GIVEN, sentence(text)) for text in (_STACKING, _EQUIVALENCE)), *reversed(steps))
 
 
 def _calls(text: str) -> set[str]:

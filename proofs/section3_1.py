@@ -31,8 +31,8 @@ def proposition_3_6(proof: Proof) -> None:
         "embedded copy of a neighbourhood of $I$."
     )
     x.assume(
-        "To differentiate, take a direction $H$, and $eps$ so small that $I + eps H$ has an "
-        "inverse.",
+        "To differentiate, take a direction $H$ with $H ones = 0$, and $eps$ so small that "
+        "$I + eps H$ has an inverse.",
         invertible=("I + eps H",),
     )
     x.let("Put", "L = I + eps H", "T = E H/gamma - P H")
@@ -70,9 +70,10 @@ def corollary_3_7(proof: Proof) -> None:
         "(r e^T) ones = r (e^T ones) = r",
     )
     proof.argue(
-        "That map takes $m n$ rows of $n$ entries onto $m n$ numbers. By <algebra> its null space "
-        "has dimension $m n^2 - m n = m n (n - 1)$, which is (23). For every small $Z$ in it, "
-        "$P + Z$ is positive, and so is a kernel. The dimension of the class is that in <3.6>."
+        "With $N$ pairs, that map takes $N$ rows of $n$ entries onto $N$ numbers. By <algebra> its "
+        "null space has dimension $N (n - 1)$. For every small $Z$ in it, $P + Z$ is positive, and "
+        "so is a kernel. That is (23), and here $N = m n$. The dimension of the class is that in "
+        "<3.6>."
     )
     proof.qed()
     cases = {(n, m): positive_kernel(proof, n, m) for n in (1, 2, 3) for m in (1, 2, 3)}

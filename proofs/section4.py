@@ -136,7 +136,8 @@ def _necessity(proof: Proof) -> None:
     proof.argue(
         "By <optimality> $pi$ is not optimal, although it picks only optimal actions. This "
         "contradiction gives (ii). So the pair is the only one at its state $u$, and $i = E e_u$. "
-        "That reward makes every action optimal under $Q$, and by (i) under $P$, which is (iii)."
+        "That reward makes every action optimal under $Q$, and by (i) under $P$, which is (iii). "
+        "By (i), it does so under one kernel exactly when it does under the other."
     )
 
 
@@ -200,7 +201,7 @@ def corollary_4_3(proof: Proof) -> None:
 @claim("Proposition 4.4", "Almost every positive kernel is identified")
 def proposition_4_4(proof: Proof) -> None:
     proof.state(
-        "Let there be at least two states, one of them with a choice. Among positive kernels, "
+        "Let there be at least two states, and a choice at one or more. Among positive kernels, "
         "those that transition rewards do not determine lie in a set of measure zero."
     )
     proof.argue(

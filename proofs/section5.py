@@ -81,7 +81,8 @@ def theorem_5_2(proof: Proof) -> None:
     )
     proof.argue(
         "So $z$ lies in its region under $Q$. By <5.1> $pi_0$ is optimal under $Q$, and by "
-        "<optimality> so is the chosen action. Exchange $P$ and $Q$ for the other inclusion."
+        "<optimality> so is the chosen action. Exchange $P$ and $Q$ for the other inclusion. "
+        "The paper needs none of this algebra: it takes from <optimality> that $pi_0$ is optimal."
     )
     proof.qed()
     _sorted_alike(proof)
