@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import is_by_state
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
+from exactmdp.formats.named_rewards import cost_names
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
@@ -76,7 +77,13 @@ def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) 
         if what == "feature" and isinstance(document, Mapping) and "weights" in document:
             model = {key: value for key, value in document.items() if key != "weights"}
             return {"features": _structures(model, reader, options), "weights": document["weights"]}
-        return {f"{what}s": _structures(document, reader, options)}
+        named = _structures(document, reader, options)
+        if what == "task" and not kernel.minimize and (costs := cost_names(named)):
+            raise InputError(
+                f"the task {quoted(costs[0])} would be maximized, though its name suggests a cost. "
+                "Rename it, and negate its amounts if it is one."
+            )
+        return {f"{what}s": named}
     if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
         from exactmdp.formats.infer.family_tables import family_table
 
@@ -93,6 +100,11 @@ def _arrays(data: bytes, what: str) -> Any:
         return arrays
     if _is_model(arrays) or {"P", "R"} <= arrays.keys():
         raise InputError(f"these arrays are a model, with no {what}s. Save one array for each.")
+    if what == "feature" and any(x.lower() == "phi" and a.ndim > 1 for x, a in arrays.items()):
+        raise InputError(
+            '"phi" could be one feature or all of them. Name it features if it is all, and else '
+            "give it another name."
+        )
     if len(arrays) == 1 and f"{what}s" not in arrays:
         ((name, array),) = arrays.items()
         shape = array.shape
@@ -125,6 +137,8 @@ def _is_named_records(document: Any, what: str, kernel: Kernel) -> bool:
 def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[str, Any]:
     """Return the named reward structures of a model file, whose other parts are not used."""
     model = read_model(document, options, reader.numbers)
+    if not model.features and model.rewards is not None:
+        raise InputError(f"this model has just one reward. Pass it with {option('reward')}.")
     if not model.features:
         raise InputError('this model has no named rewards, which stand under "features".')
     require_objective(model.minimize, reader.kernels[0])

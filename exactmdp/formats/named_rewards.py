@@ -1,6 +1,7 @@
 """The direction of a named reward, which a model checker's file does not state."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from exactmdp.errors import InputError, option, quoted
@@ -11,6 +12,11 @@ from exactmdp.model import Kernel
 from exactmdp.model.validate.number_reader import NumberReader
 
 _COST = re.compile("cost|penalt|loss", re.IGNORECASE)
+
+
+def cost_names(names: Iterable[str]) -> list[str]:
+    """Return the names that suggest something to minimize."""
+    return [name for name in names if _COST.search(name)]
 
 
 def direction_of(picked: str | None) -> bool | None:
@@ -31,7 +37,7 @@ def directed_kernel(
         name = str(picked).partition(":")[2]
         directed = replace(parts, minimize=minimize)
         return directed.kernel(options | {"reward_structure": name}, reader, rule)
-    costs = [] if parts.minimize else [name for name in parts.features if _COST.search(name)]
+    costs = [] if parts.minimize else cost_names(parts.features)
     if picked in costs:
         raise InputError(_either_direction(str(picked)))
     kernel = parts.kernel(options, reader, rule)

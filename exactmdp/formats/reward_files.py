@@ -121,6 +121,9 @@ def _reward_in(
                 return document
             return _wrapped_reward(document, keys["rewards"], kernel, options, reader, costs)
     model = read_model(document, options, reader)
+    if model.rewards is None and model.features:
+        pick = option("reward_structure", next(iter(model.features)))
+        raise InputError(f"this model has only named rewards. Pick one, as in {pick}.")
     if model.rewards is None:
         raise InputError("this model has no rewards.")
     if not is_table(document):

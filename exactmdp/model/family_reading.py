@@ -35,6 +35,10 @@ _KEYS = {
     "feature": ("base", "weights", "terminal_reward"),
 }
 _RESERVED = {"tasks", "features", "observed", "base", "weights", "terminalreward"}
+_RESERVED_BESIDE = {
+    "task": {"goals", "cost", "costs"},
+    "feature": {"w", "theta", "weight", "bounds", "ranges", "basereward"},
+}
 """In a bare table, these names are more likely to be misplaced keys than tasks or features."""
 
 
@@ -195,9 +199,7 @@ class FamilyReader:
             parts["base"] = None if written.base is None else own[-1]
         else:
             parts = self._parts(written, "feature")
-        names, given = self._named(
-            _by_feature(parts["features"], len(self._space.states)), "feature"
-        )
+        names, given = self._named(_by_feature(parts["features"], self._space), "feature")
         base = parts.get("base") if base is None else base
         given += [] if base is None else [self._reward(base, "base")]
         ranges = _weights(names, parts.get("weights") if weights is None else weights, self.numbers)
@@ -235,7 +237,10 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
     if not isinstance(written, Mapping):
         return {main: written}
     keys = [str(key) for key in written]
-    wrapping = f'To give a {what} that name, put all the {main} under the key "{main}".'
+    wrapping = (
+        f'To give a {what} that name, put all the {main} under the key "{main}". In a table or in '
+        "a .npz file, rename it."
+    )
     if main in keys:
         if strange := [key for key in keys if key not in (main, *optional)]:
             known = unknown("key", strange[0], optional)
@@ -254,6 +259,16 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
         raise InputError(
             f"{quoted(name)} is a key of its own, beside the key {quoted(main)}. {wrapping}"
         )
+    doubtful = [
+        key
+        for key, entry in zip(keys, written.values())
+        if folded(key) in _RESERVED_BESIDE[what]
+        # Only with a number for each other feature could these be the weights.
+        and (folded(key) not in ("w", "theta") or (is_list(entry) and len(entry) == len(keys) - 1))
+    ]
+    if doubtful:
+        other = "the goal states, or a cost" if what == "task" else "the weights, or the base"
+        raise InputError(f"{quoted(doubtful[0])} could be a {what}, {other}. {wrapping}")
     return {main: written}
 
 
@@ -275,8 +290,15 @@ def _by_transition(space: Space, written: Any) -> Any:
     return {state: dict(zip(labels, rows)) for state, rows in zip(space.states, written)}
 
 
-def _by_feature(written: Any, states: int) -> Any:
+def _by_feature(written: Any, space: Space) -> Any:
     """Split an array along its last axis, or a list with one list of numbers for each state."""
+    states = len(space.states)
+    by_name = isinstance(written, Mapping) and states > 1
+    if by_name and _lists_states(list(written), space) and all(map(is_list, written.values())):
+        raise InputError(
+            "the keys are the states, so each list could be a feature, or the features of a state. "
+            "Write feature -> state -> reward."
+        )
     if not is_list(written) or all(isinstance(item, Mapping) for item in written):
         return written
     if getattr(written, "ndim", 0) < 2:

@@ -1,8 +1,8 @@
 """Several rewards in one table, told apart by a `task` or a `feature` column."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection
 from typing import Any
-from unicodedata import normalize
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.documents import CsvText
@@ -14,8 +14,12 @@ from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import read_label
 from exactmdp.model.space import Space, to_label
+from exactmdp.model.validate.lookalikes import twins, wild_states
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
+
+_SUM = re.compile(r"default|\w+([*+-]\w+)+")
+"""Names that would be wild for a state, but are usual for a reward, such as x*y."""
 
 
 def family_table(
@@ -53,16 +57,19 @@ def family_table(
     return {name: _reward(columns, own, f"{what} {quoted(name)}") for name, own in lines.items()}
 
 
-def _refuse_slips(names: Iterable[str], what: str) -> None:
+def _refuse_slips(names: Collection[str], what: str) -> None:
     """A name that is typed another way on one line would split its reward in two."""
-    seen: dict[str, str] = {}
-    for name in names:
-        first = seen.setdefault(normalize("NFKC", name).casefold().rstrip(".,;:"), name)
-        if first != name:
-            raise InputError(
-                f"{quoted(first)} and {quoted(name)} could be one {what}. Write them alike, or "
-                "give one another name."
-            )
+    trimmed = [[name[:-1], name] for name in names if name[-1:] in ",;:" and name[:-1] in names]
+    if alike := twins(names) or trimmed:
+        raise InputError(
+            f"{quoted(alike[0][0])} and {quoted(alike[0][1])} could be one {what}. Write them "
+            "alike, or give one another name."
+        )
+    if len(names) > 1 and (wild := [x for x in wild_states(names) if not _SUM.fullmatch(x)]):
+        raise InputError(
+            f"{quoted(wild[0])} could be a {what} or stand for others. Write a line for each that "
+            "it stands for, or rename it."
+        )
 
 
 def _reward(columns: Columns, lines: list[int], place: str) -> dict[str, Any]:

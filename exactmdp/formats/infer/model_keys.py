@@ -1,5 +1,6 @@
 """Which key of a document is which part of a model, or whether all its keys are states."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -148,12 +149,30 @@ def _ignore(
     single = (key for key, value in unknown.items() if isinstance(value, str) and value in states)
     naming = [key for key in single if not (key.startswith("n_") and unknown[key].isdigit())]
     MODEL.refuse_near_misses(naming, absent & {"discount", "terminal"})
+    _refuse_conditions(unknown, [*map(str, draft.parameters)])
     draft.unread = dict(unknown)
     reader.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
     doubtful = next((key for key in unknown if _could_be_discount(key, unknown[key])), None)
     if doubtful is not None and draft.discount is None:
         draft.ignored_discount = doubtful
         reader.remarks.append(f'if {quoted(doubtful)} gives the discount, rename it "discount".')
+
+
+def _refuse_conditions(unknown: Mapping[str, Any], parameters: list[str]) -> None:
+    """Refuse a key that defines a parameter, as d: 1 - c does, or bounds one, as c < 1/2 does."""
+    if not parameters:
+        return
+    from exactmdp.formats.infer.unread_keys import PROSE
+
+    name, relation = rf"\b({'|'.join(parameters)})\b", r"\s*[<>=!\u2264\u2265]+\s*"
+    for key, value in unknown.items():
+        is_remark = re.fullmatch(f"{PROSE}|meta(data)?", folded(key))
+        is_bound = re.search(f"{name}{relation}|{relation}{name}", str(value))
+        if key in parameters or (is_bound and not is_remark):
+            raise InputError(
+                f"{quoted(key)} could restrict a parameter, but is not read. Give each parameter "
+                'its range, or write what it equals in its place. Move a remark under "metadata".'
+            )
 
 
 def _names_a_discount(text: str) -> bool:

@@ -33,6 +33,7 @@ from exactmdp.formats.parts import ModelParts
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
 
 NO_LABEL = "__NOLABEL__"
+_OURS = re.compile(rf"{MARK}|//\s*exactmdp\s*:\s*(?={{)")
 _WITH_NEXT_LINE = ("@parameters", "@reward_models", "@nr_states", "@nr_choices")
 
 
@@ -75,8 +76,10 @@ def _header(lines: Sequence[str]) -> _Header:
         line = written.strip()
         key, _, value = (part.strip() for part in line.partition(":"))
         try:
-            if line.startswith(MARK):
-                header.extras = _json(line.removeprefix(MARK))
+            if comment := _OURS.match(line):
+                if header.extras is not None:
+                    raise InputError("this is a second comment of exactmdp's. Merge the two.")
+                header.extras = _json(line[comment.end() :])
             elif line.startswith("//") or (not line and pending != "@reward_models"):
                 continue
             elif pending and not line.startswith("@"):
@@ -157,6 +160,8 @@ def _listing(lines: Sequence[str], header: _Header) -> Listing:
             state_lines.append(number)
         elif not fields[0].startswith("//"):
             _add_transition(row, lines[number - 1], number)
+        elif _OURS.match(lines[number - 1].strip()):
+            raise at_line(number, 'this comment of exactmdp\'s belongs before "@model".')
     starts.append(len(rows))
     _check_states(ids, starts, state_lines, header)
     check_count(header.counts.get("@nr_choices", len(rows)), len(rows), "choices")
@@ -258,9 +263,11 @@ def _reward_list(rest: str, number: int, header: _Header, is_state: bool) -> lis
         raise at_line(number, f"an action's name is one word, but {quoted(rest)} follows it.")
     if rest.startswith("[["):
         raise refusal("interval").within(f"line {number}")
-    inside, closed, _ = rest[1:].partition("]")
+    inside, closed, after = rest[1:].partition("]")
     if not closed:
         raise at_line(number, 'the "]" after the rewards is missing.')
+    if re.match(r"\s*\[[-0-9./, ]+\]", after):
+        raise at_line(number, "write the rewards in one pair of brackets, with commas between.")
     values = [header.placeholders.get(x, x) for x in map(str.strip, inside.split(","))]
     if any(header.structures) and len(values) > len(header.structures):
         named = len(header.structures)

@@ -5,6 +5,7 @@ labels and the layout, and the expressions are then put in their places.
 """
 
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -62,8 +63,10 @@ class SymbolReader:
         """Return what is written as an expression, or None for what is written as a number."""
         if isinstance(value, Expression) and all(x in self._names for x in value.names):
             return value
-        if isinstance(value, Expression) or getattr(value, "free_symbols", None):
+        if isinstance(value, Expression):
             value = str(value)
+        elif getattr(value, "free_symbols", None):
+            value = self._sympy_text(value)
         if not isinstance(value, str):
             return None
         if value not in self._known:
@@ -76,6 +79,14 @@ class SymbolReader:
                 number = False
             self._known[value] = None if number else parse_expression(value, self._names)
         return self._known[value]
+
+    def _sympy_text(self, formula: Any) -> str:
+        """Write a sympy expression with its floats read as doubles, as it prints too few digits."""
+        floats = [atom for atom in formula.atoms() if atom.is_Float]
+        if odd := [x for x in floats if x != float(x)]:
+            raise InputError(f"sympy's Float {odd[0]} is not a double. Write it as a Rational.")
+        rational = sys.modules["sympy"].Rational
+        return str(formula.xreplace({x: rational(self._numbers.number(float(x))) for x in floats}))
 
     def read(self, value: Any) -> Expression:
         """Read a number or an expression: text, an `Expression`, or one of sympy's."""
