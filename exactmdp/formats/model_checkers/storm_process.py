@@ -16,6 +16,7 @@ import stormpy
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers.listing import EXPLORED, Listing
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.storm_expressions import refuse_rounding, refuse_truncation
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
 from exactmdp.formats.model_checkers.storm_models import (
     listing_of,
@@ -40,7 +41,7 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
             'as in: rewards "time" ... endrewards'
         )
     if language == "prism":
-        _refuse_truncation(program.substitute_formulas())
+        refuse_truncation(program.substitute_formulas())
     constants = {constant.name: constant for constant in program.constants}
     given = {x: _value(constants[x], text) for x, text in settings.items() if x in constants}
     values = {x: value for x, value in given.items() if not constants[x].defined}
@@ -56,6 +57,7 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
     program = stormpy.instantiate_constants(program, values)[0]
     if free and not program.undefined_constants_are_graph_preserving:
         raise MissingConstants(*free)
+    refuse_rounding(program, language)
     numbers = stormpy.RationalFunction if free else stormpy.Rational
     model = _explored(program, numbers)
     listing = listing_of(model)
@@ -71,32 +73,6 @@ def _parsed(path: str, language: str) -> Any:
     if language == "jani":
         return stormpy.parse_jani_model(path, property_filter=[])[0]
     return stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
-
-
-def _refuse_truncation(program: Any) -> None:
-    """Refuse a quotient where an integer is due, as Storm would cut its fraction off."""
-    updates = (u for module in program.modules for c in module.commands for u in c.updates)
-    values = [x.expression for update in updates for x in update.assignments]
-    values += [x.definition for x in program.constants if x.defined and x.type.is_integer]
-    if not program.has_initial_states_expression:
-        own = (x for module in program.modules for x in module.integer_variables)
-        values += [x.initial_value_expression for x in (*own, *program.global_integer_variables)]
-    for value in values:
-        if "/" in str(value) and _is_quotient(value):
-            raise InputError(
-                f"{quoted(str(value))} must be an integer, but / does not round. Put floor(...) or "
-                "ceil(...) around the quotient. If it is meant as a fraction, write const double."
-            )
-
-
-def _is_quotient(value: Any) -> bool:
-    if value.has_boolean_type() or not value.is_function_application:
-        return False
-    if (operator := value.operator.name) in ("FLOOR", "CEIL"):
-        return False
-    return operator == "DIVIDE" or any(
-        map(_is_quotient, map(value.get_operand, range(value.arity)))
-    )
 
 
 def _with_loops(path: str, language: str) -> Any:
