@@ -58,7 +58,16 @@ def test_a_key_that_announces_costs_needs_the_objective(extra):
     assert convert(MODEL | extra | {"objective": "minimize"}).minimize
 
 
-@pytest.mark.parametrize("extra", [{"time": "continuous"}, {"type": "SMDP"}], ids=str)
+@pytest.mark.parametrize("kind", ["SSP", "stochastic shortest path", "argmin"])
+def test_a_kind_of_problem_that_minimizes_needs_the_objective(kind):
+    with pytest.raises(InputError, match="If these are costs"):
+        convert(MODEL | {"type": kind})
+    assert convert(MODEL | {"type": kind, "objective": "minimize"}).minimize
+
+
+@pytest.mark.parametrize(
+    "extra", [{"time": "continuous"}, {"type": "SMDP"}, {"type": "semi-Markov"}], ids=str
+)
 def test_continuous_time_is_refused(extra):
     with pytest.raises(InputError, match="discrete time"):
         convert(MODEL | extra)

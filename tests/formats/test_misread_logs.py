@@ -29,9 +29,22 @@ def test_t_may_mean_terminal(write, flags, repeats):
 
 
 @pytest.mark.parametrize(
-    "words", [("", "done"), ("running", "terminated"), ("MID", "LAST"), ("ok", "forbidden")]
+    "words",
+    [
+        ("", "done"),
+        ("running", "terminated"),
+        ("MID", "LAST"),
+        ("ok", "forbidden"),
+        ("ok", "blocked"),
+        ("", "game over"),
+        ("running", "terminate"),
+        ("bonus", "penalty"),
+        ("gain", "loss"),
+        ("+", "-"),
+        ("{}", "{'terminated': True}"),
+    ],
 )
-def test_a_column_of_words_may_end_or_forbid(write, words):
+def test_a_column_of_words_may_end_forbid_or_give_a_sign(write, words):
     text = "s,a,next,status\nx,go,y,{}\ny,go,x,{}\n".format(*words)
     edges = (
         text.replace("next,", "next,p,").replace("y,go,x,", "y,go,x,1,").replace("go,y,", "go,y,1,")

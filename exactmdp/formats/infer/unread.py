@@ -28,7 +28,9 @@ _CRITERION = re.compile(
 _FLAGS = {"true", "false", "yes", "no", "min", "max", "cost", "terminal", "absorbing"}
 _FLAGS |= {"minimize", "minimise", "forbidden", "illegal", "invalid", "disallowed", "unavailable"}
 _ENDINGS = {"done", "terminated", "truncated", "timeout", "last", "final", "end", "ended"}
-_FLAGS |= _ENDINGS | {"finished", "disabled"}
+_FLAGS |= _ENDINGS | {"finished", "disabled", "blocked", "terminate", "game over"}
+_FLAGS |= {"costs", "loss", "penalty"}
+_ENDS_INSIDE = re.compile(r"""\b(terminated|terminal|done)['"]?\s*[:=]\s*true""", re.IGNORECASE)
 _MARKS = {"y", "n", "t", "f", "x"}
 
 
@@ -90,6 +92,8 @@ def _matters(name: str, cells: Sequence[Any], labels: Collection[str], naming: N
     if not filled or _REMARKS.fullmatch(key) or (key in naming.form.results and key != "t"):
         return False
     if _AMOUNT.search(key) or _CRITERION.search(key):
+        return True
+    if filled == {"+", "-"} or any(map(_ENDS_INSIDE.search, filled)):
         return True
     if all(x in labels for x in filled) or all(x.casefold() in _MARKS for x in filled):
         return True

@@ -39,7 +39,7 @@ _WAYS_OUT = {
     "reward|payoff|utilit|bonus": 'Put every reward, as it is paid, under "rewards"',
     "termina|absorb|(goal|final|end|sink)state": 'List them in the model, under "terminal"',
     "constraint|transitions?$": "Give each state just the actions that it has, with their rows",
-    "observation(s$|prob|model|func|matri)|pomdp|^(ctm(c|dp)|smdp)$|continuoustime": (
+    "observation(s$|prob|model|func|matri)|pomdp|^(ctm(c|dp)|smdp)$|continuoustime|^semimarkov": (
         "Only fully observed models in discrete time are read"
     ),
     "transpose|columnstochastic|^(axes|ass|sas|ssa|ats)$": (
@@ -52,13 +52,14 @@ _ASSUMED = (
 )
 _SETTING = (
     r"costs?|loss|min(imum)?(costs?)?|minimi[sz].*|(average|total)(reward|cost)?|undiscounted"
-    r"|finitehorizon|ssp|pomdp|ctm(c|dp)|continuoustime|columnstochastic|terminal|absorbing"
-    r"|smdp|ass|sas|ssa|ats"
+    r"|finitehorizon|pomdp|ctm(c|dp)|continuoustime|columnstochastic|terminal|absorbing"
+    r"|smdp|semimarkov.*|ass|sas|ssa|ats"
 )
 _IN_A_SENTENCE = r"(?<!in)finitehorizon|minimi[sz]|undiscounted|average(reward|cost)"
 _OF_COSTS = (
     r"(cost|loss|penalt(y|ie)|regret)(e?s)?((in|per|\().*)?|(lowest|smallest|least)(costs?)?"
     r"|.*(arecosts|(lower|less|smaller)isbetter).*|r(\{.*\})?min=\?.*"
+    r"|argmin|ssp|stochasticshortestpath(problem)?"
 )
 _MINIMIZED = r"min(imi[sz]e|imum)?(the|expected|total|infinitehorizon|discounted)*(costs?)?"
 
