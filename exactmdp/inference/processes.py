@@ -80,9 +80,13 @@ class PlannerProcess:
         self._idle = False
         if hasattr(signal, "pthread_sigmask"):  # or writing to a dead child could end this process
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGPIPE})
-        with suppress(OSError):  # what the program wrote before it closed its input says more
-            self._child.stdin.write(json.dumps({"reward": reward}).encode() + b"\n")
+        query = json.dumps({"reward": reward}).encode() + b"\n"
+        try:
+            self._child.stdin.write(query)
             self._child.stdin.flush()
+        except (OSError, ValueError):  # what the program wrote before it closed its input says more
+            with suppress(OSError):  # leave nothing to flush in a thread that the signal would end
+                self._child.stdin.close()
         while (line := self._child.stdout.readline(self._longest)).isspace() and len(line) < 80:
             pass
         if not line:

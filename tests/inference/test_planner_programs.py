@@ -122,3 +122,11 @@ def test_bad_options(run, words, message):
     run("example", "taxicab", "-o", "m.json")
     done = run(*words)
     assert done.exit_code == 2 and message in done.stderr
+
+
+def test_a_program_that_answers_with_its_input_closed_does_not_end_the_command(write):
+    exactmdp.save(exactmdp.example("taxicab"), "m.json")
+    closing = START.replace("    print(", "    os.close(0)\n    print(")
+    planner = python(write("planner.py", closing + "print(json.dumps({'policy': {'A': 'fly'}}))"))
+    done = subprocess.run(command("infer", "m.json", "--planner", planner), capture_output=True)
+    assert done.returncode == 2 and b"unknown action" in done.stderr
