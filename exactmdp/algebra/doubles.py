@@ -33,7 +33,7 @@ def float_text(value: Any) -> str:
         text = float.__repr__(value)
     elif getattr(getattr(value, "dtype", None), "kind", "") == "f" and not value.ndim:
         text = _numpy_text(value[()])
-    elif getattr(value, "is_Float", False) and value._prec == DOUBLE:  # sympy prints 15 digits
+    elif hasattr(value, "_mpf_") and _working_bits(value) == DOUBLE:  # these print only 15 digits
         return float_text(float(value))
     else:
         return str(value)
@@ -41,6 +41,11 @@ def float_text(value: Any) -> str:
         return f"{int(value)}.0" if value else text
     is_whole = "e+" in text and value % 1 == 0 and len(text.split("+")[1]) < 4
     return str(int(value)) if is_whole else text
+
+
+def _working_bits(value: Any) -> Any:
+    """Return the precision of one of mpmath's floats, or of sympy's."""
+    return value.context.prec if hasattr(value, "context") else getattr(value, "_prec", None)
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -90,23 +90,28 @@ def solve_vector(A: fmpq_mat | fmpz_mat, b: Sequence[Integer]) -> tuple[list[Int
 
 
 def is_list(value: object) -> bool:
-    """Tell whether a value is a list, a tuple or an array of at least one dimension."""
-    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+    """Tell whether a value is a list, a tuple or an array of at least one dimension.
 
-
-def plain(matrix: Any) -> Any:
-    """Return a flint, sympy, scipy.sparse or `numpy.matrix` matrix in a form that yields rows."""
-    if hasattr(matrix, "iloc"):
+    Every reader asks this before it goes by position, so this is where pandas objects are refused.
+    """
+    if isinstance(value, list | tuple):
+        return True
+    if (has_axes := getattr(value, "ndim", 0) > 0) and hasattr(value, "iloc"):
         raise InputError(
             "a pandas object has labels and an order, and either could be meant. Pass .to_dict() "
             'of a Series, .to_dict("index") of a DataFrame, or .to_numpy().'
         )
+    return has_axes
+
+
+def plain(matrix: Any) -> Any:
+    """Return a flint, sympy, scipy.sparse or `numpy.matrix` matrix in a form that yields rows."""
+    if not is_list(matrix):
+        return matrix.tolist() if hasattr(matrix, "tolist") else matrix
     if hasattr(matrix, "toarray"):
         require_dense(matrix.shape[0], matrix.shape[-1])
         return matrix.toarray()
-    if hasattr(matrix, "getA"):
-        return matrix.getA()
-    return matrix.tolist() if hasattr(matrix, "tolist") and not hasattr(matrix, "ndim") else matrix
+    return matrix.getA() if hasattr(matrix, "getA") else matrix
 
 
 def table(matrix: Any) -> list[Any]:
@@ -114,6 +119,8 @@ def table(matrix: Any) -> list[Any]:
     matrix = plain(matrix)
     if isinstance(matrix, Mapping) or not is_list(matrix) or not all(map(is_list, matrix)):
         raise InputError(f"expected a matrix, as a list of rows, found {kind_of(matrix)}.")
+    if any(is_list(entry) for row in matrix for entry in plain(row)[:1]):
+        raise InputError("expected a matrix, found an array with more than two axes.")
     return list(matrix)
 
 

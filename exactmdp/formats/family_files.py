@@ -20,6 +20,7 @@ from exactmdp.formats.reward_files import check_cover, require_objective
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Features, Tasks
 from exactmdp.model.family_reading import FamilyReader
+from exactmdp.model.parameters import read_settings
 from exactmdp.model.validate.vocabulary import folded
 
 
@@ -60,6 +61,8 @@ def _reader(
 ) -> FamilyReader:
     given = kernels if isinstance(kernels, list | tuple) else [kernels]
     models = [as_kernel(kernel, options.get("discount")) for kernel in given]
+    settings = read_settings(options.get("set"))
+    models = [x.subs({p: settings[p] for p in x.parameters if p in settings}) for x in models]
     return FamilyReader(models, rule, new_reader(options, any(x.floats for x in models)))
 
 
@@ -87,7 +90,9 @@ def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) 
     if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
         from exactmdp.formats.infer.family_tables import family_table
 
-        return family_table(document, what, kernel.space, options, reader.numbers)
+        named = family_table(document, what, kernel.space, options, reader.numbers)
+        # The header has said that these are names, even if the states have the same ones.
+        return {f"{what}s": named} if named.keys() <= kernel.space.index.keys() else named
     return document
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import inf
 from typing import Any, TypedDict, Unpack
 
-from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.numbers import brief_text, is_float, kind_of
 from exactmdp.algebra.rows import sparse_row
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
@@ -24,7 +24,7 @@ from exactmdp.model.families import (
     negated,
 )
 from exactmdp.model.kernel import Kernel
-from exactmdp.model.reward import Reward, RewardShape
+from exactmdp.model.reward import Reward, RewardShape, by_position
 from exactmdp.model.space import STAY, Space, by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
@@ -135,6 +135,12 @@ class FamilyReader:
     def _parts(self, written: Any, what: str) -> dict[str, Any]:
         """Return the keys of a file's data, and adopt any rule for terminal states among them."""
         parts = _parts(written, what, self._space)
+        if parts[f"{what}s"] is written and self._is_one_reward(written):
+            raise InputError(
+                f"the keys are states, so this could be {what} -> state -> reward, or one reward, "
+                f'state -> action -> reward. Put {what}s under the key "{what}s", or pass one '
+                f"reward with {option('reward')}."
+            )
         if (own := parts.get("terminal_reward")) is not None:
             if own not in ("once", "forever"):
                 raise InputError(f'terminal_reward is "once" or "forever", not {kind_of(own)}.')
@@ -144,7 +150,30 @@ class FamilyReader:
             self._rule = "once" if own == "once" else "forever"
         return parts
 
+    def _is_one_reward(self, table: Any) -> bool:
+        """Tell whether a bare table also reads as one reward. Each state's own goal does not."""
+        if not isinstance(table, Mapping) or not all(str(x) in self._space.index for x in table):
+            return False
+        if not all(isinstance(r, Mapping) and not isinstance(r, Reward) for r in table.values()):
+            return False
+        if all(list(map(str, r)) == [str(state)] for state, r in table.items()):
+            return False
+        try:
+            self._readers[0].read_reward(table, NumberReader())
+        except InputError:
+            return False
+        return True
+
+    def _require_objective(self, family: Family, what: str) -> None:
+        if family.minimize != self._minimize:
+            raise InputError(
+                f"these {what}s were read as {'costs' if family.minimize else 'gains'}, for a "
+                "model with the other objective. Load them against this model."
+            )
+
     def _named(self, written: Any, what: str) -> tuple[tuple[str, ...], list[Reward]]:
+        if getattr(written, "ndim", 0) == 3:  # a slice is by state and action, and never pairs
+            written = [by_position(self._space, table) for table in written]
         table = dict(enumerate(written)) if is_list(written) else written
         table = by_label(table, f"{what} names to rewards")
         if not table:
@@ -174,6 +203,7 @@ class FamilyReader:
     def tasks(self, written: Any) -> Tasks:
         """Read a file's data, a mapping from names to rewards, or a list of rewards."""
         if isinstance(written, Tasks):
+            self._require_objective(written, "task")
             given = map(negated, written.rewards) if written.minimize else written.rewards
             parts = {"tasks": dict(zip(written.names, given)), "observed": written.observed}
         else:
@@ -193,6 +223,7 @@ class FamilyReader:
     def features(self, written: Any, weights: Any = None, base: Any = None) -> Features:
         """Read a file's data, a mapping or an array. `weights` and `base` replace its own."""
         if isinstance(written, Features):
+            self._require_objective(written, "feature")
             own: Sequence[Any] = written.given or [*written.rewards, written.base]
             parts: dict[str, Any] = {"features": dict(zip(written.names, own))}
             parts["weights"] = written.weights
@@ -311,7 +342,7 @@ def _by_feature(written: Any, space: Space) -> Any:
             "nested lists could have the features first or last. Give name -> reward, or a numpy "
             "array whose last axis is the features."
         )
-    return [written[..., k] for k in range(written.shape[-1])]
+    return plain(written).transpose(-1, *range(written.ndim - 1))
 
 
 def _observed(space: Space, names: Sequence[str], written: Any) -> Observed:

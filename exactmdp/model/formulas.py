@@ -1,24 +1,20 @@
 """A model and a reward as expressions, for work that leaves the parameters free."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from random import Random
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.expressions import Expression
 from exactmdp.algebra.matrices import read_square
 from exactmdp.errors import InputError
 from exactmdp.model.kernel import Kernel
-from exactmdp.model.parameters import Range, Symbolic
+from exactmdp.model.parameters import Range, Symbolic, sample_points as sample_points
 from exactmdp.model.reward import Reward
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.symbols import ZERO, SymbolReader, lifted
 
 Vector = dict[int, Expression]
 """The entries that are not zero, by column."""
-
-_SAMPLES = 400
 
 
 class Formulas(NamedTuple):
@@ -51,18 +47,6 @@ def bellman_rows(
     for row, s in zip(found, owners):
         row[s] = row.get(s, ZERO) + 1
     return found
-
-
-def sample_points(ranges: Mapping[str, Range]) -> Iterator[dict[str, Fraction]]:
-    """Yield values inside the ranges: short fractions first, and later ones that crowd the ends."""
-    rng = Random(0)
-    for k in range(_SAMPLES):
-        parts = 2 + k // 2
-        shares = [Fraction(rng.randrange(1, parts), parts) for _ in ranges]
-        if k >= 10 and k % 4:
-            small = [share / (2 * len(shares)) ** rng.randrange(1, 3) for share in shares]
-            shares = [x if k % 4 == 1 or rng.random() < 0.5 else 1 - x for x in small]
-        yield {name: ranges[name].point(share) for name, share in zip(ranges, shares)}
 
 
 def read_expressions(matrix: Any, kernel: Kernel, reader: NumberReader) -> Any:

@@ -36,7 +36,7 @@ from exactmdp.model.parameters import (
 )
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
-from exactmdp.model.space import Space, by_label, label_list
+from exactmdp.model.space import Space, by_label, in_order
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.whole_model import read_discount, read_fields
@@ -163,7 +163,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         lines = table(matrix)
         given = {s: [0] for s in range(len(lines))} if actions is None else actions
         labels = {
-            state: _in_order(names, "action")
+            state: in_order(names, "action")
             for state, names in by_label(given, "states to lists of actions").items()
         }
         if len(lines) != (count := sum(map(len, labels.values()))):
@@ -173,7 +173,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         return cls(
             stack,
             discount,
-            states=labels,
+            states=list(labels),
             parameters=parameters,
             snap=snap,
             normalize=normalize,
@@ -197,7 +197,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         order = (
             range(max(map(len, tables.values()), default=0))
             if states is None
-            else _in_order(states, "state")
+            else in_order(states, "state")
         )
         if any(len(lines) != len(order) for lines in tables.values()):
             raise InputError(f"each action's matrix needs {len(order)} rows, one for each state.")
@@ -377,9 +377,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return this model with some labels replaced, each given as old -> new."""
         from exactmdp.model.renaming import renamed
 
-        kernel = renamed(self, states, actions)
-        features = ((x, replace(paid, space=kernel.space)) for x, paid in self.features.items())
-        return kernel.replace(features=FrozenMap(features))
+        return renamed(self, states, actions)
 
     def noted(self, notes: Iterable[str]) -> "Kernel":
         """Return this model with those of the notes that it does not have yet."""
@@ -448,6 +446,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
         reward = self.read_reward(given, reader)
         if reward.once and self.discount not in (None, reward.discount):
             raise InputError("this reward pays once at terminal states under another discount.")
+        once = (x for x in map(self.states.__getitem__, reward.once) if x not in self.terminal)
+        if left := [x for x in once if any(list(self.row(x, a)) != [x] for a in self.actions[x])]:
+            raise InputError(
+                f"this reward pays once at {listed(left)}, where this model does not end. Pass "
+                "the amounts as a plain mapping."
+            )
         if reward.final and terminal_reward is None:
             return reward
         reward = replace(reward, notes=reward.notes + reader.notes())
@@ -525,9 +529,3 @@ def discount_text(kernel: Kernel) -> str:
 def no_discount() -> str:
     """Say that a model lacks the discount that it needs."""
     return f'the model has no discount. Add "discount" to it, or pass {option("discount")}.'
-
-
-def _in_order(labels: Any, what: str) -> tuple[str, ...]:
-    if isinstance(labels, set | frozenset | Mapping):
-        raise InputError(f"a set or a mapping does not give the order of the {what}s. Pass a list.")
-    return label_list(labels, what)

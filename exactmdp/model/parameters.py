@@ -10,6 +10,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model.space import by_label, unknown
 
 MAX_PARAMETERS = 64
+_SAMPLES = 400
 _OPEN = ("inf", ".inf", "infinity", "oo", "\u221e")
 
 
@@ -33,6 +34,15 @@ class Range(NamedTuple):
     def __str__(self) -> str:
         low = "(-inf" if self.low is None else f"[{brief_text(self.low)}"
         return f"{low}, " + ("inf)" if self.high is None else f"{brief_text(self.high)}]")
+
+
+class Sampled(Range):
+    """A range with the `value` to advise, where some points of the ranges give no model."""
+
+    value: Fraction | None = None
+
+    def __repr__(self) -> str:
+        return repr(Range(*self))
 
 
 class Symbolic(Sequence[Any]):
@@ -70,6 +80,20 @@ class Symbolic(Sequence[Any]):
 
     def __iter__(self) -> Iterator[Any]:
         raise needs_numbers(self.free)
+
+
+def sample_points(ranges: Mapping[str, Range]) -> Iterator[dict[str, Fraction]]:
+    """Yield values inside the ranges: short fractions first, and later ones that crowd the ends."""
+    from random import Random
+
+    rng = Random(0)
+    for k in range(_SAMPLES):
+        parts = 2 + k // 2
+        shares = [Fraction(rng.randrange(1, parts), parts) for _ in ranges]
+        if k >= 10 and k % 4:
+            small = [share / (2 * len(shares)) ** rng.randrange(1, 3) for share in shares]
+            shares = [x if k % 4 == 1 or rng.random() < 0.5 else 1 - x for x in small]
+        yield {name: ranges[name].point(share) for name, share in zip(ranges, shares)}
 
 
 class _Settable(Protocol):
@@ -219,9 +243,12 @@ def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
 
 def needs_numbers(free: Mapping[str, Range]) -> InputError:
     """Return the refusal of work that cannot be done with these parameters left free."""
-    example = ",".join(f"{name}={brief_text(ends.point())}" for name, ends in free.items())
+    point = {
+        x: ends.value if isinstance(ends, Sampled) else ends.point() for x, ends in free.items()
+    }
+    values = [f"{name}={brief_text(x)}" for name, x in point.items() if x is not None]
+    advice = f"Pass, for example, {option('set', ','.join(values))}."
+    if len(values) < len(free):
+        advice = f"Pass {option('set')}, with values at which every row is a distribution."
     subject = "parameter {} is" if len(free) == 1 else "parameters {} are"
-    return InputError(
-        f"this needs numbers, but the {subject.format(listed(free))} free. "
-        f"Pass, for example, {option('set', example)}."
-    )
+    return InputError(f"this needs numbers, but the {subject.format(listed(free))} free. {advice}")

@@ -7,7 +7,7 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.errors import InputError, quoted
 from exactmdp.model.numbered import out_of_order
-from exactmdp.model.space import Space, by_label
+from exactmdp.model.space import Space, by_label, refuse_other_order
 from exactmdp.model.validate.number_reader import NumberReader
 
 
@@ -20,14 +20,37 @@ def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False
             f"the numbered {what} do not ascend, so the order of a list is in doubt. "
             "Write a mapping."
         )
+    refuse_other_order(values, labels)
     return dict(zip(labels, values))
+
+
+def zero_elsewhere(written: Any, count: int, what: str) -> dict[str, Any]:
+    """Return a mapping with up to `count` labels, which must not give the others an amount."""
+    table = by_label(written, what)
+    if type(written) is not dict and len(table) < count and _defaults_to_amount(written):
+        raise InputError(
+            "a defaultdict has a default that is not 0, but what a mapping omits is 0. Give every "
+            "label an entry, or pass dict() of it."
+        )
+    return table
+
+
+def _defaults_to_amount(written: Any) -> bool:
+    factory = getattr(written, "default_factory", None)
+    return factory is not None and _holds_amount(factory())
+
+
+def _holds_amount(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return _defaults_to_amount(value) or any(map(_holds_amount, value.values()))
+    return any(map(_holds_amount, value)) if is_list(value) else bool(value)
 
 
 def by_state(space: Space, written: Any, what: str) -> dict[str, Any]:
     """Return a mapping by state, or a list in state order, as a mapping. It holds `what`."""
     if is_list(written):
         return labelled(space.states, written, "states")
-    return by_label(written, f"states to {what}")
+    return zero_elsewhere(written, len(space.states), f"states to {what}")
 
 
 def read_numbers(space: Space, written: Any, what: str, reader: NumberReader) -> list[Fraction]:

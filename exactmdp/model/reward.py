@@ -14,8 +14,9 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
 from exactmdp.model.parameters import Symbolic
-from exactmdp.model.per_state import by_state, labelled
-from exactmdp.model.space import STAY, Space, by_label
+from exactmdp.model.per_state import by_state, labelled, zero_elsewhere
+from exactmdp.model.policy import Policy
+from exactmdp.model.space import STAY, Space
 from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -152,9 +153,13 @@ def read_reward(
         once = tuple(sorted(space.index[written.space.states[s]] for s in written.once))
         return replace(written, space=space, data=moved.data, once=once)
     try:
-        table = _by_position(space, written) if is_list(written) else written
+        if isinstance(written, Policy):
+            raise InputError("expected a reward, found a Policy.")
+        if is_list(written):
+            refuse_pairs(space.states, written)
+            written = by_position(space, written)
         rewards = _RewardReader(space, reader or NumberReader(), terminal)
-        return rewards.read(by_label(table, "states to rewards"))
+        return rewards.read(zero_elsewhere(written, len(space.states), "states to rewards"))
     except InputError as error:
         raise error.within("rewards") from None
 
@@ -193,18 +198,30 @@ def has_vector_per_action(written: Any, actions: int, toolbox: bool = False) -> 
     return False
 
 
-def _by_position(space: Space, written: Any) -> dict[str, Any]:
+def first_of_pair(row: Any) -> str | None:
+    """Return the first of two plain entries as text, or None for anything else."""
+    is_pair = len(row) == 2 if isinstance(row, list | tuple) else getattr(row, "shape", 0) == (2,)
+    return str(row[0]) if is_pair and not is_list(row[0]) else None
+
+
+def refuse_pairs(states: Sequence[str], written: Any) -> None:
+    """Refuse two columns of which the first is the states: in order, or in a list in any order."""
+    rows = plain(written)
+    if len(rows) != len(states) or len(rows) < 2 or first_of_pair(rows[0]) is None:
+        return
+    ordered = all(first_of_pair(row) in (x, f"{x}.0") for row, x in zip(rows, states))
+    if ordered or (not hasattr(rows, "ndim") and set(map(first_of_pair, rows)) == set(states)):
+        raise InputError(
+            "each item could be a state and its reward, or a reward for each of two actions. "
+            "Write state -> reward, or state -> action -> reward."
+        )
+
+
+def by_position(space: Space, written: Any) -> dict[str, Any]:
     """Label a list with one number, or one list of numbers by action, for each state."""
     if has_vector_per_action(written, max(map(len, space.actions))):
         written = list(zip(*(labelled(space.states, x, "states").values() for x in written)))
     table = labelled(space.states, written, "states")
-    if not hasattr(written, "ndim") and len(table) > 1:
-        pairs = (x for x in table.values() if isinstance(x, list | tuple) and len(x) == 2)
-        if {str(pair[0]) for pair in pairs} == table.keys():
-            raise InputError(
-                "each item could be a state and its reward, or a reward for each of two actions. "
-                "Write state -> reward, or state -> action -> reward."
-            )
     moving = {*space.actions} - {(STAY,)}
     for (state, value), actions in zip(table.items(), space.actions):
         if is_list(value):
@@ -238,7 +255,8 @@ class _RewardReader:
                 if kind == "state":
                     data[s] = self._number(value, s)
                 else:
-                    self._fill(data, s, by_label(value, "actions to rewards"), kind)
+                    by_action = zero_elsewhere(value, len(space.actions[s]), "actions to rewards")
+                    self._fill(data, s, by_action, kind)
             except InputError as error:
                 problems += error.problems
                 if len(problems) > MAX_PROBLEMS:

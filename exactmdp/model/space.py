@@ -23,7 +23,7 @@ END = "__end__"
 def to_label(value: object) -> str:
     """Return a label as text: 0 and "0" are one label."""
     if isinstance(value, str):
-        return str(value)
+        return str.__str__(value)  # a member of a `str` enum equals its text, but prints its name
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return integer_text(int(value))
     raise InputError(f"a label is text or an integer, not {kind_of(value)}.")
@@ -45,6 +45,22 @@ def label_list(labels: Any, what: str) -> tuple[str, ...]:
         raise InputError(f"expected a list of {what}s, found {kind_of(labels)}.")
     every = tuple(labels)
     return distinct(every if set(map(type, every)) <= {str} else map(to_label, every), what)
+
+
+def in_order(labels: Any, what: str) -> tuple[str, ...]:
+    """Return labels that give an order. A mapping's values could give another than its keys."""
+    if isinstance(labels, set | frozenset | Mapping):
+        raise InputError(f"the {what}s are a set or a mapping, which has no order. Pass a list.")
+    return label_list(labels, what)
+
+
+def refuse_other_order(values: Any, labels: Collection[str]) -> None:
+    """Refuse a named tuple that would be read against its own names."""
+    if any(a != b and a in labels for a, b in zip(getattr(values, "_fields", ()), labels)):
+        raise InputError(
+            "a named tuple has its fields in another order than the model. Pass ._asdict() if "
+            "the names count, or a list if the order does."
+        )
 
 
 def flagged_states(labels: Any, what: str) -> tuple[str, ...]:

@@ -38,7 +38,8 @@ def substituted(
     ranges = {name: ends for name, ends in parts.parameters.items() if name not in values}
     parts = _Substitution(values, ranges).parts(parts)
     narrowed, notes = valid_ranges(_demands(space, parts), ranges, narrowing)
-    return (parts if narrowed == ranges else _Substitution({}, narrowed).parts(parts)), notes
+    same = all(narrowed[name] is ends for name, ends in ranges.items())
+    return (parts if same else _Substitution({}, narrowed).parts(parts)), notes
 
 
 def _demands(space: Space, parts: Parts) -> dict[Demand, str]:

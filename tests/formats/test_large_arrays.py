@@ -259,3 +259,37 @@ def test_exported_arrays_negate_costs_and_fix_parameters():
     assert (arrays.P[0, 0].tolist(), arrays.R.tolist()) == ([0.25, 0.75], [[-3], [0]])
     pytest.importorskip("quantecon")
     assert exactmdp.to_quantecon(kernel, set={"p": "1/4"}).R.tolist() == [-3, 0]
+
+
+def small_and_odd(seed):
+    """Return arrays of unusual types, with terminal states, barred actions and odd labels."""
+    g = np.random.default_rng(seed)
+    n, m = g.integers(2, 6), g.integers(1, 4)
+    counts = g.integers(0, 4, (m, n, n))
+    counts[..., 0] += counts.sum(2) == 0
+    P = (counts / counts.sum(2, keepdims=True)).astype(g.choice(["f8", "f4", "f2", ">f8", "g"]))
+    P = counts if g.random() < 0.2 else P
+    R = (g.integers(0, 9, (n, m)) / 3).astype(g.choice(["f8", "f4", "f2", "u1", "?", "O"]))
+    options = {"normalize": bool(seed % 2), "actions": ["a", "b", "stay"][g.integers(2) :][:m]}
+    options["actions"] = options["actions"] if len(options["actions"]) == m else None
+    if g.random() < 0.4:
+        options["terminal"] = [0]
+        P[:, 0], R[0] = np.eye(n)[0] * g.choice([0, 1, 1, 2]), g.integers(2)
+    if R.dtype.kind == "f" and g.random() < 0.4:
+        R[g.integers(n), g.integers(m)] = -np.inf
+    if g.random() < 0.5:
+        return (P, R), options | {"axes": "ASS"}
+    kept = g.permutation(n * m)[g.integers(2) :]
+    indices = {"s_indices": kept % n, "a_indices": kept // n}
+    return (P.reshape(-1, n)[kept], R.T.ravel()[kept]), options | indices
+
+
+def test_odd_arrays_are_read_and_refused_alike(both):
+    in_bulk = refused = 0
+    for seed in range(300):
+        arguments, options = small_and_odd(seed)
+        bulk, general = both(*arguments, **options)
+        assert bulk == general, seed
+        refused += isinstance(bulk, tuple)
+        in_bulk += isinstance(getattr(bulk, "rows", None), ArrayRows)
+    assert min(in_bulk, refused) > 50

@@ -14,8 +14,8 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.large_arrays import keep_blocks, keep_stack, sparse_copy
-from exactmdp.model.reward import has_vector_per_action
-from exactmdp.model.space import by_label
+from exactmdp.model.per_state import zero_elsewhere
+from exactmdp.model.reward import Reward, has_vector_per_action
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -59,7 +59,8 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
         rewards = _product_rewards(R, order, blocks, states, pairs)
     rows = _probabilities(blocks, states, reader)
     if R is None and draft.rewards is not None:
-        rewards = by_label(draft.rewards, "states to rewards")
+        given = draft.rewards.as_written() if isinstance(draft.rewards, Reward) else draft.rewards
+        rewards = zero_elsewhere(given, len(states), "states to rewards")
     draft.states = states
     draft.transitions, draft.rewards = _available(states, pairs, rows, rewards, draft)
 
@@ -256,9 +257,10 @@ def _available(
     for state, by_action in list((rewards or {}).items()):
         if isinstance(by_action, dict) and state in table:
             choice = table[state]
-            barred = {a for a, paid in by_action.items() if _bars(paid, choice.get(str(a), {}))}
-            table[state] = {a: row for a, row in choice.items() if a not in map(str, barred)}
-            barred |= {a for a in by_action if (state, str(a)) in blank}
+            by_action = zero_elsewhere(by_action, len(choice), "actions to rewards")
+            barred = {a for a, paid in by_action.items() if _bars(paid, choice.get(a, {}))}
+            table[state] = {a: row for a, row in choice.items() if a not in barred}
+            barred |= {a for a in by_action if (state, a) in blank}
             rewards[state] = {a: _finite(paid) for a, paid in by_action.items() if a not in barred}
     for state, action in blank:
         table[state].pop(action, None)
@@ -271,11 +273,11 @@ def _available(
 def _bars(paid: Any, row: dict[str, Any]) -> bool:
     if not isinstance(paid, dict):
         return is_minus_infinity(paid)
-    return any(is_minus_infinity(r) and (x in row or not row) for x, r in paid.items())
+    return any(is_minus_infinity(r) and (str(x) in row or not row) for x, r in paid.items())
 
 
 def _finite(paid: Any) -> Any:
     """Drop a reward of -inf for a successor that is never reached."""
-    if not isinstance(paid, dict):
+    if not (isinstance(paid, dict) and any(map(is_minus_infinity, paid.values()))):
         return paid
     return {label: r for label, r in paid.items() if not is_minus_infinity(r)}

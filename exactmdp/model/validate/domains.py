@@ -10,7 +10,7 @@ from exactmdp.algebra.expressions import Expression
 from exactmdp.algebra.numbers import brief_text
 from exactmdp.algebra.roots import AlgebraicNumber, algebraic_ends, rational_between, roots_between
 from exactmdp.errors import InputError, option, quoted
-from exactmdp.model.parameters import Range, values_text
+from exactmdp.model.parameters import Range, Sampled, sample_points, values_text
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 
 _MOST_CORNERS = 64
@@ -91,7 +91,27 @@ def valid_ranges(
         for demand in joint
         for fault in islice(_joint_faults(demand, found), 1)
     )
-    return found, [*notes, *islice(remarks, _MOST_NOTES)]
+    notes += islice(remarks, _MOST_NOTES)
+    return _sampled(demands, found) if any(names[1:] for names in by_name) else found, notes
+
+
+def _sampled(demands: Demands, ranges: Mapping[str, Range]) -> dict[str, Range]:
+    """Return the ranges with a point that meets all the demands, if a short search finds one."""
+    valid = (x for x in _trials(ranges) if not any(demand.fault_at(x) for demand in demands))
+    point = next(valid, {})
+    sampled = {name: Sampled(*ends) for name, ends in ranges.items()}
+    for name, value in point.items():
+        sampled[name].value = value
+    return dict(sampled)
+
+
+def _trials(ranges: Mapping[str, Range]) -> Iterator[dict[str, Fraction]]:
+    """Yield any point found before, then a low one, which suits 1 - p - q, and then others."""
+    before = {x: getattr(ends, "value", None) for x, ends in ranges.items()}
+    if any(isinstance(ends, Sampled) for ends in ranges.values()):
+        yield {x: ranges[x].point() if value is None else value for x, value in before.items()}
+    yield {name: ends.point(Fraction(1, 10)) for name, ends in ranges.items()}
+    yield from sample_points(ranges)
 
 
 def _way_out(name: str, given: Range, stretches: list[Stretch]) -> str:

@@ -10,7 +10,15 @@ from exactmdp.algebra.numbers import brief_text, fraction
 from exactmdp.algebra.rows import Row, make_row, rows_from
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.numbered import out_of_order, state_likeness
-from exactmdp.model.space import STAY, Space, by_label, flagged_states, label_list, unknown
+from exactmdp.model.space import (
+    STAY,
+    Space,
+    by_label,
+    flagged_states,
+    in_order,
+    refuse_other_order,
+    unknown,
+)
 from exactmdp.model.validate.checked_table import CheckedTable
 from exactmdp.model.validate.limits import (
     MAX_ENTRIES,
@@ -62,10 +70,10 @@ def read_transitions(
     flagged = flagged_states(terminal, "terminal state")
     if states is None:
         order = (*table, *(label for label in flagged if label not in table))
-    elif isinstance(states, set | frozenset):
-        raise InputError("the states are a set, which has no order. Pass a list.")
     else:
-        order = label_list(states, "state")
+        # A mapping to numbers is an index, whose values could give another order than its keys.
+        keyed = isinstance(states, Mapping) and not any(hasattr(x, "real") for x in states.values())
+        order = in_order(list(states) if keyed else states, "state")
     choices, ended, problems = _choices(table, order, flagged)
     space = Space(order, _shared(map(tuple, choices)))
     written = list(chain.from_iterable(map(dict.values, choices)))
@@ -264,6 +272,7 @@ def _columns(row: WrittenRow, index: Mapping[str, int], what: str) -> Columns | 
     if row.successors is None:
         if (size := len(row.probabilities)) != len(index):
             raise InputError(f"the row has {size} entries for {len(index)} {what}s.")
+        refuse_other_order(row.probabilities, index)
         return None
     if missing := [label for label in row.successors if label not in index]:
         raise InputError(*(unknown(what, label, index) for label in missing[:3]))

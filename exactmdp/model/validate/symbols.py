@@ -82,10 +82,18 @@ class SymbolReader:
 
     def _sympy_text(self, formula: Any) -> str:
         """Write a sympy expression with its floats read as doubles, as it prints too few digits."""
+        sympy = sys.modules["sympy"]
+        for part in sympy.preorder_traversal(formula):
+            named = getattr(part, "is_Symbol", False) and str(part).isidentifier()
+            if not (named or isinstance(part, (sympy.Add, sympy.Mul, sympy.Pow, sympy.Number))):
+                raise InputError(
+                    f"sympy's {quoted(str(part))} is no parameter, rational number, sum, product "
+                    "or power."
+                )
         floats = [atom for atom in formula.atoms() if atom.is_Float]
         if odd := [x for x in floats if x != float(x)]:
             raise InputError(f"sympy's Float {odd[0]} is not a double. Write it as a Rational.")
-        rational = sys.modules["sympy"].Rational
+        rational = sympy.Rational
         return str(formula.xreplace({x: rational(self._numbers.number(float(x))) for x in floats}))
 
     def read(self, value: Any) -> Expression:
