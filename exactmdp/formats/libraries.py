@@ -127,7 +127,7 @@ def from_arrays(
     }
     document |= {"s_indices": s_indices, "a_indices": a_indices}
     transitions = as_array(P, "transitions")
-    rows = plain(R) if s_indices is None and is_list(R) and not hasattr(R, "tocsr") else ()
+    rows: Any = plain(R) if s_indices is None and is_list(R) and not hasattr(R, "tocsr") else ()
     # With two states, the first column of a table of rewards is too often 0, 1 by chance.
     if len(rows) > 2 and first_of_pair(rows[0]) is not None:
         refuse_pairs(labels_of(len(rows) if states is None else states, "state"), rows)

@@ -24,6 +24,7 @@ from exactmdp.model.families import (
     negated,
 )
 from exactmdp.model.kernel import Kernel
+from exactmdp.model.per_state import labelled
 from exactmdp.model.reward import Reward, RewardShape, by_position
 from exactmdp.model.space import STAY, Space, by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
@@ -34,7 +35,7 @@ _KEYS = {
     "task": ("observed", "unexplained", "terminal_reward"),
     "feature": ("base", "weights", "terminal_reward"),
 }
-_RESERVED = {"tasks", "features", "observed", "base", "weights", "terminalreward"}
+_RESERVED = {"tasks", "features", "observed", "unexplained", "base", "weights", "terminalreward"}
 _RESERVED_BESIDE = {
     "task": {"goals", "cost", "costs"},
     "feature": {"w", "theta", "weight", "bounds", "ranges", "basereward"},
@@ -137,9 +138,9 @@ class FamilyReader:
         parts = _parts(written, what, self._space)
         if parts[f"{what}s"] is written and self._is_one_reward(written):
             raise InputError(
-                f"the keys are states, so this could be {what} -> state -> reward, or one reward, "
-                f'state -> action -> reward. Put {what}s under the key "{what}s", or pass one '
-                f"reward with {option('reward')}."
+                f"this reads as one reward, state -> action -> reward. If it is {what} -> state -> "
+                f'reward, put the {what}s under the key "{what}s". If it is one reward, pass it '
+                f"with {option('reward')}."
             )
         if (own := parts.get("terminal_reward")) is not None:
             if own not in ("once", "forever"):
@@ -174,7 +175,7 @@ class FamilyReader:
     def _named(self, written: Any, what: str) -> tuple[tuple[str, ...], list[Reward]]:
         if getattr(written, "ndim", 0) == 3:  # a slice is by state and action, and never pairs
             written = [by_position(self._space, table) for table in written]
-        table = dict(enumerate(written)) if is_list(written) else written
+        table = dict(enumerate(plain(written))) if is_list(written) else written
         table = by_label(table, f"{what} names to rewards")
         if not table:
             raise InputError(f"there is no {what}. Give at least one.")
@@ -374,7 +375,8 @@ def _weights(names: Sequence[str], written: Any, numbers: NumberReader) -> Weigh
         )
     if is_list(written) and len(written) != len(names):
         raise InputError(f"weights: there are {len(written)} ranges for {len(names)} features.")
-    table = dict(zip(names, written)) if is_list(written) else by_label(written, "names to ranges")
+    written = labelled(names, written, "features") if is_list(written) else written
+    table = by_label(written, "names to ranges")
     if strange := [name for name in table if name not in names]:
         raise InputError(f"weights: {unknown('feature', strange[0], names)}")
     if missing := [name for name in names if name not in table]:

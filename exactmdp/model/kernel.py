@@ -36,7 +36,7 @@ from exactmdp.model.parameters import (
 )
 from exactmdp.model.policy import as_policy
 from exactmdp.model.reward import Reward, read_reward
-from exactmdp.model.space import Space, by_label, in_order
+from exactmdp.model.space import Space, by_label, distinct, in_order
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.whole_model import read_discount, read_fields
@@ -348,8 +348,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
         >>> P.probability("x", "go", "y"), P.subs(p="1/3").probability("x", "go", "y")
         (1 - p, Fraction(2, 3))
         """
-        if not (settings := read_settings(values) | named):
+        if not (settings := (given := read_settings(values)) | named):
             return self
+        distinct([*given, *named], "parameter")
         refuse_unknown(settings, self.parameters)
         return self.checked(values_in(self.parameters, settings))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 from exactmdp.algebra.numbers import brief_text, kind_of, to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
-from exactmdp.model.space import by_label, unknown
+from exactmdp.model.space import label_list, unknown
 
 MAX_PARAMETERS = 64
 _SAMPLES = 400
@@ -156,7 +156,7 @@ def read_ranges(written: Any) -> dict[str, Range]:
     if len(written) > MAX_PARAMETERS:
         raise InputError(f"there are more than {MAX_PARAMETERS} parameters, which is the limit.")
     ranges = {}
-    for name, ends in by_label({_name(x): r for x, r in written.items()}, "ranges").items():
+    for name, ends in _by_name(written).items():
         try:
             if not name.isidentifier():
                 raise InputError("a name is a letter, and then letters, digits or underscores.")
@@ -174,8 +174,9 @@ def are_ranges(value: Any) -> bool:
         return False
 
 
-def _name(key: Any) -> Any:
-    return key.name if getattr(key, "is_Symbol", False) else key
+def _by_name(written: Mapping[Any, Any]) -> dict[str, Any]:
+    names = (x.name if getattr(x, "is_Symbol", False) else x for x in written)
+    return dict(zip(label_list(names, "parameter"), written.values()))
 
 
 def _range(ends: Any) -> Range:
@@ -204,7 +205,7 @@ def read_settings(written: Any) -> dict[str, Any]:
     if not isinstance(written, str):
         if not isinstance(written, Mapping):
             raise InputError(f"{option('set')} takes name -> value, not {kind_of(written)}.")
-        return by_label({_name(x): value for x, value in written.items()}, "names to values")
+        return _by_name(written)
     settings: dict[str, Any] = {}
     for item in written.split(","):
         name, _, value = map(str.strip, item.partition("="))

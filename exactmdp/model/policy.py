@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Integral
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -92,14 +93,25 @@ def as_policy(space: Space, written: Any, reader: NumberReader | None = None) ->
 
 def _by_position(space: Space, written: Any) -> dict[str, Any]:
     """Label an action, or a list of probabilities, for each state. Terminal states' are moot."""
-    choices = zip(labelled(space.states, written, "states").items(), space.actions)
+    choices = list(zip(labelled(space.states, written, "states").items(), space.actions))
     if any(map(is_list, written)) and len({*space.actions} - {(STAY,)}) > 1:
         raise InputError("a nested list is in doubt here. Write state -> action -> probability.")
+    _refuse_positions([(x, actions) for (_, x), actions in choices if actions != (STAY,)])
     return {
         state: labelled(actions, choice, "actions") if is_list(choice) else choice
         for (state, choice), actions in choices
         if actions != (STAY,)
     }
+
+
+def _refuse_positions(choices: list[tuple[Any, tuple[str, ...]]]) -> None:
+    """Refuse integers that are labels of actions, and also the positions of other actions."""
+    fit = all(isinstance(k, Integral) and 0 <= int(k) < len(x) and str(k) in x for k, x in choices)
+    if fit and any(actions[k] != str(k) for k, actions in choices):
+        raise InputError(
+            "the integers could be the labels of actions or their positions, which differ. Write "
+            "state -> action, or list the labels as text."
+        )
 
 
 def _read(space: Space, given: dict[str, Any], reader: NumberReader) -> Policy:

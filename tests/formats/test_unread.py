@@ -145,7 +145,7 @@ def test_pairs_are_not_a_grid_of_rewards():
     model = Kernel(SQUARE, "1/2", states=[0, 1])
     with pytest.raises(InputError, match="a state and its reward"):
         solve(model, [(0, 5), (1, 3)])
-    assert model.reward(np.array([[0, 5], [1, 3]]))["1"]["0"] == 1
+    assert model.reward(np.array([[1, 5], [0, 3]]))["0"]["0"] == 1
 
 
 def test_labels_in_no_order_are_refused():

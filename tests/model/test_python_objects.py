@@ -1,4 +1,4 @@
-"""Python objects that carry more than their positions show are obeyed, or refused with a way out."""
+"""Python objects that carry more than their positions show are obeyed, or refused with advice."""
 
 import enum
 import pickle
@@ -215,3 +215,39 @@ def test_the_values_that_are_advised_give_a_model(run, write, ends, row, reward)
     path = write("m.json", {"P": table, "R": reward, "gamma": 0.5, "parameters": ranges})
     advice = re.search(r"--set\s+(\S+)\.", run("solve", path).stderr)[1]
     assert run("solve", path, "--set", advice).exit_code == 0
+
+
+def test_a_parameter_is_not_given_twice():
+    p, free = sympy.Symbol("p"), MODEL.with_parameters({"p": [0, 1]})
+    for give in (
+        lambda: free.subs({"p": 0, p: 1}),
+        lambda: free.subs({"p": 0}, p=1),
+        lambda: MODEL.with_parameters({"p": [0, 1], p: [0, 2]}),
+    ):
+        with pytest.raises(InputError, match="appears twice"):
+            give()
+
+
+def test_a_raised_dot_between_digits_has_two_readings():
+    free = MODEL.with_parameters({"p1": [0, 1]}).subs(p1=1)
+    with pytest.raises(InputError, match="decimal point or a product"):
+        free.reward(["0\xb75", 0])
+    assert free.reward(["0.5", "2\xb7p1\xb73"]) == {"x": Fraction(1, 2), "y": 6}
+
+
+def test_integers_in_a_policy_are_not_taken_for_labels_if_they_could_be_positions():
+    model = Kernel({s: {1: {"x": 1}, 2: {"y": 1}} for s in "xy"}, "1/2")
+    best = solve(model, [0, 1]).action_values.to_numpy().argmax(axis=1)
+    with pytest.raises(InputError, match="labels of actions or their positions"):
+        evaluate(model, best, [0, 1])
+    for policy in ["2", "2"], {"x": 2, "y": 2}, [2, 2]:
+        assert evaluate(model, policy, [0, 1]).is_optimal
+    assert not evaluate(model, ["1", "1"], [0, 1]).is_optimal
+
+
+def test_a_list_of_ranges_needs_numbered_features_to_ascend():
+    features = {1: [1, 0], 0: [0, 1]}
+    with pytest.raises(InputError, match="Write a mapping"):
+        read_family([MODEL], features=features, weights=[(0, 1), (2, 3)])
+    family = read_family([MODEL], features=features, weights={0: (0, 1), 1: (2, 3)})
+    assert family.weights == ((2, 3), (0, 1))
