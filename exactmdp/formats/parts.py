@@ -28,8 +28,6 @@ class ModelParts:
     rewards: RewardLike | None = None
     terminal: Sequence[str] = ()
     ends: Sequence[str] | None = None
-    ignored_discount: str | None = None
-    """An ignored key that could be a discount."""
     notes: tuple[str, ...] = ()
     """What a format's reader has to report."""
     minimize: bool = False
@@ -69,7 +67,6 @@ class ModelParts:
         if missing:
             raise InputError(*missing)
         return kernel.replace(
-            ignored_discount=self.ignored_discount,
             minimize=self.minimize,
             fixed=FrozenMap(
                 {x: settings[x] for x in self.constants if x in settings} | {**kernel.fixed}

@@ -79,8 +79,6 @@ class Kernel(Displayable, view="model", plot="kernels"):
     """What the reader has to report about this model, such as ignored keys."""
     floats: bool = False
     """Whether the float reading was used, and so extends to rewards read against this model."""
-    ignored_discount: str | None = None
-    """An ignored key that could be a discount. Such a model never borrows another's."""
     minimize: bool = False
     """Whether the rewards are costs."""
     features: Mapping[str, Reward] = field(default_factory=dict)

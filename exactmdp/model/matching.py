@@ -41,12 +41,6 @@ def align(
             f"the discounts differ: {names[0]} has {_discount(P)} and {names[1]} has "
             f"{_discount(Q)}. Pass {option('discount')} to use one for both."
         )
-    for name, kernel, other in zip(names, (P, Q), (Q, P)):
-        if kernel.discount is None and other.discount is not None and kernel.ignored_discount:
-            problems.append(
-                f"{name} has no discount, but its ignored key {quoted(kernel.ignored_discount)} "
-                f'could be one. Rename it "discount", or pass {option("discount")}.'
-            )
     if problems:
         raise InputError(*problems)
     shared = P.discount or Q.discount

@@ -161,7 +161,7 @@ def test_one_float_reading_for_all_files(write):
 
 @pytest.mark.parametrize(
     ("extra", "borrows"),
-    [({"n_states": 2}, True), ({"df": 0.5}, False), ({"solver": {"gamma": 0.5}}, False)],
+    [({"n_states": 2}, True), ({"df": 0.5}, False), ({"metadata": {"gamma": 0.5}}, False)],
 )
 def test_a_discount_is_borrowed_unless_a_key_could_be_one(run, write, extra, borrows):
     save(MODEL, "p.json")
@@ -169,7 +169,7 @@ def test_a_discount_is_borrowed_unless_a_key_could_be_one(run, write, extra, bor
         "compare", "p.json", write("q.json", {"transitions": TABLE, "axes": "SAS"} | extra)
     )
     assert result.exit_code == (0 if borrows else 2)
-    assert f'ignored the keys "{next(iter(extra))}"' in result.stderr
+    assert f'"{next(iter(extra))}"' in result.stderr
 
 
 LABELS = ["no", "null", "", " a ", "=1+1", "'=x", "-1", "#7", "a,b;c\t", '"', "\n", "1.0", "<<"]

@@ -51,7 +51,7 @@ def test_a_misspelt_key_that_names_the_terminal_state_is_refused():
     table = {"0": {"x": {"g": 1}}, "g": {"x": {"g": 1}}}
     with pytest.raises(InputError, match='Did you mean "terminal"'):
         exactmdp.convert({"P": table, "termnal": "g"})
-    assert not exactmdp.convert({"P": table, "start": "g", "n_terminal": "0"}).terminal
+    assert not exactmdp.convert({"P": table, "start": "g", "n_states": "2"}).terminal
 
 
 def test_a_field_that_is_misspelt_in_one_record_is_refused():

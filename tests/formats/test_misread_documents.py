@@ -84,7 +84,7 @@ def test_a_key_that_could_change_the_answer_is_refused(extra):
 
 
 def test_keys_that_change_nothing_share_one_note():
-    extra = {"name": "cost", "objective": "maximize", "horizon": "infinite", "n_terminal": 0}
+    extra = {"name": "cost", "objective": "maximize", "horizon": "infinite", "seed": 0}
     model = convert(PUMP | extra | {"values": "reward", "minimize": False, "run": {"gamma": "1/2"}})
     assert model == convert(PUMP) and len(model.notes) == 1
 

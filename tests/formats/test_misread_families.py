@@ -54,7 +54,7 @@ def test_a_cost_structure_is_not_maximized_as_a_task(write):
 @pytest.mark.parametrize("extra", [{"d": "1 - c"}, {"assume": ["c > 1/2"]}, {"set": "c=1"}])
 def test_a_condition_on_parameters_is_not_passed_over(write, extra):
     model = {"transitions": TABLE, "parameters": {"c": [0, 1], "d": [0, 1]}}
-    with pytest.raises(InputError, match="could restrict a parameter"):
+    with pytest.raises(InputError, match="could change the answer"):
         load(write("m.json", model | extra))
     assert list(load(write("m.json", model | {"metadata": extra})).parameters) == ["c", "d"]
 

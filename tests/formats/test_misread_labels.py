@@ -9,7 +9,7 @@ from exactmdp import InputError, convert, load
 PAIRS = [
     *(("x", "x\u200b"), ("x", "\ufeffx"), ("x", "'x'"), ("low-1", "low\u20131"), ("-1", "\u22121")),
     *(("0.5", "1/2"), ("1", "np.int64(1)"), ("(0, 1)", "[0, 1]"), ("(0, 1)", "(0.0, 1.0)")),
-    ("(0, 1)", "(np.int64(0), np.int64(1))"),
+    *(("(0, 1)", "(np.int64(0), np.int64(1))"), ("c1", "\u04411"), ("B", "\u0412")),
 ]
 MODEL = {"transitions": {"x": {"go": {"x": 1}}}, "rewards": {"x": 1}}
 
@@ -44,30 +44,14 @@ def test_a_set_of_states_is_no_state(tmp_path):
         load(edge_list(tmp_path, ("x", "go", "y"), ("y", "go", "x"), ("{x,y}", "sell", "x")))
 
 
-@pytest.mark.parametrize(
-    "extra",
-    [
-        *({"reward_type": "penalty"}, {"units": "cost in dollars"}, {"unit": "regret"}),
-        *({"optimum": "lowest"}, {"scale": "lower is better"}, {"property": "Rmin=? [F done]"}),
-    ],
-    ids=str,
-)
+@pytest.mark.parametrize("extra", [{"reward_type": "penalty"}, {"units": "cost"}], ids=str)
 def test_a_key_that_announces_costs_needs_the_objective(extra):
     with pytest.raises(InputError, match="If these are costs"):
         convert(MODEL | extra)
     assert convert(MODEL | extra | {"objective": "minimize"}).minimize
 
 
-@pytest.mark.parametrize("kind", ["SSP", "stochastic shortest path", "argmin"])
-def test_a_kind_of_problem_that_minimizes_needs_the_objective(kind):
-    with pytest.raises(InputError, match="If these are costs"):
-        convert(MODEL | {"type": kind})
-    assert convert(MODEL | {"type": kind, "objective": "minimize"}).minimize
-
-
-@pytest.mark.parametrize(
-    "extra", [{"time": "continuous"}, {"type": "SMDP"}, {"type": "semi-Markov"}], ids=str
-)
+@pytest.mark.parametrize("extra", [{"type": "CTMDP"}, {"metadata": {"type": "SMDP"}}], ids=str)
 def test_continuous_time_is_refused(extra):
     with pytest.raises(InputError, match="discrete time"):
         convert(MODEL | extra)

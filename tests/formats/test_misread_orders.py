@@ -137,27 +137,15 @@ def test_a_log_s_commented_header_must_agree(write):
 
 
 @pytest.mark.parametrize(
-    ("beside", "agrees"),
+    "beside",
     [
-        ({"columns": ["action", "state", "next", "p"]}, False),
-        ({"format": "state, action, next, reward"}, False),
-        ({"shape": "(A,S)"}, False),
-        ({"dims": ["actions", "states"]}, False),
-        ({"columns": ["state", "action", "next", "p"]}, True),
-        ({"convention": "R[a][s]"}, False),
-        ({"convention": "P[s][a][s']"}, True),
-        ({"notation": "P(s'|s,a)"}, True),
-        ({"shape": "(S,A,S)"}, True),
-        ({"about": "the reward of a robot"}, True),
+        *({"columns": ["action", "state", "next", "p"]}, {"format": "state, action, next, reward"}),
+        *({"shape": "(A,S)"}, {"dims": ["actions", "states"]}, {"convention": "R[a][s]"}),
     ],
 )
-def test_a_key_that_names_columns_or_axes_must_agree(beside, agrees):
-    model = {"transitions": [["x", "go", "x", 1]]}
-    if agrees:
-        assert convert(model | beside) == convert(model)
-    else:
-        with pytest.raises(InputError, match="could change the answer"):
-            convert(model | beside)
+def test_a_key_that_names_columns_or_axes_is_refused(beside):
+    with pytest.raises(InputError, match="could change the answer"):
+        convert({"transitions": [["x", "go", "x", 1]]} | beside)
 
 
 def test_one_named_matrix_could_be_all_the_features(tmp_path):

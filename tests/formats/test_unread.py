@@ -1,4 +1,4 @@
-"""What a reader does not read is refused if it could be data, and passed over if it cannot."""
+"""What a reader does not read is refused, unless it is known to be harmless."""
 
 import numpy as np
 import pytest
@@ -36,18 +36,79 @@ def test_data_under_an_unknown_key_is_refused(extra):
 @pytest.mark.parametrize(
     "extra",
     [
-        *({"initial": {"x": 0.5, "y": 0.5}}, {"labels": {"x": "cold", "y": "hot"}}, {"start": "x"}),
-        *({"objective": "maximise total discounted reward"}, {"type": "finite"}, {"seed": 1}),
-        {"discount_note": "from the book"},
-        *({"criterion": "infinite-horizon discounted"}, {"reward_type": "state-action"}),
-        *({"reward_units": "dollars"}, {"reward_range": [0, 9]}, {"meta": {"gamma": "0.90"}}),
+        *({"initial": {"x": 0.5, "y": 0.5}}, {"start": "x"}, {"seed": 1}, {"type": "MDP"}),
+        *({"objective": "maximise total discounted reward"}, {"discount_note": "from the book"}),
+        *({"criterion": "infinite-horizon discounted"}, {"meta": {"gamma": "0.90"}}),
         *({"n_states": 2}, {"metadata": {"N": 10, "goal": "y"}}, {"policy": {"x": "go"}}),
-        {"states": ["x", {"name": "y", "h": 1, "x": 0}]},
+        *({"$schema": "mdp.json"}, {"_comment": "lower is better"}, {"tags": ["toy", "week 3"]}),
+        *({"solver": {"method": "value iteration", "tol": 1e-6}}, {"values": [5.3, 4.7]}),
+        *({"actions": 1}, {"actions": {"go": "move on"}}, {"actions": [{"name": "go", "doc": ""}]}),
+        {"states": ["x", {"name": "y", "x": 0, "pos": {"x": 0, "y": 1}}]},
     ],
     ids=str,
 )
-def test_text_and_metadata_pass(extra):
+def test_remarks_and_metadata_pass(extra):
     assert convert(MODEL | extra) == convert(MODEL)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *(
+            {"sign": "negative"},
+            {"disabled": "x.go"},
+            {"property": "Pmax=? [F y]"},
+            {"type": "SSP"},
+        ),
+        *({"type": "episodic"}, {"time": "continuous"}, {"scale": "lower is better"}),
+        *({"values": {"y": 10}}, {"initial_budget": 3}, {"solver": "backward induction"}),
+        *({"params": {"slip": 0.1}}, {"Q": TABLE}, {"discount_rate": 0.9}, {"zweck": "billig"}),
+    ],
+    ids=str,
+)
+def test_any_other_key_is_refused_and_the_advice_works(extra):
+    with pytest.raises(InputError, match="could change the answer") as refusal:
+        convert(MODEL | extra)
+    moved = {"metadata": extra} if "metadata" in str(refusal.value) else {}
+    assert convert(MODEL | moved) == convert(MODEL)
+
+
+@pytest.mark.parametrize(
+    "inner", [{"horizon": 10}, {"sense": "min"}, {"kind": "cost"}, {"order": ["y", "x"]}], ids=str
+)
+def test_a_setting_is_no_metadata(inner):
+    with pytest.raises(InputError, match="could change the answer"):
+        convert(MODEL | {"metadata": {"run": inner}})
+
+
+@pytest.mark.parametrize("actions", [3, {"go": 1}, {"x": "go"}, [{"name": "run"}]], ids=str)
+def test_what_actions_says_must_agree_with_the_table(actions):
+    with pytest.raises(InputError, match=r"actions|unknown action"):
+        convert(MODEL | {"actions": actions})
+
+
+def test_an_unknown_column_is_refused_until_it_is_left_out(write):
+    path = write("p.csv", f"{HEADER},zustand\nx,a,x,1,1,offen\nx,b,x,1,4,gesperrt\n")
+    with pytest.raises(InputError, match='columns="_=zustand"'):
+        load(path)
+    assert load(path, columns="_=zustand").actions["x"] == ("a", "b")
+
+
+@pytest.mark.parametrize("line", ["steps,10", "N = 10", "# sign: negative", "max steps: 3"])
+def test_a_setting_above_a_table_is_judged_as_a_key(write, line):
+    table = f"{HEADER}\nx,a,x,1,1\n"
+    with pytest.raises(InputError, match="could change the answer"):
+        load(write("p.csv", f"{line}\n{table}"))
+    kept = f"Note: {line}\nExported,2026-01-01\nTable 3: upkeep\n{table}"
+    assert load(write("p.csv", kept)).rewards["x"]["a"]["x"] == 1
+
+
+def test_a_policy_for_a_horizon_is_not_stationary(run, write):
+    model = write("m.json", MODEL)
+    write("p.json", run("solve", model, "--json").stdout)
+    assert run("evaluate", model, "--policy", "p.json").exit_code == 0
+    write("p.json", run("solve", model, "--json", "--horizon", "2").stdout)
+    assert "horizon" in run("evaluate", model, "--policy", "p.json").stderr
 
 
 def test_a_label_is_no_setting():
@@ -192,7 +253,7 @@ def test_a_setting_is_refused_wherever_it_stands(extra):
 
 
 def test_what_agrees_with_the_model_passes():
-    extra = {"params": {"slip": 0.1}, "problem": "infinite horizon", "sense": "minimize cost"}
+    extra = {"problem": "infinite horizon", "sense": "minimize cost"}
     costs = MODEL | {"objective": "minimize"}
     assert convert(costs | extra) == convert(costs)
 

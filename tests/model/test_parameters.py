@@ -191,10 +191,12 @@ def test_hand_typed_json_may_leave_expressions_bare(tmp_path):
     assert load(path) == convert(MODEL)
 
 
-def test_a_remark_under_parameters_is_still_a_remark():
+def test_what_is_no_range_declares_no_parameter():
     table = {"transitions": {"x": {"go": {"x": 1}}}, "discount": 0.5}
-    for remark in {"slip": 0.2}, {"shape": [4, 4]}, {"shape": [3, 4]}:
-        assert convert(table | {"parameters": remark}) == convert(table)
+    for remark in {"slip": 0.2}, {"shape": [4, 4]}:
+        with pytest.raises(InputError, match='move it under "metadata"'):
+            convert(table | {"parameters": remark})
+        assert convert(table | {"metadata": {"parameters": remark}}) == convert(table)
 
 
 @pytest.mark.parametrize("command", ["solve", "identify", "regions"])

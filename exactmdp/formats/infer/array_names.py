@@ -3,14 +3,11 @@
 import re
 from typing import Any
 
-from exactmdp.errors import InputError, listed
+from exactmdp.errors import InputError
 from exactmdp.formats.files import Source
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.syntax.numpy_files import parse_numpy
 from exactmdp.model.validate.vocabulary import folded
-
-_BYSTANDERS = {"v", "values", "policy", "pi", "start", "initial", "mu", "mu0", "p0"}
-"""The usual names of a solution and of a start distribution, which are no part of a model."""
 
 
 def read(path: Source, data: bytes) -> Any:
@@ -28,11 +25,4 @@ def read(path: Source, data: bytes) -> Any:
     named = {MODEL.role(key) for key in arrays}
     if "Q" in arrays and "transitions" not in named:
         arrays["transitions"] = arrays.pop("Q")  # QuantEcon's name
-    known = MODEL.by_name.keys() | _BYSTANDERS
-    unknown = [key for key, x in arrays.items() if x.ndim and folded(key) not in known]
-    if unknown and ("transitions" in arrays or named & {"transitions", "matrices"}):
-        raise InputError(
-            f"the arrays {listed(unknown)} have unknown names, and could change the model. Name "
-            "them P, R, states, actions or terminal, or save the file without them."
-        )
     return arrays

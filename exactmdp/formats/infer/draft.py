@@ -33,7 +33,6 @@ class Draft:
     """Whether a state is terminal, from every place that says so."""
     offered: Mapping[str, Any] = field(default_factory=dict)
     """The actions that the records of the states list."""
-    ignored_discount: str | None = None
     unread: dict[str, Any] = field(default_factory=dict)
     """The document's other keys, which are judged once the labels are known."""
     unread_fields: list[tuple[str, Mapping[str, Any]]] = field(default_factory=list)
@@ -77,7 +76,6 @@ class Draft:
         return ModelParts(
             *settled,
             self.ends,
-            self.ignored_discount,
             minimize=self.minimize,
             features=self.features,
             parameters=self.parameters,

@@ -51,9 +51,8 @@ def unwrapped(
             order = label_list(value, "state")
         elif name != key:
             others.append(name)
-    printed = isinstance(document.get("notes"), list) and "states" in document
-    if printed and MODEL.role(key) != "rewards":  # by a command, under --json
-        return content, order
+    if _is_printed(document) and MODEL.role(key) != "rewards":
+        others = ["horizon"] if "horizon" in document else []
     actions = {action for choice in kernel.space.actions for action in choice}
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
@@ -61,6 +60,11 @@ def unwrapped(
     if others:
         reader.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order
+
+
+def _is_printed(document: Mapping[str, Any]) -> bool:
+    """Tell what `solve` and `recover` print under --json, whose other keys are results."""
+    return any(document.keys() > {"states", "notes", x} for x in ("optimal", "equivalent"))
 
 
 def _repeats(name: str, value: Any, kernel: Kernel, options: Options) -> bool:

@@ -67,11 +67,11 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
     if not is_flat and draft.states is None:
         refuse_lookalike_states(draft.transitions, draft.flagged)
     if draft.unread or draft.unread_fields:
-        _refuse_unread(draft)
+        _refuse_unread(draft, options)
     return draft.finished()
 
 
-def _refuse_unread(draft: Draft) -> None:
+def _refuse_unread(draft: Draft, options: Options) -> None:
     from exactmdp.formats.infer.unread_keys import UnreadKeys
 
     table = draft.transitions
@@ -83,10 +83,9 @@ def _refuse_unread(draft: Draft) -> None:
             f'"features", to a file of their own, and pass that as {option("features")}.'
         )
     keys = UnreadKeys(states, actions, draft.discount, draft.minimize)
-    keys.refuse_in_model(draft.unread, draft.ignored_discount)
-    in_records = keys._replace(
-        states=(), actions={*states, *actions}, discount=draft.discount or ""
-    )
+    is_given = options.get("discount") is not None
+    keys._replace(discount_is_given=is_given).refuse_in_model(draft.unread)
+    in_records = keys._replace(states=())  # a position's x may also be the name of a state
     for place, fields in draft.unread_fields:
         try:
             in_records.refuse_in_record(fields)

@@ -18,7 +18,7 @@ _UNUSUAL = re.compile(rf"\0(?!{_PLAIN}\0)([^\0]*+)(?=\0)")
 """Finds the other cells, when each stands between NUL characters, which no text file has."""
 _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,'\u2019\s])[0-9]{3}(?:\2[0-9]{3})*)(?:([.,])([0-9]+))?")
-_DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")
+_DATE = re.compile(r"\d+[-. ]+[^\W\d]{3,}.*|[^\W\d]{3,4}[-. ]+\d+|\d+([-/.])\d+\1\d+( .*)?")
 _OTHER_MARK = {".": ",", ",": "."}
 _FLAG_WORDS = {
     **dict.fromkeys(["wahr", "vrai", "verdadero"], True),

@@ -1,12 +1,11 @@
 """Which key of a document is which part of a model, or whether all its keys are states."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.algebra.numbers import kind_of, to_fraction
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.draft import Draft
@@ -44,7 +43,8 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
     if draft.version is not None and str(draft.version) not in (str(VERSION), f"{VERSION}.0"):
         raise InputError(f"the version is {kind_of(draft.version)}, but only {VERSION} is known.")
     if unknown := {key: mapping[key] for key in mapping if key not in named}:
-        _ignore(unknown, MODEL.roles - given.keys(), draft, reader)
+        _set_aside(unknown, MODEL.roles - given.keys(), draft)
+        reader.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
     if given.keys() >= _TABLES:
         raise InputError('both "transitions" and "matrices" are given. Keep one.')
     if _TABLES.isdisjoint(given) and not is_records(draft.states):
@@ -136,56 +136,16 @@ def refuse_misspelt_keys(document: Mapping[Any, Any]) -> None:
         MODEL.refuse_near_misses(map(str, document), {*_TABLES, "discount"})
 
 
-def _ignore(
-    unknown: Mapping[str, Any], absent: frozenset[str], draft: Draft, reader: NumberReader
-) -> None:
-    """Report unknown keys, refuse near misses, and mark a possible discount."""
+def _set_aside(unknown: Mapping[str, Any], absent: frozenset[str], draft: Draft) -> None:
+    """Refuse near misses, and keep the other unknown keys until the labels are known."""
     tables = [key for key, value in unknown.items() if isinstance(value, Mapping) or is_list(value)]
     MODEL.refuse_near_misses(tables, absent)
-    # A single value, such as n_states, could only have been meant as the discount.
-    MODEL.refuse_near_misses(unknown, absent & {"discount"})
-    # One that names a state, and is no count, may also have been meant as the terminal state.
-    states = draft.transitions if isinstance(draft.transitions, Mapping) else ()
-    single = (key for key, value in unknown.items() if isinstance(value, str) and value in states)
-    naming = [key for key in single if not (key.startswith("n_") and unknown[key].isdigit())]
-    MODEL.refuse_near_misses(naming, absent & {"discount", "terminal"})
-    _refuse_conditions(unknown, [*map(str, draft.parameters)])
+    # A count, such as n_states, is no misspelt table.
+    others = (key for key in unknown if not key.startswith("n"))
+    MODEL.refuse_near_misses(others, absent & {"discount", "terminal"})
+    if named := [key for key in unknown if key in draft.parameters]:
+        raise InputError(
+            f"{quoted(named[0])} could change the answer, but is not read. Delete it, and fix the "
+            f"parameter with {option('set')}, or write what it equals in its place."
+        )
     draft.unread = dict(unknown)
-    reader.remarks.append(f"ignored the keys {listed(unknown, 30)}.")
-    doubtful = next((key for key in unknown if _could_be_discount(key, unknown[key])), None)
-    if doubtful is not None and draft.discount is None:
-        draft.ignored_discount = doubtful
-        reader.remarks.append(f'if {quoted(doubtful)} gives the discount, rename it "discount".')
-
-
-def _refuse_conditions(unknown: Mapping[str, Any], parameters: list[str]) -> None:
-    """Refuse a key that defines a parameter, as d: 1 - c does, or bounds one, as c < 1/2 does."""
-    if not parameters:
-        return
-    from exactmdp.formats.infer.unread_keys import PROSE
-
-    name, relation = rf"\b({'|'.join(parameters)})\b", r"\s*[<>=!\u2264\u2265]+\s*"
-    for key, value in unknown.items():
-        is_remark = re.fullmatch(f"{PROSE}|meta(data)?", folded(key))
-        is_bound = re.search(f"{name}{relation}|{relation}{name}", str(value))
-        if key in parameters or (is_bound and not is_remark):
-            raise InputError(
-                f"{quoted(key)} could restrict a parameter, but is not read. Give each parameter "
-                'its range, or write what it equals in its place. Move a remark under "metadata".'
-            )
-
-
-def _names_a_discount(text: str) -> bool:
-    """Tell whether some text mentions a discount."""
-    return any(word in text.casefold() for word in ("disc", "gamma", "beta", "\u03b3"))
-
-
-def _could_be_discount(key: str, value: Any) -> bool:
-    """Tell whether an ignored key names a discount, holds one, or has a value that could be one."""
-    if isinstance(value, Mapping):
-        inner = (k for k, v in value.items() if isinstance(v, Mapping) or _names_a_discount(str(k)))
-        return any(_could_be_discount(str(k), value[k]) for k in inner)
-    try:
-        return _names_a_discount(key) or 0 < to_fraction(value) < 1
-    except InputError:
-        return False

@@ -14,7 +14,6 @@ from exactmdp.formats.infer.columns import Columns, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import pass_over_columns, pass_over_lines
-from exactmdp.formats.infer.unread_keys import words_of
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.space import STAY, Space, distinct, unknown
@@ -186,7 +185,7 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     delimiter, every = _grid(text)
     lines = [line for line in every if not _is_aside(line[1], states)]
     asides = [line for line in every if _is_aside(line[1], states)]
-    pass_over_lines(asides, options, reader)
+    pass_over_lines(asides, delimiter, options, reader)
     n = len(states)
     header = lines.pop(0)[1] if len(lines) == n + 1 else None
     if len(lines) != n:
@@ -213,7 +212,7 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
 def _refuse_other_order(asides: list[Line], order: list[str]) -> None:
     """Refuse a comment that ends with the states in another order, as numpy writes a header."""
     for number, cells in asides:
-        named = words_of(" ".join(cells))[-len(order) :]
+        named = re.findall(r"""[^\s,;|#:()\[\]{}'"]+""", " ".join(cells))[-len(order) :]
         if named != order and sorted(named) == sorted(order):
             raise InputError(
                 f"line {number} lists the states as {listed(named)}, but is a comment. If that is "

@@ -39,12 +39,12 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
         else:
             _require_nesting(draft, "SAS", "state -> action -> row")
             take_flags(draft)
-            _check_actions(draft, reader)
+            _check_actions(draft)
     elif isinstance(table, list | tuple) and draft.s_indices is None and _is_flat(table):
         from exactmdp.formats.infer.edges import add_edges
 
         add_edges(table, draft, options, reader)
-        _check_actions(draft, reader)
+        _check_actions(draft)
     elif is_list(table):
         from exactmdp.formats.infer.arrays import add_arrays
 
@@ -80,24 +80,37 @@ def _check_offered(offered: Mapping[Any, Any], table: Mapping[str, Any]) -> None
             )
 
 
-def _check_actions(draft: Draft, reader: NumberReader) -> None:
+def _listed_actions(draft: Draft) -> Any:
+    """Return the labels, if "actions" lists them. Hold the table to anything else that it says."""
+    written, table = draft.actions, draft.transitions
+    if is_list(written):
+        return [_name_of(x, draft) if isinstance(x, Mapping) else x for x in written]
+    choices = [x for x in table.values() if isinstance(x, Mapping)]
+    used = set(map(str, chain.from_iterable(choices)))
+    if not isinstance(written, Mapping):
+        count = len(labels_of(written, "action"))
+        if count not in (len(used), len(used - {STAY}), max(map(len, choices), default=0)):
+            raise InputError(f'"actions" is {count}, but the model has {listed(sorted(used))}.')
+        return None
+    for label, x in by_label(written, "labels").items():
+        if is_list(x) and label in table:
+            _check_offered({label: x}, table)
+        elif not (label in used and isinstance(x, str) and x[:1].isalpha()):  # its description
+            is_record = label in used and isinstance(x, Mapping)
+            draft.unread_fields.append(("actions", x if is_record else {label: x}))
+    return None
+
+
+def _name_of(record: Mapping[Any, Any], draft: Draft) -> Any:
+    """Return the name in the record of an action. The draft keeps the other fields."""
+    key = ACTION.keys(tuple(record)).get("name")
+    draft.unread_fields.append(("actions", {k: x for k, x in record.items() if k != key}))
+    return record.get(key)
+
+
+def _check_actions(draft: Draft) -> None:
     """Hold the table to an "actions" list, which catches misspelt actions and gives their order."""
-    written = draft.actions
-    if written is None:
-        return
-    if not is_list(written) or not all(isinstance(action, str | int) for action in written):
-        if isinstance(written, Mapping):
-            _check_offered(written, draft.transitions)
-            written = [
-                x if isinstance(x, Mapping) else {a: x}
-                for a, x in written.items()
-                if not is_list(x)
-            ]
-        for record in written if is_list(written) else ():
-            if isinstance(record, Mapping):
-                fields = {key: x for key, x in record.items() if ACTION.role(key) != "name"}
-                draft.unread_fields.append(("actions", fields))
-        reader.remarks.append('ignored "actions": the transitions give each state\'s actions.')
+    if draft.actions is None or (written := _listed_actions(draft)) is None:
         return
     known = dict.fromkeys(label_list(written, "action"))
     table = draft.transitions
@@ -179,7 +192,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
     if draft.states is None:
         _refuse_mixed_orders(matrices, table, draft.rewards)
     draft.transitions = table
-    _check_actions(draft, reader)
+    _check_actions(draft)
 
 
 def _refuse_square_rewards(matrices: Mapping[str, Any], draft: Draft) -> None:

@@ -67,7 +67,7 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         _refuse_spilt_digits(grid, names, roles, naming)
     values, ignored = by_role(names, roles, grid.columns, naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
-    pass_over_lines(above + asides, options, reader, pays)
+    pass_over_lines(above + asides, delimiter, options, reader, pays)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
     columns = Columns(values, grid.numbers, "line", ignored, {}, named)
     for role in values.keys() & LABELS:

@@ -1,19 +1,19 @@
 """The columns and lines that are not read, and are refused if they could matter."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.infer.column_roles import EDGES, LABELS, Naming, Roles
+from exactmdp.formats.infer.column_roles import Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
-from exactmdp.formats.infer.unread_keys import PROSE
+from exactmdp.formats.infer.unread_keys import PROSE, UnreadKeys
 from exactmdp.formats.options import Options
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
-_REMARKS = re.compile(f"{PROSE}|(row|line|edge|transition)?index|row|line|unnamed:0")
+_REMARKS = re.compile(f"{PROSE}|(row|line|edge|transition)?index|row|line|unnamed:0|.+(name|label)")
 _AMOUNT = re.compile(r"cost|loss|penalt|price|profit|pay|utilit|reward|prob|discount|gamma")
 _SHARE = re.compile(r"prob|count|weight|freq|^p_")
 _COST = re.compile(r"(?<!low-)\b(costs?|loss(es)?|penalt(y|ies))\b")
@@ -25,22 +25,15 @@ _CRITERION = re.compile(
     r"undiscounted|average.(reward|cost)|transposed|\b(terminal|absorbing)\b|"
     r"\bfinite\b(?![ -](mdp|markov|state))"
 )
-_FLAGS = {"true", "false", "yes", "no", "min", "max", "cost", "terminal", "absorbing"}
-_FLAGS |= {"minimize", "minimise", "forbidden", "illegal", "invalid", "disallowed", "unavailable"}
-_ENDINGS = {"done", "terminated", "truncated", "timeout", "last", "final", "end", "ended"}
-_FLAGS |= _ENDINGS | {"finished", "disabled", "blocked", "terminate", "game over"}
-_FLAGS |= {"costs", "loss", "penalty"}
-_ENDS_INSIDE = re.compile(r"""\b(terminated|terminal|done)['"]?\s*[:=]\s*true""", re.IGNORECASE)
-_MARKS = {"y", "n", "t", "f", "x"}
+_SETTING = re.compile(r"#?\s*([^\W\d]\w*(?: \w+(?=\s*[:=]))?)\s*[:=,;|\t]+\s*([^\s,;|]+)")
+"""A name with a value that is no sentence, such as "steps = 10", in one cell or in two."""
 
 
 def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) -> None:
-    """Report the columns without a role, and refuse those that hold more than remarks."""
-    roles = LABELS if columns.ignored and naming.form is EDGES else ()
-    labels = {label for role in roles for label in columns.values[role]}
-    names = [x for x, cells in columns.ignored.items() if _matters(x, cells, labels, naming)]
+    """Report the columns without a role, and refuse those that are not named as remarks."""
+    names = [x for x, cells in columns.ignored.items() if _matters(x, cells, naming)]
     if "" in names:
-        raise InputError("a column of numbers or flags has no header. Give it one, or delete it.")
+        raise InputError("a column has no header. Give it one, such as note, or delete it.")
     if names:
         advice = _way_out(names, naming)
         flags = [x for x in names if holds_flags(columns.ignored[x])]
@@ -87,17 +80,10 @@ def _way_out(names: list[str], naming: Naming) -> str:
     return f"{advice} If {quoted(name)} alone gives the {role}, pass {pairs}, and for {extra}."
 
 
-def _matters(name: str, cells: Sequence[Any], labels: Collection[str], naming: Naming) -> bool:
-    key, filled = folded(name), {str(cell) for cell in cells if cell not in (None, "")}
-    if not filled or _REMARKS.fullmatch(key) or (key in naming.form.results and key != "t"):
-        return False
-    if _AMOUNT.search(key) or _CRITERION.search(key):
-        return True
-    if filled == {"+", "-"} or any(map(_ENDS_INSIDE.search, filled)):
-        return True
-    if all(x in labels for x in filled) or all(x.casefold() in _MARKS for x in filled):
-        return True
-    return any(x.casefold() in _FLAGS or looks_numeric(x.strip("$\u20ac\xa3 ")) for x in filled)
+def _matters(name: str, cells: Sequence[Any], naming: Naming) -> bool:
+    key = folded(name)
+    is_harmless = _REMARKS.fullmatch(key) or (key in naming.form.results and key != "t")
+    return not is_harmless and any(cell not in (None, "") for cell in cells)
 
 
 def refuse_commented_header(number: int, text: str, roles: Roles, naming: Naming) -> None:
@@ -119,6 +105,7 @@ def refuse_commented_header(number: int, text: str, roles: Roles, naming: Naming
 
 def pass_over_lines(
     lines: Iterable[tuple[int, list[str]]],
+    delimiter: str,
     options: Options,
     reader: NumberReader,
     pays: bool = False,
@@ -127,16 +114,22 @@ def pass_over_lines(
 
     If the table `pays` rewards, a line that speaks of costs puts their sign in doubt.
     """
-    texts = {" ".join(filter(None, cells)): number for number, cells in lines}
-    for text, number in texts.items():
-        words = text[:1000].casefold()
+    texts = {}
+    for number, cells in lines:
+        filled = list(filter(None, cells))
+        texts[text := " ".join(filled)] = number
+        words, setting = text[:1000].casefold(), _SETTING.fullmatch(delimiter.join(filled)[:1000])
         if _CRITERION.search(words) or (pays and _COST.search(words)):
             advice = (
                 "Delete it if the table stands as written, with rewards summed under a discount "
                 f"for ever. For costs, also pass {option('minimize', True)} when solving."
             )
-        elif _STATES_DISCOUNT.search(words) and options.get("discount") is None:
+        elif _STATES_DISCOUNT.search(words):
+            if options.get("discount") is not None:
+                continue
             advice = f"Give the discount with {option('discount')}, or delete the line."
+        elif setting and not UnreadKeys().passes(setting[1], setting[2]):
+            advice = 'If it changes nothing, delete it, or start it with "Note:".'
         else:
             continue
         raise InputError(

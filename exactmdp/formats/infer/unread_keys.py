@@ -1,4 +1,4 @@
-"""The keys that are not read. Text and metadata pass, and whatever could be data is refused."""
+"""The keys that are not read. One that is known to be harmless passes, and any other is refused."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -6,213 +6,156 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
-from exactmdp.errors import InputError, option, quoted
-from exactmdp.formats.infer.aliases import COLUMN
-from exactmdp.formats.infer.column_roles import EDGE_ORDER, LABELS
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.vocabulary import folded
 
 REMARK = ".*(note|comment|remark|description)s?"
 PROSE = (
-    rf"(row|line|edge|transition)?(id|no\.?|nr|#)|(reference|author|tag)s?|{REMARK}"
-    r"|name|title|label|date|created|updated|year|source|.*version"
+    rf"({REMARK}|desc|doc|about|summary|explanation|why|reason|(model|mdp)?name|title|label|caption"
+    r"|(row|line|edge|transition)?(id|no\.?|nr|#)|(reference|author|source)s?|ref|citation|url|link"
+    r"|licen[cs]e|copyright|(created|generated|exported|updated|modified|checked)(at|by|on)?"
+    r"|generator|date|timestamp|year|.*version|\$schema|//|verified|course|lecture|paper|book"
+    r"|page|chapter|section|example|exercise|figure|table|sheet|env(ironment)?(id|name)?|.*seed)\d*"
 )
-_START = r"(start|init).*|s0|mu0?|p0"
-_METADATA = (
-    rf"{PROSE}|{_START}|meta(data)?|info|.*seed|(optimal)?([vq]|pi|.*policy|(q|action)?values?)"
-)
-_METADATA += r"(star|\*|function)?|solution|results?|layout|positions|(n|num)?(samples|episodes)"
-_METADATA += r"|page|chapter|section|example|exercise|figure|time(stamp)?|verified|checked"
-_PARAMETERS = r"param(eter)?s"
-_NO_PARAMETER = r"[ht]|step|living|(goal|end|target|exit|final)s?"
-"""What a list of the numbers that a model was built from could hold, but the table does not."""
-_OF_A_MODEL = rf"{_PARAMETERS}|solver|(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta"
-_OF_A_RECORD = r"[hijwxyz]|index|row|col(umn)?|pos(ition)?|coord(inate)?s?"
-_DESCRIBES = r".+(units?|range|type|kind)"
+"""The names of what describes a file, or says where it is from. Text there is never interpreted."""
+_METADATA = r"meta(data)?|info|tags?|keywords"
+_START = r"(start(ing)?|init(ial)?)(states?)?(dist(ribution)?|prob(abilitie)?s)?|s0|mu0?|p0"
+_POLICY = r"(optimal)?(policy|pi)(star|\*)?"
+_VALUES = r"(optimal)?(v|(q|action)?values?)(star|\*|function)?|q(star|\*)"
+_SOLVER = r"(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta|(n|num)(samples|episodes)"
+_POSITION = r"[xyz]|row|col(umn)?|pos(ition)?|coord(inate)?s?"
+_CRITERION = r"objective|criterion|sense|direction|goal|task|problem|.*(type|units?)|kind|values"
+_SECTION = r"solver|settings|options|config(uration)?|param(eter)?s|run|pos(ition)?"
+_TOTAL = r"(the|expected|total|infinite(horizon)?|discounted)*"
+_ASSUMED = {
+    False: rf"mdp|(max(imi[sz]e|imum)?)?{_TOTAL}(rewards?|return)?",
+    True: rf"mdp|(min(imi[sz]e|imum)?)?{_TOTAL}(costs?|penalty)?",
+}
+"""How a file may say what is assumed anyway, of a model that maximizes and of one that does not."""
 _WAYS_OUT = {
-    "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^opt(imi[sz].*|sense|dir.*)?$"
-    "|^min(imum)?$": 'If these are costs, give them as "rewards" and pass {minimize} when solving',
-    "horizon|criteri|^finite|^average(reward)?$|undiscounted|^total$|timelimit"
-    "|^(n|num|max)?(time)?(steps|stages|periods|epochs)$": (
+    "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^min(imum)?$": (
+        'If these are costs, give them as "rewards", without this key, and pass {minimize} '
+        "when solving"
+    ),
+    "horizon|criteri|^average(reward)?$|undiscounted|timelimit": (
         "A model has no horizon of its own, and its total reward is solved at discount 1"
     ),
-    "reward|payoff|utilit|bonus": 'Put every reward, as it is paid, under "rewards"',
+    "discount|gamma|^beta$|\u03b3": 'Give one discount, under the key "discount"',
+    "(reward|payoff|utilit(y|ie)|bonus)(e?s)?$": 'Put every reward, as it is paid, under "rewards"',
     "termina|absorb|(goal|final|end|sink)state": 'List them in the model, under "terminal"',
-    "constraint|transitions?$": "Give each state just the actions that it has, with their rows",
-    "observation(s$|prob|model|func|matri)|pomdp|^(ctm(c|dp)|smdp)$|continuoustime|^semimarkov": (
+    "observations?$|pomdp|^(ctm(c|dp)|smdp)$|continuoustime": (
         "Only fully observed models in discrete time are read"
     ),
     "transpose|columnstochastic|^(axes|ass|sas|ssa|ats)$": (
         'Put the state first, or give a model its own "axes"'
     ),
 }
-_DISCOUNT = "discount|gamma|^beta$|\u03b3"
-_ASSUMED = (
-    r"(max(imi[sz]e|imum)?)?(the|expected|total|infinitehorizon|discounted)*(rewards?|return)?"
-)
-_SETTING = (
-    r"costs?|loss|min(imum)?(costs?)?|minimi[sz].*|(average|total)(reward|cost)?|undiscounted"
-    r"|finitehorizon|pomdp|ctm(c|dp)|continuoustime|columnstochastic|terminal|absorbing"
-    r"|smdp|semimarkov.*|ass|sas|ssa|ats"
-)
-_IN_A_SENTENCE = r"(?<!in)finitehorizon|minimi[sz]|undiscounted|average(reward|cost)"
-_OF_COSTS = (
-    r"(cost|loss|penalt(y|ie)|regret)(e?s)?((in|per|\().*)?|(lowest|smallest|least)(costs?)?"
-    r"|.*(arecosts|(lower|less|smaller)isbetter).*|r(\{.*\})?min=\?.*"
-    r"|argmin|ssp|stochasticshortestpath(problem)?"
-)
-_MINIMIZED = r"min(imi[sz]e|imum)?(the|expected|total|infinitehorizon|discounted)*(costs?)?"
+"""The settings that are refused even as metadata, by their names or their one-word values."""
 
 
-def words_of(text: str) -> list[str]:
-    """Split text that could be a list of labels.
+def _way_out(key: str, value: Any) -> str | None:
+    """Return what to do in place of a setting, if this is one."""
+    words = [key, value] if isinstance(value, str) and value.isidentifier() else [key]
+    found = (x for x in _WAYS_OUT for word in words if re.search(x, folded(word)))
+    return _WAYS_OUT.get(next(found, ""), "").format(minimize=option("minimize", True)) or None
 
-    >>> words_of("# ['low', 'high']")
-    ['low', 'high']
-    """
-    return re.findall(r"""[^\s,;|#:()\[\]{}'"]+""", text)
+
+def _is_numbers(value: Any) -> bool:
+    return all(map(_is_numbers, value)) if is_list(value) else looks_numeric(str(value))
 
 
 class UnreadKeys(NamedTuple):
     """What a model says, against which the keys that are not read are judged."""
 
-    states: Collection[str]
-    actions: Collection[str]
-    discount: Any
+    states: Collection[str] = ()
+    actions: Collection[str] = ()
+    discount: Any = None
     minimize: bool = False
+    discount_is_given: bool = False
+    """Whether the caller's discount overrides whatever the file says."""
 
-    def refuse_in_model(self, fields: Mapping[Any, Any], possible_discount: str | None) -> None:
+    def refuse_in_model(self, fields: Mapping[Any, Any]) -> None:
         """Judge the other keys of a model, among which a solver's settings may stand."""
-        for key, value in fields.items():
-            if re.fullmatch(_PARAMETERS, folded(str(key))) and isinstance(value, Mapping):
-                self.refuse({k: x for k, x in value.items() if self._is_no_parameter(str(k), x)})
-        self.refuse(
-            fields, f"{_METADATA}|{_OF_A_MODEL}|{re.escape(folded(possible_discount or ''))}"
-        )
-
-    def _is_no_parameter(self, key: str, value: Any) -> bool:
-        is_state = isinstance(value, str) and value in self.states and not looks_numeric(value)
-        return is_state or re.fullmatch(_NO_PARAMETER, folded(key)) is not None
+        self.refuse(fields, _SOLVER)
 
     def refuse_in_record(self, fields: Mapping[Any, Any]) -> None:
         """Judge the other fields of a state or an action, which may also give its position."""
-        self.refuse(fields, f"(?!values?$)(?:{_METADATA}|{_OF_A_RECORD})")
+        self.refuse(fields, _POSITION)
 
-    def refuse(self, fields: Mapping[Any, Any], harmless: str | None = _METADATA) -> None:
-        """Refuse a setting at any depth, and data outside the keys that are named `harmless`.
+    def refuse(self, fields: Mapping[Any, Any], numeric: str = "") -> None:
+        """Refuse every key that is not harmless. Those named `numeric` may hold numbers.
 
-        >>> UnreadKeys(["x"], ["go"], None).refuse({"start": "x", "run": {"goal": "maximize"}})
+        >>> UnreadKeys(["x"], ["go"]).refuse({"start": "x", "run": {"goal": "maximize"}})
         """
-        for key, value in zip(map(str, fields), fields.values()):
-            name = folded(key)
-            if value is None or self._agrees(name, value):
-                continue
-            # A state's line that has slipped out of its table is never metadata.
-            slipped = key in self.states and not (isinstance(value, str) and value in self.states)
-            slipped = slipped or (re.fullmatch(_START, name) is not None and self._has_rows(value))
-            exempt = harmless is None or (
-                not slipped and re.fullmatch(f"{harmless}|{_DESCRIBES}", name)
+        doubtful = {str(k): x for k, x in fields.items() if not self.passes(str(k), x, numeric)}
+        for key, value in doubtful.items():
+            said = f": {quoted(str(value))}" if isinstance(value, str | int) else ""
+            way_out = _way_out(key, said and re.sub(r"\W", "", said)) or self._setting_in(value)
+            remark = 'To keep it as a remark, move it under "metadata". Else check its place'
+            others = f" The same holds for {listed([*doubtful][1:])}." if len(doubtful) > 1 else ""
+            raise InputError(
+                f"{quoted(key)}{said} could change the answer, but is not read. If it changes "
+                f"nothing, delete it. {way_out or remark}.{others}"
             )
-            way_out = self._setting(key, value)
-            if not (way_out or exempt) and (self._is_data(value) or (slipped and value == {})):
-                way_out = 'To keep it as a remark, move it under "metadata". Else check its place'
-            if way_out:
-                said = f": {quoted(str(value))}" if isinstance(value, str | int) else ""
-                raise InputError(
-                    f"{quoted(key)}{said} could change the answer, but is not read. If it changes "
-                    f"nothing, delete it. {way_out}."
-                )
-            for inner in value if isinstance(value, list | tuple) else [value]:
-                if isinstance(inner, Mapping):
-                    self.refuse(inner, None if exempt else harmless)
+
+    def passes(self, key: str, value: Any, numeric: str = "") -> bool:
+        """Tell whether a key is known to leave the answer as it is."""
+        name = folded(key)
+        if value is None or self._agrees(name, value):
+            return True
+        if key in self.states or key in self.actions:  # it may have slipped out of its table
+            is_text = isinstance(value, str) and not looks_numeric(value)
+            return is_text and re.fullmatch(f"{PROSE}|{_START}", name) is not None
+        if re.fullmatch(f"{PROSE}|{_METADATA}|{_START}|{_POLICY}|solution", name):
+            is_prose = isinstance(value, str) and re.fullmatch(PROSE, name)
+            return bool(is_prose) or not self._setting_in(value)
+        if re.fullmatch(_VALUES, name):  # those of a few states could be what they are worth
+            is_table = is_list(value) or isinstance(value, Mapping)
+            return is_table and len(value) == len(self.states)
+        if isinstance(value, Mapping) and re.fullmatch(_SECTION, name):
+            return all(self.passes(str(k), x, numeric) for k, x in value.items())
+        return bool(name and re.fullmatch(numeric, name)) and _is_numbers(value)
 
     def _agrees(self, name: str, value: Any) -> bool:
-        """Tell a count, or a setting that says what is assumed anyway."""
+        """Tell a count, an order or a setting that says what is read or assumed anyway."""
         if is_list(value):
             return "state" in name and list(map(str, value)) == list(self.states) and len(value) > 1
         text = folded(str(value)) if isinstance(value, str | int) else ""
-        if count := re.fullmatch(r"(?:n|num|numberof)(state|action|terminal|transition).*", name):
-            sizes = {"state": len(self.states), "action": len(self.actions)}
-            return text.isdigit() and text == str(sizes.get(count[1], text))
-        if re.search(_DISCOUNT, name):
+        if count := re.fullmatch(r"(?:n|num|numberof)(state|action)s?", name):
+            return text == str(len(self.states if count[1] == "state" else self.actions))
+        if re.fullmatch("(discount|gamma|beta|\u03b3)(factor)?", name):
             try:
                 return to_fraction(value) == to_fraction(self.discount)
             except InputError:
-                return False
-        if name.startswith(("minimi", "maximi")):
+                return self.discount_is_given and looks_numeric(text)
+        if re.fullmatch("m(in|ax)imi[sz]e", name):
             return text == str(name.startswith("max") != self.minimize).lower()
-        if "horizon" in name:
+        if name.endswith("horizon"):
             return text in ("inf", ".inf", "infinite", "infinity")
+        if name in ("solver", "method", "algorithm"):
+            return text in ("valueiteration", "policyiteration", "vi", "pi", "lp")
+        if not (text and re.fullmatch(_CRITERION, name)):
+            return False
         undiscounted = "total" in text and "discounted" not in text
-        if self.minimize and text.startswith(("min", "max")):
-            return bool(re.fullmatch(_MINIMIZED, text)) > undiscounted
-        return bool(text and "cost" not in name and re.fullmatch(_ASSUMED, text)) > undiscounted
+        return re.fullmatch(_ASSUMED[self.minimize], text) is not None and not undiscounted
 
-    def _setting(self, key: str, value: Any) -> str | None:
-        """Return the way out, if a key or its text speaks of what is optimized or how."""
-        name = folded(key)
-        if key in self.states or key in self.actions or re.fullmatch(PROSE, name):
-            return None
-        subjects = [] if name.startswith("reward") and re.fullmatch(_DESCRIBES, name) else [name]
-        if isinstance(value, str) and value not in self.states:
-            text = folded(value)
-            opposed = self.minimize and re.fullmatch(r"max(imum|imi[sz].*)?", text)
-            if opposed or re.fullmatch(_SETTING, text):
-                subjects.append("objective" if opposed else text)
-            elif found := re.search(_IN_A_SENTENCE, text):
-                subjects.append(found[0])
-            elif not self.minimize and re.fullmatch(_OF_COSTS, text):
-                subjects.append("cost")
-            elif "time" in name and text == "continuous":
-                subjects.append("continuoustime")
-        if self._is_other_order(value):
-            return (
-                'Put the state first and then the action, or give an array its own "axes". For '
-                "columns, write each line as a record with named fields"
-            )
-        if self.discount is not None and re.search(_DISCOUNT, name):
-            return "Give one discount"
-        for pattern, way_out in _WAYS_OUT.items():
-            if any(re.search(pattern, subject) for subject in subjects):
-                return way_out.format(minimize=option("minimize", True))
-        return None
-
-    def _is_other_order(self, value: Any) -> bool:
-        """Tell names of axes or of columns, such as "(A,S)", that depart from the usual order."""
-        items = value if is_list(value) else [value]
-        if len(items) > len(EDGE_ORDER) or not all(isinstance(x, str) for x in items):
-            return False
-        text = re.sub(r"^\w+(?=[(\[])", "", " ".join(items))  # the name of a function or an array
-        words = re.findall(r"[\w']+", text)
-        if "|" in text or all(x in self.states or x in self.actions for x in words):
-            return False
-        roles = [COLUMN.role(x) or COLUMN.role(x.removesuffix("s")) for x in words]
-        if roles[:3] == ["state", "action", "state"]:
-            roles[2] = "next"
-        names_axes = {"state", "action"} <= set(roles) and 4 * roles.count(None) <= len(roles)
-        return names_axes and tuple(roles) not in (
-            EDGE_ORDER[: len(roles)],
-            (*LABELS[:2], "reward"),
-        )
-
-    def _is_data(self, value: Any) -> bool:
-        """Tell labels, a flag or a number, or anything that holds one under a label, from text."""
+    def _setting_in(self, value: Any) -> str | None:
+        """Return the way out, if a remark holds a setting, a row or an order at any depth."""
         if isinstance(value, Mapping):
-            labels = (key for key in value if str(key) in self.states or str(key) in self.actions)
-            return any(self._is_data(value[key]) for key in labels) or self._has_rows(value)
-        if is_list(value):
-            return any(map(self._is_data, value))
-        text = str(value)
-        words = words_of(text)
-        is_label = text in self.states or text in self.actions
-        is_label |= len(words) > 1 and all(x in self.states or x in self.actions for x in words)
-        return is_label or looks_numeric(text) or folded(text) in ("true", "false", "yes", "no")
-
-    def _has_rows(self, value: Any) -> bool:
-        """Tell action -> row from a distribution."""
-        rows = value.items() if isinstance(value, Mapping) else ()
-        return any(
-            (isinstance(row, Mapping) and any(str(x) in self.states for x in row))
-            or (is_list(row) and str(action) in self.actions)
-            for action, row in rows
-        )
+            for key, inner in zip(map(str, value), value.values()):
+                if key in self.actions and isinstance(inner, Mapping):
+                    return "If this is a state, move it into the transitions"
+                is_known = key in self.states or re.fullmatch(PROSE, folded(key))
+                if inner is None or is_known or self._agrees(folded(key), inner):
+                    continue
+                if way_out := _way_out(key, inner) or self._setting_in(inner):
+                    return way_out
+        elif isinstance(value, list | tuple):
+            labels = list(map(str, value[: len(self.states) + 1]))
+            if labels != list(self.states) and sorted(labels) == sorted(self.states):
+                return None if _is_numbers(value) else 'Give the order under "states"'
+            return next(filter(None, map(self._setting_in, value)), None)
+        elif isinstance(value, str) and value not in self.states and value not in self.actions:
+            return _way_out("", value)
+        return None

@@ -28,6 +28,11 @@ _TYPOGRAPHY = str.maketrans(
     "-----''\"\"",
     "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff",  # These are invisible.
 )
+_CYRILLIC = str.maketrans(
+    "\u0430\u0432\u0435\u043a\u043c\u043d\u043e\u0440\u0441\u0442\u0443\u0445\u0456",
+    "abekmhopctyxi",
+)
+"""The letters that look Latin, in one case or both."""
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 _ZERO_DECIMALS = re.compile(r"(?<=[0-9])\.0*(?=[,)])")
 
@@ -44,7 +49,7 @@ def _plain(label: str) -> str | Decimal | Fraction:
     if label.isascii() and label.isdigit():
         return Decimal(label)
     if not label.isascii():
-        label = normalize("NFKC", label).translate(_TYPOGRAPHY)
+        label = normalize("NFKC", label).translate(_TYPOGRAPHY).casefold().translate(_CYRILLIC)
     text = " ".join(label.casefold().split())
     if text.endswith((")", "]", "'", '"')):
         text = _as_typed(text)
