@@ -352,7 +352,13 @@ def _observed(space: Space, names: Sequence[str], written: Any) -> Observed:
         many = actions if is_list(actions) or isinstance(actions, set | frozenset) else [actions]
         if not len(many):
             raise InputError(f"state {quoted(state)}: the list of actions is empty.")
-        return frozenset(space.action_of(space.find_row(s, action)) for action in many)
+        named = frozenset(space.action_of(space.find_row(s, action)) for action in many)
+        if len(named) < len(many) == len(space.actions[s]) and named <= {"0", "1"}:
+            raise InputError(
+                f"state {quoted(state)}: the list could name actions, or mark each with 0 or 1. "
+                "Name each optimal action once."
+            )
+        return named
 
     known, found = set(names), {}
     for task, by_state in by_label(written, "tasks to observed actions").items():

@@ -251,3 +251,13 @@ def test_a_list_of_ranges_needs_numbered_features_to_ascend():
         read_family([MODEL], features=features, weights=[(0, 1), (2, 3)])
     family = read_family([MODEL], features=features, weights={0: (0, 1), 1: (2, 3)})
     assert family.weights == ((2, 3), (0, 1))
+
+
+def test_a_mask_is_not_a_list_of_observed_actions():
+    def seen(actions):
+        tasks = {"tasks": {"t": [1, 0, 0]}, "observed": {"t": {0: actions}}}
+        return read_family([NUMBERED], tasks=tasks).observed["t"]["0"]
+
+    with pytest.raises(InputError, match="Name each optimal action once"):
+        seen([1, 1])
+    assert (seen([0, 1]), seen([1])) == ({"0", "1"}, {"1"})
