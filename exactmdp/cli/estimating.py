@@ -46,6 +46,12 @@ def estimate(
     """
     if log == like == "-":
         raise click.UsageError('Standard input ("-") can stand for only one file.')
+    if reader.terminal_reward is not None:
+        raise click.UsageError("--terminal-reward has no effect here. Give it when solving.")
+    for name, value in reader.options.items():
+        if value and like is None and name not in ("discount", "columns", "as_written"):
+            flag = name.replace("_", "-")
+            raise click.UsageError(f"--{flag} applies to the model of --like, which is not given.")
     for_model = reader._replace(options=reader.options | {"columns": None})
     with progress() as listener:
         kernel = estimation.estimate(

@@ -73,7 +73,8 @@ def estimate(
         raise InputError(
             f"{option('set')} fixes parameters of {option('like')}, which is not given."
         )
-    model = None if like is None else convert(like, discount=discount, set=set)
+    reading: Options = {"discount": discount, "set": set, "as_written": as_written}
+    model = None if like is None else convert(like, **reading)
     gamma = None if discount is None else NumberReader().discount(discount)
     gamma = gamma if model is None else model.discount
     options: Options = {"discount": gamma, "as_written": as_written}

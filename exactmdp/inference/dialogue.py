@@ -168,8 +168,13 @@ class _Arrays:
 
     def rows(self, answer: Any) -> tuple[int, ...]:
         np, (n, m) = self._np, self._table.shape
+        keys = list(map(str, answer.keys())) if hasattr(answer, "keys") else None
+        if keys not in (None, list(self._states), list(map(str, range(n)))):
+            raise InputError(f"expected {n} action indices, in the order of the model's states.")
         try:
-            chosen = np.asarray(answer)
+            chosen = (
+                np.ma.filled(answer, -1) if hasattr(answer, "compressed") else np.asarray(answer)
+            )
         except (ValueError, TypeError):
             chosen = np.zeros(0)
         if chosen.shape != (n,) or chosen.dtype.kind not in "iuf":

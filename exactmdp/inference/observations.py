@@ -9,7 +9,7 @@ from exactmdp.inference.results import Consistency, Violation
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.families import Tasks, negated
 from exactmdp.solving.optimizer import Optimizer
-from exactmdp.solving.results import action_set
+from exactmdp.solving.results import action_set, paying_once
 
 Seen = Mapping[str, frozenset[str]]
 
@@ -64,7 +64,8 @@ def violations(
 def _solved(kernel: Kernel, gain: Reward, budget: Budget) -> Callable[[int], Sequence[int]]:
     """Return the optimal rows by state. With a discount, each is proved only if it is asked for."""
     if kernel.discount == 1:
-        from exactmdp.solving.episodes import solve_total
+        from exactmdp.solving.episodes import best_totals
 
-        return solve_total(kernel, gain, False, True, budget).rows_at
+        problem, advice = paying_once(kernel, gain, False), "Use a discount below 1."
+        return best_totals(kernel.space, problem, budget, advice).leaders.__getitem__
     return Optimizer(kernel, gain.expected(kernel.rows), budget).optimal

@@ -8,12 +8,13 @@ import shlex
 import signal
 import subprocess
 import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from exactmdp.budget import Budget
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, listed, quoted
 
 CommandLine = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -93,14 +94,9 @@ class PlannerProcess:
             raise PlannerError(f"it {self._ending()} without answering.")
         if len(line) == self._longest:
             raise PlannerError(f"it wrote {self._longest:,} bytes without ending the line.")
-        with suppress(ValueError, RecursionError):
-            if isinstance(answer := json.loads(line), dict) and "policy" in answer:
-                self._idle = True
-                return answer["policy"]
-        raise PlannerError(
-            f"it wrote {quoted(line.decode(errors='replace').strip())}, not one line of JSON such "
-            'as {"policy": {"STATE": "ACTION"}}. Any other output belongs on standard error.'
-        )
+        policy = _policy(line)
+        self._idle = True
+        return policy
 
     def _ending(self) -> str:
         try:
@@ -131,6 +127,35 @@ class PlannerProcess:
             if pipe is not None:
                 with suppress(OSError):
                     pipe.close()
+
+
+def _policy(line: bytes) -> Any:
+    """Read an answer. Any other key could say that it is not optimal, or how to read it."""
+    try:
+        answer = json.loads(line, object_pairs_hook=_members)
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        answer = None
+    if not isinstance(answer, dict) or "policy" not in answer:
+        raise PlannerError(
+            f"it wrote {quoted(line.decode(errors='replace').strip())}, not one line of JSON such "
+            'as {"policy": {"STATE": "ACTION"}}. Any other output belongs on standard error.'
+        )
+    if others := [key for key in answer if key not in ("policy", "value", "values")]:
+        raise PlannerError(
+            f'it wrote {listed(others)} beside "policy", which could change the answer but is not '
+            "read. Any other output belongs on standard error."
+        )
+    return answer["policy"]
+
+
+def _members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise PlannerError(f"it wrote the key {quoted(repeated)} twice.")
+    return members
 
 
 def _words(command: CommandLine) -> list[str]:

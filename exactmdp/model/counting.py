@@ -1,7 +1,7 @@
 """The model that counted transitions estimate."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from math import lcm
 from typing import Literal, NamedTuple
 
@@ -85,13 +85,27 @@ def counted_model(log: Log, like: Kernel | None, unseen: Unseen | None) -> Kerne
     )
 
 
+def lively_states(log: Log) -> set[str]:
+    """Return the states that cannot be ends: a step leaves one, pays there, or goes on from it."""
+    totals = log.totals or repeat(0)
+    lively = {x for (x, _, to, _), paid in zip(log.steps, totals) if paid or x != to}
+    return lively | {to for _, _, to, ended in log.steps if not ended and to != END}
+
+
 def _own_frame(log: Log, only_seen: bool) -> _Frame:
-    """Take the labels from the log. An episode ends at a state only if no step leaves it."""
-    steps = log.steps
+    """Take the labels from the log. An episode ends at a state only if nothing happens there."""
+    steps, live = log.steps, lively_states(log)
     sources = dict.fromkeys(step[0] for step in steps)
-    live = {state for state, _, to, _ in steps if state != to}
     if END in live:
         raise InputError(f"the state {quoted(END)} must be terminal, or have another name.")
+    passed = dict.fromkeys(to for _, _, to, ended in steps if not ended and to != END)
+    if len(sources) > 1 and passed and passed.keys().isdisjoint(sources):
+        raise InputError(
+            f"no step starts from any of the next states ({listed(passed, 3)}), so they may be "
+            f"something else, or be written unlike the states ({listed(sources, 3)}). Check the "
+            f"roles with {option('columns')}. If episodes end there, log a terminated column, or "
+            f"pass {option('like')}."
+        )
     last = dict.fromkeys(to for _, _, to, ended in steps if ended)
     diverted = [state for state in last if state in live]
     labels = sources | dict.fromkeys(step[2] for step in steps)
@@ -186,7 +200,13 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
                 continue
             if to in resting:
                 pass
-            elif end in reached and (ended if log.flagged else column not in reached):
+            elif end in reached and ended and not log.certain and column in reached:
+                raise InputError(
+                    f'{space.place(row)}: "done" at {quoted(to)} could be the end or a time limit, '
+                    'as the model allows both. If it is the end, call the column "terminated". '
+                    'If it may be either, log "terminated" apart.'
+                )
+            elif end in reached and (ended if log.flagged else column not in (None, *reached)):
                 column = end
             elif ended and log.certain:
                 column = _end_for(like, row, to)

@@ -86,3 +86,38 @@ def test_other_layouts_read_the_same(tmp_path, monkeypatch, header, delimiter, c
     merged = outcome(path, columns=columns)
     monkeypatch.setattr(log_counts, "without_repeats", lambda *_: None)
     assert merged == outcome(path, columns=columns)
+
+
+EXTRAS = {
+    "": str,
+    "episode": str,
+    "t": lambda k: str(k % 2),
+    "return": str,
+    "info": lambda k: "{}",
+    "env": lambda k: str(k % 3),
+    "note": lambda k: "fine",
+    "other": str,
+}
+ODD_CELLS = ["", "1", "7", "x", "True", "1.0", "0.5", "{'final_observation': 1}", "# x", "a b"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_layout_with_any_odd_line_reads_the_same(tmp_path, monkeypatch, seed):
+    rng, path = random.Random(seed), tmp_path / "log.csv"
+    noisy, mark = rng.random() < 0.3, rng.choice(",,\t;")
+    own = {name: lambda k: str(rng.randrange(3)) for name in ("s", "a", "next")}
+    if rng.random() < 0.7:
+        own["r"] = lambda k: str(rng.random() if noisy else k % 2 / 2)
+    before, after = (rng.sample(list(EXTRAS), rng.randrange(3)) for _ in range(2))
+    names = [*before, *own, *after]
+    rows = [[(EXTRAS | own)[name](k) for name in names] for k in range(1500)]
+    odd = rows[rng.choice([0, 1400])]
+    odd[rng.randrange(len(odd))] = rng.choice(ODD_CELLS)
+    del odd[rng.randrange(1, 3 * len(odd)) :]
+    path.write_text("\n".join(map(mark.join, [names, *rows][rng.random() < 0.1 :])))
+    columns = rng.choice([None, None, "_=other,_=t", "_=other", "reward=other", "done=t"])
+    monkeypatch.setattr(logs, "_LONG", 0)
+    merged = outcome(path, columns=columns, unseen="stay")
+    monkeypatch.setattr(log_counts, "without_repeats", lambda *_: None)
+    whole = outcome(path, columns=columns, unseen="stay")
+    assert merged == whole if isinstance(whole, str) else merged[:2] == whole[:2]

@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections import namedtuple
 from fractions import Fraction as F
+from itertools import permutations
 
+import numpy as np
 import pytest
 
-from exactmdp import InputError, convert, estimate, load, solve
+from exactmdp import InputError, Kernel, convert, estimate, load, solve
 
 
 def values(model):
@@ -56,9 +59,21 @@ def test_a_column_of_words_may_end_forbid_or_give_a_sign(write, words):
 
 def test_done_on_a_loop_may_be_a_time_limit():
     loops = [("x", "go", "x", False), ("x", "go", "x", True)]
-    assert estimate(loops).ends == {"x"}
-    with pytest.raises(InputError, match="others go on"):
-        estimate([*loops, ("x", "mv", "y", False)], unseen="stay")
+    for log in loops, [*loops, ("x", "mv", "y", False)], [("w", "go", "x", False), loops[1]]:
+        assert advice(log, unseen="stay") == ["state,action,next,terminated"]
+    assert estimate(loops, columns="s,a,next,terminated").row("x", "go")["__end__"] == F(1, 2)
+    assert estimate([("w", "go", "x", True), loops[1]]).ends == {"x"}
+
+
+def test_a_state_that_pays_as_the_episode_ends_is_no_end():
+    log = [{"s": "in", "a": "quit", "next": "in", "r": 10, "terminated": True}]
+    assert values(estimate(log)) == [10, 0]
+
+
+def test_a_state_is_not_terminal_if_an_episode_goes_on_there():
+    log = [("x", "go", "y", False), ("y", "go", "z", False), ("x", "go", "z", True)]
+    with pytest.raises(InputError, match='state "z": the log never shows'):
+        estimate(log, columns="s,a,next,terminated")
 
 
 @pytest.mark.parametrize("flag", [(), (False,)])
@@ -70,10 +85,12 @@ def test_a_third_column_of_floats_may_be_the_reward(flag):
 
 def test_a_fifth_column_may_be_the_next_action():
     log = [("x", 0, 1, "y", 0), ("y", 0, 1, "x", 1), ("x", 1, 0, "x", 0), ("y", 1, 0, "y", 0)]
-    _, sarsa = advice(log)
-    assert values(estimate(log, columns=sarsa)) == [2, 2]
+    for rows in permutations(log):
+        _, sarsa = advice(list(rows))
+        assert values(estimate(rows, columns=sarsa)) == [2, 2]
     episodes = [("x", 0, 1, "x", 0), ("x", 1, 1, "z", 1)]
-    assert estimate(episodes).terminal == {"z"}
+    assert estimate(episodes, columns=advice(episodes)[0]).terminal == {"z"}
+    assert estimate([(*x[:4], bool(x[4])) for x in episodes]).terminal == {"z"}
 
 
 @pytest.mark.parametrize(("label", "twin"), [("y", "Y"), ("1", "1.0"), ("a b", "a_b")])
@@ -106,3 +123,157 @@ def test_a_stray_spelling_is_no_action():
     log = [("x", "GO", "y"), ("y", "go", "x"), ("x", "go", "x")]
     with pytest.raises(InputError, match='"GO", "go" one label'):
         estimate(log, unseen="stay")
+
+
+STEPS = [(0, 0, 1), (1, 0, 0), (1, 0, 1), (2, 0, 0)]
+COLUMNS = dict(zip(("state", "action", "next"), map(list, zip(*STEPS))))
+
+
+def test_names_that_an_object_carries_are_obeyed(write):
+    import pandas as pd
+
+    frame = pd.DataFrame(COLUMNS)[["next", "action", "state"]]
+    Back, Forth = (namedtuple("Step", x) for x in ("next action state", "state action next"))
+    forms = [
+        Back(*(frame[x].to_numpy() for x in frame)),
+        [Forth(*STEPS[0]), *(Back(*step[::-1]) for step in STEPS[1:])],
+        [row for _, row in frame.iterrows()],
+        list(frame.to_records(index=False)),
+        tuple(frame[x] for x in frame),
+        tuple(map(pd.Series, COLUMNS.values())),
+        frame.set_index("state"),
+        write("log.json", frame.to_json(orient="index")),
+    ]
+    for form in forms:
+        assert estimate(form) == estimate(STEPS), form
+    assert values(estimate(frame.assign(r=3).set_index("r"))) == [6, 6, 6]
+
+
+def test_a_masked_cell_is_empty():
+    with pytest.raises(InputError, match="row 2: reward: the cell is empty"):
+        estimate(COLUMNS | {"reward": np.ma.array([1, 9, 1, 1], mask=[0, 1, 0, 0])})
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        tuple(COLUMNS.values()),
+        tuple(zip(*STEPS)),
+        list(map(np.array, COLUMNS.values())),
+        dict(enumerate(COLUMNS.values())),
+    ],
+)
+def test_a_few_short_lists_may_be_steps_or_columns(log):
+    with pytest.raises(InputError, match="3 steps or 3 columns"):
+        estimate(log)
+    assert estimate(log, columns="s,a,next") == estimate(STEPS)
+
+
+def test_a_few_wide_rows_are_not_turned():
+    with pytest.raises(InputError, match="the 4 columns have no names"):
+        estimate([(*step, 1) for step in STEPS[:3]], columns="s,a,next")
+    names = ["state", "action", "next", "episode", "step", "seed", "run", "id"]
+    rows = [[*step, 0, 1, 0, 1, 0] for step in STEPS]
+    assert estimate({"columns": names, "data": rows}) == estimate(STEPS)
+    assert estimate(rows, columns="s,a,next,_,_,_,_,_") == estimate(STEPS)
+
+
+@pytest.mark.parametrize(
+    ("log", "message"),
+    [
+        ({"next_action_state": STEPS}, "could say how to read"),
+        ({"columns": list(COLUMNS), "data": STEPS, "weights": [1, 2]}, "rows"),
+        ({"columns": list(COLUMNS), "data": [(*x, 5) for x in STEPS]}, "list of 3 values"),
+        ([STEPS[:3], STEPS[1:], STEPS[::-1][:3]], "episodes"),
+        ([("x", "y", "go"), ("y", "x", "go")], "no step starts from"),
+        ([("x", "go", 1), ("y", "go", 0)], "no step starts from"),
+        (COLUMNS | {"state": np.eye(3)[COLUMNS["state"]]}, "no step starts from"),
+        ([(0, 0, True), (1, 0, False)], "written unlike"),
+        (COLUMNS | {"done": [0, 0, 0, 1], "terminated": [0, 0, None, None]}, "neither"),
+    ],
+)
+def test_logs_that_may_mean_something_else(log, message):
+    with pytest.raises(InputError, match=message):
+        estimate(log, unseen="stay")
+
+
+@pytest.mark.parametrize(
+    ("name", "harmless", "doubtful"),
+    [
+        ("info", [{}, {"prob": 0.5}], [{}, {"TimeLimit.truncated": True}]),
+        ("infos", [{}, None], [{}, {"final_observation": 2}]),
+        ("env_id", [0, 1], ["Lake", "Taxi"]),
+        ("t", [0, 2], ["MID", "LAST"]),
+        ("episode_starts", None, [0, 1]),
+        ("return", None, [0, 5]),
+        ("mask", None, [1, 0]),
+    ],
+)
+def test_bookkeeping_that_could_matter(name, harmless, doubtful):
+    log = COLUMNS | {name: doubtful * 2}
+    assert estimate(log, columns=advice(log)[0]) == estimate(STEPS)
+    if harmless:
+        assert estimate(COLUMNS | {name: harmless * 2}) == estimate(STEPS)
+
+
+def test_a_return_beside_rewards_is_passed_over():
+    assert values(estimate(COLUMNS | {"r": [1] * 4, "return": [1, 2, 3, 4]})) == [2, 2, 2]
+
+
+@pytest.mark.parametrize("columns", ["reward=gain", "terminated=end", "state,action", "reward"])
+def test_columns_is_obeyed_or_refused(write, columns):
+    for log in COLUMNS, write("log.csv", "state,action,next\n0,0,0\n"):
+        with pytest.raises(InputError, match="columns="):
+            estimate(log, columns=columns)
+
+
+@pytest.mark.parametrize("header", ["von,tat,nach", "begin,move,end"])
+@pytest.mark.parametrize("repeats", [2, 9000])
+def test_an_unknown_header_is_no_step(write, header, repeats):
+    log = write("log.csv", f"{header}\n" + "x,go,end\nend,go,x\n" * repeats)
+    with pytest.raises(InputError, match="no column gives"):
+        estimate(log, unseen="stay")
+
+
+CHAIN = Kernel({x: {"go": {x: "1/2", y: "1/2"}} for x, y in ("ab", "bc", "cz")} | {"z": {}}, "1/2")
+WALK = [(x, "go", to, to == "z", False) for x, y in ("ab", "bc", "cz") for to in (x, y)]
+
+
+@pytest.mark.parametrize("like", [None, CHAIN])
+@pytest.mark.parametrize(
+    "resets",
+    [
+        [("b", "go", "a", False, True), ("c", "go", "a", False, True)],
+        [("z", "go", "a", False, False), ("b", "go", "c", False, True)],
+    ],
+)
+def test_a_reset_at_a_time_limit_is_no_move(like, resets):
+    Step = namedtuple("Step", "s a next terminated truncated")
+    log = [Step(*step) for step in WALK + resets]
+    assert advice(log, like=like) == ["_=truncated"]
+    assert estimate(log, like=like, columns="_=truncated").probability("a", "go", "b") == 0.5
+    assert estimate([*log[:6], *(x._replace(truncated=True) for x in log[:6])], like=like)
+
+
+def test_a_reset_that_is_done_is_no_time_limit():
+    log = [(*step[:2], "a" if step[3] else step[2], step[3]) for step in WALK]
+    assert advice(log, like=CHAIN) == ["state,action,next,_"]
+
+
+def test_a_model_that_may_end_settles_only_what_it_can():
+    like = Kernel({"x": {"go": {"x": "1/2", "__end__": "1/2"}}, "__end__": {}}, "1/2")
+    log = [("x", "go", "x", False), ("x", "go", "x", True)]
+    with pytest.raises(InputError, match="the end or a time limit"):
+        estimate(log, like=like)
+    assert estimate(log, like=like, columns="s,a,next,terminated") == like
+    with pytest.raises(InputError, match='unknown state "X"'):
+        estimate([("x", "go", "x"), ("x", "go", "X")], like=like)
+
+
+@pytest.mark.parametrize(
+    "given", ["--snap=0.1", "--normalize", "--axes=SAS", "--set=p=1", "--terminal-reward=once"]
+)
+def test_an_option_with_no_effect_is_refused(run, given):
+    done = run("estimate", "-", given, stdin="s,a,next\nx,go,x\n")
+    assert done.exit_code == 2
+    assert given.partition("=")[0] in done.stderr

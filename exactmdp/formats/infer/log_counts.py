@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import compress
 from operator import indexOf, mul
 from typing import Any, TypeVar
 
@@ -20,7 +21,7 @@ from exactmdp.formats.infer.logs import MEASURED, log_columns, without_repeats
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.syntax.repeated_lines import EXACT
 from exactmdp.model import Kernel
-from exactmdp.model.counting import Log, Step
+from exactmdp.model.counting import Log, Step, lively_states
 from exactmdp.model.space import END, to_label
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -78,6 +79,8 @@ def _count_steps(
     marks = {role: _read_cells(columns, role, cells[role], _flag) for role in flags}
     marked = {role: list(map(marks[role].__getitem__, cells[role])) for role in flags}
     ended, certain = _endings(marked, len(counts), columns, naming, like)
+    if {"terminated", "done"} <= marked.keys():
+        _require_agreement(marked, cells["terminated"])
     if lost := [key for key, end in zip(counts, ended) if states[key[2]] is None and not end]:
         k = indexOf(zip(*map(columns.get, roles)), lost[0])
         raise InputError(f"{columns.place(k)}: the next state is missing, and the episode goes on.")
@@ -87,9 +90,15 @@ def _count_steps(
     ]
     shares = None if summed else shares
     totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
+    log = Log(steps, list(counts.values()), totals, scale, flagged=any(ended), certain=certain)
     if not certain and like is None:
-        _refuse_time_limits(steps, naming, columns)
-    return Log(steps, list(counts.values()), totals, scale, flagged=any(ended), certain=certain)
+        _refuse_time_limits(log, naming, columns)
+    if certain and (limit := next((x for x in ("truncated", "done") if x in marked), None)):
+        cut = [flag and not end for flag, end in zip(marked[limit], ended)]
+        _refuse_resets(steps, cut, like, _advice(columns, naming, "_", limit))
+    elif not certain and like is not None:
+        _refuse_resets(steps, ended, like, _advice(columns, naming, "_", "done"))
+    return log
 
 
 def _grouped(
@@ -212,6 +221,17 @@ def _endings(
     )
 
 
+def _require_agreement(marked: Mapping[str, list[bool]], written: Sequence[Any]) -> None:
+    """Beside "terminated", "done" is read only as a time limit, which the log must allow."""
+    limits = marked.get("truncated") or [not _is_missing(cell) for cell in written]
+    flags = zip(marked["done"], marked["terminated"], limits)
+    if any(done and not (ended or cut) for done, ended, cut in flags):
+        raise InputError(
+            'a step is "done", but marked as neither "terminated" nor "truncated". Fill those in, '
+            f"or leave one column out with {option('columns', '_=NAME')}."
+        )
+
+
 def _advice(columns: Columns, naming: Naming, role: str, found_as: str) -> str:
     """Spell the option that gives a role to the column that has the role `found_as`."""
     if columns.headers is None:
@@ -235,17 +255,55 @@ def _require_costs(columns: Columns, naming: Naming) -> None:
         )
 
 
-def _refuse_time_limits(steps: Sequence[Step], naming: Naming, columns: Columns) -> None:
-    """Refuse a "done" on arrival at a state where another episode goes on."""
-    left = {state for state, _, to, _ in steps if state != to}
-    passed = {to for state, _, to, ended in steps if not ended and (state != to or to in left)}
-    if doubtful := [to for _, _, to, ended in steps if ended and to in passed]:
+def _refuse_time_limits(log: Log, naming: Naming, columns: Columns) -> None:
+    """Refuse a "done" on arrival at any state but one where nothing more happens."""
+    lively = lively_states(log)
+    if doubtful := [to for _, _, to, ended in log.steps if ended and to in lively]:
         raise InputError(
-            f'some episodes are "done" on reaching {quoted(doubtful[0])} and others go on, so '
-            '"done" could mean terminated, or also truncated by a time limit, which is no end of '
-            f"the model. Pass {_advice(columns, naming, 'terminated', 'done')} for the first. For "
+            f'some episodes are "done" on reaching {quoted(doubtful[0])}, but the log goes on '
+            'there, so "done" could mean terminated, or also truncated by a time limit, which is '
+            "no end of the model. "
+            f"Pass {_advice(columns, naming, 'terminated', 'done')} for the first. For "
             f'the second, log "terminated" apart, or take the ends from {option("like")}.'
         )
+
+
+def _refuse_resets(
+    steps: Sequence[Step], cut: Sequence[bool], like: Kernel | None, advice: str
+) -> None:
+    """Refuse the traces of an environment that resets itself, around steps `cut` by a time limit.
+
+    It reports its new start as the next state of the last step, or in one step more.
+    """
+    limited = list(compress(steps, cut))
+    if not limited:
+        return
+    left = {state for state, _, to, _ in steps if state != to}
+    passed = {to for _, _, to, ended in steps if not ended}
+    whole = {step[:3] for step, is_cut in zip(steps, cut) if not is_cut}
+    jumps = [x for x in limited if x[2] in left and x[:3] not in whole]
+    if like is not None:
+        jumps = [x for x in jumps if not _allows(like, *x[:3])]
+    elif len(jumps) < 2 or len({step[2] for step in limited}) > 1:
+        jumps = []
+    if any(step[2] in passed for step in limited):
+        closed = {to for _, _, to, ended in steps if ended} - passed
+        jumps += [x for x in steps if x[0] in closed and x[0] != x[2]]
+    if jumps:
+        raise InputError(
+            f"the step from {quoted(jumps[0][0])} to {quoted(jumps[0][2])} could be a reset, and "
+            "a reset at a time limit would count as a move. Log each episode's true last state, "
+            f"and no step for a reset. If every row is a true step, pass {advice}."
+        )
+
+
+def _allows(like: Kernel, state: str, action: str, to: str) -> bool:
+    """Tell whether a model's row reaches a state or may end. Unknown labels are refused later."""
+    space = like.space
+    if state not in space.index or action not in space.actions[space.index[state]]:
+        return True
+    row = like.rows[space.find_row(space.index[state], action)]
+    return any(space.states[column] in (to, END) for column in row.columns)
 
 
 def _totals(

@@ -9,7 +9,7 @@ from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 
 _INTEGER = re.compile(r"-?[0-9]+")
-_UNLIKE = {"float", "fractional", "negative"}
+_UNLIKE = {"flag", "float", "fractional", "negative"}
 """The traits that rule a column out as the next states, unless the states have them too."""
 _SAMPLE = 20_000
 
@@ -42,7 +42,7 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
             )
             if rewards.isdisjoint({"flag", "text"}) and not successors & unlike
         ]
-        if len(readings) == 1 or (readings and table[2] == table[3]):
+        if len(readings) == 1:
             _refuse_next_actions(table, readings[0])
             return readings[0]
         if readings:
@@ -59,15 +59,10 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
 
 
 def _refuse_next_actions(table: Sequence[Sequence[Any]], order: tuple[str, ...]) -> None:
-    """Refuse a fifth column that holds actions, each of them the one that the next row takes."""
-    if len(table) < 5 or "flag" in _traits(table[4]) - _traits(table[1]):
+    """Refuse a fifth column that is written as the actions are, since rows come in any order."""
+    if len(table) < 5 or "flag" in _traits(table[4]) - (actions := _traits(table[1])):
         return
-    states, actions, successors, fifth = (
-        list(map(str, table[k][:_SAMPLE])) for k in (0, 1, order.index("next"), 4)
-    )
-    if not set(fifth) <= set(actions) or not any(map(read_flag, set(table[4][:_SAMPLE]))):
-        return
-    if all(x != y or a == b for x, a, y, b in zip(successors, fifth, states[1:], actions[1:])):
+    if actions != {"text"} or any(_is_flags([x]) for x in set(map(str, table[1][:_SAMPLE]))):
         without = [*order[:4], "_", *["done"] * (len(table) - 5)]
         first, second = (option("columns", ",".join(x)) for x in (order, without))
         raise InputError(

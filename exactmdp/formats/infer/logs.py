@@ -2,18 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import repeat, takewhile
-from operator import getitem
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
-from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Form, Naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
+from exactmdp.formats.infer.log_objects import log_table
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import holds_flags, pass_over_columns, refuse_commented_header
@@ -25,10 +24,14 @@ from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
 _ROLES = (*LABELS, "reward", *FLAGS)
 _BOOKKEEPING = (
-    "episode episodeid ep trajectory trajectoryid traj run runid trial rollout env envid worker "
-    "step steps timestep t time timestamp date seed id i index idx iteration epoch info infos "
-    "epsilon return episodereturn episodestart episodestarts nextaction a' logprob actionprob"
+    "episode episodeid ep trajectory trajectoryid traj run runid trial rollout worker step steps "
+    "timestep time timestamp date seed id i index idx iteration epoch epsilon nextaction a' "
+    "logprob actionprob"
 )
+"""The columns that are harmless whatever they hold."""
+_WATCHED = ("t", "info", "infos", "env", "envid")
+"""The columns that are harmless only if every cell is."""
+_PLAIN_INFO = re.compile(r"""(\{(['"]prob['"]: ?['"]?[0-9.e-]+['"]?)?\})?|None""")
 
 
 def _names(role: str, more: str) -> str:
@@ -60,7 +63,6 @@ MEASURED = 1000
 
 _SHARES = re.compile(r"^p$|prob|count|weight|freq")
 _LONG = 2**16
-_LENGTHS = range(len(LABELS), len(_ROLES))
 
 
 class ShortLog(NamedTuple):
@@ -78,54 +80,68 @@ class ShortLog(NamedTuple):
 def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
     """Return a table with each line once, if that is much shorter.
 
-    Columns such as the episode's number would make all lines differ, and usually come first.
+    Columns such as the episode's number would make all lines differ, and usually come first. Only
+    those are left out that the whole log would be read without, whatever its other lines hold.
     """
     if not isinstance(log, CsvText) or len(log.text) < _LONG:
         return None
     delimiter, position = header_of(log.text, naming) or (",", None)
-    names = read_lines(log.text, delimiter, 1) if position == 0 and not naming.listing else []
-    pairs = zip(names[0][1], naming.roles(names[0][1])) if names else ()
-    idle = takewhile(lambda x: x[1] is None and folded(x[0]) in ("", *LOG.results), pairs)
-    skipped = [name for name, _ in idle]
-    if "t" in map(folded, skipped):
-        head = read_lines(log.text, delimiter, 1000)[1:-1]
-        k = list(map(folded, skipped)).index("t")
-        if holds_flags(cells[k] for _, cells in head if len(cells) > k):
-            del skipped[k:]
-    if counted := count_lines(log.text, delimiter, len(skipped)):
-        return ShortLog(CsvText(counted[0]), counted[1], list(filter(None, skipped)))
-    return _merged(log.text, delimiter, naming) if names and names[0][0] == 1 else None
-
-
-def _merged(text: str, delimiter: str, naming: Naming) -> ShortLog | None:
-    """Merge the lines that differ only in bookkeeping columns, or in measured rewards."""
-    names, *rows = (cells for _, cells in read_lines(text, delimiter, 4 * MEASURED))
-    roles, head = naming.header_roles(names), list(zip(*rows[:-1]))  # the last may be cut short
-    if len(head) < len(names):
+    if position is None:
+        _order(log.text, naming)  # without its repeats, a log may not show that it has a header
+    lines = read_lines(log.text, delimiter, 4 * MEASURED) if position == 0 else []
+    names, *rows = [cells for _, cells in lines] if lines and not naming.listing else [[]]
+    roles = naming.header_roles(names) if names else []
+    head = [[row[k] for row in rows[:-1] if row[k:]] for k in range(len(names))]
+    idle = [
+        k
+        for k, (name, role, cells) in enumerate(zip(names, roles, head))
+        if not role
+        and (not (k or name) or naming.skips(name, k) or _is_idle(name, cells, "reward" in roles))
+    ]
+    noted = [k for k in idle if names[k] and any(head[k]) and not naming.skips(names[k], k)]
+    lead = len(list(takewhile(idle.__contains__, range(len(names)))))
+    if counted := count_lines(log.text, delimiter, lead):
+        return ShortLog(CsvText(counted[0]), counted[1], [names[k] for k in noted if k < lead])
+    if not names or lines[0][0] != 1:
         return None
-    idle = [k for k, role in enumerate(roles) if role is None and (k or names[k])]
-    for k in idle:
-        key = folded(names[k])
-        if key not in LOG.results or not any(head[k]) or (key == "t" and holds_flags(head[k])):
-            return None
     summed = roles.index("reward") if "reward" in roles else None
     # Between semicolons, only the other rewards tell whether 1.234 is a decimal.
     if summed is not None and (delimiter == ";" or len(set(head[summed])) <= MEASURED):
         summed = None
-    kept = [k for k, role in enumerate(roles) if role and k != summed]
-    if len(kept) == len(names) or not (merged := merge_lines(text, delimiter, names, kept, summed)):
+    kept = [k for k in range(len(names)) if k not in idle and k != summed]
+    # A remark is judged with the number before it, which a decimal comma could have split.
+    if len(kept) == len(names) or any(not (roles[k] or folded(names[k]) in _WATCHED) for k in kept):
         return None
-    skipped = dict.fromkeys(names[k] for k in idle if not naming.skips(names[k], k))
-    return ShortLog(CsvText(merged[0]), merged[1], list(skipped), summed is not None)
+    if merged := merge_lines(log.text, delimiter, names, kept, summed):
+        skipped = [names[k] for k in noted]
+        return ShortLog(CsvText(merged[0]), merged[1], skipped, summed is not None)
+    return None
 
 
 def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader) -> Columns:
     """Read a log into a column for each role. Its cells are not yet checked."""
-    if isinstance(log, CsvText):
-        columns = _from_text(log, naming, options, reader)
+    if naming.listing and not naming.by_position:
+        raise InputError(f"the roles that {option('columns')} lists must include {listed(LABELS)}.")
+    if not isinstance(log, CsvText):
+        columns = _from_table(*log_table(log, len(naming.listing)), naming, reader)
+    elif header_of(log.text, naming):
+        columns = table_columns(log, naming, options, reader)
     else:
-        columns = _from_table(*_table(log), naming, reader)
-    unread = {x: cells for x, cells in columns.ignored.items() if not _is_bookkeeping(x, cells)}
+        order = _order(log.text, naming)
+        columns = table_columns(log, naming._replace(listing=order), options, reader)
+    for role, name in naming.pairs:
+        header = (columns.headers or {}).get(role, "")
+        if role != "_" and folded(header.lstrip("# ")) != folded(name.lstrip("# ")):
+            raise InputError(
+                f"{option('columns')} names {quoted(name)} as the {role}, but the log has no such "
+                "column, or it has another role."
+            )
+    pays = "reward" in columns.values
+    unread = {
+        name: cells
+        for name, cells in columns.ignored.items()
+        if not (_is_idle(name, cells, pays) or _says_nothing(name, cells))
+    }
     if shares := [name for name in unread if _SHARES.search(folded(name))]:
         raise InputError(
             f"each row of a log counts once, so {quoted(shares[0])} would not be read. If it gives "
@@ -133,40 +149,62 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
             f"{option('normalize', True)} for counts. If not, pass "
             f"{naming.advice(*(f'_={name}' for name in shares))}."
         )
+    if watched := [x for x in unread if folded(x) in _WATCHED[1:] or "start" in folded(x)]:
+        raise InputError(
+            f"what stands under {listed(watched)} could mark the ends of episodes, or tell "
+            "environments apart, but is not read. If every row is a true step of one environment, "
+            f"with any end in a column of its own, pass "
+            f"{naming.advice(*(f'_={name}' for name in watched))}."
+        )
     pass_over_columns(columns._replace(ignored=unread), naming, reader)
     if others := [name for name in columns.ignored if name not in unread]:
         reader.remarks.append(f"ignored the columns {listed(others)}.")
     return columns
 
 
-def _is_bookkeeping(name: str, cells: Sequence[Any]) -> bool:
-    """Tell a column that cannot matter. "t" is the time, or "terminal" if it could hold flags."""
-    if folded(name) == "t" and holds_flags(cells):
-        return not any(read_flag(cell) for cell in cells if cell not in (None, ""))
-    return folded(name) in LOG.results
+def _is_idle(name: str, cells: Sequence[Any], pays: bool) -> bool:
+    """Tell from some of its cells that a column cannot matter. "t" may be "terminal"."""
+    key = folded(name)
+    return (
+        key in LOG.results
+        or (pays and key in ("return", "episodereturn"))
+        or (key == "t" and not holds_flags(x for x in cells if str(x)[:1].isdigit()))
+    )
 
 
-def _from_text(sheet: CsvText, naming: Naming, options: Options, reader: NumberReader) -> Columns:
-    if header_of(sheet.text, naming):
-        return table_columns(sheet, naming, options, reader)
-    lines = _first_lines(sheet.text)
-    roles = naming.roles(lines[0])
-    named = sum(len(cell) > 2 and role is not None for cell, role in zip(lines[0], roles))
+def _says_nothing(name: str, cells: Sequence[Any]) -> bool:
+    """Tell from all of its cells that a column cannot matter."""
+    if (key := folded(name)) not in _WATCHED:
+        return False
+    texts = set(map(str, cells))
+    if key == "t":
+        return holds_flags(texts - {"None"}) and not any(map(read_flag, texts - {"None"}))
+    if key in ("info", "infos"):
+        return all(map(_PLAIN_INFO.fullmatch, texts))
+    return len(texts) == 1 or all(map(str.isdigit, texts))  # one environment, or copies of it
+
+
+def _order(text: str, naming: Naming) -> tuple[str | None, ...]:
+    """Return the roles of the columns of a text that has no known header."""
+    lines = _first_lines(text)
+    first, table, roles = lines[0], list(zip(*lines[1:])), naming.roles(lines[0])
+    named = sum(len(cell) > 2 and role is not None for cell, role in zip(first, roles))
     if not naming.by_position and (named > 1 or naming.pairs):
-        raise missing_roles(lines[0], roles, LOG)
-    # A header that is not known has a word above a column of numbers, or no cell that recurs.
-    first, table = lines[0], list(zip(*lines[1:]))
+        raise missing_roles(first, roles, LOG)
+    # A header that is not known has words above columns of numbers, or words that never recur.
     numeric = (all(map(looks_numeric, set(column))) for column in table)
     words = [cell for cell, below in zip(first, numeric) if below and not looks_numeric(cell)]
-    lone = len(lines) > 3 and set(first).isdisjoint(set().union(*table))
-    if len(words) > 1 or (lone and not any(map(looks_numeric, first))):
-        raise missing_roles(first, roles, LOG)
-    order = naming.by_position or column_order(list(zip(*lines)))
-    if not naming.by_position:
-        for number, line in enumerate(sheet.text[:_LONG].splitlines(), 1):
-            if line.startswith("#"):
-                refuse_commented_header(number, line, order, naming)
-    return table_columns(sheet, naming._replace(listing=order), options, reader)
+    lone = [x for x in set(first).difference(*table) if table and not looks_numeric(x)]
+    if len(words) > 1 or len(lone) >= (len(first) if naming.by_position or len(lines) < 4 else 2):
+        error = missing_roles(first, roles, LOG)
+        raise InputError(f"{error} If that line is a step, add a header above it.")
+    if naming.by_position:
+        return naming.by_position
+    order = column_order(list(zip(*lines)))
+    for number, line in enumerate(text[:_LONG].splitlines(), 1):
+        if line.startswith("#"):
+            refuse_commented_header(number, line, order, naming)
+    return order
 
 
 def _first_lines(text: str) -> list[list[str]]:
@@ -202,90 +240,13 @@ def _from_table(
             f"of each in turn, from {listed(_ROLES)}, with _ to leave one out."
         )
     else:
+        if all(isinstance(x[0], list | tuple) and len(x[0]) > 2 for x in table):
+            raise InputError(
+                "every cell could be a whole step. If these are episodes, join them into one list "
+                "of steps. If not, give the columns names."
+            )
         roles = list(naming.by_position or column_order(table))
         names = [role or "" for role in roles]
         reader.assume(f"read the columns as {', '.join(filter(None, roles))}.")
     values, ignored = by_role(names, roles, table, naming)
     return Columns(values, range(1, len(table[0]) + 1), "row", ignored, {}, headers)
-
-
-def _table(log: Any) -> tuple[list[str] | None, list[list[Any]]]:
-    """Return the columns of a log in memory, and their names if they have any."""
-    if isinstance(log, Mapping):
-        if len(log) == 1:  # such as {"transitions": [...]}
-            return _table(next(iter(log.values())))
-        if {"columns", "data"} <= log.keys():  # as pandas writes it
-            return list(map(str, log["columns"])), _table(log["data"])[1]
-        return _named(list(log), list(log.values()))
-    if hasattr(log, "columns"):
-        return _named(list(log.columns), [x for _, x in log.items()])
-    if fields := getattr(getattr(log, "dtype", None), "names", None):
-        return _named(fields, [log[name] for name in fields])
-    if getattr(log, "ndim", 0) == 2:
-        return None, list(map(_column, log.T))
-    listable = hasattr(log, "__iter__") and getattr(log, "ndim", 1) == 1
-    if isinstance(log, str | bytes | set | frozenset) or not listable:
-        raise InputError(f"expected a log of transitions, found {kind_of(log)}.")
-    return _from_rows(log if isinstance(log, list | tuple) else list(log))
-
-
-def _named(names: Sequence[Any], table: Sequence[Any]) -> tuple[list[str] | None, list[list[Any]]]:
-    labels = list(map(str, names))
-    if all(isinstance(column, Mapping) for column in table):  # pandas' row number -> value
-        rows = dict.fromkeys(key for column in table for key in column)
-        table = [list(map(column.get, rows)) for column in table]
-    numbered = all(name.removeprefix("arr_") == str(k) for k, name in enumerate(labels))
-    columns = []
-    for name, column in zip(labels, table):
-        try:
-            columns.append(_column(column))
-        except InputError as error:
-            raise error.within(quoted(name)) from None
-    return None if numbered else labels, columns
-
-
-def _from_rows(rows: Sequence[Any]) -> tuple[list[str] | None, list[list[Any]]]:
-    if not len(rows):
-        raise InputError("the log is empty.")
-    is_record = isinstance(rows[0], Mapping)
-    for kind in set(map(type, rows)):
-        fits = issubclass(kind, list | tuple) or (
-            hasattr(kind, "dtype") and hasattr(kind, "__len__")
-        )
-        if not (issubclass(kind, Mapping) if is_record else fits):
-            k = list(map(type, rows)).index(kind)
-            wanted = "a record, as the first is" if is_record else "a list or a record"
-            raise InputError(f"row {k + 1} is {kind_of(rows[k])}, not {wanted}.")
-    if is_record:
-        keys = list(
-            dict.fromkeys(key for layout in dict.fromkeys(map(tuple, rows)) for key in layout)
-        )
-        return list(map(str, keys)), [[row.get(key) for row in rows] for key in keys]
-    width = len(rows[0])
-    if len(set(map(len, rows))) > 1:
-        k = next(k for k, row in enumerate(rows) if len(row) != width)
-        raise InputError(f"row {k + 1} has {len(rows[k])} items, but the first has {width}.")
-    vectors = isinstance(rows, tuple) and hasattr(rows[0], "dtype")
-    if len(rows) in _LENGTHS and (width > len(_ROLES) or vectors):
-        return None, list(map(_column, rows))
-    table = [list(map(getitem, rows, repeat(k))) for k in range(width)]
-    return getattr(rows[0], "_fields", None), table
-
-
-def _column(values: Any) -> list[Any]:
-    """Return a vector as a list. A matrix of one column is a vector, and any other has tuples."""
-    if not hasattr(values, "dtype"):
-        if not isinstance(values, list | tuple | range):
-            raise InputError(
-                f"expected a column of a log, with a value for each step, found {kind_of(values)}."
-            )
-        return list(values)
-    import numpy as np
-
-    array = np.asarray(values)
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
-    if not array.ndim:
-        raise InputError("expected a column of a log, with a value for each step, found one value.")
-    # A short float stays a numpy number, since as a double it would print with other digits.
-    return list(array) if array.dtype.kind == "f" and array.itemsize < 8 else list(array.tolist())

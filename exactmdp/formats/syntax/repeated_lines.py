@@ -45,7 +45,7 @@ def count_lines(text: str, delimiter: str, skipped: int) -> tuple[str, list[int]
     short = "\n".join(counts) + "\n"
     if short.count("\r") != short.count("\r\n") or any(line.count('"') % 2 for line in counts):
         return None
-    if skipped and not all(line.strip(f" \r{delimiter}") for line in counts):
+    if skipped and any(delimiter not in line.strip(f" \t\r{delimiter}") for line in counts):
         return None
     return short, list(counts.values())
 

@@ -1,0 +1,154 @@
+"""A log in memory, or parsed from JSON, YAML or numpy, as a list of values for each column."""
+
+from collections.abc import Mapping, Sequence
+from itertools import repeat
+from operator import getitem
+from typing import Any
+
+from exactmdp.algebra.numbers import kind_of
+from exactmdp.errors import InputError, listed, quoted
+
+Table = tuple[Sequence[str] | None, list[list[Any]]]
+"""The names of the columns, if they have any, and the columns."""
+
+_WRAPPERS = ("transitions", "log", "steps", "data", "records", "rows", "samples", "arr_0")
+"""The keys around a log that say nothing about how to read it."""
+_WIDTHS = range(3, 8)
+"""How many parts a step may have."""
+
+
+def log_table(log: Any, width: int) -> Table:
+    """Return a log's columns. `width` is how many the caller has listed roles for, or 0."""
+    if hasattr(log, "_fields"):
+        log = dict(zip(log._fields, log))
+    if isinstance(log, Mapping):
+        return _from_mapping(log, width)
+    if hasattr(log, "columns") and hasattr(log, "items"):
+        indexes = [name for name in log.index.names if name not in (None, *log.columns)]
+        table = [*(x for _, x in log.items()), *map(log.index.get_level_values, indexes)]
+        return _named([*log.columns, *indexes], table)
+    if fields := getattr(getattr(log, "dtype", None), "names", None):
+        return _named(fields, [log[name] for name in fields])
+    if getattr(log, "ndim", 0) == 2 and not hasattr(log, "columns"):
+        return None, list(map(_column, log.T))
+    listable = hasattr(log, "__iter__") and getattr(log, "ndim", 1) == 1
+    if isinstance(log, str | bytes | set | frozenset) or not listable or hasattr(log, "columns"):
+        raise InputError(f"expected a log of transitions, found {kind_of(log)}.")
+    return _from_rows(log if isinstance(log, list | tuple) else list(log), width)
+
+
+def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
+    if len(log) == 1:
+        ((key, inner),) = log.items()
+        if str(key).casefold() not in _WRAPPERS:
+            raise InputError(
+                f"the key {quoted(str(key))} could say how to read the log, but is not read. "
+                f"Remove it, or rename it to one of {listed(_WRAPPERS[:4])}."
+            )
+        return log_table(inner, width)
+    if log.keys() - {"index"} == {"columns", "data"}:  # as pandas writes it
+        names = _column(log["columns"])
+        own, table = log_table(log["data"], len(names))
+        if own is not None or len(table) != len(names):
+            raise InputError(f'each row of "data" must be a list of {len(names)} values.')
+        return _named(names, table)
+    keys, table = list(map(str, log)), list(log.values())
+    is_numbered = keys == list(map(str, range(len(keys))))
+    if all(isinstance(column, Mapping) for column in table):  # pandas' row number -> value
+        rows = dict.fromkeys(key for column in table for key in column)
+        if is_numbered and not all(str(key).isdigit() for key in rows):
+            return _from_rows(table, width)
+        table = [list(map(column.get, rows)) for column in table]
+    own, table = _named(keys, table)
+    if is_numbered and table and not _are_columns(len(table), len(table[0]), width, None):
+        return _from_rows(table, len(table[0]))
+    return own, table
+
+
+def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
+    labels = list(map(str, names))
+    numbered = all(name.removeprefix("arr_") == str(k) for k, name in enumerate(labels))
+    columns = []
+    for name, column in zip(labels, table):
+        try:
+            columns.append(_column(column))
+        except InputError as error:
+            raise error.within(quoted(name)) from None
+    return None if numbered else labels, columns
+
+
+def _from_rows(rows: Sequence[Any], width: int) -> Table:
+    if not len(rows):
+        raise InputError("the log is empty.")
+    first, kinds = rows[0], set(map(type, rows))
+    is_tuple, is_array = isinstance(rows, tuple), hasattr(first, "dtype")
+    mixes_names = len(kinds) > 1 and any(hasattr(kind, "_fields") for kind in kinds)
+    if mixes_names or any(issubclass(kind, Mapping) for kind in kinds) or _own_names(first):
+        rows = rows if kinds == {dict} else [_record(row, k) for k, row in enumerate(rows, 1)]
+        keys = dict.fromkeys(key for layout in dict.fromkeys(map(tuple, rows)) for key in layout)
+        return _named(list(keys), [[row.get(key) for row in rows] for key in keys])
+    for kind in kinds:
+        if not (issubclass(kind, list | tuple) or {"dtype", "__len__"} <= set(dir(kind))):
+            k = list(map(type, rows)).index(kind)
+            raise InputError(f"row {k + 1} is {kind_of(rows[k])}, not a list or a record.")
+    if len(set(map(len, rows))) > 1:
+        k = next(k for k, row in enumerate(rows) if len(row) != len(first))
+        raise InputError(f"row {k + 1} has {len(rows[k])} items, but the first has {len(first)}.")
+    fields = getattr(first, "_fields", None)
+    # A tuple of arrays holds columns, and a list of tuples or of lists holds steps.
+    usual = is_array if is_tuple == is_array else None
+    if fields is None and _are_columns(len(rows), len(first), width, usual):
+        names = [getattr(series, "name", None) for series in rows]
+        is_named = len(set(names)) == len(names) and set(map(type, names)) == {str}
+        return _named(names if is_named else range(len(rows)), rows)
+    return fields, [list(map(getitem, rows, repeat(k))) for k in range(len(first))]
+
+
+def _are_columns(count: int, length: int, width: int, usual: bool | None) -> bool:
+    """Tell whether `count` lists of one `length` are columns. `usual` settles it if both fit."""
+    widths = {*_WIDTHS, width or _WIDTHS[0]}
+    if count not in widths or length not in widths:
+        return count in widths
+    if usual is None and count != length and width in (count, length):
+        return count == width
+    if usual is None:
+        raise InputError(
+            f"these could be {count} steps or {count} columns. Give steps as a list of tuples or "
+            'of lists, and columns as a mapping from "state", "action" and "next".'
+        )
+    return usual
+
+
+def _own_names(row: Any) -> Sequence[str] | None:
+    """Return the names that a row of a structured array or of a data frame carries."""
+    if not hasattr(row, "dtype"):
+        return None
+    is_labelled = hasattr(row, "keys") and all(isinstance(key, str) for key in row.index)
+    return list(row.index) if is_labelled else getattr(row.dtype, "names", None)
+
+
+def _record(row: Any, number: int) -> Mapping[Any, Any]:
+    if isinstance(row, Mapping):
+        return row
+    if not (names := getattr(row, "_fields", None) or _own_names(row)):
+        raise InputError(f"row {number} is {kind_of(row)}, not a record, as others are.")
+    return dict(zip(names, row))
+
+
+def _column(values: Any) -> list[Any]:
+    """Return a vector as a list. A matrix of one column is a vector, and any other has tuples."""
+    if not hasattr(values, "dtype"):
+        if not isinstance(values, list | tuple | range):
+            raise InputError(
+                f"expected a column of a log, with a value for each step, found {kind_of(values)}."
+            )
+        return list(values)
+    import numpy as np
+
+    array = np.asanyarray(values)  # a masked cell stays empty
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if not array.ndim:
+        raise InputError("expected a column of a log, with a value for each step, found one value.")
+    # A short float stays a numpy number, since as a double it would print with other digits.
+    return list(array) if array.dtype.kind == "f" and array.itemsize < 8 else list(array.tolist())
