@@ -142,6 +142,7 @@ def test_names_that_an_object_carries_are_obeyed(write):
         tuple(frame[x] for x in frame),
         tuple(map(pd.Series, COLUMNS.values())),
         frame.set_index("state"),
+        np.array(STEPS).view(np.matrix),
         write("log.json", frame.to_json(orient="index")),
     ]
     for form in forms:
@@ -244,6 +245,7 @@ WALK = [(x, "go", to, to == "z", False) for x, y in ("ab", "bc", "cz") for to in
     "resets",
     [
         [("b", "go", "a", False, True), ("c", "go", "a", False, True)],
+        [("a", "go", "c", False, True), ("c", "go", "b", False, True)],
         [("z", "go", "a", False, False), ("b", "go", "c", False, True)],
     ],
 )
@@ -251,7 +253,9 @@ def test_a_reset_at_a_time_limit_is_no_move(like, resets):
     Step = namedtuple("Step", "s a next terminated truncated")
     log = [Step(*step) for step in WALK + resets]
     assert advice(log, like=like) == ["_=truncated"]
-    assert estimate(log, like=like, columns="_=truncated").probability("a", "go", "b") == 0.5
+    assert estimate(log, like=like, columns="_=truncated") == estimate(
+        log, like=like, columns="s,a,next,terminated,_"
+    )
     assert estimate([*log[:6], *(x._replace(truncated=True) for x in log[:6])], like=like)
 
 

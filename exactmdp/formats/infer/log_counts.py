@@ -284,8 +284,11 @@ def _refuse_resets(
     jumps = [x for x in limited if x[2] in left and x[:3] not in whole]
     if like is not None:
         jumps = [x for x in jumps if not _allows(like, *x[:3])]
-    elif len(jumps) < 2 or len({step[2] for step in limited}) > 1:
-        jumps = []
+    else:  # resets lead to one start, or seldom where the same pair leads at other times
+        known = {step[:2] for step in whole}
+        odd, tested = (sum(step[:2] in known for step in part) for part in (jumps, limited))
+        has_one_start = len({step[2] for step in limited}) == 1
+        jumps = jumps if len(jumps) > 1 and (has_one_start or 2 * odd > tested) else []
     if any(step[2] in passed for step in limited):
         closed = {to for _, _, to, ended in steps if ended} - passed
         jumps += [x for x in steps if x[0] in closed and x[0] != x[2]]

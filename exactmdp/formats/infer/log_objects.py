@@ -30,7 +30,7 @@ def log_table(log: Any, width: int) -> Table:
     if fields := getattr(getattr(log, "dtype", None), "names", None):
         return _named(fields, [log[name] for name in fields])
     if getattr(log, "ndim", 0) == 2 and not hasattr(log, "columns"):
-        return None, list(map(_column, log.T))
+        return None, [_column(column.T) for column in log.T]  # those of an np.matrix are rows
     listable = hasattr(log, "__iter__") and getattr(log, "ndim", 1) == 1
     if isinstance(log, str | bytes | set | frozenset) or not listable or hasattr(log, "columns"):
         raise InputError(f"expected a log of transitions, found {kind_of(log)}.")
@@ -48,10 +48,10 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
         return log_table(inner, width)
     if log.keys() - {"index"} == {"columns", "data"}:  # as pandas writes it
         names = _column(log["columns"])
-        own, table = log_table(log["data"], len(names))
-        if own is not None or len(table) != len(names):
+        own, columns = log_table(log["data"], len(names))
+        if own is not None or len(columns) != len(names):
             raise InputError(f'each row of "data" must be a list of {len(names)} values.')
-        return _named(names, table)
+        return _named(names, columns)
     keys, table = list(map(str, log)), list(log.values())
     is_numbered = keys == list(map(str, range(len(keys))))
     if all(isinstance(column, Mapping) for column in table):  # pandas' row number -> value
@@ -59,10 +59,10 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
         if is_numbered and not all(str(key).isdigit() for key in rows):
             return _from_rows(table, width)
         table = [list(map(column.get, rows)) for column in table]
-    own, table = _named(keys, table)
-    if is_numbered and table and not _are_columns(len(table), len(table[0]), width, None):
-        return _from_rows(table, len(table[0]))
-    return own, table
+    own, columns = _named(keys, table)
+    if is_numbered and columns and not _are_columns(len(columns), len(columns[0]), width, None):
+        return _from_rows(columns, len(columns[0]))
+    return own, columns
 
 
 def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
@@ -145,7 +145,7 @@ def _column(values: Any) -> list[Any]:
         return list(values)
     import numpy as np
 
-    array = np.asanyarray(values)  # a masked cell stays empty
+    array = values if hasattr(values, "compressed") else np.asarray(values)  # a mask stays
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if not array.ndim:
