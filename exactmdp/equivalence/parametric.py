@@ -21,8 +21,8 @@ from exactmdp.equivalence.state_action import compare_state_action
 from exactmdp.errors import InputError, OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy
-from exactmdp.model.formulas import discount_below_one, formulas_of, rows_of, sample_points
-from exactmdp.model.parameters import Range, sharing
+from exactmdp.model.formulas import discount_below_one, formulas_of, rows_of
+from exactmdp.model.parameters import Range, sample_points, sharing
 from exactmdp.orbit.symbolic_maps import Equations, SymbolicOffset, plus_identity
 
 _SYMPY_NAMES = {

@@ -13,14 +13,13 @@ from exactmdp.formats.infer.envelopes import is_by_state
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.named_rewards import cost_names
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, new_reader, with_settings
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.formats.reward_files import check_cover, require_objective
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Features, Tasks
 from exactmdp.model.family_reading import FamilyReader
-from exactmdp.model.parameters import read_settings
 from exactmdp.model.validate.vocabulary import folded
 
 
@@ -60,9 +59,7 @@ def _reader(
     kernels: Kernel | Sequence[Kernel], rule: TerminalRule | None, options: Options
 ) -> FamilyReader:
     given = kernels if isinstance(kernels, list | tuple) else [kernels]
-    models = [as_kernel(kernel, options.get("discount")) for kernel in given]
-    settings = read_settings(options.get("set"))
-    models = [x.subs({p: settings[p] for p in x.parameters if p in settings}) for x in models]
+    models = [with_settings(as_kernel(x, options.get("discount")), options) for x in given]
     return FamilyReader(models, rule, new_reader(options, any(x.floats for x in models)))
 
 

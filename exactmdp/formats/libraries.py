@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
-from exactmdp.algebra.matrices import is_list, plain
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.errors import InputError, option
@@ -12,7 +11,7 @@ from exactmdp.formats.infer.draft import labels_of
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.model.reward import first_of_pair, refuse_pairs
+from exactmdp.model.reward import refuse_pairs
 from exactmdp.model.slots import action_slots
 
 _HARMLESS_WRAPPERS = {
@@ -127,10 +126,8 @@ def from_arrays(
     }
     document |= {"s_indices": s_indices, "a_indices": a_indices}
     transitions = as_array(P, "transitions")
-    rows: Any = plain(R) if s_indices is None and is_list(R) and not hasattr(R, "tocsr") else ()
-    # With two states, the first column of a table of rewards is too often 0, 1 by chance.
-    if len(rows) > 2 and first_of_pair(rows[0]) is not None:
-        refuse_pairs(labels_of(len(rows) if states is None else states, "state"), rows)
+    if s_indices is None and isinstance(R, list) and set(map(type, R)) == {tuple}:
+        refuse_pairs(labels_of(len(R) if states is None else states, "state"), R)
     return _read(document | {"transitions": transitions}, options)
 
 

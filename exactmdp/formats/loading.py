@@ -118,6 +118,7 @@ def convert(
     if isinstance(source, str | os.PathLike):
         kernel = load(source, **options)
     elif isinstance(source, Kernel):
+        check_options(options)
         if given := [
             x for x in ("snap", "axes", "columns", "reward_structure") if options.get(x) is not None
         ]:

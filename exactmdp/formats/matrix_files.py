@@ -10,7 +10,7 @@ from exactmdp.errors import InputError, listed
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.envelopes import unwrapped
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, new_reader, with_settings
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 from exactmdp.model.parameters import are_ranges
@@ -20,7 +20,7 @@ from exactmdp.model.validate.vocabulary import folded
 
 def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:
     """Read a square matrix: rows in the model's state order, or an object with `states` and `L`."""
-    return matrix_with_notes(path, kernel, options)[0]
+    return matrix_with_notes(path, with_settings(kernel, options), options)[0]
 
 
 def matrix_with_notes(

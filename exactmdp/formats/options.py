@@ -42,3 +42,9 @@ def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
     """Refuse a name under `set` that none of the models has."""
     known = [name for kernel in kernels for name in (*kernel.fixed, *kernel.parameters)]
     refuse_unknown(read_settings(options.get("set")), dict.fromkeys(known))
+
+
+def with_settings(kernel: Kernel, options: Options) -> Kernel:
+    """Fix those parameters under `set` that a model still has, to read another file against it."""
+    settings = read_settings(options.get("set"))
+    return kernel.subs({name: settings[name] for name in kernel.parameters if name in settings})

@@ -14,7 +14,7 @@ from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, new_reader, with_settings
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
@@ -39,7 +39,7 @@ def load_reward(
 
     The file holds the reward alone, a model, a witness, or what `compare --json` printed.
     """
-    return load_shared_reward(path, [kernel], terminal_reward, options)
+    return load_shared_reward(path, [with_settings(kernel, options)], terminal_reward, options)
 
 
 def load_shared_reward(

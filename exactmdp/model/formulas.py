@@ -8,7 +8,7 @@ from exactmdp.algebra.expressions import Expression
 from exactmdp.algebra.matrices import read_square
 from exactmdp.errors import InputError
 from exactmdp.model.kernel import Kernel
-from exactmdp.model.parameters import Range, Symbolic, sample_points as sample_points
+from exactmdp.model.parameters import Range, Symbolic
 from exactmdp.model.reward import Reward
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.symbols import ZERO, SymbolReader, lifted

@@ -198,19 +198,12 @@ def has_vector_per_action(written: Any, actions: int, toolbox: bool = False) -> 
     return False
 
 
-def first_of_pair(row: Any) -> str | None:
-    """Return the first of two plain entries as text, or None for anything else."""
-    is_pair = len(row) == 2 if isinstance(row, list | tuple) else getattr(row, "shape", 0) == (2,)
-    return str(row[0]) if is_pair and not is_list(row[0]) else None
-
-
 def refuse_pairs(states: Sequence[str], written: Any) -> None:
-    """Refuse two columns of which the first is the states: in order, or in a list in any order."""
-    rows = plain(written)
-    if len(rows) != len(states) or len(rows) < 2 or first_of_pair(rows[0]) is None:
+    """Refuse a list of pairs whose first items are the states. An array is always a table."""
+    if not isinstance(written, list | tuple) or len(written) != len(states) or len(states) < 2:
         return
-    ordered = all(first_of_pair(row) in (x, f"{x}.0") for row, x in zip(rows, states))
-    if ordered or (not hasattr(rows, "ndim") and set(map(first_of_pair, rows)) == set(states)):
+    pairs = (x for x in written if isinstance(x, list | tuple) and len(x) == 2)
+    if {str(pair[0]) for pair in pairs} == set(states):
         raise InputError(
             "each item could be a state and its reward, or a reward for each of two actions. "
             "Write state -> reward, or state -> action -> reward."

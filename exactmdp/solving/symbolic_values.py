@@ -17,9 +17,9 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap, SparseMap
 from exactmdp.model import Kernel, Policy, Reward
-from exactmdp.model.formulas import Formulas, bellman_rows, formulas_of, sample_points
+from exactmdp.model.formulas import Formulas, bellman_rows, formulas_of
 from exactmdp.model.kernel import no_discount
-from exactmdp.model.parameters import Range
+from exactmdp.model.parameters import Range, sample_points
 from exactmdp.model.symbolic_matrices import policy_rows
 from exactmdp.model.terminals import outline
 from exactmdp.model.validate.symbols import ZERO

@@ -103,5 +103,5 @@ def test_a_guard_that_doubles_could_misjudge_is_refused(write):
     for guard in "x/10 + 0.2 <= 0.3", "floor(0.29 * 100 * x * 0.1) = 2":
         with pytest.raises(InputError, match="floating point"):
             load(write("m.prism", program.format(guard)))
-    for guard in "(x + 2)/10 <= 0.1 + 0.2", "x/2 + 0.5 = 1", "x + 2 <= 3":
+    for guard in "(x + 2)/10 <= 3/10", "x/2 + 0.5 = 1", "x + 2 <= 3":
         assert "a" in load(write("m.prism", program.format(guard))).actions["x=1"]

@@ -206,7 +206,7 @@ def test_pairs_are_not_a_grid_of_rewards():
     model = Kernel(SQUARE, "1/2", states=[0, 1])
     with pytest.raises(InputError, match="a state and its reward"):
         solve(model, [(0, 5), (1, 3)])
-    assert model.reward(np.array([[1, 5], [0, 3]]))["0"]["0"] == 1
+    assert model.reward(np.array([[0, 5], [1, 3]]))["1"]["0"] == 1
 
 
 def test_labels_in_no_order_are_refused():
@@ -261,3 +261,24 @@ def test_what_agrees_with_the_model_passes():
 def test_features_may_be_lists_in_the_order_of_the_states():
     model = convert(MODEL | {"states": ["y", "x"], "features": {"f": [1, 0], "g": [0, 2]}})
     assert model.features == {"f": {"y": 1, "x": 0}, "g": {"y": 0, "x": 2}}
+
+
+def test_axes_do_not_order_the_columns_of_an_edge_list(write):
+    rows = [[0, 0, 1, 1], [0, 1, 1, 1], [1, 0, 0, 1], [1, 1, 1, 1], [1, 1, 0, 0]]
+    path = write("p.csv", "".join(f"{','.join(map(str, row))}\n" for row in rows))
+    for source in path, rows:
+        with pytest.raises(InputError, match="columns="):
+            convert(source, axes="ASS")
+        model = convert(source, axes="ASS", columns="action,state,next,probability")
+        assert model.row(0, 1) == {"0": 1}
+    with pytest.raises(InputError, match="columns="):
+        convert({"axes": "ASS", "transitions": rows})
+
+
+def test_a_side_file_is_read_at_the_values_that_are_set(write):
+    model = convert({"transitions": TABLE, "parameters": {"c": [0, 1]}})
+    assert load_reward(write("r.json", {"x": "2*c"}), model, set="c=1/4")["x"] == 0.5
+    matrix = load_matrix(write("l.json", [["c", "1-c"], [0, 1]]), model, set="c=1/4")
+    assert str(matrix[0][1]) == "3/4"
+    with pytest.raises(TypeError, match="discont"):
+        convert(model, discont=0.3)

@@ -117,15 +117,13 @@ def test_an_array_with_three_axes_is_no_matrix_of_outcomes():
         Kernel.from_matrix([[[1, 0], [0, 1]], [[0, 1], [1, 0]]])
 
 
-@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, list, lambda x: x.astype(int)])
-def test_two_columns_that_start_with_the_states_are_refused(form):
-    pairs = np.array([[0, 5.0], [1, 3], [2, 4]])
+def test_pairs_are_refused_and_an_array_is_a_table():
+    paid = {0: 5, 1: 3, 2: 4}
     for read in NUMBERED.reward, lambda R: from_arrays(CUBE, R).rewards:
         with pytest.raises(InputError, match="a state and its reward"):
-            read(form(pairs))
-        assert read({int(s): r for s, r in pairs})["1"] == 3
-        assert read({s: dict(enumerate(r)) for s, r in enumerate(pairs)})["1"] == {"0": 1, "1": 3}
-        assert read(form(pairs[:, ::-1]))["1"] == {"0": 3, "1": 1}
+            read(list(paid.items()))
+        assert read(paid)["1"] == 3
+        assert read(np.array(list(paid.items())))["1"] == {"0": 1, "1": 3}
 
 
 def test_a_slice_of_a_family_may_start_with_the_states():

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import mul
 
 from exactmdp.algebra.linear import Resolvent
+from exactmdp.algebra.matrices import plain
 from exactmdp.algebra.numbers import over_common_denominator
 from exactmdp.algebra.rows import Row, dense_numerators
 from exactmdp.arguments import NumberLike
@@ -86,7 +87,7 @@ class WeightRegion(Displayable, view="weights"):
             if strange := [name for name in named if name not in self.features]:
                 raise InputError(unknown("feature", strange[0], self.features))
             weights = [named.get(name, 0) for name in self.features]
-        if len(weights) != len(self.features):
+        if len(plain(weights)) != len(self.features):
             raise InputError(f"expected {len(self.features)} weights, found {len(weights)}.")
         point = [*map(NumberReader().number, weights), 1]
         return all(sum(map(mul, row, point)) >= 0 for row in self.inequalities)

@@ -96,7 +96,7 @@ def record_columns(records: Sequence[Any], naming: Naming, reader: NumberReader)
     if not records:
         raise InputError("the list of records is empty.")
     form, numbers = naming.form, range(1, len(records) + 1)
-    if isinstance(records[0], Mapping):
+    if is_named := isinstance(records[0], Mapping):
         rows = [_fields(record, number) for number, record in zip(numbers, records)]
         names = list(dict.fromkeys(key for row in rows for key in row))
         roles = naming.roles(names)
@@ -116,7 +116,8 @@ def record_columns(records: Sequence[Any], naming: Naming, reader: NumberReader)
     values, ignored = by_role(names, roles, table, naming)
     for role in values.keys() & LABELS:
         values[role] = [x if x is None or type(x) is str else _label(x, role) for x in values[role]]
-    return Columns(values, numbers, "record", ignored, {})
+    headers = {role: name for role, name in zip(roles, names) if role} if is_named else None
+    return Columns(values, numbers, "record", ignored, {}, headers)
 
 
 def _fields(record: Any, number: int) -> dict[str, Any]:

@@ -8,13 +8,14 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import brief_text, to_fraction
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.edge_writing import is_as_saved
 from exactmdp.formats.infer.column_roles import EDGES, LABELS, read_naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.locales import read_flag
+from exactmdp.formats.infer.nesting import is_order
 from exactmdp.formats.infer.sheets import table_columns
 from exactmdp.formats.infer.spellings import doubtful_labels
 from exactmdp.formats.infer.unread import pass_over_columns
@@ -31,6 +32,12 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
     """Give a model the transitions, and whatever else, that CSV text or flat records hold."""
     naming = read_naming(options.get("columns"), EDGES)
     columns = table_columns(table, naming, options, reader)
+    axes = options.get("axes") if draft.axes is None else draft.axes
+    if not (axes is None or columns.headers or naming.by_position or is_order(axes, "SAS")):
+        raise InputError(
+            f"the axes {axes} are those of an array, and these columns have no names. List the "
+            f"role of each in turn, as in {option('columns', ','.join(columns.values))}."
+        )
     pass_over_columns(columns, naming, reader)
     nested = _nested(columns.values, "probability") if isinstance(table, CsvText) else None
     if nested:
