@@ -1,8 +1,8 @@
 """The direction of a named reward, which a model checker's file does not state."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.options import Options
@@ -12,6 +12,13 @@ from exactmdp.model import Kernel
 from exactmdp.model.validate.number_reader import NumberReader
 
 _COST = re.compile("cost|penalt|loss", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PartsWithCosts(ModelParts):
+    """A model whose file can ask for a structure's minimum, without making that its objective."""
+
+    minimized: Collection[str] = ()
 
 
 def cost_names(names: Iterable[str]) -> list[str]:
@@ -38,6 +45,8 @@ def directed_kernel(
         directed = replace(parts, minimize=minimize)
         return directed.kernel(options | {"reward_structure": name}, reader, rule)
     costs = [] if parts.minimize else cost_names(parts.features)
+    if isinstance(parts, PartsWithCosts):
+        costs += [name for name in parts.features if name in parts.minimized]
     if picked in costs:
         raise InputError(_either_direction(str(picked)))
     kernel = parts.kernel(options, reader, rule)
@@ -51,6 +60,6 @@ def directed_kernel(
 def _either_direction(name: str) -> str:
     least, most = (option("reward_structure", f"{x}:{name}") for x in ("min", "max"))
     return (
-        f"the reward structure {quoted(name)} could be minimized, as its name suggests, or "
+        f"the reward structure {quoted(name)} could be minimized, as the file suggests, or "
         f"maximized. To make it the model's reward, pass {least} or {most}."
     )

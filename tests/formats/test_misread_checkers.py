@@ -136,3 +136,80 @@ def test_doubtful_files_beside_a_model(write):
     write("h.state.rew", "2 1\n0 3\n")
     with pytest.raises(InputError, match="a reward or PRISM's header"):
         load(write("h.tra", TRA))
+
+
+TWO = DRN.replace("\nr\n", "\nr s\n")
+OURS = "// exactmdp: {}\n" + TWO.format("state 0 [1, 2]", "action a")
+MDP = "states: a b\nactions: go stay\n{}\nT: * identity\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("m.drn", DRN.format("state 0 !2 init", "action a"), "continuous-time"),
+        ("m.drn", DRN.format("state 0 {1}", "action a"), "partially observed"),
+        ("m.drn", DRN.format("state 0 5", "action a"), '"5" is no label'),
+        ("m.drn", DRN.format("state 0 [1] init [2]", "action a"), "is no label"),
+        ("m.drn", DRN.format("state 0", "action a [1] 2"), "one word"),
+        ("m.drn", TWO.format("state 0 [1]", "action a"), "2 names, but each list has 1"),
+        ("m.drn", TWO.format("state 0 [1, 2]", "action a [3]"), "line 8: .* 2 rewards, not 1"),
+        ("m.drn", "@placeholders\n$0 : 1\n$0 : 2\n" + DRN, "line 3: .* twice"),
+        ("m.drn", OURS.replace("{}", '{"discount": 0.5, "discount": 0.9}'), "twice"),
+        ("m.drn", OURS.replace("{}", '{"structures": {"r": "s"}}'), "two structures one name"),
+        ("m.tra", "mdp\n0 0 0 1 5\n", 'line 2: "5" could be a label, a reward'),
+        ("m.tra", "dtmc\n0 0 1 go 5\n", "line 2: .* too many fields"),
+        ("m.tra", "# Transitions (MDP)\n1 1\n0 0 1\n", "line 2: .* does not fit the type MDP"),
+        ("m.tra", "1 2\n0 1:0\n0 1:0\n", "several rows"),
+        ("m.tra", "mdp\n0 1:0 go\n0 stop\n", 'line 3: expected "value:target"'),
+        ("m.mdp", MDP.format("values cost"), "line 3: .* lack its colon"),
+        ("m.mdp", MDP.format("start: a cost"), 'unknown state "cost"'),
+        ("m.mdp", MDP.format("start: a\nstart exclude: a"), "line 4: .* twice"),
+        ("m.mdp", MDP.format("").replace("a b", "a,b"), "line 1: .* cannot name state 0"),
+    ],
+    ids=range(19),
+)
+def test_no_word_is_passed_over(write, name, text, message):
+    with pytest.raises(InputError, match=message):
+        load(write(name, text))
+
+
+def test_the_advice_on_words_works(write):
+    assert load(write("m.drn", DRN.format('state 0 [2] "5"', "action a"))).rewards == {"0": 2}
+    named = load(write("m.mdp", MDP.format("start: 0.5 0.5").replace("stay", "start")))
+    assert named.actions["a"] == ("go", "start")
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"m.trans.rew": "0 5\n"}, "line 1: the line is incomplete"),
+        ({"m.state.rew": "0 0 1 5\n"}, "expected a state and a reward"),
+        ({"m.trew": "3 3 1\n0 0 1 5 fix\n"}, 'does not have the label "fix"'),
+        ({"m1.srew": "3 0\n", "m3.srew": "3 0\n"}, r"m3\.srew could be a part"),
+        ({"m.srew": "3 0\n", "m.rewt": ""}, r"m\.rewt could be a part"),
+        ({"m.srew": "3 0\n", "m.srew.gz": ""}, "could differ"),
+    ],
+)
+def test_no_file_beside_a_model_is_guessed_at(write, files, message):
+    for name, text in files.items():
+        write(name, text)
+    with pytest.raises(InputError, match=message):
+        load(write("m.tra", TRA))
+
+
+def test_a_reward_file_that_calls_itself_a_cost(write, run):
+    text = '# Reward structure "cost"\n3 1\n0 1\n'
+    command = "solve", write("m.tra", TRA), "--discount", "1/2"
+    refused = run(*command, "--reward", write("r.srew", text))
+    assert (refused.exit_code, "min:cost" in refused.stderr) == (2, True)
+    write("m.srew", text)
+    assert run(*command, "--reward-structure", "min:cost").exit_code == 0
+    assert load("m.tra", reward_structure="min:cost").minimize
+
+
+def test_a_reward_file_keeps_the_numbers_of_its_own_model(write):
+    model = load(write("m.tra", "1 2 2\n0 0 0 1 a\n0 1 0 1 b\n"))
+    write("n.tra", "1 2 2\n0 0 0 1 b\n0 1 0 1 c\n")
+    with pytest.raises(InputError, match="another name"):
+        load_reward(write("n.trew", "1 2 1\n0 0 0 5\n"), model)
+    assert load_reward(write("r.trew", "1 2 1\n0 0 0 5\n"), model)["0"] == {"a": 5, "b": 0}

@@ -25,6 +25,7 @@ from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_m
 _PREAMBLE = ("discount", "values", "states", "actions", "start", "start include", "start exclude")
 _KEYWORDS = {*_PREAMBLE, "observations", "T", "O", "R"}
 _WORD = re.compile(r"start\s+(?:in|ex)clude|[:*]|(?:[-+]\s+)?[^\s:*]+")
+_NAME = re.compile(r"[^\W\d][\w.-]*")
 _MAX_SPREAD = 2_000_000
 """How many rewards a wildcard may put on transitions that cannot happen."""
 
@@ -69,7 +70,10 @@ def read(path: Source, data: bytes) -> ModelParts:
     for statement in entries:
         tables.enter(statement)
     transitions, notes = tables.transitions(), []
-    if preamble.keys() & {"start", "start include", "start exclude"}:
+    if starts := [x for keyword, x in preamble.items() if keyword.startswith("start")]:
+        if len(starts) > 1:
+            raise at_line(starts[1].line, "the start is given twice.")
+        tables.check_start(starts[0])
         notes.append("the start state is no part of a model here.")
     return PartsWithLines(
         transitions,
@@ -106,6 +110,12 @@ def _statements(lines: Sequence[str]) -> Iterator[_Statement]:
             i += 2
         first = i = i if statement.fields else i + 1
         while i < end and words[i + 1] != ":":
+            if words[i].lower() in (*_PREAMBLE, "observations") and numbers[i] > numbers[i - 1]:
+                raise at_line(
+                    numbers[i],
+                    f"{quoted(words[i])} could lack its colon. If it is a name, put it on the "
+                    "line before.",
+                )
             i += 1
         statement.values = words[first:i]
         yield statement
@@ -145,11 +155,12 @@ class _Names:
             require_at_most(int(names[0]), MAX_STATES, f"{what}s")
             names = list(map(str, range(int(names[0]))))
         for i, name in enumerate(names):
-            if name == "*" or name.endswith(",") or (is_count(name) and int(name) != i):
+            if name != str(i) and not _NAME.fullmatch(name):
                 raise at_line(
                     statement.line,
                     f"{quoted(name)} cannot name {what} {i}. Give their number, or names that "
-                    "start with a letter, with spaces between them.",
+                    'start with a letter and go on with letters, digits, "_" and "-", with spaces '
+                    "between them.",
                 )
         try:
             self.names = distinct(names, what)
@@ -224,6 +235,15 @@ class _Tables:
         rows = (zip(self.states, values[i : i + size]) for i in range(0, len(values), size))
         lines = [_Line(number, given={x: p for x, p in row if p != "0"}) for row in rows]
         return lines * len(states) if depth == 2 else lines
+
+    def check_start(self, statement: _Statement) -> None:
+        """Refuse a start that is not "uniform", a vector or some states."""
+        words = statement.values
+        if len(words) == len(self.states) and not any(map(_NAME.fullmatch, words)):
+            _numbers(statement, len(words))
+        elif words != ["uniform"]:
+            for word in words:
+                self._states.matching(word, statement.line)
 
     def _start_state(self, line: int) -> str:
         if self._start is None or len(self._start.values) != 1 or self._start.values == ["*"]:

@@ -69,4 +69,6 @@ def _restored(
     others = {key: extras[key] for key in MODEL_KEYS if key in extras and key != "states"}
     others["minimize"] = {"maximize": False, "minimize": True}[others.pop("objective", "maximize")]
     others["features"] = {names.get(name, name): paid for name, paid in features.items()}
+    if len(others["features"]) < len(features):
+        raise _misfit("it gives two structures one name")
     return listing, others | {"rewards": rewards}

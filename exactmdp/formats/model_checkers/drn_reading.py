@@ -18,6 +18,7 @@ from exactmdp.formats.model_checkers.lines import (
     checked_number,
     is_count,
     lines_of,
+    unique_keys,
 )
 from exactmdp.formats.model_checkers.listing import (
     UNNAMED,
@@ -104,7 +105,9 @@ def _header(lines: Sequence[str]) -> _Header:
 
 def _json(text: str) -> Any:
     try:
-        return json.loads(text, parse_int=str, parse_float=str)
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=unique_keys)
+    except InputError:
+        raise
     except (ValueError, RecursionError):
         raise InputError("this comment of exactmdp's is not JSON. Delete it.") from None
 
@@ -129,9 +132,11 @@ def _set(header: _Header, key: str, value: str) -> None:
         limit = (MAX_STATES, "states") if key == "@nr_states" else (MAX_ENTRIES, "entries")
         require_at_most(int(value), *limit)
         header.counts[key] = int(value)
+    elif key in header.placeholders:
+        raise InputError(f"{quoted(key)} is given twice.")
     elif key.startswith("$") and value:
         header.placeholders[key] = header.placeholders.get(value, value)
-    elif key != "@placeholders":
+    elif key != "@placeholders" or value:
         raise InputError(f'expected a header such as "@type: MDP", found {quoted(key)}.')
 
 
@@ -233,13 +238,14 @@ def _structures(
         tables = [x.by_state if is_state else x.by_choice for x in structures]
         for i, number in enumerate(numbers):
             line = lines[number - 1]
-            if "[" not in line and (is_state or len(line.split()) < 3):
+            if len(line.split()) < 3:
                 continue
             rest = "".join(line.split(None, 2)[2:])
             if rest not in known:
                 values = _reward_list(rest, number, header, is_state)
                 known[rest] = [(k, r) for k, r in enumerate(values) if r != "0"]
-                width = max(width, len(values))
+                if values and len(values) != (width := width or len(values)):
+                    raise at_line(number, f"earlier lines have {width} rewards, not {len(values)}.")
                 structures += [Structure() for _ in range(len(structures), width)]
                 tables = [x.by_state if is_state else x.by_choice for x in structures]
             for k, value in known[rest]:
@@ -247,20 +253,34 @@ def _structures(
     names = [name or UNNAMED for name in header.structures]
     if width and names[:1] == [UNNAMED] and not header.structures[0] and len(names) > width:
         del names[0]  # only an indented line
+    if 0 < width < len(names):
+        raise InputError(f'"@reward_models" has {len(names)} names, but each list has {width}.')
     names += [f"rew{k}" for k in range(len(names), width)]
     if len(set(names)) < len(names):
         raise InputError("two of the reward models have the same name.")
     return {} if not width and header.structures == [""] else dict(zip(names, structures))
 
 
+def _check_labels(text: str, number: int, is_state: bool) -> None:
+    """Refuse all but a comment and, for a state, its labels."""
+    if not is_state and (rest := text.partition("//")[0].strip()):
+        raise at_line(number, f"an action's name is one word, but {quoted(rest)} follows it.")
+    for word in re.sub(r'"[^"]*"|//.*', " ", text).split():
+        if word[0] in "!{":  # an exit rate, or an observation
+            raise refusal("ctmc" if word[0] == "!" else "pomdp").within(f"line {number}")
+        if word == "action" or not re.fullmatch(r"[^\W\d][^][:]*|\(.*", word):
+            raise at_line(
+                number,
+                f"{quoted(word)} is no label. A state's rewards stand in brackets after its "
+                "number, before any label. Put any other label in double quotes.",
+            )
+
+
 def _reward_list(rest: str, number: int, header: _Header, is_state: bool) -> list[str]:
     """Read what follows a state's number or an action's name."""
     if not rest.startswith("["):
-        if is_state and "[" in re.sub(r'"[^"]*"|//.*', "", rest):
-            raise at_line(number, "a state's rewards must follow its number, before any label.")
-        if is_state or rest.startswith("//"):
-            return []
-        raise at_line(number, f"an action's name is one word, but {quoted(rest)} follows it.")
+        _check_labels(rest, number, is_state)
+        return []
     if rest.startswith("[["):
         raise refusal("interval").within(f"line {number}")
     inside, closed, after = rest[1:].partition("]")
@@ -268,6 +288,7 @@ def _reward_list(rest: str, number: int, header: _Header, is_state: bool) -> lis
         raise at_line(number, 'the "]" after the rewards is missing.')
     if re.match(r"\s*\[[-0-9./, ]+\]", after):
         raise at_line(number, "write the rewards in one pair of brackets, with commas between.")
+    _check_labels(after, number, is_state)
     values = [header.placeholders.get(x, x) for x in map(str.strip, inside.split(","))]
     if any(header.structures) and len(values) > len(header.structures):
         named = len(header.structures)

@@ -1,15 +1,18 @@
 """The lines of a model checker's file, and the messages that name one."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.files import decode
+from exactmdp.formats.named_rewards import PartsWithCosts
 from exactmdp.formats.options import Options
-from exactmdp.formats.parts import DiscountRule, ModelParts
+from exactmdp.formats.parts import DiscountRule
 from exactmdp.model import Kernel
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
@@ -53,6 +56,14 @@ def checked_number(text: str, line: int) -> str:
     return text
 
 
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Return a JSON object, unless a key is given twice."""
+    if len(found := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {quoted(key)} is given twice.")
+    return found
+
+
 def check_count(stated: int, found: int, what: str) -> None:
     """Refuse a file that does not hold what its header promises."""
     if stated != found:
@@ -61,7 +72,7 @@ def check_count(stated: int, found: int, what: str) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PartsWithLines(ModelParts):
+class PartsWithLines(PartsWithCosts):
     """A model whose faulty rows are reported with their lines."""
 
     line_of: Callable[[str, str], int | None] = lambda state, action: None

@@ -19,6 +19,7 @@ UNNAMED = "default"
 """The name of a reward structure that has none."""
 EXPLORED = "Storm explored the program from the state"
 """Starts the note on a model whose states come in the order in which Storm found them."""
+_READ_AND_ADDED = "doubles that add up to one reward are read as the fractions they stand for."
 
 
 @dataclass
@@ -49,6 +50,8 @@ class Listing:
     """The value by which a number or an expression is sorted."""
     is_free: Callable[[Written], bool] | None = None
     """Whether an expression has a parameter that is not set."""
+    as_written: bool = False
+    """Whether doubles are added up without the float reading."""
 
     def parts(self, **others: Any) -> PartsWithLines:
         """Return the model by labels, with any other fields of `ModelParts`."""
@@ -141,7 +144,7 @@ class Listing:
     ) -> tuple[list[Any], ...]:
         row = sorted((x, *value(p)) for x, p in self.rows[c].items() if value(p)[1])
         paid = [
-            value(_sum(own.by_choice.get(c, "0"), own.by_transition.get(c, {}).get(x, "0")))
+            value(self._sum(own.by_choice.get(c, "0"), own.by_transition.get(c, {}).get(x, "0")))
             for _, own in sorted(self.structures.items())
             for x, _, _ in row
         ]
@@ -153,12 +156,12 @@ class Listing:
         varying = {}
         for c, paid in structure.by_transition.items():
             if len(paid) == len(self.rows[c]) and len(set(paid.values())) == 1:
-                by_choice[c] = _sum(by_choice.get(c, "0"), next(iter(paid.values())))
+                by_choice[c] = self._sum(by_choice.get(c, "0"), next(iter(paid.values())))
             else:
                 varying[c] = paid
         if not (by_choice or varying):
             return {self.states[s]: r for s, r in by_state.items()}
-        add, reward, actions = cache(_sum), {}, self.actions
+        add, reward, actions = cache(self._sum), {}, self.actions
         for s, (a, b) in enumerate(pairwise(self.starts)):
             own = by_state.get(s, "0")
             amounts: list[Any] = [add(own, by_choice.get(c, "0")) for c in range(a, b)]
@@ -170,14 +173,18 @@ class Listing:
             reward[self.states[s]] = dict(zip(actions[a:b], amounts))
         return reward
 
-
-def _sum(first: Written, second: Written) -> Written:
-    if first == "0" or second == "0":
-        return second if first == "0" else first
-    try:
-        return number_text(to_fraction(first) + to_fraction(second))
-    except InputError:
-        return f"({first})+({second})"
+    def _sum(self, first: Written, second: Written) -> Written:
+        if first == "0" or second == "0":
+            return second if first == "0" else first
+        try:
+            total = written = to_fraction(str(first)) + to_fraction(str(second))
+        except InputError:
+            return f"({first})+({second})"
+        if float in (type(first), type(second)) and not self.as_written:
+            total = to_fraction(first) + to_fraction(second)
+        if total != written and _READ_AND_ADDED not in self.notes:
+            self.notes.append(_READ_AND_ADDED)
+        return number_text(total)
 
 
 def by_index(labels: Sequence[str], starts: Sequence[int]) -> list[str]:

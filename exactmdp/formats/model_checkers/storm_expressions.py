@@ -1,74 +1,134 @@
-"""The expressions of a program that Storm would not evaluate as they are written."""
+"""The expressions that Storm is known to evaluate as they are written. All others are refused.
 
+Storm computes probabilities and rewards exactly. It computes conditions and updates in doubles,
+where it also misreads decimals (109.0 comes out a little more) and regroups products (7*x/5 is
+computed as 7/5 times x).
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from enum import IntEnum
 from fractions import Fraction
-from typing import Any
+from functools import reduce
+from typing import Any, Literal, NamedTuple
 
 from exactmdp.errors import InputError, quoted
 
-_ROUNDINGS = ("FLOOR", "CEIL")
+
+class Term(NamedTuple):
+    """An operator, spelt as in JANI, and its operands. "var" is an integer or Boolean variable."""
+
+    op: str
+    operands: tuple["Term | Fraction | int", ...] = ()
 
 
-def refuse_truncation(program: Any) -> None:
-    """Refuse a quotient where an integer is due, as Storm would cut its fraction off."""
-    updates = (u for module in program.modules for c in module.commands for u in c.updates)
-    values = [x.expression for update in updates for x in update.assignments]
-    values += [x.definition for x in program.constants if x.defined and x.type.is_integer]
-    if not program.has_initial_states_expression:
-        own = (x for module in program.modules for x in module.integer_variables)
-        values += [x.initial_value_expression for x in (*own, *program.global_integer_variables)]
-    for value in values:
-        if "/" in str(value) and _is_quotient(value):
+Node = Term | Fraction | int
+"""A `Fraction` is a real literal, and an `int` an integer or Boolean one."""
+Use = Literal["condition", "integer", "amount"]
+
+
+class _Double(IntEnum):
+    """What doubles make of a number."""
+
+    WHOLE = 0
+    EXACT = 1
+    ROUNDED_ONCE = 2
+    """The double nearest to a quotient of integers, which keeps its order and its floor."""
+    UNSAFE = 3
+
+
+_COMPARISONS = ("=", "≠", "<", "≤", ">", "≥")
+_ON_WHOLES = ("var", "∧", "∨", "¬", "⇒", "%", "aa", "av", "ac")  # noqa: RUF001
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
+_EXACT = (*_ARITHMETIC, "min", "max", "abs", "floor", "ceil", "pow", "%", "var", "real", "av")
+_ADVICE: dict[Use, str] = {
+    "condition": "Compare integers, as in 10*x <= 3*N, with no decimal points, and declare whole "
+    "constants as int. If a is a product, write floor(a/b) as floor((a - mod(a,b))/b).",
+    "integer": "It must be an integer, and / does not round. Write floor(a/b) for integers a and "
+    "b, or floor((a - mod(a,b))/b) if a is a product. Declare a fraction as const double.",
+    "amount": "Compare integers in its conditions, as in 10*x <= 3*N, and write out any logarithm.",
+}
+
+
+def require_exact(expressions: Iterable[tuple[Node, Use, object]]) -> None:
+    """Refuse what Storm could evaluate wrongly. Each comes with its use, and its text."""
+    for node, use, text in expressions:
+        if not (_is_exact(node) if use == "amount" else _double(node) == _Double.WHOLE):
             raise InputError(
-                f"{quoted(str(value))} must be an integer, but / does not round. Put floor(...) or "
-                "ceil(...) around the quotient. If it is meant as a fraction, write const double."
+                f"Storm could get {quoted(str(text), 200)} wrong, as it computes it in floating "
+                f"point. {_ADVICE[use]}"
             )
 
 
-def _is_quotient(value: Any) -> bool:
-    if value.has_boolean_type() or not value.is_function_application:
-        return False
-    if (operator := value.operator.name) in _ROUNDINGS:
-        return False
-    return operator == "DIVIDE" or any(map(_is_quotient, _operands(value)))
+def _is_exact(node: Node) -> bool:
+    """Tell whether a probability or a reward is exact, with the conditions inside it."""
+    if not isinstance(node, Term):
+        return True
+    if node.op in ("ite", "aa"):  # the condition, or the index, comes first
+        return _double(node.operands[0]) == _Double.WHOLE and all(map(_is_exact, node.operands[1:]))
+    return node.op in _EXACT and all(map(_is_exact, node.operands))
 
 
-def refuse_rounding(program: Any, language: str) -> None:
-    """Refuse a guard or an update that could go the wrong way, as Storm computes it in doubles."""
-    if language == "jani":
-        edges = (x for part in program.substitute_constants().automata for x in part.edges)
-        values = [edge.guard for edge in edges]
-    else:
-        modules = program.substitute_formulas().substitute_constants().modules
-        commands = [command for module in modules for command in module.commands]
-        values = [command.guard_expression for command in commands]
-        values += [x.expression for c in commands for u in c.updates for x in u.assignments]
-    for value in values:
-        if "/" in str(value) and _roundings(value) > 1:
-            raise InputError(
-                f"Storm would compute {quoted(str(value))} in floating point, which can put a "
-                "state on the wrong side. Write it in integers, or as one quotient of integers."
-            )
-
-
-def _roundings(value: Any) -> int:
-    """Return 0 if doubles give the exact value, 1 if they give it rounded once, and otherwise 2.
-
-    Numbers that are rounded once keep their order, so comparing them, or taking a floor, is safe.
-    """
-    if value.is_literal() and not value.has_boolean_type():
-        return int(Fraction(str(value.evaluate_as_rational())) != value.evaluate_as_double())
-    if not value.is_function_application:
-        return 0
-    operator, operands = value.operator.name, _operands(value)
-    worst = max(map(_roundings, operands))
-    if value.has_boolean_type() or operator in _ROUNDINGS:
-        return 2 if worst == 2 else 0
-    if operator in ("MIN", "MAX", "ITE") or len(operands) == 1:
+def _double(node: Node) -> _Double:
+    """Judge a condition or a number. A truth value that comes out right is `WHOLE`."""
+    value = constant_value(node)
+    if value is not None and abs(value) >= 2**53:
+        return _Double.UNSAFE
+    if isinstance(node, int):
+        return _Double.WHOLE
+    if isinstance(node, Fraction):
+        return _Double.EXACT if 4 % node.denominator == 0 and abs(node) < 100 else _Double.UNSAFE
+    op, operands = node
+    kinds = list(map(_double, operands))
+    worst = max(kinds, default=_Double.WHOLE)
+    if op in (*_COMPARISONS, "floor", "ceil"):
+        doubtful = [x for x, kind in zip(operands, kinds) if kind != _Double.WHOLE]
+        harmless = len(doubtful) == 1 and _is_safe_among_integers(doubtful[0])
+        return _Double.WHOLE if worst < _Double.UNSAFE or harmless else _Double.UNSAFE
+    if op in ("min", "max", "ite", "abs") or (op == "-" and len(operands) == 1):
         return worst
-    if worst:
-        return 2
-    return int(operator == "DIVIDE" and str(operands[1]) not in ("2", "4", "8", "16"))
+    if op in ("+", "-", "*") and worst <= _Double.EXACT:
+        return worst
+    if op == "/" and worst <= _Double.EXACT:
+        if constant_value(operands[1]) in (1, 2, 4, 8, 16):
+            return _Double.EXACT
+        regrouped = any(_is_product(x) and constant_value(x) is None for x in operands)
+        return _Double.UNSAFE if regrouped else _Double.ROUNDED_ONCE
+    if op in _ON_WHOLES or (op == "pow" and (constant_value(operands[1]) or 0) >= 0):
+        return _Double.WHOLE if worst == _Double.WHOLE else _Double.UNSAFE
+    return _Double.UNSAFE
 
 
-def _operands(value: Any) -> list[Any]:
-    return list(map(value.get_operand, range(value.arity)))
+def _is_product(node: Node) -> bool:
+    """Tell whether a number is a product or a quotient, once Storm has dropped what is idle."""
+    if not isinstance(node, Term) or node.op not in ("+", "-", "ite"):
+        return isinstance(node, Term) and node.op in ("*", "/")
+    terms = node.operands[1:] if node.op == "ite" else node.operands
+    busy = [x for x in terms if constant_value(x) != 0]
+    # Storm also turns 3*x + 3*y into 3*(x + y).
+    return (any if node.op == "ite" else all)(map(_is_product, busy))
+
+
+def _is_safe_among_integers(node: Node) -> bool:
+    """Tell whether a number stays on its side of every integer."""
+    if isinstance(node, Term) and node.op == "log":
+        return _double(node.operands[0]) == _Double.WHOLE and node.operands[1] in (2, 10)
+    value = constant_value(node)
+    return value is not None and abs(value - round(value)) > (1 + abs(value)) / 10**6
+
+
+def constant_value(node: Node) -> Fraction | None:
+    """Return the value of plain arithmetic on literals."""
+    if not isinstance(node, Term):
+        return Fraction(node)
+    if node.op not in _ARITHMETIC:
+        return None
+    values = list(map(constant_value, node.operands))
+    if None in values or (node.op == "/" and not values[1]):
+        return None
+    return reduce(_ARITHMETIC[node.op], values if len(values) > 1 else [Fraction(0), *values])

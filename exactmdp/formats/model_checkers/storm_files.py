@@ -34,6 +34,8 @@ class Built(NamedTuple):
     parameters: list[str]
     constants: list[str]
     """The names under the option `set` that the file has."""
+    minimized: list[str]
+    """The reward structures whose minimum a property asks for."""
 
 
 class MissingConstants(InputError):
@@ -76,7 +78,11 @@ class _Program(CheckerModel):
                 f"{option('set', example)}."
             ) from None
         listing = sortable(built.listing, built.parameters, options)
-        return listing.parts(parameters=unbounded(built.parameters), constants=built.constants)
+        listing.as_written = options.get("as_written", False)
+        ranges = unbounded(built.parameters)
+        return listing.parts(
+            parameters=ranges, constants=built.constants, minimized=built.minimized
+        )
 
     def _built(self, settings: dict[str, str]) -> Built:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,10 +1,11 @@
 """Models that Storm has built, as stormpy holds them."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.model_checkers.listing import (
     UNNAMED,
     Listing,
@@ -23,6 +24,9 @@ from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_m
 
 _LOCATION = "_loc_"
 """How Storm starts the name of the variable that holds a JANI automaton's location."""
+_AUTOMATON = re.compile(rf"{_LOCATION}(?:Copy__\d+_Of)?(.*)")
+Places = Mapping[str, Sequence[str]]
+"""The names of each JANI automaton's locations, which Storm only numbers."""
 
 
 def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
@@ -32,8 +36,11 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
     these. Its reward structures are the model's features, and its parameters stay parameters.
     """
     reader = new_reader(options)
+    if idle := [x for x in ("axes", "columns") if options.get(x) is not None]:
+        raise InputError(f"Storm's model is no array or table, so {option(idle[0])} cannot apply.")
     with collector_paused():
         listing, parameters = listing_of(model), parameters_of(model)
+        listing.as_written = options.get("as_written", False)
         parts = sortable(listing, parameters, options).parts(parameters=unbounded(parameters))
         kernel = directed_kernel(parts, options, reader)
     check_settings([kernel], options)
@@ -46,7 +53,7 @@ def parameters_of(model: Any) -> list[str]:
     return sorted(variable.name for variable in found)
 
 
-def listing_of(model: Any) -> Listing:
+def listing_of(model: Any, places: Places | None = None) -> Listing:
     """Copy a model out of Storm."""
     if not getattr(model, "is_sparse_model", False):
         raise InputError(
@@ -58,7 +65,13 @@ def listing_of(model: Any) -> Listing:
     size = model.nr_states
     require_at_most(size, MAX_STATES, "states")
     require_at_most(model.nr_transitions, MAX_ENTRIES, "entries")
-    names = state_names(model)
+    for label in {"unexplored", "out_of_bounds"} & model.labeling.get_labels():
+        if places is None and any(True for _ in model.labeling.get_states(label)):
+            raise InputError(
+                f"Storm has labelled some states {quoted(label)}, so their transitions are not the "
+                "program's. Build the whole model."
+            )
+    names = state_names(model, places or {})
     states = names or list(map(str, range(size)))
     starts = list(range(size + 1) if chain else model.nondeterministic_choice_indices)
     labels = ["0"] * size if chain else _labels(model, starts, by_content=bool(names))
@@ -66,7 +79,10 @@ def listing_of(model: Any) -> Listing:
 
     def rows(matrix: Any) -> list[dict[str, Written]]:
         every = map(matrix.get_row, range(matrix.nr_rows))
-        return [{states[entry.column]: write(entry.value) for entry in row} for row in every]
+        found = [{states[entry.column]: write(entry.value) for entry in row} for row in every]
+        if sum(map(len, found)) < matrix.nr_entries:
+            raise InputError("a choice lists one successor twice. Join the two entries.")
+        return found
 
     def paying(values: Any) -> dict[int, Written]:
         return {i: r for i, r in enumerate(map(write, values)) if r not in ("0", 0.0)}
@@ -98,7 +114,7 @@ def _labels(model: Any, starts: list[int], by_content: bool) -> list[str]:
     return labels if by_content and model.has_choice_labeling() else by_index(labels, starts)
 
 
-def state_names(model: Any) -> list[str] | None:
+def state_names(model: Any, places: Places) -> list[str] | None:
     """Name the states by their variables, if the model has them and they tell the states apart."""
     if not model.has_state_valuations():
         return None
@@ -111,7 +127,12 @@ def state_names(model: Any) -> list[str] | None:
     if any(name.startswith(_LOCATION) for name in values):
         # JANI keeps labels and rewards in variables, and gives even one location a variable.
         derived = {*model.reward_models, *model.labeling.get_labels()}
-        derived |= {x for x in values if x.startswith(_LOCATION) and set(values[x]) == {"0"}}
-        candidates.insert(0, {x: column for x, column in values.items() if x not in derived})
+        derived |= {x for x in values if x.startswith(_LOCATION) and len(set(values[x])) == 1}
+        for x, column in values.items():
+            if (found := _AUTOMATON.fullmatch(x)) and (named := places.get(found[1])):
+                values[x] = [named[int(k)] for k in column]
+        if not (own := {x: column for x, column in values.items() if x not in derived}):
+            return None
+        candidates.insert(0, own)
     names = map(valuation_names, candidates)
     return next((x for x in names if len(set(x)) == model.nr_states), None)

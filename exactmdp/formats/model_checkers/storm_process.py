@@ -8,17 +8,20 @@ import json
 import pickle
 import re
 import sys
+import tarfile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import stormpy
 
 from exactmdp.errors import InputError, quoted
+from exactmdp.formats.model_checkers import jani_checks, prism_checks
 from exactmdp.formats.model_checkers.listing import EXPLORED, Listing
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
-from exactmdp.formats.model_checkers.storm_expressions import refuse_rounding, refuse_truncation
+from exactmdp.formats.model_checkers.storm_expressions import require_exact
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
 from exactmdp.formats.model_checkers.storm_models import (
+    Places,
     listing_of,
     parameters_of,
     state_names,
@@ -27,12 +30,20 @@ from exactmdp.formats.model_checkers.storm_models import (
 from exactmdp.model.validate.limits import MAX_STATES
 
 _IDLE = "exactmdp_idle"
+_UMB_KEYS = {
+    *("format-version", "format-revision", "model-data", "file-data"),
+    *("transition-system", "annotations", "valuations"),
+}
 
 
 def build(path: str, language: str, settings: dict[str, str]) -> Built:
     """Build a file's model exactly. Rational constants that stay undefined are its parameters."""
     if language == "umb":
-        return Built(listing_of(stormpy.build_model_from_umb(path)), [], [])
+        model = stormpy.build_model_from_umb(path)
+        listing = listing_of(model)
+        _refuse_unread_parts(path)
+        return Built(listing, [], [], [])
+    text = Path(path).read_text("utf-8")
     program = _parsed(path, language)
     is_chain(_type_of(program))
     if language == "prism" and [x.name for x in program.reward_models].count("") > 1:
@@ -40,10 +51,9 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
             "several reward structures have no name, and Storm keeps only the first. Name them, "
             'as in: rewards "time" ... endrewards'
         )
-    if language == "prism":
-        refuse_truncation(program.substitute_formulas())
+    document = jani_checks.document_of(text) if language == "jani" else {}
     constants = {constant.name: constant for constant in program.constants}
-    given = {x: _value(constants[x], text) for x, text in settings.items() if x in constants}
+    given = {x: _value(constants[x], y) for x, y in settings.items() if x in constants}
     values = {x: value for x, value in given.items() if not constants[x].defined}
     for name in given.keys() - values.keys():
         if not _is_defined_as(constants[name], given[name]):
@@ -57,16 +67,46 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
     program = stormpy.instantiate_constants(program, values)[0]
     if free and not program.undefined_constants_are_graph_preserving:
         raise MissingConstants(*free)
-    refuse_rounding(program, language)
+    if language == "jani":
+        require_exact(jani_checks.expressions(document, settings))
+    else:
+        shown = _reparsed(path, language, prism_checks.with_reward_module(text, _IDLE))
+        require_exact(prism_checks.expressions(stormpy.instantiate_constants(shown, values)[0]))
     numbers = stormpy.RationalFunction if free else stormpy.Rational
     model = _explored(program, numbers)
-    listing = listing_of(model)
-    stuck = list(model.labeling.get_states("deadlock"))
+    places = {x["name"]: [y["name"] for y in x["locations"]] for x in document.get("automata", ())}
+    listing = listing_of(model, places)
+    # A label of the program's own that is called "deadlock" takes the place of Storm's.
+    is_hidden = '"deadlock"' in text
+    stuck = list(range(model.nr_states) if is_hidden else model.labeling.get_states("deadlock"))
     if stuck and any(paid.has_state_rewards for paid in model.reward_models.values()):
-        looped = stormpy.instantiate_constants(_with_loops(path, language), values)[0]
-        _pay_deadlocks(listing, stuck, _explored(looped, numbers))
+        looped = _reparsed(path, language, _with_loops(text, language))
+        looped = stormpy.instantiate_constants(looped, values)[0]
+        _pay_deadlocks(listing, stuck, _explored(looped, numbers), places)
     listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
-    return Built(listing, parameters_of(model), list(given))
+    minimized = list(jani_checks.minimized(document.get("properties")))
+    return Built(listing, parameters_of(model), list(given), minimized)
+
+
+def _refuse_unread_parts(path: str) -> None:
+    """Refuse what a UMB archive holds besides a model, its labels and its rewards."""
+    with tarfile.open(path) as archive:
+        member = next(x for x in archive if Path(x.name) == Path("index.json"))
+        index = json.load(cast(IO[bytes], archive.extractfile(member)))
+    system, annotations = index["transition-system"], index.get("annotations", {})
+    unread = index.keys() - _UMB_KEYS | annotations.keys() - {"rewards", "aps"}
+    unread |= {
+        x for x, paid in annotations.get("rewards", {}).items() if "probability-type" in paid
+    }
+    if system["#players"] and system.get("#branch-actions"):
+        unread.add("#branch-actions")
+    if index["format-version"] > 1:
+        unread.add("format-version")
+    if unread:
+        raise InputError(
+            f"{quoted(min(unread))} in its index could change the model, but is not read. Export "
+            "the model without it, or in another format."
+        )
 
 
 def _parsed(path: str, language: str) -> Any:
@@ -75,10 +115,13 @@ def _parsed(path: str, language: str) -> Any:
     return stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
 
 
-def _with_loops(path: str, language: str) -> Any:
+def _reparsed(path: str, language: str, text: str) -> Any:
+    Path(path).write_text(text, "utf-8")  # a copy of the user's file
+    return _parsed(path, language)
+
+
+def _with_loops(text: str, language: str) -> str:
     """Return the program with one more component, which can stay where it is at every state."""
-    file = Path(path)  # a copy of the user's file
-    text = file.read_text("utf-8")
     if language == "jani":
         # Decimals travel as marked text, which keeps all their digits.
         document = json.loads(text, parse_float=lambda digits: f"{_IDLE}:{digits}")
@@ -88,16 +131,13 @@ def _with_loops(path: str, language: str) -> Any:
         document["system"]["elements"].append({"automaton": _IDLE})
         for vector in document["system"].get("syncs", ()):
             vector["synchronise"].append(None)
-        text = re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document))
-    else:
-        text += f"\nmodule {_IDLE} [] true -> true; endmodule\n"
-    file.write_text(text, "utf-8")
-    return _parsed(path, language)
+        return re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document))
+    return f"{text}\nmodule {_IDLE} [] true -> true; endmodule\n"
 
 
-def _pay_deadlocks(listing: Listing, stuck: list[int], looped: Any) -> None:
+def _pay_deadlocks(listing: Listing, stuck: list[int], looped: Any, places: Places) -> None:
     """Fill in the state rewards that Storm leaves out where no command is enabled."""
-    index = {x: s for s, x in enumerate(state_names(looped) or listing.states)}
+    index = {x: s for s, x in enumerate(state_names(looped, places) or listing.states)}
     for name, paid in looped.reward_models.items():
         if paid.has_state_rewards:
             amounts = ((s, str(paid.get_state_reward(index[listing.states[s]]))) for s in stuck)
@@ -164,8 +204,8 @@ def main() -> None:
             answer = refusal("interval")
         elif "bad_any_cast" in said:
             answer = InputError(
-                "Storm cannot evaluate one of its expressions exactly. If it has a logarithm, "
-                "write out the value."
+                "Storm cannot evaluate one of its probabilities or rewards exactly. If it has a "
+                "remainder, write mod(a,b) as a - b*floor(a/b)."
             )
     with open(sys.argv[1], "wb") as stream:
         pickle.dump(answer, stream)

@@ -43,13 +43,18 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     counted = {"", *takewhile(numbers.__contains__, map(str, count(1)))}
     read = [x for x in found if x.extension == ".rew" or x.tag in counted]
     strays = [os.path.basename(x.path) for x in found if x not in read]
-    if loose := names.get(f"{stem}.rew"):
-        if any(x.extension != ".sta" for x in read):
-            raise InputError(
-                f"{loose} could be a part of this model's reward, or another reward. Give it the "
-                "extension .srew, .trew, .state.rew or .trans.rew for the first, or another name."
-            )
-        strays.append(loose)
+    loose = re.compile(rf"{re.escape(stem)}\.(?i:\w*rew\w*)")
+    strays += [name for x, name in names.items() if loose.fullmatch(x) and not _match(x, stem)]
+    if strays and any(x.extension != ".sta" for x in read):
+        raise InputError(
+            f"{min(strays)} could be a part of this model's rewards. If it is, give it the "
+            "extension .srew, .trew, .state.rew or .trans.rew, and number any such files from 1 "
+            "without a gap. If not, give it another name."
+        )
+    for file in read:
+        for twin in {f"{file.path}.gz", f"{file.path}.xz"}:
+            if os.path.exists(twin):
+                raise InputError(f"{file.path} and {twin} could differ. Move one of them away.")
     read.sort(key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
     return read, sorted(strays)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import IndexedReward
-from exactmdp.formats.files import Source, decompressed, errors_in, extension_of, read_bytes
+from exactmdp.formats.files import Source, decompressed, errors_in, read_bytes
 from exactmdp.formats.model_checkers.lines import (
     at_line,
     check_count,
@@ -39,6 +39,7 @@ from exactmdp.formats.model_checkers.tra_lines import (
     read_counts,
 )
 from exactmdp.formats.model_checkers.tra_rewards import RewardFile
+from exactmdp.formats.named_rewards import cost_names
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import ModelParts
 from exactmdp.model import Kernel
@@ -124,12 +125,18 @@ def _transitions(lines: Sequence[str], names: Sequence[str]) -> tuple[Choices, i
     declared = re.search(r"#\s*Transitions\s*\((\w+)\)", "\n".join(lines[:at]))
     if declared:
         is_chain(declared[1])
+
+    def checked(markov: bool) -> bool:
+        if declared and is_chain(declared[1]) != markov:
+            raise at_line(at + 1, f"this header does not fit the type {declared[1]} above it.")
+        return markov
+
     if word := re.fullmatch(r"\s*([A-Za-z]\w*)\s*(#.*)?", lines[at] if at < len(lines) else ""):
         try:
             markov = is_chain(word[1])
         except InputError as error:
             raise error.within(f"line {at + 1}") from None
-        choices = read_choices(lines, at + 1, markov, names)
+        choices = read_choices(lines, at + 1, checked(markov), names)
         return choices, _size_without_header(choices), False
     if _has_observations(lines[at : at + 2]):
         raise refusal("pomdp")
@@ -137,7 +144,7 @@ def _transitions(lines: Sequence[str], names: Sequence[str]) -> tuple[Choices, i
     size, *counts = read_counts(lines, at, (2, 3), wanted)
     require_at_most(size, MAX_STATES, "states")
     require_at_most(counts[-1], MAX_ENTRIES, "entries")
-    choices = read_choices(lines, at + 1, len(counts) == 1, names)
+    choices = read_choices(lines, at + 1, checked(len(counts) == 1), names)
     check_count(counts[-1], sum(map(len, choices.rows)), "transitions")
     if len(counts) == 2:
         check_count(counts[0], len(choices.rows), "choices")
@@ -189,13 +196,12 @@ def _add_rewards(model: _Explicit, files: Sequence[Companion]) -> None:
     contents = []
     for file in files:
         with errors_in(file.path):
-            contents.append(RewardFile.read(_content(file.path), file.extension))
+            contents.append(RewardFile.read(_content(file.path), file.path))
     named = {file.tag: x.name for file, x in zip(files, contents) if x.name}
     seen: dict[tuple[str, bool], str] = {}
     for file, content in zip(files, contents):
         name = content.name or named.get(file.tag) or file.tag or UNNAMED
-        by_state = bool(re.search(r"\.(srew|state\.rew)(\.[gx]z)?$", file.path, re.I))
-        if (other := seen.setdefault((name, by_state), file.path)) != file.path:
+        if (other := seen.setdefault((name, content.by_state), file.path)) != file.path:
             raise InputError(
                 f"{other} and {file.path} both hold the reward structure {quoted(name)}. Move "
                 "one of them away."
@@ -207,7 +213,7 @@ def _add_rewards(model: _Explicit, files: Sequence[Companion]) -> None:
 
 def read_reward(path: Source, data: bytes) -> IndexedReward:
     """Read a reward file by itself."""
-    return _LoneReward(path, RewardFile.read(data, extension_of(path)))
+    return _LoneReward(path, RewardFile.read(data, path))
 
 
 @dataclass(frozen=True)
@@ -223,7 +229,13 @@ class _LoneReward(IndexedReward):
         )
 
     def labelled(self, kernel: Kernel, remarks: list[str]) -> dict[str, Any]:
-        """Take the numbers for those of the file's own .tra if that fits, else for the model's."""
+        """Take the numbers for those of the file's own .tra if it has one, else for the model's."""
+        if not kernel.minimize and cost_names([name := self.content.name]):
+            raise InputError(
+                f"{quoted(name)} would be maximized, though its name suggests a cost. Put the file "
+                "beside the .tra file, under the same name, and pick it with "
+                f"{option('reward_structure', f'min:{name}')} in place of {option('reward')}."
+            )
         model = self._own_model(kernel.space)
         if model is None:
             if not self._shares_order(kernel):
@@ -255,7 +267,12 @@ class _LoneReward(IndexedReward):
         spans = pairwise(listing.starts)
         own = Space(tuple(listing.states), tuple(tuple(listing.actions[a:b]) for a, b in spans))
         reordered = own.states != space.states and set(own.states) == set(space.states)
-        return model if reordered or not own.mismatches(space, ("", "")) else None
+        if not reordered and own.mismatches(space, ("", "")):
+            raise InputError(
+                f"its numbers are those of {path}, whose states or actions are not this model's. "
+                "If they follow this model's order, give the reward file another name."
+            )
+        return model
 
 
 def _in_own_order(kernel: Kernel) -> _Explicit:

@@ -16,6 +16,7 @@ from exactmdp.formats.model_checkers.model_types import refusal
 
 NumberedFields = Iterable[tuple[int, list[str]]]
 _ANY = 10**18
+_NUMBER = re.compile(r"[-+.\d]")
 
 
 class Choices(NamedTuple):
@@ -54,7 +55,16 @@ def read_choices(lines: Sequence[str], start: int, chain: bool, states: Sequence
     if choices is None or not _is_regular(choices):
         ordered = sorted(_checked(numbered()), key=lambda x: [*map(int, x[1][:2])])
         choices = _grouped(ordered, names)
-    return choices
+    if numbers := {x for x in set(choices.labels) if _NUMBER.match(x)}:
+        line, label = next(x for x in zip(choices.lines, choices.labels) if x[1] in numbers)
+        raise at_line(
+            line,
+            f"{quoted(label)} could be a label, a reward or an observation. Start a label with a "
+            "letter, and put rewards in a file of their own.",
+        )
+    if chain and len(set(choices.owners)) < len(choices.owners):
+        raise InputError("the header is a Markov chain's, but a state has several rows.")
+    return choices._replace(labels=[""] * len(choices.labels)) if chain else choices
 
 
 def _grouped(numbered: NumberedFields, names: dict[str, str]) -> Choices:
@@ -130,14 +140,14 @@ def _from_chain(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
     for number, fields in numbered:
         if len(fields) != 3:
             fields = _without_comment(fields)
-        if len(fields) > 3 and re.match(r"[-+.\d]", fields[3]) and fields[2][0] != "[":
+        if len(fields) > 3 and _NUMBER.match(fields[3]) and fields[2][0] != "[":
             raise at_line(
                 number,
                 "the header is a Markov chain's, whose lines have three numbers, not four. An "
                 'MDP starts with three counts, or with "mdp".',
             )
         if fields and fields[0][0] != "#":
-            yield number, [fields[0], "0", *fields[1:3]]
+            yield number, [fields[0], "0", *(fields if len(fields) > 4 else fields[:3])[1:]]
 
 
 def _from_rows(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
@@ -149,7 +159,7 @@ def _from_rows(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
         state, *entries = fields
         label = [entries.pop()] if entries and ":" not in entries[-1] else []
         counts[state] = index = counts.get(state, -1) + 1
-        for entry in entries:
+        for entry in entries or fields[-1:]:
             value, colon, target = entry.partition(":")
             if not colon:
                 raise at_line(number, f'expected "value:target", found {quoted(entry)}.')

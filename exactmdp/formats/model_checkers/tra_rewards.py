@@ -1,10 +1,12 @@
 """The reward files of the explicit format: PRISM's .srew and .trew, and Storm's .rew."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from exactmdp.errors import quoted
+from exactmdp.formats.files import Source, extension_of, without_compression
 from exactmdp.formats.model_checkers.lines import (
     at_line,
     check_count,
@@ -24,11 +26,16 @@ class RewardFile:
 
     lines: Sequence[str]
     extension: str
+    by_state: bool
 
     @classmethod
-    def read(cls, data: bytes, extension: str) -> "RewardFile":
+    def read(cls, data: bytes, path: Source) -> "RewardFile":
         """Split a file into lines. Storm's is empty if every reward is 0."""
-        return cls(lines_of(data) if data.strip() or extension != ".rew" else [], extension)
+        name, extension = without_compression(os.fspath(path)).lower(), extension_of(path)
+        lines = lines_of(data) if data.strip() or extension != ".rew" else []
+        if extension == ".rew" and not name.endswith((".state.rew", ".trans.rew")):
+            return cls(lines, extension, _width(lines) < 3)
+        return cls(lines, extension, name.endswith((".srew", ".state.rew")))
 
     @property
     def name(self) -> str:
@@ -41,12 +48,10 @@ class RewardFile:
         self, structure: Structure, model: Listing, indices: Callable[[int], Sequence[int]]
     ) -> None:
         """Fill in the rewards. `indices` gives the numbers under which a state's choices go."""
-        at, counts = first_line(self.lines), []
+        at, counts, by_state = first_line(self.lines), [], self.by_state
         if self.extension == ".rew":
-            width = len(self.lines[at].partition("#")[0].split()) if at < len(self.lines) else 2
-            by_state, chain = width == 2, width == 3
+            chain = _width(self.lines) == 3
         else:
-            by_state = self.extension == ".srew"
             wanted = "the counts of states and of rewards"
             counts = read_counts(self.lines, at, (2,) if by_state else (2, 3), wanted)
             chain, at = len(counts) == 2, at + 1
@@ -97,10 +102,13 @@ class RewardFile:
     ) -> int:
         size = len(model.states)
         choices = read_choices(self.lines, at, chain, model.states)
-        for s, k, _, paid, line in zip(*choices):
+        for s, k, label, paid, line in zip(*choices):
             if s >= size or k not in (own := indices(s)):
                 raise at_line(line, f"state {s} has no choice {k}. {_OTHER_MODEL}")
             c = model.starts[s] + own.index(k)
+            if label and label not in (model.labels[c], model.labels[c].partition("#")[0]):
+                problem = f"choice {k} of state {s} does not have the label {quoted(label)}."
+                raise at_line(line, f"{problem} {_OTHER_MODEL}")
             if not paid.keys() <= model.rows[c].keys():
                 target = quoted(next(x for x in paid if x not in model.rows[c]))
                 problem = f"choice {k} of state {s} does not lead to state {target}."
@@ -109,6 +117,11 @@ class RewardFile:
                 checked_number(str(value), line)
             structure.by_transition[c] = paid
         return sum(map(len, choices.rows))
+
+
+def _width(lines: Sequence[str]) -> int:
+    """Count the fields of the first line that has any."""
+    return len("".join(lines[first_line(lines) :][:1]).partition("#")[0].split())
 
 
 def _could_count(stated: int, model: Listing) -> bool:
