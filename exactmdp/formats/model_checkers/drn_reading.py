@@ -231,17 +231,15 @@ def _structures(
     lines: Sequence[str], state_lines: list[int], choice_lines: list[int], header: _Header
 ) -> dict[str, Structure]:
     """Read the lists of rewards, as in "state 0 [1, 0] init" and "action go [0, 2]"."""
-    known: dict[str, list[tuple[int, Written]]] = {"": []}
     structures = [Structure() for _ in header.structures]
     width = 0
     for numbers, is_state in ((state_lines, True), (choice_lines, False)):
+        known: dict[str, list[tuple[int, Written]]] = {}
         tables = [x.by_state if is_state else x.by_choice for x in structures]
         for i, number in enumerate(numbers):
-            line = lines[number - 1]
-            if len(line.split()) < 3:
+            if len(fields := lines[number - 1].split(None, 2)) < 3:
                 continue
-            rest = "".join(line.split(None, 2)[2:])
-            if rest not in known:
+            if (rest := fields[2]) not in known:
                 values = _reward_list(rest, number, header, is_state)
                 known[rest] = [(k, r) for k, r in enumerate(values) if r != "0"]
                 if values and len(values) != (width := width or len(values)):
