@@ -136,6 +136,7 @@ def assign(name, value):
 
 THIRD = {"op": "/", "left": "x", "right": 3}
 DOUBTFUL = {"op": "≤", "left": {"op": "/", "left": "x", "right": 100}, "right": 0.01}
+SUM = {"op": "+", "left": 50.0, "right": 59.0}
 LOCAL = {"name": "own", "type": "real", "transient": True, "initial-value": 0}
 
 
@@ -143,6 +144,7 @@ LOCAL = {"name": "own", "type": "real", "transient": True, "initial-value": 0}
     ("text", "message"),
     [
         (jani(edge={"guard": {"exp": DOUBTFUL}}), "floating point"),
+        (jani(edge={"guard": {"exp": {"op": "≥", "left": "x", "right": SUM}}}), "floating point"),
         (jani(destination=assign("x", THIRD)), "must be an integer"),
         (jani(edge=assign("r", {"op": "ite", "if": DOUBTFUL, "then": 1, "else": 2})), "floating"),
         (jani(edge=assign("r", {"constant": "e"})), "as it is written"),
@@ -154,7 +156,7 @@ LOCAL = {"name": "own", "type": "real", "transient": True, "initial-value": 0}
         (jani(automaton={"variables": [LOCAL]}), "global"),
         (jani(edge={"guard": {"exp": {"op": "=", "left": "r", "right": 0}}}), "transient"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_storm_would_misread_in_jani_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):

@@ -86,6 +86,8 @@ def _double(node: Node) -> _Double:
     op, operands = node
     kinds = list(map(_double, operands))
     worst = max(kinds, default=_Double.WHOLE)
+    if op in _ARITHMETIC and _has_real(node) and not _has_variable(node):
+        return _Double.UNSAFE if value is None else _double(value)  # Storm makes it one literal
     if op in (*_COMPARISONS, "floor", "ceil"):
         doubtful = [x for x, kind in zip(operands, kinds) if kind != _Double.WHOLE]
         harmless = len(doubtful) == 1 and _is_safe_among_integers(doubtful[0])
@@ -102,6 +104,16 @@ def _double(node: Node) -> _Double:
     if op in _ON_WHOLES or (op == "pow" and (constant_value(operands[1]) or 0) >= 0):
         return _Double.WHOLE if worst == _Double.WHOLE else _Double.UNSAFE
     return _Double.UNSAFE
+
+
+def _has_real(node: Node) -> bool:
+    if isinstance(node, Term):
+        return node.op not in ("floor", "ceil") and any(map(_has_real, node.operands))
+    return isinstance(node, Fraction)
+
+
+def _has_variable(node: Node) -> bool:
+    return isinstance(node, Term) and (not node.operands or any(map(_has_variable, node.operands)))
 
 
 def _is_product(node: Node) -> bool:
