@@ -7,11 +7,9 @@ from typing import Any, NamedTuple, Unpack
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.errors import InputError, option
-from exactmdp.formats.infer.draft import labels_of
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.model.reward import refuse_pairs
 from exactmdp.model.slots import action_slots
 
 _HARMLESS_WRAPPERS = {
@@ -126,8 +124,6 @@ def from_arrays(
     }
     document |= {"s_indices": s_indices, "a_indices": a_indices}
     transitions = as_array(P, "transitions")
-    if s_indices is None and isinstance(R, list) and set(map(type, R)) == {tuple}:
-        refuse_pairs(labels_of(len(R) if states is None else states, "state"), R)
     return _read(document | {"transitions": transitions}, options)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.arguments import TerminalRule
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CheckerModel, IndexedReward, is_records, is_table
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.aliases import MODEL
@@ -58,7 +58,7 @@ def load_shared_reward(
     kernel = kernels[0]
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
-        document = by_rows(parse(path), kernel)
+        document = by_rows(parse(path), kernel, options)
         if owns_structure and options.get("reward_structure") is not None:
             _require_named_rewards(document, kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
@@ -126,6 +126,10 @@ def _reward_in(
         raise InputError(f"this model has only named rewards. Pick one, as in {pick}.")
     if model.rewards is None:
         raise InputError("this model has no rewards.")
+    if options.get("discount") is None and len({model.discount, kernel.discount} - {None}) > 1:
+        raise InputError(
+            f"this model has another discount. Pass {option('discount')} to use one for both."
+        )
     if not is_table(document):
         require_objective(model.minimize, kernel, costs)
     for each in kernels:
@@ -152,9 +156,18 @@ def _wrapped_reward(
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
-    if not is_list(rewards) or order is kernel.states:
-        return rewards
-    return labelled(order, rewards, "states", stated=True)
+    return rewards if order is kernel.states else _in_order(rewards, order)
+
+
+def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:
+    """Label the lists by state and by successor, which follow the file's own order of states."""
+    if is_list(paid) and depth != 1:
+        paid = labelled(order, paid, "states", stated=True)
+    if depth == 2 or not (is_list(paid) or isinstance(paid, Mapping)):
+        return paid
+    if is_list(paid):
+        return [_in_order(x, order, 2) for x in paid]
+    return {label: _in_order(x, order, depth + 1) for label, x in paid.items()}
 
 
 def require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> None:
@@ -176,6 +189,10 @@ def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberRead
     silent = 0
     for i, (state, action) in enumerate(kernel.space.pairs()):
         settled = kind == "state" and state in model.space.index
+        if state in model.terminal and kernel.rows[i].columns != (kernel.space.index[state],):
+            raise InputError(
+                f"state {quoted(state)} is terminal only in this file. Give the reward alone."
+            )
         if settled or state in kernel.terminal or state in model.terminal:
             continue
         if (row := theirs.get((state, action))) is None and not partial:
@@ -193,13 +210,15 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
-        document, order = by_rows(parse(path), kernel), kernel.states
+        document, order = by_rows(parse(path), kernel, options), kernel.states
         if is_table(document):
             from exactmdp.formats.infer.reward_tables import policy_table
 
             document = policy_table(document, kernel.space, options, reader)
         elif not is_by_state(document, kernel) and "policy" in document:
             document, order = unwrapped(document, "policy", kernel, options, reader)
+        if isinstance(document, list):  # a file's integers have been kept as text
+            document = [int(x) if re.fullmatch("0|[1-9][0-9]?", str(x)) else x for x in document]
         if is_list(document) and order is not kernel.states:
             document = labelled(order, document, "states", stated=True)
         if not is_list(document):
@@ -210,7 +229,7 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
 
 def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
     """Return the start distribution in a file, with its numbers still as written."""
-    document = by_rows(parse(path), kernel)
+    document = by_rows(parse(path), kernel, options)
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import start_table
 

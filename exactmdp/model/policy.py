@@ -110,7 +110,7 @@ def _refuse_positions(choices: list[tuple[Any, tuple[str, ...]]]) -> None:
     if fit and any(actions[k] != str(k) for k, actions in choices):
         raise InputError(
             "the integers could be the labels of actions or their positions, which differ. Write "
-            "state -> action, or list the labels as text."
+            "state -> action."
         )
 
 

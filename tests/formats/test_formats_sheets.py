@@ -75,7 +75,7 @@ def test_columns_in_another_order(write):
         (CLEAN.replace("A,go,B", '"A,go,B'), "line 3: .*quotation"),
         (CLEAN + "#B,stop,B,1,0\n", "label or a comment"),
         (CLEAN + "B;stop;B;1;0\n", "line 5"),
-        ("B,stop,B,1,0\n" + CLEAN, "above the header"),
+        ("B,stop,B,1,0\n" + CLEAN, "below any header"),
         ("s;a;to;p;r\nA;go;A;1;1,250\n", "could be a decimal or 1250"),
         ("s;a;to;p;r\nA;go;A;0,5;1.250\nA;go;A;0,5;0\n", "could be a decimal or 1250"),
         ("s,a,to,p,rewrd\nA,go,A,1,2\n", 'Did you mean "reward"'),

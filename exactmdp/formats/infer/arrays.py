@@ -15,7 +15,7 @@ from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infi
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.large_arrays import keep_blocks, keep_stack, sparse_copy
 from exactmdp.model.per_state import zero_elsewhere
-from exactmdp.model.reward import Reward, has_vector_per_action
+from exactmdp.model.reward import Reward, has_vector_per_action, refuse_pairs
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -49,6 +49,9 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
         states = _labels(draft.states, "state", blocks[0].shape[0])
         actions = _labels(draft.actions, "action", len(blocks))
         is_table = getattr(R, "ndim", 0) == 2
+        if is_table and isinstance(paid := draft.rewards, list | tuple):
+            # Two rows start with 0 and 1 too often by chance.
+            refuse_pairs(states if states != ("0", "1") or type(paid[0]) is tuple else (), paid)
         if is_table and has_vector_per_action(draft.rewards, len(actions), order == ASS):
             R = R.T
         elif len(actions) == len(states) > 1 and is_table:

@@ -59,19 +59,21 @@ class Naming(NamedTuple):
         """Spell the option with more role=name pairs than it has."""
         return option("columns", ",".join([*map("=".join, self.pairs), *pairs]))
 
-    def skips(self, name: str, position: int) -> bool:
+    def skips(self, name: str, position: int, among: Sequence[str] = ()) -> bool:
         """Tell whether the option leaves a column out, or gives its role to another."""
         chosen = {"_", *(role for role, _ in self.pairs), *filter(None, self.by_position)}
-        return position < len(self.by_position) or self.role(name) in chosen
+        return position < len(self.by_position) or self.role(name, among) in chosen
 
-    def _named(self, name: str) -> str | None:
-        return next((role for role, given in self.pairs if _key(given) == _key(name)), None)
+    def _named(self, name: str, among: Sequence[str] = ()) -> str | None:
+        """Return the role that the option gives. A name `among` the headers means just that one."""
+        fits = ((r, x) for r, x in self.pairs if x == name or x not in among)
+        return next((role for role, given in fits if _key(given) == _key(name)), None)
 
-    def role(self, name: str) -> str | None:
+    def role(self, name: str, among: Sequence[str] = ()) -> str | None:
         """Return the role that a name is known for, even if this table has no use for it."""
         key = _key(name)
         return (
-            self._named(name)
+            self._named(name, among)
             or self.form.spare_names.get(key)
             or self.form.vocabulary.by_name.get(key)
         )
@@ -82,7 +84,7 @@ class Naming(NamedTuple):
         keys = list(map(_key, names))
         usual = map(self.form.vocabulary.by_name.get, keys)
         spare = map(self.form.spare_names.get, keys)
-        for claims in (map(self._named, names), usual, spare):
+        for claims in ([self._named(name, names) for name in names], usual, spare):
             usable = (role if role == "_" or self.form.uses(role) else None for role in claims)
             free = [None if role in roles else role for role in usable]
             roles = [old or new for old, new in zip(roles, free)]
@@ -135,7 +137,10 @@ class Naming(NamedTuple):
             raise InputError(
                 f"the table has no header, and {option('columns')} lacks {listed(missing)}."
             )
-        if self.form is EDGES and (names := [x for role, x in self.pairs if role in LABELS]):
+        # Beside a model with a header, a side file needs none. But a number is no header's name.
+        skipped = (x for role, x in self.pairs if role == "_" and self.form.uses(COLUMN.role(x)))
+        here = [*skipped, *(x for _, x in self.pairs if x.isdigit())]
+        if names := [x for _, x in self.pairs] if self.form is EDGES else here:
             raise InputError(
                 f"{option('columns')} names the headers "
                 f"{listed(names)}, but the table has no header. Add "

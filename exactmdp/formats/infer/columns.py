@@ -60,7 +60,7 @@ def by_role(
             values[role] = column if isinstance(column, list) else list(column)
         elif not name and not k:
             continue  # the row numbers that pandas and R write
-        elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k):
+        elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k, names):
             ignored[name] = [*ignored[name], *column] if name in ignored else column
     # A field may be misspelt in just the records that lack it.
     if strangers := [name for name in ignored if folded(name) not in naming.form.results]:

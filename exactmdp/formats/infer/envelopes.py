@@ -18,8 +18,15 @@ def is_by_state(document: Any, kernel: Kernel) -> bool:
     return not isinstance(document, Mapping) or all(key in kernel.space.index for key in document)
 
 
-def by_rows(document: Any, kernel: Kernel) -> Any:
-    """Turn a table that is stored column by column, as pandas can, into records."""
+def by_rows(document: Any, kernel: Kernel, options: Options) -> Any:
+    """Return a table as records, if pandas stored it by column or `columns` lists its roles."""
+    if isinstance(document, list) and options.get("columns") is not None:
+        from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+        naming = read_naming(options["columns"], EDGES)
+        fit = (is_list(row) and len(row) == len(naming.listing) for row in document)
+        if not naming.by_position and all(fit):
+            return [{k: x for k, x in zip(naming.listing, row) if k} for row in document]
     if is_by_state(document, kernel) or len(document) < 2:
         return document
     columns = list(document.values())
@@ -53,7 +60,7 @@ def unwrapped(
             others.append(name)
     if _is_printed(document) and MODEL.role(key) != "rewards":
         others = ["horizon"] if "horizon" in document else []
-    actions = {action for choice in kernel.space.actions for action in choice}
+    actions = dict.fromkeys(action for choice in kernel.space.actions for action in choice)
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
     )

@@ -76,7 +76,8 @@ def _refuse_unread(draft: Draft, options: Options) -> None:
 
     table = draft.transitions
     states = dict.fromkeys(map(str, chain(draft.states or table, draft.flagged)))
-    actions = {str(a) for choice in table.values() if isinstance(choice, Mapping) for a in choice}
+    choices = (choice for choice in table.values() if isinstance(choice, Mapping))
+    actions = dict.fromkeys(map(str, chain.from_iterable(choices)))
     if draft.features and "weights" in draft.unread:
         raise InputError(
             '"weights" could change the answer, but is not read in a model. Move it, with the '

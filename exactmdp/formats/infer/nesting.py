@@ -39,19 +39,22 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
     inner = dict.fromkeys(map(str, chain.from_iterable(table.values())))
     if apart:
         return states >= inner.keys()
-    # A saved model is by state, whatever the option says of a command's other files.
-    if states and (states != inner.keys() or (draft.is_saved and draft.axes is None)):
-        return False
+    if states and draft.is_saved and draft.axes is None:
+        return False  # a saved model is by state, whatever the option says of other files
     rows = [row for choice in table.values() for row in choice.values()]
     lists = list(filter(is_positional, rows))
     actions = {*map(str, draft.actions)} if is_list(draft.actions) else set()
-    if is_order(axes, "ASS") or (axes is None and actions == table.keys() != inner.keys()):
+    listed_as_actions = axes is None and actions == table.keys() != inner.keys()
+    if (listed_as_actions or axes is not None) and not is_order(axes, "SAS"):
+        others = {*inner, *draft.flagged}  # the states, if the outer keys are the actions
         named = successors(row for row in rows if isinstance(row, Mapping) or has_outcomes(row))
-        fit = all(len(row) == len(inner) for row in lists)
-        return fit and (named or set()) <= {*inner, *draft.flagged}
+        fit = all(len(row) == len(others) for row in lists) and (named or set()) <= others
+        if not fit or states not in (set(), others):
+            return False
+        if axes is not None and not is_order(axes, "ASS"):
+            raise InputError("the axes of a nested mapping are SAS or ASS.")
+        return True
     square = len(lists) == len(rows) == len(table) ** 2 and len(inner) == len(table) > 1
-    if (square or states) and axes is not None and not is_order(axes, "SAS"):
-        raise InputError("the axes of a nested mapping are SAS or ASS.")
     if square and not states and not out_of_order(table):
         if axes is None and actions <= table.keys() and not _shows_states(table, inner, draft):
             raise InputError(

@@ -13,7 +13,7 @@ from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, read_naming
 from exactmdp.formats.infer.columns import Columns, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.sheets import header_of, table_columns
-from exactmdp.formats.infer.unread import pass_over_columns, pass_over_lines
+from exactmdp.formats.infer.unread import Asides, pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.space import STAY, Space, distinct, unknown
@@ -185,12 +185,12 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     delimiter, every = _grid(text)
     lines = [line for line in every if not _is_aside(line[1], states)]
     asides = [line for line in every if _is_aside(line[1], states)]
-    pass_over_lines(asides, delimiter, options, reader)
+    Asides(asides, delimiter, states).pass_over(options, reader)
     n = len(states)
     header = lines.pop(0)[1] if len(lines) == n + 1 else None
     if len(lines) != n:
         raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
-    corner = re.findall(r"[a-z]+", " ".join(header[:-n]).lower()) if header else []
+    corner = re.findall(r"[\w']+", " ".join(header[:-n]).lower()) if header else []
     if corner and COLUMN.role(corner[0]) == "next":
         raise InputError(
             "the corner cell suggests that the matrix is transposed. Write the row of each state "

@@ -8,6 +8,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.aliases import ACTION
+from exactmdp.formats.infer.column_roles import EDGES, read_naming
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
@@ -17,6 +18,11 @@ from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.row_forms import is_positional
+
+_TWO_ORDERS = (
+    'the "actions" list and the transitions order the actions differently, so a list of rewards '
+    "is in doubt. Write state -> action -> reward."
+)
 
 
 def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
@@ -40,7 +46,7 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
             _require_nesting(draft, "SAS", "state -> action -> row")
             take_flags(draft)
             _check_actions(draft)
-    elif isinstance(table, list | tuple) and draft.s_indices is None and _is_flat(table):
+    elif isinstance(table, list | tuple) and not draft.is_stack and _is_flat(table, draft, options):
         from exactmdp.formats.infer.edges import add_edges
 
         add_edges(table, draft, options, reader)
@@ -53,7 +59,12 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
         )
-    _check_offered(draft.offered, draft.transitions)
+    _check_offered(draft.offered, draft)
+    if strangers := [x for x, flag in draft.flags.items() if not (flag or x in draft.transitions)]:
+        raise InputError(
+            f"terminal: {unknown('state', strangers[0], draft.transitions)} A list of flags "
+            'needs a "states" list.'
+        )
 
 
 def _require_nesting(draft: Draft, axes: str, nesting: str) -> None:
@@ -67,17 +78,19 @@ def _require_nesting(draft: Draft, axes: str, nesting: str) -> None:
         raise InputError("with s_indices and a_indices, the transitions are one stack of rows.")
 
 
-def _check_offered(offered: Mapping[Any, Any], table: Mapping[str, Any]) -> None:
+def _check_offered(offered: Mapping[Any, Any], draft: Draft) -> None:
     """Hold the table to any lists of each state's own actions."""
     for state, actions in offered.items():
-        choice = table.get(str(state))
-        if not (is_list(actions) and isinstance(choice, Mapping)):
+        if not isinstance(choice := draft.transitions.get(str(state)), Mapping):
             continue
-        if {*map(str, actions)} - {STAY} != {*map(str, choice)} - {STAY}:
+        said, given = [*map(str, actions if is_list(actions) else [actions])], [*map(str, choice)]
+        if {*said} != {*given} and {*said, *given} != {STAY}:  # which a terminal state may list
             raise InputError(
-                f"state {quoted(str(state))} lists the actions {listed(map(str, actions))}, "
-                f"but has transitions for {listed(map(str, choice))}. Make them agree."
+                f"state {quoted(str(state))} lists the actions {listed(said)}, "
+                f"but has transitions for {listed(given)}. Make them agree."
             )
+        if said != given and len(given) > 1 and draft.has_reward_lists:
+            raise InputError(_TWO_ORDERS)
 
 
 def _listed_actions(draft: Draft) -> Any:
@@ -94,7 +107,7 @@ def _listed_actions(draft: Draft) -> Any:
         return None
     for label, x in by_label(written, "labels").items():
         if is_list(x) and label in table:
-            _check_offered({label: x}, table)
+            _check_offered({label: x}, draft)
         elif not (label in used and isinstance(x, str) and x[:1].isalpha()):  # its description
             is_record = label in used and isinstance(x, Mapping)
             draft.unread_fields.append(("actions", x if is_record else {label: x}))
@@ -117,16 +130,13 @@ def _check_actions(draft: Draft) -> None:
     usual: list[list[str]] = [[], [STAY], [*known]]
     unlike = [s for s, c in table.items() if isinstance(c, Mapping) and [*map(str, c)] not in usual]
     if draft.has_reward_lists and unlike:
-        raise InputError(
-            'the "actions" list and the transitions order the actions differently, so a list of '
-            "rewards is in doubt. Write state -> action -> reward."
-        )
+        raise InputError(_TWO_ORDERS)
     problems = (
         f"state {quoted(state)}: {unknown('action', action, known)}"
         for state, choice in draft.transitions.items()
         if isinstance(choice, Mapping)
         for action in map(to_label, choice)
-        if action not in known and action != STAY
+        if action not in known and (action != STAY or len(choice) > 1)
     )
     if first := list(islice(problems, MAX_PROBLEMS)):
         raise InputError(*first)
@@ -137,13 +147,23 @@ def _check_actions(draft: Draft) -> None:
     }
 
 
-def _is_flat(table: Any) -> bool:
+def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
     """Tell flat records from arrays. A square list of lists is one action's matrix."""
     if not table or isinstance(table[0], Mapping):
         return True
     first = table[0]
-    flat = isinstance(first, list | tuple) and not any(map(is_list, first))
-    return flat and 4 <= len(first) <= 6 and not _is_square(table)
+    if not isinstance(first, list | tuple) or any(map(is_list, first)) or not 4 <= len(first) <= 6:
+        return False
+    if not _is_square(table) or read_naming(options.get("columns"), EDGES).by_position:
+        return True
+    # As a matrix, such records would have rows that miss 1, and be refused for that.
+    if options.get("normalize") and draft.states is None:
+        raise InputError(
+            "the lists could be records or one square matrix. For records, pass "
+            f"{option('columns', ','.join(map(str, EDGES.orders[len(first)])))}. For a matrix, "
+            "put it in a list of its own."
+        )
+    return False
 
 
 def _is_square(table: Any) -> bool:
@@ -157,7 +177,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
     if isinstance(matrices, Mapping):
         _require_nesting(draft, "ASS", "action -> matrix")
         sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
-        could_apply = sizes == {len(matrices)} and draft.states is None
+        could_apply = sizes == {len(matrices)} and {*(draft.states or ())} <= {*map(str, matrices)}
         if (
             axes is not None
             and not is_order(axes, "ASS")

@@ -1,16 +1,16 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, titles, blank rows and notes."""
 
-import re
-from collections.abc import Sequence
+from collections import ChainMap
 from typing import Any
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.documents import CsvText
-from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
+from exactmdp.formats.infer import misaligned
+from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
-from exactmdp.formats.infer.unread import pass_over_lines, refuse_commented_header
-from exactmdp.formats.infer.unread_keys import REMARK
+from exactmdp.formats.infer.misaligned import is_data
+from exactmdp.formats.infer.unread import Asides, refuse_commented_header
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.formats.syntax.csv_grids import Grid, read_grid
@@ -22,9 +22,12 @@ _HEAD = 60
 def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
     """Return the delimiter and the position of the first line that names every required role."""
     for delimiter in DELIMITERS:
-        for position, (_, cells) in enumerate(read_lines(text, delimiter, _HEAD)):
+        head = [cells for _, cells in read_lines(text, delimiter, _HEAD)]
+        for position, (cells, below) in enumerate(zip(head, [*head[1:], []])):
             # In a sentence, words such as "a" and "to" are no header.
-            prose = delimiter == " " and not all(map(naming.role, set(cells) - {"#"}))
+            tops_row = len(below) == len(cells) and any(map(looks_numeric, below))
+            is_known = all(map(naming.role, set(cells) - {"#"}))
+            prose = delimiter == " " and not (is_known or (tops_row and "#" not in cells))
             if not prose and set(naming.roles(cells)).issuperset(naming.form.required):
                 return delimiter, position
     return None
@@ -45,7 +48,6 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         above, names = head[:position], head[position][1]
         names = names[1:] if delimiter == " " and names[0] == "#" else names
         roles = naming.header_roles(names)
-        _refuse_data_above(above, roles)
         last = head[position][0]
         headers = [names, [names[0].lstrip("# "), *names[1:]]]  # joined files repeat the header
     else:
@@ -58,16 +60,22 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     kinds = ["state" if role == "next" else role if role in LABELS else None for role in roles]
     grid = read_grid(text, delimiter, kinds, after=last)
     repeats = [header for header in headers if text.count(header[0]) > 1]
-    asides = _remove_asides(grid, roles, repeats, has_comments="#" in text)
+    asides = _remove_asides(grid, roles, repeats, delimiter, has_comments="#" in text)
     if not (found or naming.by_position):
         for number, remark in above + asides:
             refuse_commented_header(number, delimiter.join(remark), roles, naming)
-    _check_widths(grid, roles, has_header=bool(found))
-    if delimiter == ",":
-        _refuse_spilt_digits(grid, names, roles, naming)
+    misaligned.check_widths(grid, roles, has_header=bool(found))
+    if not found:
+        misaligned.refuse_numbered_header(grid)
+    if delimiter == " ":
+        misaligned.refuse_gaps(grid, roles, naming)
+    if '"' in text:
+        misaligned.refuse_quoted_rows(grid, roles, delimiter)
+    misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)
     values, ignored = by_role(names, roles, grid.columns, naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
-    pass_over_lines(above + asides, delimiter, options, reader, pays)
+    known = ChainMap(*(cells for cells, kind in zip(grid.distinct, kinds) if kind))
+    Asides(above + asides, delimiter, known, pays).pass_over(options, reader)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
     columns = Columns(values, grid.numbers, "line", ignored, {}, named)
     for role in values.keys() & LABELS:
@@ -79,23 +87,9 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     return columns
 
 
-def _is_data(cells: Sequence[str], roles: Sequence[str | None]) -> bool:
-    """Tell whether a line has a number where the first number belongs."""
-    for role in ("probability", "reward"):
-        if role in roles:
-            return len(cells) > roles.index(role) and looks_numeric(cells[roles.index(role)])
-    return len(cells) == len(roles)
-
-
-def _refuse_data_above(above: list[Line], roles: Sequence[str | None]) -> None:
-    for number, cells in above:
-        if len(cells) > 2 and _is_data(cells, roles) and not cells[0].startswith("#"):
-            raise InputError(f"line {number} looks like data, but it stands above the header.")
-
-
 def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
     """Return the delimiter and the roles under which most lines look like data."""
-    best: tuple[int, str, Sequence[str | None]] = 0, "", ()
+    best: tuple[int, str, Roles] = 0, "", ()
     heads = {delimiter: read_lines(text, delimiter, _HEAD) for delimiter in DELIMITERS}
     given, form = naming.by_position, naming.form
     for delimiter, head in heads.items():
@@ -103,7 +97,7 @@ def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
             fitting = (
                 cells for _, cells in head if len(cells) == len(roles) or (given and cells[1:])
             )
-            count = sum(_is_data(cells, roles) for cells in fitting)
+            count = sum(is_data(cells, roles) for cells in fitting)
             if count > best[0]:
                 best = count, delimiter, roles
     if best[0]:
@@ -121,7 +115,7 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
     named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
     if named and len(cells) > 1 and not naming.by_position:
         raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
-    first = next((k for k, (_, cells) in enumerate(lines) if _is_data(cells, roles)), 0)
+    first = next((k for k, (_, cells) in enumerate(lines) if is_data(cells, roles)), 0)
     labels = {cells[0] for _, cells in lines[first:]} if first else set()
     for k, (number, cells) in enumerate(lines[:first]):
         full = sum(map(bool, cells)) >= min(len(roles), 4) and not cells[0].startswith("#")
@@ -132,11 +126,13 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
         indexed = len(cells) == len(roles) and len(known) > 1 and any(a != b for a, b in known)
         if (full or (indexed and not cells[0])) and not naming.by_position:
             raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
+        if len(cells) == len(roles) and not cells[0].startswith("#"):
+            naming.header_roles([cell if len(cell) > 2 else "" for cell in cells])
     return lines[:first]
 
 
 def _remove_asides(
-    grid: Grid, roles: Sequence[str | None], headers: list[list[str]], has_comments: bool
+    grid: Grid, roles: Roles, headers: list[list[str]], delimiter: str, has_comments: bool
 ) -> list[Line]:
     """Drop repeated headers. Set aside comments and lone cells, unless they name a successor."""
     starts = {cell for cell in grid.cells(0) if cell[:1] == "#"} if has_comments else set()
@@ -152,10 +148,12 @@ def _remove_asides(
         lone = len(cells) == 1 and column is not None and _is_prose(first)
         if k in dropped or not (lone or first.startswith("#")) or first in successors:
             continue
-        if first[1:2].isalnum() and not lone and _is_data(cells, roles):
+        is_spaced = first == "#" if delimiter == " " else " " in first and roles[0] is not None
+        if not (lone or is_spaced) and is_data(cells, roles):
             raise InputError(
                 f"line {number}: {quoted(first)} could be a label or a comment. Put an "
-                "apostrophe before a label, or a space after the # of a comment."
+                "apostrophe before a label. For a comment, "
+                + ("put a space after the #." if roles[0] else "delete the line.")
             )
         asides.append((number, cells))
         dropped.add(k)
@@ -170,37 +168,3 @@ def _is_prose(cell: str) -> bool:
     return not any(len(cell.split(mark)) > 3 for mark in DELIMITERS[:-1]) and not (
         len(words := cell.split()) > 3 and looks_numeric(words[3]) and len(words) < 7
     )
-
-
-def _refuse_spilt_digits(
-    grid: Grid, names: Sequence[str], roles: Sequence[str | None], naming: Naming
-) -> None:
-    """Refuse bare digits in a column of remarks, where the comma in 1,000 would leave them."""
-    for k, (name, before) in enumerate(zip(names[1:], roles), 1):
-        is_remark = re.fullmatch(REMARK, name.casefold())
-        if is_remark and before not in (None, *LABELS) and not (roles[k] or naming.skips(name, k)):
-            for number, whole, part in zip(grid.numbers, grid.columns[k - 1], grid.columns[k]):
-                if part.isdigit() and whole[-1:].isdigit():
-                    raise InputError(
-                        f"line {number}: {whole},{part} could be one number. If so, "
-                        f"put it in quotes. If not, pass {naming.advice(f'_={name}')}."
-                    )
-
-
-def _check_widths(grid: Grid, roles: Sequence[str | None], has_header: bool) -> None:
-    width = len(roles)
-    if problems := [
-        f"line {number} has {len(cells)} cells for {width} columns. A number with a decimal "
-        "comma needs quotes, or semicolons between the cells."
-        for number, cells in grid.wide.items()
-    ]:
-        raise InputError(*problems)
-    if has_header:
-        return
-    # Without a header, a reward of 2,1 in one line would pass for a reward and a flag.
-    for number, cells in map(grid.line, grid.find(width - 1, {""})):
-        if _is_data(cells, roles):
-            raise InputError(
-                f"line {number} has {len(cells)} cells and other lines have {width}. Fill it in, "
-                "or add a header."
-            )

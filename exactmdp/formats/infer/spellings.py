@@ -9,6 +9,7 @@ from itertools import combinations
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.lookalikes import WILD, twins, wild_actions, wild_states
 
 
@@ -80,7 +81,7 @@ def _split(
         for a, b in combinations(group, 2):
             terminal = None in sums[a] or None in sums[b]
             reached = role == "state" and a in successors and b in successors
-            same = reached and sums[a].keys() == sums[b].keys()
+            same = reached and not looks_numeric(a) and sums[a].keys() == sums[b].keys()
             if not (whole[a] & whole[b] or same or (terminal and sums[a] and sums[b])):
                 yield a, b
                 break

@@ -1,8 +1,8 @@
 """The columns and lines that are not read, and are refused if they could matter."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import Naming, Roles
@@ -13,20 +13,26 @@ from exactmdp.formats.options import Options
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
-_REMARKS = re.compile(f"{PROSE}|(row|line|edge|transition)?index|row|line|unnamed:0|.+(name|label)")
+_REMARKS = re.compile(
+    f"{PROSE}|(row|line|edge|transition)?index|row|line|unnamed:0"
+    "|(from|to|next|(next)?state|action)(name|label)"
+)
+_NUMBERED = re.compile(r"(id|no\.?|nr|#|index|row|line|0|date|year|stamp|seed|version|page)$")
 _AMOUNT = re.compile(r"cost|loss|penalt|price|profit|pay|utilit|reward|prob|discount|gamma")
 _SHARE = re.compile(r"prob|count|weight|freq|^p_")
 _COST = re.compile(r"(?<!low-)\b(costs?|loss(es)?|penalt(y|ies))\b")
-_STATES_DISCOUNT = re.compile(
-    r"(discount|\bgamma|\bbeta|\u03b3|\u03b2).*[0-9]|[0-9].*discount", re.DOTALL
-)
 _CRITERION = re.compile(
     r"horizon\b|objective|criterion|minim(i[sz]|um)|\bmin$|(lower|less|smaller) is better|"
     r"undiscounted|average.(reward|cost)|transposed|\b(terminal|absorbing)\b|"
     r"\bfinite\b(?![ -](mdp|markov|state))"
 )
-_SETTING = re.compile(r"#?\s*([^\W\d]\w*(?: \w+(?=\s*[:=]))?)\s*[:=,;|\t]+\s*([^\s,;|]+)")
-"""A name with a value that is no sentence, such as "steps = 10", in one cell or in two."""
+_SENTENCE = re.compile(
+    r"^\W*(an?|the|my) (?!state|next|prob|rew)\w{3}|\b(of|for|with|by|table|model|mdp)\b",
+    re.IGNORECASE,
+)
+_DISCOUNT = re.compile(r"discount|\bgamma|\bbeta|\u03b3|\u03b2")
+_SETTING = re.compile(r"([^\W\d][^:=,;|\t]*)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*) *(?:$|[,;|\t])")
+"""A name with a value that is no sentence, such as "steps = 10"."""
 
 
 def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) -> None:
@@ -45,6 +51,11 @@ def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) ->
         raise InputError(f"what stands under {listed(names)} could change the answer. {advice}")
     if named := list(filter(None, columns.ignored)):
         reader.remarks.append(f"ignored the columns {listed(named)}.")
+
+
+def is_for_words(name: str) -> bool:
+    """Tell a column of remarks in which a bare number is out of place."""
+    return bool(_REMARKS.fullmatch(folded(name))) and not _NUMBERED.search(folded(name))
 
 
 def holds_flags(cells: Iterable[Any]) -> bool:
@@ -94,46 +105,76 @@ def refuse_commented_header(number: int, text: str, roles: Roles, naming: Naming
     words = re.findall(r"[^\s,;|]+", text.rpartition(":")[2].strip("#()[] "))
     names, width = words[-len(roles) :], len(roles)
     found = list(map(naming.role, names))
-    is_split = width - 1 in map(text.count, "\t;,|") and not any(map(looks_numeric, names))
-    is_list = len(words) == width and (is_split or found.count(None) < min(2, width - 1))
-    if (is_list or (len(words) > width > 2 and all(found))) and found != list(roles):
+    if found == list(roles) or len(words) < width or any(map(looks_numeric, names)):
+        return
+    # Two words are too often a title, unless one of them points to the other column.
+    crossed = width == 2 and any(str(x) in name.casefold() for x, name in zip(roles[::-1], names))
+    is_split = width - 1 in map(text.count, "\t;,|")
+    is_list = (width > 2 and not _SENTENCE.search(text)) or crossed or all(found) or is_split
+    if is_list if len(words) == width else width > 2 and all(found):
         raise InputError(
             f"line {number}: {listed(names, 6)} could be a header. List the roles of the "
             f"columns in their true order, as in {option('columns', ','.join(map(str, roles)))}."
         )
 
 
-def pass_over_lines(
-    lines: Iterable[tuple[int, list[str]]],
-    delimiter: str,
-    options: Options,
-    reader: NumberReader,
-    pays: bool = False,
-) -> None:
-    """Report titles, comments and footnotes, and refuse any that says how to read or solve.
+class Asides(NamedTuple):
+    """The titles, comments and footnotes of a table, and what they are judged against."""
 
-    If the table `pays` rewards, a line that speaks of costs puts their sign in doubt.
-    """
-    texts = {}
-    for number, cells in lines:
-        filled = list(filter(None, cells))
-        texts[text := " ".join(filled)] = number
-        words, setting = text[:1000].casefold(), _SETTING.fullmatch(delimiter.join(filled)[:1000])
-        if _CRITERION.search(words) or (pays and _COST.search(words)):
-            advice = (
+    lines: list[tuple[int, list[str]]]
+    delimiter: str
+    labels: Container[str]
+    pays: bool = False
+    """Whether the table has rewards, whose sign a line that speaks of costs puts in doubt."""
+
+    def pass_over(self, options: Options, reader: NumberReader) -> None:
+        """Report the lines, and refuse any that holds data, or says how to read or solve."""
+        texts = {}
+        for number, cells in self.lines:
+            filled = list(filter(None, cells))
+            texts[text := " ".join(filled)] = number
+            if advice := self._way_out(filled, options.get("discount") is not None):
+                raise InputError(
+                    f"line {number}: {quoted(text)} could change the answer, but is not read. "
+                    f"{advice}"
+                )
+        if texts:
+            reader.remarks.append(f"ignored the lines {listed(texts, 4)}.")
+
+    def _way_out(self, cells: list[str], has_discount: bool) -> str | None:
+        words = " ".join(cells)[:1000].casefold()
+        if _CRITERION.search(words) or (self.pays and _COST.search(words)):
+            return (
                 "Delete it if the table stands as written, with rewards summed under a discount "
                 f"for ever. For costs, also pass {option('minimize', True)} when solving."
             )
-        elif _STATES_DISCOUNT.search(words):
-            if options.get("discount") is not None:
-                continue
-            advice = f"Give the discount with {option('discount')}, or delete the line."
-        elif setting and not UnreadKeys().passes(setting[1], setting[2]):
-            advice = 'If it changes nothing, delete it, or start it with "Note:".'
+        if _DISCOUNT.search(words) and re.search("[0-9]", words) and not has_discount:
+            return f"Give the discount with {option('discount')}, or delete the line."
+        if re.fullmatch(PROSE, folded(re.split("[:=]", cells[0])[0].lstrip("#"))):
+            return None
+        for name, value in self._settings(cells):
+            is_discount = has_discount and _DISCOUNT.search(name.casefold())
+            if not (is_discount or UnreadKeys().passes(name, value)):
+                return (
+                    "If it is a row, write it as the others, below any header. If it changes "
+                    'nothing, delete it, or start it with "Note:".'
+                )
+        return None
+
+    def _settings(self, cells: list[str]) -> Iterator[tuple[str, str]]:
+        """Yield each name with its value. In a line of data, the first cell counts as the name."""
+        for name, value in _SETTING.findall(self.delimiter.join(cells)[:1000]):
+            is_header = folded(name) in ("columns", "cols", "header", "fields", "format")
+            if (len(name.split()) < 3 and not is_header) or self._is_data(value):
+                yield name.strip(), value
+        data = list(map(self._is_data, cells))
+        if self.delimiter == " ":
+            counts = all(data[1:]) and (len(cells) == 2 or data[0])
         else:
-            continue
-        raise InputError(
-            f"line {number}: {quoted(text)} could change the answer, but is not read. {advice}"
-        )
-    if texts:
-        reader.remarks.append(f"ignored the lines {listed(texts, 4)}.")
+            counts = any(data) or (len(cells) == 2 and " " not in "".join(cells))
+        is_comment = cells[0].startswith("#")  # which may well be a row that was taken out
+        if cells[1:] and counts and not is_comment and not re.search("[:=].", cells[0]):
+            yield cells[0], cells[1]
+
+    def _is_data(self, cell: str) -> bool:
+        return cell in self.labels or looks_numeric(cell)

@@ -15,14 +15,16 @@ PROSE = (
     rf"({REMARK}|desc|doc|about|summary|explanation|why|reason|(model|mdp)?name|title|label|caption"
     r"|(row|line|edge|transition)?(id|no\.?|nr|#)|(reference|author|source)s?|ref|citation|url|link"
     r"|licen[cs]e|copyright|(created|generated|exported|updated|modified|checked)(at|by|on)?"
-    r"|generator|date|timestamp|year|.*version|\$schema|//|verified|course|lecture|paper|book"
-    r"|page|chapter|section|example|exercise|figure|table|sheet|env(ironment)?(id|name)?|.*seed)\d*"
+    r"|generator|date|timestamp|year|(format|schema|file|model|data|tool|numpy)?version"
+    r"|\$schema|//|verified|course|lecture|paper|book"
+    r"|page|chapter|section|example|exercise|figure|table|sheet|env(ironment)?(id|name)?|(random|rng)?seed)\d*"
 )
 """The names of what describes a file, or says where it is from. Text there is never interpreted."""
 _METADATA = r"meta(data)?|info|tags?|keywords"
 _START = r"(start(ing)?|init(ial)?)(states?)?(dist(ribution)?|prob(abilitie)?s)?|s0|mu0?|p0"
 _POLICY = r"(optimal)?(policy|pi)(star|\*)?"
 _VALUES = r"(optimal)?(v|(q|action)?values?)(star|\*|function)?|q(star|\*)"
+_REMARKS = f"{PROSE}|{_START}|{_POLICY}"
 _SOLVER = r"(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta|(n|num)(samples|episodes)"
 _POSITION = r"[xyz]|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _CRITERION = r"objective|criterion|sense|direction|goal|task|problem|.*(type|units?)|kind|values"
@@ -33,6 +35,7 @@ _ASSUMED = {
     True: rf"mdp|(min(imi[sz]e|imum)?)?{_TOTAL}(costs?|penalty)?",
 }
 """How a file may say what is assumed anyway, of a model that maximizes and of one that does not."""
+_ORDER = 'Give the order as a list under "states" or "actions"'
 _WAYS_OUT = {
     "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^min(imum)?$": (
         'If these are costs, give them as "rewards", without this key, and pass {minimize} '
@@ -47,6 +50,7 @@ _WAYS_OUT = {
     "observations?$|pomdp|^(ctm(c|dp)|smdp)$|continuoustime": (
         "Only fully observed models in discrete time are read"
     ),
+    "(state|action)s?(order|ind[ei]|toi|map|ids)": _ORDER,
     "transpose|columnstochastic|^(axes|ass|sas|ssa|ats)$": (
         'Put the state first, or give a model its own "axes"'
     ),
@@ -107,7 +111,9 @@ class UnreadKeys(NamedTuple):
         if key in self.states or key in self.actions:  # it may have slipped out of its table
             is_text = isinstance(value, str) and not looks_numeric(value)
             return is_text and re.fullmatch(f"{PROSE}|{_START}", name) is not None
-        if re.fullmatch(f"{PROSE}|{_METADATA}|{_START}|{_POLICY}|solution", name):
+        if re.fullmatch(f"{_START}|{_POLICY}", name) and is_list(value):
+            return True
+        if re.fullmatch(f"{_REMARKS}|{_METADATA}|solution", name):
             is_prose = isinstance(value, str) and re.fullmatch(PROSE, name)
             return bool(is_prose) or not self._setting_in(value)
         if re.fullmatch(_VALUES, name):  # those of a few states could be what they are worth
@@ -120,7 +126,9 @@ class UnreadKeys(NamedTuple):
     def _agrees(self, name: str, value: Any) -> bool:
         """Tell a count, an order or a setting that says what is read or assumed anyway."""
         if is_list(value):
-            return "state" in name and list(map(str, value)) == list(self.states) and len(value) > 1
+            order = re.fullmatch(r"(state|action)s?(order|labels|names|list|ids)?", name)
+            labels = self.states if name.startswith("state") else self.actions
+            return order is not None and list(map(str, value)) == list(labels)
         text = folded(str(value)) if isinstance(value, str | int) else ""
         if count := re.fullmatch(r"(?:n|num|numberof)(state|action)s?", name):
             return text == str(len(self.states if count[1] == "state" else self.actions))
@@ -146,15 +154,16 @@ class UnreadKeys(NamedTuple):
             for key, inner in zip(map(str, value), value.values()):
                 if key in self.actions and isinstance(inner, Mapping):
                     return "If this is a state, move it into the transitions"
-                is_known = key in self.states or re.fullmatch(PROSE, folded(key))
+                is_known = key in self.states or re.fullmatch(_REMARKS, folded(key))
                 if inner is None or is_known or self._agrees(folded(key), inner):
                     continue
                 if way_out := _way_out(key, inner) or self._setting_in(inner):
                     return way_out
         elif isinstance(value, list | tuple):
-            labels = list(map(str, value[: len(self.states) + 1]))
-            if labels != list(self.states) and sorted(labels) == sorted(self.states):
-                return None if _is_numbers(value) else 'Give the order under "states"'
+            for known in self.states, self.actions:
+                labels = list(map(str, value[: len(known) + 1]))
+                if labels != list(known) and sorted(labels) == sorted(known):
+                    return _ORDER
             return next(filter(None, map(self._setting_in, value)), None)
         elif isinstance(value, str) and value not in self.states and value not in self.actions:
             return _way_out("", value)

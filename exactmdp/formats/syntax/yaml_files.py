@@ -81,13 +81,6 @@ def _check_tag(event: Any) -> None:
         )
 
 
-def _halves(first: Any, second: Any) -> bool:
-    """Tell whether two scalars are digits with only a comma between, as in {a: 0,5}."""
-    end, start = first.end_mark, second.start_mark
-    adjacent = (end.line, end.column + 1) == (start.line, start.column)
-    return bool(adjacent and (first.value + second.value).lstrip("-").isdigit())
-
-
 class _Builder:
     """Builds from the parser's events, so that nothing is built past a limit."""
 
@@ -96,7 +89,6 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.entries = 0
         self.deepest = 0
-        self.last: Any = None  # the latest scalar value
 
     def document(self) -> Any:
         found = None
@@ -119,14 +111,15 @@ class _Builder:
         value: Any
         if type(event) is yaml.ScalarEvent:
             self.entries += 1
-            self.last = event
             value = event.value if event.style or event.tag or event.value not in _NULLS else None
         elif depth >= MAX_DEPTH:
             raise _fault(event, f"the nesting is more than {MAX_DEPTH} deep, which is the limit")
         else:
             self.deepest += 1
-            build = self.mapping if type(event) is yaml.MappingStartEvent else self.sequence
-            value = build(depth + 1)
+            if type(event) is yaml.MappingStartEvent:
+                value = self.mapping(depth + 1, event.flow_style)
+            else:
+                value = self.sequence(depth + 1)
             self.entries += not value
             require_at_most(self.entries, MAX_ENTRIES, "entries")
         if event.anchor:
@@ -150,7 +143,7 @@ class _Builder:
             items.append(self.value(event, depth))
         return items
 
-    def mapping(self, depth: int) -> dict[str, Any]:
+    def mapping(self, depth: int, in_braces: bool) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: dict[str, Any] | None = None
         while type(event := next(self.events)) is not yaml.MappingEndEvent:
@@ -161,11 +154,10 @@ class _Builder:
                 raise _fault(event, "a key is a label, not a list or a mapping. Put it in quotes")
             if key in own:
                 raise _fault(event, f"the key {quoted(key)} appears twice")
-            before = self.last
-            value = self.value(next(self.events), depth)
-            if value is None and is_scalar and before and _halves(before, event):
-                number = quoted(f"{before.value},{key}")
-                raise _fault(before, f"{number} has a comma. Write a decimal point")
+            value = self.value(after := next(self.events), depth)
+            if value is None and in_braces and getattr(after, "value", None) == "":
+                advice = "Put a space after a colon, and no comma in a number. For none, write null"
+                raise _fault(event, f"{quoted(key)} is a key with no value. {advice}")
             if key == "<<" and is_bare and not event.style:
                 if merged is not None:
                     raise _fault(

@@ -1,0 +1,92 @@
+"""The ways in which a sheet's cells can stand in other columns or rows than their author meant."""
+
+from collections.abc import Sequence
+
+from exactmdp.errors import InputError
+from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
+from exactmdp.formats.infer.locales import looks_numeric
+from exactmdp.formats.infer.unread import is_for_words
+from exactmdp.formats.syntax.csv_grids import Grid
+
+
+def is_data(cells: Sequence[str], roles: Roles) -> bool:
+    """Tell whether a line has a number where the first number belongs."""
+    for role in ("probability", "reward"):
+        if role in roles:
+            return len(cells) > roles.index(role) and looks_numeric(cells[roles.index(role)])
+    return len(cells) == len(roles)
+
+
+def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:
+    """Refuse a line with too many cells or, without a header, too few."""
+    width = len(roles)
+    if problems := [
+        f"line {number} has {len(cells)} cells for {width} columns. A number with a decimal "
+        "comma needs quotes, or semicolons between the cells."
+        for number, cells in grid.wide.items()
+    ]:
+        raise InputError(*problems)
+    if has_header:
+        return
+    # Without a header, a reward of 2,1 in one line would pass for a reward and a flag.
+    for number, cells in map(grid.line, grid.find(width - 1, {""})):
+        if is_data(cells, roles):
+            raise InputError(
+                f"line {number} has {len(cells)} cells and other lines have {width}. Fill it in, "
+                "or add a header."
+            )
+
+
+def refuse_numbered_header(grid: Grid) -> None:
+    """Refuse a first line that counts the columns, as pandas heads those that have no names."""
+    number, cells = grid.line(0)
+    named = cells[1:] if cells[0] == "" else cells
+    if len(grid.numbers) < 2 or named != list(map(str, range(len(named)))):
+        return
+    if cells != ["0", "1"] or grid.columns[0][1] != "1":  # or else it starts a list of the states
+        raise InputError(
+            f"line {number} could be data, or the header that pandas gives unnamed columns. If it "
+            "is data, add a header above it. If not, write the columns' names in its place."
+        )
+
+
+def refuse_gaps(grid: Grid, roles: Roles, naming: Naming) -> None:
+    """Refuse a short line between spaces, which does not show which of its cells is empty."""
+    last = max(k for k, role in enumerate(roles) if role)
+    for number, cells in map(grid.line, grid.find(last, {""})):
+        if len(cells) > len(naming.form.required):
+            raise InputError(
+                f"line {number} has {len(cells)} cells for {len(roles)} columns, and spaces do not "
+                "show which is empty. Fill it in, or put commas between the cells."
+            )
+
+
+def refuse_quoted_rows(grid: Grid, roles: Roles, delimiter: str) -> None:
+    """Refuse a remark that holds a row, as one between two ditto marks does."""
+    for role, column in zip(roles, grid.columns):
+        for k, cell in enumerate(column if role is None else ()):
+            rows = (
+                (line.split(delimiter) for line in cell.splitlines()) if delimiter in cell else ()
+            )
+            if any(len(row) == len(roles) and is_data(row, roles) for row in rows):
+                raise InputError(
+                    f"line {grid.numbers[k]}: a quotation mark opens a cell that takes in the next "
+                    "row. If it is a ditto mark, delete it."
+                )
+
+
+def refuse_spilt_numbers(
+    grid: Grid, names: Sequence[str], roles: Roles, naming: Naming, delimiter: str
+) -> None:
+    """Refuse a number among remarks, where the comma in 1,000 or one tab more would leave it."""
+    for k, (name, before) in enumerate(zip(names[1:], roles), 1):
+        if before in (None, *LABELS) or roles[k] or naming.skips(name, k) or not is_for_words(name):
+            continue
+        for number, whole, part in zip(grid.numbers, grid.columns[k - 1], grid.columns[k]):
+            is_split = delimiter == "," and whole[-1:].isdigit() and part[:1].isdigit()
+            if (is_split or not whole) and looks_numeric(part):
+                doubt = f"{whole},{part} could be one number. If so, put it in quotes"
+                doubt = doubt if whole else f"{part} could be the {before}. If so, move it"
+                raise InputError(
+                    f"line {number}: {doubt}. If not, pass {naming.advice(f'_={name}')}."
+                )

@@ -1,0 +1,109 @@
+"""Whatever a JSON or YAML file, or an option, says of its labels and their order is obeyed."""
+
+import pytest
+
+from exactmdp import InputError, Kernel, convert, load, load_policy, load_reward, solve
+
+TABLE = {"a": {"x": {"a": 1}, "y": {"b": 1}}, "b": {"x": {"a": 0.5, "b": 0.5}, "y": {"b": 1}}}
+MODEL = Kernel(TABLE, "1/2")
+RING = Kernel({s: {a: {(s + a) % 3: 1} for a in range(3)} for s in range(3)}, "1/2")
+SQUARE = {0: {0: [1, 0], 1: [0, 1]}, 1: {0: [1, 0], 1: [1, 0]}}
+
+
+@pytest.mark.parametrize("slip", ["reward:10", "reward: 1,250.50", "done:true"])
+def test_a_slip_between_yaml_braces_is_no_empty_key(write, slip):
+    with pytest.raises(InputError, match="a key with no value"):
+        load(write("p.yaml", f"- {{state: a, action: x, next: a, p: 1, {slip}}}\n"))
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"states": [{"name": "a", "actions": ["move"]}, {"name": "b"}]},
+        {"states": [{"name": "a", "actions": "move"}, {"name": "b"}]},
+        *({"actions": {"a": ["move"]}}, {"actions": ["move"]}),
+    ],
+    ids=str,
+)
+def test_stay_is_an_action_like_any_other(extra):
+    table = {"a": {"stay": {"a": 1}, "move": {"b": 1}}, "b": {"move": {"a": 1}}}
+    with pytest.raises(InputError, match="stay"):
+        convert({"P": table} | extra)
+
+
+def test_lists_by_successor_follow_the_states_of_their_own_file(write):
+    paid = {"states": ["b", "a"], "rewards": {"a": {"x": [0, 10], "y": [0, 10]}}}
+    assert solve(MODEL, load_reward(write("r.json", paid), MODEL)).values["a"] == 20
+
+
+def test_axes_are_obeyed_beside_a_terminal_state():
+    by_action = {0: {0: [1, 0, 0], 1: [1, 0, 0]}, 1: {0: [0, 1, 0], 1: [0, 0, 1]}}
+    model = convert({"states": [0, 1, 2], "terminal": [2], "P": by_action}, axes="ASS")
+    assert (model.row(0, 1), model.row(1, 0)) == ({"1": 1}, {"0": 1})
+
+
+def test_axes_that_could_apply_are_never_passed_over():
+    rows = {0: {0: {1: 1}, 1: {0: 1}}, 1: {0: {0: 1}, 1: {1: 1}}}
+    with pytest.raises(InputError, match="SAS or ASS"):
+        convert(rows, axes="ATS")
+    matrices = {a: list(x.values()) for a, x in SQUARE.items()}
+    with pytest.raises(InputError, match="contradicts"):
+        convert({"states": [0, 1], "matrices": matrices}, axes="SAS")
+
+
+def test_a_list_of_rewards_needs_one_order_of_actions():
+    with pytest.raises(InputError, match="order the actions differently"):
+        convert({"P": TABLE, "actions": {s: ["y", "x"] for s in "ab"}, "R": [[5, 0], [5, 0]]})
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        *({"id": [2, 0, 1]}, {"metadata": {"states": [2, 0, 1]}}, {"risk_aversion": 2}),
+        *({"metadata": {"state_index": {2: 0, 0: 1}}}, {"metadata": {"action_order": [1, 0, 2]}}),
+    ],
+    ids=str,
+)
+def test_an_order_is_no_remark(write, extra):
+    with pytest.raises(InputError, match="could change the answer"):
+        load_reward(write("r.json", {"reward": [10, 0, 1]} | extra), RING)
+
+
+def test_square_lists_are_records_if_their_columns_are_named(write):
+    counts = [[0, 0, 0, 3], [0, 0, 1, 1], [1, 0, 0, 2], [1, 0, 1, 2]]
+    with pytest.raises(InputError, match="records or one square matrix"):
+        convert(counts, normalize=True)
+    assert len(convert(counts, normalize=True, columns="state,action,next,p").states) == 2
+    assert len(convert([counts], normalize=True).states) == 4
+    path = write("r.json", [[0, 1, 5], [1, 0, 3], [1, 2, 1]])
+    assert load_reward(path, RING, columns="state,action,reward")["1"] == {"0": 3, "1": 0, "2": 1}
+
+
+def test_pairs_are_no_rewards_beside_matrices():
+    swap = [[0, 1], [1, 0]]
+    with pytest.raises(InputError, match="a state and its reward"):
+        convert({"states": [1, 2], "matrices": {"x": swap, "y": swap}, "R": [[1, -5], [2, 7]]})
+
+
+def test_the_integers_of_a_policy_file_could_be_positions(write):
+    model = Kernel({s: {a: {s: 1} for a in (-1, 0, 1)} for s in "ab"})
+    with pytest.raises(InputError, match="positions"):
+        load_policy(write("p.json", [1, 1]), model)
+    assert load_policy(write("p.json", [2, 0, 1]), RING)["0"] == "2"
+
+
+def test_a_model_that_serves_as_a_reward_must_pose_the_same_problem(write):
+    path = write("r.json", {"P": TABLE, "R": {"a": 1}, "discount": 0.9})
+    with pytest.raises(InputError, match="another discount"):
+        load_reward(path, MODEL)
+    assert load_reward(path, MODEL, discount="1/2")["a"] == 1
+    with pytest.raises(InputError, match="terminal only in this file"):
+        load_reward(write("r.json", {"P": TABLE | {"b": {}}, "R": {"a": 1}}), MODEL)
+
+
+def test_flags_by_position_need_the_order_of_the_states():
+    edges = [[1, "x", 2, 1], [2, "x", 3, 1], [3, "x", 3, 1]]
+    model = {"terminal": [False, False, True], "P": edges}
+    with pytest.raises(InputError, match='needs a "states" list'):
+        convert(model)
+    assert convert(model | {"states": [1, 2, 3]}).terminal == {"3"}
