@@ -117,7 +117,7 @@ class _Builder:
         else:
             self.deepest += 1
             if type(event) is yaml.MappingStartEvent:
-                value = self.mapping(depth + 1, event.flow_style)
+                value = self.mapping(depth + 1, bool(event.flow_style))
             else:
                 value = self.sequence(depth + 1)
             self.entries += not value
