@@ -76,8 +76,8 @@ def estimate(
     reading: Options = {"discount": discount, "set": set, "as_written": as_written}
     model = None if like is None else convert(like, **reading)
     gamma = None if discount is None else NumberReader().discount(discount)
-    gamma = gamma if model is None else model.discount
     options: Options = {"discount": gamma, "as_written": as_written}
+    gamma = gamma if model is None else model.discount
     is_file = isinstance(log, str | os.PathLike)
     with errors_in(log) if is_file else nullcontext(), collector_paused():
         budget.check("reading the log")

@@ -1,5 +1,6 @@
 """The model that counted transitions estimate."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice, repeat
 from math import lcm
@@ -22,6 +23,8 @@ Step = tuple[str, str, str, bool]
 """A state, an action, the next state, and whether the episode ended there."""
 
 _STATES_SHOWN = 20
+_PUNCTUATION = re.compile(r"\.[0-9]*|, ?|[^\w\s]")
+_VECTOR = re.compile(r"(?:tensor|array)?[(\[]+([^()\[\]]+)[)\]]+")
 
 
 class Log(NamedTuple):
@@ -32,9 +35,9 @@ class Log(NamedTuple):
     totals: Sequence[int] | None
     scale: int
     flagged: bool
-    """Whether any step is marked as the end of an episode."""
-    certain: bool
-    """False if a time limit, too, could be marked so."""
+    """Whether the log has a column for the ends of episodes."""
+    doubtful: Sequence[bool]
+    """For each step, whether its end could be a time limit."""
 
 
 class _Frame(NamedTuple):
@@ -131,6 +134,8 @@ def _own_frame(log: Log, only_seen: bool) -> _Frame:
         f"in place of {listed(diverted)}."
     ]
     notes = [*(notes if diverted else ()), *_twin_notes(steps, states, every)]
+    if any(log.doubtful) and (stops := [x for x in last if x != END]):
+        notes.append(f'took "done" for the end, and never for a time limit, at {listed(stops)}.')
     return _Frame(space, terminal, frozenset(resting - terminal), places, notes)
 
 
@@ -138,11 +143,11 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
     """Refuse labels that are spelt alike, unless the log uses them side by side.
 
     Such states have the same actions, or always end the episode. Such actions have the same states.
-    A number with and without a decimal point is always refused.
+    Labels that differ in punctuation, as 1 and 1.0 or (0, 0) and [0 0] do, are always refused.
     """
     kept = []
     for own, other, labels in (0, 1, states), (1, 0, actions):
-        groups = twins(labels)
+        groups = twins(labels) + _equal_vectors(labels)
         partners: dict[str, set[str]] = {label: set() for group in groups for label in group}
         for step in steps if groups else ():
             partners.get(str(step[own]), set()).add(str(step[other]))
@@ -150,13 +155,24 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
         for group in groups:
             used = [partners[x] for x in group if partners[x] or x in passed]
             apart = all(x and x == used[0] for x in used)
-            if not apart or len({x.partition(".")[1] for x in group}) > 1:
+            if not apart or len({tuple(_PUNCTUATION.findall(x)) for x in group}) > 1:
                 raise InputError(
                     f"are {listed(group)} one label, spelt in several ways, or not? Spell them "
                     f"alike if they are. If not, rename them, or pass {option('like')}."
                 )
             kept += group
     return [f"kept {listed(kept)} apart, although they are spelt alike."] if kept else []
+
+
+def _equal_vectors(labels: Iterable[str]) -> list[list[str]]:
+    """Group the ways in which a tuple, a list, an array or its one item may be printed."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for label in labels:
+        vector = _VECTOR.fullmatch(label)
+        items = vector[1].replace(",", " ").split() if vector else [label]
+        key = tuple(x.removesuffix(".0").removesuffix(".") for x in items)
+        groups.setdefault(key, []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _seen_actions(steps: Iterable[Step], order: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -190,7 +206,7 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
     places: list[tuple[int, int] | None] = []
     problems: dict[str, None] = {}
     restarts = cut = 0
-    for (state, action, to, ended), count in zip(log.steps, log.counts):
+    for (state, action, to, ended), count, doubtful in zip(log.steps, log.counts, log.doubtful):
         try:
             row, column = find(state, action), index.get(to)
             reached = rows[row].columns if end >= 0 else ()
@@ -198,9 +214,15 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
                 restarts += count * (to != state)
                 places.append((row, index[state]) if to == state else None)
                 continue
+            if doubtful and to == END and end not in rows[row].columns:
+                raise InputError(
+                    f'{space.place(row)}: "done" with no next state could be the end or a time '
+                    "limit, as the model goes on. Log the next state or, if it is the end, call "
+                    'the column "terminated".'
+                )
             if to in resting:
                 pass
-            elif end in reached and ended and not log.certain and column in reached:
+            elif end in reached and doubtful and column in reached:
                 raise InputError(
                     f'{space.place(row)}: "done" at {quoted(to)} could be the end or a time limit, '
                     'as the model allows both. If it is the end, call the column "terminated". '
@@ -208,7 +230,7 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
                 )
             elif end in reached and (ended if log.flagged else column not in (None, *reached)):
                 column = end
-            elif ended and log.certain:
+            elif ended and not doubtful:
                 column = _end_for(like, row, to)
             elif ended:
                 cut += count

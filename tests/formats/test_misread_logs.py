@@ -11,6 +11,8 @@ import pytest
 
 from exactmdp import InputError, Kernel, convert, estimate, load, solve
 
+DONE = "state,action,next,done"
+
 
 def values(model):
     return list(solve(model, discount="1/2").values.values())
@@ -60,9 +62,9 @@ def test_a_column_of_words_may_end_forbid_or_give_a_sign(write, words):
 def test_done_on_a_loop_may_be_a_time_limit():
     loops = [("x", "go", "x", False), ("x", "go", "x", True)]
     for log in loops, [*loops, ("x", "mv", "y", False)], [("w", "go", "x", False), loops[1]]:
-        assert advice(log, unseen="stay") == ["state,action,next,terminated"]
+        assert advice(log, unseen="stay", columns=DONE) == ["state,action,next,terminated"]
     assert estimate(loops, columns="s,a,next,terminated").row("x", "go")["__end__"] == F(1, 2)
-    assert estimate([("w", "go", "x", True), loops[1]]).ends == {"x"}
+    assert estimate([("w", "go", "x", True), loops[1]], columns=DONE).ends == {"x"}
 
 
 def test_a_state_that_pays_as_the_episode_ends_is_no_end():
@@ -261,14 +263,14 @@ def test_a_reset_at_a_time_limit_is_no_move(like, resets):
 
 def test_a_reset_that_is_done_is_no_time_limit():
     log = [(*step[:2], "a" if step[3] else step[2], step[3]) for step in WALK]
-    assert advice(log, like=CHAIN) == ["state,action,next,_"]
+    assert advice(log, like=CHAIN, columns=DONE) == ["state,action,next,_"]
 
 
 def test_a_model_that_may_end_settles_only_what_it_can():
     like = Kernel({"x": {"go": {"x": "1/2", "__end__": "1/2"}}, "__end__": {}}, "1/2")
     log = [("x", "go", "x", False), ("x", "go", "x", True)]
     with pytest.raises(InputError, match="the end or a time limit"):
-        estimate(log, like=like)
+        estimate(log, like=like, columns=DONE)
     assert estimate(log, like=like, columns="s,a,next,terminated") == like
     with pytest.raises(InputError, match='unknown state "X"'):
         estimate([("x", "go", "x"), ("x", "go", "X")], like=like)
@@ -281,3 +283,118 @@ def test_an_option_with_no_effect_is_refused(run, given):
     done = run("estimate", "-", given, stdin="s,a,next\nx,go,x\n")
     assert done.exit_code == 2
     assert given.partition("=")[0] in done.stderr
+
+
+@pytest.mark.parametrize(
+    "header", [("state", "next_state", "action"), ("s", "a", "s'"), ("von", "tat", "nach")]
+)
+def test_a_header_in_a_list_is_no_step(write, header):
+    rows = [header, *STEPS]
+    jsonl = write("log.jsonl", "\n".join(map(json.dumps, rows)))
+    for log in rows, write("log.json", rows), jsonl, np.array(rows):
+        with pytest.raises(InputError, match=r"row 1: .* could be a header"):
+            estimate(log, unseen="stay")
+    assert estimate([dict(zip(COLUMNS, step)) for step in rows[1:]]) == estimate(rows[1:])
+
+
+@pytest.mark.parametrize("repeats", [1, 9000])
+@pytest.mark.parametrize(
+    "second", ["ep,next,action,state", "\ufeffep,state,action,next", "state,action,next,ep"]
+)
+def test_a_second_header_is_no_step(write, second, repeats):
+    rows = "7,0,0,1\n7,1,0,0\n" * repeats
+    log = write("log.csv", f"ep,state,action,next\n{rows}{second}\n{rows}")
+    if second.startswith("\ufeff"):
+        log = write("log.csv", re.sub("ep,|7,", "", f"state,action,next\n{rows}{second}\n{rows}"))
+    with pytest.raises(InputError, match=f"line {2 * repeats + 2}: .* could be a header"):
+        estimate(log, unseen="stay")
+
+
+def test_labels_may_be_the_names_of_columns():
+    assert estimate([("s", "a", "t"), ("t", "a", "s")]).states == ("s", "t")
+    assert estimate([("s", "a", "s2"), ("s2", "b", "s2")], unseen="omit").row("s", "a") == {"s2": 1}
+    like = Kernel({"s": {"a": {"s2": 1}}, "s2": {}, "x": {"b": {"x": 1}}}, "1/2")
+    assert estimate([("s", "a", "s2"), ("x", "b", "x")], like=like) == like
+
+
+MAY_END = Kernel(
+    {"x": {"go": {"x": "1/2", "__end__": "1/2"}}, "y": {"go": {"x": 1}}, "__end__": {}}, "1/2"
+)
+
+
+@pytest.mark.parametrize("flag", ["terminated", "done"])
+def test_a_column_of_false_ends_nothing(write, flag):
+    log = write("log.csv", f"state,action,next,{flag}\nx,go,y,False\ny,go,x,False\n")
+    assert estimate(log, like=MAY_END).row("x", "go") == {"y": 1}
+
+
+def test_done_is_in_doubt_only_where_it_is_truncated(write):
+    text = "state,action,next,done,truncated\nx,go,x,0,0\ny,go,x,0,0\n"
+    model = estimate(write("log.csv", text + "y,go,x,1,0\ny,go,x,1,1\n"), like=MAY_END)
+    assert model.row("y", "go") == {"x": F(2, 3), "__end__": F(1, 3)}
+    text += "y,go,,1,1\n"
+    with pytest.raises(InputError, match="no next state could be the end or a time limit"):
+        estimate(write("log.csv", text), like=MAY_END)
+    model = estimate(write("log.csv", text.replace("done", "terminated")), like=MAY_END)
+    assert model.row("y", "go") == {"x": F(1, 2), "__end__": F(1, 2)}
+    assert (
+        estimate(write("log.csv", text.replace(",,", ",x,")), like=MAY_END).row("y", "go")["x"] == 1
+    )
+
+
+def test_the_column_before_a_flag_may_be_the_reward(write):
+    rows = [(0, 0, 0, False), (1, 0, 0, False), (2, 0, 10, True)]
+    for log in rows, write("log.csv", "0,0,0,False\n1,0,0,False\n2,0,10,True\n"):
+        (order,) = advice(log)
+        assert estimate(log, columns=order).terminal == {"10"}
+    rows = [(0, 0, -1, 0), (1, 0, -1, 0), (2, 0, -5, 1)]
+    (order,) = advice(rows)
+    assert estimate(rows, columns=order).row(2, 0) == {"1": 1}
+
+
+@pytest.mark.parametrize("word", ["NA", "NaN", "nan", "None", "null", "NULL"])
+def test_a_word_for_a_missing_value_is_no_state(write, word):
+    def read(rows, **options):
+        return estimate(write("log.csv", "state,action,next,terminated\n" + rows), **options)
+
+    rows = "1,go,2.0,0\n2,go,1.0,0\n"
+    assert read(f"{rows}1,go,{word},1\n") == read(f"{rows}1,go,,1\n")
+    with pytest.raises(InputError, match=r"line 4: the next state is missing.*rename it"):
+        read(f"{rows}1,go,{word},0\n", unseen="stay")
+    with pytest.raises(InputError, match=r"line 3: action: .* could be a missing value"):
+        read(f"1,0,1,0\n1,{word},1,0\n")
+    regions = read(f"EU,{word},{word},0\n{word},{word},EU,0\n")
+    assert regions.row("EU", word) == {word: 1}
+    assert read(f"EU,{word},{word},0\n", like=regions, unseen="stay").row("EU", word) == {word: 1}
+
+
+def test_the_states_where_done_is_an_end_are_named():
+    model = estimate([("x", "go", "y", True)], columns=DONE)
+    assert any('never for a time limit, at "y"' in note for note in model.notes)
+
+
+@pytest.mark.parametrize(
+    ("label", "twin"),
+    [
+        *(("(0, 0)", x) for x in ("[0, 0]", "[0 0]", "[0. 0.]", "(0,0)", "(np.int64(0), 0)")),
+        *(("1", x) for x in ("1.0", "[1]", "tensor(1)", "array([1])")),
+    ],
+)
+def test_two_ways_to_print_a_value_are_not_two_labels(label, twin):
+    log = [(label, "go", "x"), ("x", "go", twin), (twin, "go", twin)]
+    with pytest.raises(InputError, match="one label, spelt in several ways"):
+        estimate(log)
+    assert len(estimate([[label if x == twin else x for x in step] for step in log]).states) == 2
+
+
+def test_a_discount_above_a_log_is_not_overruled_by_a_model(write):
+    log = write("log.csv", "gamma,0.9\nstate,action,next\nx,go,x\ny,go,x\n")
+    with pytest.raises(InputError, match="Give the discount with discount"):
+        estimate(log, like=MAY_END)
+    assert estimate(log, like=MAY_END, discount="0.9").discount == F(9, 10)
+
+
+def test_a_move_of_the_model_is_no_reset():
+    like = Kernel({"x": {"go": {"y": 1}}, "y": {"go": {"x": "1/2", "y": "1/2"}}}, "1/2")
+    log = [("x", "go", "y", False), ("y", "go", "x", True), ("y", "go", "y", True)]
+    assert estimate(log, like=like, columns=DONE) == like

@@ -3,7 +3,7 @@
 import decimal
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -17,7 +17,7 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
-from exactmdp.formats.infer.logs import MEASURED, log_columns, without_repeats
+from exactmdp.formats.infer.logs import MEASURED, log_columns, refuse_header_rows, without_repeats
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.syntax.repeated_lines import EXACT
 from exactmdp.model import Kernel
@@ -30,6 +30,8 @@ Key = tuple[Any, ...]
 Groups = dict[Key, list[Any]]
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
+_BLANKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "null", "NULL", "\\N"}
+"""What programs write for a missing value."""
 
 
 def read_log(
@@ -72,32 +74,39 @@ def _count_steps(
         for role, column in columns.values.items():
             columns.values[role] = list(map(_hashable, column))
         counts, paid, shares = _grouped(columns, roles, weights)
+    if like is None:  # a model refuses the labels that it lacks
+        refuse_header_rows(counts, naming, columns)
     cells = dict(zip(roles, zip(*counts)))
     known = (like.space.index, set().union(*like.space.actions)) if like else ((), ())
     states = _labels(columns, cells, ("state", "next"), known[0])
     actions = _labels(columns, cells, ("action",), known[1])
     marks = {role: _read_cells(columns, role, cells[role], _flag) for role in flags}
     marked = {role: list(map(marks[role].__getitem__, cells[role])) for role in flags}
-    ended, certain = _endings(marked, len(counts), columns, naming, like)
+    ended, doubtful = _endings(marked, len(counts), columns, naming, like)
     if {"terminated", "done"} <= marked.keys():
         _require_agreement(marked, cells["terminated"])
     if lost := [key for key, end in zip(counts, ended) if states[key[2]] is None and not end]:
         k = indexOf(zip(*map(columns.get, roles)), lost[0])
-        raise InputError(f"{columns.place(k)}: the next state is missing, and the episode goes on.")
+        word = lost[0][2]
+        raise InputError(
+            f"{columns.place(k)}: the next state is missing, and the episode goes on."
+            + (f" If {quoted(word)} is a state, rename it." if word in _BLANKS else "")
+        )
     steps: list[Step] = [
         (states[key[0]], actions[key[1]], END if (to := states[key[2]]) is None else to, end)
         for key, end in zip(counts, ended)
     ]
     shares = None if summed else shares
     totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
-    log = Log(steps, list(counts.values()), totals, scale, flagged=any(ended), certain=certain)
-    if not certain and like is None:
+    flagged = "terminated" in marked or "done" in marked
+    log = Log(steps, list(counts.values()), totals, scale, flagged, doubtful)
+    if any(doubtful) and like is None:
         _refuse_time_limits(log, naming, columns)
-    if certain and (limit := next((x for x in ("truncated", "done") if x in marked), None)):
+    elif any(doubtful):
+        _refuse_resets(steps, doubtful, like, _advice(columns, naming, "_", "done"))
+    elif limit := next((x for x in ("truncated", "done") if x in marked), None):
         cut = [flag and not end for flag, end in zip(marked[limit], ended)]
         _refuse_resets(steps, cut, like, _advice(columns, naming, "_", limit))
-    elif not certain and like is not None:
-        _refuse_resets(steps, ended, like, _advice(columns, naming, "_", "done"))
     return log
 
 
@@ -163,11 +172,16 @@ def _labels(
 ) -> dict[Any, Any]:
     """Return the label of each cell. Only a next state may have none.
 
-    Whole numbers that were saved as floats, such as 3.0, stand for the integers.
+    Whole numbers that were saved as floats, such as 3.0, stand for the integers. A word such as
+    NA is a label only if it is `known`, or stands under the first role and not among numbers.
     """
+    used, blanks = set(cells[roles[0]]), _BLANKS.difference(known)
+    if used <= blanks or not all(map(_WHOLE.fullmatch, map(str, used - blanks))):
+        blanks -= used
     labels: dict[Any, Any] = {}
     for role in roles:
-        labels |= _read_cells(columns, role, cells[role], _successor if role == "next" else _label)
+        read = partial(_successor if role == "next" else _label, blanks=blanks)
+        labels |= _read_cells(columns, role, cells[role], read)
     texts = set(labels.values()) - {None}
     if all(map(_WHOLE.fullmatch, texts)):
         numbers = {text: Fraction(text) for text in texts if "." in text and text not in known}
@@ -176,13 +190,15 @@ def _labels(
     return labels
 
 
-def _successor(cell: Any) -> str | None:
-    return None if _is_missing(cell) else _label(cell)
+def _successor(cell: Any, blanks: Set[str]) -> str | None:
+    return None if _is_missing(cell) or cell in blanks else _label(cell)
 
 
-def _label(cell: Any) -> str:
+def _label(cell: Any, blanks: Set[str] = frozenset()) -> str:
     if _is_missing(cell):
         raise InputError("the cell is empty.")
+    if cell in blanks:
+        raise InputError(f"{quoted(cell)} could be a missing value. If it is a label, rename it.")
     if isinstance(cell, tuple):
         parts = (str(x) if isinstance(x, bool) else _label(x) for x in cell)
         return f"({', '.join(parts)})"
@@ -199,20 +215,21 @@ def _endings(
     columns: Columns,
     naming: Naming,
     like: Kernel | None,
-) -> tuple[list[bool], bool]:
-    """Return which steps end the episode, and whether it is certain that none is a time limit."""
+) -> tuple[list[bool], list[bool]]:
+    """Return which steps end the episode, and which of those could instead be a time limit."""
+    none = [False] * size
     if "terminated" in marked or "done" not in marked:
-        return marked.get("terminated", [False] * size), True
+        return marked.get("terminated", none), none
     done = marked["done"]
     if "truncated" not in marked:
-        return done, False
+        return done, done
     pairs = set(zip(done, marked["truncated"]))
     if (False, True) in pairs or (True, True) not in pairs:
-        return done, True
+        return done, none
     if "truncated" in {*dict(naming.pairs), *naming.listing}:
-        return [flag and not cut for flag, cut in zip(done, marked["truncated"])], True
+        return [flag and not cut for flag, cut in zip(done, marked["truncated"])], none
     if like is not None:
-        return done, False
+        return done, marked["truncated"]
     raise InputError(
         'every step that is "truncated" is also "done", so "done" could mean terminated, or '
         "terminated or truncated. A time limit is no end of the model. Pass "
@@ -291,7 +308,8 @@ def _refuse_resets(
         jumps = jumps if len(jumps) > 1 and (has_one_start or 2 * odd > tested) else []
     if any(step[2] in passed for step in limited):
         closed = {to for _, _, to, ended in steps if ended} - passed
-        jumps += [x for x in steps if x[0] in closed and x[0] != x[2]]
+        leaving = (x for x in steps if x[0] in closed and x[0] != x[2])
+        jumps += [x for x in leaving if like is None or not _allows(like, *x[:3])]
     if jumps:
         raise InputError(
             f"the step from {quoted(jumps[0][0])} to {quoted(jumps[0][2])} could be a reset, and "
@@ -304,7 +322,7 @@ def _allows(like: Kernel, state: str, action: str, to: str) -> bool:
     """Tell whether a model's row reaches a state or may end. Unknown labels are refused later."""
     space = like.space
     if state not in space.index or action not in space.actions[space.index[state]]:
-        return True
+        return state not in like.terminal
     row = like.rows[space.find_row(space.index[state], action)]
     return any(space.states[column] in (to, END) for column in row.columns)
 

@@ -26,9 +26,10 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
         unlike = _UNLIKE - states - ({"negative"} if "marked" in states else set())
         if len(table) < 5 and fourth == {"flag"}:
             order = ("state", "action", "next", "done")[: len(table)]
-            if third & unlike:
+            if len(table) == 4 or third & unlike:
+                why = "stands before a flag" if table[3:] else "is written unlike the states"
                 raise InputError(
-                    "the columns have no names, and the third is written unlike the states, so it "
+                    f"the columns have no names, and the third {why}, so it "
                     "could be a reward or the next state. A log needs the next state. If that is "
                     f"it, pass {option('columns', ','.join(order))}."
                 )
@@ -43,6 +44,12 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
             if rewards.isdisjoint({"flag", "text"}) and not successors & unlike
         ]
         if len(readings) == 1:
+            if readings[0][-1] == "next" and _is_flags(table[3]) and not _is_flags(table[0]):
+                raise InputError(
+                    "the columns have no names, and the last could be the next state or mark the "
+                    "ends of episodes. A log needs the next state. If that is it, pass "
+                    f"{option('columns', ','.join(readings[0]))}."
+                )
             _refuse_next_actions(table, readings[0])
             return readings[0]
         if readings:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import takewhile
+from operator import countOf, indexOf, itemgetter
 from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
@@ -160,6 +161,33 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
     if others := [name for name in columns.ignored if name not in unread]:
         reader.remarks.append(f"ignored the columns {listed(others)}.")
     return columns
+
+
+def refuse_header_rows(
+    steps: Collection[tuple[Any, ...]], naming: Naming, columns: Columns
+) -> None:
+    """Refuse a row of words that could name columns, and that no other step starts or ends at.
+
+    Two of its labels are known names, or it comes first and has an action of its own.
+    """
+    cells = set().union(*(map(itemgetter(k), steps) for k in range(3)))
+    words = {x for x in cells if isinstance(x, str) and x and not looks_numeric(x)}
+    names = {x for x in words if naming.role(x) or folded(x) in LOG.results}
+    suspects = [x for x in steps if len(names.intersection(x[:3])) > 1] if len(names) > 1 else []
+    first = next(iter(steps))
+    if columns.headers is None and len(words.intersection(first[:3])) == 3:
+        suspects += [first] if countOf(map(itemgetter(1), steps), first[1]) == 1 else []
+    if not suspects:
+        return
+    states = {x for step in set(steps).difference(suspects) for x in (step[0], step[2])}
+    for step in suspects:
+        if states and step[0] != step[2] and states.isdisjoint((step[0], step[2])):
+            k = indexOf(zip(*map(columns.get, LABELS)), step[:3])
+            raise InputError(
+                f"{columns.place(k)}: {listed(map(str, step[:3]))} could be a header. Delete it "
+                f"if its columns are the {', '.join(columns.values)} in that order, or give each "
+                f"step as a record with names. If it is a step, pass {option('like')}."
+            )
 
 
 def _is_idle(name: str, cells: Sequence[Any], pays: bool) -> bool:
