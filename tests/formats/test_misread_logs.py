@@ -311,8 +311,13 @@ def test_a_second_header_is_no_step(write, second, repeats):
 
 
 def test_labels_may_be_the_names_of_columns():
+    chain = [(f"s{k}", "a", f"s{min(k + 1, 6)}") for k in range(7)]
+    for log in chain, chain[::-1]:
+        assert estimate(log).row("s1", "a") == {"s2": 1}
     assert estimate([("s", "a", "t"), ("t", "a", "s")]).states == ("s", "t")
-    assert estimate([("s", "a", "s2"), ("s2", "b", "s2")], unseen="omit").row("s", "a") == {"s2": 1}
+    assert estimate([("s", "a", "s2"), ("s2", "a", "s")]).row("s", "a") == {"s2": 1}
+    with pytest.raises(InputError, match="could be a header"):
+        estimate([("s", "a", "s2"), ("s1", "a", "s2"), ("s2", "a", "s1")])
     like = Kernel({"s": {"a": {"s2": 1}}, "s2": {}, "x": {"b": {"x": 1}}}, "1/2")
     assert estimate([("s", "a", "s2"), ("x", "b", "x")], like=like) == like
 
@@ -398,3 +403,19 @@ def test_a_move_of_the_model_is_no_reset():
     like = Kernel({"x": {"go": {"y": 1}}, "y": {"go": {"x": "1/2", "y": "1/2"}}}, "1/2")
     log = [("x", "go", "y", False), ("y", "go", "x", True), ("y", "go", "y", True)]
     assert estimate(log, like=like, columns=DONE) == like
+
+
+@pytest.mark.parametrize("repeats", [1, 5000])
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("order", ["state,action,next", "state,action,next,reward"])
+def test_the_numbers_that_pandas_gives_columns_are_no_step(write, repeats, index, order):
+    import pandas as pd
+
+    names = order.split(",")
+    rows = [(*step, 0.5)[: len(names)] for step in STEPS] * repeats
+    log = write("log.csv", pd.DataFrame(rows).to_csv(index=index))
+    for columns in None, "_," * index + order:
+        with pytest.raises(InputError, match=r"pandas|have no names"):
+            estimate(log, columns=columns)
+    named = write("log.csv", pd.DataFrame(rows, columns=names).to_csv(index=index))
+    assert estimate(named) == estimate(rows)

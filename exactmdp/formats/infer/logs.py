@@ -179,9 +179,16 @@ def refuse_header_rows(
         suspects += [first] if countOf(map(itemgetter(1), steps), first[1]) == 1 else []
     if not suspects:
         return
-    states = {x for step in set(steps).difference(suspects) for x in (step[0], step[2])}
-    for step in suspects:
-        if states and step[0] != step[2] and states.isdisjoint((step[0], step[2])):
+    # One header does not vouch for another, but short names such as s1 are usual labels too.
+    long = {name for name in names if len(name) > 2}
+    spelt = {x for x in suspects if len(long.intersection(x[:3])) > 1}
+    uses = Counter(x for step in steps if step not in spelt for x in (step[0], step[2]))
+    for step in suspects if uses and len(steps) > 1 else ():
+        own = 0 if step in spelt else 1
+        # A first row that names all three roles is in doubt even if one of them is also a state.
+        leads = columns.headers is None and step is first
+        is_full = leads and set(map(naming.role, names.intersection(step))).issuperset(LABELS)
+        if (any if is_full else all)(uses[x] == own for x in (step[0], step[2])):
             k = indexOf(zip(*map(columns.get, LABELS)), step[:3])
             raise InputError(
                 f"{columns.place(k)}: {listed(map(str, step[:3]))} could be a header. Delete it "
