@@ -219,3 +219,10 @@ def test_an_unknown_annotation_of_umb_is_refused(write):
             new.addfile(member, io.BytesIO(data))
     with pytest.raises(InputError, match='"costs" in its index'):
         load("n.umb")
+
+
+@pytest.mark.parametrize(("amount", "paid"), [("-1", "-1"), ("-0.04", "-1/25"), ("-c", "-3")])
+def test_a_reward_may_be_negative(write, amount, paid):
+    text = program("const c=3;", after=f"rewards [a] true:{amount}; x=0:{amount}; endrewards")
+    structure = built(write, text).structures["default"]
+    assert set(structure.by_choice.values()) == set(structure.by_state.values()) == {paid}

@@ -8,6 +8,7 @@ from typing import Any
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers.storm_expressions import Node, Term, Use
 
+_PAID = "exactmdp_paid"
 _AS_IN_JANI = dict(
     pair.split(":")
     for pair in (  # noqa: SIM905
@@ -17,11 +18,13 @@ _AS_IN_JANI = dict(
 )
 
 
-def with_reward_module(text: str, name: str) -> str:
+def with_reward_module(text: str) -> str:
     """Add a module with a command for each reward item, since stormpy does not show these.
 
-    >>> with_reward_module('rewards "r" [go] a?b:c:2; endrewards', "m").partition("endrewards ")[2]
-    'module m [] ( a?b:c) -> (2) : true; endmodule'
+    The amount stands as a probability. A variable is added to it, or Storm would judge its sign.
+
+    >>> with_reward_module('rewards "r" [go] a?b:c:2; endrewards').partition("[0..1]; ")[2]
+    '[] ( a?b:c) -> (2) + exactmdp_paid : true; endmodule'
     """
     program = re.sub("//.*", "", text)
     bare = re.sub('"[^"]*"', " ", program)
@@ -35,8 +38,8 @@ def with_reward_module(text: str, name: str) -> str:
             raise InputError("Storm cannot build a reward that depends on the successor.")
         colons = (x.start() for x in re.finditer(":", item))
         at = next(i for i in colons if item.count("?", 0, i) == item.count(":", 0, i))
-        commands.append(f"[] ({item[:at]}) -> ({item[at + 1 :]}) : true;")
-    return " ".join([program, "module", name, *commands, "endmodule"])
+        commands.append(f"[] ({item[:at]}) -> ({item[at + 1 :]}) + {_PAID} : true;")
+    return " ".join([program, f"module {_PAID}_items {_PAID} : [0..1];", *commands, "endmodule"])
 
 
 def expressions(program: Any) -> Iterator[tuple[Node, Use, object]]:
@@ -69,7 +72,8 @@ def expressions(program: Any) -> Iterator[tuple[Node, Use, object]]:
 
 def _text(expression: Any) -> str:
     """Print an expression with its decimals, which Storm prints as fractions without spaces."""
-    return re.sub(r"\d+/\d+", lambda x: str(float(Fraction(x[0]))), str(expression))
+    text = str(expression).replace(f" + {_PAID}", "")
+    return re.sub(r"\d+/\d+", lambda x: str(float(Fraction(x[0]))), text)
 
 
 def _node(expression: Any) -> Node:

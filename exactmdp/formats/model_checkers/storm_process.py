@@ -70,7 +70,7 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
     if language == "jani":
         require_exact(jani_checks.expressions(document, settings))
     else:
-        shown = _reparsed(path, language, prism_checks.with_reward_module(text, _IDLE))
+        shown = _reparsed(path, language, prism_checks.with_reward_module(text))
         require_exact(prism_checks.expressions(stormpy.instantiate_constants(shown, values)[0]))
     numbers = stormpy.RationalFunction if free else stormpy.Rational
     model = _explored(program, numbers)
