@@ -8,7 +8,14 @@ from unicodedata import normalize
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz_mpoly_ctx, fmpz_poly
 
-from exactmdp.algebra.numbers import Number, fraction, from_flint, integer_text, to_flint
+from exactmdp.algebra.numbers import (
+    Number,
+    fraction,
+    from_flint,
+    integer_text,
+    to_flint,
+    to_fraction,
+)
 from exactmdp.errors import InputError, quoted
 
 Polynomial = Any
@@ -96,10 +103,11 @@ class Expression:
             return None
         return fraction(self.top.leading_coefficient(), self.bottom.leading_coefficient())
 
-    def subs(self, values: Mapping[str, Number]) -> "Expression":
+    def subs(self, values: Mapping[str, Any]) -> "Expression":
         """Give some parameters values. At a pole this raises `ZeroDivisionError`."""
         context = self.top.context()
-        given = {k: to_flint(values[x]) for k, x in enumerate(names_of(context)) if x in values}
+        names = enumerate(names_of(context))
+        given = {k: to_flint(to_fraction(values[x])) for k, x in names if x in values}
         if not given:
             return self
         rationals: Any = fmpq_mpoly_ctx.get(context.names(), "deglex")

@@ -38,7 +38,7 @@ def parse_expression(text: str, names: Collection[str]) -> Expression:
     if len(text) > MAX_LENGTH:
         raise InputError(f"{quoted(text, 24)} is longer than {MAX_LENGTH:,} characters, the limit.")
     parser = _Parser(text, names)
-    if re.search(r"\b[0-9]+\xb7[0-9]", text):
+    if re.search(r"\b[0-9]+[\xb7\u22c5][0-9]", text):
         parser.fail("has a raised dot, which could be a decimal point or a product. Write . or *")
     try:
         value = parser.sum(0)

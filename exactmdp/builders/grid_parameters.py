@@ -36,6 +36,6 @@ def read_formulas(
         elif name in MOST:
             demands[Demand(value, "probability")] = f"the {name}"
             demands[Demand(1 - value / MOST[name], "probability")] = f"the chance of no {name}"
-    require_point(demands, values_in(ranges, settings))
+    require_point(demands, values_in(ranges, settings, NumberReader()))
     free = {x: place for x, place in demands.items() if settings.keys().isdisjoint(x.value.names)}
     return found, valid_ranges(free, ranges, narrowing=False)[0]

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from copy import copy
 from importlib import import_module
 from typing import Any, cast
 
@@ -57,6 +58,20 @@ def _as_flag(name: str, value: str | bool | None) -> str:
     return f"{flag} {shlex.quote(value)}" if isinstance(value, str) else flag
 
 
+def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+    """Refuse two values for an option that takes one, of which click would keep the last."""
+    twin = click.Command(None, params=list(map(copy, command.params)))
+    single = [
+        x for x in twin.params if isinstance(x, click.Option) and not (x.multiple or x.is_flag)
+    ]
+    for option in single:
+        option.multiple = True
+    values = twin.make_parser(click.Context(twin, resilient_parsing=True)).parse_args([*args])[0]
+    for option in single:
+        if len(set(values.get(str(option.name), ()))) > 1:
+            raise click.UsageError(f"{option.opts[-1]} is given different values. Keep one.")
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
@@ -66,6 +81,14 @@ class _Commands(click.Group):
             return None
         module = import_module(f"exactmdp.cli.{_MODULES[cmd_name]}")
         return cast(click.Command, getattr(module, cmd_name))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None and not ctx.resilient_parsing:
+            _refuse_repeats(command, rest)
+        return name, command, rest
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _MODULES))

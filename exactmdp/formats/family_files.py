@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
 from exactmdp.errors import InputError, option, quoted
@@ -13,12 +13,18 @@ from exactmdp.formats.infer.envelopes import is_by_state
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.named_rewards import cost_names
-from exactmdp.formats.options import Options, new_reader, with_settings
+from exactmdp.formats.options import (
+    Options,
+    check_settings,
+    exact_options,
+    new_reader,
+    with_settings,
+)
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.formats.reward_files import check_cover, require_objective
 from exactmdp.model import Kernel, as_kernel
-from exactmdp.model.families import Features, Tasks
+from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_reading import FamilyReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -30,10 +36,8 @@ def load_tasks(
     **options: Unpack[Options],
 ) -> Tasks:
     """Read named rewards against a model, or against an aligned pair, to pass as `tasks`."""
-    reader = _reader(kernels, terminal_reward, options)
-    with errors_in(path):
-        tasks = reader.tasks(_family_in(path, "task", reader, options))
-    return replace(tasks, notes=_notes(path, tasks.notes))
+    _refuse_structure(options)
+    return cast(Tasks, read_family_file("task", path, kernels, terminal_reward, options))
 
 
 def load_features(
@@ -49,26 +53,49 @@ def load_features(
 
     `weights` and `base` replace the file's own.
     """
-    reader = _reader(kernels, terminal_reward, options)
+    _refuse_structure(options)
+    found = read_family_file("feature", path, kernels, terminal_reward, options, weights, base)
+    return cast(Features, found)
+
+
+def _refuse_structure(options: Options) -> None:
+    if options.get("reward_structure") is not None:
+        raise InputError(
+            f"a family has all the rewards in its file, so {option('reward_structure')} cannot "
+            "apply. Omit it, or read one reward with exactmdp.load_reward."
+        )
+
+
+def read_family_file(
+    what: str,
+    path: Source,
+    kernels: Kernel | Sequence[Kernel],
+    rule: TerminalRule | None,
+    options: Options,
+    weights: str | Labelled | None = None,
+    base: RewardLike | None = None,
+) -> Family:
+    """Read a file of the kind "task" or "feature", under options that the models may share."""
+    given = list(map(as_kernel, kernels if isinstance(kernels, list | tuple) else [kernels]))
+    numbers = new_reader(options, any(x.floats for x in given))
+    discount = exact_options(options, numbers)["discount"]
+    models = [with_settings(as_kernel(x, discount), options, numbers) for x in given]
+    reader = FamilyReader(models, rule, numbers)
     with errors_in(path):
-        features = reader.features(_family_in(path, "feature", reader, options), weights, base)
-    return replace(features, notes=_notes(path, features.notes))
-
-
-def _reader(
-    kernels: Kernel | Sequence[Kernel], rule: TerminalRule | None, options: Options
-) -> FamilyReader:
-    given = kernels if isinstance(kernels, list | tuple) else [kernels]
-    models = [with_settings(as_kernel(x, options.get("discount")), options) for x in given]
-    return FamilyReader(models, rule, new_reader(options, any(x.floats for x in models)))
+        data = _family_in(path, what, reader, options)
+        family = reader.tasks(data) if what == "task" else reader.features(data, weights, base)
+    return replace(family, notes=tuple(f"{name_of(path)}: {note}" for note in family.notes))
 
 
 def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) -> Any:
     """Return a file's data in a form that `reader` takes. `what` is "task" or "feature"."""
     data, kernel = read_bytes(path), reader.kernels[0]
-    if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):
-        return _arrays(data, what)
-    document = parse(path, data)
+    is_arrays = data.startswith((b"\x93NUMPY", b"PK\x03\x04"))
+    document = _arrays(data, what) if is_arrays else parse(path, data)
+    if not _is_model(document):
+        check_settings(reader.kernels, options)
+    if is_arrays:
+        return document
     if isinstance(document, IndexedReward):
         raise InputError(
             f"this file holds one reward, with no name. Pass it with {option('reward')}."
@@ -102,11 +129,6 @@ def _arrays(data: bytes, what: str) -> Any:
         return arrays
     if _is_model(arrays) or {"P", "R"} <= arrays.keys():
         raise InputError(f"these arrays are a model, with no {what}s. Save one array for each.")
-    if what == "feature" and any(x.lower() == "phi" and a.ndim > 1 for x, a in arrays.items()):
-        raise InputError(
-            '"phi" could be one feature or all of them. Name it features if it is all, and else '
-            "give it another name."
-        )
     if len(arrays) == 1 and f"{what}s" not in arrays:
         ((name, array),) = arrays.items()
         shape = array.shape
@@ -139,6 +161,7 @@ def _is_named_records(document: Any, what: str, kernel: Kernel) -> bool:
 def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[str, Any]:
     """Return the named reward structures of a model file, whose other parts are not used."""
     model = read_model(document, options, reader.numbers)
+    check_settings([*reader.kernels, model], options)
     if not model.features and model.rewards is not None:
         raise InputError(f"this model has just one reward. Pass it with {option('reward')}.")
     if not model.features:
@@ -150,7 +173,3 @@ def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[s
     if model.rewards is not None and model.rewards not in model.features.values():
         reader.numbers.remarks.append("used its named rewards, and not its own reward.")
     return {name: reward_document(paid) for name, paid in model.features.items()}
-
-
-def _notes(path: Source, notes: Sequence[str]) -> tuple[str, ...]:
-    return tuple(f"{name_of(path)}: {note}" for note in notes)

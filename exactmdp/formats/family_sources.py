@@ -23,8 +23,6 @@ def load_family(
         from exactmdp.formats.reward_files import load_shared_reward
 
         return load_shared_reward(path, kernels, rule, options)
-    from exactmdp.formats.family_files import load_features, load_tasks
+    from exactmdp.formats.family_files import read_family_file
 
-    if kind == "tasks":
-        return load_tasks(path, kernels, rule, **options)
-    return load_features(path, kernels, rule, weights=weights, base=base, **options)
+    return read_family_file(kind.removesuffix("s"), path, kernels, rule, options, weights, base)

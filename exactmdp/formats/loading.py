@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.layouts import read_model
-from exactmdp.formats.options import Options, check_settings, new_reader
+from exactmdp.formats.options import Options, check_settings, exact_options, new_reader
 from exactmdp.formats.registry import parse
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
@@ -95,7 +95,8 @@ def _could_name_parameter(discount: object) -> bool:
 
 def _from_bytes(path: Source, data: bytes | None, options: Options, floats: bool) -> Kernel:
     with errors_in(path), collector_paused():
-        kernel = read_model(parse(path, data), options, new_reader(options, floats))
+        reader = new_reader(options, floats)
+        kernel = read_model(parse(path, data), exact_options(options, reader), reader)
     return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
 
 
@@ -123,7 +124,8 @@ def convert(
             x for x in ("snap", "axes", "columns", "reward_structure") if options.get(x) is not None
         ]:
             raise InputError(f"a Kernel is already read, so {option(given[0])} cannot apply.")
-        kernel = as_kernel(source.subs(options.get("set")), options.get("discount"))
+        exact = exact_options(options, reader := new_reader(options))
+        kernel = as_kernel(source.subs(exact["set"]), exact["discount"]).noted(reader.notes())
     else:
         from exactmdp.formats.libraries import as_document
 

@@ -10,7 +10,7 @@ from exactmdp.errors import InputError, listed
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.envelopes import unwrapped
-from exactmdp.formats.options import Options, new_reader, with_settings
+from exactmdp.formats.options import Options, check_settings, new_reader, with_settings
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 from exactmdp.model.parameters import are_ranges
@@ -20,7 +20,7 @@ from exactmdp.model.validate.vocabulary import folded
 
 def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:
     """Read a square matrix: rows in the model's state order, or an object with `states` and `L`."""
-    return matrix_with_notes(path, with_settings(kernel, options), options)[0]
+    return matrix_with_notes(path, kernel, options)[0]
 
 
 def matrix_with_notes(
@@ -37,6 +37,8 @@ def matrix_with_notes(
         if isinstance(document, dict) and are_ranges(document.get("parameters")):
             declared = document.pop("parameters").items()
             kernel = kernel.with_parameters({x: r for x, r in declared if x not in kernel.fixed})
+        kernel = with_settings(kernel, options, reader)
+        check_settings([kernel], options)
         written, order = _matrix_in(document, kernel, options, reader)
         lines = table(written)
         rows = _entries(lines, kernel, reader)

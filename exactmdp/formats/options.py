@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
+from exactmdp.algebra.numbers import is_float, number_text, to_fraction
 from exactmdp.arguments import NumberLike
+from exactmdp.errors import InputError, option
 from exactmdp.model import Kernel
 from exactmdp.model.parameters import read_settings, refuse_unknown
 from exactmdp.model.validate.number_reader import NumberReader
@@ -44,7 +46,30 @@ def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
     refuse_unknown(read_settings(options.get("set")), dict.fromkeys(known))
 
 
-def with_settings(kernel: Kernel, options: Options) -> Kernel:
+def exact_options(options: Options, reader: NumberReader) -> Options:
+    """Read the floats under `set` and `discount`, which the reader then reports."""
+    given = options.get("discount")
+    settings = read_settings(options.get("set")).items()
+    exact = options.copy()
+    exact["discount"] = reader.discount(given) if is_float(given) else given
+    exact["set"] = {name: reader.number(x) if is_float(x) else x for name, x in settings}
+    return exact
+
+
+def with_settings(kernel: Kernel, options: Options, reader: NumberReader) -> Kernel:
     """Fix those parameters under `set` that a model still has, to read another file against it."""
-    settings = read_settings(options.get("set"))
+    settings = read_settings(exact_options(options, reader)["set"])
+    for name in filter(kernel.fixed.__contains__, settings):
+        if (own := _setting_text(kernel.fixed[name])) != _setting_text(settings[name]):
+            raise InputError(
+                f"the model already has {name} = {own}. Pass the model in which it is still free, "
+                f"or leave it out of {option('set')}."
+            )
     return kernel.subs({name: settings[name] for name in kernel.parameters if name in settings})
+
+
+def _setting_text(value: Any) -> str:
+    try:
+        return number_text(to_fraction(value))
+    except InputError:  # a program's constant may be true or false
+        return str(value).lower()

@@ -14,7 +14,7 @@ from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
-from exactmdp.formats.options import Options, new_reader, with_settings
+from exactmdp.formats.options import Options, check_settings, new_reader, with_settings
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
@@ -39,7 +39,7 @@ def load_reward(
 
     The file holds the reward alone, a model, a witness, or what `compare --json` printed.
     """
-    return load_shared_reward(path, [with_settings(kernel, options)], terminal_reward, options)
+    return load_shared_reward(path, [kernel], terminal_reward, options, owns_structure=True)
 
 
 def load_shared_reward(
@@ -55,8 +55,9 @@ def load_shared_reward(
     If the user has said that it holds `costs`, the file's objective need not be the model's. If
     it `owns_structure`, the option `reward_structure` has been applied to no other file.
     """
-    kernel = kernels[0]
-    reader = new_reader(options, kernel.floats)
+    reader = new_reader(options, kernels[0].floats)
+    kernels = [with_settings(x, options, reader) for x in kernels]
+    kernel, models = kernels[0], [*kernels]
     with errors_in(path):
         document = by_rows(parse(path), kernel, options)
         if owns_structure and options.get("reward_structure") is not None:
@@ -66,6 +67,10 @@ def load_shared_reward(
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
         else:
             document = _reward_in(document, kernels, options, reader, costs)
+        if isinstance(document, Kernel):
+            assert document.rewards is not None
+            models, document = [*kernels, document], reward_document(document.rewards)
+        check_settings(models, options)
         reward = kernel.read_reward(document, reader)
         return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
 
@@ -102,7 +107,7 @@ def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
 def _reward_in(
     document: Any, kernels: Sequence[Kernel], options: Options, reader: NumberReader, costs: bool
 ) -> Any:
-    """Return the reward that a document is, or holds."""
+    """Return the reward that a document is or wraps, or the model that has it."""
     kernel = kernels[0]
     if isinstance(document, IndexedReward):
         return document.labelled(kernel, reader.remarks)
@@ -134,7 +139,7 @@ def _reward_in(
         require_objective(model.minimize, kernel, costs)
     for each in kernels:
         check_cover(model, each, is_table(document), reader)
-    return reward_document(model.rewards)
+    return model
 
 
 def _wrapped_reward(
@@ -234,4 +239,5 @@ def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReade
         from exactmdp.formats.infer.reward_tables import start_table
 
         return start_table(document, kernel.space, options, reader)
-    return document
+    is_named = isinstance(document, Mapping) and [*document] == ["start"]
+    return document["start"] if is_named and is_list(document["start"]) else document

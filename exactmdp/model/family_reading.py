@@ -1,6 +1,7 @@
 """A user's tasks, goals or features, read against one model or an aligned pair."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -41,6 +42,7 @@ _RESERVED_BESIDE = {
     "feature": {"w", "theta", "weight", "bounds", "ranges", "basereward"},
 }
 """In a bare table, these names are more likely to be misplaced keys than tasks or features."""
+_ALL_FEATURES = re.compile("(phi|\u03c6|features?)(matrix|array|map|table|vectors?)?").fullmatch
 
 
 class FamilyOptions(TypedDict, total=False):
@@ -284,6 +286,11 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
                 f"{quoted(key)} could be a {what}, or the order of the states in the others. Write "
                 f"{what} -> state -> reward. {wrapping}"
             )
+        if what == "feature" and _ALL_FEATURES(folded(key)) and any(map(is_list, _cells(entry))):
+            raise InputError(
+                f"{quoted(key)} could be one feature or all of them. If it is all, name it "
+                '"features", with a row for each state. If it is one, give it another name.'
+            )
     if reserved := [key for key in keys if folded(key) in _RESERVED]:
         name = reserved[0]
         if name in ("tasks", "features"):
@@ -304,9 +311,12 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
     return {main: written}
 
 
+def _cells(entry: Any) -> Iterable[Any]:
+    return entry.values() if isinstance(entry, Mapping) else entry if is_list(entry) else ()
+
+
 def _lists_states(entry: Any, space: Space) -> bool:
-    cells = entry.values() if isinstance(entry, Mapping) else entry if is_list(entry) else ()
-    return set(map(str, cells)) == set(space.states)
+    return set(map(str, _cells(entry))) == set(space.states)
 
 
 def _by_transition(space: Space, written: Any) -> Any:
@@ -353,10 +363,12 @@ def _observed(space: Space, names: Sequence[str], written: Any) -> Observed:
         if not len(many):
             raise InputError(f"state {quoted(state)}: the list of actions is empty.")
         named = frozenset(space.action_of(space.find_row(s, action)) for action in many)
-        if len(named) < len(many) == len(space.actions[s]) and named <= {"0", "1"}:
+        is_odd = len(named) < len(many) or tuple(map(str, many)) == space.actions[s][::-1]
+        is_mask = is_list(many) and 1 < len(many) == len(space.actions[s]) and named <= {"0", "1"}
+        if is_odd and is_mask:
             raise InputError(
                 f"state {quoted(state)}: the list could name actions, or mark each with 0 or 1. "
-                "Name each optimal action once."
+                "Name each optimal action once, in the order of the model."
             )
         return named
 
@@ -381,13 +393,27 @@ def _weights(names: Sequence[str], written: Any, numbers: NumberReader) -> Weigh
         )
     if is_list(written) and len(written) != len(names):
         raise InputError(f"weights: there are {len(written)} ranges for {len(names)} features.")
-    written = labelled(names, written, "features") if is_list(written) else written
-    table = by_label(written, "names to ranges")
+    table = by_label(
+        labelled(names, written, "features") if is_list(written) else written, "names to ranges"
+    )
     if strange := [name for name in table if name not in names]:
         raise InputError(f"weights: {unknown('feature', strange[0], names)}")
     if missing := [name for name in names if name not in table]:
         raise InputError(f"weights: {listed(missing)} has no range. A free one is [null, null].")
-    return tuple(_range(name, table[name], numbers) for name in names)
+    ranges = tuple(_range(name, table[name], numbers) for name in names)
+    if is_list(written) and not isinstance(written[0], WeightRange) and _could_be_bounds(ranges):
+        raise InputError(
+            "weights: the two lists could be a range for each feature, or the lower and the upper "
+            f"bounds. Give name -> [low, high], for the names {listed(names)}."
+        )
+    return ranges
+
+
+def _could_be_bounds(ranges: Sequence[WeightRange]) -> bool:
+    """Tell whether two ranges, transposed, are other ranges that let a weight vary."""
+    if len(ranges) != 2 or ranges[0] == ranges[1] or ranges[0].high == ranges[1].low:
+        return False
+    return all(low is None or high is None or low <= high for low, high in zip(*ranges))
 
 
 def _range(name: str, written: Any, numbers: NumberReader) -> WeightRange:

@@ -128,7 +128,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         settings: Mapping[str, Any] = _NOTHING,
     ) -> "Kernel":
         """Validate the parts of a model, from any format, and raise all their problems at once."""
-        values = values_in(ranges, settings)
+        values = values_in(ranges, settings, reader)
         parts = transitions, discount, states, rewards, terminal, ends, features, ranges
         kernel = cls.__new__(cls)
         vars(kernel).update(read_fields(reader, *parts), fixed=_NOTHING)
@@ -350,7 +350,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
             return self
         distinct([*given, *named], "parameter")
         refuse_unknown(settings, self.parameters)
-        return self.checked(values_in(self.parameters, settings))
+        reader = NumberReader()
+        kernel = self.checked(values_in(self.parameters, settings, reader))
+        return kernel.noted(f"set: {note}" for note in reader.notes())
 
     def with_parameters(self, parameters: Ranges) -> "Kernel":
         """Return this model with more parameters, for a discount, a reward or a matrix to use."""
@@ -454,7 +456,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if reward.final and terminal_reward is None:
             return reward
         reward = replace(reward, notes=reward.notes + reader.notes())
-        if not (self.terminal or self.ends):
+        if not (self.terminal or self.ends or terminal_reward == "once"):
             return replace(reward, final=True)
         from exactmdp.model.terminals import settle
 
@@ -462,7 +464,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
             from exactmdp.model.substitution import as_symbolic
 
             reward = as_symbolic(reward, self.parameters)
-        return settle(reward, self.rows, (self.terminal, self.ends), self.discount, terminal_reward)
+        ending, is_own = (self.terminal, self.ends), given is self.rewards
+        return settle(reward, self.rows, ending, self.discount, terminal_reward, is_own)
 
     def replace(self, **changes: Any) -> "Kernel":
         """Return a copy with some fields changed to values that are already valid."""

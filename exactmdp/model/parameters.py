@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
-from exactmdp.algebra.numbers import brief_text, kind_of, to_fraction
+from exactmdp.algebra.numbers import brief_text, is_float, kind_of, to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.space import label_list, unknown
+from exactmdp.model.validate.number_reader import NumberReader
 
 MAX_PARAMETERS = 64
 _SAMPLES = 400
@@ -218,12 +219,15 @@ def read_settings(written: Any) -> dict[str, Any]:
     return settings
 
 
-def values_in(ranges: Mapping[str, Range], settings: Mapping[str, Any]) -> dict[str, Fraction]:
+def values_in(
+    ranges: Mapping[str, Range], settings: Mapping[str, Any], reader: NumberReader
+) -> dict[str, Fraction]:
     """Return the settings of those parameters that have these ranges, each within its own."""
     values = {}
     for name in filter(settings.__contains__, ranges):
         try:
-            values[name] = to_fraction(settings[name])
+            given = settings[name]
+            values[name] = reader.number(given) if is_float(given) else to_fraction(given)
         except InputError as error:
             raise error.within(f"parameter {quoted(name)}") from None
         if not ranges[name].holds(values[name]):

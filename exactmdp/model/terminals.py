@@ -1,8 +1,10 @@
 """What a reward at a terminal state means."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import TerminalRule
@@ -40,12 +42,68 @@ def stranded(reward: Reward, rows: Sequence[Row]) -> list[tuple[int, int]]:
     ]
 
 
+def unreached_prizes(reward: Reward, rows: Sequence[Row]) -> list[int]:
+    """Return the states whose own reward may be meant for outcomes that are sent to the end.
+
+    No other state leads to one, its actions pay alike, and that amount stands out from the one
+    that two in three of the reached states share. A reward that varies everywhere, or that pays
+    at the end itself, singles out no state.
+    """
+    space = reward.space
+    if END not in space.index or reward.kind == "transition" or paying(reward, [END]):
+        return []
+    reached = {c for s, row in zip(space.owners, rows) for c in row.columns if c != s}
+    if space.index[END] not in reached or len(reached) == len(space.states):
+        return []
+    by_row = list(reward.expected(rows))
+    amounts = [frozenset(by_row[a:b]) for a, b in pairwise(space.starts)]
+    usual, count = Counter(amounts[s] for s in reached).most_common(1)[0]
+    if count < 2 or 3 * count < 2 * len(reached):
+        return []
+    return [
+        s
+        for s, paid in enumerate(amounts)
+        if s not in reached and len(paid) == 1 and paid != usual and any(paid)
+    ]
+
+
+def _refuse_unpaid(reward: Reward, rows: Sequence[Row], is_own: bool) -> None:
+    space = reward.space
+    if lost := stranded(reward, rows):
+        place, target = space.place(lost[0][0]), space.states[lost[0][1]]
+        problem = f"{place}: the reward for reaching {quoted(target)} is never paid, since"
+    elif not is_own and (prizes := unreached_prizes(reward, rows)):
+        labels = listed(space.states[s] for s in prizes)
+        problem = (
+            f"the reward at {labels} is never paid on arrival: no other state leads there, and"
+        )
+    else:
+        return
+    raise InputError(
+        f"{problem} outcomes that end the episode lead to {quoted(END)}. Give the reward to "
+        f"{quoted(END)}, or pass {option('terminal_reward', 'forever')} to take it as it stands."
+    )
+
+
+def _refuse_unmarked(reward: Reward, rows: Sequence[Row]) -> None:
+    """Refuse to pay once in a model whose absorbing states are not marked as terminal."""
+    space = reward.space
+    left = {s for s, row in zip(space.owners, rows) if tuple(row.columns) != (s,)}
+    if states := paying(reward, [x for s, x in enumerate(space.states) if s not in left]):
+        raise InputError(
+            f"{option('terminal_reward', 'once')} cannot apply, since no state is terminal. The "
+            f"absorbing state {listed(space.states[s] for s in states)} pays at every step. To "
+            'have it pay once, list it in the model under "terminal". Otherwise omit the rule.'
+        )
+
+
 def settle(
     reward: Reward,
     rows: Sequence[Row],
     ending: tuple[frozenset[str], frozenset[str]],
     discount: Fraction | None,
     rule: TerminalRule | None,
+    is_own: bool,
 ) -> Reward:
     """Return a written reward with `rule` applied to what it pays at the terminal states and ends.
 
@@ -59,9 +117,11 @@ def settle(
         shape = _outline if reward.kind == "transition" else bool
         shaped = replace(reward, data=tuple(map(shape, reward.data.entries)))
         once = settle(
-            shaped, rows, ending, discount if discount == 1 else Fraction(1, 2), rule
+            shaped, rows, ending, discount if discount == 1 else Fraction(1, 2), rule, is_own
         ).once
         return replace(reward, final=True, once=once)
+    if rule == "once" and not (any(ending) or reward.once):
+        _refuse_unmarked(reward, rows)
     if reward.final:
         pays = reward.once or paying(reward, ending[0] | ending[1])
         if pays and rule not in (None, own := "once" if reward.once else "forever"):
@@ -70,13 +130,8 @@ def settle(
                 f'pay "{rule}", pass the numbers as a plain mapping.'
             )
         return reward
-    if rule != "forever" and (lost := stranded(reward, rows)):
-        raise InputError(
-            f"{space.place(lost[0][0])}: the reward for reaching "
-            f"{quoted(space.states[lost[0][1]])} is never paid, since outcomes that end the "
-            f"episode lead to {quoted(END)}. Give the reward to {quoted(END)}, or pass "
-            f"{option('terminal_reward', 'forever')} to take it as it stands."
-        )
+    if rule != "forever":
+        _refuse_unpaid(reward, rows, is_own)
     states = paying(reward, ending[0] | ending[1])
     if not states or rule == "forever":
         return replace(reward, final=True)

@@ -10,7 +10,7 @@ from exactmdp.errors import listed, option
 from exactmdp.model.float_gaps import float_sized_gaps
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.reward import Reward
-from exactmdp.model.terminals import paying, stranded
+from exactmdp.model.terminals import paying, stranded, unreached_prizes
 
 _TRIED = 50
 _NEARBY = Fraction(1, 8)  # the mean chance that a row leads elsewhere under the other kernel
@@ -25,7 +25,7 @@ def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
     if states := paying(reward, kernel.terminal | kernel.ends):
         labels = listed(kernel.states[s] for s in states)
         return f"This reward pays at every step spent in the terminal state {labels}. {replay}"
-    if stranded(reward, kernel.rows):
+    if stranded(reward, kernel.rows) or unreached_prizes(reward, kernel.rows):
         return f"This reward is to be taken as it stands where episodes end. {replay}"
     return None
 

@@ -13,7 +13,12 @@ from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
 from exactmdp.formats.infer.draft import Draft, labels_of
-from exactmdp.formats.infer.large_arrays import keep_blocks, keep_stack, sparse_copy
+from exactmdp.formats.infer.large_arrays import (
+    keep_blocks,
+    keep_stack,
+    keeps_row_order,
+    sparse_copy,
+)
 from exactmdp.model.per_state import zero_elsewhere
 from exactmdp.model.reward import Reward, has_vector_per_action, refuse_pairs
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
@@ -61,6 +66,9 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
         pairs = [(state, action) for action in actions for state in states]
         rewards = _product_rewards(R, order, blocks, states, pairs)
     rows = _probabilities(blocks, states, reader)
+    if draft.is_stack and not keeps_row_order(choices := list(map(int, draft.a_indices))):
+        ranked = sorted(range(len(rows)), key=choices.__getitem__)
+        pairs, rows = [pairs[i] for i in ranked], [rows[i] for i in ranked]
     if R is None and draft.rewards is not None:
         given = draft.rewards.as_written() if isinstance(draft.rewards, Reward) else draft.rewards
         rewards = zero_elsewhere(given, len(states), "states to rewards")
@@ -187,7 +195,7 @@ def _listed_pairs(P: Any, states: tuple[str, ...], draft: Draft) -> list[Pair]:
         if len(indices) != P.shape[0]:
             raise InputError(f"{role} needs one entry for each of the {P.shape[0]} rows.")
         known = dict(zip(map(str, range(len(labels))), labels)) if labels else None
-        if wrong := [x for x in indices if not (x.isdigit() if known is None else x in known)]:
+        if wrong := [x for x in indices if not (x.isdecimal() if known is None else x in known)]:
             raise InputError(f"{role} holds {quoted(wrong[0])}, which is out of range.")
         columns.append(indices if known is None else list(map(known.__getitem__, indices)))
     return list(zip(*columns))

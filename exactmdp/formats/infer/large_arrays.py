@@ -33,6 +33,14 @@ def sparse_copy(matrix: Any) -> Sparse:
     return Sparse(np.searchsorted(rows, np.arange(len(kept) + 1)), columns, matrix[rows, columns])
 
 
+def keeps_row_order(choices: Any) -> bool:
+    """Tell whether a stack orders each state's actions by its rows, and not by their indices.
+
+    It does if it numbers the actions as they first appear, as a saved model does.
+    """
+    return bool((np.diff(np.maximum.accumulate(choices), prepend=-1) <= 1).all())
+
+
 def keep_stack(P: Any, R: Any, states: tuple[str, ...], draft: Draft, reader: NumberReader) -> bool:
     """Fill the draft from a stack of rows with each one's state and action. Tell if that worked."""
     if not _suits([P], R, draft, reader) or (R is not None and R.shape != P.shape[:1]):
@@ -47,7 +55,7 @@ def keep_stack(P: Any, R: Any, states: tuple[str, ...], draft: Draft, reader: Nu
         (np.diff(pairs) > 0).all() or np.diff(np.sort(pairs)).all()  # no pair comes twice
     ):
         return False
-    order = np.argsort(owners, kind="stable")
+    order = np.argsort(owners if keeps_row_order(choices) else pairs, kind="stable")
     pairs = np.stack([order, owners[order], choices[order]])
     paid = None if R is None else _numbers(R)[order]
     return _keep([P], pairs, (states, actions), paid, "state-action", draft, reader)

@@ -73,8 +73,7 @@ def successors(rows: Iterable[Any]) -> set[str] | None:
 
 def _outcome(written: Any) -> Sequence[Any]:
     """Read a record, or [probability, next, reward, terminated] with the last two optional."""
-    names = getattr(written, "_fields", ())
-    if any(OUTCOME.role(x) not in (None, role) for x, role in zip(names, OUTCOME_NAMES)):
+    if hasattr(written, "_asdict"):
         written = written._asdict()
     if isinstance(written, list | tuple) and 2 <= len(written) <= 4:
         return [*written, None, None][:4]
