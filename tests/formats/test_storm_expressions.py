@@ -226,3 +226,148 @@ def test_a_reward_may_be_negative(write, amount, paid):
     text = program("const c=3;", after=f"rewards [a] true:{amount}; x=0:{amount}; endrewards")
     structure = built(write, text).structures["default"]
     assert set(structure.by_choice.values()) == set(structure.by_state.values()) == {paid}
+
+
+def signed(guard="true", update="true", before="", after=""):
+    commands = f"[up] x<6 -> (x'=x+1); [a] {guard} -> {update};"
+    return f"mdp {before} module m x:[-6..6] init -6; {commands} endmodule {after}"
+
+
+def enabled(model):
+    return [int(x[2:]) for x, label in zip(model.owners, model.labels) if label == "a"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "holds"),
+    [
+        ("mod(x-2,2)=0", lambda x: x % 2 == 0),
+        ("mod (x+1, // mod(\n 3)=1", lambda x: (x + 1) % 3 == 1),
+        ("mod(mod(x,4)-min(x,2),(1+2))=0", lambda x: (x % 4 - min(x, 2)) % 3 == 0),
+        ("x%3=0 | 1+(x-1) % max(4,1)=1", lambda x: x % 3 == 0 or x % 4 == 1),
+        ("mod(x-1+N,N)=0", lambda x: x % 3 == 1),
+        ("f=0", lambda x: x % 3 == 0),
+        ("x=mod(-6,N)", lambda x: x == 0),
+        ("floor((7*x - mod(7*x,5))/5)=-7", lambda x: x == -5),
+        ("pow(0-x,2)=4", lambda x: x * x == 4),
+        ("-pow(x,2)=-4 & 1-x^2=-3 & (x)-x^2<0", lambda x: x * x == 4),
+        ("x>=0 & (mod(x,2)=0 ? 1 : -1)*pow(3,x)=-27", lambda x: x == 3),
+        ("x=pow(-2,2)", lambda x: x == 4),
+    ],
+)
+def test_remainders_and_powers_of_negative_numbers(write, guard, holds):
+    model = built(write, signed(guard, before="const N=3; formula f=mod(x,N);"))
+    assert enabled(model) == list(filter(holds, range(-6, 7)))
+
+
+def test_a_remainder_is_right_in_updates_and_rewards(write):
+    text = signed(update="(x'=mod(x,3))", after='rewards "r" mod(x,3)=0 : 1; endrewards')
+    model = built(write, text)
+    rows = [row for row, label in zip(model.rows, model.labels) if label == "a"]
+    assert dict(zip(enabled(model), rows)) == {x: {f"x={x % 3}": "1"} for x in range(-6, 7)}
+    paid = {model.states[s] for s in model.structures["r"].by_state}
+    assert paid == {f"x={x}" for x in range(-6, 7, 3)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *(
+            (signed(f"{x}=1", before="const G;"), "power of -a")
+            for x in ("pow(-1,x)", "pow(-x,2)", "(-x)^2", "pow(G,x)", "pow(G<0 ? -x : x,2)")
+        ),
+        (signed(update="(x'=pow(-1,x))"), "power of -a"),
+        *((signed(f"{x}=1"), "two ways") for x in ("-x^2", "-(x+1)^2", "2*x%3", "-x%3")),
+        (signed(after="rewards true:-x^2; endrewards"), "two ways"),
+        (signed("mod(x,-2)=0"), "positive divisor"),
+    ],
+    ids=range(12),
+)
+def test_signs_that_storm_misplaces_are_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        built(write, text, G="-1")
+
+
+def test_a_power_in_a_reward_keeps_its_sign(write):
+    model = built(write, signed(after="rewards true:pow(-x,2)+pow(-1,x+6)-x^2; endrewards"))
+    paid = model.structures["default"].by_state
+    assert paid == {s: str((-1) ** s) for s in range(13)}
+
+
+def op(left, name, right):
+    return {"op": name, "left": left, "right": right}
+
+
+def test_signs_and_sizes_in_jani(write):
+    model = built(write, jani(destination=assign("x", op(op("x", "-", 3), "%", 2))), "jani")
+    assert model.states[1] == "_loc_A=k,x=0"
+    late = {"assignments": [{"ref": "r", "value": 2, "index": 1}]}
+    for text, message in [
+        (jani(edge={"guard": {"exp": op(op(-1, "pow", "x"), "=", 1)}}), "power of -a"),
+        (jani(edge={"guard": {"exp": op(op(-2, "pow", 2), "=", "x")}}), "power of -a"),
+        (jani(edge=late), "Move it into each"),
+        (jani(edge=assign("r", 12345678901234567890)), r"Write 12345678901234567890\.0"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            built(write, text, "jani")
+    assert built(write, jani(destination=late), "jani").structures["r"].by_choice == {0: "2"}
+    text = jani(edge=assign("r", 777)).replace("777", "12345678901234567890.0")
+    assert built(write, text, "jani").structures["r"].by_choice == {0: "12345678901234567890"}
+
+
+@pytest.mark.parametrize("kind", ["real", "int"])
+def test_a_reward_reads_only_inside_an_array(write, kind):
+    def paying(index):
+        read = {"op": "aa", "exp": {"op": "av", "elements": [5, 7]}, "index": index}
+        text = jani({"features": ["arrays"]}, edge=assign("r", read), reward={"type": kind})
+        return load(write("m.jani", text))
+
+    assert paying("x").rewards["_loc_A=l"]["0"] == paying(1).rewards["_loc_A=l"]["0"] == 7
+    with pytest.raises(InputError, match="beyond an array"):
+        paying(op("x", "+", 1))
+
+
+def test_a_parameter_that_only_a_deadlock_pays(write):
+    text = """mdp const double c; module m x:[0..1]; [a] x=0 -> (x'=1); endmodule
+    rewards x=1:c; endrewards"""
+    assert list(load(write("m.prism", text)).parameters) == ["c"]
+    assert load("m.prism", set="c=3").rewards["x=1"] == 3
+
+
+@pytest.mark.parametrize(
+    ("update", "options"),
+    [
+        ("0.333:(x'=1-x)+0.667:true", {"snap": "0.001"}),
+        ("0.333:(x'=1-x)+0.666:true", {"snap": "0.001"}),
+        ("0.3:(x'=1-x)+0.6:true", {"normalize": True}),
+        ("1:(x'=1-x)+2:true", {"normalize": True}),
+    ],
+)
+def test_a_program_is_repaired_on_request(write, update, options):
+    text = "mdp module m x:[0..1]; [a] true -> {}; endmodule rewards [a] x=0:0.333; endrewards"
+    exact = load(write("exact.prism", text.format("1/3:(x'=1-x)+2/3:true")))
+    found = load(write("m.prism", text.format(update)), **options)
+    assert (found.states, found.rows, found.rewards) == (exact.states, exact.rows, exact.rewards)
+
+
+def test_a_repair_hides_no_other_fault(write):
+    with pytest.raises(InputError, match="out of its range"):
+        load(write("m.prism", signed(update="(x'=x+1)")), snap="0.001")
+    bounds = {"kind": "bounded", "base": "int", "lower-bound": 0, "upper-bound": 1}
+    small = {"variables": [{"name": "x", "type": bounds, "initial-value": 1}]}
+    with pytest.raises(InputError, match="out of its range"):
+        load(write("m.jani", jani(small, destination=assign("x", 2))), snap="0.001")
+    assert load(write("m.jani", jani(small)), snap="0.001") == load("m.jani")
+    chances = [{"location": "k", "probability": {"exp": p}} for p in (0.333, 0.667)]
+    chances[0] |= {"location": "l", **assign("r", 3)}
+    with pytest.raises(InputError, match="averaged"):
+        load(write("m.jani", jani(edge={"destinations": chances})), snap="0.001")
+    assert load("m.jani", snap="1e-9").rewards["_loc_A=l"]["0"] == F(999, 1000)
+
+
+def test_a_cost_in_a_file_name_is_not_maximized(write, run):
+    write("z.tra", "mdp\n0 0 0 1\n")
+    write("z.cost.state.rew", "0 2\n")
+    solve = ("solve", "z.tra", "--discount", "1/2")
+    refused = run(*solve, "--reward", "z.cost.state.rew")
+    assert (refused.exit_code, "--reward-structure min:cost" in refused.stderr) == (2, True)
+    assert run(*solve, "--reward-structure", "min:cost").exit_code == 0

@@ -96,7 +96,8 @@ def _refuse_lost_values(part: Any, kind: str, scope: Scope) -> None:
                     'only if it is among the global "variables", with the "initial-value" 0.'
                 )
     for assignment in part.get("assignments", ()) if kind == "edges" else ():
-        if not isinstance(name := assignment["ref"], str) or scope[name][1] is not None:
+        name = assignment["ref"]
+        if not isinstance(name, str) or scope[name][1] is not None or assignment.get("index"):
             raise InputError(
                 f"Storm would drop an edge's own assignment to {quoted(_text(name))}. Move it into "
                 'each of the "destinations".'
@@ -116,6 +117,8 @@ def _scope(part: Any, outer: Scope) -> Scope:
 
 
 def _node(written: Any, scope: Scope) -> Node:
+    if isinstance(written, int) and abs(written) >= 2**63:
+        raise InputError(f"the integer {written} is too large for Storm. Write {written}.0.")
     if isinstance(written, int | Fraction):
         return written
     if isinstance(written, str):
@@ -152,6 +155,15 @@ def _node(written: Any, scope: Scope) -> Node:
 
 def _text(written: Any) -> str:
     return json.dumps(written, ensure_ascii=False, default=float).replace('"', "")
+
+
+def pays_destinations(document: Any) -> bool:
+    """Tell whether some destination sets a reward."""
+    transient = [x for x in document.get("variables", ()) if x.get("transient")]
+    rewards = [x["name"] for x in transient if _use(x["type"]) != "condition"]
+    edges = (x for automaton in document.get("automata", ()) for x in automaton["edges"])
+    destinations = (x for edge in edges for x in edge["destinations"])
+    return any(y["ref"] in rewards for x in destinations for y in x.get("assignments", ()))
 
 
 def minimized(properties: Any) -> Iterator[str]:

@@ -101,9 +101,30 @@ def _double(node: Node) -> _Double:
             return _Double.EXACT
         regrouped = any(_is_product(x) and constant_value(x) is None for x in operands)
         return _Double.UNSAFE if regrouped else _Double.ROUNDED_ONCE
+    if op == "pow" and _is_negated(operands[0]):
+        raise InputError(
+            "Storm computes a power of -a as minus the power of a, in conditions and updates. "
+            "Write pow(-x,2) as pow(0-x,2), and pow(-3,x) as (mod(x,2)=0 ? 1 : -1)*pow(3,x)."
+        )
+    if op == "%" and (divisor := constant_value(operands[1])) is not None and divisor <= 0:
+        raise InputError(f"a remainder needs a positive divisor, not {divisor}.")
     if op in _ON_WHOLES or (op == "pow" and (constant_value(operands[1]) or 0) >= 0):
         return _Double.WHOLE if worst == _Double.WHOLE else _Double.UNSAFE
     return _Double.UNSAFE
+
+
+def _is_negated(node: Node) -> bool:
+    """Tell whether a number could start with a minus, once Storm has worked out its constants."""
+    if not isinstance(node, Term):
+        return node < 0
+    if (value := constant_value(node)) is not None:
+        return value < 0
+    op, operands = node
+    if not _has_variable(node) or op in ("aa", "av"):
+        return op == "-" or any(map(_is_negated, operands))
+    if op == "ite" and not _has_variable(operands[0]):
+        return any(map(_is_negated, operands[1:]))
+    return op == "-" and len(operands) == 1
 
 
 def _has_real(node: Node) -> bool:

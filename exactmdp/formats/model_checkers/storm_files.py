@@ -19,8 +19,8 @@ from exactmdp.errors import InputError, OutOfBudget, listed, option, quoted
 from exactmdp.formats.documents import CheckerModel
 from exactmdp.formats.files import Source, decode, inflated
 from exactmdp.formats.model_checkers.listing import Listing
-from exactmdp.formats.model_checkers.parametric import sortable, unbounded
-from exactmdp.formats.options import Options
+from exactmdp.formats.model_checkers.storm_models import parts_of
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.parts import ModelParts
 from exactmdp.model.parameters import read_settings
 
@@ -36,6 +36,8 @@ class Built(NamedTuple):
     """The names under the option `set` that the file has."""
     minimized: list[str]
     """The reward structures whose minimum a property asks for."""
+    averaged: bool = False
+    """Whether Storm has averaged some reward with the probabilities as they are written."""
 
 
 class MissingConstants(InputError):
@@ -70,26 +72,30 @@ class _Program(CheckerModel):
             )
         settings = {x: _text(x, value) for x, value in read_settings(options.get("set")).items()}
         try:
-            built = self._built(settings)
+            built = self._built(settings, bool(options.get("snap") or options.get("normalize")))
         except MissingConstants as error:
             example = ",".join(f"{name}=VALUE" for name in error.problems)
             raise InputError(
                 f"the file leaves {listed(error.problems)} without a value. Pass "
                 f"{option('set', example)}."
             ) from None
-        listing = sortable(built.listing, built.parameters, options)
-        listing.as_written = options.get("as_written", False)
-        ranges = unbounded(built.parameters)
-        return listing.parts(
-            parameters=ranges, constants=built.constants, minimized=built.minimized
-        )
+        named = {"constants": built.constants, "minimized": built.minimized}
+        parts = parts_of(built.listing, built.parameters, options, **named)
+        if built.averaged and options.get("snap"):
+            parts.kernel(options | {"reward_structure": None}, reader := new_reader(options))
+            if any(remark.startswith("snapped") for remark in reader.remarks):
+                raise InputError(
+                    f"{option('snap')} would change probabilities by which the rewards of the "
+                    "destinations are averaged. Write them as fractions in the file."
+                )
+        return parts
 
-    def _built(self, settings: dict[str, str]) -> Built:
+    def _built(self, settings: dict[str, str], repairs: bool) -> Built:
         with tempfile.TemporaryDirectory() as folder:
             source, result = Path(folder, f"model.{self.language}"), Path(folder, "answer")
             source.write_bytes(self.content)
             request = {"path": str(source), "language": self.language, "settings": settings}
-            done = _run(request, result)
+            done = _run(request | {"repairs": repairs}, result)
             if done.returncode:
                 raise InputError(f"Storm cannot build it: {_cause(done)}")
             answer: Built | InputError = pickle.loads(result.read_bytes())
@@ -125,6 +131,6 @@ def _run(request: dict[str, Any], result: Path) -> subprocess.CompletedProcess[b
 
 def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
     if done.returncode == -signal.SIGFPE:
-        return "it divides by zero at some state."
+        return "it divides by zero at some state, or a reward reads beyond an array."
     said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     return f"it stopped with status {done.returncode}. {said}".rstrip()

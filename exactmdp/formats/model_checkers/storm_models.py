@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Context
+from functools import cache
 from typing import Any, Unpack
 
 from exactmdp.algebra.numbers import kind_of
@@ -18,6 +20,7 @@ from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable, unbounded
 from exactmdp.formats.named_rewards import directed_kernel
 from exactmdp.formats.options import Options, check_settings, new_reader
+from exactmdp.formats.parts import ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
@@ -39,12 +42,26 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
     if idle := [x for x in ("axes", "columns") if options.get(x) is not None]:
         raise InputError(f"Storm's model is no array or table, so {option(idle[0])} cannot apply.")
     with collector_paused():
-        listing, parameters = listing_of(model), parameters_of(model)
-        listing.as_written = options.get("as_written", False)
-        parts = sortable(listing, parameters, options).parts(parameters=unbounded(parameters))
+        parts = parts_of(listing_of(model), parameters_of(model), options)
         kernel = directed_kernel(parts, options, reader)
     check_settings([kernel], options)
     return kernel
+
+
+def parts_of(listing: Listing, parameters: list[str], options: Options, **named: Any) -> ModelParts:
+    """Return what Storm has built by labels, with any other fields of `ModelParts`."""
+    listing.as_written = options.get("as_written", False)
+    if options.get("snap"):  # which moves only decimals, and Storm writes 0.333 as 333/1000
+        decimal = cache(_as_decimal)
+        listing.rows = [{x: decimal(p) for x, p in row.items()} for row in listing.rows]
+    return sortable(listing, parameters, options).parts(parameters=unbounded(parameters), **named)
+
+
+def _as_decimal(written: Written) -> Written:
+    found = re.fullmatch(r"(\d{1,8})/(\d{1,7})", str(written))
+    if not found or 10**19 % int(found[2]):
+        return written
+    return f"{Context(prec=28).divide(int(found[1]), int(found[2])):f}"
 
 
 def parameters_of(model: Any) -> list[str]:
@@ -122,6 +139,7 @@ def state_names(model: Any, places: Places) -> list[str] | None:
     values = {
         variable.name: [str(x).lower() for x in valuations.get_values_states(variable)]
         for variable in valuations.get_all_variables()
+        if variable.name != "_OutOfBoundsBit"
     }
     candidates = [values]
     if any(name.startswith(_LOCATION) for name in values):

@@ -27,17 +27,20 @@ from exactmdp.formats.model_checkers.storm_models import (
     state_names,
     structure_name,
 )
+from exactmdp.formats.model_checkers.storm_rewrites import repaired, with_loops
 from exactmdp.model.validate.limits import MAX_STATES
 
-_IDLE = "exactmdp_idle"
 _UMB_KEYS = {
     *("format-version", "format-revision", "model-data", "file-data"),
     *("transition-system", "annotations", "valuations"),
 }
 
 
-def build(path: str, language: str, settings: dict[str, str]) -> Built:
-    """Build a file's model exactly. Rational constants that stay undefined are its parameters."""
+def build(path: str, language: str, settings: dict[str, str], repairs: bool = False) -> Built:
+    """Build a file's model exactly. Rational constants that stay undefined are its parameters.
+
+    With `repairs`, rows need not sum to 1, unless Storm weights something by them.
+    """
     if language == "umb":
         model = stormpy.build_model_from_umb(path)
         listing = listing_of(model)
@@ -45,7 +48,7 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
         return Built(listing, [], [], [])
     text = Path(path).read_text("utf-8")
     program = _parsed(path, language)
-    is_chain(_type_of(program))
+    chain = is_chain(_type_of(program))
     if language == "prism" and [x.name for x in program.reward_models].count("") > 1:
         raise InputError(
             "several reward structures have no name, and Storm keeps only the first. Name them, "
@@ -67,25 +70,33 @@ def build(path: str, language: str, settings: dict[str, str]) -> Built:
     program = stormpy.instantiate_constants(program, values)[0]
     if free and not program.undefined_constants_are_graph_preserving:
         raise MissingConstants(*free)
+
+    def rewritten(source: str) -> Any:
+        Path(path).write_text(source, "utf-8")  # a copy of the user's file
+        return stormpy.instantiate_constants(_parsed(path, language), values)[0]
+
+    written, text = text, repaired(text, language)
     if language == "jani":
         require_exact(jani_checks.expressions(document, settings))
     else:
-        shown = _reparsed(path, language, prism_checks.with_reward_module(text))
-        require_exact(prism_checks.expressions(stormpy.instantiate_constants(shown, values)[0]))
+        require_exact(prism_checks.expressions(rewritten(prism_checks.with_reward_module(written))))
+    averaged = jani_checks.pays_destinations(document)
+    checked = chain or averaged or not repairs or '"out_of_bounds"' in text
     numbers = stormpy.RationalFunction if free else stormpy.Rational
-    model = _explored(program, numbers)
+    model = _explored(program if text == written else rewritten(text), numbers, checked)
     places = {x["name"]: [y["name"] for y in x["locations"]] for x in document.get("automata", ())}
     listing = listing_of(model, places)
     # A label of the program's own that is called "deadlock" takes the place of Storm's.
     is_hidden = '"deadlock"' in text
     stuck = list(range(model.nr_states) if is_hidden else model.labeling.get_states("deadlock"))
+    parameters = parameters_of(model)
     if stuck and any(paid.has_state_rewards for paid in model.reward_models.values()):
-        looped = _reparsed(path, language, _with_loops(text, language))
-        looped = stormpy.instantiate_constants(looped, values)[0]
-        _pay_deadlocks(listing, stuck, _explored(looped, numbers), places)
+        looped = _explored(rewritten(with_loops(text, language)), numbers, checked)
+        _pay_deadlocks(listing, stuck, looped, places)
+        parameters = parameters_of(looped)
     listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
     minimized = list(jani_checks.minimized(document.get("properties")))
-    return Built(listing, parameters_of(model), list(given), minimized)
+    return Built(listing, parameters, list(given), minimized, averaged)
 
 
 def _refuse_unread_parts(path: str) -> None:
@@ -113,26 +124,6 @@ def _parsed(path: str, language: str) -> Any:
     if language == "jani":
         return stormpy.parse_jani_model(path, property_filter=[])[0]
     return stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
-
-
-def _reparsed(path: str, language: str, text: str) -> Any:
-    Path(path).write_text(text, "utf-8")  # a copy of the user's file
-    return _parsed(path, language)
-
-
-def _with_loops(text: str, language: str) -> str:
-    """Return the program with one more component, which can stay where it is at every state."""
-    if language == "jani":
-        # Decimals travel as marked text, which keeps all their digits.
-        document = json.loads(text, parse_float=lambda digits: f"{_IDLE}:{digits}")
-        edge = {"location": _IDLE, "destinations": [{"location": _IDLE}]}
-        places = {"locations": [{"name": _IDLE}], "initial-locations": [_IDLE]}
-        document["automata"].append({"name": _IDLE, "edges": [edge], **places})
-        document["system"]["elements"].append({"automaton": _IDLE})
-        for vector in document["system"].get("syncs", ()):
-            vector["synchronise"].append(None)
-        return re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document))
-    return f"{text}\nmodule {_IDLE} [] true -> true; endmodule\n"
 
 
 def _pay_deadlocks(listing: Listing, stuck: list[int], looped: Any, places: Places) -> None:
@@ -175,18 +166,23 @@ def _is_defined_as(constant: Any, value: Any) -> bool:
     return str(found) == str(value)
 
 
-def _explored(program: Any, numbers: Any) -> Any:
+def _explored(program: Any, numbers: Any, checked: bool) -> Any:
     """Build the reachable states, and stop once there are more than the limit."""
     options = stormpy.BuilderOptions()
     options.set_build_all_reward_models(True)
     options.set_build_all_labels(True)
     options.set_build_choice_labels(True)
     options.set_build_state_valuations(True)
-    options.set_exploration_checks(True)  # or a variable that leaves its range wraps around
+    # Without one of these two, a variable that leaves its range wraps around.
+    options.set_exploration_checks(checked)
+    options.set_add_out_of_bounds_state(not checked)
     limits = stormpy.developer.ExplicitModelBuilderOptions[numbers]()
     limits.exploration_state_limit = MAX_STATES + 1
     description = stormpy.io.SymbolicModelDescription(program)
-    return stormpy.developer.build_sparse_model[numbers](description, options, limits)
+    model = stormpy.developer.build_sparse_model[numbers](description, options, limits)
+    if not checked and "out_of_bounds" in model.labeling.get_labels():
+        raise InputError("an update takes a variable out of its range.")
+    return model
 
 
 def main() -> None:

@@ -59,6 +59,12 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     return read, sorted(strays)
 
 
+def tag_of(path: Source) -> str:
+    """Return the structure that a file's name gives, as "m.cost.state.rew" does."""
+    found = _AFTER_STEM.search(without_compression(os.path.basename(path)))
+    return (found and found[2]) or ""
+
+
 def model_beside(path: Source) -> str | None:
     """Return the .tra file after which a reward file is named, if there is one."""
     folder, own = os.path.split(path)

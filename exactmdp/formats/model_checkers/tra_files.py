@@ -31,6 +31,7 @@ from exactmdp.formats.model_checkers.tra_companions import (
     companions,
     model_beside,
     state_names,
+    tag_of,
 )
 from exactmdp.formats.model_checkers.tra_lines import (
     Choices,
@@ -230,7 +231,8 @@ class _LoneReward(IndexedReward):
 
     def labelled(self, kernel: Kernel, remarks: list[str]) -> dict[str, Any]:
         """Take the numbers for those of the file's own .tra if it has one, else for the model's."""
-        if not kernel.minimize and cost_names([name := self.content.name]):
+        name = self.content.name or tag_of(self.path)
+        if not kernel.minimize and cost_names([name]):
             raise InputError(
                 f"{quoted(name)} would be maximized, though its name suggests a cost. Put the file "
                 "beside the .tra file, under the same name, and pick it with "
