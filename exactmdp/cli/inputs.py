@@ -107,7 +107,7 @@ set_option = click.option(
 _OPTIONS = [
     click.option("--discount", metavar="NUMBER", help="Supply or override every file's discount."),
     click.option(
-        "--snap", metavar="TOL", help="Move each decimal to the simplest fraction within TOL."
+        "--snap", metavar="TOL", help="Move each probability to the simplest fraction within TOL."
     ),
     click.option("--normalize", is_flag=True, help="Divide each row that misses 1 by its sum."),
     click.option("--as-written", is_flag=True, help="Never read 0.3333333333333333 as 1/3."),

@@ -73,3 +73,16 @@ def _setting_text(value: Any) -> str:
         return number_text(to_fraction(value))
     except InputError:  # a program's constant may be true or false
         return str(value).lower()
+
+
+def as_records(rows: Any, options: Options) -> Any:
+    """Return lists as records, if `columns` has a role for each item, and is not an edge list's."""
+    if not isinstance(rows, list) or options.get("columns") is None:
+        return rows
+    from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+    naming = read_naming(options["columns"], EDGES)
+    fit = (isinstance(row, list | tuple) and len(row) == len(naming.listing) for row in rows)
+    if naming.by_position or not all(fit):
+        return rows
+    return [{role: x for role, x in zip(naming.listing, row) if role} for row in rows]

@@ -14,12 +14,14 @@ from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
-from exactmdp.formats.options import Options, check_settings, new_reader, with_settings
+from exactmdp.formats.options import Options, as_records, check_settings, new_reader, with_settings
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
+from exactmdp.model.matching import absorbs
 from exactmdp.model.per_state import labelled
 from exactmdp.model.space import by_label
+from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
 
 _MAXIMIZING = re.compile(r"\bmax(imi[sz]|(imum)?$)|minimi[sz]e false", re.IGNORECASE).search
@@ -72,7 +74,10 @@ def load_shared_reward(
             models, document = [*kernels, document], reward_document(document.rewards)
         check_settings(models, options)
         reward = kernel.read_reward(document, reader)
-        return replace(kernel.reward(reward, terminal_reward), notes=_notes(path, reader))
+        first, *others = (x.reward(reward, terminal_reward) for x in kernels)
+        if any(other.once != first.once for other in others):
+            raise InputError("it pays once at a state that only one model calls terminal.")
+        return replace(first, notes=_notes(path, reader))
 
 
 def _require_named_rewards(document: Any, kernel: Kernel) -> None:
@@ -157,7 +162,7 @@ def _wrapped_reward(
     if kernel.minimize and any(map(_MAXIMIZING, settings)):
         require_objective(False, kernel, costs)
     rewards, order = unwrapped(document, key, kernel, options, reader)
-    if is_records(rewards):
+    if is_records(rewards := as_records(rewards, options)):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
@@ -191,13 +196,16 @@ def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberRead
     """
     kind = getattr(model.rewards, "kind", None)
     theirs = dict(zip(model.space.pairs(), model.rows))
+    own = ((model.terminal | model.ends) - kernel.terminal - kernel.ends) & {*kernel.states}
+    pays = [model.states[s] for s in paying(model.rewards, own)] if model.rewards else []
+    if ending := sorted(x for x in own if x in pays or not absorbs(kernel, x)):
+        raise InputError(
+            f"state {quoted(ending[0])} is terminal only in this file. Mark it so in the model "
+            "too, or give the reward alone."
+        )
     silent = 0
     for i, (state, action) in enumerate(kernel.space.pairs()):
         settled = kind == "state" and state in model.space.index
-        if state in model.terminal and kernel.rows[i].columns != (kernel.space.index[state],):
-            raise InputError(
-                f"state {quoted(state)} is terminal only in this file. Give the reward alone."
-            )
         if settled or state in kernel.terminal or state in model.terminal:
             continue
         if (row := theirs.get((state, action))) is None and not partial:
@@ -216,12 +224,17 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document, order = by_rows(parse(path), kernel, options), kernel.states
-        if is_table(document):
+        if not is_by_state(document, kernel) and "policy" in document:
+            document, order = unwrapped(document, "policy", kernel, options, reader)
+            has_names = is_records(document) and "state" in document[0]
+            document = as_records(listing := document, options)
+            is_sheet = has_names or document is not listing
+        else:
+            is_sheet = is_table(document)
+        if is_sheet:
             from exactmdp.formats.infer.reward_tables import policy_table
 
             document = policy_table(document, kernel.space, options, reader)
-        elif not is_by_state(document, kernel) and "policy" in document:
-            document, order = unwrapped(document, "policy", kernel, options, reader)
         if isinstance(document, list):  # a file's integers have been kept as text
             document = [int(x) if re.fullmatch("0|[1-9][0-9]?", str(x)) else x for x in document]
         if is_list(document) and order is not kernel.states:

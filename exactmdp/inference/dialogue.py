@@ -17,6 +17,7 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.inference.processes import CommandLine, PlannerError, PlannerProcess, Worker
 from exactmdp.inference.transcripts import Query, by_labels, task_data, write_transcript
 from exactmdp.model import Kernel
+from exactmdp.model.matching import absorbs
 from exactmdp.model.slots import action_slots
 from exactmdp.model.space import by_label
 
@@ -35,6 +36,11 @@ class Dialogue:
         self.space, self.gamma, self.arrays, self._budget = like.space, like.gamma, arrays, budget
         self.resting = sorted(map(like.space.index.__getitem__, like.terminal | like.ends))
         """The states at which the model says that episodes end."""
+        if rule == "once" and not self.resting and any(absorbs(like, x) for x in like.states):
+            raise InputError(
+                f"{option('terminal_reward', 'once')} cannot apply, since no state is terminal. "
+                'List those that pay once in the model, under "terminal".'
+            )
         self.anchor = self.resting[0] if self.resting else None
         """Constants are chosen so that it pays nothing, and so needs no rule."""
         self.rule = (rule or "forever") if self.resting else None

@@ -54,7 +54,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
     in state order: that of `states`, else that of the keys. It may also list outcomes, as
     (probability, next, reward, terminated). A state in `terminal`, or with no actions, is terminal.
 
-    Floats get the float reading unless `as_written`. `snap` moves each decimal to the simplest
+    Floats get the float reading unless `as_written`. `snap` moves a probability to the simplest
     fraction less than that far away, and `normalize` divides a row by its sum. `notes` reports all
     three. With `parameters`, which maps names to [low, high], a probability, a reward or the
     discount may be an expression in them, as text or from sympy.

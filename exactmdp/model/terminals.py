@@ -67,7 +67,8 @@ def unreached_prizes(reward: Reward, rows: Sequence[Row]) -> list[int]:
     ]
 
 
-def _refuse_unpaid(reward: Reward, rows: Sequence[Row], is_own: bool) -> None:
+def _refuse_unpaid(reward: Reward, rows: Sequence[Row], is_own: bool, is_idle: bool) -> None:
+    """Refuse what seems meant for the end. A rule to pay once `is_idle` if no ending pays."""
     space = reward.space
     if lost := stranded(reward, rows):
         place, target = space.place(lost[0][0]), space.states[lost[0][1]]
@@ -77,6 +78,8 @@ def _refuse_unpaid(reward: Reward, rows: Sequence[Row], is_own: bool) -> None:
         problem = (
             f"the reward at {labels} is never paid on arrival: no other state leads there, and"
         )
+    elif is_idle and reward.kind == "state" and END in space.index and any(reward.data):
+        problem = "the reward pays at no terminal state, so there is nothing to pay once, and"
     else:
         return
     raise InputError(
@@ -130,9 +133,9 @@ def settle(
                 f'pay "{rule}", pass the numbers as a plain mapping.'
             )
         return reward
-    if rule != "forever":
-        _refuse_unpaid(reward, rows, is_own)
     states = paying(reward, ending[0] | ending[1])
+    if rule != "forever":
+        _refuse_unpaid(reward, rows, is_own, rule == "once" and not states)
     if not states or rule == "forever":
         return replace(reward, final=True)
     if discount == 1:

@@ -114,3 +114,48 @@ def test_a_corner_that_names_the_next_state_first_is_refused(write, corner):
 def test_a_name_under_columns_means_the_header_that_is_spelt_so(write):
     path = write("p.csv", "s,a,to,p,r,R\na,x,a,1,1,5\n")
     assert [value(path, columns=x) for x in ("_=R", "_=r", "reward=R")] == [2, 10, 10]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *("action, state, next state, transition prob, reward", "a, s, s', T(s,a,s'), R(s,a,s')"),
+        *("Action ID,State ID,Next State ID,Probability,Reward", "action id state id next p r"),
+    ],
+)
+def test_a_commented_header_may_have_spaces_and_brackets(write, names):
+    with pytest.raises(InputError, match="could be a header"):
+        load(write("p.csv", f"# {names}\n0,0,0,1,1\n"))
+
+
+def test_a_numbered_label_is_no_comment(write):
+    text = "action,state,next,p,reward\nwait,a,a,1,1\n{}#2 bus,a,a,1,5\n"
+    with pytest.raises(InputError, match="a label or a comment"):
+        load(write("p.csv", text.format("")))
+    assert [value(write("p.csv", text.format(mark))) for mark in ("'", "# ")] == [10, 2]
+
+
+@pytest.mark.parametrize("line", ["3 10", "3;10", "reward", "Step rewards"])
+def test_a_table_without_a_header_has_no_title(write, line):
+    with pytest.raises(InputError, match='start it with "# "'):
+        load_reward(write("r.csv", f"{line}\n0,5\n1,25\n2,5\n"), RING)
+    assert load_reward(write("r.csv", f"# {line}\n0,5\n1,25\n2,5\n"), RING)["1"] == 25
+
+
+@pytest.mark.parametrize("line", ["a full repair a 1 9", "trap,,,,"])
+def test_a_mistyped_row_is_no_footnote(write, line):
+    with pytest.raises(InputError, match="line 3"):
+        load(write("p.csv", f"{HEADER}\na,x,a,1,5\n{line}\n"))
+
+
+def test_listed_roles_are_obeyed_or_refused_in_a_side_file(write):
+    path = write("r.csv", "1,0,5\n0,3,1\n")
+    assert load_reward(path, RING, columns="action,state,action_reward")["0"]["1"] == 5
+    with pytest.raises(InputError, match="lacks a role"):
+        load_reward(path, RING, columns="action,state")
+
+
+def test_only_row_numbers_may_stand_under_an_empty_header(write):
+    assert load_reward(write("r.csv", ",state,reward\n0,3,5\n"), RING)["3"] == 5
+    with pytest.raises(InputError, match="no header"):
+        load_reward(write("r.csv", ",state,reward\nwork,3,5\n"), RING)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactmdp import InputError, Kernel, convert, load, load_policy, load_reward, solve
+from exactmdp import InputError, Kernel, convert, infer, load, load_policy, load_reward, solve
 
 TABLE = {"a": {"x": {"a": 1}, "y": {"b": 1}}, "b": {"x": {"a": 0.5, "b": 0.5}, "y": {"b": 1}}}
 MODEL = Kernel(TABLE, "1/2")
@@ -107,3 +107,81 @@ def test_flags_by_position_need_the_order_of_the_states():
     with pytest.raises(InputError, match='needs a "states" list'):
         convert(model)
     assert convert(model | {"states": [1, 2, 3]}).terminal == {"3"}
+
+
+ENDLESS = {"a": {"x": {"g": 1}, "y": {"a": 1}}, "g": {"x": {"g": 1}}}
+
+
+@pytest.mark.parametrize("rule", [(), ("--terminal-reward", "once")])
+def test_the_ends_of_either_model_count_for_a_reward(run, write, rule):
+    files = write("p.json", {"P": ENDLESS}), write("q.json", {"P": ENDLESS, "ends": ["g"]})
+    reward = "--reward", write("r.json", {"g": {"x": 10}}), "--discount", "1/2", *rule
+    assert [run("compare", *pair, *reward).exit_code for pair in (files, files[::-1])] == [2, 2]
+
+
+def test_a_model_that_serves_as_a_reward_does_not_lose_its_ends(write):
+    path = write("r.json", {"P": ENDLESS, "ends": ["g"], "R": {"g": 10}})
+    with pytest.raises(InputError, match="terminal only in this file"):
+        load_reward(path, Kernel(ENDLESS, "1/2"))
+
+
+def test_paying_once_must_have_something_to_pay():
+    table = {"a": {"x": [(1, "b", None, True)]}, "b": {"x": {"c": 1}}, "c": {"x": {"b": 1}}}
+    model = Kernel(table, "1/2")
+    with pytest.raises(InputError, match="nothing to pay once"):
+        solve(model, {"b": 10}, terminal_reward="once")
+    assert solve(model, {"__end__": 10}, terminal_reward="once").values["a"] == 5
+    with pytest.raises(InputError, match="no state is terminal"):
+        infer(lambda reward: {}, like=Kernel(ENDLESS, "1/2"), terminal_reward="once")
+
+
+def test_rewards_beside_matrices_could_have_the_action_first():
+    matrices = {0: [[1, 0], [0, 1]], 1: [[0, 1], [1, 0]]}
+    with pytest.raises(InputError, match="either first"):
+        convert({"matrices": matrices, "R": {0: {0: [0, 0], 1: [0, 5]}, 1: {0: [0, 1], 1: [0, 0]}}})
+    table = {0: {0: {1: 1}, 1: {2: 1}}, 1: {0: {2: 1}, 1: {0: 1}}}
+    with pytest.raises(InputError, match="either first"):
+        convert({"axes": "ASS", "states": 3, "terminal": [2], "P": table, "R": {0: {1: 10}}})
+
+
+def test_axes_are_obeyed_or_refused_where_a_terminal_state_is_not_listed():
+    table = {0: {0: [[1, 1, 0]], 1: [[1, 2, 10, True]]}, 1: {0: [[1, 0, 1]], 1: [[1, 0, 2]]}}
+    assert solve(convert(table, axes="ASS", discount="1/2")).values["1"] == 10
+    table = {a: {"low": [1, 0, 0], "high": [0, 0, 1]} for a in ("wait", "work", "rest")}
+    with pytest.raises(InputError, match="another length"):
+        convert(table, axes="ASS")
+
+
+def test_listed_roles_apply_under_a_key(write):
+    rows, roles = [[0, 1, 5], [1, 2, 3], [2, 0, 4]], "state,action,reward"
+    assert load_reward(write("r.json", {"R": rows}), RING, columns=roles)["1"]["2"] == 3
+    table = {s: {a: {s: 1} for a in range(3)} for s in range(3)}
+    assert convert({"P": table, "R": rows}, columns=roles).rewards["1"]["1"] == 0
+    path = write("p.json", {"policy": [[1, 0], [0, 1]]})
+    assert load_policy(path, convert(SQUARE), columns="state,action") == {"0": "1", "1": "0"}
+
+
+@pytest.mark.parametrize("actions", [{"y": "Work", "x": "Idle"}, dict.fromkeys("ab", ("y", "x"))])
+def test_any_stated_order_of_actions_is_kept(actions):
+    assert convert({"P": TABLE, "actions": actions}).actions["a"] == ("y", "x")
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        {"env": {"horizon": 3}},
+        {"b": {"terminal": True}},
+        {"type": "finite-horizon"},
+        {"b": 0, "a": 1},
+    ],
+    ids=str,
+)
+def test_a_setting_is_found_at_any_depth_of_metadata(inner):
+    with pytest.raises(InputError, match="could change the answer"):
+        convert({"P": TABLE, "metadata": inner})
+
+
+def test_a_lone_record_does_not_overrule_a_flag():
+    edges = [{"s": "a", "a": "x", "to": "b", "p": 1}, {"s": "b"}]
+    with pytest.raises(InputError, match="both terminal and not"):
+        convert({"terminal": {"b": False}, "P": edges})

@@ -132,10 +132,10 @@ class Naming(NamedTuple):
 
     def require_header(self) -> None:
         """Refuse to read a model's columns in the usual order when the option says otherwise."""
-        if self.form is EDGES and self.listing and not self.by_position:
-            missing = [role for role in EDGES.required if role not in self.listing]
+        if self.listing and not (self.by_position or {*self.listing} >= {*EDGES.required}):
             raise InputError(
-                f"the table has no header, and {option('columns')} lacks {listed(missing)}."
+                f"the table has no header, and {option('columns')} lacks a role that it needs, or "
+                f"has one that it cannot use. It needs {listed(self.form.required)}."
             )
         # Beside a model with a header, a side file needs none. But a number is no header's name.
         skipped = (x for role, x in self.pairs if role == "_" and self.form.uses(COLUMN.role(x)))
@@ -155,7 +155,7 @@ def read_naming(columns: Any, form: Form) -> Naming:
     if isinstance(columns, Mapping):
         columns = [f"{role}={name}" for role, name in columns.items()]
     items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]
-    known = form.vocabulary.by_name
+    known = {**form.vocabulary.by_name, **form.spare_names}
     if not any("=" in item for item in items):
         roles = tuple(known.get(folded(item)) for item in items)
         if all(role or item in _SKIP for role, item in zip(roles, items)):

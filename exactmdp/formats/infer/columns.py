@@ -58,7 +58,7 @@ def by_role(
             )
         if role:
             values[role] = column if isinstance(column, list) else list(column)
-        elif not name and not k:
+        elif not (name or k) and all(str(cell).isdigit() for cell in column):
             continue  # the row numbers that pandas and R write
         elif any(cell not in (None, "") for cell in column) and not naming.skips(name, k, names):
             ignored[name] = [*ignored[name], *column] if name in ignored else column

@@ -94,7 +94,8 @@ def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:
     if any(row.keys() != {x} for x in ends.keys() - terminal for row in ends[x].values()):
         return False
     draft.transitions = table | {state: {STAY: {state: "1"}} for state in terminal}
-    draft.flags.update(dict.fromkeys(terminal, True))
+    for state in terminal:
+        draft.flag(state, True)
     draft.ends = list(ends)
     if "reward" in values:
         paid = {state: {STAY: {state: values["reward"][k]}} for state, k in terminal.items()}
@@ -167,7 +168,7 @@ def _add_outcomes(columns: Columns, draft: Draft) -> None:
             if state is None or action is None or p is None or successor is None:
                 reached = state in successors or draft.flags.get(state, False)
                 _require_terminal(state, action, p, successor, reached if ended is None else ended)
-                draft.flags[state] = True
+                draft.flag(state, True)
                 action, p, successor, ended = STAY, "1", state, None
         except InputError as error:
             problems += error.within(columns.place(k)).problems

@@ -7,7 +7,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import listed
 from exactmdp.formats.infer.aliases import COLUMN, MODEL
 from exactmdp.formats.infer.unread_keys import UnreadKeys
-from exactmdp.formats.options import Options
+from exactmdp.formats.options import Options, as_records
 from exactmdp.model import Kernel
 from exactmdp.model.space import STAY, label_list
 from exactmdp.model.validate.number_reader import NumberReader
@@ -20,13 +20,7 @@ def is_by_state(document: Any, kernel: Kernel) -> bool:
 
 def by_rows(document: Any, kernel: Kernel, options: Options) -> Any:
     """Return a table as records, if pandas stored it by column or `columns` lists its roles."""
-    if isinstance(document, list) and options.get("columns") is not None:
-        from exactmdp.formats.infer.column_roles import EDGES, read_naming
-
-        naming = read_naming(options["columns"], EDGES)
-        fit = (is_list(row) and len(row) == len(naming.listing) for row in document)
-        if not naming.by_position and all(fit):
-            return [{k: x for k, x in zip(naming.listing, row) if k} for row in document]
+    document = as_records(document, options)
     if is_by_state(document, kernel) or len(document) < 2:
         return document
     columns = list(document.values())

@@ -11,7 +11,7 @@ from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
 from exactmdp.formats.named_rewards import directed_kernel
-from exactmdp.formats.options import Options
+from exactmdp.formats.options import Options, as_records
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
@@ -52,6 +52,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         add_edges(document, draft := Draft(), options, reader)
         return draft.finished()
     draft = read_keys(document, reader)
+    draft.rewards = as_records(draft.rewards, options)
     if is_records(draft.rewards):
         from exactmdp.formats.infer.reward_tables import own_rewards
 

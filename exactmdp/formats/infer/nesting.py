@@ -8,7 +8,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.model.numbered import numbering, out_of_order, state_likeness
-from exactmdp.model.validate.row_forms import has_outcomes, is_positional, successors
+from exactmdp.model.validate.row_forms import is_positional, successors
 
 
 def is_order(axes: Any, order: str) -> bool:
@@ -47,10 +47,17 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
     listed_as_actions = axes is None and actions == table.keys() != inner.keys()
     if (listed_as_actions or axes is not None) and not is_order(axes, "SAS"):
         others = {*inner, *draft.flagged}  # the states, if the outer keys are the actions
-        named = successors(row for row in rows if isinstance(row, Mapping) or has_outcomes(row))
-        fit = all(len(row) == len(others) for row in lists) and (named or set()) <= others
-        if not fit or states not in (set(), others):
+        named = successors((x for x in rows if not is_positional(x)), going_on=True)
+        # The option may be meant for another file, if labels show that this one is by state.
+        if states not in (set(), others) or not (named or set()) <= others:
             return False
+        if any(len(row) != len(others) for row in lists):
+            if states or axes is None:
+                return False
+            raise InputError(
+                f"with the axes {axes}, the states are {listed(inner)}, but a row has another "
+                'length. Add a "states" list.'
+            )
         if axes is not None and not is_order(axes, "ASS"):
             raise InputError("the axes of a nested mapping are SAS or ASS.")
         return True

@@ -89,8 +89,11 @@ def _check_offered(offered: Mapping[Any, Any], draft: Draft) -> None:
                 f"state {quoted(str(state))} lists the actions {listed(said)}, "
                 f"but has transitions for {listed(given)}. Make them agree."
             )
-        if said != given and len(given) > 1 and draft.has_reward_lists:
-            raise InputError(_TWO_ORDERS)
+        if said != given and len(given) > 1:
+            if draft.has_reward_lists:
+                raise InputError(_TWO_ORDERS)
+            rows = dict(zip(given, choice.values()))
+            draft.transitions[str(state)] = {action: rows[action] for action in said}
 
 
 def _listed_actions(draft: Draft) -> Any:
@@ -111,7 +114,8 @@ def _listed_actions(draft: Draft) -> Any:
         elif not (label in used and isinstance(x, str) and x[:1].isalpha()):  # its description
             is_record = label in used and isinstance(x, Mapping)
             draft.unread_fields.append(("actions", x if is_record else {label: x}))
-    return None
+    described = [label for label, x in written.items() if not is_list(x)]
+    return described if used - {STAY} <= {*map(str, described)} else None
 
 
 def _name_of(record: Mapping[Any, Any], draft: Draft) -> Any:
@@ -223,8 +227,10 @@ def _refuse_square_rewards(matrices: Mapping[str, Any], draft: Draft) -> None:
     paid = {(state, str(a)): r for state, x in by_state.items() for a, r in x.items()}
     first = next(iter(matrices.values()), ())
     labels = draft.states or (range(len(first)) if is_list(first) else first)
-    square = isinstance(labels, Iterable) and matrices.keys() == set(map(str, labels))
-    if square and any(not is_list(r) and paid.get((a, s)) != r for (s, a), r in paid.items()):
+    square = isinstance(labels, Iterable) and (
+        {*map(str, labels)} - {*draft.flagged} <= matrices.keys() <= {*map(str, labels)}
+    )
+    if square and any(str(paid.get((a, s))) != str(r) for (s, a), r in paid.items()):
         raise InputError(
             "the transitions have the action first, and the rewards could have either first. "
             'Write them as records with "state", "action" and "reward".'

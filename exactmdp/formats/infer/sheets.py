@@ -110,24 +110,30 @@ def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:
 
 
 def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[Line]:
-    """Return the lines before the data. Only `columns` overrules a header that is not known."""
+    """Return the lines before the data: comments, and any header that `columns` overrules."""
     number, cells = lines[0]
     named = all(len(cell) > 2 and naming.role(cell) for cell in cells)
     if named and len(cells) > 1 and not naming.by_position:
         raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
     first = next((k for k, (_, cells) in enumerate(lines) if is_data(cells, roles)), 0)
     labels = {cells[0] for _, cells in lines[first:]} if first else set()
-    for k, (number, cells) in enumerate(lines[:first]):
-        full = sum(map(bool, cells)) >= min(len(roles), 4) and not cells[0].startswith("#")
-        if cells[0] in labels or (full and any(map(looks_numeric, cells))):
-            return lines[:k]  # a faulty row, which is reported with the others
-        # pandas leaves the header of its index blank, and that column may be only a row number.
-        known = [(naming.role(cell), role) for cell, role in zip(cells, roles) if cell]
-        indexed = len(cells) == len(roles) and len(known) > 1 and any(a != b for a, b in known)
-        if (full or (indexed and not cells[0])) and not naming.by_position:
+    headed = False
+    for k, (number, cells) in reversed([*enumerate(lines[:first])]):
+        if cells[0].startswith("#") or (headed and len(cells) < len(roles)):
+            continue
+        if len(cells) < len(roles) and cells[0] not in labels:
+            raise InputError(
+                f"line {number} has too few cells for a row, and no header follows it. If it is a "
+                'title, start it with "# ".'
+            )
+        if cells[0] in labels or any(map(looks_numeric, cells)):
+            first = k  # a faulty row, which is reported with the others
+        elif naming.by_position:
+            headed = bool(
+                naming.header_roles([x if len(x) > 2 else "" for x in cells[: len(roles)]])
+            )
+        else:
             raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
-        if len(cells) == len(roles) and not cells[0].startswith("#"):
-            naming.header_roles([cell if len(cell) > 2 else "" for cell in cells])
     return lines[:first]
 
 
@@ -148,7 +154,11 @@ def _remove_asides(
         lone = len(cells) == 1 and column is not None and _is_prose(first)
         if k in dropped or not (lone or first.startswith("#")) or first in successors:
             continue
-        is_spaced = first == "#" if delimiter == " " else " " in first and roles[0] is not None
+        is_spaced = (
+            first == "#"
+            if delimiter == " "
+            else first[:2] in ("# ", "##") and " " in first and roles[0] is not None
+        )
         if not (lone or is_spaced) and is_data(cells, roles):
             raise InputError(
                 f"line {number}: {quoted(first)} could be a label or a comment. Put an "
@@ -164,7 +174,9 @@ def _remove_asides(
 
 
 def _is_prose(cell: str) -> bool:
-    """Tell a note from a row that was typed with another delimiter."""
-    return not any(len(cell.split(mark)) > 3 for mark in DELIMITERS[:-1]) and not (
-        len(words := cell.split()) > 3 and looks_numeric(words[3]) and len(words) < 7
+    """Tell a note from a lone state, and from a row that was typed with another delimiter."""
+    return (
+        " " in cell
+        and not any(len(cell.split(mark)) > 3 for mark in DELIMITERS[:-1])
+        and not (len(words := cell.split()) > 3 and looks_numeric(words[3]) and len(words) < 7)
     )

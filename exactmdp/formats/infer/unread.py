@@ -27,8 +27,7 @@ _CRITERION = re.compile(
     r"\bfinite\b(?![ -](mdp|markov|state))"
 )
 _SENTENCE = re.compile(
-    r"^\W*(an?|the|my) (?!state|next|prob|rew)\w{3}|\b(of|for|with|by|table|model|mdp)\b",
-    re.IGNORECASE,
+    r"(?i)^((an?|the|my) (?!state|next|prob|rew)\w{3}|[^,;|\t]*\b(for|by|table|model)\b)"
 )
 _DISCOUNT = re.compile(r"discount|\bgamma|\bbeta|\u03b3|\u03b2")
 _SETTING = re.compile(r"([^\W\d][^:=,;|\t]*)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*) *(?:$|[,;|\t])")
@@ -98,20 +97,17 @@ def _matters(name: str, cells: Sequence[Any], naming: Naming) -> bool:
 
 
 def refuse_commented_header(number: int, text: str, roles: Roles, naming: Naming) -> None:
-    """Refuse a line that ends with a name for each column, unless those give these very `roles`.
-
-    numpy writes a header as a comment.
-    """
-    words = re.findall(r"[^\s,;|]+", text.rpartition(":")[2].strip("#()[] "))
-    names, width = words[-len(roles) :], len(roles)
-    found = list(map(naming.role, names))
-    if found == list(roles) or len(words) < width or any(map(looks_numeric, names)):
+    """Refuse a comment that could name the columns otherwise than `roles`, as numpy writes one."""
+    text = re.sub(r"(?<=\w)[(\[][^()\[\]]*[)\]]", "", text.rpartition(":")[2]).strip("#()[] ")
+    names = re.split(r"\s*[\t,;|]\s*" if re.search(r"[\t,;|]", text) else r"\s+", text)
+    if list(map(naming.role, names)) == list(roles) or any(map(looks_numeric, names)):
         return
-    # Two words are too often a title, unless one of them points to the other column.
-    crossed = width == 2 and any(str(x) in name.casefold() for x, name in zip(roles[::-1], names))
-    is_split = width - 1 in map(text.count, "\t;,|")
-    is_list = (width > 2 and not _SENTENCE.search(text)) or crossed or all(found) or is_split
-    if is_list if len(words) == width else width > 2 and all(found):
+    # Two words are too often a title.
+    is_list = len(names) == len(roles) and (" ".join(names) != text or len(roles) > 2)
+    words = re.findall(r"[a-z']+", re.sub(r"next.?state", "next", text.casefold()))
+    said = list(dict.fromkeys(role for role in map(naming.role, words) if role in roles))
+    is_reordered = said != sorted(said, key=roles.index)
+    if (is_list or is_reordered) and not _SENTENCE.search(text):
         raise InputError(
             f"line {number}: {listed(names, 6)} could be a header. List the roles of the "
             f"columns in their true order, as in {option('columns', ','.join(map(str, roles)))}."
@@ -167,6 +163,14 @@ class Asides(NamedTuple):
             is_header = folded(name) in ("columns", "cols", "header", "fields", "format")
             if (len(name.split()) < 3 and not is_header) or self._is_data(value):
                 yield name.strip(), value
+        words = re.split(r"[\s,;|]+|(?<=[^\W\d])\.", " ".join(cells)[:1000])
+        if (
+            words[1:]
+            and words[0] in self.labels
+            and cells[0][0] != "#"
+            and looks_numeric(words[-1])
+        ):
+            yield words[0], words[-1]  # a row that was typed with another delimiter
         data = list(map(self._is_data, cells))
         if self.delimiter == " ":
             counts = all(data[1:]) and (len(cells) == 2 or data[0])

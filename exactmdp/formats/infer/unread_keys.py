@@ -24,7 +24,6 @@ _METADATA = r"meta(data)?|info|tags?|keywords"
 _START = r"(start(ing)?|init(ial)?)(states?)?(dist(ribution)?|prob(abilitie)?s)?|s0|mu0?|p0"
 _POLICY = r"(optimal)?(policy|pi)(star|\*)?"
 _VALUES = r"(optimal)?(v|(q|action)?values?)(star|\*|function)?|q(star|\*)"
-_REMARKS = f"{PROSE}|{_START}|{_POLICY}"
 _SOLVER = r"(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta|(n|num)(samples|episodes)"
 _POSITION = r"[xyz]|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _CRITERION = r"objective|criterion|sense|direction|goal|task|problem|.*(type|units?)|kind|values"
@@ -60,7 +59,7 @@ _WAYS_OUT = {
 
 def _way_out(key: str, value: Any) -> str | None:
     """Return what to do in place of a setting, if this is one."""
-    words = [key, value] if isinstance(value, str) and value.isidentifier() else [key]
+    words = [key, value] if isinstance(value, str) and re.fullmatch(r"[\w-]+", value) else [key]
     found = (x for x in _WAYS_OUT for word in words if re.search(x, folded(word)))
     return _WAYS_OUT.get(next(found, ""), "").format(minimize=option("minimize", True)) or None
 
@@ -111,9 +110,9 @@ class UnreadKeys(NamedTuple):
         if key in self.states or key in self.actions:  # it may have slipped out of its table
             is_text = isinstance(value, str) and not looks_numeric(value)
             return is_text and re.fullmatch(f"{PROSE}|{_START}", name) is not None
-        if re.fullmatch(f"{_START}|{_POLICY}", name) and is_list(value):
-            return True
-        if re.fullmatch(f"{_REMARKS}|{_METADATA}|solution", name):
+        if re.fullmatch(f"{_START}|{_POLICY}", name):  # unless it is a state, with its rows
+            return not isinstance(value, Mapping) or all(str(x) in self.states for x in value)
+        if re.fullmatch(f"{PROSE}|{_METADATA}|solution", name):
             is_prose = isinstance(value, str) and re.fullmatch(PROSE, name)
             return bool(is_prose) or not self._setting_in(value)
         if re.fullmatch(_VALUES, name):  # those of a few states could be what they are worth
@@ -151,13 +150,17 @@ class UnreadKeys(NamedTuple):
     def _setting_in(self, value: Any) -> str | None:
         """Return the way out, if a remark holds a setting, a row or an order at any depth."""
         if isinstance(value, Mapping):
+            numbered = [str(x) for x in value.values()]
+            is_index = {*numbered} == {*map(str, range(len(value)))}  # label -> position
+            if is_index and self._setting_in(sorted(value, key=lambda x: int(value[x]))) == _ORDER:
+                return _ORDER
             for key, inner in zip(map(str, value), value.values()):
-                if key in self.actions and isinstance(inner, Mapping):
-                    return "If this is a state, move it into the transitions"
-                is_known = key in self.states or re.fullmatch(_REMARKS, folded(key))
-                if inner is None or is_known or self._agrees(folded(key), inner):
+                name, is_state = folded(key), key in self.states
+                is_prose = isinstance(inner, str) and re.fullmatch(PROSE, name)
+                if inner is None or is_prose or re.fullmatch(f"{_START}|{_POLICY}", name):
                     continue
-                if way_out := _way_out(key, inner) or self._setting_in(inner):
+                way_out = _way_out("" if is_state else key, None) or self._setting_in(inner)
+                if way_out and not self._agrees(name, inner):
                     return way_out
         elif isinstance(value, list | tuple):
             for known in self.states, self.actions:

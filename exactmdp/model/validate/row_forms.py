@@ -1,13 +1,14 @@
 """The three forms of a row: a mapping by successor, a list in state order, a list of outcomes."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed
 from exactmdp.model.space import by_label, to_label
-from exactmdp.model.validate.vocabulary import OUTCOME, OUTCOME_NAMES
+from exactmdp.model.validate.vocabulary import OUTCOME, OUTCOME_NAMES, to_flag
 
 Line = Collection[Any]
 """The probabilities of one row, as written."""
@@ -61,13 +62,18 @@ def split_row(row: Any, what: str = "state") -> WrittenRow:
     return WrittenRow(row, None)
 
 
-def successors(rows: Iterable[Any]) -> set[str] | None:
-    """Return the states that rows name, or None if a row is a list in state order."""
+def successors(rows: Iterable[Any], going_on: bool = False) -> set[str] | None:
+    """Return the states that rows name, or None if a row is a list in state order.
+
+    With `going_on`, outcomes that end the episode are left out.
+    """
     named: set[str] = set()
     for row in rows:
         if not (isinstance(row, Mapping) or has_outcomes(row)):
             return None
-        named.update(split_row(row).successors or ())
+        written = split_row(row)
+        ended = chain(map(to_flag, written.flags) if going_on else (), repeat(False))
+        named.update(x for x, flag in zip(written.successors or (), ended) if not flag)
     return named
 
 
