@@ -12,6 +12,7 @@ from exactmdp.algebra.matrices import Matrix
 from exactmdp.algebra.rows import entries
 from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
+from exactmdp.errors import InputError
 from exactmdp.formats.files import errors_in, name_of
 from exactmdp.formats.named_rewards import direction_of
 from exactmdp.formats.options import Options, new_reader
@@ -56,6 +57,8 @@ class Reader(NamedTuple):
 
     def reward(self, path: str | None, kernel: Kernel, costs: bool = False) -> Reward:
         """Read a reward file, or take the model's own reward, under --terminal-reward."""
+        if costs and direction_of(picked := self.options.get("reward_structure")) is False:
+            raise InputError(f"--minimize contradicts --reward-structure {picked}. Drop one.")
         if path is None:
             return kernel.reward(None, self.terminal_reward)
         from exactmdp.formats.reward_files import load_shared_reward

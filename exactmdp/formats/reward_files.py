@@ -115,7 +115,7 @@ def _reward_in(
     """Return the reward that a document is or wraps, or the model that has it."""
     kernel = kernels[0]
     if isinstance(document, IndexedReward):
-        return document.labelled(kernel, reader.remarks)
+        return document.labelled(kernel.replace(minimize=True) if costs else kernel, reader.remarks)
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import reward_table
 

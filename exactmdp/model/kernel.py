@@ -429,10 +429,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
             found = kind_of(terminal_reward)
             raise InputError(f'terminal_reward is "once" or "forever", not {found}.')
         if written is None and self.rewards is None and self.features:
+            name = next(iter(self.features))
+            most, least = (option("reward_structure", f"{x}:{name}") for x in ("max", "min"))
             raise InputError(
                 f"this needs one reward, but the model has the reward structures "
-                f"{listed(self.features)}. Pick one as it is loaded, with "
-                f"{option('reward_structure', next(iter(self.features)))}."
+                f"{listed(self.features)}. Pick one as it is loaded, with {most} or {least}."
             )
         if written is None and self.rewards is None:
             raise InputError(

@@ -371,3 +371,7 @@ def test_a_cost_in_a_file_name_is_not_maximized(write, run):
     refused = run(*solve, "--reward", "z.cost.state.rew")
     assert (refused.exit_code, "--reward-structure min:cost" in refused.stderr) == (2, True)
     assert run(*solve, "--reward-structure", "min:cost").exit_code == 0
+    assert run(*solve, "--reward", "z.cost.state.rew", "--minimize").exit_code == 0
+    assert "with --reward-structure max:cost or --reward-structure min:cost" in run(*solve).stderr
+    assert run(*solve, "--reward-structure", "max:cost").exit_code == 0
+    assert "contradicts" in run(*solve, "--reward-structure", "max:cost", "--minimize").stderr

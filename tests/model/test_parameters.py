@@ -224,7 +224,7 @@ def test_one_named_reward_is_the_reward_and_several_need_a_choice():
     table = {"discount": "1/2", "transitions": {"x": {"go": {"x": 1}}}}
     assert convert(table | {"features": {"time": {"x": 2}}}).rewards["x"] == 2
     both = table | {"features": {"time": {"x": 2}, "gold": {"x": 3}}}
-    with pytest.raises(InputError, match='reward_structure="time"'):
+    with pytest.raises(InputError, match='reward_structure="max:time"'):
         solve(convert(both))
     assert solve(convert(both, reward_structure="gold")).values["x"] == 6
 
