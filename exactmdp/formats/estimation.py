@@ -69,6 +69,11 @@ def estimate(
             f"has. Pass {option('unseen', 'stay')} or {option('unseen', 'uniform')}."
         )
     budget, naming = Budget(timeout, progress), read_naming(columns, LOG)
+    roles = [role for role, _ in naming.pairs if role != "_"]
+    if twice := [role for role in roles if roles.count(role) > 1]:
+        raise InputError(
+            f"{option('columns')} names several columns as the {twice[0]}. Keep one of them."
+        )
     if like is None and set is not None:
         raise InputError(
             f"{option('set')} fixes parameters of {option('like')}, which is not given."

@@ -24,7 +24,6 @@ Step = tuple[str, str, str, bool]
 
 _STATES_SHOWN = 20
 _PUNCTUATION = re.compile(r"\.[0-9]*|, ?|[^\w\s]")
-_VECTOR = re.compile(r"(?:tensor|array)?[(\[]+([^()\[\]]+)[)\]]+")
 
 
 class Log(NamedTuple):
@@ -143,11 +142,11 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
     """Refuse labels that are spelt alike, unless the log uses them side by side.
 
     Such states have the same actions, or always end the episode. Such actions have the same states.
-    Labels that differ in punctuation, as 1 and 1.0 or (0, 0) and [0 0] do, are always refused.
+    Labels that differ in punctuation, as 1 and 1.0 do, are always refused.
     """
     kept = []
     for own, other, labels in (0, 1, states), (1, 0, actions):
-        groups = twins(labels) + _equal_vectors(labels)
+        groups = twins(labels)
         partners: dict[str, set[str]] = {label: set() for group in groups for label in group}
         for step in steps if groups else ():
             partners.get(str(step[own]), set()).add(str(step[other]))
@@ -162,17 +161,6 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
                 )
             kept += group
     return [f"kept {listed(kept)} apart, although they are spelt alike."] if kept else []
-
-
-def _equal_vectors(labels: Iterable[str]) -> list[list[str]]:
-    """Group the ways in which a tuple, a list, an array or its one item may be printed."""
-    groups: dict[tuple[str, ...], list[str]] = {}
-    for label in labels:
-        vector = _VECTOR.fullmatch(label)
-        items = vector[1].replace(",", " ").split() if vector else [label]
-        key = tuple(x.removesuffix(".0").removesuffix(".") for x in items)
-        groups.setdefault(key, []).append(label)
-    return [group for group in groups.values() if len(group) > 1]
 
 
 def _seen_actions(steps: Iterable[Step], order: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -200,8 +188,11 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
     space, rows = like.space, like.rows
     index, find = space.index, _RowFinder(space, like.terminal)
     end = index.get(END, -1)
-    last = {to for _, _, to, ended in log.steps if ended}
-    absorbing = {x for x in last & index.keys() if absorbs(like, x)}
+    # A state that only absorbs may be a trap. It is an end if the log says so beyond doubt.
+    last = {step[2] for step, doubtful in zip(log.steps, log.doubtful) if step[3] and not doubtful}
+    last -= {to for _, _, to, ended in log.steps if not ended}
+    last -= {step[0] for step, paid in zip(log.steps, log.totals or ()) if paid}
+    absorbing = {x for x in last if absorbs(like, x)}
     resting = like.terminal | like.ends | absorbing
     places: list[tuple[int, int] | None] = []
     problems: dict[str, None] = {}

@@ -190,7 +190,7 @@ def test_a_few_wide_rows_are_not_turned():
         ([STEPS[:3], STEPS[1:], STEPS[::-1][:3]], "episodes"),
         ([("x", "y", "go"), ("y", "x", "go")], "no step starts from"),
         ([("x", "go", 1), ("y", "go", 0)], "no step starts from"),
-        (COLUMNS | {"state": np.eye(3)[COLUMNS["state"]]}, "no step starts from"),
+        (COLUMNS | {"state": np.eye(3)[COLUMNS["state"]]}, "written in different ways"),
         ([(0, 0, True), (1, 0, False)], "written unlike"),
         (COLUMNS | {"done": [0, 0, 0, 1], "terminated": [0, 0, None, None]}, "neither"),
     ],

@@ -110,7 +110,7 @@ class _Marks:
             if grouped := _grouped(digits):
                 digits = grouped[1].replace(grouped[2], "") + f".{grouped[4] or ''}"
             elif _THREE_DIGITS.fullmatch(digits) and not small:
-                digits = digits.replace(digits[-4], "" if self._groups(cell, digits[-4]) else ".")
+                digits = digits.replace(digits[-4], "" if self._groups(cell, digits) else ".")
             if digits.count(",") == 1 and "." not in digits:
                 digits = digits.replace(",", ".")
             text = sign + digits + tail
@@ -125,14 +125,15 @@ class _Marks:
             raise
         return text
 
-    def _groups(self, cell: str, mark: str) -> bool:
-        """Tell whether the mark in a number such as 1,234 separates thousands."""
+    def _groups(self, cell: str, digits: str) -> bool:
+        """Tell whether the mark in a cell's digits, such as 1,234, separates thousands."""
+        mark = digits[-4]
         if self.decimal == {mark} or (not self.decimal and mark == "." and self.delimiter != ";"):
             return False
         if self.decimal == {_OTHER_MARK[mark]} and mark in {*self.thousands, self.delimiter}:
             return True
-        whole = cell.replace(mark, "")
-        raise InputError(f"{quoted(cell)} could be a decimal or {whole}. Write {cell}0 or {whole}.")
+        whole, part = cell.replace(mark, ""), cell.replace(digits, f"{digits}0")
+        raise InputError(f"{quoted(cell)} could be a decimal or {whole}. Write {part} or {whole}.")
 
 
 def _grouped(digits: str) -> re.Match[str] | None:

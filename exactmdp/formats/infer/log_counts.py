@@ -17,6 +17,7 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
+from exactmdp.formats.infer.log_labels import is_value, require_one_kind
 from exactmdp.formats.infer.logs import MEASURED, log_columns, refuse_header_rows, without_repeats
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.syntax.repeated_lines import EXACT
@@ -30,7 +31,7 @@ Key = tuple[Any, ...]
 Groups = dict[Key, list[Any]]
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
-_BLANKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "None", "null", "NULL", "\\N"}
+_BLANK = re.compile(r"(?i)#?n/?a|<na>|-?nan|nat|none|null|nil|nothing|missing|undefined|\\N|\.")
 """What programs write for a missing value."""
 
 
@@ -90,12 +91,14 @@ def _count_steps(
         word = lost[0][2]
         raise InputError(
             f"{columns.place(k)}: the next state is missing, and the episode goes on."
-            + (f" If {quoted(word)} is a state, rename it." if word in _BLANKS else "")
+            + (f" If {quoted(word)} is a state, rename it." if _is_blank(word) else "")
         )
     steps: list[Step] = [
         (states[key[0]], actions[key[1]], END if (to := states[key[2]]) is None else to, end)
         for key, end in zip(counts, ended)
     ]
+    if like is None:
+        require_one_kind(steps, states, actions)
     shares = None if summed else shares
     totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
     flagged = "terminated" in marked or "done" in marked
@@ -130,11 +133,11 @@ def _grouped(
 
 
 def _hashable(cell: Any) -> Any:
-    cell = (
-        cell.tolist()
-        if getattr(cell, "__hash__", None) is None and hasattr(cell, "tolist")
-        else cell
-    )
+    if getattr(cell, "__hash__", None) is None and hasattr(cell, "tolist"):
+        # One number stays a numpy number, since a short float would print with other digits.
+        cell = cell.to_numpy() if hasattr(cell, "iloc") else cell
+        is_number = hasattr(cell, "flat") and cell.size == 1 and cell.dtype.kind == "f"
+        cell = cell.flat[0] if is_number else cell.tolist()
     if getattr(cell, "__hash__", None) is None and not isinstance(cell, list):
         raise InputError(f"a cell of the log is {kind_of(cell)}, not a label, a number or a flag.")
     if isinstance(cell, list | tuple):
@@ -164,6 +167,10 @@ def _is_missing(cell: Any) -> bool:
     return not cell if isinstance(cell, str) else str(cell) in ("None", "nan", "<NA>")
 
 
+def _is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and _BLANK.fullmatch(cell) is not None
+
+
 def _labels(
     columns: Columns,
     cells: Mapping[str, Sequence[Any]],
@@ -173,10 +180,11 @@ def _labels(
     """Return the label of each cell. Only a next state may have none.
 
     Whole numbers that were saved as floats, such as 3.0, stand for the integers. A word such as
-    NA is a label only if it is `known`, or stands under the first role and not among numbers.
+    NA is a label only if it is `known`, or stands under the first role and among text alone.
     """
-    used, blanks = set(cells[roles[0]]), _BLANKS.difference(known)
-    if used <= blanks or not all(map(_WHOLE.fullmatch, map(str, used - blanks))):
+    used = set(cells[roles[0]])
+    blanks = {x for x in used.union(cells[roles[-1]]) if _is_blank(x) and x not in known}
+    if blanks and all(isinstance(x, str) and not is_value(x) for x in used):
         blanks -= used
     labels: dict[Any, Any] = {}
     for role in roles:
@@ -306,10 +314,11 @@ def _refuse_resets(
         odd, tested = (sum(step[:2] in known for step in part) for part in (jumps, limited))
         has_one_start = len({step[2] for step in limited}) == 1
         jumps = jumps if len(jumps) > 1 and (has_one_start or 2 * odd > tested) else []
-    if any(step[2] in passed for step in limited):
-        closed = {to for _, _, to, ended in steps if ended} - passed
-        leaving = (x for x in steps if x[0] in closed and x[0] != x[2])
-        jumps += [x for x in leaving if like is None or not _allows(like, *x[:3])]
+    closed = {to for _, _, to, ended in steps if ended} - passed
+    if not any(step[2] in passed for step in limited):  # the model's ends explain its restarts
+        closed = closed - like.terminal - like.ends if like else set()
+    leaving = (x for x in steps if x[0] in closed and x[0] != x[2])
+    jumps += [x for x in leaving if like is None or not _allows(like, *x[:3])]
     if jumps:
         raise InputError(
             f"the step from {quoted(jumps[0][0])} to {quoted(jumps[0][2])} could be a reset, and "

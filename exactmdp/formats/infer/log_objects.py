@@ -6,7 +6,7 @@ from operator import getitem
 from typing import Any
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.errors import InputError, listed, quoted
+from exactmdp.errors import InputError, listed, option, quoted
 
 Table = tuple[Sequence[str] | None, list[list[Any]]]
 """The names of the columns, if they have any, and the columns."""
@@ -68,6 +68,12 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
 def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
     labels = list(map(str, names))
     numbered = all(name.removeprefix("arr_") == str(k) for k, name in enumerate(labels))
+    indexes = [x.index for x in table if hasattr(x, "iloc")]
+    if any(not x.equals(indexes[0]) and set(x) == set(indexes[0]) for x in indexes[1:]):
+        raise InputError(
+            "the Series have one index in different orders. Join them into a data frame to match "
+            "them by index, or pass their values to match them by position."
+        )
     columns = []
     for name, column in zip(labels, table):
         try:
@@ -100,6 +106,12 @@ def _from_rows(rows: Sequence[Any], width: int) -> Table:
     if fields is None and _are_columns(len(rows), len(first), width, usual):
         names = [getattr(series, "name", None) for series in rows]
         is_named = len(set(names)) == len(names) and set(map(type, names)) == {str}
+        carried = [str(name) for name in names if isinstance(name, str | tuple)]
+        if carried and not (is_named or width):
+            raise InputError(
+                f"the columns carry names ({listed(carried)}), but not a different one each. List "
+                f"the role of each in turn, as in {option('columns', 'state,action,next,reward')}."
+            )
         return _named(names if is_named else range(len(rows)), rows)
     return fields, [list(map(getitem, rows, repeat(k))) for k in range(len(first))]
 

@@ -1,8 +1,10 @@
 """The order of a log's columns, when they have no names."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from numbers import Number
+from operator import eq
 from typing import Any
 
 from exactmdp.errors import InputError, option
@@ -17,8 +19,8 @@ _SAMPLE = 20_000
 def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
     """Return the one usual order that the cells allow: (s, a, s', r, ...) or (s, a, r, s', ...).
 
-    Only the kind of a cell counts as evidence. That a reward of 1 is also the label of a state
-    proves nothing, and neither does a next state that no row starts from.
+    The kind of its cells rules a column out. But a program may save next states as 1.0, so whole
+    numbers must also fit the states worse than the other column does.
     """
     if 2 < len(table) < 7 and all(map(_is_flags, table[4:])):
         states, third = _traits(table[0]), _traits(table[2])
@@ -35,14 +37,18 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
                 )
             return order
         flags = ((), ("done",), ("terminated", "truncated"))[len(table) - 4]
-        readings = [
+        orders = [
             ("state", "action", *middle, *flags)
-            for middle, successors, rewards in (
-                (("next", "reward"), third, fourth),
-                (("reward", "next"), fourth, third),
-            )
+            for middle in (("next", "reward"), ("reward", "next"))
+        ]
+        readings = [
+            order
+            for order, successors, rewards in zip(orders, (third, fourth), (fourth, third))
             if rewards.isdisjoint({"flag", "text"}) and not successors & unlike
         ]
+        if len(readings) == 1 and (third | fourth).isdisjoint({"flag", "fractional"}):
+            chosen, other = (_fit(table[0], table[readings[0].index(x)]) for x in orders[0][2:4])
+            readings = orders if any(other) and other >= chosen else readings
         if len(readings) == 1:
             if readings[0][-1] == "next" and _is_flags(table[3]) and not _is_flags(table[0]):
                 raise InputError(
@@ -63,6 +69,15 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
         f"in turn, as in {option('columns', 'state,action,reward,next,done')}, with _ to leave "
         "one out."
     )
+
+
+def _fit(states: Sequence[Any], column: Sequence[Any]) -> tuple[int, int]:
+    """Count rows that lead to the next row's state, unless by chance, and the states reached."""
+    starts, ends = ([str(x).removesuffix(".0") for x in c[:_SAMPLE]] for c in (states, column))
+    links, later = sum(map(eq, ends, starts[1:])), Counter(starts[1:])
+    chance = sum(later[x] for x in ends[:-1]) / max(later.total(), 1)
+    chains = links == later.total() or 3 * (links - chance - 1) >= later.total() - chance
+    return links if chains else 0, len(set(starts).intersection(ends))
 
 
 def _refuse_next_actions(table: Sequence[Sequence[Any]], order: tuple[str, ...]) -> None:
@@ -89,15 +104,17 @@ def _is_flags(column: Sequence[Any]) -> bool:
 
 def _traits(column: Sequence[Any]) -> set[str]:
     """Say how a column's cells are written. One negative label among others may mark the end."""
-    if any(kind.__hash__ is None for kind in set(map(type, column[:_SAMPLE]))):
+    try:  # 1 and 1.0 are equal, but differ here
+        cells = dict.fromkeys(zip(map(type, column), column[:_SAMPLE]))
+    except TypeError:
         return {"text"}
     traits, values = set(), set()
-    # 1 and 1.0 are equal, but differ here.
-    for _, cell in dict.fromkeys(zip(map(type, column), column[:_SAMPLE])):
+    for _, cell in cells:
         text = str(cell)
+        is_number = looks_numeric(text) if isinstance(cell, str) else isinstance(cell, Number)
         if text.casefold() in ("true", "false"):
             traits.add("flag")
-        elif not (looks_numeric(text) if isinstance(cell, str) else isinstance(cell, Number)):
+        elif text == "nan" or not is_number:  # a next state may be missing, but a reward may not
             traits.add("text")
         else:
             traits.add("integer" if _INTEGER.fullmatch(text) else "float")

@@ -233,9 +233,19 @@ def _order(text: str, naming: Naming) -> tuple[str | None, ...]:
     if len(words) > 1 or len(lone) >= (len(first) if naming.by_position or len(lines) < 4 else 2):
         error = missing_roles(first, roles, LOG)
         raise InputError(f"{error} If that line is a step, add a header above it.")
+    order = naming.by_position or column_order(list(zip(*lines)))
+    # pandas heads unnamed columns with their numbers, in whatever order they were selected.
+    numbers = [cell for cell in first if cell]
+    if table and len(set(numbers).intersection("0123456789")) == len(numbers):
+        to, then = dict(zip(order, first)).get("next"), dict(zip(order, lines[1])).get("state")
+        if to != then:
+            raise InputError(
+                f"the first line ({listed(numbers)}) could be a step, or the header that pandas "
+                "gives unnamed columns. If it is a step, add a header above it. If not, write the "
+                "columns' names in its place."
+            )
     if naming.by_position:
-        return naming.by_position
-    order = column_order(list(zip(*lines)))
+        return order
     for number, line in enumerate(text[:_LONG].splitlines(), 1):
         if line.startswith("#"):
             refuse_commented_header(number, line, order, naming)

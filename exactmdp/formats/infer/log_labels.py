@@ -1,0 +1,92 @@
+"""The labels of a log's states, or of its actions, must be of one kind: numbers, vectors or text.
+
+No list of labels vouches for them, so a value printed in a second way would count as a new label.
+"""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.model.counting import Step
+from exactmdp.model.space import END
+
+_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
+_VECTOR = re.compile(r"(?is)(\w+\.)*(\w*array|tensor|u?int\d+|float\d+)?[(\[{].*[)\]}]")
+_WORD = re.compile(r"(?i)(?!true$|false$)[<>]?=?\w[\w .+/%-]*")
+_WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*)?[)\]}>]*""")
+"""One item as a vector, as bytes or as the member of an enum."""
+_RULE = re.compile(r":?[-=_]+:?")
+_ITEM = re.compile(
+    r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
+    | (?P<float>[-+]?(?:[0-9]+\.[0-9]*(?:e[-+]?[0-9]+)?|inf\b)) | (?P<integer>[-+]?[0-9]+\b)
+    | (?P<flag>True\b|False\b) | (?P<boolean>true\b|false\b) | (?P<word>\w+)"""
+)
+
+
+def is_value(label: str) -> bool:
+    """Tell whether a label is a printed number or vector, as opposed to text."""
+    return bool(_NUMBER.fullmatch(label) or _VECTOR.fullmatch(label))
+
+
+def require_one_kind(
+    steps: Sequence[Step], states: Mapping[Any, str | None], actions: Mapping[Any, str]
+) -> None:
+    """Refuse labels of mixed kinds, and pieces of a table. The mappings give each cell's label."""
+    way_out = f"If the labels are right, rename them as plain words, or pass {option('like')}."
+    for cells in states, actions:
+        labels = dict.fromkeys(x for x in cells.values() if x and x != END)
+        if all(map(str.isdigit, labels)):
+            continue
+        if torn := [x for x in labels if sum(map(x.count, "([{")) != sum(map(x.count, ")]}"))]:
+            raise InputError(
+                f"{quoted(torn[0])} could be a piece of a label. Put each whole label in quotes, "
+                f"with commas between the cells. {way_out}"
+            )
+        printed = any(isinstance(x, str) and _VECTOR.fullmatch(x) for x in cells)
+        if pair := _unlike(labels, printed):
+            raise InputError(
+                f"{listed(pair)} are written in different ways, so the log could have a missing "
+                f"value, or one label, spelt in several ways. Write them alike. {way_out}"
+            )
+    words = {x for x in states.values() if x and not is_value(x)}
+    if not words:
+        return
+    if any(x and x not in words for x in states.values()):
+        stray = words - {END, *(step[0] for step in steps)}
+        if lost := [to for _, _, to, ended in steps if to in stray and not ended]:
+            raise InputError(
+                f"no step starts from {quoted(lost[0])}, which is written unlike the other states, "
+                "so it could be a missing value. If episodes end there, log a terminated column, "
+                f"or pass {option('like')}."
+            )
+    for rule in filter(_RULE.fullmatch, words):
+        uses = [step[:3] for step in steps if rule in (step[0], step[2])]
+        if all(_RULE.fullmatch(x) for step in uses for x in step):
+            raise InputError(f"{listed(uses[0])} could be a line of a table. Delete it. {way_out}")
+
+
+def _unlike(labels: Collection[str], printed: bool) -> list[str]:
+    """Return two labels that do not go together. Plain words go with any kind.
+
+    Vectors need one shape only if some were `printed`, since Python compares tuples by value.
+    """
+    for wrapped in filter(None, map(_WRAPPED.fullmatch, labels)):
+        if wrapped[1] in labels:
+            return [wrapped[0], wrapped[1]]
+    vectors = dict.fromkeys(filter(_VECTOR.fullmatch, labels))
+    numbers = dict.fromkeys(filter(_NUMBER.fullmatch, labels))
+    kinds = [*{_shape(x): x for x in vectors if printed}.values()] or [*vectors][:1]
+    if kinds := kinds + [*numbers][:1]:
+        rest = (x for x in labels if x not in vectors and x not in numbers)
+        kinds += [x for x in rest if not _WORD.fullmatch(x)]
+    return kinds[:2] if kinds[1:] else []
+
+
+def _shape(vector: str) -> str:
+    """Replace each item by its type.
+
+    >>> _shape("array([ 0, 10], dtype=int32)"), _shape("(1.5, False)")
+    ('array([integer,integer],dtype=int32)', '(float,flag)')
+    """
+    return "".join(_ITEM.sub(lambda item: item.lastgroup or item[0], vector).split())
