@@ -21,7 +21,7 @@ MODEL = Kernel(
     "text",
     [
         BODY,
-        "# My model\n" + BODY,
+        "# My model\n" + CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),

@@ -137,9 +137,9 @@ def test_a_numbered_label_is_no_comment(write):
 
 @pytest.mark.parametrize("line", ["3 10", "3;10", "reward", "Step rewards"])
 def test_a_table_without_a_header_has_no_title(write, line):
-    with pytest.raises(InputError, match='start it with "# "'):
+    with pytest.raises(InputError, match="add a header below it"):
         load_reward(write("r.csv", f"{line}\n0,5\n1,25\n2,5\n"), RING)
-    assert load_reward(write("r.csv", f"# {line}\n0,5\n1,25\n2,5\n"), RING)["1"] == 25
+    assert load_reward(write("r.csv", f"# {line}\nstate,reward\n0,5\n1,25\n2,5\n"), RING)["1"] == 25
 
 
 @pytest.mark.parametrize("line", ["a full repair a 1 9", "trap,,,,"])

@@ -45,7 +45,7 @@ def test_a_matrix_s_commented_header_must_agree(tmp_path, delimiter):
         return [list(row) for row in load_matrix(tmp_path / "L.csv", MODEL)]
 
     assert saved("xyz") == SWAP
-    with pytest.raises(InputError, match="is a comment"):
+    with pytest.raises(InputError, match="could give the order"):
         saved("zyx")
     assert saved("zyx", comments="") == [[0, 1, 0], [1, 0, 0], [0, 0, 1]]
 
@@ -78,9 +78,11 @@ def test_an_unknown_header_in_a_comment_is_refused(tmp_path, header):
         "by make.py, 2024-01-01, seed 3, v2",
     ],
 )
-def test_other_comments_pass(tmp_path, header):
+def test_any_other_comment_needs_the_roles(tmp_path, header):
     np.savetxt(tmp_path / "p.csv", EDGES, "%d", header=header)
-    assert load(tmp_path / "p.csv").row(1, 0) == {"0": 1}
+    with pytest.raises(InputError, match="could be a header"):
+        load(tmp_path / "p.csv")
+    assert load(tmp_path / "p.csv", columns="state,action,next,probability").row(1, 0) == {"0": 1}
 
 
 def test_arrays_have_nothing_to_set():
@@ -130,7 +132,7 @@ def test_a_comment_is_held_to_every_column_wherever_it_stands(write, text):
 
 def test_a_log_s_commented_header_must_agree(write):
     steps = "0,0,1\n0,1,1\n1,0,0\n1,1,1\n"
-    assert estimate(write("log.csv", f"# columns: s,a,next\n{steps}")).row(1, 0) == {"0": 1}
+    assert estimate(write("log.csv", f"# 1,0,1\n{steps}")).row(1, 0) == {"0": 1}
     with pytest.raises(InputError, match="could be a header"):
         estimate(write("log.csv", f"# columns: a,s,next\n{steps}"))
     assert estimate("log.csv", columns="action,state,next").row(1, 0) == {"1": 1}

@@ -131,11 +131,12 @@ class Naming(NamedTuple):
                 )
 
     def require_header(self) -> None:
-        """Refuse to read a model's columns in the usual order when the option says otherwise."""
-        if self.listing and not (self.by_position or {*self.listing} >= {*EDGES.required}):
+        """Refuse to read a table's columns in the usual order when the option says otherwise."""
+        if self.listing and not self.by_position:
             raise InputError(
                 f"the table has no header, and {option('columns')} lacks a role that it needs, or "
-                f"has one that it cannot use. It needs {listed(self.form.required)}."
+                f"has one that it cannot use. It needs {listed(self.form.required)}. If the list "
+                "is meant for another file, give this one a header."
             )
         # Beside a model with a header, a side file needs none. But a number is no header's name.
         skipped = (x for role, x in self.pairs if role == "_" and self.form.uses(COLUMN.role(x)))
@@ -159,6 +160,11 @@ def read_naming(columns: Any, form: Form) -> Naming:
     if not any("=" in item for item in items):
         roles = tuple(known.get(folded(item)) for item in items)
         if all(role or item in _SKIP for role, item in zip(roles, items)):
+            if twice := [role for k, role in enumerate(roles) if role and role in roles[:k]]:
+                raise InputError(
+                    f"{option('columns')} lists the {twice[0]} twice. It takes one list of roles, "
+                    "so give the other files headers."
+                )
             return Naming(form, listing=roles)
         _refuse_mixed_list(items, roles, form.roles)
         items = [f"{role}={name}" for role, name in zip(form.roles, items)]

@@ -24,6 +24,8 @@ class Columns(NamedTuple):
     """What `distinct` has found so far."""
     headers: Mapping[str, str] | None = None
     """The name above each role's column, if the columns have names."""
+    breaks: Sequence[int] = ()
+    """The numbers of the repeated headers and the comments among the rows."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""

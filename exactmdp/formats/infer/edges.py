@@ -1,8 +1,9 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
+from bisect import bisect
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
-from itertools import chain, compress, count, groupby, islice, repeat
+from itertools import chain, compress, count, cycle, groupby, islice, repeat
 from operator import indexOf, is_, not_
 from typing import Any
 
@@ -11,7 +12,7 @@ from exactmdp.algebra.numbers import brief_text, to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.edge_writing import is_as_saved
-from exactmdp.formats.infer.column_roles import EDGES, LABELS, read_naming
+from exactmdp.formats.infer.column_roles import EDGES, LABELS, Naming, read_naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.locales import read_flag
@@ -39,6 +40,8 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
             f"role of each in turn, as in {option('columns', ','.join(columns.values))}."
         )
     pass_over_columns(columns, naming, reader)
+    if reader.normalize:
+        _refuse_stacked(columns, naming)
     nested = _nested(columns.values, "probability") if isinstance(table, CsvText) else None
     if nested:
         columns.found["state"] = dict.fromkeys(nested)
@@ -54,6 +57,26 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
         _add_outcomes(columns, draft)
     draft.transitions = {x: draft.transitions[x] for x in in_number_order(draft.transitions)}
     _add_constants(columns, draft)
+
+
+def _refuse_stacked(columns: Columns, naming: Naming) -> None:
+    """Refuse to add up the counts of a transition from what could be the tables of two models."""
+    parts = {
+        f"under another {quoted(name)}. To add them up, "
+        + ("delete that column" if naming.listing else f"pass {naming.advice(f'_={name}')}"): cells
+        for name, cells in columns.ignored.items()
+    }
+    if columns.breaks:
+        advice = "across a header or a comment. To add them up, delete the lines between the tables"
+        parts[advice] = [bisect(columns.breaks, number) for number in columns.numbers]
+    for advice, cells in parts.items():
+        first: dict[Any, Any] = {}
+        for (k, edge), cell in zip(cycle(enumerate(zip(*map(columns.get, LABELS)))), cells):
+            if first.setdefault(edge, cell) != cell:
+                raise InputError(
+                    f"{columns.place(k)} repeats a transition {advice}. If they are two models, "
+                    "give each a file."
+                )
 
 
 def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import LABELS, read_naming
 from exactmdp.formats.infer.columns import Columns
@@ -33,9 +33,14 @@ def family_table(
         f"a table of {what}s has one reward to a line, under the header {what},state,reward, with "
         "columns for action and next if the rewards depend on them."
     )
-    naming = read_naming(options.get("columns"), REWARDS)._replace(listing=())
+    naming = read_naming(options.get("columns"), REWARDS)
     if isinstance(document, CsvText) and not header_of(document.text, naming):
         raise InputError(layout)
+    if isinstance(document, CsvText) and naming.by_position:
+        raise InputError(
+            f"a table of {what}s is read by its header, so {option('columns')} cannot list its "
+            "roles. Give role=name pairs instead, and a header to any file that has none."
+        )
     columns = table_columns(document, naming, options, reader)
     others = dict(columns.ignored)
     heads = [name for name in others if folded(name) in (what, f"{what}s", f"{what}name")]

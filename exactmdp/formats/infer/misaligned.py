@@ -1,11 +1,13 @@
 """The ways in which a sheet's cells can stand in other columns or rows than their author meant."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Sequence
 
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.formats.infer.unread import is_for_words
+from exactmdp.formats.syntax.csv_files import Line
 from exactmdp.formats.syntax.csv_grids import Grid
 
 
@@ -15,6 +17,55 @@ def is_data(cells: Sequence[str], roles: Roles) -> bool:
         if role in roles:
             return len(cells) > roles.index(role) and looks_numeric(cells[roles.index(role)])
     return len(cells) == len(roles)
+
+
+def refuse_hashed_row(line: Line, roles: Roles, naming: Naming, delimiter: str) -> None:
+    """Refuse a line as wide as a row that starts with # and no space, as #DIV/0! does."""
+    number, cells = line
+    mark = cells[0] == "#" if delimiter == " " else roles[0] and re.match("#+ ", cells[0])
+    is_wide = len(naming.form.required) <= len(cells) <= len(roles) or is_data(cells, roles)
+    if cells[0][:1] == "#" and not mark and is_wide:
+        raise InputError(
+            f"line {number}: {quoted(cells[0])} could be a label or a comment, or a spreadsheet's "
+            "error. Put an apostrophe before a label. For a comment, "
+            + ("put a space after the #." if roles[0] else "delete the line.")
+        )
+
+
+def refuse_row_above(line: Line, roles: Roles, naming: Naming, labels: Container[str]) -> None:
+    """Refuse a row that sorting has put above the header, even if it starts like a remark."""
+    number, cells = line
+    if cells[0][:1] == "#" or cells[0][-1:] == ":" or len(cells) < len(naming.form.required):
+        return
+    has_number = not {*roles}.isdisjoint(("probability", "reward")) and is_data(cells, roles)
+    if has_number or any(cell in labels for cell, role in zip(cells, roles) if role in LABELS):
+        raise InputError(
+            f"line {number} could be a row. If so, move it below the header. If not, start it "
+            'with "# ".'
+        )
+
+
+def refuse_error_labels(grid: Grid, roles: Roles) -> None:
+    """Refuse a spreadsheet's error, such as #N/A, where a label belongs."""
+    for column in (k for k, role in enumerate(roles) if role in LABELS):
+        errors = set(filter(re.compile(r"#(N/[AVD]|[A-Z/0]+[!?])").fullmatch, grid.cells(column)))
+        for number, cells in map(grid.line, grid.find(column, errors)):
+            raise InputError(
+                f"line {number}: {quoted(cells[column])} is a spreadsheet's error. Mend the cell "
+                "or, if it is a label, put an apostrophe before it."
+            )
+
+
+def refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> None:
+    """Refuse a label whose quotes hold spaces at an end, since trimming could make it another."""
+    if not any(f'"{x}' in text or f'{x}"' in text for x in " \xa0" + "\t" * (delimiter != "\t")):
+        return
+    for cell in dict.fromkeys(re.findall(rf'"(?<![^{delimiter}\s]")((?:[^"]+|"")*+)"', text)):
+        if cell != (label := cell.strip()) and label and label.replace('""', '"') in labels:
+            raise InputError(
+                f"the label {quoted(cell)} has spaces at an end, inside its quotes. Delete them "
+                "or, if they set it apart from another label, write _ for each."
+            )
 
 
 def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:

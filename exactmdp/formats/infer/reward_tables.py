@@ -13,7 +13,7 @@ from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, read_naming
 from exactmdp.formats.infer.columns import Columns, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.sheets import header_of, table_columns
-from exactmdp.formats.infer.unread import Asides, pass_over_columns
+from exactmdp.formats.infer.unread import Asides, commented_cells, pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.space import STAY, Space, distinct, unknown
@@ -122,8 +122,9 @@ def refuse_hidden_key(columns: Columns, space: Space) -> None:
         return
     by_action = "action" in columns.values
     role = "next" if by_action else "action"
-    labels = space.states if by_action else [action for _, action in space.pairs()]
-    if names := [name for name, cells in columns.ignored.items() if name and cells[0] in labels]:
+    labels = set(space.states if by_action else (action for _, action in space.pairs()))
+    ignored = columns.ignored.items()
+    if names := [name for name, cells in ignored if name and labels & set(map(str, cells))]:
         raise InputError(
             f"the column {quoted(names[0])} holds labels of the model. If the reward depends on "
             f"it, pass {option('columns', f'{role}={names[0]}')}. If not, delete it."
@@ -185,22 +186,18 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     delimiter, every = _grid(text)
     lines = [line for line in every if not _is_aside(line[1], states)]
     asides = [line for line in every if _is_aside(line[1], states)]
-    Asides(asides, delimiter, states).pass_over(options, reader)
     n = len(states)
-    header = lines.pop(0)[1] if len(lines) == n + 1 else None
+    start, header = lines.pop(0) if len(lines) == n + 1 else (0, [])
     if len(lines) != n:
         raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
-    corner = re.findall(r"[\w']+", " ".join(header[:-n]).lower()) if header else []
-    if corner and COLUMN.role(corner[0]) == "next":
-        raise InputError(
-            "the corner cell suggests that the matrix is transposed. Write the row of each state "
-            "on its line, and leave the corner empty."
-        )
     rows = [cells for _, cells in lines]
     side = _order([cells[0] for cells in rows], states) if min(map(len, rows)) > n else None
     top = _order(header[-n:], states) if header else side or list(states)
-    if not header:
-        _refuse_other_order(asides, top)
+    if header:
+        _refuse_axis_names(" ".join(header[:-n]), asides, range(start, lines[0][0]))
+    for number, remark in [] if header else asides:
+        _refuse_comment(number, delimiter.join(remark), top)
+    Asides(asides, delimiter, states).pass_over(options, reader)
     rows = [cells[1:] for cells in rows] if side else rows
     numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
     cells = {"entry": [cell for row in rows for cell in row]}
@@ -209,16 +206,30 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     return {"states": top, "L": [by_state[state] for state in top]}
 
 
-def _refuse_other_order(asides: list[Line], order: list[str]) -> None:
-    """Refuse a comment that ends with the states in another order, as numpy writes a header."""
-    for number, cells in asides:
-        named = re.findall(r"""[^\s,;|#:()\[\]{}'"]+""", " ".join(cells))[-len(order) :]
-        if named != order and sorted(named) == sorted(order):
-            raise InputError(
-                f"line {number} lists the states as {listed(named)}, but is a comment. If that is "
-                "the order of the columns, make it a header with one state to a cell and no #. If "
-                "not, delete it."
-            )
+def _refuse_axis_names(corner: str, asides: list[Line], gap: range) -> None:
+    """Refuse what could say that the states along the top are those from which the rows start."""
+    plain = re.sub("[\u2019\u2032]", "'", corner.lstrip("# "))
+    axes = [COLUMN.role(name) for name in re.split(r"[\\/]|->|\u2192", plain)]
+    doubts = [corner] if plain and axes not in (["state"], ["state", "next"]) else []
+    doubts += [x[0] for k, x in asides if k in gap or COLUMN.role(x[0].strip("#: ")) == "state"]
+    if doubts:
+        raise InputError(
+            f"{listed(doubts)} could mean that the matrix is transposed. Write the row of each "
+            "state on its line, directly below the states along the top, and leave the corner "
+            "empty, with no other name for the rows or the columns."
+        )
+
+
+def _refuse_comment(number: int, text: str, order: list[str]) -> None:
+    """Refuse a comment in a matrix with no header, unless it is just that header or a row."""
+    for _, cells in commented_cells(text, len(order)):
+        is_row = all(map(looks_numeric, cells)) and _may_sum_to_1(cells) and {*cells} != {*order}
+        if cells == order or is_row:
+            return
+    raise InputError(
+        f"line {number}: {quoted(text)} is not read, and could give the order of the states. Write "
+        "the states along the top of the matrix, one to a cell and with no #, or delete the line."
+    )
 
 
 def _order(cells: Sequence[str], states: Sequence[str]) -> list[str]:

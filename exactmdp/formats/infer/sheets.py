@@ -1,9 +1,10 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, titles, blank rows and notes."""
 
+import re
 from collections import ChainMap
 from typing import Any
 
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer import misaligned
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
@@ -17,6 +18,7 @@ from exactmdp.formats.syntax.csv_grids import Grid, read_grid
 from exactmdp.model.validate.number_reader import NumberReader
 
 _HEAD = 60
+_FAMILY = re.compile("(?i)task|feature")
 
 
 def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
@@ -60,24 +62,34 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     kinds = ["state" if role == "next" else role if role in LABELS else None for role in roles]
     grid = read_grid(text, delimiter, kinds, after=last)
     repeats = [header for header in headers if text.count(header[0]) > 1]
-    asides = _remove_asides(grid, roles, repeats, delimiter, has_comments="#" in text)
-    if not (found or naming.by_position):
-        for number, remark in above + asides:
-            refuse_commented_header(number, delimiter.join(remark), roles, naming)
+    removed = _remove_asides(grid, roles, repeats, has_comments="#" in text)
+    asides = [line for line in removed if line[1] not in repeats]
+    known = ChainMap(*(cells for cells, kind in zip(grid.distinct, kinds) if kind))
+    for number, remark in above + asides:
+        misaligned.refuse_hashed_row((number, remark), roles, naming, delimiter)
+        if not (found or naming.by_position):
+            refuse_commented_header(number, delimiter.join(remark), roles, naming, known)
+    if not grid.numbers:
+        raise InputError("the table has no rows.")
     misaligned.check_widths(grid, roles, has_header=bool(found))
     if not found:
         misaligned.refuse_numbered_header(grid)
     if delimiter == " ":
         misaligned.refuse_gaps(grid, roles, naming)
+    if "#" in text:
+        misaligned.refuse_error_labels(grid, roles)
     if '"' in text:
         misaligned.refuse_quoted_rows(grid, roles, delimiter)
+        others = (x for x, name in zip(grid.distinct, names) if _FAMILY.match(name))
+        misaligned.refuse_padded_labels(text, delimiter, ChainMap(known, *others))
     misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)
     values, ignored = by_role(names, roles, grid.columns, naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
-    known = ChainMap(*(cells for cells, kind in zip(grid.distinct, kinds) if kind))
     Asides(above + asides, delimiter, known, pays).pass_over(options, reader)
+    for line in above if found else ():
+        misaligned.refuse_row_above(line, roles, naming, known if delimiter != " " else ())
     named = {role: name for role, name in zip(roles, names) if role} if found else None
-    columns = Columns(values, grid.numbers, "line", ignored, {}, named)
+    columns = Columns(values, grid.numbers, "line", ignored, {}, named, [x for x, _ in removed])
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
@@ -124,7 +136,7 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
         if len(cells) < len(roles) and cells[0] not in labels:
             raise InputError(
                 f"line {number} has too few cells for a row, and no header follows it. If it is a "
-                'title, start it with "# ".'
+                "title, delete it, or add a header below it."
             )
         if cells[0] in labels or any(map(looks_numeric, cells)):
             first = k  # a faulty row, which is reported with the others
@@ -138,39 +150,22 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
 
 
 def _remove_asides(
-    grid: Grid, roles: Roles, headers: list[list[str]], delimiter: str, has_comments: bool
+    grid: Grid, roles: Roles, headers: list[list[str]], has_comments: bool
 ) -> list[Line]:
-    """Drop repeated headers. Set aside comments and lone cells, unless they name a successor."""
+    """Take out repeated headers, and the comments and lone cells that name no successor."""
     starts = {cell for cell in grid.cells(0) if cell[:1] == "#"} if has_comments else set()
     starts.update(header[0] for header in headers)
     suspects = {*grid.find(0, starts), *(grid.find(1, {""}) if roles[1:] else ())}
     lines = {k: grid.line(k) for k in sorted(suspects)}
-    dropped = {k for k, (_, cells) in lines.items() if cells in headers}
     column = roles.index("next") if "next" in roles else None
     successors = set(grid.columns[column]) if lines and column is not None else set()
-    asides: list[Line] = []
+    removed = {}
     for k, (number, cells) in lines.items():
-        first = cells[0]
-        lone = len(cells) == 1 and column is not None and _is_prose(first)
-        if k in dropped or not (lone or first.startswith("#")) or first in successors:
-            continue
-        is_spaced = (
-            first == "#"
-            if delimiter == " "
-            else first[:2] in ("# ", "##") and " " in first and roles[0] is not None
-        )
-        if not (lone or is_spaced) and is_data(cells, roles):
-            raise InputError(
-                f"line {number}: {quoted(first)} could be a label or a comment. Put an "
-                "apostrophe before a label. For a comment, "
-                + ("put a space after the #." if roles[0] else "delete the line.")
-            )
-        asides.append((number, cells))
-        dropped.add(k)
-    grid.drop(dropped)
-    if not grid.numbers:
-        raise InputError("the table has no rows.")
-    return asides
+        lone = len(cells) == 1 and column is not None and _is_prose(cells[0])
+        if cells in headers or ((lone or cells[0][:1] == "#") and cells[0] not in successors):
+            removed[k] = number, cells
+    grid.drop(removed)
+    return list(removed.values())
 
 
 def _is_prose(cell: str) -> bool:

@@ -1,21 +1,22 @@
 """The columns and lines that are not read, and are refused if they could matter."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.infer.column_roles import Naming, Roles
+from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.unread_keys import PROSE, UnreadKeys
 from exactmdp.formats.options import Options
+from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _REMARKS = re.compile(
     f"{PROSE}|(row|line|edge|transition)?index|row|line|unnamed:0"
-    "|(from|to|next|(next)?state|action)(name|label)"
+    "|(?P<named>from|to|next|(next)?state|action)(name|label)"
 )
 _NUMBERED = re.compile(r"(id|no\.?|nr|#|index|row|line|0|date|year|stamp|seed|version|page)$")
 _AMOUNT = re.compile(r"cost|loss|penalt|price|profit|pay|utilit|reward|prob|discount|gamma")
@@ -26,9 +27,6 @@ _CRITERION = re.compile(
     r"undiscounted|average.(reward|cost)|transposed|\b(terminal|absorbing)\b|"
     r"\bfinite\b(?![ -](mdp|markov|state))"
 )
-_SENTENCE = re.compile(
-    r"(?i)^((an?|the|my) (?!state|next|prob|rew)\w{3}|[^,;|\t]*\b(for|by|table|model)\b)"
-)
 _DISCOUNT = re.compile(r"discount|\bgamma|\bbeta|\u03b3|\u03b2")
 _SETTING = re.compile(r"([^\W\d][^:=,;|\t]*)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*) *(?:$|[,;|\t])")
 """A name with a value that is no sentence, such as "steps = 10"."""
@@ -36,7 +34,7 @@ _SETTING = re.compile(r"([^\W\d][^:=,;|\t]*)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*
 
 def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) -> None:
     """Report the columns without a role, and refuse those that are not named as remarks."""
-    names = [x for x, cells in columns.ignored.items() if _matters(x, cells, naming)]
+    names = [x for x in columns.ignored if _matters(x, columns, naming)]
     if "" in names:
         raise InputError("a column has no header. Give it one, such as note, or delete it.")
     if names:
@@ -72,6 +70,10 @@ def _way_out(names: list[str], naming: Naming) -> str:
     if naming.by_position:
         return f"Give every column a role in {option('columns')}, or _ to leave it out."
     advice = f"To leave that out, pass {naming.advice(*(f'_={name}' for name in names))}."
+    if role := _named_role(names[0], naming):
+        pairs = naming.advice(f"{role}={names[0]}", *(f"_={other}" for other in names[1:]))
+        if naming.form.uses(role):
+            return f"{advice} If {quoted(names[0])} gives the {role}, pass {pairs}."
     name = min(names, key=lambda name: not _AMOUNT.search(name.casefold()))
     shares = _SHARE.search(name.casefold()) or not naming.form.uses("reward")
     role = "probability" if shares else "reward"
@@ -90,28 +92,47 @@ def _way_out(names: list[str], naming: Naming) -> str:
     return f"{advice} If {quoted(name)} alone gives the {role}, pass {pairs}, and for {extra}."
 
 
-def _matters(name: str, cells: Sequence[Any], naming: Naming) -> bool:
+def _named_role(name: str, naming: Naming) -> str | None:
+    """Return the role whose labels a column such as action_name spells out."""
+    remark = _REMARKS.fullmatch(folded(name))
+    return naming.role(remark["named"]) if remark and remark["named"] else None
+
+
+def _matters(name: str, columns: Columns, naming: Naming) -> bool:
     key = folded(name)
-    is_harmless = _REMARKS.fullmatch(key) or (key in naming.form.results and key != "t")
-    return not is_harmless and any(cell not in (None, "") for cell in cells)
+    is_remark = _REMARKS.fullmatch(key) and _named_role(name, naming) in (None, *columns.values)
+    is_harmless = is_remark or (key in naming.form.results and key != "t")
+    return not is_harmless and any(cell not in (None, "") for cell in columns.ignored[name])
 
 
-def refuse_commented_header(number: int, text: str, roles: Roles, naming: Naming) -> None:
-    """Refuse a comment that could name the columns otherwise than `roles`, as numpy writes one."""
-    text = re.sub(r"(?<=\w)[(\[][^()\[\]]*[)\]]", "", text.rpartition(":")[2]).strip("#()[] ")
-    names = re.split(r"\s*[\t,;|]\s*" if re.search(r"[\t,;|]", text) else r"\s+", text)
-    if list(map(naming.role, names)) == list(roles) or any(map(looks_numeric, names)):
-        return
-    # Two words are too often a title.
-    is_list = len(names) == len(roles) and (" ".join(names) != text or len(roles) > 2)
-    words = re.findall(r"[a-z']+", re.sub(r"next.?state", "next", text.casefold()))
-    said = list(dict.fromkeys(role for role in map(naming.role, words) if role in roles))
-    is_reordered = said != sorted(said, key=roles.index)
-    if (is_list or is_reordered) and not _SENTENCE.search(text):
-        raise InputError(
-            f"line {number}: {listed(names, 6)} could be a header. List the roles of the "
-            f"columns in their true order, as in {option('columns', ','.join(map(str, roles)))}."
-        )
+def commented_cells(text: str, width: int) -> Iterator[tuple[str, list[str]]]:
+    """Yield each delimiter that splits a comment into so many cells, with those cells."""
+    for delimiter in DELIMITERS:
+        for _, cells in read_lines(text.lstrip("# \t"), delimiter, 1):
+            if len(cells) == width:
+                yield delimiter, cells
+
+
+def refuse_commented_header(
+    number: int, text: str, roles: Roles, naming: Naming, labels: Container[str] = ()
+) -> None:
+    """Refuse a comment in a table with no header, unless it is just that header or a row."""
+    for delimiter, cells in commented_cells(text, len(roles)):
+        if list(map(naming.role, cells)) == list(roles):
+            return
+        words = [x for x, role in zip(cells, roles) if role in LABELS]
+        amounts = [x for x, role in zip(cells, roles) if role not in (*LABELS, *FLAGS)]
+        new = [x for x in words if x not in labels and not looks_numeric(x)]
+        if amounts and delimiter != " ":  # they show a row, even if no other row has its labels
+            new = [x for x in new if not x.isidentifier() or naming.role(x)]
+        flags = (x for x, role in zip(cells, roles) if role in FLAGS)
+        if not new and all(map(looks_numeric, amounts)) and holds_flags(flags):
+            return
+    raise InputError(
+        f"line {number}: {quoted(text)} is not read, and could be a header or say what the columns "
+        "are. Add a header, or list the roles of the columns in their true order, as in "
+        f"{option('columns', ','.join(role or '_' for role in roles))}."
+    )
 
 
 class Asides(NamedTuple):
