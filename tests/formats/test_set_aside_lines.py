@@ -25,10 +25,10 @@ def advised(read, *arguments, **options):
 @pytest.mark.parametrize("delimiter", ",;\t ")
 @pytest.mark.parametrize("other", ['" X"', "X"])
 def test_quoted_spaces_do_not_merge_labels(write, delimiter, other):
-    text = f'{HEADER}"X_",right,{other},1,0\n{other},left,"X_",1,5\n'.replace(",", delimiter)
+    text = f'{HEADER}"X~",right,{other},1,0\n{other},left,"X~",1,5\n'.replace(",", delimiter)
     with pytest.raises(InputError, match="spaces at an end"):
-        load(write("p.csv", text.replace("_", " ")))
-    assert load(write("p.csv", text.replace('" X"', "_X"))).states[0] == "X_"
+        load(write("p.csv", text.replace("~", " ")))
+    assert load(write("p.csv", text.replace('" X"', "~X"))).states[0] == "X~"
 
 
 def test_quoted_spaces_do_not_merge_tasks_and_may_stand_in_a_note(write):
@@ -41,7 +41,8 @@ def test_quoted_spaces_do_not_merge_tasks_and_may_stand_in_a_note(write):
 def test_a_column_of_actions_is_not_dropped(write, name):
     path = write("t.csv", f"task,state,{name},reward\nreach,hi,,1\nwork,lo,go,5\n")
     (columns,) = advised(load_tasks, path, MODEL)
-    assert load_tasks(path, MODEL, columns=columns)["work"]["lo"] == {"go": 5, "stay": 0}
+    clean = write("clean.csv", "task,state,action,reward\nreach,hi,,1\nwork,lo,go,5\n")
+    assert load_tasks(path, MODEL, columns=columns) == load_tasks(clean, MODEL)
 
 
 def test_a_name_is_a_remark_only_beside_its_column(write):
@@ -138,7 +139,7 @@ def test_a_list_of_roles_is_obeyed_or_refused(write):
     ],
 )
 def test_a_spreadsheet_s_error_is_no_comment_and_no_label(write, text):
-    with pytest.raises(InputError, match="line 3: .* spreadsheet's error"):
+    with pytest.raises(InputError, match=r"line 3: .* spreadsheet's error"):
         load(write("p.csv", text))
 
 
@@ -169,3 +170,10 @@ def test_stacked_tables_are_added_up_only_on_request(write):
     path = write("p.csv", f"{HEADER[:-1]},model_name\n{named}")
     (columns,) = advised(load, path, normalize=True)
     assert load(path, normalize=True, columns=columns) == pooled
+
+
+def test_row_numbers_that_start_again_part_two_tables(write):
+    text = f",{HEADER}0,a,go,a,3,0\n1,a,stay,a,1,0\n{{}},a,go,a,1,0\n"
+    with pytest.raises(InputError, match="line 4 repeats a transition"):
+        load(write("p.csv", text.format(0)), normalize=True)
+    assert load(write("p.csv", text.format(2)), normalize=True).states == ("a",)

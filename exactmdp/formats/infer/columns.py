@@ -25,7 +25,7 @@ class Columns(NamedTuple):
     headers: Mapping[str, str] | None = None
     """The name above each role's column, if the columns have names."""
     breaks: Sequence[int] = ()
-    """The numbers of the repeated headers and the comments among the rows."""
+    """The lines at which a second table may start: a header, a comment or row number 0 again."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""

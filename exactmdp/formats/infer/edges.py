@@ -67,7 +67,7 @@ def _refuse_stacked(columns: Columns, naming: Naming) -> None:
         for name, cells in columns.ignored.items()
     }
     if columns.breaks:
-        advice = "across a header or a comment. To add them up, delete the lines between the tables"
+        advice = "after a header, a comment or fresh row numbers. To add them up, delete those"
         parts[advice] = [bisect(columns.breaks, number) for number in columns.numbers]
     for advice, cells in parts.items():
         first: dict[Any, Any] = {}

@@ -64,7 +64,7 @@ def refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> N
         if cell != (label := cell.strip()) and label and label.replace('""', '"') in labels:
             raise InputError(
                 f"the label {quoted(cell)} has spaces at an end, inside its quotes. Delete them "
-                "or, if they set it apart from another label, write _ for each."
+                "or, if they set it apart from another label, write ~ for each."
             )
 
 

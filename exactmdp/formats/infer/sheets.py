@@ -89,7 +89,10 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     for line in above if found else ():
         misaligned.refuse_row_above(line, roles, naming, known if delimiter != " " else ())
     named = {role: name for role, name in zip(roles, names) if role} if found else None
-    columns = Columns(values, grid.numbers, "line", ignored, {}, named, [x for x, _ in removed])
+    breaks = [number for number, _ in removed]
+    if reader.normalize and found and not (names[0] or naming.by_position):
+        breaks += (grid.numbers[k] for k in grid.find(0, {grid.columns[0][0]} - {""})[1:])
+    columns = Columns(values, grid.numbers, "line", ignored, {}, named, sorted(breaks))
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
