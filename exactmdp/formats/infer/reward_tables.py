@@ -203,7 +203,8 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     cells = {"entry": [cell for row in rows for cell in row]}
     entries = iter(plain_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
     by_state = dict(zip(side or top, [[next(entries) for _ in row] for row in rows]))
-    return {"states": top, "L": [by_state[state] for state in top]}
+    matrix = [by_state[state] for state in top]
+    return {"states": top, "L": matrix} if header or side else matrix
 
 
 def _refuse_axis_names(corner: str, asides: list[Line], gap: range) -> None:
