@@ -13,7 +13,9 @@ from exactmdp.formats.infer.envelopes import unwrapped
 from exactmdp.formats.options import Options, check_settings, new_reader, with_settings
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
+from exactmdp.model.numbered import out_of_order
 from exactmdp.model.parameters import are_ranges
+from exactmdp.model.per_state import refuse_records
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -41,6 +43,14 @@ def matrix_with_notes(
         check_settings([kernel], options)
         written, order = _matrix_in(document, kernel, options, reader)
         lines = table(written)
+        if order is None and out_of_order(kernel.states):
+            raise InputError(
+                "the numbered states do not ascend, so the order of the rows is in doubt. Write an "
+                'object with "states" and "L".'
+            )
+        order = order or kernel.states
+        if len(order) == 3:  # as a state, a successor and an entry are
+            refuse_records(written, order, order, "Write every row whole, to sum to 1", shares=True)
         rows = _entries(lines, kernel, reader)
     notes = tuple(f"{name_of(path)}: {note}" for note in reader.notes())
     position = dict(zip(order, range(len(order))))
@@ -63,10 +73,10 @@ def _entries(lines: list[Any], kernel: Kernel, reader: NumberReader) -> Any:
 
 def _matrix_in(
     document: Any, kernel: Kernel, options: Options, reader: NumberReader
-) -> tuple[Any, tuple[str, ...]]:
-    """Return the rows that a document is, or holds, and the order of their states."""
+) -> tuple[Any, tuple[str, ...] | None]:
+    """Return the rows that a document is, or holds, and any order that it gives their states."""
     if not isinstance(document, Mapping):
-        return document, kernel.states
+        return document, None
     key = next((key for key in document if folded(key) == "l"), None)
     if key is None or document[key] is None:
         raise InputError(
@@ -74,7 +84,7 @@ def _matrix_in(
             f"{listed(document)}. The JSON output of `exactmdp recover` is such an object."
         )
     rows, order = unwrapped(document, key, kernel, options, reader)
-    if strangers := sorted(set(order) ^ set(kernel.states)):
+    if order is not None and (strangers := sorted(set(order) ^ set(kernel.states))):
         raise InputError(
             f"only one of the matrix and the model has the states {listed(strangers)}."
         )

@@ -20,6 +20,8 @@ from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
 from exactmdp.model.matching import absorbs
 from exactmdp.model.per_state import labelled
+from exactmdp.model.policy import choices_by_position
+from exactmdp.model.reward import by_position
 from exactmdp.model.space import by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
@@ -65,7 +67,8 @@ def load_shared_reward(
         if owns_structure and options.get("reward_structure") is not None:
             _require_named_rewards(document, kernel)
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
-            require_objective(witness.get("minimize") is True, kernel, costs)
+            minimize = witness.get("minimize", document.get("minimize"))
+            require_objective(minimize is True, kernel, costs)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
         else:
             document = _reward_in(document, kernels, options, reader, costs)
@@ -166,17 +169,19 @@ def _wrapped_reward(
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
-    return rewards if order is kernel.states else _in_order(rewards, order)
+    if order is None:
+        return rewards
+    if is_list(rewards):
+        rewards = by_position(kernel.space, rewards, order)
+    return _in_order(rewards, order)
 
 
 def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:
-    """Label the lists by state and by successor, which follow the file's own order of states."""
-    if is_list(paid) and depth != 1:
-        paid = labelled(order, paid, "states", stated=True)
-    if depth == 2 or not (is_list(paid) or isinstance(paid, Mapping)):
+    """Label the lists by successor, which follow the file's own order of states."""
+    if depth == 2 and is_list(paid):
+        return labelled(order, paid, "states", stated=True)
+    if depth == 2 or not isinstance(paid, Mapping):
         return paid
-    if is_list(paid):
-        return [_in_order(x, order, 2) for x in paid]
     return {label: _in_order(x, order, depth + 1) for label, x in paid.items()}
 
 
@@ -223,7 +228,7 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
-        document, order = by_rows(parse(path), kernel, options), kernel.states
+        document, order = by_rows(parse(path), kernel, options), None
         if not is_by_state(document, kernel) and "policy" in document:
             document, order = unwrapped(document, "policy", kernel, options, reader)
             has_names = is_records(document) and "state" in document[0]
@@ -237,8 +242,8 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
             document = policy_table(document, kernel.space, options, reader)
         if isinstance(document, list):  # a file's integers have been kept as text
             document = [int(x) if re.fullmatch("0|[1-9][0-9]?", str(x)) else x for x in document]
-        if is_list(document) and order is not kernel.states:
-            document = labelled(order, document, "states", stated=True)
+        if is_list(document) and order is not None:
+            document = choices_by_position(kernel.space, document, order)
         if not is_list(document):
             choices = by_label(document, "states to actions").items()
             document = {state: choice for state, choice in choices if state not in kernel.terminal}

@@ -1,6 +1,9 @@
-"""Values that a user gives for each state: by label, or listed in the model's order."""
+"""Values that a user gives for each state: by label, or listed in the model's order.
 
-from collections.abc import Mapping, Sequence
+A list is read by position only if its order is beyond doubt, and its rows could not be records.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -22,6 +25,62 @@ def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False
         )
     refuse_other_order(values, labels)
     return dict(zip(labels, values))
+
+
+def require_places(unplaced: Sequence[str], written: Any) -> None:
+    """Refuse a list by state, or by successor, if the model's author gave some states no place."""
+    if unplaced and has_list(written):
+        raise InputError(
+            f"the terminal state {quoted(unplaced[0])} has no key, so its place in a list is in "
+            'doubt. Give the model a "states" list.'
+        )
+
+
+def has_list(written: Any) -> bool:
+    """Tell whether a value is a list by state, or holds a list at any depth."""
+    if isinstance(written, Mapping):
+        return any(map(has_list, written.values()))
+    return is_list(written)
+
+
+def refuse_records(
+    rows: Any, states: Collection[str], second: Collection[Any], forms: str, shares: bool = False
+) -> None:
+    """Refuse lists, one for each state, that could be records: a few labels, and then a value.
+
+    The labels are a state, one of `second`, and a successor, as far as the length allows. Rows of
+    `shares` that each sum to 1 are a table, and so is a numpy array. `forms` is the way out.
+    """
+    if not isinstance(rows, list | tuple) or len(rows) != len(states) or len(states) < 2:
+        return
+    width = len(rows[0]) if isinstance(rows[0], list | tuple) else 0
+    if not 2 <= width <= 4:
+        return
+    known = [set(map(_value, labels)) for labels in (states, second, states)[: width - 1]]
+    records = []
+    for row in rows:
+        if not isinstance(row, list | tuple) or len(row) != width:
+            return
+        records.append(list(map(_value, row)))
+        if not all(x in labels for x, labels in zip(records[-1], known)):
+            return
+    if len({tuple(record[:-1]) for record in records}) < len(rows):
+        return
+    values = {x for record in records for x in record}
+    if values <= {0, 1} and width > 2:  # these are labels too often by chance
+        return
+    if not (shares and str not in map(type, values) and all(sum(x) == 1 for x in records)):
+        raise InputError(
+            f"each list could be a record that starts with a state, or a row of a table. {forms}."
+        )
+
+
+def _value(written: Any) -> Any:
+    """Return a number as a float, since a table of floats holds the label 1 as 1.0."""
+    try:
+        return float(written)
+    except (TypeError, ValueError, OverflowError):
+        return str(written)
 
 
 def zero_elsewhere(written: Any, count: int, what: str) -> dict[str, Any]:

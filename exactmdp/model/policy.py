@@ -11,10 +11,12 @@ from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import LabelledMap, SparseMap, key_in
-from exactmdp.model.per_state import labelled
+from exactmdp.model.per_state import labelled, refuse_records
 from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
+
+_FORMS = "Write state -> action, or state -> action -> probability"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,17 +87,26 @@ def as_policy(space: Space, written: Any, reader: NumberReader | None = None) ->
     if isinstance(written, Policy) and written.space == space:
         return written
     try:
-        table = _by_position(space, written) if is_list(written) else written
+        table = choices_by_position(space, written) if is_list(written) else written
         return _read(space, by_label(table, "states to actions"), reader or NumberReader())
     except InputError as error:
         raise error.within("policy") from None
 
 
-def _by_position(space: Space, written: Any) -> dict[str, Any]:
-    """Label an action, or a list of probabilities, for each state. Terminal states' are moot."""
-    choices = list(zip(labelled(space.states, written, "states").items(), space.actions))
-    if any(map(is_list, written)) and len({*space.actions} - {(STAY,)}) > 1:
-        raise InputError("a nested list is in doubt here. Write state -> action -> probability.")
+def choices_by_position(
+    space: Space, written: Any, order: Sequence[str] | None = None
+) -> dict[str, Any]:
+    """Label an action, or a list of probabilities, for each state: in `order`, if one is stated.
+
+    Terminal states' are moot.
+    """
+    table = labelled(space.states if order is None else order, written, "states", order is not None)
+    choices = [(item, space.actions[space.find_state(item[0])]) for item in table.items()]
+    if any(map(is_list, written)):
+        if len({*space.actions} - {(STAY,)}) > 1:
+            raise InputError(f"a nested list is in doubt here. {_FORMS}.")
+        rows = [x.tolist() if hasattr(x, "tolist") else x for x in table.values()]
+        refuse_records(rows, table, set().union(*space.actions), _FORMS, shares=True)
     _refuse_positions([(x, actions) for (_, x), actions in choices if actions != (STAY,)])
     return {
         state: labelled(actions, choice, "actions") if is_list(choice) else choice

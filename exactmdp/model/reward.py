@@ -14,7 +14,7 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
 from exactmdp.model.parameters import Symbolic
-from exactmdp.model.per_state import by_state, labelled, zero_elsewhere
+from exactmdp.model.per_state import by_state, labelled, refuse_records, zero_elsewhere
 from exactmdp.model.policy import Policy
 from exactmdp.model.space import STAY, Space
 from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
@@ -156,7 +156,6 @@ def read_reward(
         if isinstance(written, Policy):
             raise InputError("expected a reward, found a Policy.")
         if is_list(written):
-            refuse_pairs(space.states, written)
             written = by_position(space, written)
         rewards = _RewardReader(space, reader or NumberReader(), terminal)
         return rewards.read(zero_elsewhere(written, len(space.states), "states to rewards"))
@@ -198,26 +197,25 @@ def has_vector_per_action(written: Any, actions: int, toolbox: bool = False) -> 
     return False
 
 
-def refuse_pairs(states: Sequence[str], written: Any) -> None:
-    """Refuse a list of pairs whose first items are the states. An array is always a table."""
-    if not isinstance(written, list | tuple) or len(written) != len(states) or len(states) < 2:
-        return
-    pairs = (x for x in written if isinstance(x, list | tuple) and len(x) == 2)
-    if {str(pair[0]) for pair in pairs} == set(states):
-        raise InputError(
-            "each item could be a state and its reward, or a reward for each of two actions. "
-            "Write state -> reward, or state -> action -> reward."
-        )
+def refuse_pairs(states: Sequence[str], written: Any, actions: Collection[Any] = range(5)) -> None:
+    """Refuse a table of rewards whose rows could be records that start with a state.
+
+    Where the `actions` have no labels yet, they are numbered from 0 or from 1.
+    """
+    refuse_records(written, states, actions, "Write state -> reward, or state -> action -> reward")
 
 
-def by_position(space: Space, written: Any) -> dict[str, Any]:
-    """Label a list with one number, or one list of numbers by action, for each state."""
+def by_position(space: Space, written: Any, order: Sequence[str] | None = None) -> dict[str, Any]:
+    """Label a number, or a list of them by action, for each state: in `order`, if one is stated."""
+    states = space.states if order is None else order
+    refuse_pairs(states, written, set().union(*{*space.actions}))
     if has_vector_per_action(written, max(map(len, space.actions))):
-        written = list(zip(*(labelled(space.states, x, "states").values() for x in written)))
-    table = labelled(space.states, written, "states")
+        written = list(zip(*(labelled(states, x, "states").values() for x in written)))
+    table = labelled(states, written, "states", stated=order is not None)
     moving = {*space.actions} - {(STAY,)}
-    for (state, value), actions in zip(table.items(), space.actions):
+    for state, value in table.items():
         if is_list(value):
+            actions = space.actions[space.find_state(state)]
             if any(map(is_list, value)) or len(moving) > 1:
                 raise InputError("a nested list is in doubt here. Write state -> action -> reward.")
             labels = min(moving) if moving and actions == (STAY,) and len(value) > 1 else actions

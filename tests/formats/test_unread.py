@@ -204,7 +204,7 @@ def test_axes_on_a_square_mapping_are_obeyed_or_refused():
 
 def test_pairs_are_not_a_grid_of_rewards():
     model = Kernel(SQUARE, "1/2", states=[0, 1])
-    with pytest.raises(InputError, match="a state and its reward"):
+    with pytest.raises(InputError, match="could be a record"):
         solve(model, [(0, 5), (1, 3)])
     assert model.reward(np.array([[0, 5], [1, 3]]))["1"]["0"] == 1
 

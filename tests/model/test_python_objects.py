@@ -120,7 +120,7 @@ def test_an_array_with_three_axes_is_no_matrix_of_outcomes():
 def test_pairs_are_refused_and_an_array_is_a_table():
     paid = {0: 5, 1: 3, 2: 4}
     for read in NUMBERED.reward, lambda R: from_arrays(CUBE, R).rewards:
-        with pytest.raises(InputError, match="a state and its reward"):
+        with pytest.raises(InputError, match="could be a record"):
             read(list(paid.items()))
         assert read(paid)["1"] == 3
         assert read(np.array(list(paid.items())))["1"] == {"0": 1, "1": 3}

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.errors import listed
+from exactmdp.errors import InputError, listed
 from exactmdp.formats.infer.aliases import COLUMN, MODEL
 from exactmdp.formats.infer.unread_keys import UnreadKeys
 from exactmdp.formats.options import Options, as_records
 from exactmdp.model import Kernel
 from exactmdp.model.space import STAY, label_list
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
 
 
 def is_by_state(document: Any, kernel: Kernel) -> bool:
@@ -34,7 +35,8 @@ def by_rows(document: Any, kernel: Kernel, options: Options) -> Any:
         )
         keyed = keyed or any(_holds_states(column, kernel) for column in unknown)
     if keyed and all(is_list(column) and len(column) == len(columns[0]) for column in columns):
-        return [dict(zip(document, cells)) for cells in zip(*columns)]
+        is_grid = any(is_list(cell) for column in columns for cell in column)  # beside its axes
+        return document if is_grid else [dict(zip(document, cells)) for cells in zip(*columns)]
     return document
 
 
@@ -44,9 +46,9 @@ def _holds_states(column: list[Any], kernel: Kernel) -> bool:
 
 def unwrapped(
     document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
-) -> tuple[Any, tuple[str, ...]]:
-    """Return what stands under one key, and the order of states that the other keys give it."""
-    content, order, others = document[key], kernel.states, []
+) -> tuple[Any, tuple[str, ...] | None]:
+    """Return what stands under one key, and any order of states that the other keys give it."""
+    content, order, others = document[key], None, []
     for name, value in document.items():
         if MODEL.role(name) == "states" and is_list(value):
             order = label_list(value, "state")
@@ -58,6 +60,13 @@ def unwrapped(
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
     )
+    axes = [x for x in map(folded, document) if x.removesuffix("s") in ("state", "action")]
+    is_square = is_list(content) and all(is_list(x) and len(x) == len(content) for x in content)
+    if is_square and len(axes) > 1 and axes[0].startswith("action") and folded(key) != "l":
+        raise InputError(
+            "the actions are listed before the states, so the square table could have either "
+            "first. If it has a row for each state, list the states first."
+        )
     if others:
         reader.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order

@@ -14,6 +14,7 @@ from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
 from exactmdp.formats.options import Options
 from exactmdp.model.numbered import out_of_order
+from exactmdp.model.per_state import has_list
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
@@ -237,14 +238,10 @@ def _refuse_square_rewards(matrices: Mapping[str, Any], draft: Draft) -> None:
         )
 
 
-def _has_list(value: Any) -> bool:
-    return any(map(_has_list, value.values())) if isinstance(value, Mapping) else is_list(value)
-
-
 def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:
     """Refuse lists in state order, unless the actions agree on that order."""
     rows = chain.from_iterable(map(dict.values, table.values()))
-    if not (_has_list(rewards) or any(map(is_positional, rows))):
+    if not (has_list(rewards) or any(map(is_positional, rows))):
         return
     position = dict(zip(table, range(len(table))))
     orders = [[position[to_label(state)] for state in matrix] for matrix in matrices.values()]

@@ -1,13 +1,15 @@
 """The keys that are not read. One that is known to be harmless passes, and any other is refused."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.locales import looks_numeric
+from exactmdp.model.space import STAY
 from exactmdp.model.validate.vocabulary import folded
 
 REMARK = ".*(note|comment|remark|description)s?"
@@ -35,6 +37,9 @@ _ASSUMED = {
 }
 """How a file may say what is assumed anyway, of a model that maximizes and of one that does not."""
 _ORDER = 'Give the order as a list under "states" or "actions"'
+_AXES = 'Put the state first, or give a model its own "axes"'
+_ROLES = ["state", "action", "next", "probability", "reward", "terminated"]
+"""The order in which axes and columns are read."""
 _WAYS_OUT = {
     "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^min(imum)?$": (
         'If these are costs, give them as "rewards", without this key, and pass {minimize} '
@@ -50,9 +55,7 @@ _WAYS_OUT = {
         "Only fully observed models in discrete time are read"
     ),
     "(state|action)s?(order|ind[ei]|toi|map|ids)": _ORDER,
-    "transpose|columnstochastic|^(axes|ass|sas|ssa|ats)$": (
-        'Put the state first, or give a model its own "axes"'
-    ),
+    "transpose|columnstochastic|actions?(first|major)|^(axes|ass|sas|ssa|ats)$": _AXES,
 }
 """The settings that are refused even as metadata, by their names or their one-word values."""
 
@@ -66,6 +69,34 @@ def _way_out(key: str, value: Any) -> str | None:
 
 def _is_numbers(value: Any) -> bool:
     return all(map(_is_numbers, value)) if is_list(value) else looks_numeric(str(value))
+
+
+def _orders_in(value: Any) -> Iterator[list[str]]:
+    """Yield the orders that a list, a mapping or records could state: as written, or by index."""
+    if isinstance(value, Mapping):
+        columns = [[*value], [*value.values()]]
+    else:
+        rows = [[*x.values()] if isinstance(x, Mapping) else x for x in value]
+        is_table = all(isinstance(row, list | tuple) for row in rows)
+        columns = list(map(list, zip(*rows))) if is_table else [rows]
+    texts = [[str(x) for x in column] for column in columns]
+    counts = [*map(str, range(len(value) + 1))]
+    indices = [x for x in texts if {*x} in ({*counts[:-1]}, {*counts[1:]})]
+    if not isinstance(value, Mapping):
+        yield from texts
+    elif not indices:
+        yield texts[1]
+    for index in indices:
+        for column in (x for x in texts if x is not index):
+            yield [x for _, x in sorted(zip(map(int, index), column))]
+
+
+def _names_axes(words: list[str]) -> bool:
+    """Tell whether some words put axes or columns in another order than the one that is read."""
+    names = (re.sub(r"^(n|num)_|(?<=\w\w)s$", "", word) for word in words)
+    roles = list(map(COLUMN.role, names))
+    is_usual = roles == _ROLES[: len(roles)]
+    return not is_usual and sum(role in _ROLES[:3] for role in roles) >= max(2, len(roles) - 3)
 
 
 class UnreadKeys(NamedTuple):
@@ -149,11 +180,11 @@ class UnreadKeys(NamedTuple):
 
     def _setting_in(self, value: Any) -> str | None:
         """Return the way out, if a remark holds a setting, a row or an order at any depth."""
+        if isinstance(value, Mapping | list | tuple):
+            for order in _orders_in(value):
+                if way_out := self._other_order(order):
+                    return way_out
         if isinstance(value, Mapping):
-            numbered = [str(x) for x in value.values()]
-            is_index = {*numbered} == {*map(str, range(len(value)))}  # label -> position
-            if is_index and self._setting_in(sorted(value, key=lambda x: int(value[x]))) == _ORDER:
-                return _ORDER
             for key, inner in zip(map(str, value), value.values()):
                 name, is_state = folded(key), key in self.states
                 is_prose = isinstance(inner, str) and re.fullmatch(PROSE, name)
@@ -163,11 +194,18 @@ class UnreadKeys(NamedTuple):
                 if way_out and not self._agrees(name, inner):
                     return way_out
         elif isinstance(value, list | tuple):
-            for known in self.states, self.actions:
-                labels = list(map(str, value[: len(known) + 1]))
-                if labels != list(known) and sorted(labels) == sorted(known):
-                    return _ORDER
             return next(filter(None, map(self._setting_in, value)), None)
         elif isinstance(value, str) and value not in self.states and value not in self.actions:
-            return _way_out("", value)
+            words = re.findall(r"[\w']+", value)
+            is_listing = all(x.lower() == "x" or COLUMN.role(x) for x in words)
+            return _way_out("", value) or (self._other_order(words) if is_listing else None)
         return None
+
+    def _other_order(self, words: list[str]) -> str | None:
+        """Return the way out, if these are the labels, or the axes, in another order."""
+        moving = [action for action in self.actions if action != STAY]
+        for known in self.states, self.actions, moving:
+            if len(words) == len(known) and words != list(known) and {*words} == {*known}:
+                return _ORDER
+        are_labels = all(x in self.states or x in self.actions for x in words)
+        return _AXES if len(words) < 9 and not are_labels and _names_axes(words) else None
