@@ -184,3 +184,11 @@ def test_a_terminal_state_with_no_key_has_no_place_in_a_list(paid):
 def test_a_list_in_the_order_that_a_model_reports_is_read():
     model = convert(BET, discount="1/2")
     assert solve(model, np.zeros(len(model.states))).values["play"] == 0
+
+
+def test_a_bare_grid_needs_numbered_states_that_ascend(write):
+    model = Kernel({s: {"stay": {s: 1}} for s in ("0", "10", "2")}, "1/2")
+    rows = "1,0,0\n1,0,0\n0,0,1\n"
+    with pytest.raises(InputError, match="do not ascend"):
+        load_matrix(write("L.csv", rows), model)
+    assert list(load_matrix(write("L.csv", f"0,2,10\n{rows}"), model)[2]) == [1, 0, 0]
