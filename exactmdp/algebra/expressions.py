@@ -8,14 +8,17 @@ from unicodedata import normalize
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz_mpoly_ctx, fmpz_poly
 
+from exactmdp.algebra.doubles import float_reading, float_text, precision_of
 from exactmdp.algebra.numbers import (
     Number,
     fraction,
     from_flint,
     integer_text,
+    is_float,
     to_flint,
     to_fraction,
 )
+from exactmdp.algebra.settings import read_settings
 from exactmdp.errors import InputError, quoted
 
 Polynomial = Any
@@ -48,6 +51,11 @@ def moved(polynomial: Polynomial, context: Any) -> Polynomial:
     if polynomial.is_constant():
         return context.constant(polynomial.leading_coefficient())
     return polynomial.project_to_context(context)
+
+
+def _value(given: Any) -> Fraction:
+    ratio = float_reading(float_text(given), precision_of(given)) if is_float(given) else None
+    return fraction(*ratio) if ratio else to_fraction(given)
 
 
 class Expression:
@@ -103,11 +111,11 @@ class Expression:
             return None
         return fraction(self.top.leading_coefficient(), self.bottom.leading_coefficient())
 
-    def subs(self, values: Mapping[str, Any]) -> "Expression":
-        """Give some parameters values. At a pole this raises `ZeroDivisionError`."""
-        context = self.top.context()
+    def subs(self, values: Mapping[Any, Any] | str) -> "Expression":
+        """Give some parameters values, as for `Kernel.subs`. A pole is a `ZeroDivisionError`."""
+        context, settings = self.top.context(), read_settings(values)
         names = enumerate(names_of(context))
-        given = {k: to_flint(to_fraction(values[x])) for k, x in names if x in values}
+        given = {k: to_flint(_value(settings[x])) for k, x in names if x in settings}
         if not given:
             return self
         rationals: Any = fmpq_mpoly_ctx.get(context.names(), "deglex")

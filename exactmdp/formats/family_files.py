@@ -129,16 +129,11 @@ def _arrays(data: bytes, what: str) -> Any:
         return arrays
     if _is_model(arrays) or {"P", "R"} <= arrays.keys():
         raise InputError(f"these arrays are a model, with no {what}s. Save one array for each.")
-    if len(arrays) == 1 and f"{what}s" not in arrays:
-        ((name, array),) = arrays.items()
-        shape = array.shape
-        stacks = len(shape) > 1 and (what == "feature" or shape[0] == shape[1])
-        if stacks or name == "arr_0":
-            raise InputError(
-                f"the one array could be one {what} or all of them. Name it {what}s if it is all. "
-                f"If it is one, do so too, and add a {'last' if what == 'feature' else 'first'} "
-                "axis of length 1."
-            )
+    if list(arrays) == ["arr_0"]:
+        raise InputError(
+            f"the one array could be one {what} or all of them. Name it {what}s if it is all, and "
+            "give it another name if it is one."
+        )
     return arrays
 
 

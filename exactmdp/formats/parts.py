@@ -1,20 +1,25 @@
 """The parts of a model, which every format arrives at, and the step from them to a `Kernel`."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from exactmdp.algebra.settings import read_settings
 from exactmdp.arguments import NumberLike, RewardLike
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, option, quoted
+from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.options import Options
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, no_discount
-from exactmdp.model.parameters import read_ranges, read_settings
+from exactmdp.model.parameters import read_ranges
 from exactmdp.model.space import unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
 DiscountRule = Literal["optional", "required"]
 """What is asked of a model's discount."""
+
+_SETTING = re.compile("terminal(?!.?(reward|cost))|absorbing|states|horizon", re.IGNORECASE).search
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,6 +71,10 @@ class ModelParts:
             raise InputError(first, *error.problems[1:], *missing) from None
         if missing:
             raise InputError(*missing)
+        replaced = re.findall(r"[^\W\d]\w*", str(self.discount)) if self.parameters else []
+        for name in read_ranges(self.parameters):
+            if name not in reader.names and name not in replaced:
+                _refuse_model_key(name, name in settings)
         return kernel.replace(
             minimize=self.minimize,
             fixed=FrozenMap(
@@ -87,3 +96,17 @@ class ModelParts:
         if picked not in self.features:
             raise InputError(unknown("reward structure", str(picked), self.features))
         return self.features[picked], {}
+
+
+def _refuse_model_key(name: str, is_set: bool) -> None:
+    """Refuse an unused parameter that is named like a part of a model.
+
+    A model keeps its gamma when its discount is replaced, so that is refused only if it is set.
+    """
+    role = MODEL.role(name) if name[1:] or not name.isascii() else None
+    if is_set if role == "discount" else role or _SETTING(name):
+        advice = f'Write "discount": "{name}"' if role == "discount" else "Move it to the top level"
+        raise InputError(
+            f"no expression uses the parameter {quoted(name)}, which is named like a part of the "
+            f"model. {advice} if it is that part, and rename or delete it if not."
+        )

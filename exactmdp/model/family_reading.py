@@ -42,7 +42,7 @@ _RESERVED_BESIDE = {
     "feature": {"w", "theta", "weight", "bounds", "ranges", "basereward"},
 }
 """In a bare table, these names are more likely to be misplaced keys than tasks or features."""
-_ALL_FEATURES = re.compile("(phi|\u03c6|features?)(matrix|array|map|table|vectors?)?").fullmatch
+_ALL_FEATURES = re.compile("(phi|\u03c6|feature|.*features)(matrix|array|map|table|vectors?)?")
 
 
 class FamilyOptions(TypedDict, total=False):
@@ -286,10 +286,13 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
                 f"{quoted(key)} could be a {what}, or the order of the states in the others. Write "
                 f"{what} -> state -> reward. {wrapping}"
             )
-        if what == "feature" and _ALL_FEATURES(folded(key)) and any(map(is_list, _cells(entry))):
+        alone = len(keys) == 1 or (what == "feature" and _ALL_FEATURES.fullmatch(folded(key)))
+        if alone and _could_be_all(entry, what, space):
+            axis = "last" if what == "feature" else "first"
             raise InputError(
-                f"{quoted(key)} could be one feature or all of them. If it is all, name it "
-                '"features", with a row for each state. If it is one, give it another name.'
+                f"{quoted(key)} could be one {what} or all of them. If it is all, name it "
+                f'"{main}". If it is one, put it under the key "{main}" or, in a .npz file, name '
+                f"it {main} and add a {axis} axis of length 1."
             )
     if reserved := [key for key in keys if folded(key) in _RESERVED]:
         name = reserved[0]
@@ -309,6 +312,18 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
         other = "the goal states, or a cost" if what == "task" else "the weights, or the base"
         raise InputError(f"{quoted(doubtful[0])} could be a {what}, {other}. {wrapping}")
     return {main: written}
+
+
+def _could_be_all(entry: Any, what: str, space: Space) -> bool:
+    """Tell whether a reward also reads as all the features by state, or as a list of tasks."""
+    if what == "feature" and any(map(is_list, _cells(entry))):
+        return True
+    return is_list(entry) and all(
+        set(map(str, x)) <= space.index.keys()
+        if isinstance(x, Mapping)
+        else is_list(x) and len(x) == len(space.states)
+        for x in entry
+    )
 
 
 def _cells(entry: Any) -> Iterable[Any]:

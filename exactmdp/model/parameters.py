@@ -5,9 +5,10 @@ from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
 from exactmdp.algebra.numbers import brief_text, is_float, kind_of, to_fraction
+from exactmdp.algebra.settings import NAME_RULE, by_name, read_settings as read_settings
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
-from exactmdp.model.space import label_list, unknown
+from exactmdp.model.space import unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
 MAX_PARAMETERS = 64
@@ -157,10 +158,10 @@ def read_ranges(written: Any) -> dict[str, Range]:
     if len(written) > MAX_PARAMETERS:
         raise InputError(f"there are more than {MAX_PARAMETERS} parameters, which is the limit.")
     ranges = {}
-    for name, ends in _by_name(written).items():
+    for name, ends in by_name(written).items():
         try:
             if not name.isidentifier():
-                raise InputError("a name is a letter, and then letters, digits or underscores.")
+                raise InputError(NAME_RULE)
             ranges[name] = _range(ends)
         except InputError as error:
             raise error.within(f"parameter {quoted(name)}") from None
@@ -173,11 +174,6 @@ def are_ranges(value: Any) -> bool:
         return bool(read_ranges(value))
     except InputError:
         return False
-
-
-def _by_name(written: Mapping[Any, Any]) -> dict[str, Any]:
-    names = (x.name if getattr(x, "is_Symbol", False) else x for x in written)
-    return dict(zip(label_list(names, "parameter"), written.values()))
 
 
 def _range(ends: Any) -> Range:
@@ -193,30 +189,6 @@ def _end(value: Any, sign: str) -> Fraction | None:
     named = isinstance(value, str | float) or getattr(value, "is_infinite", None) is True
     infinite = named and str(value).lower().removeprefix("+") in [sign + x for x in _OPEN]
     return None if value is None or infinite else to_fraction(value)
-
-
-def read_settings(written: Any) -> dict[str, Any]:
-    """Read name -> value, or text such as "p=1/3,q=1/2". The values stay as they were given.
-
-    >>> read_settings("p=1/3, N = 4")
-    {'p': '1/3', 'N': '4'}
-    """
-    if written is None:
-        return {}
-    if not isinstance(written, str):
-        if not isinstance(written, Mapping):
-            raise InputError(f"{option('set')} takes name -> value, not {kind_of(written)}.")
-        return _by_name(written)
-    settings: dict[str, Any] = {}
-    for item in written.split(","):
-        name, _, value = map(str.strip, item.partition("="))
-        if not (name and value):
-            raise InputError(
-                f"{quoted(item)} is not a name and a value, as in {option('set', 'p=1/3')}."
-            )
-        if settings.setdefault(name, value) != value:
-            raise InputError(f"{quoted(name)} is set to two values. Keep one.")
-    return settings
 
 
 def values_in(
@@ -241,7 +213,7 @@ def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
     """Refuse to set a name that no model declares."""
     for name in names:
         if not known:
-            raise InputError(f"{quoted(name)} cannot be set, since there are no parameters.")
+            raise InputError(f"{quoted(name)} cannot be set, since the model has no parameters.")
         if name not in known:
             raise InputError(unknown("parameter", name, known))
 

@@ -139,6 +139,8 @@ def _keep(
     if not (is_numeric(matrix.values) and len(matrix.values) > whole_arrays.FEW_ENTRIES):
         return False
     require_at_most(len(matrix.values), MAX_ENTRIES, "entries")
+    if reader.normalize and whole_arrays.may_be_transposed(matrix, choices, len(states)):
+        return False
     space, trial = Space(states, _offered(actions, choices, counts)), deepcopy(reader)
     if matrix.values.dtype.kind == "f":
         trial.floats, trial.bits = True, precision_of(matrix.values.dtype)

@@ -39,6 +39,7 @@ class NumberReader:
         self.bits: int | None = None
         self.doubles: dict[str, Ratio] = {}
         self.counts_doubles = True  # False once a bulk reader has left some out of `doubles`
+        self.names: set[str] = set()  # the parameters that some expression holds
         self.remarks: list[str] = []
         self.assumptions: list[str] = []
         self._known: dict[bool, dict[str, Fraction]] = {False: {}, True: {}}

@@ -22,11 +22,16 @@ _UNREAD = (-1, 1)  # a negative entry sends its line to `repairs`, which says wh
 
 
 def read_rows(
-    lines: Sequence[Line], reader: NumberReader, name: Namer, copies: Sequence[int] = ()
+    lines: Sequence[Line],
+    reader: NumberReader,
+    name: Namer,
+    copies: Sequence[int] = (),
+    divided: dict[int, Ratio] | None = None,
 ) -> tuple[Weights, Faults]:
     """Read every line as a distribution. The weights of a faulty line mean nothing.
 
-    `copies` says how many rows each line stands for, where the divisions are counted.
+    `copies` says how many rows each line stands for, where the divisions are counted. `divided`
+    receives the sum of each line that is divided by it, over the line's own denominator.
     """
     plain = _AsWritten()
     numerators, denominators = weights = plain.read(lines)
@@ -38,7 +43,11 @@ def read_rows(
         return weights, {}
     from exactmdp.model.validate.repairs import Repairs
 
-    return weights, Repairs(lines, weights, reader, name).run(invalid, plain.has_floats, copies)
+    repairs = Repairs(lines, weights, reader, name)
+    faults = repairs.run(invalid, plain.has_floats, copies)
+    if divided is not None:
+        divided.update(repairs.sums)
+    return weights, faults
 
 
 class _AsWritten(dict[str, Ratio]):

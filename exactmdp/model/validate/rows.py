@@ -6,10 +6,11 @@ from math import gcd
 from operator import and_, itemgetter, ne, not_
 from typing import Any, NamedTuple, Protocol
 
-from exactmdp.algebra.numbers import brief_text, fraction
+from exactmdp.algebra.numbers import Ratio, brief_text, fraction
 from exactmdp.algebra.rows import Row, make_row, rows_from
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.numbered import out_of_order, state_likeness
+from exactmdp.model.per_state import zero_elsewhere
 from exactmdp.model.space import (
     STAY,
     Space,
@@ -30,9 +31,9 @@ from exactmdp.model.validate.limits import (
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.probabilities import looked_up, read_rows
 from exactmdp.model.validate.row_forms import Faults, Line, Weights, WrittenRow, split_row
+from exactmdp.model.validate.transposes import IF_COUNTS, column_total
 
 Columns = tuple[int, ...]
-_NEARLY = 1e-5  # wider than the rounding of single-precision floats
 _SAY_ORDER = 'Add a "states" list to give the order, or write each row as a mapping.'
 
 
@@ -85,10 +86,11 @@ def read_transitions(
     require_at_most(sum(map(len, layout.lines)), MAX_ENTRIES, "entries")
     if symbols is not None:
         layout.hand_over(symbols)
-    weights, faults = read_rows(layout.lines, reader, layout.name)
+    divided: dict[int, Ratio] = {}
+    weights, faults = read_rows(layout.lines, reader, layout.name, divided=divided)
     _name_split_actions(space, faults, weights)
-    if faults and not layout.faults:
-        _name_transposes(space, faults, layout.columns, weights)
+    if (faults or divided) and not layout.faults:
+        _name_transposes(space, faults, layout.columns, weights, divided)
     faults |= layout.faults
     row_problems = (f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i])
     if problems:
@@ -125,29 +127,34 @@ def _name_split_actions(space: Space, faults: Faults, weights: Weights) -> None:
 
 
 def _name_transposes(
-    space: Space, faults: Faults, columns: list[Columns], weights: Weights
+    space: Space,
+    faults: Faults,
+    columns: list[Columns],
+    weights: Weights,
+    divided: dict[int, Ratio],
 ) -> None:
-    """Report an action whose columns sum to 1 once, in place of its faulty rows."""
-    tops, bottoms = weights
-    by_action: dict[str, list[int]] = {space.action_of(i): [] for i in faults}
+    """Give an action whose columns sum to 1 one fault, in place of its faulty or divided rows."""
+    tops, bottoms = weights.numerators, _undivided(weights, divided)
+    by_action: dict[str, list[int]] = {}
     for i, action in enumerate(chain.from_iterable(space.actions)):
-        by_action.get(action, []).append(i)
+        by_action.setdefault(action, []).append(i)
     for action, rows in by_action.items():
-        entries = [(i, c, p) for i in rows for c, p in zip(columns[i], tops[i])]
-        if len(rows) < len(space.states) or not all(0 <= p <= bottoms[i] for i, _, p in entries):
-            continue
-        sums = [0.0] * len(rows)
-        for i, column, p in entries:
-            sums[column] += p / bottoms[i]
-        misses = (abs(sum(tops[i]) / bottoms[i] - 1) for i in rows)
-        if max(abs(total - 1) for total in sums) < _NEARLY < max(misses):
-            first, *others = (i for i in rows if i in faults)
-            total = brief_text(fraction(sum(tops[first]), bottoms[first]))
+        missing = [i for i in rows if i in faults or i in divided]
+        lines = ((columns[i], tops[i], bottoms[i]) for i in rows)
+        if missing and (total := column_total(lines, len(rows) == len(space.states))):
+            first = max(missing, key=lambda i: abs(sum(tops[i]) / bottoms[i] - total))
+            own = brief_text(fraction(sum(tops[first]), bottoms[first]))
+            faults.update((i, []) for i in missing)
             faults[first] = [
-                f"probabilities sum to {total}, not 1, but the columns of {quoted(action)} sum to "
-                "1. Transpose its matrix, so that each row holds the moves out of one state."
+                f"probabilities sum to {own}, not {total}, but the columns of {quoted(action)} sum "
+                f"to {total}. Transpose its matrix, or swap the states with the next states, so "
+                f"that each row holds the moves out of one state.{f' {IF_COUNTS}' * bool(divided)}"
             ]
-            faults.update((i, []) for i in others)
+
+
+def _undivided(weights: Weights, divided: dict[int, Ratio]) -> list[int]:
+    """Return the denominators that the lines had before they were divided by their sums."""
+    return [divided[i][1] if i in divided else q for i, q in enumerate(weights.denominators)]
 
 
 def _shared(actions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
@@ -174,11 +181,13 @@ def _choices(
         hints = [unknown("state", label, order) for label in strangers[:MAX_PROBLEMS]]
         raise InputError(*hints, *([TOO_MANY] if len(strangers) > MAX_PROBLEMS else []))
     problems: list[str] = []
+    offered = len({str(a) for choice in choices if isinstance(choice, Mapping) for a in choice})
     for s, state in enumerate(order):
         try:
             if choices[s] is None and state not in ended:
                 raise InputError("it has no actions. If it is terminal, give it {} or flag it.")
-            choices[s] = {} if choices[s] is None else by_label(choices[s], "actions to rows")
+            given = {} if choices[s] is None else choices[s]
+            choices[s] = zero_elsewhere(given, 0 if state in ended else offered, "actions to rows")
             if state in ended or not choices[s]:
                 choices[s] = stay(state, choices[s], order)
                 ended.add(state)
@@ -202,7 +211,7 @@ class _Layout:
         if not self._take_plain(written):
             for i, row in enumerate(written):
                 try:
-                    columns, line = self._row(i, split_row(row), listed_states)
+                    columns, line = self._row(i, _split(row, len(self.every)), listed_states)
                 except InputError as error:
                     self.faults[i] = list(error.problems)
                     columns, line = (0,), ("1",)
@@ -267,6 +276,13 @@ class _Layout:
         return quoted(self.space.states[self.columns[i][position]])
 
 
+def _split(row: Any, size: int, what: str = "state") -> WrittenRow:
+    """Take apart a distribution over `size` labels, in which those omitted must have 0."""
+    if isinstance(row, dict) and type(row) is not dict:
+        row = zero_elsewhere(row, size, f"{what}s to probabilities")
+    return split_row(row, what)
+
+
 def _columns(row: WrittenRow, index: Mapping[str, int], what: str) -> Columns | None:
     """Return the columns of a mapping, or None for a list with an entry for each."""
     if row.successors is None:
@@ -327,7 +343,7 @@ def read_distributions(
     lines = []
     for place, row, index in written:
         try:
-            entries = split_row(row, what)
+            entries = _split(row, len(index), what)
             columns.append(_columns(entries, index, what) or ())
         except InputError as error:
             raise error.within(place) from None
@@ -336,8 +352,16 @@ def read_distributions(
     def name(i: int, position: int | None) -> str:
         return written[i][0] if position is None else quoted(str(list(written[i][1])[position]))
 
-    weights, faults = read_rows(lines, reader, name)
+    divided: dict[int, Ratio] = {}
+    weights, faults = read_rows(lines, reader, name, divided=divided)
     if faults:
         raise InputError(*(f"{written[i][0]}: {x}" for i in sorted(faults) for x in faults[i]))
+    labels = (map(str, row) for _, row, _ in written)
+    undivided = zip(labels, weights.numerators, _undivided(weights, divided))
+    if divided and (total := column_total(undivided, is_square=False)):
+        raise InputError(
+            f"the probabilities of each {what} sum to {total} over the states, and those at each "
+            f"state do not. Transpose the table. {IF_COUNTS}"
+        )
     _sort(columns, weights.numerators)
     return _rows(columns, *weights)

@@ -62,6 +62,7 @@ class SymbolReader:
     def formula(self, value: Any) -> Expression | None:
         """Return what is written as an expression, or None for what is written as a number."""
         if isinstance(value, Expression) and all(x in self._names for x in value.names):
+            self._numbers.names.update(value.names)
             return value
         if isinstance(value, Expression):
             value = str(value)
@@ -77,7 +78,8 @@ class SymbolReader:
                 if re.fullmatch(r"[-+]?[0-9\s.,/%]*", value):  # a number, and a faulty one
                     raise
                 number = False
-            self._known[value] = None if number else parse_expression(value, self._names)
+            self._known[value] = found = None if number else parse_expression(value, self._names)
+            self._numbers.names.update(() if found is None else found.names)
         return self._known[value]
 
     def _sympy_text(self, formula: Any) -> str:

@@ -37,6 +37,7 @@ from exactmdp.algebra.numbers import decimal_text
 from exactmdp.algebra.rows import make_row
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.probabilities import read_rows
+from exactmdp.model.validate.transposes import NEARLY, ROUNDING, TOTALS
 
 FEW_ENTRIES = 2_000
 """So many entries are read one by one in no time."""
@@ -102,6 +103,31 @@ def read_array_rows(matrix: Sparse, reader: NumberReader, place: Placer) -> Arra
     if note:
         reader.remarks[remarks:] = [note]
     return None if table is None else ArrayRows(matrix, kinds, table, floats)
+
+
+def may_be_transposed(matrix: Sparse, choices: Indices, states: int) -> bool:
+    """Tell whether `column_total` could object to an action. `choices` has each row's action."""
+    x, lengths = matrix.values.astype(float, copy=False), matrix.lengths
+    if not lengths.all():
+        return True
+    with np.errstate(all="ignore"):
+        by_row = np.add.reduceat(x, matrix.starts[:-1])
+    if (abs(by_row - 1) < NEARLY / 2).all():
+        return False
+    cells = (choices * states).repeat(lengths) + matrix.columns
+    if cells.max() < 4 * len(x):
+        by_column = np.bincount(cells, x)
+        used = np.flatnonzero(by_column)
+        by_column = by_column[used]
+    else:
+        used, places = np.unique(cells, return_inverse=True)
+        by_column = np.bincount(places, x)
+    for total in TOTALS:
+        missing = choices[abs(by_row / total - 1) >= NEARLY / 2]
+        cleared = used[abs(by_column / total - 1) > ROUNDING + NEARLY] // states
+        if not np.isin(missing, cleared).all():
+            return True
+    return False
 
 
 def _readable(matrix: Sparse, x: Floats, sums: Floats, short: Marks) -> Indices:
