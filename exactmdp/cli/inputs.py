@@ -14,8 +14,9 @@ from exactmdp.arguments import TerminalRule
 from exactmdp.cli.output import reading_notes
 from exactmdp.errors import InputError
 from exactmdp.formats.files import errors_in, name_of
+from exactmdp.formats.loading import read_models
 from exactmdp.formats.named_rewards import direction_of
-from exactmdp.formats.options import Options, new_reader
+from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.model import Kernel, Policy, Reward, align
 from exactmdp.model.parameters import sharing
 
@@ -32,18 +33,24 @@ class Reader(NamedTuple):
         """The text of --discount, if it was given."""
         return self.options.get("discount")
 
-    def models(self, paths: Sequence[str]) -> list[Kernel]:
+    def models(self, paths: Sequence[str], side_file: str | None = None) -> list[Kernel]:
         """Read any number of models, which need not match, under one float reading."""
-        kernels = formats.load_all(paths, **self.options)
+        kernels = read_models(paths, self.options)
+        if side_file is None:
+            check_settings(kernels, self.options)
         reading_notes([line for kernel in kernels for line in kernel.notes])
         return kernels
 
-    def model(self, path: str) -> Kernel:
-        """Read one model. Beside a reward file, --reward-structure gives it only its objective."""
+    def model(self, path: str, side_file: str | None = None) -> Kernel:
+        """Read one model. Beside a reward file, --reward-structure gives it only its objective.
+
+        A `side_file` may declare parameters too, so its reader checks the names under --set.
+        """
         picked = self.options.get("reward_structure")
         if picked is None or not self.has_reward_file:
-            return self.models([path])[0]
-        kernel = self._replace(options=self.options | {"reward_structure": None}).model(path)
+            return self.models([path], side_file)[0]
+        reader = self._replace(options=self.options | {"reward_structure": None})
+        kernel = reader.model(path, side_file)
         minimize = direction_of(picked)
         return kernel if minimize is None else kernel.replace(minimize=minimize)
 

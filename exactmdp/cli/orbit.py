@@ -36,7 +36,7 @@ def transform(
       echo '[["11/10", "-1/10"], ["1/5", "4/5"]]' > L.json
       exactmdp transform p.json --matrix L.json -o q.json
     """
-    P = reader.model(model)
+    P = reader.model(model, matrix)
     if P.discount in (None, 1):
         P.require_discount()  # before the matrix is read, so that its file is not blamed
     L, P = reader.matrix(matrix, P)

@@ -36,7 +36,7 @@ def solve(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
       exactmdp solve taxicab.json --discount 16/115    # two actions tie
       exactmdp solve taxicab.json --discount 1 --horizon 3
     """
-    kernel = reader.model(model)
+    kernel = reader.model(model, reward)
     given = reader.reward(reward, kernel, options["minimize"])
     with progress() as listener:
         result = solving.solve(kernel, given, progress=listener, **options)
@@ -74,7 +74,7 @@ def evaluate(
       echo '{"A": "cruise", "B": "stand", "C": {"cruise": "1/2", "stand": "1/2"}}' > policy.json
       exactmdp evaluate taxicab.json --policy policy.json --start A
     """
-    kernel = reader.model(model)
+    kernel = reader.model(model, reward)
     given = reader.policy(policy, kernel), reader.reward(reward, kernel, options["minimize"])
     origin = reader.start(start, kernel)
     with progress() as listener:
@@ -107,7 +107,7 @@ def sweep(
     """
     from exactmdp.solving.sweeps import for_any_discount, swept_parameter
 
-    kernel = reader.model(model)
+    kernel = reader.model(model, reward)
     over = swept_parameter(kernel, over)
     reading = for_any_discount(kernel) if over is None else kernel
     given = reader.reward(reward, reading, options["minimize"])

@@ -38,6 +38,13 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
 
     The problems of all the files are raised together.
     """
+    kernels = read_models(paths, options)
+    check_settings(kernels, options)
+    return kernels
+
+
+def read_models(paths: Iterable[Source], options: Options) -> list[Kernel]:
+    """Read models as `load_all` does, but leave the names under `set` for the caller to check."""
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if paths.count("-") > 1:
         raise InputError('standard input ("-") can stand for only one file.')
@@ -54,7 +61,6 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
     check_named_discount(problems, options)
     if problems:
         raise InputError(*problems)
-    check_settings((kernel for _, _, kernel in loaded), options)
     floats = any(kernel.floats for _, _, kernel in loaded)
     return [
         _from_bytes(path, data, options, floats).replace(floats=True)

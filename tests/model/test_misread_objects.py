@@ -153,3 +153,22 @@ def test_a_discount_that_is_set_must_be_used():
         em.convert(model, set="gamma=1/2")
     assert em.convert(model | {"discount": "gamma"}, set="gamma=1/2").discount == F(1, 2)
     assert em.convert(model, set="gamma=1/2", discount="gamma").discount == F(1, 2)
+
+
+def test_a_side_file_may_declare_the_parameter_that_is_set(run, write):
+    em.save(MODEL, "p.json")
+    paid = write("r.json", {"parameters": {"c": [0, 5]}, "P": TABLE, "R": {"x": "c"}})
+    policy = write("pi.json", {"x": "a", "y": "b"})
+    for command in ["solve"], ["sweep"], ["evaluate", "--policy", policy]:
+        given = *command, "p.json", "--json", "--reward"
+        result, plain = run(*given, paid, "--set", "c=2"), run(*given, write("two.json", {"x": 2}))
+        assert result.exit_code == 0 and result.stdout == plain.stdout
+        assert run(*given, paid, "--set", "c=2,d=1").exit_code == 2
+        assert run(*given, "two.json", "--set", "c=2").exit_code == 2
+    em.save(em.example("3.9-p"), "p.json")
+    L = write("L.json", {"parameters": {"e": [0, 1]}, "L": [["1 + e", "-e"], ["2e", "1 - 2 e"]]})
+    assert (
+        run("transform", "p.json", "--matrix", L, "--set", "e=1/10", "-o", "q.json").exit_code == 0
+    )
+    assert em.load("q.json") == em.example("3.9-q")
+    assert run("transform", "p.json", "--matrix", L, "--set", "f=1/10").exit_code == 2
