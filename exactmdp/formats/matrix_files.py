@@ -15,7 +15,7 @@ from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.parameters import are_ranges
-from exactmdp.model.per_state import refuse_records
+from exactmdp.model.per_state import refuse_records, require_places
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -48,6 +48,7 @@ def matrix_with_notes(
                 "the numbered states do not ascend, so the order of the rows is in doubt. Write an "
                 'object with "states" and "L".'
             )
+        require_places(() if order else kernel.space.unplaced, lines)
         order = order or kernel.states
         if len(order) == 3:  # as a state, a successor and an entry are
             refuse_records(written, order, order, "Write every row whole, to sum to 1", shares=True)

@@ -40,6 +40,8 @@ class ModelParts:
     """Named reward structures. The only one of a model with no other reward is its reward."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """The [low, high] of each name that the numbers may use, with None for an open end."""
+    is_saved: bool = False
+    """Whether a release could have saved the file, which must then load as it is."""
     constants: Collection[str] = ()
     """Those names under the option `set` that the format's reader has used up."""
 
@@ -73,7 +75,8 @@ class ModelParts:
             raise InputError(*missing)
         replaced = re.findall(r"[^\W\d]\w*", str(self.discount)) if self.parameters else []
         for name in read_ranges(self.parameters):
-            if name not in reader.names and name not in replaced:
+            is_kept = self.is_saved and name not in settings
+            if not (name in reader.names or name in replaced or is_kept):
                 _refuse_model_key(name, name in settings)
         return kernel.replace(
             minimize=self.minimize,

@@ -19,7 +19,7 @@ from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, Reward, as_policy
 from exactmdp.model.matching import absorbs
-from exactmdp.model.per_state import labelled
+from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.policy import choices_by_position
 from exactmdp.model.reward import by_position
 from exactmdp.model.space import by_label
@@ -76,6 +76,7 @@ def load_shared_reward(
             assert document.rewards is not None
             models, document = [*kernels, document], reward_document(document.rewards)
         check_settings(models, options)
+        require_places(kernel.space.unplaced, document)
         reward = kernel.read_reward(document, reader)
         first, *others = (x.reward(reward, terminal_reward) for x in kernels)
         if any(other.once != first.once for other in others):
@@ -244,7 +245,9 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
             document = [int(x) if re.fullmatch("0|[1-9][0-9]?", str(x)) else x for x in document]
         if is_list(document) and order is not None:
             document = choices_by_position(kernel.space, document, order)
-        if not is_list(document):
+        if is_list(document):
+            require_places(kernel.space.unplaced, document)
+        else:
             choices = by_label(document, "states to actions").items()
             document = {state: choice for state, choice in choices if state not in kernel.terminal}
         return replace(as_policy(kernel.space, document, reader), notes=_notes(path, reader))
@@ -258,4 +261,6 @@ def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReade
 
         return start_table(document, kernel.space, options, reader)
     is_named = isinstance(document, Mapping) and [*document] == ["start"]
-    return document["start"] if is_named and is_list(document["start"]) else document
+    start = document["start"] if is_named and is_list(document["start"]) else document
+    require_places(kernel.space.unplaced, start)
+    return start

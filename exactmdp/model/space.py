@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any, TypeVar
@@ -105,6 +105,8 @@ class Space:
 
     states: tuple[str, ...]
     actions: tuple[tuple[str, ...], ...]
+    unplaced: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The terminal states that come last only because the model's author gave them no place."""
 
     @cached_property
     def index(self) -> Mapping[str, int]:
@@ -122,7 +124,7 @@ class Space:
         return tuple([s for s, actions in enumerate(self.actions) for _ in actions])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Space, (self.states, self.actions)
+        return Space, (self.states, self.actions, self.unplaced)
 
     def rows_at(self, state: int) -> range:
         """Return the rows of one state."""

@@ -100,6 +100,12 @@ def problem_of(
 ) -> PolynomialProblem:
     """Return what a sweep solves."""
     if over is not None:
+        is_used = kernel.is_symbolic or reward.is_symbolic
+        if not is_used and over.casefold() in ("discount", "gamma", "beta", "\u03b3", "\u03b2"):
+            raise InputError(
+                f"neither the model nor the reward uses {quoted(over)}. Leave out {option('over')} "
+                "to sweep the discount."
+            )
         return over_parameter(kernel, reward, minimize, over)
     numeric = for_any_discount(kernel, reward)
     if numeric.is_symbolic or reward.is_symbolic:

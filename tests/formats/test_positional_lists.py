@@ -192,3 +192,15 @@ def test_a_bare_grid_needs_numbered_states_that_ascend(write):
     with pytest.raises(InputError, match="do not ascend"):
         load_matrix(write("L.csv", rows), model)
     assert list(load_matrix(write("L.csv", f"0,2,10\n{rows}"), model)[2]) == [1, 0, 0]
+
+
+def test_a_list_in_another_file_needs_a_place_for_every_state(saved):
+    model = convert(BET, discount="1/2")
+    lists = {load_reward: [1, 0, 0], load_policy: ["bet"] * 3, load_matrix: np.eye(3).tolist()}
+    for load, written in lists.items():
+        with pytest.raises(InputError, match="has no key"):
+            load(saved(written), model)
+    stated = {"states": ["lose", "play", "win"], "rewards": [0, 1, 0]}
+    assert load_reward(saved(stated), model)["play"] == 1
+    with pytest.raises(InputError, match="has no key"):
+        Kernel(BET["transitions"], terminal=BET["terminal"], rewards=[-1, 0, 1])

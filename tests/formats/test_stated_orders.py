@@ -1,8 +1,20 @@
 """Whatever a JSON or YAML file, or an option, says of its labels and their order is obeyed."""
 
+from collections import defaultdict
+
 import pytest
 
-from exactmdp import InputError, Kernel, convert, infer, load, load_policy, load_reward, solve
+from exactmdp import (
+    InputError,
+    Kernel,
+    convert,
+    infer,
+    load,
+    load_policy,
+    load_reward,
+    solve,
+    sweep,
+)
 
 TABLE = {"a": {"x": {"a": 1}, "y": {"b": 1}}, "b": {"x": {"a": 0.5, "b": 0.5}, "y": {"b": 1}}}
 MODEL = Kernel(TABLE, "1/2")
@@ -185,3 +197,16 @@ def test_a_lone_record_does_not_overrule_a_flag():
     edges = [{"s": "a", "a": "x", "to": "b", "p": 1}, {"s": "b"}]
     with pytest.raises(InputError, match="both terminal and not"):
         convert({"terminal": {"b": False}, "P": edges})
+
+
+def test_a_gamma_that_nothing_uses_is_not_swept_for_the_discount():
+    model = {"P": TABLE, "R": {"a": 1}, "discount": "0.9", "parameters": {"gamma": [0, 1]}}
+    with pytest.raises(InputError, match='uses "gamma"'):
+        sweep(convert(model), over="gamma")
+    assert sweep(convert(model | {"discount": "gamma"}), over="gamma").over == "gamma"
+
+
+def test_a_default_row_under_matrices_is_not_dropped():
+    reset = defaultdict(lambda: {"a": 1}, a={"a": 1})
+    with pytest.raises(InputError, match="defaultdict"):
+        convert({"matrices": {"wait": {"a": {"b": 1}, "b": {"b": 1}}, "reset": reset}})

@@ -79,6 +79,7 @@ class Draft:
             minimize=self.minimize,
             features=self.features,
             parameters=self.parameters,
+            is_saved=self.is_saved,
         )
 
 

@@ -16,7 +16,6 @@ from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
 from exactmdp.model.parameters import read_ranges
-from exactmdp.model.per_state import require_places
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -68,10 +67,6 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         refuse_wild_actions(draft.transitions, 'list the actions under "actions"')
     if not is_flat and draft.states is None:
         refuse_lookalike_states(draft.transitions, draft.flagged)
-    if draft.states is None and draft.flagged:
-        keyed = {*map(str, draft.transitions)}
-        for paid in draft.rewards, *draft.features.values():
-            require_places([x for x in draft.flagged if x not in keyed], paid)
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()

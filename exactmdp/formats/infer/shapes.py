@@ -14,7 +14,7 @@ from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
 from exactmdp.formats.options import Options
 from exactmdp.model.numbered import out_of_order
-from exactmdp.model.per_state import has_list
+from exactmdp.model.per_state import has_list, zero_elsewhere
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
@@ -211,8 +211,10 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         add_arrays(matrices, draft, axes or "ASS", reader)
         return
     table: dict[str, dict[str, Any]] = {}
+    size = len({*map(str, chain(*(x for x in matrices.values() if isinstance(x, Mapping))))})
     for action, matrix in matrices.items():
-        for state, row in by_label(matrix, f"states to rows under {quoted(action)}").items():
+        rows = zero_elsewhere(matrix, size, f"states to rows under {quoted(action)}")
+        for state, row in rows.items():
             table.setdefault(state, {})[action] = row
     if draft.states is None:
         _refuse_mixed_orders(matrices, table, draft.rewards)

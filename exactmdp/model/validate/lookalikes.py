@@ -33,6 +33,7 @@ _CYRILLIC = str.maketrans(
     "abekmhopctyxi",
 )
 """The letters that look Latin, in one case or both."""
+_MARKUP = re.compile(r"\x1b\[[0-9;]*m|</?[a-z]+>|\*\*|`")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 _ZERO_DECIMALS = re.compile(r"(?<=[0-9])\.0*(?=[,)])")
 
@@ -50,7 +51,7 @@ def _plain(label: str) -> str | Decimal | Fraction:
         return Decimal(label)
     if not label.isascii():
         label = normalize("NFKC", label).translate(_TYPOGRAPHY).casefold().translate(_CYRILLIC)
-    text = " ".join(label.casefold().split())
+    text = " ".join((label if label.isalnum() else _MARKUP.sub("", label)).casefold().split())
     if text.endswith((")", "]", "'", '"')):
         text = _as_typed(text)
     # Only in lowest terms, since 0/2 and 0/3 are scores or counts.

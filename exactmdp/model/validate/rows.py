@@ -76,7 +76,8 @@ def read_transitions(
         keyed = isinstance(states, Mapping) and not any(hasattr(x, "real") for x in states.values())
         order = in_order(list(states) if keyed else states, "state")
     choices, ended, problems = _choices(table, order, flagged)
-    space = Space(order, _shared(map(tuple, choices)))
+    unplaced = order[len(table) :] if states is None else ()
+    space = Space(order, _shared(map(tuple, choices)), unplaced)
     written = list(chain.from_iterable(map(dict.values, choices)))
     layout = _Layout(space, written, listed_states=states is not None)
     if layout.positional and states is None:

@@ -8,6 +8,7 @@ from exactmdp.algebra.deferred import frozen
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.parameters import Range, Symbolic
+from exactmdp.model.per_state import require_places
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import flagged_states, unknown
 from exactmdp.model.validate.number_reader import NumberReader
@@ -49,6 +50,7 @@ def read_fields(
         raise InputError(*problems)
 
     def reward(written: Any) -> Reward:
+        require_places(table.space.unplaced, written)
         if symbols is None:
             return read_reward(table.space, written, reader, table.terminal).as_written()
         return symbols.reward(table.space, written, table.terminal, ranges).as_written()
