@@ -187,6 +187,7 @@ def test_the_advice_on_words_works(write):
         ({"m.trew": "3 3 1\n0 0 1 5 fix\n"}, 'does not have the label "fix"'),
         ({"m1.srew": "3 0\n", "m3.srew": "3 0\n"}, r"m3\.srew could be a part"),
         ({"m.srew": "3 0\n", "m.rewt": ""}, r"m\.rewt could be a part"),
+        ({"m.srew": "3 0\n", "m.choice.rew": ""}, r"m\.choice\.rew could be a part"),
         ({"m.srew": "3 0\n", "m.srew.gz": ""}, "could differ"),
     ],
 )

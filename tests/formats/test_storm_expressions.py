@@ -2,9 +2,6 @@
 
 import io
 import json
-import math
-import random
-import re
 import tarfile
 from fractions import Fraction as F
 
@@ -12,8 +9,7 @@ import pytest
 import stormpy
 
 from exactmdp import InputError, from_storm, load
-from exactmdp.formats.model_checkers import prism_checks, storm_process
-from exactmdp.formats.model_checkers.storm_expressions import require_exact
+from exactmdp.formats.model_checkers import storm_process
 
 
 def built(write, text, language="prism", **settings):
@@ -40,35 +36,61 @@ PLACES = [
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_a_condition_is_examined_wherever_it_stands(write, place):
-    with pytest.raises(InputError, match="floating point"):
-        built(write, place("x/10 + 0.2 <= 0.3"))
-    assert len(built(write, place("x + 2 <= 3")).states) == 121
+def test_a_condition_is_exact_wherever_it_stands(write, place):
+    exact, plain = (built(write, place(x)) for x in ("x/10 + 0.2 <= 0.3", "x <= 1"))
+    assert (exact.states, exact.rows, exact.structures) == (
+        plain.states,
+        plain.rows,
+        plain.structures,
+    )
 
 
 @pytest.mark.parametrize(
-    ("guard", "rewritten", "holds"),
+    ("guard", "holds"),
     [
-        ("x/100 <= 0.01", "x/100 <= 1/100", lambda x: x <= 1),
-        ("x >= 109.0", "x >= 109", lambda x: x >= 109),
-        ("5*floor(7*x/5) = 7*x", "5*floor((7*x - mod(7*x,5))/5) = 7*x", lambda x: x % 5 == 0),
-        ("floor(log(x+1,3)) = 4", "x >= 80", lambda x: x >= 80),
-        ("x+10000000000000000 = 10000000000000000", "x < 0.7", lambda x: x == 0),
-        ("x>1 => x>2 => x>3", "x>1 => (!(x>2) | x>3)", lambda x: x != 3),
+        ("x/100 <= 0.01", lambda x: x <= 1),
+        ("x >= 109.0", lambda x: x >= 109),
+        ("x <= p*N", lambda x: x <= 70),
+        ("5*floor(7*x/5) = 7*x", lambda x: x % 5 == 0),
+        ("floor(log(x+1,3)) = 4", lambda x: x >= 80),
+        ("ceil(log(max(1,x),2)) = 3", lambda x: 4 < x <= 8),
+        ("x = ceil(log(536870912,2))", lambda x: x == 29),
+        ("round(x/10) = 1", lambda x: 5 <= x < 15),
+        ("mod(12,max(1,x)) = 0", lambda x: x == 0 or 12 % x == 0),
+        ("x>1 => (!(x>2) | x>3)", lambda x: x != 3),
+        ("x<2 ? x=0 : x<5 ? x=3 : x=7", lambda x: x in (0, 3, 7)),
+        ("x = (N=1000 ? 3 : 1/(N-1000))", lambda x: x == 3),
+        (" | ".join(f"x={2 * k}" for k in range(150)), lambda x: x % 2 == 0),
     ],
+    ids=range(13),
 )
-def test_what_storm_misjudges_is_refused_and_can_be_rewritten(write, guard, rewritten, holds):
-    with pytest.raises(InputError, match=r"floating point|chain of =>"):
-        built(write, program(guard=guard))
-    model = built(write, program(guard=rewritten))
-    enabled = [x for x, label in zip(model.owners, model.labels) if label == "a"]
-    assert enabled == [f"x={x}" for x in range(121) if holds(x)]
+def test_what_doubles_misjudge_is_exact(write, guard, holds):
+    text = program("const double p; const N=1000;", guard, after=f"rewards {guard}:1; endrewards")
+    model = built(write, text, p="7/100")
+    paid = list(model.structures["default"].by_state)
+    assert enabled(model) == paid == list(filter(holds, range(121)))
 
 
-def test_a_setting_is_examined_too(write):
-    with pytest.raises(InputError, match="declare whole constants as int"):
-        built(write, program("const double K;", "x >= K"), K="109")
-    assert built(write, program("const int K;", "x >= K"), K="109").labels.count("a") == 12
+def test_a_share_is_the_same_in_an_update_and_a_reward(write):
+    text = """mdp const double p; const int N=10; const int K=floor(p*N);
+    module m x:[0..10]; [stay] true->true; [go] x=0->(x'=K); endmodule rewards x=K:1; endrewards"""
+    assert dict(load(write("k.prism", text), set="p=0.4").rewards) == {"x=0": 0, "x=4": 1}
+
+
+def test_formulas_are_written_out_before_renaming(write):
+    text = """mdp const A=1; const B=2; formula low = x<top; formula top = A; global g:bool;
+    module m x:[0..2]; [low] low -> (x'=x+1); endmodule module n=m[x=y,A=B,low=b] endmodule
+    rewards [b] low:-1; endrewards"""
+    with pytest.raises(InputError, match="a renaming cannot name it"):
+        built(write, text)
+    model = load(write("m.prism", text.replace("[low]", "[a]").replace("low=b", "a=b")))
+    assert set(model.states) == {f"g=false,x={x},y={y}" for x in range(2) for y in range(3)}
+    assert model.rewards["g=false,x=0,y=1"] == {"a": 0, "b": -1}
+
+
+def test_initial_states_may_use_remainders_and_shares(write):
+    text = "mdp module m x:[-9..9]; [] true->true; endmodule init mod(x,3)=0 & x/10<=0.3 endinit"
+    assert set(built(write, text).states) == {f"x={x}" for x in range(-9, 4, 3)}
 
 
 def test_an_amount_is_exact(write):
@@ -76,40 +98,6 @@ def test_an_amount_is_exact(write):
     model = built(write, program(after=f"rewards true : {amount}; endrewards"))
     paid = {s: F(r) for s, r in model.structures["default"].by_state.items()}
     assert paid == {x: x + 7 + F(x, 3) + F(1, 2**x) + F(1, 10) + x % 3 for x in range(121)}
-
-
-def test_storm_judges_every_accepted_guard_as_fractions_do(write):
-    rng = random.Random(0)
-
-    def number(depth):
-        if depth == 0:
-            return rng.choice(["x", "x", "x", str(rng.randint(0, 12)), "0.25", "0.1"])
-        a, b = number(depth - 1), number(rng.randrange(depth))
-        quotient = f"({a}/{rng.choice([2, 3, 5, 10, 49, '(x+1)'])})"
-        return rng.choice([quotient, quotient, f"floor({a})", f"({a}{rng.choice('+-**')}{b})"])
-
-    def text(guards):
-        commands = " ".join(f"[a{k}] {x.replace('==', '=')} -> true;" for k, x in enumerate(guards))
-        return f"mdp module m x:[0..60]; [] x<60 -> (x'=x+1); {commands} endmodule"
-
-    def is_accepted(guard):
-        try:
-            parsed = stormpy.parse_prism_program(write("one.prism", text([guard])))
-            require_exact(prism_checks.expressions(parsed))
-        except InputError:
-            return False
-        return True
-
-    guards = [f"floor({x})==ceil({x})" for x in map(number, [2, 3] * 60)]
-    guards += [f"{number(2)}{rng.choice(['<=', '>='])}{number(1)}" for _ in range(120)]
-    guards = list(filter(is_accepted, guards))
-    assert len(guards) > 80
-    guards += [f"x/4=={k / 4}" for k in range(60)] + [f"x+40=={k}.0" for k in range(40, 100)]
-    model = built(write, text(guards))
-    enabled = set(zip(model.owners, model.labels))
-    for k, guard in enumerate(guards):
-        holds = eval("lambda x:" + re.sub(r"[\d.]+", r"F('\g<0>')", guard), {"F": F, **vars(math)})
-        assert all(holds(F(x)) == ((f"x={x}", f"a{k}") in enabled) for x in range(61)), guard
 
 
 def test_a_label_called_deadlock_hides_no_reward(write):
@@ -136,17 +124,21 @@ def assign(name, value):
 
 THIRD = {"op": "/", "left": "x", "right": 3}
 DOUBTFUL = {"op": "≤", "left": {"op": "/", "left": "x", "right": 100}, "right": 0.01}
-SUM = {"op": "+", "left": 50.0, "right": 59.0}
+TWICE = {"system": {"elements": [{"automaton": "A"}] * 2}}
+PAYS = [{"ref": "r", "value": 2}]
 LOCAL = {"name": "own", "type": "real", "transient": True, "initial-value": 0}
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (jani(edge={"guard": {"exp": DOUBTFUL}}), "floating point"),
-        (jani(edge={"guard": {"exp": {"op": "≥", "left": "x", "right": SUM}}}), "floating point"),
-        (jani(destination=assign("x", THIRD)), "must be an integer"),
-        (jani(edge=assign("r", {"op": "ite", "if": DOUBTFUL, "then": 1, "else": 2})), "floating"),
+        (jani(automaton={"restrict-initial": {"exp": DOUBTFUL}}), "Move it to the top"),
+        (
+            jani(TWICE, {"locations": [{"name": "l", "transient-values": PAYS}, {"name": "k"}]}),
+            "set the sum",
+        ),
+        (jani(TWICE | {"actions": [{"name": "a"}]}, edge={"action": "a"}), 'no "syncs"'),
+        (jani(destination=assign("x", THIRD)), "needs an integer"),
         (jani(edge=assign("r", {"constant": "e"})), "as it is written"),
         (jani(edge={"gaurd": {"exp": False}}), '"gaurd" under "edges"'),
         (jani(edge={"rate": {"exp": 2}}), '"rate"'),
@@ -250,7 +242,8 @@ def enabled(model):
         ("floor((7*x - mod(7*x,5))/5)=-7", lambda x: x == -5),
         ("pow(0-x,2)=4", lambda x: x * x == 4),
         ("-pow(x,2)=-4 & 1-x^2=-3 & (x)-x^2<0", lambda x: x * x == 4),
-        ("x>=0 & (mod(x,2)=0 ? 1 : -1)*pow(3,x)=-27", lambda x: x == 3),
+        ("pow(-3,max(0,x))=-27", lambda x: x == 3),
+        ("pow(-x,2)=4", lambda x: x * x == 4),
         ("x=pow(-2,2)", lambda x: x == 4),
     ],
 )
@@ -271,18 +264,20 @@ def test_a_remainder_is_right_in_updates_and_rewards(write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        *(
-            (signed(f"{x}=1", before="const G;"), "power of -a")
-            for x in ("pow(-1,x)", "pow(-x,2)", "(-x)^2", "pow(G,x)", "pow(G<0 ? -x : x,2)")
-        ),
-        (signed(update="(x'=pow(-1,x))"), "power of -a"),
+        (signed("pow(G,x)=1", before="const G;"), "its exponent"),
+        (signed("mod(5,x)=1"), "positive divisor, and the bounds allow -6"),
+        (signed("x+10000000000000000 = 10000000000000000"), r"2\^50"),
+        (signed("x>1 => x>2 => x>3"), "chain of =>"),
+        (signed(before="global y:int init 3000000000;"), "wider bounds"),
+        ("mdp module m y:int; [] true->true; endmodule init y=5 endinit", "needs bounds"),
+        (signed(before="observables x endobservables"), "not read|Storm cannot"),
         *((signed(f"{x}=1"), "two ways") for x in ("-x^2", "-(x+1)^2", "2*x%3", "-x%3")),
         (signed(after="rewards true:-x^2; endrewards"), "two ways"),
         (signed("mod(x,-2)=0"), "positive divisor"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
-def test_signs_that_storm_misplaces_are_refused(write, text, message):
+def test_what_cannot_be_made_safe_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):
         built(write, text, G="-1")
 
@@ -301,29 +296,23 @@ def test_signs_and_sizes_in_jani(write):
     model = built(write, jani(destination=assign("x", op(op("x", "-", 3), "%", 2))), "jani")
     assert model.states[1] == "_loc_A=k,x=0"
     late = {"assignments": [{"ref": "r", "value": 2, "index": 1}]}
-    for text, message in [
-        (jani(edge={"guard": {"exp": op(op(-1, "pow", "x"), "=", 1)}}), "power of -a"),
-        (jani(edge={"guard": {"exp": op(op(-2, "pow", 2), "=", "x")}}), "power of -a"),
-        (jani(edge=late), "Move it into each"),
-        (jani(edge=assign("r", 12345678901234567890)), r"Write 12345678901234567890\.0"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            built(write, text, "jani")
-    assert built(write, jani(destination=late), "jani").structures["r"].by_choice == {0: "2"}
-    text = jani(edge=assign("r", 777)).replace("777", "12345678901234567890.0")
-    assert built(write, text, "jani").structures["r"].by_choice == {0: "12345678901234567890"}
+    with pytest.raises(InputError, match='"index" other than 0'):
+        built(write, jani(destination=late), "jani")
+    for amount in "12345678901234567890", "0.333333333333333333333333", "-1e-30":
+        text = jani(edge=assign("r", 777)).replace("777", amount)
+        assert F(built(write, text, "jani").structures["r"].by_choice[0]) == F(amount)
 
 
-@pytest.mark.parametrize("kind", ["real", "int"])
-def test_a_reward_reads_only_inside_an_array(write, kind):
-    def paying(index):
-        read = {"op": "aa", "exp": {"op": "av", "elements": [5, 7]}, "index": index}
-        text = jani({"features": ["arrays"]}, edge=assign("r", read), reward={"type": kind})
-        return load(write("m.jani", text))
+def test_an_array_is_refused(write):
+    read = {"op": "aa", "exp": {"op": "av", "elements": [5, 7]}, "index": op("x", "+", 1)}
+    with pytest.raises(InputError, match="without arrays"):
+        built(write, jani({"features": ["arrays"]}, destination=assign("x", read)), "jani")
 
-    assert paying("x").rewards["_loc_A=l"]["0"] == paying(1).rewards["_loc_A=l"]["0"] == 7
-    with pytest.raises(InputError, match="beyond an array"):
-        paying(op("x", "+", 1))
+
+def test_a_lone_automaton_needs_no_syncs_at_a_deadlock(write):
+    places = {"locations": [{"name": "l"}, {"name": "k", "transient-values": PAYS}]}
+    model = built(write, jani({"actions": [{"name": "a"}]}, places, {"action": "a"}), "jani")
+    assert (model.labels[0], model.structures["r"].by_state) == ("a", {1: "2"})
 
 
 def test_a_parameter_that_only_a_deadlock_pays(write):
@@ -375,3 +364,16 @@ def test_a_cost_in_a_file_name_is_not_maximized(write, run):
     assert "with --reward-structure max:cost or --reward-structure min:cost" in run(*solve).stderr
     assert run(*solve, "--reward-structure", "max:cost").exit_code == 0
     assert "contradicts" in run(*solve, "--reward-structure", "max:cost", "--minimize").stderr
+
+
+def test_a_parameter_in_the_condition_of_a_reward_needs_a_value(write):
+    with pytest.raises(InputError, match='set="p=VALUE"'):
+        load(write("m.prism", program("const double p;", after="rewards x<p:1; endrewards")))
+
+
+def test_a_recursive_function_is_refused(write):
+    call = {"op": "call", "function": "f", "args": []}
+    endless = {"name": "f", "type": "int", "parameters": [], "body": op(call, "+", 1)}
+    text = jani({"features": ["functions"], "functions": [endless]}, destination=assign("x", call))
+    with pytest.raises(InputError, match="calls itself"):
+        load(write("m.jani", text))

@@ -131,6 +131,6 @@ def _run(request: dict[str, Any], result: Path) -> subprocess.CompletedProcess[b
 
 def _cause(done: subprocess.CompletedProcess[bytes]) -> str:
     if done.returncode == -signal.SIGFPE:
-        return "it divides by zero at some state, or a reward reads beyond an array."
+        return "it divides by zero at some state."
     said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     return f"it stopped with status {done.returncode}. {said}".rstrip()

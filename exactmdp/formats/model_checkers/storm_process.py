@@ -9,16 +9,17 @@ import pickle
 import re
 import sys
 import tarfile
+from fractions import Fraction
 from pathlib import Path
 from typing import IO, Any, cast
 
 import stormpy
 
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.model_checkers import jani_checks, prism_checks
+from exactmdp.formats.model_checkers import jani_programs, prism_programs
 from exactmdp.formats.model_checkers.listing import EXPLORED, Listing
-from exactmdp.formats.model_checkers.model_types import is_chain, refusal
-from exactmdp.formats.model_checkers.storm_expressions import require_exact
+from exactmdp.formats.model_checkers.model_types import is_chain
+from exactmdp.formats.model_checkers.storm_expressions import Node, Term
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
 from exactmdp.formats.model_checkers.storm_models import (
     Places,
@@ -27,7 +28,6 @@ from exactmdp.formats.model_checkers.storm_models import (
     state_names,
     structure_name,
 )
-from exactmdp.formats.model_checkers.storm_rewrites import repaired, with_loops
 from exactmdp.model.validate.limits import MAX_STATES
 
 _UMB_KEYS = {
@@ -54,7 +54,7 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
             "several reward structures have no name, and Storm keeps only the first. Name them, "
             'as in: rewards "time" ... endrewards'
         )
-    document = jani_checks.document_of(text) if language == "jani" else {}
+    document = jani_programs.document_of(text) if language == "jani" else {}
     constants = {constant.name: constant for constant in program.constants}
     given = {x: _value(constants[x], y) for x, y in settings.items() if x in constants}
     values = {x: value for x, value in given.items() if not constants[x].defined}
@@ -67,35 +67,36 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
     free = [x for x, constant in constants.items() if not (constant.defined or x in values)]
     if needed := [x for x in free if not constants[x].type.is_rational]:
         raise MissingConstants(*needed)
-    program = stormpy.instantiate_constants(program, values)[0]
-    if free and not program.undefined_constants_are_graph_preserving:
-        raise MissingConstants(*free)
+    if free:
+        instance = stormpy.instantiate_constants(program, values)[0]
+        if not instance.undefined_constants_are_graph_preserving:
+            raise MissingConstants(*free)
 
-    def rewritten(source: str) -> Any:
+    def parse(source: str) -> Any:
         Path(path).write_text(source, "utf-8")  # a copy of the user's file
-        return stormpy.instantiate_constants(_parsed(path, language), values)[0]
+        return _parsed(path, language)
 
-    written, text = text, repaired(text, language)
+    meanings: dict[str, Node] = {x: Term("parameter", name=x) for x in free}
+    meanings |= {x: y if isinstance(y, bool) else Fraction(str(y)) for x, y in values.items()}
     if language == "jani":
-        require_exact(jani_checks.expressions(document, settings))
+        text = jani_programs.safe_program(document, meanings)
     else:
-        require_exact(prism_checks.expressions(rewritten(prism_checks.with_reward_module(written))))
-    averaged = jani_checks.pays_destinations(document)
-    checked = chain or averaged or not repairs or '"out_of_bounds"' in text
+        text = prism_programs.safe_program(text, meanings, parse)
+    averaged = jani_programs.pays_destinations(document)
+    checked = chain or averaged or not repairs
     numbers = stormpy.RationalFunction if free else stormpy.Rational
-    model = _explored(program if text == written else rewritten(text), numbers, checked)
+    model = _explored(parse(text), numbers, checked)
     places = {x["name"]: [y["name"] for y in x["locations"]] for x in document.get("automata", ())}
     listing = listing_of(model, places)
-    # A label of the program's own that is called "deadlock" takes the place of Storm's.
-    is_hidden = '"deadlock"' in text
-    stuck = list(range(model.nr_states) if is_hidden else model.labeling.get_states("deadlock"))
+    stuck = list(model.labeling.get_states("deadlock"))
     parameters = parameters_of(model)
     if stuck and any(paid.has_state_rewards for paid in model.reward_models.values()):
-        looped = _explored(rewritten(with_loops(text, language)), numbers, checked)
+        writer = jani_programs if language == "jani" else prism_programs
+        looped = _explored(parse(writer.with_loops(text)), numbers, checked)
         _pay_deadlocks(listing, stuck, looped, places)
         parameters = parameters_of(looped)
     listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
-    minimized = list(jani_checks.minimized(document.get("properties")))
+    minimized = list(jani_programs.minimized(document.get("properties")))
     return Built(listing, parameters, list(given), minimized, averaged)
 
 
@@ -188,20 +189,21 @@ def _explored(program: Any, numbers: Any, checked: bool) -> Any:
 def main() -> None:
     """Answer the request on standard input, in the file that the argument names."""
     request = json.load(sys.stdin)
+    sys.setrecursionlimit(5000)
     answer: Built | InputError
     try:
         answer = build(**request)
     except InputError as error:
         answer = error
+    except RecursionError:
+        answer = InputError("a function calls itself, or an expression is nested too deeply.")
     except (RuntimeError, stormpy.exceptions.StormError) as error:
         said = re.sub(r"^\w+Exception: ", "", str(error)).replace(request["path"], "the file")
         answer = InputError(f"Storm cannot build it: {' '.join(said.split())}")
-        if "interval updates" in said:
-            answer = refusal("interval")
-        elif "bad_any_cast" in said:
+        if re.search("bad_any_cast|into a rational function", said):
             answer = InputError(
-                "Storm cannot evaluate one of its probabilities or rewards exactly. If it has a "
-                "remainder, write mod(a,b) as a - b*floor(a/b)."
+                "while a constant has no value, Storm can compute probabilities and rewards only "
+                "with + - * / and pow. Give every constant a value."
             )
     with open(sys.argv[1], "wb") as stream:
         pickle.dump(answer, stream)

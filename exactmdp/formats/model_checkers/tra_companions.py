@@ -43,8 +43,10 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     counted = {"", *takewhile(numbers.__contains__, map(str, count(1)))}
     read = [x for x in found if x.extension == ".rew" or x.tag in counted]
     strays = [os.path.basename(x.path) for x in found if x not in read]
-    loose = re.compile(rf"{re.escape(stem)}\.(?i:\w*rew\w*)")
-    strays += [name for x, name in names.items() if loose.fullmatch(x) and not _match(x, stem)]
+    loose = re.compile(rf"{re.escape(stem)}\.(?i:([^.]+\.)*\w*rew\w*)")
+    longer = tuple(f"{x}." for x in (*models, *programs) if x.startswith(f"{stem}."))
+    unread = (x for x in names if not _match(x, stem) and not x.startswith(longer))
+    strays += [names[x] for x in unread if loose.fullmatch(x)]
     if strays and any(x.extension != ".sta" for x in read):
         raise InputError(
             f"{min(strays)} could be a part of this model's rewards. If it is, give it the "

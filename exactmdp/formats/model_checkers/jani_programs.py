@@ -1,0 +1,277 @@
+"""A JANI file written out again, with only what is read and with safe expressions."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from exactmdp.errors import InputError, quoted
+from exactmdp.formats.model_checkers.lines import unique_keys
+from exactmdp.formats.model_checkers.storm_expressions import (
+    Node,
+    Term,
+    Use,
+    rewritten,
+    term,
+    variable,
+)
+
+_KEYS = {
+    "model": "jani-version name metadata type features actions constants variables functions "
+    "restrict-initial properties automata system",
+    "actions": "name",
+    "constants": "name type value",
+    "variables": "name type transient initial-value",
+    "type": "kind base lower-bound upper-bound",
+    "functions": "name type parameters body",
+    "parameters": "name type",
+    "automata": "name variables functions restrict-initial locations initial-locations edges",
+    "locations": "name transient-values",
+    "transient-values": "ref value",
+    "edges": "location action guard assignments destinations",
+    "destinations": "location probability assignments",
+    "assignments": "ref value index",
+    "system": "elements syncs",
+    "elements": "automaton",
+    "syncs": "synchronise result",
+    **dict.fromkeys(("restrict-initial", "guard", "probability"), "exp"),
+}
+"""The keys of each object, by the key under which it stands. Any object may have a comment."""
+_OPERANDS = {1: ("exp",), 2: ("left", "right"), 3: ("if", "then", "else")}
+_USES: dict[str, Use] = {"bool": "condition", "real": "amount", "int": "integer"}
+_IDLE = "exactmdp_idle"
+Scope = dict[str, Any]
+"""Each name's use and meaning, which is None for a transient variable.
+
+Under a function's name and "()" stand the function and its own scope.
+"""
+
+
+def document_of(text: str) -> Any:
+    """Return the data of a JANI file that Storm has parsed, with exact decimals."""
+    return json.loads(text, parse_float=Fraction, object_pairs_hook=unique_keys)
+
+
+def safe_program(document: Any, values: Mapping[str, Node]) -> str:
+    """Return an equal program, given the values of its undefined constants."""
+    _refuse_unread(document, "model")
+    scope: Scope = {}
+    _add_functions(document, scope)
+    for constant in document.get("constants", ()):
+        name, use = constant["name"], _use(constant["type"])
+        node = _node(constant["value"], scope) if "value" in constant else values[name]
+        if use == "integer" and isinstance(node, Fraction) and node.denominator > 1:
+            raise InputError(f"the integer {quoted(name)} is {node}. Round it with floor.")
+        scope[name] = use, node
+    free = [{"name": x, "type": "real"} for x, value in values.items() if isinstance(value, Term)]
+    safe = _safe(document, "model", scope) | {"constants": free}
+    _check_composition(safe)
+    return re.sub(rf'"{_IDLE}:(-?\d+)"', r"\1.0", json.dumps(safe, default=float))
+
+
+def with_loops(text: str) -> str:
+    """Return a safe program with one more automaton, which can stay where it is at every state."""
+    document = json.loads(text, parse_float=lambda digits: f"{_IDLE}:{digits}")
+    edge = {"location": _IDLE, "destinations": [{"location": _IDLE}]}
+    places = {"locations": [{"name": _IDLE}], "initial-locations": [_IDLE]}
+    document["automata"].append({"name": _IDLE, "edges": [edge], **places})
+    document["system"]["elements"].append({"automaton": _IDLE})
+    for vector in document["system"].get("syncs", ()):
+        vector["synchronise"].append(None)
+    return re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document))
+
+
+def _use(declared: Any) -> Use:
+    if isinstance(declared, dict) and declared["kind"] == "bounded":
+        declared = declared["base"]
+    if not isinstance(declared, str) or declared not in _USES:
+        raise InputError(
+            f"the type {quoted(_text(declared))} is not read. Use bool, int or real, with one "
+            "variable for each element of an array."
+        )
+    return _USES[declared]
+
+
+def _refuse_unread(part: Any, kind: str) -> None:
+    for key, value in part.items():
+        if key not in (*_KEYS[kind].split(), "comment") and value != []:
+            raise InputError(
+                f"the key {quoted(key)} under {quoted(kind)} could change the model, but is not "
+                "read. Correct it, or delete it."
+            )
+        if key in _KEYS and not isinstance(value, str):
+            for child in value if isinstance(value, list) else [value]:
+                _refuse_unread(child, key)
+    if kind == "assignments" and part.get("index"):
+        raise InputError(
+            'an assignment with an "index" other than 0 is not read. Write its value in terms of '
+            "the state before the step."
+        )
+    if kind == "automata" and part.get("restrict-initial", {"exp": True})["exp"] is not True:
+        raise InputError(
+            'Storm can pass over the "restrict-initial" of an automaton. Move it to the top '
+            "level, with the variables that it reads."
+        )
+
+
+def _safe(part: Any, kind: str, scope: Scope) -> dict[str, Any]:
+    """Rewrite an object. Labels, which are the transient truth values, are left out."""
+    safe = {x: y for x, y in part.items() if x not in ("constants", "functions", "properties")}
+    if kind == "automata":
+        _add_functions(part, scope := dict(scope))
+    declared = [_declared(x, kind, scope) for x in part.get("variables", ())]
+    for key, value in safe.items():
+        if key == "variables":
+            safe[key] = list(filter(None, declared))
+        elif key == "exp":
+            use: Use = "amount" if kind == "probability" else "condition"
+            safe[key] = _written(_safe_node(value, use, scope))
+        elif key in ("assignments", "transient-values"):
+            safe[key] = [y for x in value for y in _assigned(x, kind, scope)]
+        elif key in _KEYS and isinstance(value, dict):
+            safe[key] = _safe(value, key, scope)
+        elif key in _KEYS and isinstance(value, list):
+            safe[key] = [_safe(x, key, scope) for x in value]
+    return safe
+
+
+def _add_functions(part: Any, scope: Scope) -> None:
+    scope.update({f"{x['name']}()": (x, scope) for x in part.get("functions", ())})
+
+
+def _declared(written: Any, kind: str, scope: Scope) -> Any:
+    """Add a variable to the scope, and return its safe declaration, if it needs one."""
+    name, declared, use = written["name"], written["type"], _use(written["type"])
+    if name in scope:
+        raise InputError(f"two things are called {quoted(name)}. Rename one of them.")
+    if written.get("transient") and use == "condition":
+        scope[name] = use, None
+        return None
+    start = written.get("initial-value")
+    initial = None if start is None else _safe_node(start, use, scope)
+    safe = written if initial is None else written | {"initial-value": _written(initial)}
+    if written.get("transient"):
+        if kind == "automata" or initial not in (0, None):
+            raise InputError(
+                f"Storm takes {quoted(name)} for a reward, and pays it rightly "
+                'only if it is among the global "variables", with the "initial-value" 0.'
+            )
+        scope[name] = use, None
+        return safe | {"type": "real" if use == "amount" else "int"}
+    span: tuple[Node, Node] | None = (False, True) if use == "condition" else None
+    ends = "lower-bound", "upper-bound"
+    if use == "amount" or (isinstance(declared, dict) and not declared.keys() >= set(ends)):
+        raise InputError(f"{quoted(name)} must be a bool, or an int with both bounds or neither.")
+    if isinstance(declared, dict):
+        low, high = (_safe_node(declared[x], use, scope) for x in ends)
+        span, safe = (
+            (low, high),
+            safe | {"type": declared | dict(zip(ends, map(_written, (low, high))))},
+        )
+    scope[name] = use, variable(name, span, initial)
+    return safe
+
+
+def _assigned(assignment: Any, kind: str, scope: Scope) -> Iterator[Any]:
+    use, meaning = scope[name := assignment["ref"]]
+    if meaning is not None and kind != "destinations":
+        raise InputError(
+            f"Storm would drop this assignment to {quoted(name)} under {quoted(kind)}. Move it "
+            'into each of the "destinations".'
+        )
+    if meaning is not None or use != "condition":
+        yield {"ref": name, "value": _written(_safe_node(assignment["value"], use, scope))}
+
+
+def _check_composition(safe: Any) -> None:
+    """Refuse what Storm would drop when it joins the automata, and spell out a lone one's syncs."""
+    system, named = safe["system"], {x["name"]: x for x in safe["automata"]}
+    automata = [named[x["automaton"]] for x in system["elements"]]
+    paid = Counter(
+        name
+        for automaton in automata
+        for name in {
+            y["ref"] for x in automaton["locations"] for y in x.get("transient-values", ())
+        }
+    )
+    if twice := [name for name, writers in paid.items() if writers > 1]:
+        raise InputError(
+            f"the locations of several automata set {quoted(min(twice))}, and Storm would keep "
+            "only one value. Give each automaton a reward of its own, or set the sum in one."
+        )
+    actions = sorted({x["action"] for y in automata for x in y["edges"] if "action" in x})
+    if actions and not system.get("syncs"):
+        if len(automata) > 1:
+            raise InputError(
+                f'the system has no "syncs", so no edge with the action {quoted(actions[0])} '
+                'could be taken. List each action under "syncs".'
+            )
+        system["syncs"] = [{"synchronise": [x], "result": x} for x in actions]
+
+
+def _safe_node(written: Any, use: Use, scope: Scope) -> Node:
+    return rewritten(_node(written, scope), use, lambda: _text(written))
+
+
+def _node(written: Any, scope: Scope) -> Node:
+    if isinstance(written, int | Fraction):
+        return written if isinstance(written, bool) else Fraction(written)
+    if isinstance(written, str):
+        meaning: Node | None = scope.get(written, (0, None))[1]
+        if meaning is None:
+            raise InputError(
+                f"Storm can miss the value of {quoted(written)} where the model reads it, as it is "
+                "transient or declared later. Write out its value there."
+            )
+        return meaning
+    op, keys = written.get("op"), written.keys() - {"op", "comment"}
+    if op == "call":
+        function, own = scope[f"{written['function']}()"]
+        given = zip(function["parameters"], written["args"])
+        return _node(function["body"], own | {x["name"]: (0, _node(y, scope)) for x, y in given})
+    if op in (None, "sgn", "trc") or keys != set(operands := _OPERANDS.get(len(keys), ())):
+        raise InputError(
+            f"Storm does not read {quoted(_text(written), 200)} as it is written. Write it with "
+            "fractions, ite, floor and ceil, and without arrays."
+        )
+    return term(op, *(_node(written[key], scope) for key in operands))
+
+
+def _written(node: Node) -> Any:
+    if isinstance(node, bool):
+        return node
+    if isinstance(node, Fraction):
+        top, bottom = (x if abs(x) < 2**53 else f"{_IDLE}:{x}" for x in node.as_integer_ratio())
+        return top if bottom == 1 else {"op": "/", "left": top, "right": bottom}
+    operands = list(map(_written, node.operands))
+    return node.name or {"op": node.op, **dict(zip(_OPERANDS[len(operands)], operands))}
+
+
+def _text(written: Any) -> str:
+    return json.dumps(written, ensure_ascii=False, default=float).replace('"', "")
+
+
+def pays_destinations(document: Any) -> bool:
+    """Tell whether some destination sets a reward."""
+    transient = [x for x in document.get("variables", ()) if x.get("transient")]
+    rewards = [x["name"] for x in transient if _use(x["type"]) != "condition"]
+    edges = (x for automaton in document.get("automata", ()) for x in automaton["edges"])
+    destinations = (x for edge in edges for x in edge["destinations"])
+    return any(y["ref"] in rewards for x in destinations for y in x.get("assignments", ()))
+
+
+def minimized(properties: Any) -> Iterator[str]:
+    """Yield the variables whose expectation some property minimizes."""
+    if isinstance(properties, dict):
+        if properties.get("op") in ("Emin", "Smin"):
+            yield from (x for x in _leaves(properties.get("exp")) if isinstance(x, str))
+        properties = list(properties.values())
+    for part in properties if isinstance(properties, list) else ():
+        yield from minimized(part)
+
+
+def _leaves(written: Any) -> list[Any]:
+    parts = written.values() if isinstance(written, dict) else None
+    return [written] if parts is None else [x for part in parts for x in _leaves(part)]
