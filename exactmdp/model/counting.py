@@ -194,16 +194,35 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
     last -= {step[0] for step, paid in zip(log.steps, log.totals or ()) if paid}
     absorbing = {x for x in last if absorbs(like, x)}
     resting = like.terminal | like.ends | absorbing
+    # Only a step after the logged end of an episode can be a restart.
+    closed = {to for _, _, to, ended in log.steps if ended}
+    closed -= {to for state, _, to, ended in log.steps if not ended and state != to}
+    actions = dict.fromkeys(action for offered in space.actions for action in offered)
     places: list[tuple[int, int] | None] = []
     problems: dict[str, None] = {}
     restarts = cut = 0
-    for (state, action, to, ended), count, doubtful in zip(log.steps, log.counts, log.doubtful):
+    steps = zip(log.steps, log.counts, log.doubtful, log.totals or repeat(0))
+    for (state, action, to, ended), count, doubtful, paid in steps:
         try:
             row, column = find(state, action), index.get(to)
             reached = rows[row].columns if end >= 0 else ()
+            if action not in actions:
+                raise InputError(unknown("action", action, actions))
+            if column is None and to != END:
+                raise InputError(unknown("state", to, index))
             if state in resting:
-                restarts += count * (to != state)
-                places.append((row, index[state]) if to == state else None)
+                if to in (state, END) and not (paid and ended):
+                    places.append((row, index[state]))
+                elif state in closed and to not in resting and not (paid or ended):
+                    restarts += count
+                    places.append(None)
+                else:
+                    raise InputError(
+                        f"episodes end at {quoted(state)}, but a step from there is no plain "
+                        "restart, which follows a step marked as the end, and neither pays nor "
+                        "ends. Delete such steps if they are restarts. If they are true, leave "
+                        f"out {option('like')}."
+                    )
                 continue
             if doubtful and to == END and end not in rows[row].columns:
                 raise InputError(
@@ -219,7 +238,7 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
                     'as the model allows both. If it is the end, call the column "terminated". '
                     'If it may be either, log "terminated" apart.'
                 )
-            elif end in reached and (ended if log.flagged else column not in (None, *reached)):
+            elif end in reached and (ended if log.flagged else column not in reached):
                 column = end
             elif ended and not doubtful:
                 column = _end_for(like, row, to)

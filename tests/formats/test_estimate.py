@@ -190,9 +190,10 @@ def test_episodes_of_frozen_lake_compare_with_its_model():
 
 def test_steps_out_of_a_terminal_state_are_restarts():
     like = Kernel({"x": {"go": {"x": "1/2", "z": "1/2"}}, "z": {}}, "1/2")
-    model = estimate([("x", "go", "z"), ("z", "go", "x"), ("x", "go", "x")], like=like)
+    log = [("x", "go", "z", True), ("z", "go", "x", False), ("x", "go", "x", False)]
+    model = estimate(log, like=like, columns="s,a,next,done")
     assert model == like
-    assert "left out" in model.notes[1]
+    assert any("left out" in note for note in model.notes)
     for step in ("w", "go", "x"), ("x", "run", "x"), ("x", "go", "w"):
         with pytest.raises(InputError, match=r"does not fit.*unknown"):
             estimate([step], like=like)

@@ -38,9 +38,9 @@ def test_the_mean_of_noisy_rewards_is_exact(tmp_path, monkeypatch):
     path.write_text("\n".join([HEADER, *lines]))
     read = []
 
-    def spy(sheet, *rest):
-        read.append(sheet.text.count("\n"))
-        return logs.log_columns(sheet, *rest)
+    def spy(short, *rest):
+        read.append(short.sheet.text.count("\n"))
+        return logs.log_columns(short, *rest)
 
     monkeypatch.setattr(log_counts, "log_columns", spy)
     paid = [Fraction(line.split(",")[3]) for line in lines if line.startswith("0,l,1,")]

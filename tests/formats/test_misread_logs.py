@@ -127,7 +127,7 @@ def test_a_stray_spelling_is_no_action():
         estimate(log, unseen="stay")
 
 
-STEPS = [(0, 0, 1), (1, 0, 0), (1, 0, 1), (2, 0, 0)]
+STEPS = [(0, 0, 1), (1, 0, 0), (1, 0, 1), (2, 0, 2)]
 COLUMNS = dict(zip(("state", "action", "next"), map(list, zip(*STEPS))))
 
 
@@ -189,7 +189,7 @@ def test_a_few_wide_rows_are_not_turned():
         ({"columns": list(COLUMNS), "data": [(*x, 5) for x in STEPS]}, "list of 3 values"),
         ([STEPS[:3], STEPS[1:], STEPS[::-1][:3]], "episodes"),
         ([("x", "y", "go"), ("y", "x", "go")], "no step starts from"),
-        ([("x", "go", 1), ("y", "go", 0)], "no step starts from"),
+        ([("x", "go", 1), ("y", "go", 0)], "could be a reward"),
         (COLUMNS | {"state": np.eye(3)[COLUMNS["state"]]}, "written in different ways"),
         ([(0, 0, True), (1, 0, False)], "written unlike"),
         (COLUMNS | {"done": [0, 0, 0, 1], "terminated": [0, 0, None, None]}, "neither"),
@@ -307,7 +307,7 @@ def test_a_second_header_is_no_step(write, second, repeats):
     if second.startswith("\ufeff"):
         log = write("log.csv", re.sub("ep,|7,", "", f"state,action,next\n{rows}{second}\n{rows}"))
     with pytest.raises(InputError, match=f"line {2 * repeats + 2}: .* could be a header"):
-        estimate(log, unseen="stay")
+        estimate(log, unseen="stay", columns=None if "\ufeff" in second else "_=ep")
 
 
 def test_labels_may_be_the_names_of_columns():

@@ -13,11 +13,12 @@ from typing import Any, TypeVar
 
 from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import is_float, kind_of, over_common_denominator
-from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
 from exactmdp.formats.infer.log_labels import is_value, require_one_kind
+from exactmdp.formats.infer.log_orders import require_next_states
 from exactmdp.formats.infer.logs import MEASURED, log_columns, refuse_header_rows, without_repeats
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.syntax.repeated_lines import EXACT
@@ -41,12 +42,11 @@ def read_log(
     """Return the counted steps of a document or an object, and the notes on reading it."""
     with suppress(InputError):  # only the whole text gives a problem its line number
         if short := without_repeats(log, naming):
-            sheet, repeats, skipped, summed = short
             reader = new_reader(options)
-            reader.remarks += [f"ignored the columns {listed(skipped)}."] if skipped else []
-            columns = log_columns(sheet, naming, options, reader)
-            weights = [repeats[number - 1] for number in columns.numbers]
-            return _count_steps(columns, weights, naming, like, reader, summed), reader.notes()
+            columns = log_columns(short, naming, options, reader)
+            weights = [short.repeats[number - 1] for number in columns.numbers]
+            counted = _count_steps(columns, weights, naming, like, reader, short.summed)
+            return counted, reader.notes()
     reader = new_reader(options)
     columns = log_columns(log, naming, options, reader)
     return _count_steps(columns, None, naming, like, reader), reader.notes()
@@ -103,6 +103,8 @@ def _count_steps(
     totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
     flagged = "terminated" in marked or "done" in marked
     log = Log(steps, list(counts.values()), totals, scale, flagged, doubtful)
+    if columns.headers is None and not naming.by_position:
+        require_next_states(log, columns.values, in_order=weights is None)
     if any(doubtful) and like is None:
         _refuse_time_limits(log, naming, columns)
     elif any(doubtful):

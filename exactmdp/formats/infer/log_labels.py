@@ -43,12 +43,18 @@ def require_one_kind(
                 f"{quoted(torn[0])} could be a piece of a label. Put each whole label in quotes, "
                 f"with commas between the cells. {way_out}"
             )
+        if cut := [x for x in labels if "..." in x and _VECTOR.fullmatch(x)]:
+            raise InputError(
+                f"{quoted(cut[0])} is abbreviated, so it could stand for several labels. Save each "
+                "vector in full, as a list, or number them."
+            )
         printed = any(isinstance(x, str) and _VECTOR.fullmatch(x) for x in cells)
         if pair := _unlike(labels, printed):
             raise InputError(
                 f"{listed(pair)} are written in different ways, so the log could have a missing "
                 f"value, or one label, spelt in several ways. Write them alike. {way_out}"
             )
+    _refuse_batches(steps, states, actions)
     words = {x for x in states.values() if x and not is_value(x)}
     if not words:
         return
@@ -64,6 +70,28 @@ def require_one_kind(
         uses = [step[:3] for step in steps if rule in (step[0], step[2])]
         if all(_RULE.fullmatch(x) for step in uses for x in step):
             raise InputError(f"{listed(uses[0])} could be a line of a table. Delete it. {way_out}")
+
+
+def _refuse_batches(
+    steps: Sequence[Step], states: Mapping[Any, str | None], actions: Mapping[Any, str]
+) -> None:
+    """Refuse actions that are all vectors as long as their states, but for moves like (0, -1)."""
+    if not all(_VECTOR.fullmatch(x) and "-" not in x for x in actions.values()):
+        return
+    wide, long = ({x: _length(cell) for cell, x in cells.items()} for cells in (states, actions))
+    if max(long.values()) > 1 and all(wide[step[0]] == long[step[1]] for step in steps):
+        raise InputError(
+            "each state has as many items as its action, so a row could be one joint step, or the "
+            "steps of an episode or of several environments. For several steps, give each a row. "
+            f"For one, number the actions, or pass {option('like')}."
+        )
+
+
+def _length(cell: Any) -> int:
+    """Count the items of a vector, which may be printed."""
+    if isinstance(cell, tuple):
+        return len(cell)
+    return sum(bool(item.lastgroup) for item in _ITEM.finditer(str(cell)))
 
 
 def _unlike(labels: Collection[str], printed: bool) -> list[str]:

@@ -1,12 +1,13 @@
 """A log in memory, or parsed from JSON, YAML or numpy, as a list of values for each column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import repeat
 from operator import getitem
 from typing import Any
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.infer.log_bookkeeping import is_bookkeeping
 
 Table = tuple[Sequence[str] | None, list[list[Any]]]
 """The names of the columns, if they have any, and the columns."""
@@ -48,6 +49,7 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
         return log_table(inner, width)
     if log.keys() - {"index"} == {"columns", "data"}:  # as pandas writes it
         names = _column(log["columns"])
+        _require_row_numbers(_column(log.get("index", ())))
         own, columns = log_table(log["data"], len(names))
         if own is not None or len(columns) != len(names):
             raise InputError(f'each row of "data" must be a list of {len(names)} values.')
@@ -58,6 +60,7 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
         rows = dict.fromkeys(key for column in table for key in column)
         if is_numbered and not all(str(key).isdigit() for key in rows):
             return _from_rows(table, width)
+        _require_row_numbers(rows)
         table = [list(map(column.get, rows)) for column in table]
     own, columns = _named(keys, table)
     if is_numbered and columns and not _are_columns(len(columns), len(columns[0]), width, None):
@@ -74,6 +77,10 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
             "the Series have one index in different orders. Join them into a data frame to match "
             "them by index, or pass their values to match them by position."
         )
+    for index in indexes[:1]:
+        for level in map(index.get_level_values, range(index.nlevels)):
+            if str(level.name) not in labels and level.dtype.kind not in "iumM":
+                _require_row_numbers(level.unique())
     columns = []
     for name, column in zip(labels, table):
         try:
@@ -81,6 +88,16 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
         except InputError as error:
             raise error.within(quoted(name)) from None
     return None if numbered else labels, columns
+
+
+def _require_row_numbers(index: Collection[Any]) -> None:
+    parts = [x for key in index for x in (key if isinstance(key, list) else [key])]
+    if not is_bookkeeping("index", parts, {}):
+        raise InputError(
+            f"the rows are labelled ({listed(dict.fromkeys(map(str, parts)), 3)}), which could "
+            "tell environments apart, or mark a total. If every row is a true step of one "
+            "environment, drop the labels, as with reset_index(drop=True)."
+        )
 
 
 def _from_rows(rows: Sequence[Any], width: int) -> Table:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Number
 from operator import eq
 from typing import Any
 
 from exactmdp.errors import InputError, option
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
+from exactmdp.model.counting import Log
 
 _INTEGER = re.compile(r"-?[0-9]+")
 _UNLIKE = {"flag", "float", "fractional", "negative"}
@@ -50,12 +51,6 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
             chosen, other = (_fit(table[0], table[readings[0].index(x)]) for x in orders[0][2:4])
             readings = orders if any(other) and other >= chosen else readings
         if len(readings) == 1:
-            if readings[0][-1] == "next" and _is_flags(table[3]) and not _is_flags(table[0]):
-                raise InputError(
-                    "the columns have no names, and the last could be the next state or mark the "
-                    "ends of episodes. A log needs the next state. If that is it, pass "
-                    f"{option('columns', ','.join(readings[0]))}."
-                )
             _refuse_next_actions(table, readings[0])
             return readings[0]
         if readings:
@@ -69,6 +64,34 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
         f"in turn, as in {option('columns', 'state,action,reward,next,done')}, with _ to leave "
         "one out."
     )
+
+
+def require_next_states(log: Log, columns: Mapping[str, Sequence[Any]], in_order: bool) -> None:
+    """Refuse unnamed numbers as the next states without evidence: rewards and flags are numbers.
+
+    They must be much the same as the states or, if the rows are `in_order`, lead to the next row.
+    """
+    starts, reached = {step[0] for step in log.steps}, {step[2] for step in log.steps}
+    every = starts.union(to for _, _, to, ended in log.steps if not ended)
+    shared = starts & reached
+    if 2 * len(shared) > len(every):
+        if 3 * len(shared) > 2 * len(starts):
+            return
+        draws: Counter[tuple[str, str]] = Counter()
+        for step, count in zip(log.steps, log.counts):
+            draws[step[:2]] += count
+        # Sampling each pair alike also visits the states that nothing leads to.
+        if len(set(draws.values())) == 1 and shared != {"0", "1"}:
+            return
+    if any(map(looks_numeric, reached)) and not (
+        in_order and _fit(columns["state"], columns["next"])[0]
+    ):
+        raise InputError(
+            f"the columns have no names, and column {list(columns).index('next') + 1} has too "
+            "little in common with the states, so it could be a reward, a flag or the next state. "
+            f"A log needs the next state. If that is it, pass "
+            f"{option('columns', ','.join(columns))}."
+        )
 
 
 def _fit(states: Sequence[Any], column: Sequence[Any]) -> tuple[int, int]:

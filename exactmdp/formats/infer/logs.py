@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import takewhile
 from operator import countOf, indexOf, itemgetter
 from typing import Any, NamedTuple
@@ -12,7 +12,8 @@ from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Form, Naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles
-from exactmdp.formats.infer.locales import looks_numeric, read_flag
+from exactmdp.formats.infer.locales import looks_numeric
+from exactmdp.formats.infer.log_bookkeeping import CELLS, is_bookkeeping, takes_any_number
 from exactmdp.formats.infer.log_objects import log_table
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
@@ -24,15 +25,6 @@ from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
 _ROLES = (*LABELS, "reward", *FLAGS)
-_BOOKKEEPING = (
-    "episode episodeid ep trajectory trajectoryid traj run runid trial rollout worker step steps "
-    "timestep time timestamp date seed id i index idx iteration epoch epsilon nextaction a' "
-    "logprob actionprob"
-)
-"""The columns that are harmless whatever they hold."""
-_WATCHED = ("t", "info", "infos", "env", "envid")
-"""The columns that are harmless only if every cell is."""
-_PLAIN_INFO = re.compile(r"""(\{(['"]prob['"]: ?['"]?[0-9.e-]+['"]?)?\})?|None""")
 
 
 def _names(role: str, more: str) -> str:
@@ -43,7 +35,7 @@ def _names(role: str, more: str) -> str:
 LOG = Form(
     LABELS,
     {len(_ROLES): _ROLES},
-    results=tuple(_BOOKKEEPING.split()),
+    results=tuple(CELLS),
     vocabulary=Vocabulary(
         state=_names("state", "states obs observation observations s_t"),
         action=_names("action", "actions a_t"),
@@ -62,7 +54,7 @@ LOG = Form(
 MEASURED = 1000
 """With more different rewards than this, they are measurements, and get no float reading."""
 
-_SHARES = re.compile(r"^p$|prob|count|weight|freq")
+_SHARES = re.compile(r"^[pt]$|prob|count|weight|freq")
 _LONG = 2**16
 
 
@@ -72,8 +64,8 @@ class ShortLog(NamedTuple):
     sheet: CsvText
     repeats: list[int]
     """How many lines each stands for."""
-    skipped: list[str]
-    """The columns that were left out."""
+    dropped: Mapping[str, Any]
+    """The columns that were left out, each with enough of its cells to be judged by."""
     summed: bool = False
     """Whether a line's reward is the sum of theirs, which are measurements."""
 
@@ -81,8 +73,8 @@ class ShortLog(NamedTuple):
 def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
     """Return a table with each line once, if that is much shorter.
 
-    Columns such as the episode's number would make all lines differ, and usually come first. Only
-    those are left out that the whole log would be read without, whatever its other lines hold.
+    Columns such as the episode's number would make all lines differ, and usually come first. They
+    are left out and judged apart, by all their cells but whole numbers that cannot matter.
     """
     if not isinstance(log, CsvText) or len(log.text) < _LONG:
         return None
@@ -93,29 +85,39 @@ def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
     names, *rows = [cells for _, cells in lines] if lines and not naming.listing else [[]]
     roles = naming.header_roles(names) if names else []
     head = [[row[k] for row in rows[:-1] if row[k:]] for k in range(len(names))]
-    idle = [
+    read = {role: cells for role, cells in zip(roles, head) if role}
+    skipped = [k for k, name in enumerate(names) if naming.skips(name, k, names)]
+    samples = {
+        k: set(cells)
+        for k, (name, cells) in enumerate(zip(names, head))
+        if not roles[k] and (not (k or name) or k in skipped or is_bookkeeping(name, cells, read))
+    }
+    numbered = {
         k
-        for k, (name, role, cells) in enumerate(zip(names, roles, head))
-        if not role
-        and (not (k or name) or naming.skips(name, k) or _is_idle(name, cells, "reward" in roles))
-    ]
-    noted = [k for k in idle if names[k] and any(head[k]) and not naming.skips(names[k], k)]
-    lead = len(list(takewhile(idle.__contains__, range(len(names)))))
+        for k, cells in samples.items()
+        if "".join(cells).isdigit()
+        and (not names[k] or k in skipped or takes_any_number(names[k], cells))
+    }
+
+    def dropped(width: int) -> Mapping[str, Any]:
+        table = [list(samples.get(k, ())) for k in range(width)]
+        return by_role(names, [None] * width, table, naming)[1]
+
+    lead = len(list(takewhile(numbered.__contains__, range(len(names)))))
     if counted := count_lines(log.text, delimiter, lead):
-        return ShortLog(CsvText(counted[0]), counted[1], [names[k] for k in noted if k < lead])
+        return ShortLog(CsvText(counted[0]), counted[1], dropped(lead))
     if not names or lines[0][0] != 1:
         return None
     summed = roles.index("reward") if "reward" in roles else None
     # Between semicolons, only the other rewards tell whether 1.234 is a decimal.
     if summed is not None and (delimiter == ";" or len(set(head[summed])) <= MEASURED):
         summed = None
-    kept = [k for k in range(len(names)) if k not in idle and k != summed]
+    kept = [k for k in range(len(names)) if k not in samples and k != summed]
     # A remark is judged with the number before it, which a decimal comma could have split.
-    if len(kept) == len(names) or any(not (roles[k] or folded(names[k]) in _WATCHED) for k in kept):
+    if len(kept) == len(names) or not all(roles[k] for k in kept):
         return None
-    if merged := merge_lines(log.text, delimiter, names, kept, summed):
-        skipped = [names[k] for k in noted]
-        return ShortLog(CsvText(merged[0]), merged[1], skipped, summed is not None)
+    if merged := merge_lines(log.text, delimiter, names, kept, summed, samples, numbered):
+        return ShortLog(CsvText(merged[0]), merged[1], dropped(len(names)), summed is not None)
     return None
 
 
@@ -123,6 +125,9 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
     """Read a log into a column for each role. Its cells are not yet checked."""
     if naming.listing and not naming.by_position:
         raise InputError(f"the roles that {option('columns')} lists must include {listed(LABELS)}.")
+    dropped: Mapping[str, Any] = {}
+    if isinstance(log, ShortLog):
+        log, dropped = log.sheet, log.dropped
     if not isinstance(log, CsvText):
         columns = _from_table(*log_table(log, len(naming.listing)), naming, reader)
     elif header_of(log.text, naming):
@@ -137,28 +142,28 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
                 f"{option('columns')} names {quoted(name)} as the {role}, but the log has no such "
                 "column, or it has another role."
             )
-    pays = "reward" in columns.values
-    unread = {
-        name: cells
-        for name, cells in columns.ignored.items()
-        if not (_is_idle(name, cells, pays) or _says_nothing(name, cells))
+    extras: dict[str, Any] = {
+        x: [*cells, *columns.ignored.get(x, ())] for x, cells in dropped.items()
     }
-    if shares := [name for name in unread if _SHARES.search(folded(name))]:
+    extras |= {x: cells for x, cells in columns.ignored.items() if x not in extras}
+    unread = {x: y for x, y in extras.items() if not is_bookkeeping(x, y, columns.values)}
+    named = [x for x in unread if folded(x) != "t" or not holds_flags(unread[x])]  # "terminal"
+    if shares := [name for name in named if _SHARES.search(folded(name))]:
         raise InputError(
             f"each row of a log counts once, so {quoted(shares[0])} would not be read. If it gives "
             f"a probability or a count, this is a model: load or convert it, with "
             f"{option('normalize', True)} for counts. If not, pass "
             f"{naming.advice(*(f'_={name}' for name in shares))}."
         )
-    if watched := [x for x in unread if folded(x) in _WATCHED[1:] or "start" in folded(x)]:
+    if watched := [x for x in named if folded(x) in CELLS or "start" in folded(x)]:
         raise InputError(
-            f"what stands under {listed(watched)} could mark the ends of episodes, or tell "
-            "environments apart, but is not read. If every row is a true step of one environment, "
-            f"with any end in a column of its own, pass "
+            f"what stands under {listed(watched)} is not plain bookkeeping, and is not read. It "
+            "could be a reward, mark the ends of episodes, or tell environments apart. If every "
+            "row is a true step of one environment, and that column changes nothing, pass "
             f"{naming.advice(*(f'_={name}' for name in watched))}."
         )
     pass_over_columns(columns._replace(ignored=unread), naming, reader)
-    if others := [name for name in columns.ignored if name not in unread]:
+    if others := [name for name in extras if name not in unread]:
         reader.remarks.append(f"ignored the columns {listed(others)}.")
     return columns
 
@@ -195,28 +200,6 @@ def refuse_header_rows(
                 f"if its columns are the {', '.join(columns.values)} in that order, or give each "
                 f"step as a record with names. If it is a step, pass {option('like')}."
             )
-
-
-def _is_idle(name: str, cells: Sequence[Any], pays: bool) -> bool:
-    """Tell from some of its cells that a column cannot matter. "t" may be "terminal"."""
-    key = folded(name)
-    return (
-        key in LOG.results
-        or (pays and key in ("return", "episodereturn"))
-        or (key == "t" and not holds_flags(x for x in cells if str(x)[:1].isdigit()))
-    )
-
-
-def _says_nothing(name: str, cells: Sequence[Any]) -> bool:
-    """Tell from all of its cells that a column cannot matter."""
-    if (key := folded(name)) not in _WATCHED:
-        return False
-    texts = set(map(str, cells))
-    if key == "t":
-        return holds_flags(texts - {"None"}) and not any(map(read_flag, texts - {"None"}))
-    if key in ("info", "infos"):
-        return all(map(_PLAIN_INFO.fullmatch, texts))
-    return len(texts) == 1 or all(map(str.isdigit, texts))  # one environment, or copies of it
 
 
 def _order(text: str, naming: Naming) -> tuple[str | None, ...]:

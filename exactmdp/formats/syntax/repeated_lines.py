@@ -1,10 +1,9 @@
 """A table whose lines repeat, as its different lines and how often each occurs."""
 
 import decimal
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import repeat
-from operator import itemgetter
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from exactmdp.formats.syntax.csv_files import require_few_lines
@@ -22,24 +21,29 @@ _TRIAL = 100_000
 def count_lines(text: str, delimiter: str, skipped: int) -> tuple[str, list[int]] | None:
     """Return the text of the different lines, without their first `skipped` cells, and the counts.
 
-    Return None if few lines repeat, or if a line of the text may not be a row of the table.
+    Return None if few lines repeat, if a line of the text may not be a row of the table, or if a
+    skipped cell below the header is no whole number.
     """
     if skipped and ('"' in text or "#" in text or delimiter == " "):
         return None
     counts: Counter[str] = Counter()
     start = total = 0
+    numbers = re.compile("\n" + f"[0-9]+{re.escape(delimiter)}" * skipped)
     while start < len(text):
         end = text.find("\n", start + _PIECE) + 1 or len(text)
-        lines = text[start:end].removesuffix("\n").split("\n")
+        piece = text[start:end].removesuffix("\n")
+        if not skipped:
+            lines = piece.split("\n")
+        else:
+            piece = piece.rstrip("\r\n")
+            lines = numbers.split("\n" + piece)
+            header = lines.pop(0)
+            if not start:
+                lines.insert(0, header[1:].split(delimiter, skipped)[-1])
+            if len(lines) != piece.count("\n") + 1:
+                return None
         start, total = end, total + len(lines)
-        rests: Iterable[str] = lines
-        if skipped:
-            cells = map(str.split, filter(str.strip, lines), repeat(delimiter), repeat(skipped))
-            rests = map(itemgetter(skipped), cells)
-        try:
-            counts.update(rests)
-        except IndexError:
-            return None
+        counts.update(lines)
         if len(counts) > max(_TRIAL, 0.9 * total):
             return None
     short = "\n".join(counts) + "\n"
@@ -51,11 +55,18 @@ def count_lines(text: str, delimiter: str, skipped: int) -> tuple[str, list[int]
 
 
 def merge_lines(
-    text: str, delimiter: str, header: Sequence[str], kept: Sequence[int], summed: int | None
+    text: str,
+    delimiter: str,
+    header: Sequence[str],
+    kept: Sequence[int],
+    summed: int | None,
+    samples: Mapping[int, set[str]],
+    numbered: Container[int],
 ) -> tuple[str, list[int]] | None:
     """Return a table with one line for all that agree in the `kept` columns, and the counts.
 
     The header is the first line. The exact sum of the decimals in the column `summed` comes last.
+    The `samples` gain the cells of their columns, but for runs of whole numbers in the `numbered`.
     Return None if few lines agree, or if a line of the text may not be a row of the table.
     """
     if '"' in text or "#" in text or delimiter == " ":
@@ -64,6 +75,9 @@ def merge_lines(
     counts: Counter[str] = Counter()
     tallies: defaultdict[str, list[Any]] = defaultdict([0, 0].copy)
     for numbers, columns, wide in pieces(text, delimiter, len(header), after=1):
+        for k, sample in samples.items():
+            if not (k in numbered and all(columns[k]) and _are_digits("".join(columns[k]))):
+                sample.update(columns[k])
         lines = map(delimiter.join, zip(*map(columns.__getitem__, kept)))
         if summed is None:
             counts.update(lines)
@@ -80,6 +94,10 @@ def merge_lines(
     rows = (f"{line}{delimiter}{total:f}" for line, (_, total) in tallies.items())
     table = "\n".join([names + delimiter + header[summed], *rows, ""])
     return table, [1, *(count for count, _ in tallies.values())]
+
+
+def _are_digits(text: str) -> bool:
+    return text.encode().isdigit()
 
 
 def _add_up(tallies: Iterable[list[Any]], cells: Sequence[str]) -> bool:
