@@ -17,6 +17,7 @@ from exactmdp.formats.files import errors_in, name_of
 from exactmdp.formats.loading import read_models
 from exactmdp.formats.named_rewards import direction_of
 from exactmdp.formats.options import Options, check_settings, new_reader
+from exactmdp.formats.shared_columns import SharedColumns
 from exactmdp.model import Kernel, Policy, Reward, align
 from exactmdp.model.parameters import sharing
 
@@ -26,7 +27,18 @@ class Reader(NamedTuple):
 
     options: Options
     terminal_reward: TerminalRule | None
+    unread: set[str]
+    """The options, such as "policy", whose files the command has yet to read."""
     has_reward_file: bool = False
+
+    def done(self, *kinds: str) -> None:
+        """Tick some files off. After the last, refuse any part of --columns that none obeyed."""
+        self.unread.difference_update(kinds)
+        if not self.unread and isinstance(columns := self.options.get("columns"), SharedColumns):
+            from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+            naming = read_naming(columns, EDGES)
+            columns.require_obeyed(naming.pairs, bool(naming.listing))
 
     @property
     def discount(self) -> Any:
@@ -39,6 +51,7 @@ class Reader(NamedTuple):
         if side_file is None:
             check_settings(kernels, self.options)
         reading_notes([line for kernel in kernels for line in kernel.notes])
+        self.done()
         return kernels
 
     def model(self, path: str, side_file: str | None = None) -> Kernel:
@@ -74,16 +87,23 @@ class Reader(NamedTuple):
             path, [kernel], self.terminal_reward, self.options, costs, owns_structure=True
         )
         reading_notes(reward.notes)
+        self.done("reward")
         return reward
 
     def policy(self, path: str, kernel: Kernel) -> Policy:
         """Read a policy file."""
         policy = formats.load_policy(path, kernel, **self.options)
         reading_notes(policy.notes)
+        self.done("policy")
         return policy
 
     def start(self, start: str | None, kernel: Kernel) -> Any:
         """Return what --start names. A state's label comes before a file of the same name."""
+        origin = self._start(start, kernel)
+        self.done("start")
+        return origin
+
+    def _start(self, start: str | None, kernel: Kernel) -> Any:
         if start is None or start == "uniform" or start in kernel.space.index:
             return start
         if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
@@ -103,6 +123,7 @@ class Reader(NamedTuple):
 
         matrix, kernel, notes = matrix_with_notes(path, kernel, self.options)
         reading_notes(notes)
+        self.done("matrix")
         return matrix, kernel
 
 
@@ -125,7 +146,7 @@ _OPTIONS = [
         "--columns",
         metavar="NAMES",
         multiple=True,
-        callback=lambda context, option, given: ",".join(given) or None,
+        callback=lambda _, __, given: SharedColumns(",".join(given)) if any(given) else None,
         help="An edge list's columns, as in state=From,next=To.",
     ),
     click.option(
@@ -151,8 +172,17 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(terminal_reward: TerminalRule | None, **others: Any) -> None:
         options: Any = {name: others.pop(name) for name in Options.__optional_keys__}
-        reader = Reader(options, terminal_reward, others.get("reward") is not None)
-        command(reader=reader, **others)
+        given = click.get_current_context().params
+        kinds = ["reward", "tasks", "features", "matrix"]
+        kinds += ["policy", "start"] if "policy" in given else []  # elsewhere, a start is no file
+        unread = {kind for kind in kinds if given.get(kind) is not None}
+        reader = Reader(options, terminal_reward, unread, others.get("reward") is not None)
+        try:
+            command(reader=reader, **others)
+        except click.exceptions.Exit:
+            reader.done(*kinds)
+            raise
+        reader.done(*kinds)
 
     for option in reversed(_OPTIONS):
         option(run)

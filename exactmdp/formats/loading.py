@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Unpack
 
 from exactmdp.errors import InputError, option
@@ -10,6 +11,7 @@ from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, check_settings, exact_options, new_reader
 from exactmdp.formats.registry import parse
+from exactmdp.formats.shared_columns import SharedColumns, refuse_items
 from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.collector import collector_paused
@@ -38,9 +40,20 @@ def load_all(paths: Iterable[Source], **options: Unpack[Options]) -> list[Kernel
 
     The problems of all the files are raised together.
     """
-    kernels = read_models(paths, options)
+    with _sharing_columns(options) as shared:
+        kernels = read_models(paths, shared)
     check_settings(kernels, options)
     return kernels
+
+
+@contextmanager
+def _sharing_columns(options: Options) -> Iterator[Options]:
+    """Let one call's tables share `columns`. An item that none could mean may be a later call's."""
+    if (columns := options.get("columns")) is None or isinstance(columns, SharedColumns):
+        yield options
+        return
+    yield options | {"columns": (shared := SharedColumns(columns))}
+    refuse_items(sorted(shared.missed - shared.obeyed))
 
 
 def read_models(paths: Iterable[Source], options: Options) -> list[Kernel]:
@@ -135,7 +148,8 @@ def convert(
     else:
         from exactmdp.formats.libraries import as_document
 
-        kernel = read_model(as_document(source), options, new_reader(options))
+        with _sharing_columns(options) as shared:
+            kernel = read_model(as_document(source), shared, new_reader(options))
         check_settings([kernel], options)
     if rename is not None:
         from exactmdp.formats.rename_files import with_new_labels

@@ -85,4 +85,6 @@ def as_records(rows: Any, options: Options) -> Any:
     fit = (isinstance(row, list | tuple) and len(row) == len(naming.listing) for row in rows)
     if naming.by_position or not all(fit):
         return rows
+    if naming.shared is not None:
+        naming.shared.has_placed = True
     return [{role: x for role, x in zip(naming.listing, row) if role} for row in rows]

@@ -2,10 +2,21 @@
 
 import re
 from collections.abc import Collection, Iterable
+from decimal import Decimal
+
+_DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30})?([eE]\+?[0-9]{1,2})?")
 
 
-def numbering(labels: Iterable[str]) -> tuple[str, list[int]] | None:
-    """Return the shared prefix and the numbers of labels such as "s0", "s1", if they are such."""
+def numbering(labels: Iterable[str], decimals: bool = True) -> tuple[str, list[int]] | None:
+    """Return the shared prefix and the numbers of labels such as "s0", "s1", if they are such.
+
+    With `decimals`, whole numbers may also be written as floats are, such as "1.0".
+    """
+    labels = list(labels)
+    if decimals and all(map(_DECIMAL.fullmatch, labels)) and not all(map(str.isdigit, labels)):
+        values = list(map(Decimal, labels))
+        if (whole := list(map(int, values))) == values:
+            return "", whole
     prefix, numbers = None, []
     for label in labels:
         stem = label.rstrip("0123456789")
@@ -26,9 +37,9 @@ def out_of_order(labels: Iterable[str]) -> bool:
     return numbered is not None and numbered[1] != sorted(numbered[1])
 
 
-def in_number_order(labels: Collection[str]) -> list[str]:
+def in_number_order(labels: Collection[str], decimals: bool = True) -> list[str]:
     """Return numbered labels by number, and any others as they come."""
-    numbered = numbering(labels)
+    numbered = numbering(labels, decimals)
     return list(labels) if numbered is None else [x for _, x in sorted(zip(numbered[1], labels))]
 
 

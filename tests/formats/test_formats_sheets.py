@@ -140,10 +140,8 @@ def test_columns_may_be_meant_for_another_file(run, write):
     options = "--discount", ".5", "--columns"
     assert run("compare", plain, other, *options, "p=p_hat").exit_code == 0
     wide = write("p.csv", TWO)
-    assert "add probability=p " in run("compare", wide, other, *options, "p=p_hat").stderr
-    assert (
-        run("compare", wide, other, *options, "p=p_hat,probability=p,_=net,_=Ende").exit_code == 0
-    )
+    assert '"net"' in run("compare", wide, other, *options, "p=p_hat").stderr
+    assert run("compare", wide, other, *options, "p=p_hat,_=net,_=Ende").exit_code == 0
     assert load(wide, columns="reward=net,_=Ende").rewards["s"]["b"]["s"] == 2
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.infer.aliases import COLUMN
+from exactmdp.formats.shared_columns import SharedColumns, refuse_items
 from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
 EDGE_ORDER = ("state", "action", "next", "probability", "reward", "terminated")
@@ -48,6 +49,7 @@ class Naming(NamedTuple):
     form: Form
     pairs: tuple[tuple[str, str], ...] = ()
     listing: tuple[str | None, ...] = ()
+    shared: SharedColumns | None = None
 
     @property
     def by_position(self) -> tuple[str | None, ...]:
@@ -59,15 +61,21 @@ class Naming(NamedTuple):
         """Spell the option with more role=name pairs than it has."""
         return option("columns", ",".join([*map("=".join, self.pairs), *pairs]))
 
-    def skips(self, name: str, position: int, among: Sequence[str] = ()) -> bool:
-        """Tell whether the option leaves a column out, or gives its role to another."""
-        chosen = {"_", *(role for role, _ in self.pairs), *filter(None, self.by_position)}
-        return position < len(self.by_position) or self.role(name, among) in chosen
+    def skips(self, name: str, position: int, among: Sequence[str]) -> bool:
+        """Tell whether the option leaves a column out, or gives its role to one `among` these."""
+        if position < len(self.by_position) or self._named(name, among) == "_":
+            return True
+        taken = {*self.by_position, *(self._named(other, among) for other in among)} - {None}
+        return self.form.vocabulary.by_name.get(_key(name)) in taken
+
+    def _pair(self, name: str, among: Sequence[str]) -> tuple[str, str] | None:
+        """Return the item that a column obeys. A name `among` the headers means just that one."""
+        fits = (x for x in self.pairs if x[0] == "_" or self.form.uses(x[0]))
+        fits = (x for x in fits if x[1] == name or x[1] not in among)
+        return next((x for x in fits if _key(x[1]) == _key(name)), None)
 
     def _named(self, name: str, among: Sequence[str] = ()) -> str | None:
-        """Return the role that the option gives. A name `among` the headers means just that one."""
-        fits = ((r, x) for r, x in self.pairs if x == name or x not in among)
-        return next((role for role, given in fits if _key(given) == _key(name)), None)
+        return pair[0] if (pair := self._pair(name, among)) else None
 
     def role(self, name: str, among: Sequence[str] = ()) -> str | None:
         """Return the role that a name is known for, even if this table has no use for it."""
@@ -94,7 +102,7 @@ class Naming(NamedTuple):
         """Return the roles under a known header, unless the option would then go unheeded."""
         roles = self.roles(names)
         if not self.by_position:
-            self._refuse_slips(names, roles)
+            self._report(names, roles)
             return roles
         given, count = self.by_position, len(self.by_position)
         if count > len(names) or any(a and b and a != b for a, b in zip(given, roles)):
@@ -105,30 +113,24 @@ class Naming(NamedTuple):
             )
         return [*given, *(None if role in given else role for role in roles[count:])]
 
-    def _refuse_slips(self, names: Sequence[str], roles: Roles) -> None:
-        """A name that a table lacks may be another file's, or a slip for a column left over."""
-        left = [
-            name for name, role in zip(names, roles) if name and not (role or self._named(name))
+    def _report(self, names: Sequence[str], roles: Roles) -> None:
+        """Say which items a header obeys, and which others could be slips for its columns."""
+        pairs = [self._pair(name, names) for name in names]
+        needed = (*LABELS, *self.form.required)
+        free = {
+            x for x, name, pair in zip(roles, names, pairs) if name and not (pair or x in needed)
+        }
+        missed = [
+            (role, name)
+            for role, name in self.pairs
+            if (role, name) not in pairs
+            and (free if role == "_" else self.form.uses(role) and free & {role, None})
         ]
-        if not left:
-            return
-        found = set(map(self._named, names))
-        for role, name in self.pairs:
-            if role in found or role == "_" or not self.form.uses(role):
-                continue
-            from difflib import get_close_matches
-
-            # Any other role is missed where it is needed, and wrong labels do not fit a model.
-            model = self.form is EDGES
-            unseen = role in roles and (model or role not in LABELS)
-            if unseen or role in FLAGS or get_close_matches(_key(name), map(_key, left)):
-                usual = names[roles.index(role)] if role in roles else None
-                raise InputError(
-                    f"{option('columns')} names "
-                    f"{quoted(name)} as the {role}, but there is no such column. "
-                    f"Is it one of {listed(left)}? If it is in another file, "
-                    + (f"add {role}={usual} for this one." if usual else "delete those here.")
-                )
+        if self.shared is not None:
+            self.shared.obeyed.update(filter(None, pairs))
+            self.shared.missed.update(missed)
+        elif self.form.vocabulary is COLUMN:  # a log may have been cut down to fewer columns
+            refuse_items(missed)
 
     def require_header(self) -> None:
         """Refuse to read a table's columns in the usual order when the option says otherwise."""
@@ -153,6 +155,8 @@ def read_naming(columns: Any, form: Form) -> Naming:
     """Read "state=From,next=To", or roles in column order, or names in the order of the roles."""
     if columns is None:
         return Naming(form)
+    if isinstance(columns, SharedColumns):
+        return read_naming(columns.given, form)._replace(shared=columns)
     if isinstance(columns, Mapping):
         columns = [f"{role}={name}" for role, name in columns.items()]
     items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]

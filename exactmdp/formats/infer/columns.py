@@ -51,6 +51,8 @@ def by_role(
     """Return the columns that have a role, and those that have none and are not skipped."""
     values: dict[str, list[Any]] = {}
     ignored: dict[str, Any] = {}
+    if naming.shared is not None and naming.by_position:
+        naming.shared.has_placed = True
     for k, (name, role, column) in enumerate(zip(names, roles, table)):
         if role in values:
             first = names[roles.index(role)]

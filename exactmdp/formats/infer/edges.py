@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, compress, count, cycle, groupby, islice, repeat
 from operator import indexOf, is_, not_
 from typing import Any
@@ -55,17 +55,21 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
     if not (nested and _add_plain(columns, nested, draft)):
         del nested
         _add_outcomes(columns, draft)
-    draft.transitions = {x: draft.transitions[x] for x in in_number_order(draft.transitions)}
+    order = in_number_order(draft.transitions)
+    if order != [*draft.transitions] and isinstance(table, CsvText):
+        plain = in_number_order(draft.transitions, decimals=False)  # the order of a saved file
+        order = plain if plain != order and is_as_saved(table, columns.values) else order
+    draft.transitions = {x: draft.transitions[x] for x in order}
     _add_constants(columns, draft)
 
 
 def _refuse_stacked(columns: Columns, naming: Naming) -> None:
     """Refuse to add up the counts of a transition from what could be the tables of two models."""
-    parts = {
-        f"under another {quoted(name)}. To add them up, "
-        + ("delete that column" if naming.listing else f"pass {naming.advice(f'_={name}')}"): cells
-        for name, cells in columns.ignored.items()
-    }
+    parts: dict[str, Iterable[Any]] = {}
+    for name, cells in columns.ignored.items():
+        way_out = "delete that column" if naming.listing else f"pass {naming.advice(f'_={name}')}"
+        parts[f"under another {quoted(name)}. To add them up, {way_out}"] = cells
+        parts[f"after {quoted(name)} starts afresh. To add them up, {way_out}"] = _rounds(cells)
     if columns.breaks:
         advice = "after a header, a comment or fresh row numbers. To add them up, delete those"
         parts[advice] = [bisect(columns.breaks, number) for number in columns.numbers]
@@ -77,6 +81,17 @@ def _refuse_stacked(columns: Columns, naming: Naming) -> None:
                     f"{columns.place(k)} repeats a transition {advice}. If they are two models, "
                     "give each a file."
                 )
+
+
+def _rounds(cells: Iterable[Any]) -> Iterator[int]:
+    """Yield, for each row, how often a column of row numbers has come back to an earlier one."""
+    seen: set[str] = set()
+    rounds = 0
+    for text, run in groupby(map(str, cells)):
+        if text in seen and text.removesuffix(".0").isdigit():
+            rounds, seen = rounds + 1, set()
+        seen.add(text)
+        yield from (rounds for _ in run)
 
 
 def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:

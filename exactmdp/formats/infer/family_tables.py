@@ -14,7 +14,7 @@ from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import read_label
 from exactmdp.model.space import Space, to_label
-from exactmdp.model.validate.lookalikes import twins, wild_states
+from exactmdp.model.validate.lookalikes import MISSING, twins, wild_states
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -70,7 +70,8 @@ def _refuse_slips(names: Collection[str], what: str) -> None:
             f"{quoted(alike[0][0])} and {quoted(alike[0][1])} could be one {what}. Write them "
             "alike, or give one another name."
         )
-    if len(names) > 1 and (wild := [x for x in wild_states(names) if not _SUM.fullmatch(x)]):
+    wild = [x for x in wild_states(names) if not _SUM.fullmatch(x)] + sorted(MISSING & {*names})
+    if len(names) > 1 and wild:
         raise InputError(
             f"{quoted(wild[0])} could be a {what} or stand for others. Write a line for each that "
             "it stands for, or rename it."

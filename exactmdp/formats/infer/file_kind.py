@@ -27,4 +27,6 @@ def kind_of_text(text: str, is_plain: bool) -> str | None:
         return ".yaml"
     words = (re.split(r'[\s,;|"]+', line) for line in lines)
     has_header = any(len({folded(x) for x in line if COLUMN.role(x)}) > 1 for line in words)
+    first = text[:4096].lstrip().partition("\n")[0].lstrip("#").split()  # as numpy.savetxt heads it
+    has_header = has_header or (len(first) > 1 and all(map(COLUMN.role, first)))
     return ".csv" if has_header or re.search(r"[,;|\t]", lines[0]) else None

@@ -71,7 +71,7 @@ def plain_numbers(
     for role, plain in unusual.items():
         for cell in filter(None, plain):
             try:
-                plain[cell] = marks.plain(cell, role in small)
+                plain[cell] = marks.plain(cell, role in small, role == "probability")
             except InputError as error:
                 problems.append(f"{place(columns[role].index(cell))}: {role}: {error}")
                 if len(problems) == 100:
@@ -103,14 +103,15 @@ class _Marks:
         else:
             self.decimal.update(mark for mark in ".," if mark in parts[2])
 
-    def plain(self, cell: str, small: bool) -> str:
+    def plain(self, cell: str, small: bool, is_count: bool) -> str:
         text = _signed(cell)
         if parts := _PARTS.fullmatch(text):
             sign, digits, tail = parts.groups()
             if grouped := _grouped(digits):
                 digits = grouped[1].replace(grouped[2], "") + f".{grouped[4] or ''}"
             elif _THREE_DIGITS.fullmatch(digits) and not small:
-                digits = digits.replace(digits[-4], "" if self._groups(cell, digits) else ".")
+                groups = self._groups(cell, digits, is_count)
+                digits = digits.replace(digits[-4], "" if groups else ".")
             if digits.count(",") == 1 and "." not in digits:
                 digits = digits.replace(",", ".")
             text = sign + digits + tail
@@ -125,10 +126,11 @@ class _Marks:
             raise
         return text
 
-    def _groups(self, cell: str, digits: str) -> bool:
+    def _groups(self, cell: str, digits: str, is_count: bool) -> bool:
         """Tell whether the mark in a cell's digits, such as 1,234, separates thousands."""
         mark = digits[-4]
-        if self.decimal == {mark} or (not self.decimal and mark == "." and self.delimiter != ";"):
+        is_usual = mark == "." and self.delimiter != ";" and not is_count
+        if self.decimal == {mark} or (not self.decimal and is_usual):
             return False
         if self.decimal == {_OTHER_MARK[mark]} and mark in {*self.thousands, self.delimiter}:
             return True

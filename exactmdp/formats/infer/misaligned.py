@@ -1,7 +1,7 @@
 """The ways in which a sheet's cells can stand in other columns or rows than their author meant."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
@@ -112,18 +112,44 @@ def refuse_gaps(grid: Grid, roles: Roles, naming: Naming) -> None:
             )
 
 
-def refuse_quoted_rows(grid: Grid, roles: Roles, delimiter: str) -> None:
-    """Refuse a remark that holds a row, as one between two ditto marks does."""
-    for role, column in zip(roles, grid.columns):
-        for k, cell in enumerate(column if role is None else ()):
-            rows = (
-                (line.split(delimiter) for line in cell.splitlines()) if delimiter in cell else ()
-            )
-            if any(len(row) == len(roles) and is_data(row, roles) for row in rows):
+def refuse_quoted_rows(text: str, roles: Roles, delimiter: str) -> None:
+    """Refuse a cell that takes in the end of a row, as one between two ditto marks does."""
+    cells = rf'"(?<![^{delimiter}\s]")(?:[^"\r\n]++|"")*+(?:"|([\r\n])(?:[^"]++|"")*+")'
+    if not any(re.findall(cells, text)):
+        return
+    for found in re.finditer(cells, text):
+        if found[1] and delimiter in (cell := found[0][1:-1]):
+            rows = [line.split(delimiter) for line in cell.splitlines()]
+            is_ditto = not rows[0][0].strip()
+            if is_ditto or any(len(row) == len(roles) and is_data(row, roles) for row in rows):
                 raise InputError(
-                    f"line {grid.numbers[k]}: a quotation mark opens a cell that takes in the next "
-                    "row. If it is a ditto mark, delete it."
+                    f"line {len(text[: found.start() + 1].splitlines())}: a quotation mark opens "
+                    "a cell that takes in the next row. If it is a ditto mark, write out what it "
+                    "stands for."
                 )
+
+
+def refuse_bare_gaps(text: str, delimiter: str, labels: Collection[str]) -> None:
+    """Refuse NA without quotes where the labels have them, which is how R writes a gap."""
+    if "NA" in labels and re.search(rf"(?<![^{delimiter}\r\n])NA(?![^{delimiter}\r\n])", text):
+        words = re.findall(rf'(?<![^{delimiter}\r\n])"([\w.]+)"(?![^{delimiter}\r\n])', text)
+        if "NA" not in words and any(word in labels for word in words):
+            raise InputError(
+                "NA without quotes could be a missing label. Fill it in or, if it is a label, put "
+                "it in quotes like the others."
+            )
+
+
+def refuse_end_comments(grid: Grid, text: str) -> None:
+    """Refuse a label in the last column that runs on into what could be a comment."""
+    last = len(grid.columns) - 1
+    marked = filter(re.compile(r"\s(#(?![0-9])|//)|.#\s").search, grid.cells(last))
+    bare = {cell for cell in marked if f'{cell}"' not in text}
+    for number, cells in map(grid.line, grid.find(last, bare)):
+        raise InputError(
+            f"line {number}: {quoted(cells[last])} could end in a comment. Give the comment a "
+            "line of its own or, if it is all one label, put it in quotes."
+        )
 
 
 def refuse_spilt_numbers(
@@ -131,7 +157,9 @@ def refuse_spilt_numbers(
 ) -> None:
     """Refuse a number among remarks, where the comma in 1,000 or one tab more would leave it."""
     for k, (name, before) in enumerate(zip(names[1:], roles), 1):
-        if before in (None, *LABELS) or roles[k] or naming.skips(name, k) or not is_for_words(name):
+        if before in (None, *LABELS) or roles[k] or not is_for_words(name):
+            continue
+        if naming.skips(name, k, names):
             continue
         for number, whole, part in zip(grid.numbers, grid.columns[k - 1], grid.columns[k]):
             is_split = delimiter == "," and whole[-1:].isdigit() and part[:1].isdigit()

@@ -11,7 +11,7 @@ from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.misaligned import is_data
-from exactmdp.formats.infer.unread import Asides, refuse_commented_header
+from exactmdp.formats.infer.unread import Asides, refuse_commented_header, refuse_second_header
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.formats.syntax.csv_grids import Grid, read_grid
@@ -60,6 +60,8 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         order = ", ".join(filter(None, roles))
         reader.assume(f"with no known header, read the columns as {order}.")
     kinds = ["state" if role == "next" else role if role in LABELS else None for role in roles]
+    if '"' in text:
+        misaligned.refuse_quoted_rows(text, roles, delimiter)
     grid = read_grid(text, delimiter, kinds, after=last)
     repeats = [header for header in headers if text.count(header[0]) > 1]
     removed = _remove_asides(grid, roles, repeats, has_comments="#" in text)
@@ -69,6 +71,8 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         misaligned.refuse_hashed_row((number, remark), roles, naming, delimiter)
         if not (found or naming.by_position):
             refuse_commented_header(number, delimiter.join(remark), roles, naming, known)
+    for number, remark in asides:
+        refuse_second_header(number, delimiter.join(remark), roles, naming)
     if not grid.numbers:
         raise InputError("the table has no rows.")
     misaligned.check_widths(grid, roles, has_header=bool(found))
@@ -79,9 +83,11 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     if "#" in text:
         misaligned.refuse_error_labels(grid, roles)
     if '"' in text:
-        misaligned.refuse_quoted_rows(grid, roles, delimiter)
+        misaligned.refuse_bare_gaps(text, delimiter, known)
         others = (x for x, name in zip(grid.distinct, names) if _FAMILY.match(name))
         misaligned.refuse_padded_labels(text, delimiter, ChainMap(known, *others))
+    if roles[-1] in LABELS or _FAMILY.match(names[-1]):
+        misaligned.refuse_end_comments(grid, text)
     misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)
     values, ignored = by_role(names, roles, grid.columns, naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)

@@ -10,7 +10,7 @@ from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric
-from exactmdp.model.validate.lookalikes import WILD, twins, wild_actions, wild_states
+from exactmdp.model.validate.lookalikes import MISSING, WILD, twins, wild_actions, wild_states
 
 
 def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
@@ -25,6 +25,12 @@ def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str
                 f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be a "
                 "label or stand for several. Write a row for each that it stands for, or rename it."
             )
+    for role, label in _gaps(states, actions, successors):
+        if label not in declared:
+            yield (
+                f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be a "
+                f"label, or stand where the {role} is missing. Fill it in, or rename it."
+            )
     # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
     strangers = [x for x in successors if x not in states and x.removesuffix(".0") not in states]
     for role, labels in ("state", [*states, *strangers]), ("action", list(actions)):
@@ -34,6 +40,19 @@ def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str
                     f"{quoted(pair[0])} and {quoted(pair[1])} could be one {role} or two. Spell "
                     "them alike if they are one, and rename one if they are two."
                 )
+
+
+def _gaps(
+    states: Collection[str],
+    actions: Collection[str],
+    successors: Collection[str],
+) -> Iterator[tuple[str, str]]:
+    """Yield each mark for a gap, such as NA, or the comma that is left between two ditto marks."""
+    for mark in sorted(MISSING | {",", ";"}):
+        if mark in actions:
+            yield "action", mark
+        if (mark in states) != (mark in successors):
+            yield "state" if mark in states else "next", mark
 
 
 def _wildcards(

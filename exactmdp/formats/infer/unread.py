@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
@@ -79,6 +80,7 @@ def _way_out(names: list[str], naming: Naming) -> str:
     role = "probability" if shares else "reward"
     if (
         role in dict(naming.pairs)
+        or not naming.form.uses(role)
         or _CRITERION.search(name.casefold())
         or naming.role(name) not in (None, role)
     ):
@@ -133,6 +135,22 @@ def refuse_commented_header(
         "are. Add a header, or list the roles of the columns in their true order, as in "
         f"{option('columns', ','.join(role or '_' for role in roles))}."
     )
+
+
+def refuse_second_header(number: int, text: str, roles: Roles, naming: Naming) -> None:
+    """Refuse a comment among the rows that names the columns otherwise than they are read."""
+    for delimiter in DELIMITERS:
+        for _, cells in read_lines(text.lstrip("# \t"), delimiter, 1):
+            named = naming.roles(cells)
+            is_prose = delimiter == " " and not all(map(naming.role, cells))
+            is_whole = set(named) >= set(naming.form.required) and not is_prose
+            is_alike = len(cells) == len(roles) and not any(map(looks_numeric, cells))
+            moved = any(a and a != b for a, b in zip_longest(named, roles))
+            if moved and (is_whole or (is_alike and not is_prose)):
+                raise InputError(
+                    f"line {number}: {quoted(text)} could be a header with another order. Put "
+                    "the cells of every row in one order, and delete this line."
+                )
 
 
 class Asides(NamedTuple):

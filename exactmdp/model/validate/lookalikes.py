@@ -12,6 +12,8 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.model.validate.row_forms import successors
 
 WILD = r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]"
+MISSING = frozenset(["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "\\N"])
+"""What programs write in place of a label that they lack."""
 _EVERY = r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]"
 _THE_REST = (
     r"else|((all|any|every)[ _-]?)?other(s|wise|[ _-]?states?)?|default|same|ditto|.*\*.*"
