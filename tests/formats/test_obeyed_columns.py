@@ -26,7 +26,8 @@ def test_an_item_that_no_table_obeys(run, write, columns):
 def test_files_share_the_option(run, write):
     model, reward = write("m.csv", OWN), write("r.csv", "state,cost\nhi,10\n")
     command = "solve", model, "--reward", reward, "--discount", ".5", "--columns"
-    assert run(*command, columns := "probability=W,reward=cost").exit_code == 0
+    columns = "probability=W,reward=cost"
+    assert run(*command, columns).exit_code == 0
     refused = run(*command, f"{columns},terminated=end")
     assert (refused.exit_code, refused.stdout) == (2, "")
     assert load_reward(reward, load(model, columns=columns), columns=columns)["hi"] == 10

@@ -120,10 +120,13 @@ class Naming(NamedTuple):
         free = {
             x for x, name, pair in zip(roles, names, pairs) if name and not (pair or x in needed)
         }
+        # Wrong labels would not fit the model, so a side file need not doubt those that it has.
+        sure = () if self.form is EDGES else {*roles} & {*LABELS}
         missed = [
             (role, name)
             for role, name in self.pairs
             if (role, name) not in pairs
+            and role not in sure
             and (free if role == "_" else self.form.uses(role) and free & {role, None})
         ]
         if self.shared is not None:

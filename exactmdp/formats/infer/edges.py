@@ -73,9 +73,9 @@ def _refuse_stacked(columns: Columns, naming: Naming) -> None:
     if columns.breaks:
         advice = "after a header, a comment or fresh row numbers. To add them up, delete those"
         parts[advice] = [bisect(columns.breaks, number) for number in columns.numbers]
-    for advice, cells in parts.items():
+    for advice, marks in parts.items():
         first: dict[Any, Any] = {}
-        for (k, edge), cell in zip(cycle(enumerate(zip(*map(columns.get, LABELS)))), cells):
+        for (k, edge), cell in zip(cycle(enumerate(zip(*map(columns.get, LABELS)))), marks):
             if first.setdefault(edge, cell) != cell:
                 raise InputError(
                     f"{columns.place(k)} repeats a transition {advice}. If they are two models, "
