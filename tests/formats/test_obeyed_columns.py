@@ -93,6 +93,20 @@ def test_a_gap_or_a_comment_is_no_label(write, last):
         load(write("p.csv", f"state,next,p,action\na,a,1,t1\nb,a,1,{last}\n"))
 
 
+@pytest.mark.parametrize("mark", ["\u201d", "ditto", "''"])
+def test_other_ditto_marks(write, mark):
+    with pytest.raises(InputError, match="action is missing"):
+        load(write("p.csv", f"{H}\na,go,b,1\nb,{mark},a,1\n"))
+
+
+def test_row_numbers_may_start_afresh_from_any_number(write):
+    with pytest.raises(InputError, match="fresh row numbers"):
+        load(
+            write("p.csv", f",{H}\n0,a,go,a,1\n1,a,go,b,1\n2,b,go,b,1\n1,a,go,b,3\n"),
+            normalize=True,
+        )
+
+
 def test_na_is_a_state_only_if_it_is_written_as_the_others(write):
     text = f'{H}\n"EU","go",NA,1\nNA,"go","EU",1\n'
     with pytest.raises(InputError, match="missing label"):

@@ -101,7 +101,7 @@ def test_columns_apply_to_a_reward_table(write):
     assert paid["0"]["1"] == 5
     assert load_reward(write("r.csv", "10,1\n"), NUMBERED, columns="reward,state")["1"] == 10
     path = write("r.csv", "state,value,cost,note\nx,10,1,why\n")
-    assert load_reward(path, MODEL, columns="state=Von,reward=cost")["x"] == 1
+    assert load_reward(path, MODEL, columns="state=Von,reward=cost,_=value")["x"] == 1
 
 
 def test_a_printed_matrix_is_read_without_remark(run, write):

@@ -97,7 +97,9 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
     named = {role: name for role, name in zip(roles, names) if role} if found else None
     breaks = [number for number, _ in removed]
     if reader.normalize and found and not (names[0] or naming.by_position):
-        breaks += (grid.numbers[k] for k in grid.find(0, {grid.columns[0][0]} - {""})[1:])
+        first: dict[str, int] = {}
+        rows = zip(grid.numbers, grid.columns[0])
+        breaks += (k for k, cell in rows if cell and first.setdefault(cell, k) != k)
     columns = Columns(values, grid.numbers, "line", ignored, {}, named, sorted(breaks))
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]

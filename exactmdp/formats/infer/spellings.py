@@ -12,6 +12,9 @@ from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.lookalikes import MISSING, WILD, twins, wild_actions, wild_states
 
+_DITTO = {*',;"\u201c\u201d\u201e\u2033\u3003', "''", "ditto", "Ditto"}
+"""Ditto marks, and the delimiter that is left between two of them on one line."""
+
 
 def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
     """Yield a problem for each undeclared label of an edge list that could stand for others."""
@@ -47,8 +50,8 @@ def _gaps(
     actions: Collection[str],
     successors: Collection[str],
 ) -> Iterator[tuple[str, str]]:
-    """Yield each mark for a gap, such as NA, or the comma that is left between two ditto marks."""
-    for mark in sorted(MISSING | {",", ";"}):
+    """Yield each mark for a gap, such as NA or a ditto mark, that is not used as a state is."""
+    for mark in sorted(MISSING | _DITTO):
         if mark in actions:
             yield "action", mark
         if (mark in states) != (mark in successors):
