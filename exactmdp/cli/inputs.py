@@ -35,10 +35,7 @@ class Reader(NamedTuple):
         """Tick some files off. After the last, refuse any part of --columns that none obeyed."""
         self.unread.difference_update(kinds)
         if not self.unread and isinstance(columns := self.options.get("columns"), SharedColumns):
-            from exactmdp.formats.infer.column_roles import EDGES, read_naming
-
-            naming = read_naming(columns, EDGES)
-            columns.require_obeyed(naming.pairs, bool(naming.listing))
+            columns.require_obeyed()
 
     @property
     def discount(self) -> Any:

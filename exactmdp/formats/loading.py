@@ -53,7 +53,7 @@ def _sharing_columns(options: Options) -> Iterator[Options]:
         yield options
         return
     yield options | {"columns": (shared := SharedColumns(columns))}
-    refuse_items(sorted(shared.missed - shared.obeyed))
+    refuse_items(shared.items[k] for k in sorted(shared.missed - shared.obeyed))
 
 
 def read_models(paths: Iterable[Source], options: Options) -> list[Kernel]:

@@ -1,6 +1,6 @@
 """The `columns` option as several tables share it: each item must be obeyed by one of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from exactmdp.errors import InputError, listed, option
 
@@ -13,20 +13,25 @@ class SharedColumns(str):
 
     def __init__(self, given: object) -> None:
         self.given = given
-        self.obeyed: set[Item] = set()
-        self.missed: set[Item] = set()
-        """The items that some table lacks, although it has a column that they could mean."""
+        self.items: Sequence[Item] = ()
+        """The pairs, as they were last read. A list of roles has none."""
+        self.obeyed: set[int] = set()
+        """Positions among the pairs, since forms of table may name one role differently."""
+        self.missed: set[int] = set()
+        """Those that some table lacks, although it has a column that they could mean."""
         self.has_placed = False
         """Whether a table took the roles of its columns from the option's list."""
 
-    def require_obeyed(self, pairs: Iterable[Item], is_listing: bool) -> None:
+    def require_obeyed(self) -> None:
         """Refuse whatever no table has obeyed."""
-        refuse_items(x for x in pairs if x not in self.obeyed)
-        if is_listing and not self.has_placed:
+        if self.has_placed:
+            return
+        if not self.items:
             raise InputError(
                 f"{option('columns')} lists roles that fit no table that was read. Correct the "
                 "list, or leave the option out."
             )
+        refuse_items(x for k, x in enumerate(self.items) if k not in self.obeyed)
 
 
 def refuse_items(items: Iterable[Item]) -> None:

@@ -35,6 +35,15 @@ def test_files_share_the_option(run, write):
     assert len(load_all(paths, columns={"_": "done"})) == 2
 
 
+def test_roles_that_only_a_log_or_a_reward_has(run, write):
+    log = write("log.csv", "state,action,next,cut\na,go,a,0\n")
+    assert run("estimate", log, "--columns", "truncated=cut").exit_code == 0
+    assert run("estimate", log, "--columns", "truncated=cut,_=x").exit_code == 2
+    model, reward = write("m.csv", OWN), write("r.csv", "state,cost\nhi,10\n")
+    command = "solve", model, "--reward", reward, "--discount", ".5", "--columns"
+    assert run(*command, "p=W,state_reward=cost").exit_code == 0
+
+
 def test_a_list_of_roles_that_no_table_takes(run, write):
     assert run("convert", write("c.csv", ENDING), "--columns", "reward,state").exit_code == 2
 

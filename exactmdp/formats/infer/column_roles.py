@@ -123,17 +123,17 @@ class Naming(NamedTuple):
         # Wrong labels would not fit the model, so a side file need not doubt those that it has.
         sure = () if self.form is EDGES else {*roles} & {*LABELS}
         missed = [
-            (role, name)
-            for role, name in self.pairs
+            k
+            for k, (role, name) in enumerate(self.pairs)
             if (role, name) not in pairs
             and role not in sure
             and (free if role == "_" else self.form.uses(role) and free & {role, None})
         ]
         if self.shared is not None:
-            self.shared.obeyed.update(filter(None, pairs))
+            self.shared.obeyed.update(k for k, x in enumerate(self.pairs) if x in pairs)
             self.shared.missed.update(missed)
         elif self.form.vocabulary is COLUMN:  # a log may have been cut down to fewer columns
-            refuse_items(missed)
+            refuse_items(self.pairs[k] for k in missed)
 
     def require_header(self) -> None:
         """Refuse to read a table's columns in the usual order when the option says otherwise."""
@@ -159,7 +159,9 @@ def read_naming(columns: Any, form: Form) -> Naming:
     if columns is None:
         return Naming(form)
     if isinstance(columns, SharedColumns):
-        return read_naming(columns.given, form)._replace(shared=columns)
+        naming = read_naming(columns.given, form)
+        columns.items = naming.pairs
+        return naming._replace(shared=columns)
     if isinstance(columns, Mapping):
         columns = [f"{role}={name}" for role, name in columns.items()]
     items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]

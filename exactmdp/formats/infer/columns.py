@@ -51,7 +51,7 @@ def by_role(
     """Return the columns that have a role, and those that have none and are not skipped."""
     values: dict[str, list[Any]] = {}
     ignored: dict[str, Any] = {}
-    if naming.shared is not None and naming.by_position:
+    if naming.shared is not None and naming.by_position and not naming.pairs:
         naming.shared.has_placed = True
     for k, (name, role, column) in enumerate(zip(names, roles, table)):
         if role in values:
