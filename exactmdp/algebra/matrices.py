@@ -1,6 +1,6 @@
 """Dense exact matrices: between sparse rows, Fractions, flint and sympy."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import chain
@@ -104,6 +104,15 @@ def is_list(value: object) -> bool:
     return has_axes
 
 
+def refuse_other_order(values: Any, labels: Iterable[str] = ()) -> None:
+    """Refuse to read a named tuple by position, unless its fields are these labels in order."""
+    if hasattr(values, "_fields") and tuple(values._fields) != tuple(labels):
+        raise InputError(
+            "a named tuple would be read by position, whatever its fields are called. Pass a list "
+            "in the model's order or, where a mapping can stand, ._asdict()."
+        )
+
+
 def plain(matrix: Any) -> Any:
     """Return a flint, sympy, scipy.sparse or `numpy.matrix` matrix in a form that yields rows."""
     if not is_list(matrix):
@@ -114,13 +123,15 @@ def plain(matrix: Any) -> Any:
     return matrix.getA() if hasattr(matrix, "getA") else matrix
 
 
-def table(matrix: Any) -> list[Any]:
+def table(matrix: Any, states: Iterable[str] = ()) -> list[Any]:
     """Return the rows of nested lists or of another library's matrix, entries unread."""
     matrix = plain(matrix)
     if isinstance(matrix, Mapping) or not is_list(matrix) or not all(map(is_list, matrix)):
         raise InputError(f"expected a matrix, as a list of rows, found {kind_of(matrix)}.")
     if any(is_list(entry) for row in matrix for entry in plain(row)[:1]):
         raise InputError("expected a matrix, found an array with more than two axes.")
+    for line in matrix, *matrix:
+        refuse_other_order(line, states)
     return list(matrix)
 
 

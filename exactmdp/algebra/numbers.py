@@ -96,9 +96,10 @@ def to_ratio(value: Any) -> Ratio:
     """Read text or a Python, flint, sympy or numpy number. A float means what it prints as."""
     if isinstance(value, str):
         return parse_ratio(value)
-    if isinstance(value, fmpz | fmpq | numbers.Rational) and not isinstance(value, bool):
+    is_amount = type(value).__name__ not in ("bool", "timedelta64")  # both pass for integers
+    if is_amount and isinstance(value, fmpz | fmpq | numbers.Rational):
         return int(value.numerator), int(value.denominator)
-    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+    if is_amount and isinstance(value, numbers.Real | Decimal):
         return parse_ratio(float_text(value))
     if hasattr(value, "polynomial"):  # an algebraic number, such as a breakpoint of a sweep
         if value.rational is None:

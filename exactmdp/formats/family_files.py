@@ -18,6 +18,7 @@ from exactmdp.formats.options import (
     check_settings,
     exact_options,
     new_reader,
+    refuse_axes,
     with_settings,
 )
 from exactmdp.formats.parts import ModelParts
@@ -36,8 +37,8 @@ def load_tasks(
     **options: Unpack[Options],
 ) -> Tasks:
     """Read named rewards against a model, or against an aligned pair, to pass as `tasks`."""
-    _refuse_structure(options)
-    return cast(Tasks, read_family_file("task", path, kernels, terminal_reward, options))
+    found = read_family_file("task", path, kernels, terminal_reward, options, shared=False)
+    return cast(Tasks, found)
 
 
 def load_features(
@@ -53,17 +54,8 @@ def load_features(
 
     `weights` and `base` replace the file's own.
     """
-    _refuse_structure(options)
-    found = read_family_file("feature", path, kernels, terminal_reward, options, weights, base)
-    return cast(Features, found)
-
-
-def _refuse_structure(options: Options) -> None:
-    if options.get("reward_structure") is not None:
-        raise InputError(
-            f"a family has all the rewards in its file, so {option('reward_structure')} cannot "
-            "apply. Omit it, or read one reward with exactmdp.load_reward."
-        )
+    given = path, kernels, terminal_reward, options, weights, base
+    return cast(Features, read_family_file("feature", *given, shared=False))
 
 
 def read_family_file(
@@ -74,26 +66,35 @@ def read_family_file(
     options: Options,
     weights: str | Labelled | None = None,
     base: RewardLike | None = None,
+    shared: bool = True,
 ) -> Family:
-    """Read a file of the kind "task" or "feature", under options that the models may share."""
+    """Read a file of the kind "task" or "feature", under options perhaps `shared` with models."""
+    if not shared and options.get("reward_structure") is not None:
+        raise InputError(
+            f"a family has all the rewards in its file, so {option('reward_structure')} cannot "
+            "apply. Omit it, or read one reward with exactmdp.load_reward."
+        )
     given = list(map(as_kernel, kernels if isinstance(kernels, list | tuple) else [kernels]))
     numbers = new_reader(options, any(x.floats for x in given))
     discount = exact_options(options, numbers)["discount"]
     models = [with_settings(as_kernel(x, discount), options, numbers) for x in given]
-    reader = FamilyReader(models, rule, numbers)
+    reader = FamilyReader(models, rule, numbers, from_file=True)
     with errors_in(path):
-        data = _family_in(path, what, reader, options)
+        data = _family_in(path, what, reader, options, shared)
         family = reader.tasks(data) if what == "task" else reader.features(data, weights, base)
     return replace(family, notes=tuple(f"{name_of(path)}: {note}" for note in family.notes))
 
 
-def _family_in(path: Source, what: str, reader: FamilyReader, options: Options) -> Any:
+def _family_in(
+    path: Source, what: str, reader: FamilyReader, options: Options, shared: bool
+) -> Any:
     """Return a file's data in a form that `reader` takes. `what` is "task" or "feature"."""
     data, kernel = read_bytes(path), reader.kernels[0]
     is_arrays = data.startswith((b"\x93NUMPY", b"PK\x03\x04"))
     document = _arrays(data, what) if is_arrays else parse(path, data)
     if not _is_model(document):
         check_settings(reader.kernels, options)
+        refuse_axes({} if shared else options)
     if is_arrays:
         return document
     if isinstance(document, IndexedReward):

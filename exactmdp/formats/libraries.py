@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
+from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.errors import InputError, option
+from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, check_settings, new_reader
 from exactmdp.model import Kernel, as_kernel
@@ -24,7 +26,18 @@ def as_document(source: Any) -> Any:
     """Return a Gymnasium environment or a `DiscreteDP` as the data of a model file."""
     if hasattr(source, "unwrapped"):
         return _gymnasium(source)
-    return _quantecon(source) if hasattr(source, "s_indices") else source
+    return _quantecon(source) if hasattr(source, "s_indices") else _unnamed(source)
+
+
+def _unnamed(document: Any) -> Any:
+    """Refuse named tuples in the parts that are read by position before the labels are known."""
+    parts = document if isinstance(document, Mapping) else {"transitions": document}
+    for key, part in parts.items():
+        role = MODEL.role(str(key)) if isinstance(part, list | tuple) else None
+        if role in ("transitions", "state_rewards", "terminal"):
+            for value in part, *dict(zip(map(type, part), part)).values():
+                refuse_other_order(value)
+    return document
 
 
 def _gymnasium(env: Any) -> dict[str, Any]:
@@ -63,7 +76,7 @@ def _read(document: dict[str, Any], options: Options) -> Kernel:
     agreed_axes(document.get("axes"), options.get("axes"))
     if options.get("columns") is not None:
         raise InputError(f"{option('columns')} applies only to an edge list.")
-    kernel = read_model(document, options, new_reader(options))
+    kernel = read_model(_unnamed(document), options, new_reader(options))
     check_settings([kernel], options)
     return kernel
 

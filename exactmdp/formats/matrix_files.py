@@ -10,7 +10,7 @@ from exactmdp.errors import InputError, listed
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.envelopes import unwrapped
-from exactmdp.formats.options import Options, check_settings, new_reader, with_settings
+from exactmdp.formats.options import Options, check_settings, new_reader, refuse_axes, with_settings
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 from exactmdp.model.numbered import out_of_order
@@ -22,6 +22,7 @@ from exactmdp.model.validate.vocabulary import folded
 
 def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:
     """Read a square matrix: rows in the model's state order, or an object with `states` and `L`."""
+    refuse_axes(options)
     return matrix_with_notes(path, kernel, options)[0]
 
 

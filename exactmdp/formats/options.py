@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
+from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.numbers import is_float, number_text, to_fraction
 from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, option
@@ -46,6 +47,15 @@ def check_settings(kernels: Iterable[Kernel], options: Options) -> None:
     refuse_unknown(read_settings(options.get("set")), dict.fromkeys(known))
 
 
+def refuse_axes(options: Options) -> None:
+    """Refuse `axes` where it can only be meant for a file that is no model."""
+    if options.get("axes") is not None:
+        raise InputError(
+            f"this file is no model, so {option('axes')} cannot apply. Omit it, and save each "
+            "table with a row for each state."
+        )
+
+
 def exact_options(options: Options, reader: NumberReader) -> Options:
     """Read the floats under `set` and `discount`, which the reader then reports."""
     given = options.get("discount")
@@ -87,4 +97,6 @@ def as_records(rows: Any, options: Options) -> Any:
         return rows
     if naming.shared is not None:
         naming.shared.has_placed = True
+    for row in rows:
+        refuse_other_order(row, map(str, naming.listing))
     return [{role: x for role, x in zip(naming.listing, row) if role} for row in rows]

@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import inf
 from typing import Any, TypedDict, Unpack
 
-from exactmdp.algebra.matrices import is_list, plain
+from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.algebra.numbers import brief_text, is_float, kind_of
 from exactmdp.algebra.rows import sparse_row
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
@@ -25,7 +25,7 @@ from exactmdp.model.families import (
     negated,
 )
 from exactmdp.model.kernel import Kernel
-from exactmdp.model.per_state import labelled
+from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.reward import Reward, RewardShape, by_position
 from exactmdp.model.space import STAY, Space, by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
@@ -43,6 +43,7 @@ _RESERVED_BESIDE = {
 }
 """In a bare table, these names are more likely to be misplaced keys than tasks or features."""
 _ALL_FEATURES = re.compile("(phi|\u03c6|feature|.*features)(matrix|array|map|table|vectors?)?")
+_ORDER = re.compile("(states?|actions?)?(order(ing)?|labels|names|ids|list)?")
 
 
 class FamilyOptions(TypedDict, total=False):
@@ -115,12 +116,15 @@ class FamilyReader:
         kernels: Sequence[Kernel],
         rule: TerminalRule | None,
         numbers: NumberReader | None = None,
+        from_file: bool = False,
     ) -> None:
         self.kernels = [kernel.on(kernels[0].space) for kernel in kernels]
         self.numbers = numbers or NumberReader(floats=any(kernel.floats for kernel in kernels))
         self._rule, self._space = rule, kernels[0].space
         self._readers = [x for x in self.kernels if x.parameters or x.fixed] or self.kernels[:1]
         self._minimize = minimizes(kernels)
+        # A program can ask a model for its order, which the author of a file may never have seen.
+        self._unplaced = self._space.unplaced if from_file else ()
 
     def _reward(self, written: Any, place: str = "", rule: TerminalRule | None = None) -> Reward:
         try:
@@ -175,6 +179,9 @@ class FamilyReader:
             )
 
     def _named(self, written: Any, what: str) -> tuple[tuple[str, ...], list[Reward]]:
+        refuse_other_order(written)
+        for reward in _cells(written):
+            require_places(self._unplaced, reward)
         if getattr(written, "ndim", 0) == 3:  # a slice is by state and action, and never pairs
             written = [by_position(self._space, table) for table in written]
         table = dict(enumerate(plain(written))) if is_list(written) else written
@@ -234,7 +241,8 @@ class FamilyReader:
         else:
             parts = self._parts(written, "feature")
         names, given = self._named(_by_feature(parts["features"], self._space), "feature")
-        base = parts.get("base") if base is None else base
+        if base is None:
+            require_places(self._unplaced, base := parts.get("base"))
         given += [] if base is None else [self._reward(base, "base")]
         ranges = _weights(names, parts.get("weights") if weights is None else weights, self.numbers)
         notes = self._notes(given, written.notes if isinstance(written, Features) else ())
@@ -281,7 +289,7 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
             raise InputError(f"beside {quoted(main)}: {known}", f"{quoted(main)}: {wrapping}")
         return dict(written)
     for key, entry in zip(keys, written.values()):
-        if folded(key) in ("state", "states") and _lists_states(entry, space):
+        if _ORDER.fullmatch(folded(key)) and _lists_states(entry, space):
             raise InputError(
                 f"{quoted(key)} could be a {what}, or the order of the states in the others. Write "
                 f"{what} -> state -> reward. {wrapping}"
@@ -359,6 +367,9 @@ def _by_feature(written: Any, space: Space) -> Any:
     if not is_list(written) or all(isinstance(item, Mapping) for item in written):
         return written
     if getattr(written, "ndim", 0) < 2:
+        refuse_other_order(written, space.states)
+        for line in written:
+            refuse_other_order(line)
         lengths = {len(line) if is_list(line) else states for line in written}
         if len(written) == states and len(lengths) == 1 and states not in lengths:
             columns = list(map(list, zip(*written)))
@@ -439,6 +450,7 @@ def _range(name: str, written: Any, numbers: NumberReader) -> WeightRange:
     try:
         if not is_list(written) or len(written) != 2:
             raise InputError(f"expected a range [low, high], found {kind_of(written)}.")
+        refuse_other_order(written, WeightRange._fields)
         low, high = map(end, written, (-inf, inf))
         if low is not None and high is not None and low > high:
             raise InputError(f"the range is empty: {brief_text(low)} > {brief_text(high)}.")

@@ -158,12 +158,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
         Without `actions` the matrix is square, such as P^pi, and each state has the one action "0".
         """
-        lines = table(matrix)
-        given = {s: [0] for s in range(len(lines))} if actions is None else actions
+        given = {s: [0] for s in range(len(table(matrix)))} if actions is None else actions
         labels = {
             state: in_order(names, "action")
             for state, names in by_label(given, "states to lists of actions").items()
         }
+        lines = table(matrix, labels)
         if len(lines) != (count := sum(map(len, labels.values()))):
             raise InputError(f"the matrix has {len(lines)} rows for {count} state-action pairs.")
         rows = iter(lines)
@@ -191,12 +191,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
         as_written: bool = False,
     ) -> "Kernel":
         """Build a kernel from one square matrix for each action. States default to 0, 1, ..."""
-        tables = {a: table(m) for a, m in by_label(matrices, "actions to matrices").items()}
-        order = (
-            range(max(map(len, tables.values()), default=0))
-            if states is None
-            else in_order(states, "state")
-        )
+        named = () if states is None else in_order(states, "state")
+        tables = {a: table(m, named) for a, m in by_label(matrices, "actions to matrices").items()}
+        order = range(max(map(len, tables.values()), default=0)) if states is None else named
         if any(len(lines) != len(order) for lines in tables.values()):
             raise InputError(f"each action's matrix needs {len(order)} rows, one for each state.")
         stack = {x: {a: lines[s] for a, lines in tables.items()} for s, x in enumerate(order)}

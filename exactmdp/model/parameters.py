@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
+from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.numbers import brief_text, is_float, kind_of, to_fraction
 from exactmdp.algebra.settings import NAME_RULE, by_name, read_settings as read_settings
 from exactmdp.errors import InputError, listed, option, quoted
@@ -179,6 +180,7 @@ def are_ranges(value: Any) -> bool:
 def _range(ends: Any) -> Range:
     if not (isinstance(ends, list | tuple) and len(ends) == 2):
         raise InputError(f"expected its range as [low, high], found {kind_of(ends)}.")
+    refuse_other_order(ends, Range._fields)
     low, high = _end(ends[0], "-"), _end(ends[1], "")
     if low is not None and high is not None and low >= high:
         raise InputError(f"the low end of its range {Range(low, high)} must be below the high end.")

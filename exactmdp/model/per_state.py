@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactmdp.algebra.matrices import is_list, plain
+from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.errors import InputError, quoted
 from exactmdp.model.numbered import out_of_order
-from exactmdp.model.space import Space, by_label, refuse_other_order
+from exactmdp.model.space import Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 
 

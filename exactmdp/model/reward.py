@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from exactmdp.algebra.deferred import DeferredNumbers
-from exactmdp.algebra.matrices import is_list, plain
+from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
 from exactmdp.display import Displayable
@@ -209,7 +209,8 @@ def by_position(space: Space, written: Any, order: Sequence[str] | None = None) 
     """Label a number, or a list of them by action, for each state: in `order`, if one is stated."""
     states = space.states if order is None else order
     refuse_pairs(states, written, set().union(*{*space.actions}))
-    if has_vector_per_action(written, max(map(len, space.actions))):
+    if has_vector_per_action(written, len(widest := max(space.actions, key=len))):
+        refuse_other_order(written, widest)
         written = list(zip(*(labelled(states, x, "states").values() for x in written)))
     table = labelled(states, written, "states", stated=order is not None)
     moving = {*space.actions} - {(STAY,)}

@@ -8,6 +8,7 @@ from itertools import accumulate, islice
 from typing import Any, TypeVar
 from unicodedata import normalize
 
+from exactmdp.algebra.matrices import is_list, refuse_other_order
 from exactmdp.algebra.numbers import integer_text, kind_of
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import LazyMap
@@ -43,6 +44,8 @@ def label_list(labels: Any, what: str) -> tuple[str, ...]:
     """Return a user's list of labels as text."""
     if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
         raise InputError(f"expected a list of {what}s, found {kind_of(labels)}.")
+    if is_list(labels):
+        refuse_other_order(labels, labels)
     every = tuple(labels)
     return distinct(every if set(map(type, every)) <= {str} else map(to_label, every), what)
 
@@ -52,15 +55,6 @@ def in_order(labels: Any, what: str) -> tuple[str, ...]:
     if isinstance(labels, set | frozenset | Mapping):
         raise InputError(f"the {what}s are a set or a mapping, which has no order. Pass a list.")
     return label_list(labels, what)
-
-
-def refuse_other_order(values: Any, labels: Collection[str]) -> None:
-    """Refuse a named tuple that would be read against its own names."""
-    if any(a != b and a in labels for a, b in zip(getattr(values, "_fields", ()), labels)):
-        raise InputError(
-            "a named tuple has its fields in another order than the model. Pass ._asdict() if "
-            "the names count, or a list if the order does."
-        )
 
 
 def flagged_states(labels: Any, what: str) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Transition and reward arrays, dense or sparse, as state -> action -> row."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import chain, pairwise
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from exactmdp.algebra.double_arrays import printed, scalars
 from exactmdp.algebra.doubles import precision_of
-from exactmdp.algebra.matrices import is_list, plain
+from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
@@ -118,6 +119,9 @@ def _unmasked(value: Any, what: str) -> Any:
         raise InputError(
             f"the {what} have masked entries. Fill them: a reward of -inf rules an action out."
         )
+    refuse_other_order(value)
+    if hasattr(value, "tolist") and getattr(value, "ndim", None) == 0:
+        return np.asarray(value)[()]  # a short float keeps its precision
     return plain(value)
 
 
@@ -291,4 +295,6 @@ def _finite(paid: Any) -> Any:
     """Drop a reward of -inf for a successor that is never reached."""
     if not (isinstance(paid, dict) and any(map(is_minus_infinity, paid.values()))):
         return paid
-    return {label: r for label, r in paid.items() if not is_minus_infinity(r)}
+    finite = copy(paid)  # with any default that it has
+    finite.update((label, 0) for label, r in paid.items() if is_minus_infinity(r))
+    return finite

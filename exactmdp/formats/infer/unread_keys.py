@@ -1,7 +1,9 @@
 """The keys that are not read. One that is known to be harmless passes, and any other is refused."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
@@ -38,6 +40,8 @@ _ASSUMED = {
 """How a file may say what is assumed anyway, of a model that maximizes and of one that does not."""
 _ORDER = 'Give the order as a list under "states" or "actions"'
 _AXES = 'Put the state first, or give a model its own "axes"'
+_AS_DATA = "Give it as a mapping, or as the text that json.dumps makes of one"
+_ASSIGNMENT = r"""(?<![\w-])([\w-]+)["']?[ \t]*[:=](?=[ \t]*["']?([^\s,;"')}]{0,80}))"""
 _ROLES = ["state", "action", "next", "probability", "reward", "terminated"]
 """The order in which axes and columns are read."""
 _WAYS_OUT = {
@@ -69,6 +73,20 @@ def _way_out(key: str, value: Any) -> str | None:
 
 def _is_numbers(value: Any) -> bool:
     return all(map(_is_numbers, value)) if is_list(value) else looks_numeric(str(value))
+
+
+def _as_data(value: Any) -> Any:
+    """Return an array, a record or JSON text as the lists or the mapping that it holds."""
+    if names := getattr(getattr(value, "dtype", None), "names", None):
+        return {name: _as_data(value[name]) for name in names}
+    if hasattr(value, "_asdict"):
+        return value._asdict()
+    value = value.tolist() if hasattr(value, "tolist") else value
+    value = value.decode(errors="replace") if isinstance(value, bytes) else value
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return list(value) if isinstance(value, set | frozenset) else value
 
 
 def _orders_in(value: Any) -> Iterator[list[str]]:
@@ -180,7 +198,7 @@ class UnreadKeys(NamedTuple):
 
     def _setting_in(self, value: Any) -> str | None:
         """Return the way out, if a remark holds a setting, a row or an order at any depth."""
-        if isinstance(value, Mapping | list | tuple):
+        if isinstance(value := _as_data(value), Mapping | list | tuple):
             for order in _orders_in(value):
                 if way_out := self._other_order(order):
                     return way_out
@@ -197,8 +215,16 @@ class UnreadKeys(NamedTuple):
             return next(filter(None, map(self._setting_in, value)), None)
         elif isinstance(value, str) and value not in self.states and value not in self.actions:
             words = re.findall(r"[\w']+", value)
-            is_listing = all(x.lower() == "x" or COLUMN.role(x) for x in words)
-            return _way_out("", value) or (self._other_order(words) if is_listing else None)
+            if value.lstrip().startswith("{"):
+                return _AS_DATA
+            labels = [x.strip("'") for x in words]
+            is_listing = all(x.lower() == "x" or COLUMN.role(x) for x in labels)
+            if is_listing or all(x in self.states or x in self.actions for x in labels):
+                return _way_out("", value) or self._other_order(labels)
+            settings = ({key: x} for key, x in re.findall(_ASSIGNMENT, value))
+            return _way_out("", value) or next(filter(None, map(self._setting_in, settings)), None)
+        elif hasattr(value, "__dict__") and not isinstance(value, str):
+            return _AS_DATA
         return None
 
     def _other_order(self, words: list[str]) -> str | None:

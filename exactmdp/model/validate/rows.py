@@ -6,6 +6,7 @@ from math import gcd
 from operator import and_, itemgetter, ne, not_
 from typing import Any, NamedTuple, Protocol
 
+from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.numbers import Ratio, brief_text, fraction
 from exactmdp.algebra.rows import Row, make_row, rows_from
 from exactmdp.errors import InputError, listed, quoted
@@ -17,7 +18,6 @@ from exactmdp.model.space import (
     by_label,
     flagged_states,
     in_order,
-    refuse_other_order,
     unknown,
 )
 from exactmdp.model.validate.checked_table import CheckedTable
