@@ -10,6 +10,8 @@ from exactmdp.formats.infer.unread import is_for_words
 from exactmdp.formats.syntax.csv_files import Line
 from exactmdp.formats.syntax.csv_grids import Grid
 
+_NO_QUOTE_OR_LINE_END = bytes(x for x in range(256) if x not in b'"\r\n')
+
 
 def is_data(cells: Sequence[str], roles: Roles) -> bool:
     """Tell whether a line has a number where the first number belongs."""
@@ -115,7 +117,8 @@ def refuse_gaps(grid: Grid, roles: Roles, naming: Naming) -> None:
 def refuse_quoted_rows(text: str, roles: Roles, delimiter: str) -> None:
     """Refuse a cell that takes in the end of a row, as one between two ditto marks does."""
     cells = rf'"(?<![^{delimiter}\s]")(?:[^"\r\n]++|"")*+(?:"|([\r\n])(?:[^"]++|"")*+")'
-    if not any(re.findall(cells, text)):
+    marks = text.encode(errors="replace").translate(None, _NO_QUOTE_OR_LINE_END)
+    if b'"' not in marks.replace(b'""', b""):  # every line closes its own quotes
         return
     for found in re.finditer(cells, text):
         if found[1] and delimiter in (cell := found[0][1:-1]):
