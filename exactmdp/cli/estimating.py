@@ -64,5 +64,6 @@ def estimate(
             timeout=timeout,
             progress=listener,
         )
+    reader.done()
     reading_notes(kernel.notes)
     emit_model(kernel, output, as_json, as_latex)

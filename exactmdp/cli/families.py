@@ -49,6 +49,7 @@ class FamilyChoice(NamedTuple):
         (kind,) = self.kinds
         found = load_family(kind, self._asdict()[kind], kernels, rule, reader.options, self.ranges)
         reading_notes(found.notes)
+        reader.done(kind)
         return cast("FamilyOptions", {kind: found})
 
 

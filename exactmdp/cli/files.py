@@ -27,6 +27,8 @@ def validate(files: tuple[str, ...], reader: Reader, as_json: bool) -> None:
       exactmdp validate p.json
     """
     result = formats.validate(files, **reader.options)
+    if result:
+        reader.done()
     reading_notes(notes_of(result))
     print_result(result, as_json)
     if not result and not any(report.opened and report.problems for report in result.files):

@@ -74,6 +74,7 @@ def verify(
         terminal_reward=reader.terminal_reward,
         **reader.options,
     )
+    reader.done("reward", "tasks", "features")
     if result.notes:
         note(*result.notes)
     if as_json:

@@ -91,17 +91,14 @@ def test_a_model_given_for_its_rewards_is_told_the_right_option(write):
 
 def test_a_quotient_in_a_program_is_not_truncated(write):
     for constant, update in ("1", "min(3, x/2)"), ("3/2", "k"):
-        with pytest.raises(InputError, match="does not round"):
+        with pytest.raises(InputError, match=r"does not round|Round it"):
             load(write("m.prism", PROGRAM.format(constant, update)))
     rounded = PROGRAM.format("floor(3/2)", "x/2 > k ? mod(ceil(x/2), 4) : round(x/2)")
     assert load(write("m.prism", rounded)).states == ("x=3", "x=2", "x=1")
 
 
-def test_a_guard_that_doubles_could_misjudge_is_refused(write):
+def test_a_guard_that_doubles_would_misjudge_is_exact(write):
     pytest.importorskip("stormpy")
     program = "mdp module m x:[0..3] init 1; [a] {} -> (x'=0); [b] true -> true; endmodule"
-    for guard in "x/10 + 0.2 <= 0.3", "floor(0.29 * 100 * x * 0.1) = 2":
-        with pytest.raises(InputError, match="floating point"):
-            load(write("m.prism", program.format(guard)))
-    for guard in "(x + 2)/10 <= 3/10", "x/2 + 0.5 = 1", "x + 2 <= 3":
+    for guard in "x/10 + 0.2 <= 0.3", "floor(0.29 * 100 * x * 0.1) = 2", "x/2 + 0.5 = 1":
         assert "a" in load(write("m.prism", program.format(guard))).actions["x=1"]
