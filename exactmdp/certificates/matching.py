@@ -148,7 +148,9 @@ def _match_reward(
     if given is None and kernel.rewards is None:
         return [f"The reward was not compared with any file: {name} has none."], ()
     if _is_file(given):
-        reward = formats.load_reward(given, kernel, terminal_reward, **options)
+        from exactmdp.formats.reward_files import load_shared_reward
+
+        reward = load_shared_reward(given, [kernel], terminal_reward, options, owns_structure=True)
         name = quote(name_of(given))
     else:
         reward = kernel.reward(given, terminal_reward)

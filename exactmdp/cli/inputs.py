@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import click
 
-from exactmdp import formats
 from exactmdp.algebra.matrices import Matrix
 from exactmdp.algebra.rows import entries
 from exactmdp.arguments import TerminalRule
@@ -89,7 +88,9 @@ class Reader(NamedTuple):
 
     def policy(self, path: str, kernel: Kernel) -> Policy:
         """Read a policy file."""
-        policy = formats.load_policy(path, kernel, **self.options)
+        from exactmdp.formats.reward_files import load_shared_policy
+
+        policy = load_shared_policy(path, kernel, self.options)
         reading_notes(policy.notes)
         self.done("policy")
         return policy

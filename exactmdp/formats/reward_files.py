@@ -14,10 +14,18 @@ from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
-from exactmdp.formats.options import Options, as_records, check_settings, new_reader, with_settings
+from exactmdp.formats.options import (
+    Options,
+    as_records,
+    check_settings,
+    exact_options,
+    new_reader,
+    refuse_axes,
+    with_settings,
+)
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
-from exactmdp.model import Kernel, Policy, Reward, as_policy
+from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.matching import absorbs
 from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.policy import choices_by_position
@@ -43,7 +51,10 @@ def load_reward(
 
     The file holds the reward alone, a model, a witness, or what `compare --json` printed.
     """
-    return load_shared_reward(path, [kernel], terminal_reward, options, owns_structure=True)
+    kernel = as_kernel(kernel, exact_options(options, new_reader(options))["discount"])
+    return load_shared_reward(
+        path, [kernel], terminal_reward, options, owns_structure=True, shared=False
+    )
 
 
 def load_shared_reward(
@@ -53,11 +64,13 @@ def load_shared_reward(
     options: Options,
     costs: bool = False,
     owns_structure: bool = False,
+    shared: bool = True,
 ) -> Reward:
     """Read a reward against the first of some aligned models, and report its gaps under each.
 
     If the user has said that it holds `costs`, the file's objective need not be the model's. If
-    it `owns_structure`, the option `reward_structure` has been applied to no other file.
+    it `owns_structure`, the option `reward_structure` has been applied to no other file. Unless
+    the options are `shared` with the models, none of them has.
     """
     reader = new_reader(options, kernels[0].floats)
     kernels = [with_settings(x, options, reader) for x in kernels]
@@ -75,6 +88,8 @@ def load_shared_reward(
         if isinstance(document, Kernel):
             assert document.rewards is not None
             models, document = [*kernels, document], reward_document(document.rewards)
+        elif not shared:
+            refuse_axes(options)
         check_settings(models, options)
         require_places(kernel.space.unplaced, document)
         reward = kernel.read_reward(document, reader)
@@ -227,6 +242,13 @@ def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberRead
 
 def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Policy:
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
+    refuse_axes(options)
+    check_settings([with_settings(kernel, options, new_reader(options))], options)
+    return load_shared_policy(path, kernel, options)
+
+
+def load_shared_policy(path: Source, kernel: Kernel, options: Options) -> Policy:
+    """Read a policy under options that other files share."""
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document, order = by_rows(parse(path), kernel, options), None

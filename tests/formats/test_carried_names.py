@@ -141,12 +141,24 @@ def test_names_that_agree_are_read():
     assert em.convert([edge._asdict() for edge in EDGES]).row("y", "a") == {"x": 1}
 
 
-@pytest.mark.parametrize("load", [em.load_tasks, em.load_features, em.load_matrix])
+@pytest.mark.parametrize(
+    "load", [em.load_tasks, em.load_features, em.load_matrix, em.load_reward, em.load_policy]
+)
 def test_axes_is_refused_for_a_file_that_is_no_model(tmp_path, load):
-    np.save(path := tmp_path / "a.npy", np.eye(3))
+    np.save(path := tmp_path / "a.npy", np.eye(3) if load is em.load_matrix else [[1, 0]] * 3)
+    if load is em.load_tasks:
+        np.save(path, [[0, 5, 0]])
     with pytest.raises(InputError, match="no model"):
         load(path, MODEL, axes="ATS")
     assert load(path, MODEL)
+
+
+def test_the_options_of_a_loader_are_obeyed(tmp_path):
+    (path := tmp_path / "f.json").write_text('{"x": "l", "y": "l", "z": "l"}')
+    with pytest.raises(InputError, match='"p"'):
+        em.load_policy(path, MODEL, set="p=1")
+    path.write_text('{"z": 10}')
+    assert em.load_reward(path, em.convert(UNPLACED), "once", discount=0.5)["z"] == 5
 
 
 def test_other_doubtful_objects_are_refused():
