@@ -339,11 +339,11 @@ def test_a_program_is_repaired_on_request(write, update, options):
 
 
 def test_a_repair_hides_no_other_fault(write):
-    with pytest.raises(InputError, match="out of its range"):
+    with pytest.raises(InputError, match="out-of-bounds"):
         load(write("m.prism", signed(update="(x'=x+1)")), snap="0.001")
     bounds = {"kind": "bounded", "base": "int", "lower-bound": 0, "upper-bound": 1}
     small = {"variables": [{"name": "x", "type": bounds, "initial-value": 1}]}
-    with pytest.raises(InputError, match="out of its range"):
+    with pytest.raises(InputError, match="out-of-bounds"):
         load(write("m.jani", jani(small, destination=assign("x", 2))), snap="0.001")
     assert load(write("m.jani", jani(small)), snap="0.001") == load("m.jani")
     chances = [{"location": "k", "probability": {"exp": p}} for p in (0.333, 0.667)]

@@ -123,9 +123,10 @@ def _set(header: _Header, key: str, value: str) -> None:
     elif key == "@parameters":
         header.parameters = value.split()
     elif key == "@reward_models":
-        # Storm puts a space after each name, so a line that starts with one has an empty name.
-        unnamed = [""] if re.fullmatch(r" | \S.*", value) else []
-        header.structures = unnamed + value.split()
+        # Storm puts a space after each name, so one space too many may stand for an empty name.
+        names = value.removesuffix(" ").split(" ")
+        unnamed = value and names.count("") == 1 and "\t" not in value
+        header.structures = names if unnamed else value.split()
     elif key in ("@nr_states", "@nr_choices"):
         if not is_count(value.strip()):
             raise InputError(f"expected a count after {key}, found {quoted(value)}.")
@@ -248,15 +249,14 @@ def _structures(
                 tables = [x.by_state if is_state else x.by_choice for x in structures]
             for k, value in known[rest]:
                 tables[k][i] = value
-    names = [name or UNNAMED for name in header.structures]
-    if width and names[:1] == [UNNAMED] and not header.structures[0] and len(names) > width:
-        del names[0]  # only an indented line
+    spaced = len(header.structures) > width  # the space too many stands for nothing
+    names = [name or UNNAMED for name in header.structures if name or not spaced]
     if 0 < width < len(names):
         raise InputError(f'"@reward_models" has {len(names)} names, but each list has {width}.')
     names += [f"rew{k}" for k in range(len(names), width)]
     if len(set(names)) < len(names):
         raise InputError("two of the reward models have the same name.")
-    return {} if not width and header.structures == [""] else dict(zip(names, structures))
+    return dict(zip(names, structures))
 
 
 def _check_labels(text: str, number: int, is_state: bool) -> None:

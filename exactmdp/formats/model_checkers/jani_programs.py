@@ -3,8 +3,9 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from exactmdp.errors import InputError, quoted
@@ -14,6 +15,8 @@ from exactmdp.formats.model_checkers.storm_expressions import (
     Term,
     Use,
     rewritten,
+    shares,
+    sign_checked,
     term,
     variable,
 )
@@ -41,6 +44,8 @@ _KEYS = {
 """The keys of each object, by the key under which it stands. Any object may have a comment."""
 _OPERANDS = {1: ("exp",), 2: ("left", "right"), 3: ("if", "then", "else")}
 _USES: dict[str, Use] = {"bool": "condition", "real": "amount", "int": "integer"}
+_BOTH_PARTS = {"steps", "exit"}
+"""What a property accumulates to count the rewards of edges and of locations."""
 _IDLE = "exactmdp_idle"
 Scope = dict[str, Any]
 """Each name's use and meaning, which is None for a transient variable.
@@ -54,8 +59,11 @@ def document_of(text: str) -> Any:
     return json.loads(text, parse_float=Fraction, object_pairs_hook=unique_keys)
 
 
-def safe_program(document: Any, values: Mapping[str, Node]) -> str:
-    """Return an equal program, given the values of its undefined constants."""
+def safe_program(document: Any, values: Mapping[str, Node], rescaled: bool = False) -> str:
+    """Return an equal program, given the values of its undefined constants.
+
+    If it is `rescaled`, the probabilities of each edge are divided by their sum.
+    """
     _refuse_unread(document, "model")
     scope: Scope = {}
     _add_functions(document, scope)
@@ -68,19 +76,47 @@ def safe_program(document: Any, values: Mapping[str, Node]) -> str:
     free = [{"name": x, "type": "real"} for x, value in values.items() if isinstance(value, Term)]
     safe = _safe(document, "model", scope) | {"constants": free}
     _check_composition(safe)
-    return re.sub(rf'"{_IDLE}:(-?\d+)"', r"\1.0", json.dumps(safe, default=float))
+    _check_rewards(safe, document.get("properties"))
+    for edge in (x for y in safe["automata"] for x in y["edges"]):
+        chances = [x.get("probability", {"exp": Fraction(1)})["exp"] for x in edge["destinations"]]
+        chances = [sign_checked(x, bool(free)) for x in chances]
+        for x, p in zip(edge["destinations"], shares(chances, bool(free)) if rescaled else chances):
+            x["probability"] = {"exp": _written(p)}
+    return _dumped(safe)
+
+
+def _loaded(text: str, **hooks: Any) -> Any:
+    return json.loads(text, parse_float=lambda digits: f"{_IDLE}:{digits}", **hooks)
+
+
+def _dumped(document: Any) -> str:
+    return re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document, default=float))
+
+
+def without_rewards(text: str) -> str:
+    """Return a safe program without its rewards. Storm finds its states in the same order."""
+    rewards = _rewards(_loaded(text))
+
+    def kept(part: dict[str, Any]) -> dict[str, Any]:
+        keys = part.keys() & {"variables", "assignments", "transient-values"}
+        return part | {
+            key: [x for x in part[key] if x.get("ref", x.get("name")) not in rewards]
+            for key in keys
+        }
+
+    return _dumped(_loaded(text, object_hook=kept))
 
 
 def with_loops(text: str) -> str:
     """Return a safe program with one more automaton, which can stay where it is at every state."""
-    document = json.loads(text, parse_float=lambda digits: f"{_IDLE}:{digits}")
+    document = _loaded(text)
     edge = {"location": _IDLE, "destinations": [{"location": _IDLE}]}
     places = {"locations": [{"name": _IDLE}], "initial-locations": [_IDLE]}
     document["automata"].append({"name": _IDLE, "edges": [edge], **places})
     document["system"]["elements"].append({"automaton": _IDLE})
     for vector in document["system"].get("syncs", ()):
         vector["synchronise"].append(None)
-    return re.sub(f'"{_IDLE}:([^"]*)"', r"\1", json.dumps(document))
+    return _dumped(document)
 
 
 def _use(declared: Any) -> Use:
@@ -125,9 +161,10 @@ def _safe(part: Any, kind: str, scope: Scope) -> dict[str, Any]:
     for key, value in safe.items():
         if key == "variables":
             safe[key] = list(filter(None, declared))
+        elif key == "exp" and kind == "probability":  # written once the edge is whole
+            safe[key] = _safe_node(value, "amount", scope)
         elif key == "exp":
-            use: Use = "amount" if kind == "probability" else "condition"
-            safe[key] = _written(_safe_node(value, use, scope))
+            safe[key] = _written(_safe_node(value, "condition", scope))
         elif key in ("assignments", "transient-values"):
             safe[key] = [y for x in value for y in _assigned(x, kind, scope)]
         elif key in _KEYS and isinstance(value, dict):
@@ -189,17 +226,18 @@ def _check_composition(safe: Any) -> None:
     """Refuse what Storm would drop when it joins the automata, and spell out a lone one's syncs."""
     system, named = safe["system"], {x["name"]: x for x in safe["automata"]}
     automata = [named[x["automaton"]] for x in system["elements"]]
-    paid = Counter(
-        name
-        for automaton in automata
-        for name in {
-            y["ref"] for x in automaton["locations"] for y in x.get("transient-values", ())
-        }
+    rewards = _rewards(safe)
+    _require_one_writer(
+        "the locations of several automata", (_set_by(x["locations"]) for x in automata)
     )
-    if twice := [name for name, writers in paid.items() if writers > 1]:
-        raise InputError(
-            f"the locations of several automata set {quoted(min(twice))}, and Storm would keep "
-            "only one value. Give each automaton a reward of its own, or set the sum in one."
+    for vector in system.get("syncs", ()):
+        joined = (
+            rewards & _set_by(x for x in automaton["edges"] if x.get("action") == action)
+            for automaton, action in zip(automata, vector["synchronise"])
+            if action is not None
+        )
+        _require_one_writer(
+            f"the edges that synchronise as {quoted(_text(vector['synchronise']))}", joined
         )
     actions = sorted({x["action"] for y in automata for x in y["edges"] if "action" in x})
     if actions and not system.get("syncs"):
@@ -209,6 +247,42 @@ def _check_composition(safe: Any) -> None:
                 'could be taken. List each action under "syncs".'
             )
         system["syncs"] = [{"synchronise": [x], "result": x} for x in actions]
+
+
+def _check_rewards(safe: Any, properties: Any) -> None:
+    """Refuse a reward whose parts may not be meant to add up."""
+    edges = [x for automaton in safe["automata"] for x in automaton["edges"]]
+    for edge in edges:
+        own = {x["ref"] for x in edge.get("assignments", ())}
+        _require_one_writer("an edge and its destinations", (own, _set_by(edge["destinations"])))
+    both = _set_by(edges) & _set_by(x for y in safe["automata"] for x in y["locations"])
+    for asked, names in _expectations(properties):
+        counted = set(asked.get("accumulate", _BOTH_PARTS))
+        if (split := both & names & _rewards(safe)) and not counted >= _BOTH_PARTS:
+            raise InputError(
+                f"locations and edges both set {quoted(min(split))}, but a property does not count "
+                'both. To add them up, write "accumulate": ["steps", "exit"]. Otherwise give each '
+                "part a reward of its own."
+            )
+
+
+def _set_by(parts: Iterable[Any]) -> set[str]:
+    """Return the variables that some locations, edges or destinations set."""
+    every = (y for x in parts for y in (x, *x.get("destinations", ())))
+    return {y["ref"] for x in every for y in x.get("assignments", x.get("transient-values", ()))}
+
+
+def _require_one_writer(writers: str, written: Iterable[Iterable[str]]) -> None:
+    if twice := [name for name, k in Counter(chain.from_iterable(written)).items() if k > 1]:
+        raise InputError(
+            f"{writers} set {quoted(min(twice))}, and Storm could keep only one value. Give each "
+            "a reward of its own, or set the sum in one."
+        )
+
+
+def _rewards(document: Any) -> set[str]:
+    transient = (x for x in document.get("variables", ()) if x.get("transient"))
+    return {x["name"] for x in transient if _use(x["type"]) != "condition"}
 
 
 def _safe_node(written: Any, use: Use, scope: Scope) -> Node:
@@ -243,7 +317,7 @@ def _written(node: Node) -> Any:
     if isinstance(node, bool):
         return node
     if isinstance(node, Fraction):
-        top, bottom = (x if abs(x) < 2**53 else f"{_IDLE}:{x}" for x in node.as_integer_ratio())
+        top, bottom = (x if abs(x) < 2**53 else f"{_IDLE}:{x}.0" for x in node.as_integer_ratio())
         return top if bottom == 1 else {"op": "/", "left": top, "right": bottom}
     operands = list(map(_written, node.operands))
     return node.name or {"op": node.op, **dict(zip(_OPERANDS[len(operands)], operands))}
@@ -255,21 +329,25 @@ def _text(written: Any) -> str:
 
 def pays_destinations(document: Any) -> bool:
     """Tell whether some destination sets a reward."""
-    transient = [x for x in document.get("variables", ()) if x.get("transient")]
-    rewards = [x["name"] for x in transient if _use(x["type"]) != "condition"]
     edges = (x for automaton in document.get("automata", ()) for x in automaton["edges"])
-    destinations = (x for edge in edges for x in edge["destinations"])
-    return any(y["ref"] in rewards for x in destinations for y in x.get("assignments", ()))
+    return bool(_rewards(document) & _set_by(y for x in edges for y in x["destinations"]))
 
 
 def minimized(properties: Any) -> Iterator[str]:
-    """Yield the variables whose expectation some property minimizes."""
+    """Yield the variables that some property may minimize, as one that maximizes 0 - r does."""
+    for asked, names in _expectations(properties):
+        if asked["op"].endswith("min") or not isinstance(asked.get("exp"), str):
+            yield from names
+
+
+def _expectations(properties: Any) -> Iterator[tuple[Any, set[str]]]:
+    """Yield each expectation that a property asks for, and the names in its reward."""
     if isinstance(properties, dict):
-        if properties.get("op") in ("Emin", "Smin"):
-            yield from (x for x in _leaves(properties.get("exp")) if isinstance(x, str))
+        if properties.get("op") in ("Emin", "Emax", "Smin", "Smax"):
+            yield properties, {x for x in _leaves(properties.get("exp")) if isinstance(x, str)}
         properties = list(properties.values())
     for part in properties if isinstance(properties, list) else ():
-        yield from minimized(part)
+        yield from _expectations(part)
 
 
 def _leaves(written: Any) -> list[Any]:

@@ -13,6 +13,7 @@ from exactmdp.formats.model_checkers.storm_expressions import (
     Term,
     Use,
     rewritten,
+    shares,
     term,
     variable,
 )
@@ -35,8 +36,13 @@ _TWO_GROUPINGS = re.compile(rf"{_SIGN}\s*{_ATOM}\s*[%^]|[*/]\s*{_ATOM}\s*%|\^\s*
 _LONGEST = 10**7  # characters, once the formulas are written out
 
 
-def safe_program(text: str, values: Mapping[str, Node], parse: Callable[[str], Any]) -> str:
-    """Return an equal program, given the values of its undefined constants and Storm's parser."""
+def safe_program(
+    text: str, values: Mapping[str, Node], parse: Callable[[str], Any], rescaled: bool = False
+) -> str:
+    """Return an equal program, given the values of its undefined constants and Storm's parser.
+
+    If it is `rescaled`, the probabilities of each command are divided by their sum.
+    """
     text = re.sub(r'\blabel\s*"[^"]*"[^;]*;', "", re.sub("//.*", "", text))
     _refuse_doubtful(text)
     text = _without_formulas(text)
@@ -55,8 +61,8 @@ def safe_program(text: str, values: Mapping[str, Node], parse: Callable[[str], A
     lines += [f"global {x}" for x in shared]
     own = [writer.declared(x.integer_variables, x.boolean_variables) for x in modules]
     for module, variables in zip(modules, own):
-        lines += [f"module {module.name}", *variables, *map(writer.command, module.commands)]
-        lines.append("endmodule")
+        lines += [f"module {module.name}", *variables]
+        lines += [*(writer.command(x, rescaled) for x in module.commands), "endmodule"]
     if program.has_initial_states_expression:
         lines.append(f"init {writer.text(program.initial_states_expression, 'condition')} endinit")
     parsed = iter(paying.commands)
@@ -134,6 +140,7 @@ class _Writer:
 
     def __init__(self, program: Any, values: Mapping[str, Node]) -> None:
         self.meanings = dict(values)
+        self.parametric = any(isinstance(x, Term) for x in values.values())
         self.constants = {x.name: x for x in program.constants}
         self.has_initial_values = not program.has_initial_states_expression
 
@@ -153,16 +160,18 @@ class _Writer:
             lines.append(f"{x.name} : {kind}{start};")
         return lines
 
-    def command(self, command: Any) -> str:
+    def command(self, command: Any, rescaled: bool) -> str:
         """Return a command's text."""
+        chances = [self.safe(x.probability_expression, "amount") for x in command.updates]
+        if rescaled:
+            chances = shares(chances, self.parametric)
         updates = []
-        for update in command.updates:
+        for update, chance in zip(command.updates, chances):
             changes = " & ".join(
                 f"({x.variable.name}'={self.text(x.expression, 'integer')})"
                 for x in update.assignments
             )
-            chance = self.text(update.probability_expression, "amount")
-            updates.append(f"{chance} : {changes or 'true'}")
+            updates.append(f"{_printed(chance)} : {changes or 'true'}")
         guard = self.text(command.guard_expression, "condition")
         return f"[{command.action_name}] {guard} -> {' + '.join(updates)};"
 

@@ -8,6 +8,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial, reduce
 from itertools import count, takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -31,6 +32,7 @@ UNBOUNDED = (-(2**31), 2**31 - 1)
 """What Storm can store in an integer without bounds."""
 
 _LIMIT = 2**50  # which leaves room for the three roundings of a regrouped quotient
+_HUGE = Fraction(10**30)
 _ZERO, _ONE, _TWO = map(Fraction, range(3))
 _COMPARISONS: dict[str, Callable[..., Any]] = {
     "=": operator.eq,
@@ -96,6 +98,21 @@ def rewritten(node: Node, use: Use, text: Callable[[], str]) -> Node:
         raise
     except InputError as error:
         raise InputError(f"cannot evaluate {quoted(text(), 200)}: {error}") from None
+
+
+def sign_checked(chance: Node, parametric: bool) -> Node:
+    """Make a negative probability so large that its row's sum, which Storm checks, is negative."""
+    if parametric and isinstance(chance, Term):  # there Storm has no min
+        return chance
+    return term("min", chance, term("*", _HUGE, chance))
+
+
+def shares(weights: list[Node], parametric: bool) -> list[Node]:
+    """Divide rewritten amounts by their sum. If that is not positive, they still miss 1."""
+    total = reduce(partial(term, "+"), weights)
+    if not (parametric and isinstance(total, Term)):  # there Storm has no max
+        total = term("max", total, 1 / _HUGE)
+    return [term("/", x, total) for x in weights]
 
 
 def variable(name: str, span: tuple[Node, Node] | None, initial: Node | None) -> Term:

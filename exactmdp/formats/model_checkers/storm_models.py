@@ -25,6 +25,8 @@ from exactmdp.model import Kernel
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
 
+NO_NAMES = ("", "default_reward_model")
+"""What Storm calls a reward structure without a name."""
 _LOCATION = "_loc_"
 """How Storm starts the name of the variable that holds a JANI automaton's location."""
 _AUTOMATON = re.compile(rf"{_LOCATION}(?:Copy__\d+_Of)?(.*)")
@@ -70,8 +72,8 @@ def parameters_of(model: Any) -> list[str]:
     return sorted(variable.name for variable in found)
 
 
-def listing_of(model: Any, places: Places | None = None) -> Listing:
-    """Copy a model out of Storm."""
+def listing_of(model: Any, names: list[str] | None = None) -> Listing:
+    """Copy a model out of Storm, perhaps under given names of its states."""
     if not getattr(model, "is_sparse_model", False):
         raise InputError(
             f"expected a sparse model, as stormpy.build_model returns, found {kind_of(model)}."
@@ -83,12 +85,12 @@ def listing_of(model: Any, places: Places | None = None) -> Listing:
     require_at_most(size, MAX_STATES, "states")
     require_at_most(model.nr_transitions, MAX_ENTRIES, "entries")
     for label in {"unexplored", "out_of_bounds"} & model.labeling.get_labels():
-        if places is None and any(True for _ in model.labeling.get_states(label)):
+        if any(True for _ in model.labeling.get_states(label)):
             raise InputError(
                 f"Storm has labelled some states {quoted(label)}, so their transitions are not the "
                 "program's. Build the whole model."
             )
-    names = state_names(model, places or {})
+    names = names or state_names(model, {})
     states = names or list(map(str, range(size)))
     starts = list(range(size + 1) if chain else model.nondeterministic_choice_indices)
     labels = ["0"] * size if chain else _labels(model, starts, by_content=bool(names))
@@ -117,7 +119,7 @@ def listing_of(model: Any, places: Places | None = None) -> Listing:
 
 def structure_name(model: Any, name: str) -> str:
     """Return our name for one of Storm's reward models."""
-    unnamed = name in ("", "default_reward_model") and UNNAMED not in model.reward_models
+    unnamed = name in NO_NAMES and set(model.reward_models) & {UNNAMED, *NO_NAMES} == {name}
     return UNNAMED if unnamed else name
 
 

@@ -22,14 +22,15 @@ from exactmdp.formats.model_checkers.model_types import is_chain
 from exactmdp.formats.model_checkers.storm_expressions import Node, Term
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
 from exactmdp.formats.model_checkers.storm_models import (
-    Places,
+    NO_NAMES,
     listing_of,
     parameters_of,
     state_names,
     structure_name,
 )
-from exactmdp.model.validate.limits import MAX_STATES
+from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
+_WRONG_SUM = re.compile(r"sum to one|evaluates to value \S+ >1")
 _UMB_KEYS = {
     *("format-version", "format-revision", "model-data", "file-data"),
     *("transition-system", "annotations", "valuations"),
@@ -49,10 +50,10 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
     text = Path(path).read_text("utf-8")
     program = _parsed(path, language)
     chain = is_chain(_type_of(program))
-    if language == "prism" and [x.name for x in program.reward_models].count("") > 1:
+    if language == "prism" and sum(x.name in NO_NAMES for x in program.reward_models) > 1:
         raise InputError(
-            "several reward structures have no name, and Storm keeps only the first. Name them, "
-            'as in: rewards "time" ... endrewards'
+            f"several reward structures have no name, or the name {quoted(NO_NAMES[1])}, and Storm "
+            'keeps only one. Name them, as in: rewards "time" ... endrewards'
         )
     document = jani_programs.document_of(text) if language == "jani" else {}
     constants = {constant.name: constant for constant in program.constants}
@@ -78,22 +79,39 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
 
     meanings: dict[str, Node] = {x: Term("parameter", name=x) for x in free}
     meanings |= {x: y if isinstance(y, bool) else Fraction(str(y)) for x, y in values.items()}
-    if language == "jani":
-        text = jani_programs.safe_program(document, meanings)
-    else:
-        text = prism_programs.safe_program(text, meanings, parse)
-    averaged = jani_programs.pays_destinations(document)
-    checked = chain or averaged or not repairs
+
+    def written(rescaled: bool) -> str:
+        if language == "jani":
+            return jani_programs.safe_program(document, meanings, rescaled)
+        return prism_programs.safe_program(text, meanings, parse, rescaled)
+
     numbers = stormpy.RationalFunction if free else stormpy.Rational
-    model = _explored(parse(text), numbers, checked)
     places = {x["name"]: [y["name"] for y in x["locations"]] for x in document.get("automata", ())}
-    listing = listing_of(model, places)
+
+    def explored(source: str, checked: bool) -> tuple[Any, list[str] | None]:
+        # Storm cannot list the variables of a parametric JANI model that has rewards.
+        bare = jani_programs.without_rewards(source) if free and language == "jani" else source
+        named = _explored(parse(bare), numbers, checked)
+        model = named if bare == source else _explored(parse(source), numbers, checked, False)
+        return model, state_names(named, places)
+
+    safe, checked = written(False), True
+    averaged = jani_programs.pays_destinations(document)
+    try:
+        model, names = explored(safe, checked)
+    except (RuntimeError, stormpy.exceptions.StormError) as error:
+        if chain or averaged or not repairs or not _WRONG_SUM.search(str(error)):
+            raise
+        # Storm's checks go on and off together. The rescaled program must pass them in its stead.
+        _explored(parse(written(True)), numbers, True, False)
+        model, names = explored(safe, checked := False)
+    listing = listing_of(model, names)
     stuck = list(model.labeling.get_states("deadlock"))
     parameters = parameters_of(model)
     if stuck and any(paid.has_state_rewards for paid in model.reward_models.values()):
         writer = jani_programs if language == "jani" else prism_programs
-        looped = _explored(parse(writer.with_loops(text)), numbers, checked)
-        _pay_deadlocks(listing, stuck, looped, places)
+        looped, names = explored(writer.with_loops(safe), checked)
+        _pay_deadlocks(listing, stuck, looped, names)
         parameters = parameters_of(looped)
     listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
     minimized = list(jani_programs.minimized(document.get("properties")))
@@ -127,9 +145,11 @@ def _parsed(path: str, language: str) -> Any:
     return stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
 
 
-def _pay_deadlocks(listing: Listing, stuck: list[int], looped: Any, places: Places) -> None:
+def _pay_deadlocks(
+    listing: Listing, stuck: list[int], looped: Any, names: list[str] | None
+) -> None:
     """Fill in the state rewards that Storm leaves out where no command is enabled."""
-    index = {x: s for s, x in enumerate(state_names(looped, places) or listing.states)}
+    index = {x: s for s, x in enumerate(names or listing.states)}
     for name, paid in looped.reward_models.items():
         if paid.has_state_rewards:
             amounts = ((s, str(paid.get_state_reward(index[listing.states[s]]))) for s in stuck)
@@ -167,22 +187,19 @@ def _is_defined_as(constant: Any, value: Any) -> bool:
     return str(found) == str(value)
 
 
-def _explored(program: Any, numbers: Any, checked: bool) -> Any:
+def _explored(program: Any, numbers: Any, checked: bool, named: bool = True) -> Any:
     """Build the reachable states, and stop once there are more than the limit."""
     options = stormpy.BuilderOptions()
     options.set_build_all_reward_models(True)
     options.set_build_all_labels(True)
     options.set_build_choice_labels(True)
-    options.set_build_state_valuations(True)
-    # Without one of these two, a variable that leaves its range wraps around.
+    options.set_build_state_valuations(named)
     options.set_exploration_checks(checked)
-    options.set_add_out_of_bounds_state(not checked)
     limits = stormpy.developer.ExplicitModelBuilderOptions[numbers]()
     limits.exploration_state_limit = MAX_STATES + 1
     description = stormpy.io.SymbolicModelDescription(program)
     model = stormpy.developer.build_sparse_model[numbers](description, options, limits)
-    if not checked and "out_of_bounds" in model.labeling.get_labels():
-        raise InputError("an update takes a variable out of its range.")
+    require_at_most(model.nr_states, MAX_STATES, "states")
     return model
 
 
@@ -200,6 +217,8 @@ def main() -> None:
     except (RuntimeError, stormpy.exceptions.StormError) as error:
         said = re.sub(r"^\w+Exception: ", "", str(error)).replace(request["path"], "the file")
         answer = InputError(f"Storm cannot build it: {' '.join(said.split())}")
+        if re.search(r"edge \(actually sum to (-|\d{50,}\))", said):  # see sign_checked
+            answer = InputError("a probability is negative at some state.")
         if re.search("bad_any_cast|into a rational function", said):
             answer = InputError(
                 "while a constant has no value, Storm can compute probabilities and rewards only "
