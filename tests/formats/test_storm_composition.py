@@ -163,6 +163,7 @@ def test_an_unnamed_structure_is_not_lost_beside_storms_name_for_it(write):
     ("header", "names"),
     [
         ("v  u ", "v default u"),
+        ("v  u   ", "v default u"),
         ("v  u", "v default u"),
         ("v u  ", "v u default"),
         (" v u ", "default v u"),

@@ -124,9 +124,9 @@ def _set(header: _Header, key: str, value: str) -> None:
         header.parameters = value.split()
     elif key == "@reward_models":
         # Storm puts a space after each name, so one space too many may stand for an empty name.
-        names = value.removesuffix(" ").split(" ")
-        unnamed = value and names.count("") == 1 and "\t" not in value
-        header.structures = names if unnamed else value.split()
+        splits = (x.split(" ") for x in (value.rstrip(), value.removesuffix(" ")))
+        unnamed = (x for x in splits if value and x.count("") == 1 and "\t" not in value)
+        header.structures = next(unnamed, value.split())
     elif key in ("@nr_states", "@nr_choices"):
         if not is_count(value.strip()):
             raise InputError(f"expected a count after {key}, found {quoted(value)}.")

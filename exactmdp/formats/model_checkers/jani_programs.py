@@ -74,7 +74,7 @@ def safe_program(document: Any, values: Mapping[str, Node], rescaled: bool = Fal
             raise InputError(f"the integer {quoted(name)} is {node}. Round it with floor.")
         scope[name] = use, node
     free = [{"name": x, "type": "real"} for x, value in values.items() if isinstance(value, Term)]
-    safe = _safe(document, "model", scope) | {"constants": free}
+    safe: Any = _safe(document, "model", scope) | {"constants": free}
     _check_composition(safe)
     _check_rewards(safe, document.get("properties"))
     for edge in (x for y in safe["automata"] for x in y["edges"]):
