@@ -110,6 +110,8 @@ def sweep(
     kernel = reader.model(model, reward)
     over = swept_parameter(kernel, over)
     reading = for_any_discount(kernel) if over is None else kernel
+    if over is None:  # the discount of a reward file is as moot as the model's
+        reader = reader._replace(options=reader.options | {"discount": reading.discount})
     given = reader.reward(reward, reading, options["minimize"])
     with progress() as listener:
         result = solving.sweep(kernel, given, over=over, progress=listener, **options)

@@ -11,7 +11,7 @@ from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CheckerModel, IndexedReward, is_records, is_table
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.aliases import MODEL
-from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
+from exactmdp.formats.infer.envelopes import by_rows, is_by_state, require_discount, unwrapped
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.options import (
@@ -82,6 +82,7 @@ def load_shared_reward(
         if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
             minimize = witness.get("minimize", document.get("minimize"))
             require_objective(minimize is True, kernel, costs)
+            require_discount({**document, **witness}, kernel, options)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
         else:
             document = _reward_in(document, kernels, options, reader, costs)

@@ -130,7 +130,7 @@ def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kern
     }
     if not changes:
         return kernel
-    space = Space(old.states, tuple(map(changes.get, old.states, old.actions)))
+    space = Space(old.states, tuple(map(changes.get, old.states, old.actions)), old.unplaced)
     sources = [
         i
         for s, state in enumerate(old.states)

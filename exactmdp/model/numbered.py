@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
+from functools import lru_cache
 
+_NUMBER = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30})?([eE]\+?[0-9]{1,2})?")
 
 
@@ -32,9 +34,32 @@ def numbering(labels: Iterable[str], decimals: bool = True) -> tuple[str, list[i
 
 
 def out_of_order(labels: Iterable[str]) -> bool:
-    """Tell whether labels are numbered and do not ascend, which puts their order in doubt."""
-    numbered = numbering(labels)
-    return numbered is not None and numbered[1] != sorted(numbered[1])
+    """Tell whether numbered labels do not ascend, which puts their order in doubt.
+
+    Labels that differ only in their numbers are judged together. Unless they are a prefix and a
+    number, they may run in any order but that of sorted text.
+
+    >>> out_of_order(["s2", "s1", "win"]), out_of_order(["1,1", "1,10", "1,2"])
+    (True, True)
+    >>> out_of_order(["a1", "b0", "a2"]), out_of_order(["0,0", "1,0", "0,1"])
+    (False, False)
+    """
+    return _out_of_order(tuple(labels))
+
+
+@lru_cache(maxsize=2)  # every list by successor asks about the same states
+def _out_of_order(labels: tuple[str, ...]) -> bool:
+    if (numbered := numbering(labels)) is not None:
+        return numbered[1] != sorted(numbered[1])
+    groups: dict[str, list[str]] = {}
+    for label in filter(_NUMBER.search, labels):
+        groups.setdefault(_NUMBER.sub("0", label), []).append(label)
+    for group in groups.values():
+        if numbering(group) is not None or group == sorted(group):
+            numbers = [[*map(Decimal, _NUMBER.findall(label))] for label in group]
+            if numbers != sorted(numbers):
+                return True
+    return False
 
 
 def in_number_order(labels: Collection[str], decimals: bool = True) -> list[str]:

@@ -48,6 +48,7 @@ def renamed(
     space = Space(
         _applied(state_names, old.states, "state"),
         tuple(a if x in terminal else choices[a] for x, a in zip(old.states, old.actions)),
+        tuple(state_names.get(x, x) for x in old.unplaced),
     )
     return kernel.replace(
         space=space,

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.errors import InputError, listed
+from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import COLUMN, MODEL
-from exactmdp.formats.infer.unread_keys import UnreadKeys
+from exactmdp.formats.infer.unread_keys import UnreadKeys, is_values
+from exactmdp.formats.model_data import discount_document
 from exactmdp.formats.options import Options, as_records
 from exactmdp.model import Kernel
 from exactmdp.model.space import STAY, label_list
@@ -55,6 +57,7 @@ def unwrapped(
         elif name != key:
             others.append(name)
     if _is_printed(document) and MODEL.role(key) != "rewards":
+        require_discount(document, kernel, options)
         others = ["horizon"] if "horizon" in document else []
     actions = dict.fromkeys(action for choice in kernel.space.actions for action in choice)
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
@@ -67,9 +70,38 @@ def unwrapped(
             "the actions are listed before the states, so the square table could have either "
             "first. If it has a row for each state, list the states first."
         )
+    if is_list(content) and not is_records(content):
+        # Beside "states", only "action" is still a column.
+        beside = (x for x in others if order is None or folded(x) == "action")
+        _refuse_columns({x: document[x] for x in beside}, key, len(content), kernel)
     if others:
         reader.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order
+
+
+def _refuse_columns(others: Mapping[str, Any], key: str, length: int, kernel: Kernel) -> None:
+    """Refuse a list that could say what the entries of the list under `key` belong to."""
+    for name, value in others.items():
+        is_column = is_list(value) and len(value) == length
+        if is_column and not is_values(name) and tuple(map(str, value)) != kernel.states:
+            raise InputError(
+                f"{quoted(name)} is as long as {quoted(key)}, and could label its entries. If they "
+                f"are by state, in the model's order, delete {quoted(name)}. Else write a mapping "
+                "with the states as its keys."
+            )
+
+
+def require_discount(result: Mapping[str, Any], kernel: Kernel, options: Options) -> None:
+    """Refuse a saved result that was found at another discount, unless the caller gives one."""
+    if options.get("discount") is not None or (ours := discount_document(kernel)) is None:
+        return
+    passes = UnreadKeys(discount=kernel.discount).passes
+    for name, theirs in result.items():
+        if MODEL.role(name) == "discount" and theirs != ours and not passes("discount", theirs):
+            raise InputError(
+                f"this result is for the discount {quoted(str(theirs))}, but the model has "
+                f"{quoted(ours)}. Read both with {option('discount')}, to say which is meant."
+            )
 
 
 def _is_printed(document: Mapping[str, Any]) -> bool:

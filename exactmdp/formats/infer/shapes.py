@@ -17,6 +17,7 @@ from exactmdp.model.numbered import out_of_order
 from exactmdp.model.per_state import has_list, zero_elsewhere
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
+from exactmdp.model.validate.lookalikes import refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.row_forms import is_positional
 
@@ -195,6 +196,8 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         axes = None
         matrices = by_label(matrices, "actions to matrices")
         _refuse_square_rewards(matrices, draft)
+        if not is_list(draft.actions):
+            refuse_wild_actions({"": matrices}, 'list the actions under "actions"')
         if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
             order = labels_of(tuple(matrices) if draft.actions is None else draft.actions, "action")
             if set(order) != set(matrices):

@@ -71,6 +71,11 @@ def _way_out(key: str, value: Any) -> str | None:
     return _WAYS_OUT.get(next(found, ""), "").format(minimize=option("minimize", True)) or None
 
 
+def is_values(key: str) -> bool:
+    """Tell the name of a solution's values."""
+    return re.fullmatch(_VALUES, folded(key)) is not None
+
+
 def _is_numbers(value: Any) -> bool:
     return all(map(_is_numbers, value)) if is_list(value) else looks_numeric(str(value))
 
@@ -109,10 +114,13 @@ def _orders_in(value: Any) -> Iterator[list[str]]:
             yield [x for _, x in sorted(zip(map(int, index), column))]
 
 
+def _axis(word: str) -> str | None:
+    return COLUMN.role(re.sub(r"^(n|num)_|(?<=\w\w)s$", "", word))
+
+
 def _names_axes(words: list[str]) -> bool:
     """Tell whether some words put axes or columns in another order than the one that is read."""
-    names = (re.sub(r"^(n|num)_|(?<=\w\w)s$", "", word) for word in words)
-    roles = list(map(COLUMN.role, names))
+    roles = list(map(_axis, words))
     is_usual = roles == _ROLES[: len(roles)]
     return not is_usual and sum(role in _ROLES[:3] for role in roles) >= max(2, len(roles) - 3)
 
@@ -209,6 +217,9 @@ class UnreadKeys(NamedTuple):
                 if inner is None or is_prose or re.fullmatch(f"{_START}|{_POLICY}", name):
                     continue
                 way_out = _way_out("" if is_state else key, None) or self._setting_in(inner)
+                if re.fullmatch("rows?|col(umn)?s?|index", name) and isinstance(inner, str):
+                    other = ("state",) if name.startswith("col") else ("action", "next")
+                    way_out = _AXES if _axis(inner) in other else way_out
                 if way_out and not self._agrees(name, inner):
                     return way_out
         elif isinstance(value, list | tuple):

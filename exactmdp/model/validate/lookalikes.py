@@ -20,6 +20,11 @@ _THE_REST = (
     r"|[ -/:-@\[-`{-~\u2010-\u2027\u2200\u3003]+"
     r"|[<>]=? ?[0-9]+"
 )
+_NO_ACTION = re.compile(
+    r"((state|action|expected|immediate)[ _-]?)?(rewards?|costs?|payoffs?|utilit(y|ies))"
+    r"|(q[ _-]?)?values|policy",
+    re.IGNORECASE,
+)
 _SEPARATOR = r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+"
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
 # A separator between digits stays, so that 1_11 and 11_1 differ.
@@ -120,8 +125,14 @@ def _wildcard(label: str, what: str, way_out: str) -> InputError:
 
 
 def refuse_wild_actions(table: Mapping[Any, Any], way_out: str) -> None:
-    """Refuse an action of state -> action -> row that could stand for several."""
+    """Refuse an action of state -> action -> row that could stand for several, or for none."""
     choices = _choices(table).values()
+    actions = map(str, dict.fromkeys(chain.from_iterable(choices)))
+    if part := next(filter(_NO_ACTION.fullmatch, actions), None):
+        raise InputError(
+            f'{quoted(part)} stands among the actions. Rewards go under "rewards", beside the '
+            f"transitions. If this is the name of an action, {way_out}."
+        )
     if wild := ["*"] if any("*" in choice for choice in choices) else wild_actions(choices):
         raise _wildcard(wild[0], "action", way_out)
 

@@ -8,6 +8,7 @@ from exactmdp.algebra.numbers import Ratio, common_denominator
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.space import END, STAY, Space, unknown
+from exactmdp.model.validate.lookalikes import twins
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.row_forms import Weights, WrittenRow
 from exactmdp.model.validate.vocabulary import to_flag
@@ -70,7 +71,7 @@ def merge(
         if END not in space.index:
             rows.append(Row((len(space.states),), (1,), 1))
             paid = paid and [*paid, ZERO_ROW]
-            space = Space((*space.states, END), (*space.actions, (STAY,)))
+            space = Space((*space.states, END), (*space.actions, (STAY,)), space.unplaced)
             terminal |= {END}
     return space, rows, terminal, frozenset(ends - terminal), paid
 
@@ -108,10 +109,10 @@ def _divert(
     Return the absorbing targets and the others.
     """
     flagged = {i: row for i, row in outcomes.items() if any(row.terminated)}
-    targets = {c for row in flagged.values() for c in row.columns} - {_NOWHERE}
+    targets = {c for row in flagged.values() for c in row.columns}
     absorbing = {
         s
-        for s in targets
+        for s in (range(len(space.states)) if _NOWHERE in targets else targets)
         if all(c == s for i in space.rows_at(s) for c, p in zip(columns[i], numerators[i]) if p)
     }
     end = space.index.get(END, len(space.states))
@@ -126,7 +127,31 @@ def _divert(
                 moved[k] = end
                 diverted[label] = None
         columns[i] = tuple(moved)
+    if _NOWHERE in targets:
+        strangers = [x for x in diverted if not space.index.keys() & {x, x.removesuffix(".0")}]
+        _refuse_misspelt(strangers, [space.states[s] for s in sorted(absorbing - {end})])
     return ends, list(diverted)
+
+
+def _refuse_misspelt(strangers: list[str], absorbing: list[str]) -> None:
+    """Refuse an unknown target that is nearly an absorbing state, where the outcome would stay."""
+    from difflib import get_close_matches
+
+    known = set(absorbing)
+    pairs = [
+        (x[-1], x[0]) for x in twins(absorbing + strangers) if (x[0] in known) > (x[-1] in known)
+    ]
+    # The search is quadratic, and is for labels that were typed. Another number is another state.
+    for label in strangers[:100]:
+        digits = [*filter(str.isdigit, label)]
+        alike = {x.lower()[:80]: x for x in absorbing[:200] if [*filter(str.isdigit, x)] == digits}
+        pairs += [(label, alike[x]) for x in get_close_matches(label.lower()[:80], alike, n=1)]
+    if pairs:
+        label, state = map(quoted, pairs[0])
+        raise InputError(
+            f"an outcome ends at the unknown state {label}. Did you mean {state}? If it is "
+            "another state, add it with the actions {}."
+        )
 
 
 def _added(columns: Sequence[int], numerators: Sequence[int], denominator: int) -> Row:
