@@ -33,7 +33,6 @@ MODEL = Kernel(TABLE, "9/10")
         {"actions": ["wait", "work"]},
         {"start_state": ["high", "low"]},
         {"name": ["High", "Low"]},
-        {"states": ["low", "high"], "action": ["wait", "work"]},
     ],
     ids=str,
 )
@@ -41,6 +40,12 @@ MODEL = Kernel(TABLE, "9/10")
 def test_a_list_beside_a_reward_could_label_it(write, beside, paid):
     with pytest.raises(InputError, match="could label its entries"):
         load_reward(write("r.json", beside | {"reward": paid}), MODEL)
+
+
+def test_a_column_of_actions_beside_the_states(write):
+    columns = {"states": ["low", "high"], "action": ["wait", "work"], "reward": [0, -1]}
+    with pytest.raises(InputError, match="could label its entries"):
+        load_reward(write("r.json", columns), MODEL)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,9 @@ def unwrapped(
             "the actions are listed before the states, so the square table could have either "
             "first. If it has a row for each state, list the states first."
         )
-    if is_list(content) and not is_records(content):
+    is_grid = is_list(content) and any(map(is_list, content))
+    has_axes = is_grid and any(x.startswith("state") for x in axes)
+    if is_list(content) and not (has_axes or is_records(content)):
         # Beside "states", only "action" is still a column.
         beside = (x for x in others if order is None or folded(x) == "action")
         _refuse_columns({x: document[x] for x in beside}, key, len(content), kernel)
