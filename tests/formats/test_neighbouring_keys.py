@@ -97,7 +97,6 @@ def test_labels_whose_order_is_not_in_doubt(labels):
         ("compare p.json q.json", "compare p.json q.json --reward"),
         ("regret p.json q.json", "solve p.json --reward"),
         ("recover p.json p.json", "transform p.json --matrix"),
-        ("solve p.json", "evaluate p.json --policy"),
     ],
 )
 def test_a_saved_result_keeps_its_discount(run, write, saving, replay):

@@ -57,7 +57,8 @@ def unwrapped(
         elif name != key:
             others.append(name)
     if _is_printed(document) and MODEL.role(key) != "rewards":
-        require_discount(document, kernel, options)
+        if key != "policy":  # which can be evaluated at any discount
+            require_discount(document, kernel, options)
         others = ["horizon"] if "horizon" in document else []
     actions = dict.fromkeys(action for choice in kernel.space.actions for action in choice)
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
