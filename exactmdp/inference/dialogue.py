@@ -104,7 +104,7 @@ class Dialogue:
 
     @CLOCK.paused()
     def _save(self, path: str | os.PathLike[str]) -> None:
-        write_transcript(path, task_data(self.space, self.queries, self.rule, self.unexplained))
+        write_transcript(path, task_data(self._like, self.queries, self.rule, self.unexplained))
 
 
 def _guarded(planner: Callable[[Any], Any], reward: Any) -> Any:

@@ -60,7 +60,7 @@ class PlannerResult:
     @property
     def transcript(self) -> dict[str, Any]:
         """Every reward and answer, as the data of a task file, which `tasks=` takes."""
-        return task_data(self.like.space, self.asked, self.terminal_reward, self._unexplained())
+        return task_data(self.like, self.asked, self.terminal_reward, self._unexplained())
 
     def _unexplained(self) -> list[str]:
         return []

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from exactmdp.algebra.numbers import ratio_texts
 from exactmdp.errors import InputError
+from exactmdp.model import Kernel
 from exactmdp.model.space import Space
 
 
@@ -26,16 +27,20 @@ def by_labels(space: Space, per_row: Sequence[Any]) -> dict[str, dict[str, Any]]
 
 
 def task_data(
-    space: Space, queries: Sequence[Query], rule: str | None, unexplained: Collection[str] = ()
+    like: Kernel, queries: Sequence[Query], rule: str | None, unexplained: Collection[str] = ()
 ) -> dict[str, Any]:
     """Return the data of a task file. `rule` says how terminal states paid, if there are any.
 
     The answers to the `unexplained` queries go under a key of that name, which no reader tests.
     """
+    space = like.space
+    data: dict[str, Any] = {"objective": "minimize" if like.minimize else "maximize"}
+    data |= {"terminal_reward": rule} if rule else {}
+    data |= {"paid_once": sorted(like.terminal | like.ends)} if rule == "once" else {}
     tasks = {q.name: by_labels(space, ratio_texts(q.units, 1 << q.bits)) for q in queries}
     observed = {q.name: dict(zip(space.states, map(space.action_of, q.answer))) for q in queries}
     apart = {name: observed.pop(name) for name in unexplained}
-    data = ({"terminal_reward": rule} if rule else {}) | {"tasks": tasks, "observed": observed}
+    data |= {"tasks": tasks, "observed": observed}
     return data | ({"unexplained": apart} if apart else {})
 
 

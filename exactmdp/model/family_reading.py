@@ -27,13 +27,13 @@ from exactmdp.model.families import (
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.reward import Reward, RewardShape, by_position
-from exactmdp.model.space import STAY, Space, by_label, unknown
+from exactmdp.model.space import STAY, Space, by_label, label_list, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _BY_DEPTH: tuple[RewardShape, ...] = ("state", "state-action", "transition")
 _KEYS = {
-    "task": ("observed", "unexplained", "terminal_reward"),
+    "task": ("observed", "unexplained", "terminal_reward", "objective", "paid_once"),
     "feature": ("base", "weights", "terminal_reward"),
 }
 _RESERVED = {"tasks", "features", "observed", "unexplained", "base", "weights", "terminalreward"}
@@ -155,7 +155,28 @@ class FamilyReader:
                 given = option("terminal_reward", self._rule)
                 raise InputError(f'the {what}s say "terminal_reward": "{own}". Omit {given}.')
             self._rule = "once" if own == "once" else "forever"
+        self._require_meaning(parts)
         return parts
+
+    def _require_meaning(self, parts: Mapping[str, Any]) -> None:
+        """Refuse models under which the numbers would not mean what the file says they do."""
+        objective = "minimize" if self._minimize else "maximize"
+        if (said := parts.get("objective", objective)) not in ("minimize", "maximize"):
+            raise InputError(f'objective is "minimize" or "maximize", not {kind_of(said)}.')
+        if said != objective:
+            raise InputError(
+                f'the tasks say "objective": "{said}", but the model would {objective} them. Give '
+                "it that key too, in a JSON or YAML file."
+            )
+        if "paid_once" in parts:
+            once = set(label_list(parts["paid_once"], "state"))
+            if self._rule != "once":
+                raise InputError('"paid_once" goes with "terminal_reward": "once".')
+            if odd := [x for k in self.kernels for x in sorted(once ^ (k.terminal | k.ends))]:
+                raise InputError(
+                    f"the tasks and the model differ on whether {quoted(odd[0])} pays once. Make "
+                    'just the states under "paid_once" terminal in the model.'
+                )
 
     def _is_one_reward(self, table: Any) -> bool:
         """Tell whether a bare table also reads as one reward. Each state's own goal does not."""

@@ -107,7 +107,7 @@ def test_data_frames(write):
     log = random_log(2)
     frame = pd.DataFrame(log, columns=NAMES)
     frame.to_csv("log.csv")
-    files = [write(f"{x}.json", frame.to_json(orient=x)) for x in ("columns", "split", "records")]
+    files = [write(f"{x}.json", frame.to_json(orient=x)) for x in ("columns", "records")]
     for form in frame, pd.DataFrame(log), "log.csv", *files:
         assert estimate(form) == estimate(log)
 

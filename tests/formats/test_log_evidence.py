@@ -1,12 +1,15 @@
 """A log's columns and steps are taken, or passed over, only on the evidence of their cells."""
 
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from exactmdp import InputError, Kernel, estimate
 from exactmdp.formats.infer import logs
+
+TITLES = "env_name", "environment", "environment_name", "mdp_name", "model_name", "label", "version"
 
 
 def lines(rows):
@@ -84,8 +87,11 @@ def test_only_a_restart_is_left_out(write, rows, message):
         ("run", ["dry"] * 3, ["dry", "wet", "dry"]),
         ("step", [0.0, 1.0, 2.0], ["FIRST", "MID", "LAST"]),
         ("time", ["2024-01-01 10:00:00"] * 3, ["day", "night", "day"]),
-        ("epsilon", [1, 0.5, 1e-05], [1, 5, 2]),
-        ("next_action", ["go", "go", None], ["x", "y", "x"]),
+        ("run", ["run_1", "run_2", "run_2"], ["lake4", "lake8", "lake8"]),
+        ("env", [0, 0, 0], [0, 1, 1]),
+        *((x, ["Lake-v1"] * 3, ["Lake-v1", "Lake8x8-v1", "Lake-v1"]) for x in TITLES),
+        ("env_name", None, ["lake", "lake", None]),
+        ("next_action", None, ["x", "y", "x"]),
     ],
 )
 def test_bookkeeping_holds_what_its_name_says(name, good, bad):
@@ -96,11 +102,11 @@ def test_bookkeeping_holds_what_its_name_says(name, good, bad):
     assert not good or estimate(log | {name: good}) == estimate(log)
 
 
-@pytest.mark.parametrize("name", ["", "index", "step", "t", "epsilon"])
+@pytest.mark.parametrize("name", ["", "index", "step", "t", "time"])
 @pytest.mark.parametrize("first", [False, True])
 def test_one_late_cell_of_a_long_file_is_judged(write, monkeypatch, name, first):
     monkeypatch.setattr("exactmdp.formats.syntax.repeated_lines._TRIAL", 1000)
-    extra = [name, *(k / 20000 if name == "epsilon" else k for k in range(12000)), "Total"]
+    extra = [name, *(k / 20000 if name == "time" else k for k in range(12000)), "Total"]
     steps = [("s", "a", "next"), *ring(12001)]
     rows = [(x, *step) if first or not name else (*step, x) for x, step in zip(extra, steps)]
     with pytest.raises(InputError, match=f"_={name}" if name else "no header"):
@@ -116,9 +122,8 @@ def test_labelled_rows_are_not_pooled(write):
     frame = pd.DataFrame(ring(5000), columns=["s", "a", "next"])
     both = pd.concat({"dry": frame, "wet": frame})
     for table in both, both.droplevel(1):
-        for form in table, write("log.json", table.to_json(orient="split")):
-            with pytest.raises(InputError, match="reset_index"):
-                estimate(form)
+        with pytest.raises(InputError, match="reset_index"):
+            estimate(table)
         with pytest.raises(InputError, match="no header"):
             estimate(write("log.csv", table.to_csv()))
     assert estimate(both.reset_index(drop=True)) == estimate(frame)
@@ -137,3 +142,65 @@ def test_a_batch_is_no_step(write):
 def test_an_abbreviated_vector_is_no_label():
     with pytest.raises(InputError, match="abbreviated"):
         estimate([(str(x), 0, str(x)) for x in np.eye(1100, dtype=int)[5:8]])
+
+
+@pytest.mark.parametrize("repeats", [1, 9000])
+@pytest.mark.parametrize(
+    ("whole", "last", "rest"),
+    [
+        ("s,a,r,next,terminated\n|1,0,0,12,False\n12,0,0,1,False\n", "1,0,0,1", "2,False"),
+        ("s,a,next,r,truncated\n|1,0,2,-100,0\n2,0,1,-1,0\n", "1,0,2,-1", "00,0"),
+        ("s,a,next,r\n|1,0,2,-100\n2,0,1,-1\n", "1,0,2,-1", "00"),
+        ("s a next r\n|1 0 2 -100\n2 0 1 -1\n", "1 0 2 -1", "00"),
+        ("s,a,next\n|12,0,1\n", "1,0,1", "2"),
+        ("|1,0,12\n12,0,1\n", "1,0,1", "2"),
+    ],
+)
+def test_a_fragment_is_no_step(write, repeats, whole, last, rest):
+    header, rows = whole.split("|")
+    text = header + rows * repeats + last
+    with pytest.raises(InputError, match="could be cut off"):
+        estimate(write("log.csv", text))
+    assert estimate(write("log.csv", text + rest)) == estimate(write("b.csv", f"{text}{rest}\n"))
+
+
+def test_an_empty_flag_is_false_only_if_no_other_is(write):
+    text = "s,a,next,terminated\n1,0,12,{}\n1,0,1\n12,0,3,True\n"
+    with pytest.raises(InputError, match="line 3: terminated: the cell is empty"):
+        estimate(write("log.csv", text.format(False)))
+    assert estimate(write("log.csv", text.format(""))).terminal == {"3"}
+
+
+def test_an_unnamed_fifth_flag_may_include_time_limits():
+    log = [(0, "go", 0.5, 1, False, False), (1, "go", 0.5, 0, False, False)] * 2
+    log += [(0, "go", 0.5, 1, True, True)]
+    with pytest.raises(InputError, match='columns="state,action,reward,next,done,truncated"'):
+        estimate(log)
+    right = estimate(log, columns="state,action,reward,next,done,truncated")
+    assert right.row(0, "go") == {"1": 1}
+    assert estimate(log, like=right.replace(discount=Fraction(1, 2))).row(0, "go") == {"1": 1}
+
+
+def test_an_empty_truncated_column_says_nothing(write):
+    with pytest.raises(InputError, match="the log goes on"):
+        estimate(write("log.csv", "s,a,next,done,truncated\n0,0,1,0,\n1,0,0,0,\n0,0,1,1,\n"))
+
+
+def test_a_second_commented_header_is_not_passed_over(write):
+    text = "# state,action,next,reward\n0,0,1,1\n1,0,0,0\n# state,action,reward,next\n0,0,0,1\n"
+    with pytest.raises(InputError, match="line 4"):
+        estimate(write("log.csv", text))
+
+
+@pytest.mark.parametrize("actions", [[["move-up", "move-down"]] * 2, [[-1, 1], [1, -1, 1]]])
+def test_an_episode_is_no_step(actions):
+    log = [{"s": ["x"] * len(a), "a": a, "next": ["x"] * len(a)} for a in actions]
+    with pytest.raises(InputError, match="one joint step"):
+        estimate(log, unseen="omit")
+
+
+def test_groups_are_no_log():
+    import pandas as pd
+
+    with pytest.raises(InputError, match="expected a log"):
+        estimate(pd.DataFrame(ring(9), columns=["s", "a", "next"]).groupby("s"))

@@ -122,6 +122,16 @@ def test_a_word_among_numbers_starts_a_step_or_ends_an_episode():
         ("b'up'", "up"),
         ("<Move.UP: 0>", "Move.UP"),
         ("b'1'", "1"),
+        ("(0.0, 1.0)", "(-0.0, 1.0)"),
+        ("[0. 1.]", "[-0.  1.]"),
+        ("[0.3, 1.0]", "[0.30000000000000004, 1.0]"),
+        ("0.1", "0.10000000149011612"),
+        ("{0, 8}", "{8, 0}"),
+        ("({(0, 1), (2, 3)}, 1)", "({(2, 3), (0, 1)}, 1)"),
+        ("frozenset({'a', 'b'})", "frozenset({'b', 'a'})"),
+        ("Action.LEFT", "0"),
+        ("Action.LEFT", "LEFT"),
+        ("<Actions.left: 0>", "left"),
     ],
 )
 def test_labels_of_two_kinds_are_refused(one, other):
@@ -140,6 +150,10 @@ def test_labels_of_two_kinds_are_refused(one, other):
         ["pick(a)", "move(a, b)", "wait!"],
         ["1", "2", "3+", "K"],
         ["---", "x--"],
+        ["[ 1 11]", "[11  1]", "[-1 -1]", "[ 1 -1]"],
+        ["{(0, 1), (2, 3)}", "{(0, 3), (2, 1)}"],
+        ["Room.HALL", "Room.ATTIC"],
+        [(1, np.True_), (1, np.False_)],
         [(), (1,), (1, (2, 3))],
     ],
 )
@@ -171,6 +185,11 @@ def test_a_short_float_in_an_array_keeps_its_digits(shape):
 def test_a_reset_that_was_not_unpacked_is_named():
     with pytest.raises(InputError, match="a cell of the log is"):
         estimate([((0, {"prob": 1}), "go", 1), (1, "go", 0)])
+
+
+def test_actions_are_not_both_named_and_numbered():
+    with pytest.raises(InputError, match="written in different ways"):
+        estimate(records(("x", "LEFT", "x"), ("x", 0, "x")))
 
 
 def test_advice_can_be_followed(write):

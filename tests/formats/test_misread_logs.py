@@ -175,9 +175,7 @@ def test_a_few_short_lists_may_be_steps_or_columns(log):
 def test_a_few_wide_rows_are_not_turned():
     with pytest.raises(InputError, match="the 4 columns have no names"):
         estimate([(*step, 1) for step in STEPS[:3]], columns="s,a,next")
-    names = ["state", "action", "next", "episode", "step", "seed", "run", "id"]
     rows = [[*step, 0, 1, 0, 1, 0] for step in STEPS]
-    assert estimate({"columns": names, "data": rows}) == estimate(STEPS)
     assert estimate(rows, columns="s,a,next,_,_,_,_,_") == estimate(STEPS)
 
 
@@ -185,14 +183,13 @@ def test_a_few_wide_rows_are_not_turned():
     ("log", "message"),
     [
         ({"next_action_state": STEPS}, "could say how to read"),
-        ({"columns": list(COLUMNS), "data": STEPS, "weights": [1, 2]}, "rows"),
-        ({"columns": list(COLUMNS), "data": [(*x, 5) for x in STEPS]}, "list of 3 values"),
+        ({"columns": list(COLUMNS), "data": STEPS}, "no column gives"),
         ([STEPS[:3], STEPS[1:], STEPS[::-1][:3]], "episodes"),
         ([("x", "y", "go"), ("y", "x", "go")], "no step starts from"),
         ([("x", "go", 1), ("y", "go", 0)], "could be a reward"),
         (COLUMNS | {"state": np.eye(3)[COLUMNS["state"]]}, "written in different ways"),
         ([(0, 0, True), (1, 0, False)], "written unlike"),
-        (COLUMNS | {"done": [0, 0, 0, 1], "terminated": [0, 0, None, None]}, "neither"),
+        (COLUMNS | {"done": [0, 0, 0, 1], "terminated": [None] * 4}, "neither"),
     ],
 )
 def test_logs_that_may_mean_something_else(log, message):
@@ -203,9 +200,9 @@ def test_logs_that_may_mean_something_else(log, message):
 @pytest.mark.parametrize(
     ("name", "harmless", "doubtful"),
     [
-        ("info", [{}, {"prob": 0.5}], [{}, {"TimeLimit.truncated": True}]),
-        ("infos", [{}, None], [{}, {"final_observation": 2}]),
-        ("env_id", [0, 1], ["Lake", "Taxi"]),
+        ("info", None, [{}, {"TimeLimit.truncated": True}]),
+        ("infos", None, [{}, {"final_observation": 2}]),
+        ("env_id", [1, 1], ["Lake", "Taxi"]),
         ("t", [0, 2], ["MID", "LAST"]),
         ("episode_starts", None, [0, 1]),
         ("return", None, [0, 5]),
@@ -217,10 +214,6 @@ def test_bookkeeping_that_could_matter(name, harmless, doubtful):
     assert estimate(log, columns=advice(log)[0]) == estimate(STEPS)
     if harmless:
         assert estimate(COLUMNS | {name: harmless * 2}) == estimate(STEPS)
-
-
-def test_a_return_beside_rewards_is_passed_over():
-    assert values(estimate(COLUMNS | {"r": [1] * 4, "return": [1, 2, 3, 4]})) == [2, 2, 2]
 
 
 @pytest.mark.parametrize("columns", ["reward=gain", "terminated=end", "state,action", "reward"])

@@ -354,3 +354,30 @@ def test_an_exact_planner_is_not_blamed_for_the_precision_of_the_search():
     found = infer(exact_planner(truth), truth, tolerance="1e-20")
     assert found.verdict == "undecided" and "search in floats" in found.reason
     assert hardest_regret(truth, found.kernel) <= found.regret < 1e-6
+
+
+def test_a_transcript_says_whether_it_holds_costs():
+    table = {x: {"a": {"x": 1}, "b": {"y": 1}} for x in "xy"}
+    gains, costs = (Kernel(table, "1/2", objective=x) for x in ("maximize", "minimize"))
+    for truth, other in (gains, costs), (costs, gains):
+        data = confirm(truth, planner=exact_planner(truth)).transcript
+        with pytest.raises(InputError, match='the tasks say "objective"'):
+            confirm(other, tasks=data)
+        assert confirm(Kernel(table, "1/2", objective=data["objective"]), tasks=data)
+        del data["objective"]
+        assert confirm(truth, tasks=data)
+
+
+def test_a_transcript_says_which_states_paid_once():
+    table = {"x": {"a": {"g": 1}, "b": {"h": 1}}, "g": {}, "h": {}}
+    truth, other = Kernel(table, "1/2"), Kernel(table | {"h": {"stay": {"h": 1}}}, "1/2")
+
+    def planner(reward):
+        return exactmdp.solve(truth, reward, terminal_reward="once").policy
+
+    data = confirm(truth, planner=planner, terminal_reward="once").transcript
+    with pytest.raises(InputError, match='whether "h" pays once'):
+        confirm(other, tasks=data)
+    assert confirm(truth, tasks=data)
+    del data["paid_once"]
+    assert confirm(truth, tasks=data)

@@ -14,12 +14,19 @@ from typing import Any, TypeVar
 from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import is_float, kind_of, over_common_denominator
 from exactmdp.errors import InputError, option, quoted
+from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
 from exactmdp.formats.infer.log_labels import is_value, require_one_kind
 from exactmdp.formats.infer.log_orders import require_next_states
-from exactmdp.formats.infer.logs import MEASURED, log_columns, refuse_header_rows, without_repeats
+from exactmdp.formats.infer.logs import (
+    MEASURED,
+    log_columns,
+    refuse_cut_line,
+    refuse_header_rows,
+    without_repeats,
+)
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.syntax.repeated_lines import EXACT
 from exactmdp.model import Kernel
@@ -40,6 +47,8 @@ def read_log(
     log: Any, naming: Naming, options: Options, like: Kernel | None
 ) -> tuple[Log, tuple[str, ...]]:
     """Return the counted steps of a document or an object, and the notes on reading it."""
+    if isinstance(log, CsvText):
+        refuse_cut_line(log.text, naming)
     with suppress(InputError):  # only the whole text gives a problem its line number
         if short := without_repeats(log, naming):
             reader = new_reader(options)
@@ -81,8 +90,9 @@ def _count_steps(
     known = (like.space.index, set().union(*like.space.actions)) if like else ((), ())
     states = _labels(columns, cells, ("state", "next"), known[0])
     actions = _labels(columns, cells, ("action",), known[1])
-    marks = {role: _read_cells(columns, role, cells[role], _flag) for role in flags}
-    marked = {role: list(map(marks[role].__getitem__, cells[role])) for role in flags}
+    marked = {role: _flags(columns, role, cells[role]) for role in flags}
+    if all(map(_is_missing, cells.get("truncated", ()))):
+        marked.pop("truncated", None)
     ended, doubtful = _endings(marked, len(counts), columns, naming, like)
     if {"terminated", "done"} <= marked.keys():
         _require_agreement(marked, cells["terminated"])
@@ -161,8 +171,16 @@ def _read_cells(
     return meanings
 
 
-def _flag(cell: Any) -> bool:
-    return not _is_missing(cell) and read_flag(cell)
+def _flags(columns: Columns, role: str, cells: Sequence[Any]) -> list[bool]:
+    """Read a column of flags. An empty cell is false, unless other ends are marked as false."""
+    marks = _read_cells(columns, role, cells, lambda x: None if _is_missing(x) else read_flag(x))
+    if role != "truncated" and {None, False} <= set(marks.values()):
+        k = indexOf(map(_is_missing, columns.values[role]), True)
+        raise InputError(
+            f"{columns.place(k)}: {role}: the cell is empty where others are false, so the row "
+            "could be incomplete. Fill it in, or delete the row."
+        )
+    return list(map(bool, map(marks.__getitem__, cells)))
 
 
 def _is_missing(cell: Any) -> bool:
@@ -210,7 +228,7 @@ def _label(cell: Any, blanks: Set[str] = frozenset()) -> str:
     if cell in blanks:
         raise InputError(f"{quoted(cell)} could be a missing value. If it is a label, rename it.")
     if isinstance(cell, tuple):
-        parts = (str(x) if isinstance(x, bool) else _label(x) for x in cell)
+        parts = (str(x) if str(x) in ("True", "False") else _label(x) for x in cell)
         return f"({', '.join(parts)})"
     if is_float(cell):
         if not float(cell).is_integer():

@@ -16,6 +16,8 @@ _VECTOR = re.compile(r"(?is)(\w+\.)*(\w*array|tensor|u?int\d+|float\d+)?[(\[{].*
 _WORD = re.compile(r"(?i)(?!true$|false$)[<>]?=?\w[\w .+/%-]*")
 _WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*)?[)\]}>]*""")
 """One item as a vector, as bytes or as the member of an enum."""
+_MEMBER = re.compile(r"<?[A-Z]\w*\.[^\W\d]\w*(: .*>)?")
+_FLOAT = re.compile(r"(?<![\w.])[-+]?(?=[0-9]*[.e])\.?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?(?![\w.])")
 _RULE = re.compile(r":?[-=_]+:?")
 _ITEM = re.compile(
     r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
@@ -49,7 +51,7 @@ def require_one_kind(
                 "vector in full, as a list, or number them."
             )
         printed = any(isinstance(x, str) and _VECTOR.fullmatch(x) for x in cells)
-        if pair := _unlike(labels, printed):
+        if pair := _unlike(labels, printed, takes_words=cells is states):
             raise InputError(
                 f"{listed(pair)} are written in different ways, so the log could have a missing "
                 f"value, or one label, spelt in several ways. Write them alike. {way_out}"
@@ -76,10 +78,13 @@ def _refuse_batches(
     steps: Sequence[Step], states: Mapping[Any, str | None], actions: Mapping[Any, str]
 ) -> None:
     """Refuse actions that are all vectors as long as their states, but for moves like (0, -1)."""
-    if not all(_VECTOR.fullmatch(x) and "-" not in x for x in actions.values()):
+    if not all(map(_VECTOR.fullmatch, actions.values())):
         return
     wide, long = ({x: _length(cell) for cell, x in cells.items()} for cells in (states, actions))
-    if max(long.values()) > 1 and all(wide[step[0]] == long[step[1]] for step in steps):
+    is_signed = any(re.search(r"(?<!\w)-[0-9]", x) for x in actions.values())
+    if max(long.values()) < 2 or (is_signed and {*long.values()} in ({2}, {3})):
+        return
+    if all(wide[step[0]] == long[step[1]] for step in steps):
         raise InputError(
             "each state has as many items as its action, so a row could be one joint step, or the "
             "steps of an episode or of several environments. For several steps, give each a row. "
@@ -94,21 +99,45 @@ def _length(cell: Any) -> int:
     return sum(bool(item.lastgroup) for item in _ITEM.finditer(str(cell)))
 
 
-def _unlike(labels: Collection[str], printed: bool) -> list[str]:
-    """Return two labels that do not go together. Plain words go with any kind.
+def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[str]:
+    """Return two labels that do not go together. If it `takes_words`, they go with any kind.
 
     Vectors need one shape only if some were `printed`, since Python compares tuples by value.
     """
     for wrapped in filter(None, map(_WRAPPED.fullmatch, labels)):
         if wrapped[1] in labels:
             return [wrapped[0], wrapped[1]]
+    if len(by_kind := {not _MEMBER.fullmatch(x): x for x in labels}) > 1:
+        return [*by_kind.values()]
+    values: dict[str, str] = {}
+    for label in filter(is_value, labels):
+        if (first := values.setdefault(_value(label), label)) != label:
+            return [first, label]
     vectors = dict.fromkeys(filter(_VECTOR.fullmatch, labels))
     numbers = dict.fromkeys(filter(_NUMBER.fullmatch, labels))
     kinds = [*{_shape(x): x for x in vectors if printed}.values()] or [*vectors][:1]
     if kinds := kinds + [*numbers][:1]:
         rest = (x for x in labels if x not in vectors and x not in numbers)
-        kinds += [x for x in rest if not _WORD.fullmatch(x)]
+        kinds += [x for x in rest if not (takes_words and _WORD.fullmatch(x))]
     return kinds[:2] if kinds[1:] else []
+
+
+def _value(label: str) -> str:
+    """Spell a number or a vector in one way, with its sets sorted and no rounding errors.
+
+    >>> _value("( -0.0, 0.30000000000000004, {8, 0})")
+    '(0,0.3,{0,8})'
+    """
+
+    def rounded(number: re.Match[str]) -> str:
+        x = round(float(number[0]), 12)
+        return str(int(x)) if x.is_integer() else f"{x:.7g}"
+
+    def in_order(items: re.Match[str]) -> str:
+        return ",".join(sorted(re.findall(r"(?:\([^()]*\)|[^,])+", items[0])))
+
+    text = re.sub(r"(?<![\w'\"]) | (?![-\w'\"])", "", " ".join(_FLOAT.sub(rounded, label).split()))
+    return re.sub(r"(?<={)[^{}]*(?=})", in_order, text)
 
 
 def _shape(vector: str) -> str:

@@ -30,7 +30,7 @@ def log_table(log: Any, width: int) -> Table:
         return _named([*log.columns, *indexes], table)
     if fields := getattr(getattr(log, "dtype", None), "names", None):
         return _named(fields, [log[name] for name in fields])
-    if getattr(log, "ndim", 0) == 2 and not hasattr(log, "columns"):
+    if getattr(log, "ndim", 0) == 2 and hasattr(log, "T") and not hasattr(log, "columns"):
         return None, [_column(column.T) for column in log.T]  # those of an np.matrix are rows
     listable = hasattr(log, "__iter__") and getattr(log, "ndim", 1) == 1
     if isinstance(log, str | bytes | set | frozenset) or not listable or hasattr(log, "columns"):
@@ -47,13 +47,6 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
                 f"Remove it, or rename it to one of {listed(_WRAPPERS[:4])}."
             )
         return log_table(inner, width)
-    if log.keys() - {"index"} == {"columns", "data"}:  # as pandas writes it
-        names = _column(log["columns"])
-        _require_row_numbers(_column(log.get("index", ())))
-        own, columns = log_table(log["data"], len(names))
-        if own is not None or len(columns) != len(names):
-            raise InputError(f'each row of "data" must be a list of {len(names)} values.')
-        return _named(names, columns)
     keys, table = list(map(str, log)), list(log.values())
     is_numbered = keys == list(map(str, range(len(keys))))
     if all(isinstance(column, Mapping) for column in table):  # pandas' row number -> value
@@ -91,10 +84,9 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
 
 
 def _require_row_numbers(index: Collection[Any]) -> None:
-    parts = [x for key in index for x in (key if isinstance(key, list) else [key])]
-    if not is_bookkeeping("index", parts, {}):
+    if not is_bookkeeping("index", index):
         raise InputError(
-            f"the rows are labelled ({listed(dict.fromkeys(map(str, parts)), 3)}), which could "
+            f"the rows are labelled ({listed(dict.fromkeys(map(str, index)), 3)}), which could "
             "tell environments apart, or mark a total. If every row is a true step of one "
             "environment, drop the labels, as with reset_index(drop=True)."
         )

@@ -37,7 +37,7 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
                     f"it, pass {option('columns', ','.join(order))}."
                 )
             return order
-        flags = ((), ("done",), ("terminated", "truncated"))[len(table) - 4]
+        flags = ((), ("done",), ("done", "truncated"))[len(table) - 4]
         orders = [
             ("state", "action", *middle, *flags)
             for middle in (("next", "reward"), ("reward", "next"))

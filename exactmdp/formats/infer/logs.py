@@ -18,6 +18,7 @@ from exactmdp.formats.infer.log_objects import log_table
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import holds_flags, pass_over_columns, refuse_commented_header
+from exactmdp.formats.infer.unread_keys import PROSE, REMARK
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.formats.syntax.repeated_lines import count_lines, merge_lines
@@ -55,6 +56,8 @@ MEASURED = 1000
 """With more different rewards than this, they are measurements, and get no float reading."""
 
 _SHARES = re.compile(r"^[pt]$|prob|count|weight|freq")
+_TITLE = re.compile(f"(?!({REMARK})[0-9]*$){PROSE}")
+"""The names that describe a whole log, and so tell logs apart if their cells differ."""
 _LONG = 2**16
 
 
@@ -85,12 +88,11 @@ def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
     names, *rows = [cells for _, cells in lines] if lines and not naming.listing else [[]]
     roles = naming.header_roles(names) if names else []
     head = [[row[k] for row in rows[:-1] if row[k:]] for k in range(len(names))]
-    read = {role: cells for role, cells in zip(roles, head) if role}
     skipped = [k for k, name in enumerate(names) if naming.skips(name, k, names)]
     samples = {
         k: set(cells)
         for k, (name, cells) in enumerate(zip(names, head))
-        if not roles[k] and (not (k or name) or k in skipped or is_bookkeeping(name, cells, read))
+        if not roles[k] and (not (k or name) or k in skipped or is_bookkeeping(name, cells))
     }
     numbered = {
         k
@@ -146,7 +148,7 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
         x: [*cells, *columns.ignored.get(x, ())] for x, cells in dropped.items()
     }
     extras |= {x: cells for x, cells in columns.ignored.items() if x not in extras}
-    unread = {x: y for x, y in extras.items() if not is_bookkeeping(x, y, columns.values)}
+    unread = {x: y for x, y in extras.items() if not is_bookkeeping(x, y)}
     named = [x for x in unread if folded(x) != "t" or not holds_flags(unread[x])]  # "terminal"
     if shares := [name for name in named if _SHARES.search(folded(name))]:
         raise InputError(
@@ -155,7 +157,8 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
             f"{option('normalize', True)} for counts. If not, pass "
             f"{naming.advice(*(f'_={name}' for name in shares))}."
         )
-    if watched := [x for x in named if folded(x) in CELLS or "start" in folded(x)]:
+    titles = [x for x in named if _TITLE.fullmatch(folded(x)) and len({*map(str, unread[x])}) > 1]
+    if watched := [x for x in named if folded(x) in CELLS or "start" in folded(x) or x in titles]:
         raise InputError(
             f"what stands under {listed(watched)} is not plain bookkeeping, and is not read. It "
             "could be a reward, mark the ends of episodes, or tell environments apart. If every "
@@ -166,6 +169,26 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
     if others := [name for name in extras if name not in unread]:
         reader.remarks.append(f"ignored the columns {listed(others)}.")
     return columns
+
+
+def refuse_cut_line(text: str, naming: Naming) -> None:
+    """Refuse a last line with no line end, if another line shows how it could have gone on."""
+    if not (last := text[max(map(text.rfind, "\r\n")) + 1 :]) or last.startswith("#"):
+        return
+    delimiter, position = header_of(text, naming) or (max(DELIMITERS[:-1], key=last.count), -1)
+    delimiter = delimiter if delimiter in last else " "
+    lines = [cells for _, cells in read_lines(text, delimiter, len(text))]
+    roles = naming.roles(lines[position]) if position >= 0 else ["state", None, "next"]
+    for _, cells in read_lines(last, delimiter, 1):
+        k, rows = len(cells) - 1, [x for x in lines[position + 1 :] if not x[0].startswith("#")]
+        alike = {k, roles.index("state")} if "next" in roles[k : k + 1] else {k}
+        others = {x for row in rows for j in alike for x in row[j : j + 1]} - {cells[k]}
+        is_short = any(row[k + 1 :] for row in rows)
+        if k > 1 and (is_short or any(x.startswith(cells[k]) for x in others)):
+            raise InputError(
+                f"the last line, {quoted(last)}, has no line end, and could be cut off. If it is "
+                "whole, end it with a newline. If not, delete it."
+            )
 
 
 def refuse_header_rows(
@@ -252,6 +275,8 @@ def _first_lines(text: str) -> list[list[str]]:
 def _from_table(
     names: Sequence[str] | None, table: Sequence[list[Any]], naming: Naming, reader: NumberReader
 ) -> Columns:
+    if names and not set(naming.header_roles(names)).issuperset(LABELS):
+        raise missing_roles(names, naming.header_roles(names), LOG)
     if len(lengths := set(map(len, table))) > 1:
         raise InputError(f"the columns have from {min(lengths)} to {max(lengths)} rows.")
     if not any(lengths):
@@ -260,8 +285,6 @@ def _from_table(
     if names is not None:
         roles = naming.header_roles(names)
         headers = {role: name for role, name in zip(roles, names) if role}
-        if not set(roles).issuperset(LABELS):
-            raise missing_roles(names, roles, LOG)
     elif naming.pairs or (naming.listing and len(naming.by_position) != len(table)):
         raise InputError(
             f"the {len(table)} columns have no names, so {option('columns')} must list the role "
