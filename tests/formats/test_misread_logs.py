@@ -138,9 +138,6 @@ def test_names_that_an_object_carries_are_obeyed(write):
     Back, Forth = (namedtuple("Step", x) for x in ("next action state", "state action next"))
     forms = [
         Back(*(frame[x].to_numpy() for x in frame)),
-        [Forth(*STEPS[0]), *(Back(*step[::-1]) for step in STEPS[1:])],
-        [row for _, row in frame.iterrows()],
-        list(frame.to_records(index=False)),
         tuple(frame[x] for x in frame),
         tuple(map(pd.Series, COLUMNS.values())),
         frame.set_index("state"),
@@ -149,6 +146,14 @@ def test_names_that_an_object_carries_are_obeyed(write):
     ]
     for form in forms:
         assert estimate(form) == estimate(STEPS), form
+    for rows in (
+        [Forth(*STEPS[0]), *(Back(*step[::-1]) for step in STEPS[1:])],
+        [row for _, row in frame.iterrows()],
+        list(frame.to_records(index=False)),
+    ):
+        with pytest.raises(InputError, match="Give each as a dict"):
+            estimate(rows)
+    assert estimate([dict(row) for _, row in frame.iterrows()]) == estimate(STEPS)
     assert values(estimate(frame.assign(r=3).set_index("r"))) == [6, 6, 6]
 
 

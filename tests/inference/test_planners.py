@@ -360,7 +360,7 @@ def test_a_transcript_says_whether_it_holds_costs():
     table = {x: {"a": {"x": 1}, "b": {"y": 1}} for x in "xy"}
     gains, costs = (Kernel(table, "1/2", objective=x) for x in ("maximize", "minimize"))
     for truth, other in (gains, costs), (costs, gains):
-        data = confirm(truth, planner=exact_planner(truth)).transcript
+        data = confirm(lambda r, P=truth: exactmdp.solve(P, r).policy, truth).transcript
         with pytest.raises(InputError, match='the tasks say "objective"'):
             confirm(other, tasks=data)
         assert confirm(Kernel(table, "1/2", objective=data["objective"]), tasks=data)
@@ -375,7 +375,7 @@ def test_a_transcript_says_which_states_paid_once():
     def planner(reward):
         return exactmdp.solve(truth, reward, terminal_reward="once").policy
 
-    data = confirm(truth, planner=planner, terminal_reward="once").transcript
+    data = confirm(planner, truth, terminal_reward="once").transcript
     with pytest.raises(InputError, match='whether "h" pays once'):
         confirm(other, tasks=data)
     assert confirm(truth, tasks=data)

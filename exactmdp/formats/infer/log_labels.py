@@ -17,7 +17,9 @@ _WORD = re.compile(r"(?i)(?!true$|false$)[<>]?=?\w[\w .+/%-]*")
 _WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*)?[)\]}>]*""")
 """One item as a vector, as bytes or as the member of an enum."""
 _MEMBER = re.compile(r"<?[A-Z]\w*\.[^\W\d]\w*(: .*>)?")
-_FLOAT = re.compile(r"(?<![\w.])[-+]?(?=[0-9]*[.e])\.?[0-9]+\.?[0-9]*(e[-+]?[0-9]+)?(?![\w.])")
+_FLOAT = re.compile(
+    r"(?<![\w.])[-+]?(?=[0-9]*[.e])([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?(?![\w.])"
+)
 _RULE = re.compile(r":?[-=_]+:?")
 _ITEM = re.compile(
     r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
@@ -110,7 +112,7 @@ def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[s
     if len(by_kind := {not _MEMBER.fullmatch(x): x for x in labels}) > 1:
         return [*by_kind.values()]
     values: dict[str, str] = {}
-    for label in filter(is_value, labels):
+    for label in (x for x in labels if is_value(x) or x.endswith(")")):
         if (first := values.setdefault(_value(label), label)) != label:
             return [first, label]
     vectors = dict.fromkeys(filter(_VECTOR.fullmatch, labels))

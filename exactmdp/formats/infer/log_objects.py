@@ -97,11 +97,16 @@ def _from_rows(rows: Sequence[Any], width: int) -> Table:
         raise InputError("the log is empty.")
     first, kinds = rows[0], set(map(type, rows))
     is_tuple, is_array = isinstance(rows, tuple), hasattr(first, "dtype")
-    mixes_names = len(kinds) > 1 and any(hasattr(kind, "_fields") for kind in kinds)
-    if mixes_names or any(issubclass(kind, Mapping) for kind in kinds) or _own_names(first):
-        rows = rows if kinds == {dict} else [_record(row, k) for k, row in enumerate(rows, 1)]
+    if all(issubclass(kind, Mapping) for kind in kinds):
         keys = dict.fromkeys(key for layout in dict.fromkeys(map(tuple, rows)) for key in layout)
         return _named(list(keys), [[row.get(key) for row in rows] for key in keys])
+    mixes_names = len({getattr(x, "_fields", issubclass(x, Mapping)) for x in kinds}) > 1
+    is_labelled = hasattr(first, "iloc") and all(isinstance(key, str) for key in first.index)
+    if mixes_names or is_labelled or (is_array and getattr(first.dtype, "names", None)):
+        raise InputError(
+            "some rows carry names, but not all are mappings or named tuples of one kind. Give "
+            "each as a dict, or pass their data frame or array whole."
+        )
     for kind in kinds:
         if not (issubclass(kind, list | tuple) or {"dtype", "__len__"} <= set(dir(kind))):
             k = list(map(type, rows)).index(kind)
@@ -138,22 +143,6 @@ def _are_columns(count: int, length: int, width: int, usual: bool | None) -> boo
             'of lists, and columns as a mapping from "state", "action" and "next".'
         )
     return usual
-
-
-def _own_names(row: Any) -> Sequence[str] | None:
-    """Return the names that a row of a structured array or of a data frame carries."""
-    if not hasattr(row, "dtype"):
-        return None
-    is_labelled = hasattr(row, "keys") and all(isinstance(key, str) for key in row.index)
-    return list(row.index) if is_labelled else getattr(row.dtype, "names", None)
-
-
-def _record(row: Any, number: int) -> Mapping[Any, Any]:
-    if isinstance(row, Mapping):
-        return row
-    if not (names := getattr(row, "_fields", None) or _own_names(row)):
-        raise InputError(f"row {number} is {kind_of(row)}, not a record, as others are.")
-    return dict(zip(names, row))
 
 
 def _column(values: Any) -> list[Any]:

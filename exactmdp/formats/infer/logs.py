@@ -178,7 +178,7 @@ def refuse_cut_line(text: str, naming: Naming) -> None:
     delimiter, position = header_of(text, naming) or (max(DELIMITERS[:-1], key=last.count), -1)
     delimiter = delimiter if delimiter in last else " "
     lines = [cells for _, cells in read_lines(text, delimiter, len(text))]
-    roles = naming.roles(lines[position]) if position >= 0 else ["state", None, "next"]
+    roles = naming.roles(lines[position]) if position >= 0 else ["state", None, "next", "next"]
     for _, cells in read_lines(last, delimiter, 1):
         k, rows = len(cells) - 1, [x for x in lines[position + 1 :] if not x[0].startswith("#")]
         alike = {k, roles.index("state")} if "next" in roles[k : k + 1] else {k}
