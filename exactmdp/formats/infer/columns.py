@@ -77,6 +77,10 @@ def by_role(
 def missing_roles(names: Sequence[str], roles: Sequence[str | None], form: Form) -> InputError:
     """Say which columns were not found, and how to name them."""
     missing = [role for role in form.required if role not in roles]
+    if not missing:
+        return InputError(
+            f"{listed(names, 12)} could be a header or a sentence. Put commas between the cells."
+        )
     if any(map(looks_numeric, names)) and len(set(filter(None, roles))) < 2:
         order = ", ".join(map(str, form.orders[max(form.orders)]))
         return InputError(

@@ -47,7 +47,9 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
         columns.found["state"] = dict.fromkeys(nested)
     lists = filter(is_list, (draft.states, draft.actions, draft.flagged))
     declared = set(map(str, chain.from_iterable(lists)))
-    if doubts := list(islice(doubtful_labels(columns, declared), MAX_PROBLEMS)):
+    if doubts := list(
+        islice(doubtful_labels(columns, declared, bool(reader.normalize)), MAX_PROBLEMS)
+    ):
         if not (isinstance(table, CsvText) and is_as_saved(table, columns.values)):
             raise InputError(*dict.fromkeys(doubts))
         reader.assume(f"took each label as it stands, as in a saved model, but {doubts[0]}")

@@ -8,7 +8,12 @@ from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import LABELS, read_naming
 from exactmdp.formats.infer.columns import Columns
-from exactmdp.formats.infer.reward_tables import REWARDS, refuse_hidden_key, rewards_in
+from exactmdp.formats.infer.reward_tables import (
+    REWARDS,
+    refuse_finer_key,
+    refuse_hidden_key,
+    rewards_in,
+)
 from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
@@ -18,7 +23,7 @@ from exactmdp.model.validate.lookalikes import MISSING, twins, wild_states
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
-_SUM = re.compile(r"default|\w+([*+-]\w+)+")
+_SUM = re.compile(r"default|\w+([*+:-]\w+)+")
 """Names that would be wild for a state, but are usual for a reward, such as x*y."""
 
 
@@ -41,7 +46,7 @@ def family_table(
             f"a table of {what}s is read by its header, so {option('columns')} cannot list its "
             "roles. Give role=name pairs instead, and a header to any file that has none."
         )
-    columns = table_columns(document, naming, options, reader)
+    columns = table_columns(document, naming, options, reader, space.index)
     others = dict(columns.ignored)
     heads = [name for name in others if folded(name) in (what, f"{what}s", f"{what}name")]
     if not heads:
@@ -51,6 +56,7 @@ def family_table(
         raise InputError(f"two columns give the {what}. Delete one.")
     columns = columns._replace(ignored=others)
     refuse_hidden_key(columns, space)
+    refuse_finer_key(columns, options)
     pass_over_columns(columns, naming, reader)
     lines: dict[str, list[int]] = {}
     for k, cell in enumerate(cells):

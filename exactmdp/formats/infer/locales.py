@@ -8,7 +8,11 @@ from exactmdp.algebra.numbers import parse_ratio
 from exactmdp.errors import InputError, quoted
 from exactmdp.model.validate.vocabulary import to_flag
 
-_NUMERIC = re.compile(r"[-+\u2212\u2013]?\s*[.,]?[0-9\xbc-\xbe\u2150-\u215e][-+0-9.,eE/%'\s]*")
+_NUMERIC = re.compile(
+    r"[-+\u2212\u2013]inf|'?\(?[-+\u2212\u2013$\xa3\xa5\u20ac\s]*[.,]?[0-9\xbc-\xbe\u2150-\u215e]"
+    r"[-+\u2013$\xa3\xa5\u20ac0-9.,eE/%'\u2019\s]*\)?"
+)
+_BRACKETED = re.compile(r"\(([0-9]+|[0-9]+(,[0-9]{3})*\.[0-9]+)\)")
 _PARTS = re.compile(r"([-+\u2212\u2013]?\s*+)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][-+]?[0-9]+)?\s*%?)")
 # What every locale reads alike: an integer, p/q, or a decimal that cannot be 1.234 for 1234.
 _PLAIN = (
@@ -32,15 +36,13 @@ def read_flag(cell: object) -> bool:
 
 
 def looks_numeric(cell: str) -> bool:
-    """Tell whether a cell was plain as a number, in any locale."""
-    return _NUMERIC.fullmatch(_signed(cell)) is not None
+    """Tell whether a cell was meant as a number, even if it cannot be read as one."""
+    return _NUMERIC.fullmatch(cell) is not None
 
 
 def _signed(cell: str) -> str:
-    """Drop the apostrophe that keeps 1/3 as text, and write an accountant's (4) or 4- as -4."""
-    if cell[1:2].isdigit() and cell.startswith("(") and cell.endswith(")"):
-        return f"-{cell[1:-1]}"
-    return f"-{cell[:-1]}" if cell[:1].isdigit() and cell.endswith("-") else cell.removeprefix("'")
+    """Drop the apostrophe that keeps 1/3 as text, and write an accountant's (4) as -4."""
+    return f"-{cell[1:-1]}" if _BRACKETED.fullmatch(cell) else cell.removeprefix("'")
 
 
 def plain_numbers(

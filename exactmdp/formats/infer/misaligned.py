@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Container, Sequence
+from typing import Any
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
 from exactmdp.formats.infer.locales import looks_numeric
-from exactmdp.formats.infer.unread import is_for_words
-from exactmdp.formats.syntax.csv_files import Line
+from exactmdp.formats.infer.unread import is_for_words, is_remark
+from exactmdp.formats.syntax.csv_files import Line, read_label
 from exactmdp.formats.syntax.csv_grids import Grid
 
 _NO_QUOTE_OR_LINE_END = bytes(x for x in range(256) if x not in b'"\r\n')
@@ -47,6 +48,19 @@ def refuse_row_above(line: Line, roles: Roles, naming: Naming, labels: Container
         )
 
 
+def refuse_dropped_state(line: Line, roles: Roles, states: Container[Any], delimiter: str) -> None:
+    """Refuse to take a line for a header or a comment if it has a cell that is a model's state."""
+    number, cells = line
+    if cells[1:] and (delimiter != " " or len(cells) <= len(roles)):
+        for cell in cells[:1] if cells[0][:1] == "#" else cells:
+            if read_label(cell) in states:
+                raise InputError(
+                    f"line {number} names the state {quoted(cell)}, but is not read as a row. "
+                    "Write it below any header, with a plain number, and with an apostrophe "
+                    "before any #. If it is no row, delete it."
+                )
+
+
 def refuse_error_labels(grid: Grid, roles: Roles) -> None:
     """Refuse a spreadsheet's error, such as #N/A, where a label belongs."""
     for column in (k for k, role in enumerate(roles) if role in LABELS):
@@ -73,9 +87,13 @@ def refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> N
 def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:
     """Refuse a line with too many cells or, without a header, too few."""
     width = len(roles)
+    if has_header and len({x[0] for x in grid.wide.values()}) == len(grid.numbers) > 1:
+        advice = "If each line starts with a row name, as in R, delete those."
+    else:
+        advice = ""
     if problems := [
         f"line {number} has {len(cells)} cells for {width} columns. A number with a decimal "
-        "comma needs quotes, or semicolons between the cells."
+        f"comma needs quotes, or semicolons between the cells. {advice}".strip()
         for number, cells in grid.wide.items()
     ]:
         raise InputError(*problems)
@@ -158,17 +176,21 @@ def refuse_end_comments(grid: Grid, text: str) -> None:
 def refuse_spilt_numbers(
     grid: Grid, names: Sequence[str], roles: Roles, naming: Naming, delimiter: str
 ) -> None:
-    """Refuse a number among remarks, where the comma in 1,000 or one tab more would leave it."""
+    """Refuse a number among remarks, where 1,000 or 2 1/2 or shifted cells would leave it."""
     for k, (name, before) in enumerate(zip(names[1:], roles), 1):
-        if before in (None, *LABELS) or roles[k] or not is_for_words(name):
+        if not before or roles[k] or not is_remark(name) or naming.skips(name, k, names):
             continue
-        if naming.skips(name, k, names):
+        joins = before not in LABELS and delimiter in ", "
+        may_count = not is_for_words(name) and not (joins and "" in grid.columns[k])
+        if may_count or (before in LABELS and names[k + 1 :]):
             continue
-        for number, whole, part in zip(grid.numbers, grid.columns[k - 1], grid.columns[k]):
-            is_split = delimiter == "," and whole[-1:].isdigit() and part[:1].isdigit()
-            if (is_split or not whole) and looks_numeric(part):
-                doubt = f"{whole},{part} could be one number. If so, put it in quotes"
-                doubt = doubt if whole else f"{part} could be the {before}. If so, move it"
-                raise InputError(
-                    f"line {number}: {doubt}. If not, pass {naming.advice(f'_={name}')}."
-                )
+        spilt = {x for x in grid.cells(k) if looks_numeric(x.partition(" ")[0] if joins else x)}
+        for number, cells in map(grid.line, grid.find(k, spilt)):
+            whole, part = cells[k - 1 : k + 1]
+            doubt = f"{part} could be the {before}. If so, move it"
+            if whole and joins:
+                doubt = f"{whole}{delimiter}{part} could be one number. If so, put it in quotes"
+            raise InputError(
+                f"line {number}: {doubt}. If the lines start with row numbers, delete those. "
+                f"If {part} is a remark, pass {naming.advice(f'_={name}')}."
+            )

@@ -21,6 +21,8 @@ from exactmdp.model.validate.number_reader import NumberReader
 
 _AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward")
 REWARDS = Form(("state", "reward"), {k + 1: (*LABELS[:k], "reward") for k in (1, 2, 3)}, _AMOUNTS)
+_KINDS = Form((), {0: (*LABELS, "reward", "state_reward", "action_reward")}, {"value": "reward"})
+"""Tells apart the three kinds of reward that `REWARDS` takes alike."""
 _POLICY = Form(
     ("state", "action"),
     {2: LABELS[:2], 3: (*LABELS[:2], "probability")},
@@ -33,13 +35,14 @@ def _columns(
     document: Any, form: Form, space: Space, options: Options, reader: NumberReader
 ) -> Columns:
     naming = read_naming(options.get("columns"), form)
-    columns = table_columns(document, naming, options, reader)
+    columns = table_columns(document, naming, options, reader, space.index)
     if isinstance(document, CsvText) and not (
         naming.by_position or header_of(document.text, naming)
     ):
         _refuse_grid(document.text, form, space, reader)
     if form is REWARDS:
         refuse_hidden_key(columns, space)
+        refuse_finer_key(columns, options)
     pass_over_columns(columns, naming, reader)
     return columns
 
@@ -103,6 +106,7 @@ def own_rewards(records: list[Any], options: Options, reader: NumberReader) -> A
         columns = record_columns(records, naming, reader)
         if columns.ignored:
             raise InputError(f"the fields {listed(columns.ignored)} have no place in a reward.")
+        refuse_finer_key(columns, options)
         return rewards_in(columns)
     except InputError as error:
         raise error.within("rewards") from None
@@ -114,6 +118,20 @@ def rewards_in(columns: Columns) -> dict[str, Any]:
     if keys == ["state", "next"]:
         raise InputError("a reward that depends on the next state needs an action column too.")
     return _nested(columns, keys, "reward")
+
+
+def refuse_finer_key(columns: Columns, options: Options) -> None:
+    """Refuse r(s) beside a column of actions, and r(s,a) beside one of next states."""
+    given = options.get("columns")
+    naming, own = (read_naming(getattr(given, "given", given), x) for x in (_KINDS, REWARDS))
+    kinds = {naming.role(columns.headers["reward"])} if columns.headers else set()
+    kinds.update(naming.listing if own.by_position else ())
+    for kind, keys in ("state_reward", LABELS[1:]), ("action_reward", LABELS[2:]):
+        if kind in kinds and (finer := [key for key in keys if any(columns.get(key))]):
+            raise InputError(
+                f"the {kind} does not depend on {listed(finer)}. Delete what it does not depend "
+                "on or, to pay it on just the rows that are listed, call it reward."
+            )
 
 
 def refuse_hidden_key(columns: Columns, space: Space) -> None:

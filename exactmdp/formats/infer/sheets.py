@@ -2,6 +2,7 @@
 
 import re
 from collections import ChainMap
+from collections.abc import Container
 from typing import Any
 
 from exactmdp.errors import InputError
@@ -11,7 +12,13 @@ from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.misaligned import is_data
-from exactmdp.formats.infer.unread import Asides, refuse_commented_header, refuse_second_header
+from exactmdp.formats.infer.unread import (
+    Asides,
+    is_remark,
+    refuse_commented_header,
+    refuse_second_header,
+    refuse_side_cells,
+)
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.formats.syntax.csv_grids import Grid, read_grid
@@ -28,21 +35,26 @@ def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
         for position, (cells, below) in enumerate(zip(head, [*head[1:], []])):
             # In a sentence, words such as "a" and "to" are no header.
             tops_row = len(below) == len(cells) and any(map(looks_numeric, below))
-            is_known = all(map(naming.role, set(cells) - {"#"}))
+            others = [x for x in cells if not naming.role(x)]
+            is_known = {*others} == {"#"} if "#" in cells else all(map(is_remark, others))
             prose = delimiter == " " and not (is_known or (tops_row and "#" not in cells))
             if not prose and set(naming.roles(cells)).issuperset(naming.form.required):
                 return delimiter, position
     return None
 
 
-def table_columns(table: Any, naming: Naming, options: Options, reader: NumberReader) -> Columns:
-    """Read any table, as CSV text or a list of records, into a column for each role."""
+def table_columns(
+    table: Any, naming: Naming, options: Options, reader: NumberReader, states: Container[str] = ()
+) -> Columns:
+    """Read CSV text or records into a column for each role. A side file has a model's `states`."""
     if isinstance(table, CsvText):
-        return _sheet_columns(table.text, naming, options, reader)
+        return _sheet_columns(table.text, naming, options, reader, states)
     return record_columns(table, naming, reader)
 
 
-def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberReader) -> Columns:
+def _sheet_columns(
+    text: str, naming: Naming, options: Options, reader: NumberReader, states: Container[str]
+) -> Columns:
     """Read a table by its header or, if it has none, by the order of its columns."""
     if found := header_of(text, naming):
         delimiter, position = found
@@ -90,10 +102,14 @@ def _sheet_columns(text: str, naming: Naming, options: Options, reader: NumberRe
         misaligned.refuse_end_comments(grid, text)
     misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)
     values, ignored = by_role(names, roles, grid.columns, naming)
+    unread = (x for k, x in enumerate(names) if not (roles[k] or naming.skips(x, k, names)))
+    refuse_side_cells((x for x in unread if x not in ignored), naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
     Asides(above + asides, delimiter, known, pays).pass_over(options, reader)
     for line in above if found else ():
         misaligned.refuse_row_above(line, roles, naming, known if delimiter != " " else ())
+    for line in above + asides:
+        misaligned.refuse_dropped_state(line, roles, states, delimiter)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
     breaks = [number for number, _ in removed]
     if reader.normalize and found and not (names[0] or naming.by_position):
@@ -149,7 +165,7 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
                 f"line {number} has too few cells for a row, and no header follows it. If it is a "
                 "title, delete it, or add a header below it."
             )
-        if cells[0] in labels or any(map(looks_numeric, cells)):
+        if cells[0] in labels or any(re.match(r"\W*\d", x) or looks_numeric(x) for x in cells):
             first = k  # a faulty row, which is reported with the others
         elif naming.by_position:
             headed = bool(

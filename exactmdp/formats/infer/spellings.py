@@ -4,19 +4,27 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, compress
+from operator import ne
 
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.columns import Columns
-from exactmdp.formats.infer.locales import looks_numeric
-from exactmdp.model.validate.lookalikes import MISSING, WILD, twins, wild_actions, wild_states
+from exactmdp.model.validate.lookalikes import (
+    MISSING,
+    WILD,
+    among_numbers,
+    composites,
+    twins,
+    wild_actions,
+    wild_states,
+)
 
 _DITTO = {*',;"\u201c\u201d\u201e\u2033\u3003', "''", "ditto", "Ditto"}
 """Ditto marks, and the delimiter that is left between two of them on one line."""
 
 
-def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str]:
+def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool) -> Iterator[str]:
     """Yield a problem for each undeclared label of an edge list that could stand for others."""
     states, actions, successors = (
         {label: None for label in columns.distinct(role) if label is not None}
@@ -37,7 +45,7 @@ def doubtful_labels(columns: Columns, declared: Collection[str]) -> Iterator[str
     # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
     strangers = [x for x in successors if x not in states and x.removesuffix(".0") not in states]
     for role, labels in ("state", [*states, *strangers]), ("action", list(actions)):
-        for pair in _split(columns, role, labels, successors):
+        for pair in _split(columns, role, labels, normalize):
             if not all(label in declared for label in pair):
                 yield (
                     f"{quoted(pair[0])} and {quoted(pair[1])} could be one {role} or two. Spell "
@@ -68,42 +76,48 @@ def _wildcards(
     values = columns.values
     for role, labels in ("state", states), ("action", actions), ("next", successors):
         yield from ((role, label) for label in filter(re.compile(WILD).fullmatch, labels))
-    if words := wild_states(states):
-        reached = {to for state, to in zip(values["state"], values["next"]) if state != to}
+    words = wild_states(states) + among_numbers(states)
+    phrases = [x for x in states if not (x.isalnum() or x.isidentifier())]
+    if words or phrases:
+        reached = set(compress(values["next"], map(ne, values["state"], values["next"])))
+        words += composites([x for x in phrases if x not in reached], states)
         yield from (("state", word) for word in words if word not in reached)
     # No action can be wild unless it would be so when offered alone, beside a state with two.
-    if not wild_actions([*([action] for action in actions), [0, 1]]):
+    if not wild_actions([*([action] for action in actions), [None, ...]], 1):
         return
     offered: dict[str, set[str]] = {}
     for state, action in set(zip(values["state"], values["action"])):
         offered.setdefault(state, set()).add(action)
-    yield from (("action", word) for word in sorted(wild_actions(offered.values())))
+    yield from (("action", word) for word in sorted(wild_actions(offered.values(), 1)))
 
 
 def _split(
-    columns: Columns, role: str, labels: Iterable[str], successors: Collection[str]
+    columns: Columns, role: str, labels: Iterable[str], normalize: bool
 ) -> Iterator[tuple[str, str]]:
     """Yield the like spellings whose rows would also make sense under one label.
 
     Two states that each have a whole row for one action cannot be one, and likewise two actions.
-    Counts show no row to be whole, so there both states must be reached and have the same actions.
+    Counts and weights show no row to be whole, even one that sums to 1.
     """
     if not (alike := twins(labels)):
         return
     sums: dict[str, dict[str | None, Fraction]] = {x: {} for group in alike for x in group}
     other = "action" if role == "state" else "state"
+    has_shares = False
     for label, key, p in zip(*map(columns.get, (role, other, "probability"))):
         if label in sums:
             with suppress(InputError):  # reported with the row
-                sums[label][key] = sums[label].get(key, 0) + to_fraction(1 if p is None else p)
+                share = to_fraction(1 if p is None else p)
+                sums[label][key] = sums[label].get(key, 0) + share
+                has_shares |= 0 < share < 1
     whole = {x: {key for key, p in sums[x].items() if 50 * abs(p - 1) < 1} for x in sums}
+    if normalize and not (has_shares and all(whole[x] == sums[x].keys() for x in sums)):
+        whole = {x: keys & {None} for x, keys in whole.items()}
     for group in alike:
         if set.intersection(*(whole[label] for label in group)):
             continue
         for a, b in combinations(group, 2):
             terminal = None in sums[a] or None in sums[b]
-            reached = role == "state" and a in successors and b in successors
-            same = reached and not looks_numeric(a) and sums[a].keys() == sums[b].keys()
-            if not (whole[a] & whole[b] or same or (terminal and sums[a] and sums[b])):
+            if not (whole[a] & whole[b] or (terminal and sums[a] and sums[b])):
                 yield a, b
                 break

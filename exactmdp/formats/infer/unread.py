@@ -51,9 +51,25 @@ def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) ->
         reader.remarks.append(f"ignored the columns {listed(named)}.")
 
 
+def refuse_side_cells(names: Iterable[str], naming: Naming) -> None:
+    """Refuse the header cells that have no role and nothing below them, unless they are remarks."""
+    plain = (x for x in names if x and not re.fullmatch(r"Unnamed: \d+|info", x))
+    if cells := [x for x in plain if not is_remark(x)]:
+        raise InputError(
+            f"the header has {listed(cells)} with nothing below, which could be a setting but is "
+            "not read. Delete it. If it is an empty column, you can also pass "
+            f"{naming.advice(*(f'_={x}' for x in cells))}."
+        )
+
+
+def is_remark(name: str) -> bool:
+    """Tell a column of remarks or row numbers by its name."""
+    return bool(_REMARKS.fullmatch(folded(name)))
+
+
 def is_for_words(name: str) -> bool:
     """Tell a column of remarks in which a bare number is out of place."""
-    return bool(_REMARKS.fullmatch(folded(name))) and not _NUMBERED.search(folded(name))
+    return is_remark(name) and not _NUMBERED.search(folded(name))
 
 
 def holds_flags(cells: Iterable[Any]) -> bool:
@@ -102,8 +118,8 @@ def _named_role(name: str, naming: Naming) -> str | None:
 
 def _matters(name: str, columns: Columns, naming: Naming) -> bool:
     key = folded(name)
-    is_remark = _REMARKS.fullmatch(key) and _named_role(name, naming) in (None, *columns.values)
-    is_harmless = is_remark or (key in naming.form.results and key != "t")
+    is_aside = is_remark(name) and _named_role(name, naming) in (None, *columns.values)
+    is_harmless = is_aside or (key in naming.form.results and key != "t")
     return not is_harmless and any(cell not in (None, "") for cell in columns.ignored[name])
 
 
@@ -203,11 +219,12 @@ class Asides(NamedTuple):
             if (len(name.split()) < 3 and not is_header) or self._is_data(value):
                 yield name.strip(), value
         words = re.split(r"[\s,;|]+|(?<=[^\W\d])\.", " ".join(cells)[:1000])
+        is_row = any(word in self.labels for word in words[1:3])
         if (
             words[1:]
             and words[0] in self.labels
             and cells[0][0] != "#"
-            and looks_numeric(words[-1])
+            and any(map(looks_numeric, words if is_row else words[-1:]))
         ):
             yield words[0], words[-1]  # a row that was typed with another delimiter
         data = list(map(self._is_data, cells))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from itertools import chain, combinations, islice
+from itertools import chain, combinations, filterfalse, islice
 from typing import Any
 from unicodedata import normalize
 
@@ -18,14 +18,17 @@ _EVERY = r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]"
 _THE_REST = (
     r"else|((all|any|every)[ _-]?)?other(s|wise|[ _-]?states?)?|default|same|ditto|.*\*.*"
     r"|[ -/:-@\[-`{-~\u2010-\u2027\u2200\u3003]+"
-    r"|[<>]=? ?[0-9]+"
+    r"|[<>\u2264\u2265]=? ?[0-9]+"
 )
 _NO_ACTION = re.compile(
     r"((state|action|expected|immediate)[ _-]?)?(rewards?|costs?|payoffs?|utilit(y|ies))"
     r"|(q[ _-]?)?values|policy",
     re.IGNORECASE,
 )
-_SEPARATOR = r"\s*(?:[|/,;+&-]|\.\.+|\bor\b|\band\b)\s*|\s+"
+_SEPARATOR = r"\s*(?:[|/,;:+&\u2010-\u2014\u2026-]|\.\.+|\b(?:or|and|to)\b)\s*|\s+"
+_STATE_PIECE = re.compile(r"\w+(?:\.[0-9]+)?'*|\W")
+_ACTION_PIECE = re.compile(rf"[^\W\d]+(?:-[^\W\d]+)+\b|{_STATE_PIECE.pattern}")
+"""What is not split in search of other labels. An action such as up-left is one word."""
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
 # A separator between digits stays, so that 1_11 and 11_1 differ.
 _PADDING = re.compile(r"(?<![0-9])[ _]|[ _](?![0-9])|(?<![0-9.])0+(?=[0-9])")
@@ -98,10 +101,45 @@ def wild_states(states: Collection[str]) -> list[str]:
     ]
 
 
-def wild_actions(choices: Collection[Collection[Any]]) -> list[str]:
-    """Return the words, such as "any", that some states have in place of the others' actions."""
-    actions = map(str, dict.fromkeys(chain.from_iterable(choices)))
-    return [
+def composites(
+    labels: Collection[str], among: Collection[str], piece: re.Pattern[str] = _STATE_PIECE
+) -> dict[str, set[str]]:
+    """Return the labels that are built from others `among` these, each with those others.
+
+    >>> composites(["not low", "slow", "-1"], ["low", "1"])
+    {'not low': {'low'}}
+    """
+    found: dict[str, set[str]] = {}
+    labels = [x for x in labels if not (piece.fullmatch(x) or _NUMBER.fullmatch(x))]
+    known = {x.casefold(): x for x in among if any(map(str.isalnum, x))} if labels else {}
+    for label in labels:
+        text = label.casefold()
+        cuts = [0, *(x.end() for x in islice(piece.finditer(text), 40))]
+        spans = {text[a:b] for a, b in combinations(cuts, 2)} - {text}
+        if parts := {known[x] for x in spans if x in known}:
+            found[label] = parts
+    return found
+
+
+def among_numbers(labels: Collection[str]) -> list[str]:
+    """Return the labels among numbers that have a digit but are none, such as 1to3 or a lone s1."""
+    if not list(islice(filter(_NUMBER.fullmatch, labels), 2))[1:]:
+        return []
+    odd = list(filterfalse(_NUMBER.fullmatch, filter(re.compile("[0-9]").search, labels)))
+    return [x for x in odd if len(odd) == 1 or not x[0].isalpha()]
+
+
+def wild_actions(choices: Collection[Collection[Any]], fewest_parts: int = 2) -> list[str]:
+    """Return the actions, such as "any" or "go/wait", that some states have in place of others."""
+    actions = list(map(str, dict.fromkeys(chain.from_iterable(choices))))
+    built = composites(actions, actions, _ACTION_PIECE)
+    if fewest_parts < 2:
+        built |= {x: set(actions) - {x} for x in among_numbers(actions)}
+    for choice in ({*map(str, x)} for x in choices) if built else ():
+        for action in choice & built.keys():
+            if not choice.isdisjoint(built[action]):  # beside a part, it is a choice of its own
+                del built[action]
+    return [x for x in built if len(built[x]) >= fewest_parts] + [
         word
         for word in actions
         if re.fullmatch(_EVERY, word.lower())
