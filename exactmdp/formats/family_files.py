@@ -26,6 +26,7 @@ from exactmdp.formats.registry import parse
 from exactmdp.formats.reward_files import check_cover, require_objective
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
+from exactmdp.model.family_names import refuse_family_keys
 from exactmdp.model.family_reading import FamilyReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -116,8 +117,8 @@ def _family_in(
         from exactmdp.formats.infer.family_tables import family_table
 
         named = family_table(document, what, kernel.space, options, reader.numbers)
-        # The header has said that these are names, even if the states have the same ones.
-        return {f"{what}s": named} if named.keys() <= kernel.space.index.keys() else named
+        refuse_family_keys(named, what)
+        return {f"{what}s": named}
     return document
 
 
@@ -167,5 +168,8 @@ def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[s
         for kernel in reader.kernels:
             check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)
     if model.rewards is not None and model.rewards not in model.features.values():
-        reader.numbers.remarks.append("used its named rewards, and not its own reward.")
+        raise InputError(
+            'this model has a reward of its own beside its named ones. Move it under "features", '
+            'or copy those to a file of their own, where a feature file can have it as its "base".'
+        )
     return {name: reward_document(paid) for name, paid in model.features.items()}

@@ -129,6 +129,8 @@ def from_arrays(
     """
     from exactmdp.formats.infer.arrays import as_array
 
+    if hasattr(R, "is_Matrix") or (type(R) in (list, tuple) and R and hasattr(R[0], "tocsr")):
+        R = as_array(R, "rewards")
     document: dict[str, Any] = {
         "states": states,
         "actions": actions,

@@ -24,6 +24,12 @@ from exactmdp.model.families import (
     Weights,
     negated,
 )
+from exactmdp.model.family_names import (
+    STATE_COLUMN,
+    refuse_family_keys,
+    refuse_known_names,
+    wrapping,
+)
 from exactmdp.model.kernel import Kernel
 from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.reward import Reward, RewardShape, by_position
@@ -36,14 +42,7 @@ _KEYS = {
     "task": ("observed", "unexplained", "terminal_reward", "objective", "paid_once"),
     "feature": ("base", "weights", "terminal_reward"),
 }
-_RESERVED = {"tasks", "features", "observed", "unexplained", "base", "weights", "terminalreward"}
-_RESERVED_BESIDE = {
-    "task": {"goals", "cost", "costs"},
-    "feature": {"w", "theta", "weight", "bounds", "ranges", "basereward"},
-}
-"""In a bare table, these names are more likely to be misplaced keys than tasks or features."""
 _ALL_FEATURES = re.compile("(phi|\u03c6|feature|.*features)(matrix|array|map|table|vectors?)?")
-_ORDER = re.compile("(states?|actions?)?(order(ing)?|labels|names|ids|list)?")
 
 
 class FamilyOptions(TypedDict, total=False):
@@ -148,6 +147,11 @@ class FamilyReader:
                 f'reward, put the {what}s under the key "{what}s". If it is one reward, pass it '
                 f"with {option('reward')}."
             )
+        if parts[f"{what}s"] is written and _is_by_state(written, self._space):
+            raise InputError(
+                f"the keys are the states, so this could be state -> {what} -> reward. Write "
+                f'{what} -> state -> reward, and put the {what}s under the key "{what}s".'
+            )
         if (own := parts.get("terminal_reward")) is not None:
             if own not in ("once", "forever"):
                 raise InputError(f'terminal_reward is "once" or "forever", not {kind_of(own)}.')
@@ -184,7 +188,7 @@ class FamilyReader:
             return False
         if not all(isinstance(r, Mapping) and not isinstance(r, Reward) for r in table.values()):
             return False
-        if all(list(map(str, r)) == [str(state)] for state, r in table.items()):
+        if all(_is_own_goal(*item) for item in table.items()):
             return False
         try:
             self._readers[0].read_reward(table, NumberReader())
@@ -294,27 +298,20 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
         raise InputError(f"expected {main}, found one reward. Give a mapping of names to rewards.")
     if hasattr(written, "iloc"):
         raise InputError(
-            f"a pandas object could have the {main} along either axis. Pass .to_dict() if each "
-            f"column is a {what} and the index holds the states."
+            f"a pandas object could have the {main} along either axis. If each column is a "
+            f'{what} and the index holds the states, pass {{"{main}": frame.to_dict()}}.'
         )
     if not isinstance(written, Mapping):
         return {main: written}
     keys = [str(key) for key in written]
-    wrapping = (
-        f'To give a {what} that name, put all the {main} under the key "{main}". In a table or in '
-        "a .npz file, rename it."
-    )
     if main in keys:
         if strange := [key for key in keys if key not in (main, *optional)]:
             known = unknown("key", strange[0], optional)
-            raise InputError(f"beside {quoted(main)}: {known}", f"{quoted(main)}: {wrapping}")
+            raise InputError(f"beside {quoted(main)}: {known}", f"{quoted(main)}: {wrapping(what)}")
+        _refuse_state_column(written[main], what, space)
         return dict(written)
+    _refuse_state_column(written, what, space)
     for key, entry in zip(keys, written.values()):
-        if _ORDER.fullmatch(folded(key)) and _lists_states(entry, space):
-            raise InputError(
-                f"{quoted(key)} could be a {what}, or the order of the states in the others. Write "
-                f"{what} -> state -> reward. {wrapping}"
-            )
         alone = len(keys) == 1 or (what == "feature" and _ALL_FEATURES.fullmatch(folded(key)))
         if alone and _could_be_all(entry, what, space):
             axis = "last" if what == "feature" else "first"
@@ -323,24 +320,36 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
                 f'"{main}". If it is one, put it under the key "{main}" or, in a .npz file, name '
                 f"it {main} and add a {axis} axis of length 1."
             )
-    if reserved := [key for key in keys if folded(key) in _RESERVED]:
-        name = reserved[0]
-        if name in ("tasks", "features"):
-            raise InputError(f"these are {name}, not {main}. Pass them with {option(name)}.")
-        raise InputError(
-            f"{quoted(name)} is a key of its own, beside the key {quoted(main)}. {wrapping}"
-        )
-    doubtful = [
-        key
-        for key, entry in zip(keys, written.values())
-        if folded(key) in _RESERVED_BESIDE[what]
-        # Only with a number for each other feature could these be the weights.
-        and (folded(key) not in ("w", "theta") or (is_list(entry) and len(entry) == len(keys) - 1))
-    ]
-    if doubtful:
-        other = "the goal states, or a cost" if what == "task" else "the weights, or the base"
-        raise InputError(f"{quoted(doubtful[0])} could be a {what}, {other}. {wrapping}")
+    refuse_family_keys(keys, what)
+    refuse_known_names((str(x) for x, r in written.items() if not _is_own_goal(x, r)), what)
     return {main: written}
+
+
+def _refuse_state_column(table: Any, what: str, space: Space) -> None:
+    """Refuse a table that is stored by column, whose row numbers would be taken for states."""
+    for key, entry in table.items() if isinstance(table, Mapping) else ():
+        if STATE_COLUMN.fullmatch(folded(str(key))) and not _is_own_goal(key, entry):
+            cells = {str(cell).removesuffix(".0") for cell in _cells(entry)}
+            if cells and cells <= space.index.keys():
+                raise InputError(
+                    f"{quoted(str(key))} could be a {what}, or the order of the states in the "
+                    f"others. If it is a {what}, rename it. Otherwise write {what} -> state -> "
+                    f"reward, or a CSV file with the columns {what},state,reward."
+                )
+
+
+def _is_own_goal(name: Any, reward: Any) -> bool:
+    """Tell a reward that pays only at the state that it is named after."""
+    return isinstance(reward, Mapping) and len(reward) == 1 and str(*reward) == str(name)
+
+
+def _is_by_state(table: Any, space: Space) -> bool:
+    """Tell whether a bare table could have the states first and the names second."""
+    if not isinstance(table, Mapping) or not _lists_states(list(table), space):
+        return False
+    return len(table) > 1 and not all(
+        isinstance(r, Reward) or is_list(r) or _is_own_goal(x, r) for x, r in table.items()
+    )
 
 
 def _could_be_all(entry: Any, what: str, space: Space) -> bool:
@@ -385,7 +394,16 @@ def _by_feature(written: Any, space: Space) -> Any:
             "the keys are the states, so each list could be a feature, or the features of a state. "
             "Write feature -> state -> reward."
         )
-    if not is_list(written) or all(isinstance(item, Mapping) for item in written):
+    if not is_list(written):
+        return written
+    if all(isinstance(item, Mapping) for item in written):
+        keys = {tuple(map(str, item)) for item in written if not isinstance(item, Reward)}
+        is_numbered = len(keys) == 1 and all(x.isdigit() for x in min(keys))
+        if is_numbered and len(written) == states > 1:
+            raise InputError(
+                "each mapping could be a feature, or the features of a state. Write feature -> "
+                'state -> reward, under the key "features".'
+            )
         return written
     if getattr(written, "ndim", 0) < 2:
         refuse_other_order(written, space.states)

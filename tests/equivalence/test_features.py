@@ -70,9 +70,9 @@ def test_a_tie_on_the_boundary_counts_and_one_at_infinity_does_not(ends, witness
 
 def test_a_margin_that_vanishes_only_at_infinity_under_one_kernel():
     # The lead of `safe` is 1 under P, and 1 + w/4 under Q.
-    P, Q, family = bet(F(0)), bet(F(1, 4)), {"features": {"w": {"won": -1}}, "base": FEE["fee"]}
-    assert verify(certify(result := compare(P, Q, **family, weights={"w": [0, None]}))) and result
-    assert compare(P, Q, **family).witness.weights["w"] <= -4
+    P, Q, family = bet(F(0)), bet(F(1, 4)), {"features": {"u": {"won": -1}}, "base": FEE["fee"]}
+    assert verify(certify(result := compare(P, Q, **family, weights={"u": [0, None]}))) and result
+    assert compare(P, Q, **family).witness.weights["u"] <= -4
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -22,7 +22,7 @@ P, Q = Kernel(TRUE, "1/2"), Kernel(MODEL, "1/2")
 
 def random_tasks(rng, kernel):
     return {
-        "state": {s: rng.randint(0, 1) for s in kernel},
+        "level": {s: rng.randint(0, 1) for s in kernel},
         "pair": {s: {a: rng.randint(0, 1) for a in kernel[s]} for s in kernel},
         "move": {s: {a: {rng.choice(list(kernel)): 1} for a in kernel[s]} for s in kernel},
     }

@@ -161,8 +161,9 @@ def test_an_order_of_the_states_is_not_one_more_reward(order, kind):
     table = {"states": order, "t": [1, 0, 0]}
     with pytest.raises(InputError, match="order of the states"):
         read_family([kernel], **{kind: table})
-    assert read_family([kernel], **{kind: {kind: table}}).names == ("states", "t")
-    assert read_family([kernel], **{kind: {"state": [5, 0, 0]}}).names == ("state",)
+    with pytest.raises(InputError, match="rename it"):
+        read_family([kernel], **{kind: {kind: table}})
+    assert read_family([kernel], **{kind: {kind: {"state": [5, 0, 0]}}}).names == ("state",)
 
 
 def test_nested_lists_have_the_features_last_where_nothing_else_fits():

@@ -145,7 +145,7 @@ def test_a_limit_stops_the_search():
 def random_rewards(seed, n=3):
     rng = random.Random(seed)
     return {
-        "state": [rng.randint(-1, 1) for _ in range(n)],
+        "level": [rng.randint(-1, 1) for _ in range(n)],
         "pair": {s: {a: rng.randint(0, 1) for a in range(2)} for s in range(n)},
         "step": {s: {a: {rng.randrange(n): 1} for a in range(2)} for s in range(n)},
     }

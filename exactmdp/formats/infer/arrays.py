@@ -1,8 +1,8 @@
 """Transition and reward arrays, dense or sparse, as state -> action -> row."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,17 @@ import numpy as np
 from exactmdp.algebra.double_arrays import printed, scalars
 from exactmdp.algebra.doubles import precision_of
 from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
-from exactmdp.algebra.numbers import kind_of
+from exactmdp.algebra.numbers import kind_of, to_ratio
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.infer.axes import ASS, SAS, Axes, find_axes, is_minus_infinity, read_axes
+from exactmdp.formats.infer.axes import (
+    ASS,
+    SAS,
+    Axes,
+    approximate,
+    find_axes,
+    is_minus_infinity,
+    read_axes,
+)
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.large_arrays import (
     keep_blocks,
@@ -24,6 +32,7 @@ from exactmdp.model.per_state import zero_elsewhere
 from exactmdp.model.reward import Reward, has_vector_per_action, refuse_pairs
 from exactmdp.model.validate.limits import MAX_ENTRIES, require_at_most
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.transposes import IF_COUNTS, NEARLY, column_total
 
 Pair = tuple[str, str]
 
@@ -75,6 +84,29 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
         rewards = zero_elsewhere(given, len(states), "states to rewards")
     draft.states = states
     draft.transitions, draft.rewards = _available(states, pairs, rows, rewards, draft)
+    if cut := {a for s, a in pairs if a not in draft.transitions[s]}:
+        for action, own in _grouped([pair[::-1] for pair in pairs], rows).items():
+            if action in cut:
+                _refuse_transpose(action, own, draft.transitions, len(own) == len(states))
+
+
+def _refuse_transpose(
+    action: str, rows: dict[str, Any], table: dict[str, Any], is_square: bool
+) -> None:
+    """Sum the columns of an action with the rows that are unavailable, which the table lacks."""
+    numbers = iter(np.nan_to_num(_guessed(chain(*map(dict.values, rows.values())))).tolist())
+    lines = {state: list(islice(numbers, len(row))) for state, row in rows.items()}
+    if all(abs(sum(x) - 1) < NEARLY for state, x in lines.items() if action in table[state]):
+        return
+    if total := column_total(((rows[s], x, 1) for s, x in lines.items() if any(x)), is_square):
+        raise InputError(
+            f"the columns of {quoted(action)} sum to {total}, and its rows do not. Transpose its "
+            f"matrix, so that each row holds the moves out of one state. {IF_COUNTS}"
+        )
+
+
+def _guessed(values: Iterable[Any]) -> Any:
+    return approximate(np.fromiter(values, object))
 
 
 def _order(P: Any, R: Any, draft: Draft, axes: Any, reader: NumberReader) -> Axes:
@@ -128,6 +160,7 @@ def _unmasked(value: Any, what: str) -> Any:
 def as_array(written: Any, what: str) -> Any:
     """Return an array, a sparse matrix, or a list of one sparse matrix for each action."""
     if _is_sparse(written):
+        written = written.tocsr() if hasattr(written, "keys") else written  # DOK is also a dict
         return written if written.ndim == 2 else as_array(written.toarray(), what)
     if not is_list(written := _unmasked(written, what)):
         raise InputError(f"expected the {what} as an array, found {kind_of(written)}.")
@@ -288,7 +321,10 @@ def _available(
 def _bars(paid: Any, row: dict[str, Any]) -> bool:
     if not isinstance(paid, dict):
         return is_minus_infinity(paid)
-    return any(is_minus_infinity(r) and (str(x) in row or not row) for x, r in paid.items())
+    if not (barred := [str(x) for x, r in paid.items() if is_minus_infinity(r)]):
+        return False
+    reached = {x for x, p in zip(row, _guessed(row.values())) if p or to_ratio(row[x])[0]}
+    return not reached or not reached.isdisjoint(barred)
 
 
 def _finite(paid: Any) -> Any:

@@ -120,6 +120,10 @@ def _keep(
 ) -> bool:
     """Validate the model whose `pairs` are rows of the stacked blocks, their states and actions."""
     if paid is not None and kind == "state-action" and (barred := paid == -np.inf).any():
+        if reader.normalize and len((whole := _stacked(blocks, pairs[0])).values):
+            used, n = np.flatnonzero(whole.lengths), len(labels[0])
+            if whole_arrays.may_be_transposed(whole.take(used), pairs[2][used], n):
+                return False
         pairs, paid = pairs[:, ~barred], paid[~barred]
     (rows, owners, choices), (states, actions) = pairs, labels
     if not np.bincount(owners, minlength=len(states)).all():

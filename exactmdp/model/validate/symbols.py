@@ -83,20 +83,25 @@ class SymbolReader:
         return self._known[value]
 
     def _sympy_text(self, formula: Any) -> str:
-        """Write a sympy expression with its floats read as doubles, as it prints too few digits."""
+        """Write a sympy expression from its tree, as sympy prints too few digits and brackets."""
         sympy = sys.modules["sympy"]
-        for part in sympy.preorder_traversal(formula):
-            named = getattr(part, "is_Symbol", False) and str(part).isidentifier()
-            if not (named or isinstance(part, (sympy.Add, sympy.Mul, sympy.Pow, sympy.Number))):
+        for kind, mark in (sympy.Add, " + "), (sympy.Mul, "*"), (sympy.Pow, "**"):
+            if isinstance(formula, kind):
+                parts = map(self._sympy_text, formula.args)
+                return mark.join(x if re.fullmatch(r"\w+", x) else f"({x})" for x in parts)
+        if isinstance(formula, sympy.Float):
+            if formula != float(formula):
                 raise InputError(
-                    f"sympy's {quoted(str(part))} is no parameter, rational number, sum, product "
-                    "or power."
+                    f"sympy's Float {formula} is not a double. Write it as a Rational."
                 )
-        floats = [atom for atom in formula.atoms() if atom.is_Float]
-        if odd := [x for x in floats if x != float(x)]:
-            raise InputError(f"sympy's Float {odd[0]} is not a double. Write it as a Rational.")
-        rational = sympy.Rational
-        return str(formula.xreplace({x: rational(self._numbers.number(float(x))) for x in floats}))
+            return str(self._numbers.number(float(formula)))
+        named = getattr(formula, "is_Symbol", False) and str(formula).isidentifier()
+        if not (named or isinstance(formula, sympy.Number)):
+            raise InputError(
+                f"sympy's {quoted(str(formula))} is no parameter, rational number, sum, product "
+                "or power."
+            )
+        return str(formula)
 
     def read(self, value: Any) -> Expression:
         """Read a number or an expression: text, an `Expression`, or one of sympy's."""

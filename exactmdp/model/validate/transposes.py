@@ -15,7 +15,7 @@ IF_COUNTS = "If the rows do hold counts or weights, double them all."
 
 
 def column_total(
-    rows: Iterable[tuple[Iterable[Hashable], Sequence[int], int]], is_square: bool
+    rows: Iterable[tuple[Iterable[Hashable], Sequence[float], int]], is_square: bool
 ) -> int | None:
     """Return the total of every column in use, if the rows do not have it too.
 
