@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import DiscountRule, ModelParts
+from exactmdp.formats.unspread_rewards import confined, is_unspread
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel
 from exactmdp.model.validate.number_reader import NumberReader
@@ -50,6 +51,11 @@ def directed_kernel(
     if picked in costs:
         raise InputError(_either_direction(str(picked)))
     kernel = parts.kernel(options, reader, rule)
+    if is_unspread(parts.notes):
+        kernel = kernel.replace(
+            rewards=kernel.rewards and confined(kernel.rewards, kernel),
+            features=FrozenMap((x, confined(paid, kernel)) for x, paid in kernel.features.items()),
+        )
     if costs and picked is None and not kernel.features and kernel.rewards is not None:
         # The only structure stays a feature, so that whatever needs no reward still works.
         kept = kernel.replace(rewards=None, features=FrozenMap({costs[0]: kernel.rewards}))

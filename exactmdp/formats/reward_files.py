@@ -25,6 +25,7 @@ from exactmdp.formats.options import (
 )
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
+from exactmdp.formats.unspread_rewards import confined, is_unspread, other_successors
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.matching import absorbs
 from exactmdp.model.per_state import labelled, require_places
@@ -94,6 +95,8 @@ def load_shared_reward(
         check_settings(models, options)
         require_places(kernel.space.unplaced, document)
         reward = kernel.read_reward(document, reader)
+        if is_unspread(reader.remarks):
+            reward = confined(reward, kernel)
         first, *others = (x.reward(reward, terminal_reward) for x in kernels)
         if any(other.once != first.once for other in others):
             raise InputError("it pays once at a state that only one model calls terminal.")
@@ -235,6 +238,8 @@ def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberRead
         if row is None or kind == "transition":
             successors = {model.states[c] for c in row.columns} if row else ()
             silent += sum(kernel.states[c] not in successors for c in kernel.rows[i].columns)
+            if silent and is_unspread(reader.remarks):
+                raise other_successors(kernel.space.place(i))
     if silent:
         reader.remarks.append(
             f"it lacks {silent:,} of the model's transitions, which pay 0 unless it lists a reward."

@@ -176,3 +176,9 @@ def test_an_unnamed_structure_stands_anywhere_in_drn(write, header, names):
     body = f"@nr_states\n1\n@model\nstate 0 {list(paid.values())}\naction a\n0 : 1\n"
     model = load(write("m.drn", f"@type: MDP\n@reward_models\n{header}\n{body}"))
     assert {name: reward["0"] for name, reward in model.features.items()} == paid
+
+
+def test_sums_that_cancel_when_edges_synchronise(write):
+    text = jani([edge(to(x=1), to())], [edge(to(0.5))])
+    with pytest.raises(InputError, match="sum to 2"):
+        load(write("m.jani", text))

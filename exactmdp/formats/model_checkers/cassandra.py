@@ -19,6 +19,7 @@ from exactmdp.formats.model_checkers.lines import (
 )
 from exactmdp.formats.model_checkers.model_types import refusal
 from exactmdp.formats.parts import ModelParts
+from exactmdp.formats.unspread_rewards import UNSPREAD
 from exactmdp.model.space import distinct, unknown
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
 
@@ -279,7 +280,7 @@ class _Tables:
         varies = any(r != line.rest for line in table.values() for r in line.given.values())
         in_full = self._spread_size("R") <= _MAX_SPREAD
         if varies and not in_full:
-            notes.append('a reward for the successor "*" is kept only where the model can lead.')
+            notes.append(UNSPREAD)
         rewards: dict[str, Any] = {}
         for (state, action), line in table.items():
             successors = self.states if in_full else transitions[state][action]

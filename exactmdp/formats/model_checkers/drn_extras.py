@@ -3,7 +3,7 @@
 "discount", "objective", "states", "terminal", "ends" and "parameters" are as in a model file.
 "actions" and "structures" give the true names of those that are not one word. "reward" names the
 structure that is the model's own reward. "whole" holds each structure that its rewards by choice
-do not determine, as a model file would.
+do not determine, as a model file would. "unspread" says that these hold only where the model leads.
 """
 
 from collections.abc import Collection, Mapping
@@ -13,6 +13,7 @@ from typing import Any
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers.listing import Listing, Written, renamed
 from exactmdp.formats.model_checkers.parametric import exact_value
+from exactmdp.formats.unspread_rewards import UNSPREAD
 
 MARK = "// exactmdp: "
 MODEL_KEYS = ("discount", "objective", "states", "terminal", "ends", "parameters")
@@ -47,7 +48,8 @@ def _misfit(cause: str) -> InputError:
 def _restored(
     listing: Listing, parameters: Collection[str], extras: Extras
 ) -> tuple[Listing, dict[str, Any]]:
-    if strangers := extras.keys() - {*MODEL_KEYS, "actions", "structures", "reward", "whole"}:
+    known = {*MODEL_KEYS, "actions", "structures", "reward", "whole", "unspread"}
+    if strangers := extras.keys() - known:
         raise _misfit(f"the key {quoted(min(strangers))} is unknown")
     if (states := extras.get("states")) is not None:
         if len(states) != len(listing.states) or set(map(type, states)) != {str}:
@@ -64,6 +66,8 @@ def _restored(
             if structure.by_state or listed != mean:
                 raise _misfit(f"it has other rewards than line {listing.lines[c]}")
         features[name] = whole
+    if extras.get("unspread"):
+        listing.notes.append(UNSPREAD)
     rewards = features.pop(extras["reward"]) if "reward" in extras else None
     names = extras.get("structures", {})
     others = {key: extras[key] for key in MODEL_KEYS if key in extras and key != "states"}

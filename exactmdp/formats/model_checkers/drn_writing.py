@@ -12,6 +12,7 @@ from exactmdp.errors import InputError, listed
 from exactmdp.formats.model_checkers.drn_extras import MARK, MODEL_KEYS, Extras, expected
 from exactmdp.formats.model_checkers.drn_reading import NO_LABEL
 from exactmdp.formats.model_data import model_document
+from exactmdp.formats.unspread_rewards import is_unspread
 from exactmdp.model import Kernel
 
 _STORMS_WORDS = ("true", "false", "min", "max", "floor", "ceil", "round", "pow", "mod", "log")
@@ -40,6 +41,8 @@ def write(kernel: Kernel) -> str:
             extras[key] = changed
     if whole := {word: paid for word, paid in rewards.items() if _needs_keeping(paid)}:
         extras["whole"] = whole
+        if is_unspread(kernel.notes):
+            extras["unspread"] = True
     header = [
         *([MARK + json.dumps(extras)] if extras else []),
         "@type: MDP",

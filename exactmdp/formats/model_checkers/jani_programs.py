@@ -59,10 +59,13 @@ def document_of(text: str) -> Any:
     return json.loads(text, parse_float=Fraction, object_pairs_hook=unique_keys)
 
 
-def safe_program(document: Any, values: Mapping[str, Node], rescaled: bool = False) -> str:
+def safe_program(
+    document: Any, values: Mapping[str, Node], rescaled: bool = False, repairs: bool = False
+) -> str:
     """Return an equal program, given the values of its undefined constants.
 
-    If it is `rescaled`, the probabilities of each edge are divided by their sum.
+    If it is `rescaled`, the probabilities of each edge are divided by their sum. With `repairs`,
+    they need not sum to 1.
     """
     _refuse_unread(document, "model")
     scope: Scope = {}
@@ -79,6 +82,13 @@ def safe_program(document: Any, values: Mapping[str, Node], rescaled: bool = Fal
     _check_rewards(safe, document.get("properties"))
     for edge in (x for y in safe["automata"] for x in y["edges"]):
         chances = [x.get("probability", {"exp": Fraction(1)})["exp"] for x in edge["destinations"]]
+        joins = "action" in edge and len(safe["system"]["elements"]) > 1
+        is_constant = all(isinstance(x, Fraction) for x in chances)
+        if joins and is_constant and not repairs and sum(chances) != 1:
+            raise InputError(  # Storm checks only the product of the edges that synchronise
+                f"the probabilities of an edge with the action {quoted(edge['action'])} sum to "
+                f"{sum(chances)}. They must sum to one."
+            )
         chances = [sign_checked(x, bool(free)) for x in chances]
         for x, p in zip(edge["destinations"], shares(chances, bool(free)) if rescaled else chances):
             x["probability"] = {"exp": _written(p)}

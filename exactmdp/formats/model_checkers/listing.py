@@ -11,14 +11,15 @@ from typing import Any
 from exactmdp.algebra.numbers import number_text, to_fraction
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.model_checkers.lines import PartsWithLines
+from exactmdp.formats.unspread_rewards import UNSPREAD
 
 Written = str | float
 """A number or an expression as text, or a double that Storm holds."""
 Distribution = dict[str, Written]
 UNNAMED = "default"
 """The name of a reward structure that has none."""
-EXPLORED = "Storm explored the program from the state"
-"""Starts the note on a model whose states come in the order in which Storm found them."""
+_MAX_SPREAD = 100_000
+"""The most entries over which rewards of states and choices are repeated for every successor."""
 _READ_AND_ADDED = "doubles that add up to one reward are read as the fractions they stand for."
 
 
@@ -153,25 +154,33 @@ class Listing:
     def reward(self, structure: Structure) -> dict[str, Any]:
         """Return a structure by labels, in the simplest shape that holds it."""
         by_state, by_choice = structure.by_state, dict(structure.by_choice)
-        varying = {}
+        varying, value = {}, cache(_number_or_text)
         for c, paid in structure.by_transition.items():
-            if len(paid) == len(self.rows[c]) and len(set(paid.values())) == 1:
+            unpaid = (p for x, p in self.rows[c].items() if x not in paid)
+            if len(set(map(value, paid.values()))) == 1 and all(value(p) == 0 for p in unpaid):
                 by_choice[c] = self._sum(by_choice.get(c, "0"), next(iter(paid.values())))
             else:
                 varying[c] = paid
         if not (by_choice or varying):
             return {self.states[s]: r for s, r in by_state.items()}
-        add, reward, actions = cache(self._sum), {}, self.actions
-        for s, (a, b) in enumerate(pairwise(self.starts)):
-            own = by_state.get(s, "0")
-            amounts: list[Any] = [add(own, by_choice.get(c, "0")) for c in range(a, b)]
-            if varying:
-                amounts = [
-                    {x: add(r, varying.get(c, {}).get(x, "0")) for x in self.rows[c]}
-                    for c, r in enumerate(amounts, a)
-                ]
-            reward[self.states[s]] = dict(zip(actions[a:b], amounts))
-        return reward
+        add, actions = cache(self._sum), self.actions
+        spans = list(pairwise(self.starts))
+        amounts: list[Any] = [
+            add(by_state.get(s, "0"), by_choice.get(c, "0"))
+            for s, (a, b) in enumerate(spans)
+            for c in range(a, b)
+        ]
+        if varying:
+            # Another kernel can lead anywhere, and the state and the choice pay there too.
+            fits = len(self.states) * sum(value(r) != 0 for r in amounts) <= _MAX_SPREAD
+            if not fits and UNSPREAD not in self.notes:
+                self.notes.append(UNSPREAD)
+            amounts = [
+                dict.fromkeys(self.states if fits and value(r) else row, r)
+                | {x: add(r, more) for x, more in varying.get(c, {}).items()}
+                for c, (r, row) in enumerate(zip(amounts, self.rows))
+            ]
+        return {x: dict(zip(actions[a:b], amounts[a:b])) for x, (a, b) in zip(self.states, spans)}
 
     def _sum(self, first: Written, second: Written) -> Written:
         if first == "0" or second == "0":
@@ -185,6 +194,13 @@ class Listing:
         if total != written and _READ_AND_ADDED not in self.notes:
             self.notes.append(_READ_AND_ADDED)
         return number_text(total)
+
+
+def _number_or_text(written: Written) -> Fraction | Written:
+    try:
+        return to_fraction(str(written))
+    except InputError:
+        return written
 
 
 def by_index(labels: Sequence[str], starts: Sequence[int]) -> list[str]:

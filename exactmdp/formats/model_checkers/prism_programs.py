@@ -205,12 +205,19 @@ class _Writer:
         op, operands = _op(expression), list(map(expression.get_operand, range(expression.arity)))
         if op == "ite" and _op(operands[1]) == "%":  # how Storm's parser spells every remainder
             return self._node(operands[1])
-        if op == "⇒" and _op(operands[0]) == "⇒":
+        if op == "⇒" and _starts_with_implication(operands[0]):
             raise InputError(
                 f"Storm reads a chain of => as {quoted(str(expression), 200)}, and it could be "
                 "meant from the right. Write one of the implications as !a | b."
             )
         return term(op, *map(self._node, operands))
+
+
+def _starts_with_implication(expression: Any) -> bool:
+    """Look down the left of a chain, in which Storm gives "|" and "=>" one precedence."""
+    while _op(expression) == _AS_IN_JANI["OR"]:
+        expression = expression.get_operand(0)
+    return _op(expression) == "⇒"
 
 
 def _op(expression: Any) -> str:

@@ -17,7 +17,7 @@ import stormpy
 
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers import jani_programs, prism_programs
-from exactmdp.formats.model_checkers.listing import EXPLORED, Listing
+from exactmdp.formats.model_checkers.listing import Listing
 from exactmdp.formats.model_checkers.model_types import is_chain
 from exactmdp.formats.model_checkers.storm_expressions import Node, Term
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
@@ -82,7 +82,7 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
 
     def written(rescaled: bool) -> str:
         if language == "jani":
-            return jani_programs.safe_program(document, meanings, rescaled)
+            return jani_programs.safe_program(document, meanings, rescaled, repairs)
         return prism_programs.safe_program(text, meanings, parse, rescaled)
 
     numbers = stormpy.RationalFunction if free else stormpy.Rational
@@ -113,7 +113,8 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
         looped, names = explored(writer.with_loops(safe), checked)
         _pay_deadlocks(listing, stuck, looped, names)
         parameters = parameters_of(looped)
-    listing.notes.append(f"{EXPLORED} {quoted(listing.states[0], 1000)}.")
+    first = quoted(listing.states[0], 1000)
+    listing.notes.append(f"Storm explored the program from the state {first}.")
     minimized = list(jani_programs.minimized(document.get("properties")))
     return Built(listing, parameters, list(given), minimized, averaged)
 

@@ -15,6 +15,7 @@ from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
 _AFTER_STEM = re.compile(r"\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew", re.I)
 _PROGRAM = re.compile(r"\.(prism|nm|pm|jani|drn|umb)$", re.I)
+_PACKED = re.compile(r"(\.(tar|t?[bglx]z(ip)?\d?|lzma|lzo|zstd?|zip|7z|z|br|rar|txt))+$", re.I)
 
 
 class Companion(NamedTuple):
@@ -31,7 +32,8 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     folder, own = os.path.split(path)
     names = _plain_names(folder)
     models, stem = _stems(names), os.path.splitext(without_compression(own))[0]
-    programs = {os.path.splitext(x)[0] for x in names if _PROGRAM.search(x)} - {stem}
+    programs = _programs(names) - {stem}
+    _refuse_unread(names, stem, [*models, *programs])
     found = []
     for plain, name in names.items():
         if (match := _match(plain, stem)) and _owner(plain, [*models, *programs]) == stem:
@@ -61,6 +63,20 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     return read, sorted(strays)
 
 
+def _refuse_unread(names: dict[str, str], stem: str, stems: list[str]) -> None:
+    for plain, name in names.items():
+        if (inner := _PACKED.sub("", plain)).lower() == f"{stem.lower()}.chlab":
+            raise InputError(
+                f"{name} labels the choices, but is not read. End each line of the .tra file with "
+                "its label, or let the choices go by their numbers. Then move that file away."
+            )
+        if inner != plain and _owner(inner, stems) == stem:
+            raise InputError(
+                f"{name} could belong to this model, but is not read. Unpack or rename it to "
+                f"{inner}, or move it away."
+            )
+
+
 def tag_of(path: Source) -> str:
     """Return the structure that a file's name gives, as "m.cost.state.rew" does."""
     found = _AFTER_STEM.search(without_compression(os.path.basename(path)))
@@ -71,8 +87,18 @@ def model_beside(path: Source) -> str | None:
     """Return the .tra file after which a reward file is named, if there is one."""
     folder, own = os.path.split(path)
     models = _stems(names := _plain_names(folder))
-    stem = _owner(without_compression(own), models)
-    return None if stem is None else os.path.join(folder, names[models[stem]])
+    stem = _owner(without_compression(own), [*models, *_programs(names)])
+    return os.path.join(folder, names[models[stem]]) if stem in models else None
+
+
+def is_numbered_after(path: Source, model: str) -> bool:
+    """Tell whether a file adds a number to a model's name, as "m2.trew" does to "m.tra"."""
+    own, other = (without_compression(os.path.basename(x)) for x in (path, model))
+    return own[len(other) - len(".tra")].isdecimal()
+
+
+def _programs(names: Iterable[str]) -> set[str]:
+    return {os.path.splitext(x)[0] for x in names if _PROGRAM.search(x)}
 
 
 def _plain_names(folder: str) -> dict[str, str]:

@@ -19,7 +19,6 @@ from exactmdp.formats.model_checkers.lines import (
     read_index,
 )
 from exactmdp.formats.model_checkers.listing import (
-    EXPLORED,
     UNNAMED,
     Distribution,
     Listing,
@@ -29,6 +28,7 @@ from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.tra_companions import (
     Companion,
     companions,
+    is_numbered_after,
     model_beside,
     state_names,
     tag_of,
@@ -43,6 +43,7 @@ from exactmdp.formats.model_checkers.tra_rewards import RewardFile
 from exactmdp.formats.named_rewards import cost_names
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import ModelParts
+from exactmdp.formats.unspread_rewards import UNSPREAD, other_successors
 from exactmdp.model import Kernel
 from exactmdp.model.space import Space
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
@@ -238,54 +239,66 @@ class _LoneReward(IndexedReward):
                 "beside the .tra file, under the same name, and pick it with "
                 f"{option('reward_structure', f'min:{name}')} in place of {option('reward')}."
             )
-        model = self._own_model(kernel.space)
-        if model is None:
-            if not self._shares_order(kernel):
-                raise InputError(
-                    "it gives the states by number, and this model may have them in another "
-                    "order, as Storm orders a program's states differently from PRISM. Export the "
-                    ".tra and .sta files beside it under the same name, or name the states in a "
-                    "JSON or CSV reward file."
-                )
-            model = _in_own_order(kernel)
-            remarks.append("its numbers are taken to follow the order of the model's own file.")
-        self.content.add_to(structure := Structure(), model.listing, model.indices_at)
-        return model.listing.reward(structure)
+        model = self._own_model(kernel) or self._in_order_of(kernel, remarks)
+        listing = model.listing
+        self.content.add_to(structure := Structure(), listing, model.indices_at)
+        listing.notes.clear()
+        reward = listing.reward(structure)
+        if UNSPREAD in listing.notes:
+            remarks.append(UNSPREAD)
+            for i, ((state, action), row) in enumerate(zip(kernel.space.pairs(), kernel.rows)):
+                if any(kernel.states[c] not in reward[state][action] for c in row.columns):
+                    raise other_successors(kernel.space.place(i))
+        return reward
 
-    def _shares_order(self, kernel: Kernel) -> bool:
-        """Tell whether the k-th state of a model is known to be the file's state k."""
-        if all(map(is_count, kernel.states)):
-            return kernel.states == tuple(map(str, range(len(kernel.states))))
-        if any(EXPLORED in note for note in kernel.notes):
-            return self.content.extension == ".rew"
-        return any(re.search(r"also read .*\.sta\b", note) for note in kernel.notes)
-
-    def _own_model(self, space: Space) -> _Explicit | None:
+    def _own_model(self, kernel: Kernel) -> _Explicit | None:
         if (path := model_beside(self.path)) is None:
             return None
         with errors_in(path):
             model = _explicit(path, _content(path))
-        listing = model.listing
+        listing, space = model.listing, kernel.space
         spans = pairwise(listing.starts)
         own = Space(tuple(listing.states), tuple(tuple(listing.actions[a:b]) for a, b in spans))
-        reordered = own.states != space.states and set(own.states) == set(space.states)
-        if not reordered and own.mismatches(space, ("", "")):
+        # Variables tell the states apart, and a reward by state needs no more.
+        suffices = self.content.by_state and not is_count(own.states[0])
+        if {*own.states} != {*space.states} if suffices else own.mismatches(space, ("", "")):
             raise InputError(
                 f"its numbers are those of {path}, whose states or actions are not this model's. "
-                "If they follow this model's order, give the reward file another name."
+                "Export that file again or, if they follow this model's order, give the reward "
+                "file another name."
+            )
+        differs = own.states != space.states if self.content.by_state else own != space
+        if differs and is_numbered_after(self.path, path) and _has_numbered_states(kernel):
+            raise InputError(
+                f"its numbers could be those of {path} or this model's, which are in another "
+                "order. Give it exactly the name of that file, but for the extension, or a name "
+                "that starts differently."
             )
         return model
 
+    def _in_order_of(self, kernel: Kernel, remarks: list[str]) -> _Explicit:
+        space = kernel.space
+        indices = [k for actions in space.actions for k in range(len(actions))]
+        numbered = (x for x in space.actions if all(map(is_count, x)))
+        if not _has_numbered_states(kernel):
+            doubt = "states by number, and this model may have them in another order"
+        elif not self.content.by_state and any(
+            [*map(int, x)] != [*range(len(x))] for x in numbered
+        ):
+            doubt = "choices by number, and this model's actions are numbered otherwise"
+        else:
+            remarks.append("its numbers are taken to follow the order of the model's own file.")
+            successors = (map(space.states.__getitem__, row.columns) for row in kernel.rows)
+            rows: list[Distribution] = [dict.fromkeys(row, "") for row in successors]
+            labels = list(chain.from_iterable(space.actions))
+            return _Explicit(Listing(space.states, space.starts, labels, rows), indices, False)
+        raise InputError(
+            f"it gives the {doubt}. Export the .tra and .sta files beside it under the same name, "
+            "or name the states in a JSON or CSV reward file."
+        )
 
-def _in_own_order(kernel: Kernel) -> _Explicit:
-    space = kernel.space
-    successors = (map(space.states.__getitem__, row.columns) for row in kernel.rows)
-    rows: list[Distribution] = [dict.fromkeys(row, "") for row in successors]
-    numbered = (all(map(is_count, actions)) for actions in space.actions)
-    indices = [
-        int(action) if is_numbered else k
-        for actions, is_numbered in zip(space.actions, numbered)
-        for k, action in enumerate(actions)
-    ]
-    labels = list(chain.from_iterable(space.actions))
-    return _Explicit(Listing(space.states, space.starts, labels, rows), indices, False)
+
+def _has_numbered_states(kernel: Kernel) -> bool:
+    """Tell whether a model's own file gives its k-th state the number k."""
+    is_named = any(re.search(r"also read .*\.sta\b", note) for note in kernel.notes)
+    return is_named or kernel.states == tuple(map(str, range(len(kernel.states))))

@@ -5,7 +5,7 @@ the appendix "Explicit Model Files" of PRISM's manual and in Storm's explicit pa
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -35,18 +35,29 @@ def first_line(lines: Sequence[str]) -> int:
     return next(filled, len(lines))
 
 
-def read_choices(lines: Sequence[str], start: int, chain: bool, states: Sequence[str]) -> Choices:
+def read_choices(
+    lines: Sequence[str],
+    start: int,
+    chain: bool,
+    states: Sequence[str],
+    choices_at: Callable[[int], int] | None = None,
+) -> Choices:
     """Read "state choice target value label" from `start` on. A Markov chain has no choice.
 
-    If the `states` have no names, the targets keep their numbers.
+    If the `states` have no names, the targets keep their numbers. A file of rewards comes
+    with the number of `choices_at` each state.
     """
     names = dict(zip(map(str, range(len(states))), states))
     sample = lines[start : start + 1000]
     in_rows = any(re.match(r"\s*\d+\s+[^\s:]+:\d", line) for line in sample)
+    if choices_at and sample:  # rewards in rows can start with any number of unpaid choices
+        in_rows |= all(re.fullmatch(r"\s*(\d+(\s+[A-Za-z_]\w*)?)?\s*", line) for line in sample)
 
     def numbered() -> NumberedFields:
         fields = enumerate(map(str.split, islice(lines, start, None)), start + 1)
-        return _from_rows(fields) if in_rows else _from_chain(fields) if chain else fields
+        return (
+            _from_rows(fields, choices_at) if in_rows else _from_chain(fields) if chain else fields
+        )
 
     try:
         choices = _grouped(numbered(), names)
@@ -150,20 +161,33 @@ def _from_chain(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
             yield number, [fields[0], "0", *(fields if len(fields) > 4 else fields[:3])[1:]]
 
 
-def _from_rows(numbered: NumberedFields) -> Iterator[tuple[int, list[str]]]:
-    """Spread PRISM's row form, "state value:target value:target label", over single lines."""
-    counts: dict[str, int] = {}
+def _from_rows(
+    numbered: NumberedFields, choices_at: Callable[[int], int] | None
+) -> Iterator[tuple[int, list[str]]]:
+    """Spread PRISM's row form, "state value:target value:target label", over single lines.
+
+    Only its place tells which choice a row is, so a choice that pays nothing has an empty row.
+    """
+    rows: dict[int, list[int]] = {}
     for number, fields in numbered:
         if not (fields := _without_comment(fields)):
             continue
         state, *entries = fields
         label = [entries.pop()] if entries and ":" not in entries[-1] else []
-        counts[state] = index = counts.get(state, -1) + 1
-        for entry in entries or fields[-1:]:
+        (own := rows.setdefault(read_index(state, _ANY, "state", number), [])).append(number)
+        is_unpaid = choices_at and not entries and not _NUMBER.match("".join(label))
+        for entry in () if is_unpaid else entries or fields[-1:]:
             value, colon, target = entry.partition(":")
             if not colon:
                 raise at_line(number, f'expected "value:target", found {quoted(entry)}.')
-            yield number, [state, str(index), target, value, *label]
+            yield number, [state, str(len(own) - 1), target, value, *label]
+    for s, own in rows.items():
+        if choices_at and len(own) != choices_at(s):
+            raise at_line(
+                own[0],
+                f"state {s} needs one row for each of its {choices_at(s)} choices, but has "
+                f'{len(own)}. A choice that pays nothing has the row "{s}".',
+            )
 
 
 def read_counts(lines: Sequence[str], at: int, sizes: Sequence[int], wanted: str) -> list[int]:

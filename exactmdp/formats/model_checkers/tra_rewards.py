@@ -101,7 +101,9 @@ class RewardFile:
         chain: bool,
     ) -> int:
         size = len(model.states)
-        choices = read_choices(self.lines, at, chain, model.states)
+        choices = read_choices(
+            self.lines, at, chain, model.states, lambda s: len(indices(s)) if s < size else 0
+        )
         for s, k, label, paid, line in zip(*choices):
             if s >= size or k not in (own := indices(s)):
                 raise at_line(line, f"state {s} has no choice {k}. {_OTHER_MODEL}")
