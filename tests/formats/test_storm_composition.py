@@ -182,3 +182,7 @@ def test_sums_that_cancel_when_edges_synchronise(write):
     text = jani([edge(to(x=1), to())], [edge(to(0.5))])
     with pytest.raises(InputError, match="sum to 2"):
         load(write("m.jani", text))
+    text = """mdp module a x:[0..1]; [s] true -> 1:(x'=1) + 1:(x'=0); endmodule
+    module b y:[0..1]; [s] true -> 0.5:(y'=1); endmodule"""
+    with pytest.raises(InputError, match="sum to 2"):
+        load(write("m.prism", text))

@@ -14,6 +14,7 @@ from exactmdp.formats.model_checkers.storm_expressions import (
     Node,
     Term,
     Use,
+    check_synchronised,
     rewritten,
     shares,
     sign_checked,
@@ -82,13 +83,8 @@ def safe_program(
     _check_rewards(safe, document.get("properties"))
     for edge in (x for y in safe["automata"] for x in y["edges"]):
         chances = [x.get("probability", {"exp": Fraction(1)})["exp"] for x in edge["destinations"]]
-        joins = "action" in edge and len(safe["system"]["elements"]) > 1
-        is_constant = all(isinstance(x, Fraction) for x in chances)
-        if joins and is_constant and not repairs and sum(chances) != 1:
-            raise InputError(  # Storm checks only the product of the edges that synchronise
-                f"the probabilities of an edge with the action {quoted(edge['action'])} sum to "
-                f"{sum(chances)}. They must sum to one."
-            )
+        if not repairs and "action" in edge and len(safe["system"]["elements"]) > 1:
+            check_synchronised(chances, edge["action"])
         chances = [sign_checked(x, bool(free)) for x in chances]
         for x, p in zip(edge["destinations"], shares(chances, bool(free)) if rescaled else chances):
             x["probability"] = {"exp": _written(p)}

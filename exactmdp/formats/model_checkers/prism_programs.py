@@ -1,6 +1,7 @@
 """A PRISM program written out again, with only what is read and with safe expressions."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache
@@ -12,6 +13,7 @@ from exactmdp.formats.model_checkers.storm_expressions import (
     Node,
     Term,
     Use,
+    check_synchronised,
     rewritten,
     shares,
     term,
@@ -37,11 +39,16 @@ _LONGEST = 10**7  # characters, once the formulas are written out
 
 
 def safe_program(
-    text: str, values: Mapping[str, Node], parse: Callable[[str], Any], rescaled: bool = False
+    text: str,
+    values: Mapping[str, Node],
+    parse: Callable[[str], Any],
+    rescaled: bool = False,
+    repairs: bool = False,
 ) -> str:
     """Return an equal program, given the values of its undefined constants and Storm's parser.
 
-    If it is `rescaled`, the probabilities of each command are divided by their sum.
+    If it is `rescaled`, the probabilities of each command are divided by their sum. With
+    `repairs`, they need not sum to 1.
     """
     text = re.sub(r'\blabel\s*"[^"]*"[^;]*;', "", re.sub("//.*", "", text))
     _refuse_doubtful(text)
@@ -60,9 +67,11 @@ def safe_program(
     shared = writer.declared(program.global_integer_variables, program.global_boolean_variables)
     lines += [f"global {x}" for x in shared]
     own = [writer.declared(x.integer_variables, x.boolean_variables) for x in modules]
+    users = Counter(y for x in modules for y in {z.action_name for z in x.commands})
+    joint = {x for x, k in users.items() if x and k > 1 and not repairs}
     for module, variables in zip(modules, own):
         lines += [f"module {module.name}", *variables]
-        lines += [*(writer.command(x, rescaled) for x in module.commands), "endmodule"]
+        lines += [*(writer.command(x, rescaled, joint) for x in module.commands), "endmodule"]
     if program.has_initial_states_expression:
         lines.append(f"init {writer.text(program.initial_states_expression, 'condition')} endinit")
     parsed = iter(paying.commands)
@@ -160,9 +169,11 @@ class _Writer:
             lines.append(f"{x.name} : {kind}{start};")
         return lines
 
-    def command(self, command: Any, rescaled: bool) -> str:
-        """Return a command's text."""
+    def command(self, command: Any, rescaled: bool, joint: set[str]) -> str:
+        """Return a command's text. The sums of the `joint` actions are checked here."""
         chances = [self.safe(x.probability_expression, "amount") for x in command.updates]
+        if command.action_name in joint:
+            check_synchronised(chances, command.action_name)
         if rescaled:
             chances = shares(chances, self.parametric)
         updates = []

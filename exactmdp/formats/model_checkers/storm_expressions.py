@@ -107,6 +107,16 @@ def sign_checked(chance: Node, parametric: bool) -> Node:
     return term("min", chance, term("*", _HUGE, chance))
 
 
+def check_synchronised(chances: list[Node], action: str) -> None:
+    """Check constant probabilities. Where parts synchronise, Storm checks only their product."""
+    constants = [x for x in chances if isinstance(x, Fraction)]
+    if len(constants) == len(chances) and (total := sum(constants)) != 1:
+        raise InputError(
+            f"the probabilities of a step with the action {quoted(action)} sum to {total}. They "
+            "must sum to one."
+        )
+
+
 def shares(weights: list[Node], parametric: bool) -> list[Node]:
     """Divide rewritten amounts by their sum. If that is not positive, they still miss 1."""
     total = reduce(partial(term, "+"), weights)

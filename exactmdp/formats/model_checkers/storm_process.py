@@ -83,7 +83,7 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
     def written(rescaled: bool) -> str:
         if language == "jani":
             return jani_programs.safe_program(document, meanings, rescaled, repairs)
-        return prism_programs.safe_program(text, meanings, parse, rescaled)
+        return prism_programs.safe_program(text, meanings, parse, rescaled, repairs)
 
     numbers = stormpy.RationalFunction if free else stormpy.Rational
     places = {x["name"]: [y["name"] for y in x["locations"]] for x in document.get("automata", ())}
