@@ -15,7 +15,7 @@ from exactmdp.errors import InputError
 from exactmdp.formats.files import errors_in, name_of
 from exactmdp.formats.loading import read_models
 from exactmdp.formats.named_rewards import direction_of
-from exactmdp.formats.options import Options, check_settings, new_reader
+from exactmdp.formats.options import Options, SharedAxes, check_settings, new_reader
 from exactmdp.formats.shared_columns import SharedColumns
 from exactmdp.model import Kernel, Policy, Reward, align
 from exactmdp.model.parameters import sharing
@@ -29,12 +29,15 @@ class Reader(NamedTuple):
     unread: set[str]
     """The options, such as "policy", whose files the command has yet to read."""
     has_reward_file: bool = False
+    minimize: bool | None = None
+    """Whether --minimize is given, or None if the command has no such option."""
 
     def done(self, *kinds: str) -> None:
-        """Tick some files off. After the last, refuse any part of --columns that none obeyed."""
+        """Tick some files off. After the last, refuse a --columns or --axes that none obeyed."""
         self.unread.difference_update(kinds)
-        if not self.unread and isinstance(columns := self.options.get("columns"), SharedColumns):
-            columns.require_obeyed()
+        for shared in () if self.unread else self.options.values():
+            if isinstance(shared, SharedColumns | SharedAxes):
+                shared.require_obeyed()
 
     @property
     def discount(self) -> Any:
@@ -90,7 +93,7 @@ class Reader(NamedTuple):
         """Read a policy file."""
         from exactmdp.formats.reward_files import load_shared_policy
 
-        policy = load_shared_policy(path, kernel, self.options)
+        policy = load_shared_policy(path, kernel, self.options, self.minimize)
         reading_notes(policy.notes)
         self.done("policy")
         return policy
@@ -148,7 +151,10 @@ _OPTIONS = [
         help="An edge list's columns, as in state=From,next=To.",
     ),
     click.option(
-        "--axes", metavar="ORDER", help="A transition array's axes: ASS, SAS, SSA or ATS."
+        "--axes",
+        metavar="ORDER",
+        callback=lambda _, __, given: given and SharedAxes(given),
+        help="A transition array's axes: ASS, SAS, SSA or ATS.",
     ),
     set_option,
     click.option(
@@ -174,7 +180,8 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         kinds = ["reward", "tasks", "features", "matrix"]
         kinds += ["policy", "start"] if "policy" in given else []  # elsewhere, a start is no file
         unread = {kind for kind in kinds if given.get(kind) is not None}
-        reader = Reader(options, terminal_reward, unread, others.get("reward") is not None)
+        has_reward_file = others.get("reward") is not None
+        reader = Reader(options, terminal_reward, unread, has_reward_file, given.get("minimize"))
         try:
             command(reader=reader, **others)
         except click.exceptions.Exit:

@@ -33,6 +33,27 @@ class Options(TypedDict, total=False):
     """Picks one of a model's named rewards as its reward: NAME, "min:NAME" or "max:NAME"."""
 
 
+class SharedAxes(str):
+    """The text of `axes` as a command's files share it, like `SharedColumns`."""
+
+    is_obeyed = False
+
+    def require_obeyed(self) -> None:
+        """Refuse the option, unless some file has obeyed it."""
+        if not self.is_obeyed:
+            raise InputError(
+                f"{option('axes', str(self))} fits no file that was read. It orders only a model's "
+                "transitions, as an array or a nested mapping. Leave it out, and give every other "
+                "table a row for each state."
+            )
+
+
+def tick_axes(options: Options) -> None:
+    """Record that a file has obeyed `axes`, or is a saved model, which loads under any."""
+    if isinstance(axes := options.get("axes"), SharedAxes):
+        axes.is_obeyed = True
+
+
 def new_reader(options: Options, floats: bool = False) -> NumberReader:
     """Start reading one input."""
     if unknown := options.keys() - Options.__optional_keys__:

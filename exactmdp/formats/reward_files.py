@@ -80,7 +80,8 @@ def load_shared_reward(
         document = by_rows(parse(path), kernel, options)
         if owns_structure and options.get("reward_structure") is not None:
             _require_named_rewards(document, kernel)
-        if not is_by_state(document, kernel) and (witness := _witness(document)) is not None:
+        witness = None if is_by_state(document, kernel) else _witness(document)
+        if witness is not None:
             minimize = witness.get("minimize", document.get("minimize"))
             require_objective(minimize is True, kernel, costs)
             require_discount({**document, **witness}, kernel, options)
@@ -98,6 +99,11 @@ def load_shared_reward(
         if is_unspread(reader.remarks):
             reward = confined(reward, kernel)
         first, *others = (x.reward(reward, terminal_reward) for x in kernels)
+        if witness is not None and any(x.once for x in (first, *others)):
+            raise InputError(
+                "a witness already says what a terminal state pays at every step, so "
+                f"{option('terminal_reward', 'once')} cannot apply. Leave it out."
+            )
         if any(other.once != first.once for other in others):
             raise InputError("it pays once at a state that only one model calls terminal.")
         return replace(first, notes=_notes(path, reader))
@@ -253,12 +259,17 @@ def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Pol
     return load_shared_policy(path, kernel, options)
 
 
-def load_shared_policy(path: Source, kernel: Kernel, options: Options) -> Policy:
-    """Read a policy under options that other files share."""
+def load_shared_policy(
+    path: Source, kernel: Kernel, options: Options, minimize: bool | None = None
+) -> Policy:
+    """Read a policy under options that other files share, and `minimize` if that is known."""
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document, order = by_rows(parse(path), kernel, options), None
         if not is_by_state(document, kernel) and "policy" in document:
+            _check_direction(document.get("minimize"), kernel, minimize, reader)
+            if minimize and document.get("minimize") is True:
+                kernel = kernel.replace(minimize=True)
             document, order = unwrapped(document, "policy", kernel, options, reader)
             has_names = is_records(document) and "state" in document[0]
             document = as_records(listing := document, options)
@@ -281,14 +292,29 @@ def load_shared_policy(path: Source, kernel: Kernel, options: Options) -> Policy
         return replace(as_policy(kernel.space, document, reader), notes=_notes(path, reader))
 
 
+def _check_direction(saved: Any, kernel: Kernel, asked: bool | None, reader: NumberReader) -> None:
+    """Refuse a policy that was found for the other objective, or note it if that is still open."""
+    if (said := str(saved).lower()) != str(not (asked or kernel.minimize)).lower():
+        return
+    problem = f'this policy was found with "minimize": {said}, unlike the model.'
+    if asked is not None:
+        way_out = f"Pass {option('minimize', True)}, or" if said == "true" else "To use it anyway,"
+        raise InputError(f"{problem} {way_out} delete that key.")
+    reader.remarks.append(problem)
+
+
 def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
     """Return the start distribution in a file, with its numbers still as written."""
-    document = by_rows(parse(path), kernel, options)
+    document, order = by_rows(parse(path), kernel, options), None
+    inner = document.get("start") if isinstance(document, Mapping) else None
+    if isinstance(inner, Mapping) or is_list(inner):
+        document, order = unwrapped(document, "start", kernel, options, reader)
+        document = by_rows(document, kernel, options)
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import start_table
 
         return start_table(document, kernel.space, options, reader)
-    is_named = isinstance(document, Mapping) and [*document] == ["start"]
-    start = document["start"] if is_named and is_list(document["start"]) else document
-    require_places(kernel.space.unplaced, start)
-    return start
+    if order is not None and is_list(document):
+        return labelled(order, document, "states", stated=True)
+    require_places(kernel.space.unplaced, document)
+    return document

@@ -44,7 +44,7 @@ def test_numbered_keys_are_states_unless_the_axes_say_otherwise(row):
 
 def test_axes_beside_matrices_are_obeyed_or_refused():
     matrices = [[[1, 0], [0, 1]], [[1, 0], [1, 0]]]
-    model = convert({"discount": "0.9", "matrices": matrices, "rewards": [0, 1]}, axes="SAS")
+    model = convert({"discount": "0.9", "transitions": matrices, "rewards": [0, 1]}, axes="SAS")
     assert dict(solve(model).values) == {"0": F(90, 19), "1": F(9, 10) * F(90, 19) + 1}
     keyed = {"matrices": dict(enumerate(matrices))}
     with pytest.raises(InputError, match='contradicts "matrices"'):

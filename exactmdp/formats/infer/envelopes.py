@@ -1,6 +1,6 @@
 """What stands around a reward, a policy or a matrix in its file, and what that changes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -53,7 +53,8 @@ def unwrapped(
     content, order, others = document[key], None, []
     for name, value in document.items():
         if MODEL.role(name) == "states" and is_list(value):
-            order = label_list(value, "state")
+            if order not in (None, order := label_list(value, "state")):
+                raise InputError("the states are listed twice, in two ways. Keep one list.")
         elif name != key:
             others.append(name)
     if _is_printed(document) and MODEL.role(key) != "rewards":
@@ -64,29 +65,47 @@ def unwrapped(
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
     )
-    axes = [x for x in map(folded, document) if x.removesuffix("s") in ("state", "action")]
+    beside = _at_any_depth({x: document[x] for x in document if x != key})
+    roles = (MODEL.role(name) or f"{folded(name)}s" for name, _ in beside)
+    axes = [role for role in roles if role in ("states", "actions")]
     is_square = is_list(content) and all(is_list(x) and len(x) == len(content) for x in content)
-    if is_square and len(axes) > 1 and axes[0].startswith("action") and folded(key) != "l":
+    if is_square and "states" in axes and axes[0] == "actions" and folded(key) != "l":
         raise InputError(
             "the actions are listed before the states, so the square table could have either "
             "first. If it has a row for each state, list the states first."
         )
     is_grid = is_list(content) and any(map(is_list, content))
-    has_axes = is_grid and any(x.startswith("state") for x in axes)
+    has_axes = is_grid and (order is not None or "state" in map(folded, document))
     if is_list(content) and not (has_axes or is_records(content)):
         # Beside "states", only "action" is still a column.
-        beside = (x for x in others if order is None or folded(x) == "action")
-        _refuse_columns({x: document[x] for x in beside}, key, len(content), kernel)
+        fields = {x: document[x] for x in others}
+        columns = fields.items() if is_grid else _at_any_depth(fields)
+        doubtful = (x for x in columns if order is None or folded(x[0]) == "action")
+        _refuse_columns(doubtful, key, len(content), kernel)
     if others:
         reader.remarks.append(f"ignored the keys {listed(others)}.")
     return content, order
 
 
-def _refuse_columns(others: Mapping[str, Any], key: str, length: int, kernel: Kernel) -> None:
+def _at_any_depth(fields: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield every key with its value. A mapping that is keyed by position counts as a list."""
+    for name, value in fields.items():
+        if not isinstance(value, Mapping) or folded(str(name)) in ("start", "policy"):
+            yield str(name), value
+        elif all(str(x).isdecimal() for x in value):
+            yield str(name), [value[x] for x in sorted(value, key=lambda x: str(x).zfill(20))]
+        else:
+            yield from _at_any_depth(value)
+
+
+def _refuse_columns(
+    others: Iterable[tuple[str, Any]], key: str, length: int, kernel: Kernel
+) -> None:
     """Refuse a list that could say what the entries of the list under `key` belong to."""
-    for name, value in others.items():
+    for name, value in others:
         is_column = is_list(value) and len(value) == length
-        if is_column and not is_values(name) and tuple(map(str, value)) != kernel.states:
+        is_column = is_column and not (is_values(name) or name in kernel.space.index)
+        if is_column and tuple(map(str, value)) != kernel.states:
             raise InputError(
                 f"{quoted(name)} is as long as {quoted(key)}, and could label its entries. If they "
                 f"are by state, in the model's order, delete {quoted(name)}. Else write a mapping "

@@ -5,16 +5,17 @@ from itertools import chain
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records
 from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
 from exactmdp.formats.named_rewards import directed_kernel
-from exactmdp.formats.options import Options, as_records
+from exactmdp.formats.options import Options, as_records, new_reader, tick_axes
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
+from exactmdp.model.numbered import numbering
 from exactmdp.model.parameters import read_ranges
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
@@ -50,6 +51,8 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.edges import add_edges
 
         add_edges(document, draft := Draft(), options, reader)
+        if options.get("axes") is not None and _is_saved_sheet(document, options):
+            tick_axes(options)
         return draft.finished()
     draft = read_keys(document, reader)
     draft.rewards = as_records(draft.rewards, options)
@@ -59,6 +62,8 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         draft.rewards = own_rewards(draft.rewards, options, reader)
         draft.has_reward_records = True
     is_flat = is_list(draft.transitions)
+    if draft.is_saved and draft.states is not None:
+        tick_axes(options)
     if options.get("axes") is not None or not _is_plain(draft):
         from exactmdp.formats.infer.shapes import reshape
 
@@ -70,6 +75,15 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()
+
+
+def _is_saved_sheet(sheet: CsvText, options: Options) -> bool:
+    from exactmdp.formats.edge_writing import is_as_saved
+    from exactmdp.formats.infer.column_roles import EDGES, read_naming
+    from exactmdp.formats.infer.sheets import table_columns
+
+    naming = read_naming(options.get("columns"), EDGES)
+    return is_as_saved(sheet, table_columns(sheet, naming, options, new_reader(options)).values)
 
 
 def _refuse_unread(draft: Draft, options: Options) -> None:
@@ -93,6 +107,22 @@ def _refuse_unread(draft: Draft, options: Options) -> None:
             in_records.refuse_in_record(fields)
         except InputError as error:
             raise error.within(place) from None
+    _refuse_numbering(draft.unread_fields)
+
+
+def _refuse_numbering(records: list[tuple[str, Mapping[str, Any]]]) -> None:
+    """Refuse a field that numbers the states, or the actions, in another order than their list."""
+    columns: dict[tuple[str, str], list[str]] = {}
+    for place, fields in records:
+        for name, value in fields.items():
+            columns.setdefault((place.split()[0].removesuffix("s"), name), []).append(str(value))
+    for (level, name), column in columns.items():
+        _, numbers = numbering(column) or ("", [0])
+        if numbers != sorted(numbers) == [*range(min(numbers), min(numbers) + len(numbers))]:
+            raise InputError(
+                f"{quoted(str(name))} numbers the {level}s in another order than they are listed "
+                "in. List them in that order or, if it orders nothing, delete it."
+            )
 
 
 def _is_plain(draft: Draft) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.infer.draft import Draft
-from exactmdp.model.numbered import numbering, out_of_order, state_likeness
+from exactmdp.model.numbered import numbering, state_likeness
 from exactmdp.model.validate.row_forms import is_positional, successors
 
 
@@ -41,43 +41,49 @@ def is_by_action(table: dict[str, Any], draft: Draft, axes: Any) -> bool:
         return states >= inner.keys()
     if states and draft.is_saved and draft.axes is None:
         return False  # a saved model is by state, whatever the option says of other files
-    rows = [row for choice in table.values() for row in choice.values()]
-    lists = list(filter(is_positional, rows))
     actions = {*map(str, draft.actions)} if is_list(draft.actions) else set()
-    listed_as_actions = axes is None and actions == table.keys() != inner.keys()
-    if (listed_as_actions or axes is not None) and not is_order(axes, "SAS"):
-        others = {*inner, *draft.flagged}  # the states, if the outer keys are the actions
-        named = successors((x for x in rows if not is_positional(x)), going_on=True)
-        # The option may be meant for another file, if labels show that this one is by state.
-        if states not in (set(), others) or not (named or set()) <= others:
-            return False
-        if any(len(row) != len(others) for row in lists):
-            if states or axes is None:
-                return False
+    if is_order(axes, "SAS"):
+        return False
+    rows = [row for choice in table.values() for row in choice.values()]
+    if not _reads_action_first(rows, {*inner, *draft.flagged}, states):
+        # The axes may be meant for another file, if the labels show that this one is by state.
+        is_shown = inner.keys().isdisjoint(table) and (states or not all(map(is_positional, rows)))
+        if is_order(axes, "ASS") and not is_shown:
             raise InputError(
                 f"with the axes {axes}, the states are {listed(inner)}, but a row has another "
-                'length. Add a "states" list.'
+                'length or leads elsewhere. List any others under "states" and "terminal". If the '
+                "outer keys are the states, convert this file first, without those axes."
             )
-        if axes is not None and not is_order(axes, "ASS"):
-            raise InputError("the axes of a nested mapping are SAS or ASS.")
+        return False
+    if axes is not None and not is_order(axes, "ASS"):
+        raise InputError("the axes of a nested mapping are SAS or ASS.")
+    if axes is not None or actions == table.keys() != inner.keys():
         return True
-    square = len(lists) == len(rows) == len(table) ** 2 and len(inner) == len(table) > 1
-    if square and not states and not out_of_order(table):
-        if axes is None and actions <= table.keys() and not _shows_states(table, inner, draft):
-            raise InputError(
-                f"the table is square, so the states could be {listed(table)} or {listed(inner)}. "
-                f'Add a "states" list, or pass {option("axes", "SAS")} if the outer keys are the '
-                f"states, and {option('axes', 'ASS')} if they are the actions."
-            )
-        draft.states = tuple(table)
+    is_square = len(inner) == len(table) > 1 and any(map(is_positional, rows))
+    if is_square and not (states or actions - table.keys() or _shows_states(table, inner, draft)):
+        raise InputError(
+            f"the table is square, so the states could be {listed(table)} or {listed(inner)}. "
+            f'Add a "states" list, or pass {option("axes", "SAS")} if the outer keys are the '
+            f"states, and {option('axes', 'ASS')} if they are the actions."
+        )
     return False
+
+
+def _reads_action_first(rows: list[Any], states: set[str], declared: set[str]) -> bool:
+    """Tell whether a table's rows fit the states that it has if its outer keys are actions."""
+    return declared in (set(), states) and all(
+        len(row) == len(states)
+        if is_positional(row)
+        else (successors([row], going_on=True) or set()) <= states
+        for row in rows
+    )
 
 
 def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], draft: Draft) -> bool:
     """Tell whether the labels, or another part of the model, show the outer keys to be states."""
     if outer.keys() == inner.keys() or state_likeness(outer) > state_likeness(inner):
         return True
-    if numbering(outer) and state_likeness(outer) == 0 and list(inner) == [*"abcde"[: len(inner)]]:
+    if all(map(str.isdigit, outer)) and list(inner) == [*"abcde"[: len(inner)]]:
         return True  # the paper's own notation
     named = [*draft.flagged]
     if isinstance(rewards := draft.rewards, Mapping):

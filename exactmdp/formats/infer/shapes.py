@@ -12,7 +12,7 @@ from exactmdp.formats.infer.column_roles import EDGES, read_naming
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
-from exactmdp.formats.options import Options
+from exactmdp.formats.options import Options, tick_axes
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.per_state import has_list, zero_elsewhere
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
@@ -38,21 +38,26 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
     read_state_rewards(draft)
     table = draft.transitions
     axes = options.get("axes") if draft.axes is None else draft.axes
+    read_as = axes
     if draft.matrices is not None:
         _from_matrices(draft.matrices, draft, axes, reader)
+        read_as = "ASS" if isinstance(draft.matrices, Mapping) else axes
     elif isinstance(table, Mapping):
         if is_by_action(by_label(table, "states to actions"), draft, axes):
             reader.assume(f"read {listed(map(to_label, table))} as actions, not states.")
             _from_matrices(table, draft, axes, reader)
+            read_as = "ASS"
         else:
             _require_nesting(draft, "SAS", "state -> action -> row")
             take_flags(draft)
             _check_actions(draft)
+            read_as = "SAS"
     elif isinstance(table, list | tuple) and not draft.is_stack and _is_flat(table, draft, options):
         from exactmdp.formats.infer.edges import add_edges
 
         add_edges(table, draft, options, reader)
         _check_actions(draft)
+        read_as = None
     elif is_list(table):
         from exactmdp.formats.infer.arrays import add_arrays
 
@@ -61,6 +66,8 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
         )
+    if read_as is not None and is_order(options.get("axes"), read_as):
+        tick_axes(options)
     _check_offered(draft.offered, draft)
     if strangers := [x for x, flag in draft.flags.items() if not (flag or x in draft.transitions)]:
         raise InputError(
@@ -184,15 +191,8 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         _require_nesting(draft, "ASS", "action -> matrix")
         sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
         could_apply = sizes == {len(matrices)} and {*(draft.states or ())} <= {*map(str, matrices)}
-        if (
-            axes is not None
-            and not is_order(axes, "ASS")
-            and (could_apply or is_order(axes, "ATS"))
-        ):
-            raise InputError(
-                f'{option("axes", str(axes))} contradicts "matrices", which are read as action -> '
-                "state -> row. Leave it out, or write the matrices as one list."
-            )
+        if could_apply or is_order(axes, "ATS"):
+            _require_action_first(axes, "ASS")
         axes = None
         matrices = by_label(matrices, "actions to matrices")
         _refuse_square_rewards(matrices, draft)
@@ -211,6 +211,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
     if not isinstance(matrices, Mapping):
         from exactmdp.formats.infer.arrays import add_arrays
 
+        _require_action_first(axes, "ASS", "ATS")
         add_arrays(matrices, draft, axes or "ASS", reader)
         return
     table: dict[str, dict[str, Any]] = {}
@@ -223,6 +224,16 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         _refuse_mixed_orders(matrices, table, draft.rewards)
     draft.transitions = table
     _check_actions(draft)
+
+
+def _require_action_first(axes: Any, *orders: str) -> None:
+    """Refuse any other axes for one matrix for each action."""
+    if axes is not None and not any(is_order(axes, order) for order in orders):
+        raise InputError(
+            f'{option("axes", str(axes))} contradicts "matrices", which are read as action -> '
+            "state -> row. If it is meant for another file, convert that file first. If it is "
+            'meant for this one, write one array under "transitions".'
+        )
 
 
 def _refuse_square_rewards(matrices: Mapping[str, Any], draft: Draft) -> None:

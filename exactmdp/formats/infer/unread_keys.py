@@ -32,6 +32,7 @@ _SOLVER = r"(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta|(n|num)(sam
 _POSITION = r"[xyz]|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _CRITERION = r"objective|criterion|sense|direction|goal|task|problem|.*(type|units?)|kind|values"
 _SECTION = r"solver|settings|options|config(uration)?|param(eter)?s|run|pos(ition)?"
+_CHOICE = r"(action|control|decision|choice|move)"
 _TOTAL = r"(the|expected|total|infinite(horizon)?|discounted)*"
 _ASSUMED = {
     False: rf"mdp|(max(imi[sz]e|imum)?)?{_TOTAL}(rewards?|return)?",
@@ -217,9 +218,7 @@ class UnreadKeys(NamedTuple):
                 if inner is None or is_prose or re.fullmatch(f"{_START}|{_POLICY}", name):
                     continue
                 way_out = _way_out("" if is_state else key, None) or self._setting_in(inner)
-                if re.fullmatch("rows?|col(umn)?s?|index", name) and isinstance(inner, str):
-                    other = ("state",) if name.startswith("col") else ("action", "next")
-                    way_out = _AXES if _axis(inner) in other else way_out
+                way_out = _AXES if self._is_transposed(name, _as_data(inner)) else way_out
                 if way_out and not self._agrees(name, inner):
                     return way_out
         elif isinstance(value, list | tuple):
@@ -237,6 +236,20 @@ class UnreadKeys(NamedTuple):
         elif hasattr(value, "__dict__") and not isinstance(value, str):
             return _AS_DATA
         return None
+
+    def _is_transposed(self, name: str, value: Any) -> bool:
+        """Tell whether a key could give a table's rows to the actions, or its columns to states."""
+        is_columns = re.match("col|head", name)
+        if isinstance(value, str) and _axis(value) and re.match("row|col|index", name):
+            return _axis(value) in (("state",) if is_columns else ("action", "next"))
+        value = re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+        if not isinstance(value, Mapping | list | tuple) or len(value) < 2:
+            return False
+        moving = [action for action in self.actions if action != STAY]
+        orders = [x for x in _orders_in(value) if (x == [*self.states]) != (x == moving)]
+        if is_columns:
+            return [*self.states] in orders
+        return moving in orders and not re.fullmatch(f"a|.*{_CHOICE}.*", name)
 
     def _other_order(self, words: list[str]) -> str | None:
         """Return the way out, if these are the labels, or the axes, in another order."""

@@ -1,6 +1,7 @@
 """YAML with the schema of JSON. Scalars stay text, so 0.1 is exact and `no` is a label."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -89,6 +90,10 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.entries = 0
         self.deepest = 0
+        self.has_lists = False
+        """Whether some list could follow the order of a mapping's keys."""
+        self.reordering: Any = None
+        """A << whose keys PyYAML puts in another order than they are written in."""
 
     def document(self) -> Any:
         found = None
@@ -100,6 +105,12 @@ class _Builder:
                 found = found if value is None else value
         if found is None:
             raise InputError("the file is empty.")
+        if self.reordering and self.has_lists:
+            raise _fault(
+                self.reordering,
+                "this << leaves the order of the keys in doubt, and a list may follow that order. "
+                "Write the keys out, or merge one mapping before the other keys",
+            )
         return found
 
     def value(self, event: Any, depth: int) -> Any:
@@ -141,11 +152,12 @@ class _Builder:
         items = []
         while type(event := next(self.events)) is not yaml.SequenceEndEvent:
             items.append(self.value(event, depth))
+        self.has_lists = self.has_lists or not all(isinstance(x, dict) for x in items)
         return items
 
     def mapping(self, depth: int, in_braces: bool) -> dict[str, Any]:
         own: dict[str, Any] = {}
-        merged: dict[str, Any] | None = None
+        merge, sources, place = None, [], 0
         while type(event := next(self.events)) is not yaml.MappingEndEvent:
             is_scalar = type(event) is yaml.ScalarEvent
             is_bare = is_scalar and not (event.anchor or event.tag)
@@ -159,18 +171,23 @@ class _Builder:
                 advice = "Put a space after a colon, and no comma in a number. For none, write null"
                 raise _fault(event, f"{quoted(key)} is a key with no value. {advice}")
             if key == "<<" and is_bare and not event.style:
-                if merged is not None:
+                if merge is not None:
                     raise _fault(
                         event, 'the key "<<" appears twice. Write <<: [*a, *b], in which a wins'
                     )
-                merged = {}
-                for source in value if isinstance(value, list) else [value]:
-                    if not isinstance(source, dict):
-                        raise _fault(event, "<< merges mappings only")
-                    merged.update({k: v for k, v in source.items() if k not in merged})
+                merge, place = event, len(own)
+                sources = value if isinstance(value, list) else [value]
+                if not all(isinstance(source, dict) for source in sources):
+                    raise _fault(event, "<< merges mappings only")
             else:
                 own[key] = value
-        return merged | own if merged else own
+        if merge is None:
+            return own
+        merged = ChainMap(own, *sources)
+        written = dict.fromkeys(chain([*own][:place], *sources, own))
+        if [*written] != [*dict.fromkeys(chain(*reversed(sources), own))]:
+            self.reordering = self.reordering or merge
+        return {key: merged[key] for key in written}
 
 
 def write(kernel: Kernel) -> str:
