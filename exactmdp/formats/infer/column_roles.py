@@ -132,7 +132,7 @@ class Naming(NamedTuple):
         if self.shared is not None:
             self.shared.obeyed.update(k for k, x in enumerate(self.pairs) if x in pairs)
             self.shared.missed.update(missed)
-        elif self.form.vocabulary is COLUMN:  # a log may have been cut down to fewer columns
+        else:
             refuse_items(self.pairs[k] for k in missed)
 
     def require_header(self) -> None:

@@ -81,8 +81,8 @@ def _count_steps(
     try:
         counts, paid, shares = _grouped(columns, roles, weights)
     except TypeError:  # a state is a list or an array
-        for role, column in columns.values.items():
-            columns.values[role] = list(map(_hashable, column))
+        for group in ("state", "next"), ("action",), *zip(flags):
+            columns.values.update(zip(group, _without_lists(*map(columns.get, group))))
         counts, paid, shares = _grouped(columns, roles, weights)
     if like is None:  # a model refuses the labels that it lacks
         refuse_header_rows(counts, naming, columns)
@@ -144,17 +144,32 @@ def _grouped(
     return counts, paid, None
 
 
+def _without_lists(*table: Any) -> Sequence[list[Any]]:
+    """Turn lists and arrays into tuples, and take off the brackets that all have around one item.
+
+    A bare value may stand beside a list of one value, as a reset's state does beside a step's.
+    """
+    with suppress(TypeError):
+        set().union(*table)
+        return table
+    hashed = [list(map(_hashable, column)) for column in table]
+    nested, depth = [x for x in set().union(*hashed) if isinstance(x, tuple)], 0
+    while nested and all(isinstance(x, tuple) and len(x) == 1 for x in nested):
+        nested, depth = [x[0] for x in nested], depth + 1
+    for _ in range(depth):
+        hashed = [[x[0] if isinstance(x, tuple) else x for x in column] for column in hashed]
+    return hashed
+
+
 def _hashable(cell: Any) -> Any:
     if getattr(cell, "__hash__", None) is None and hasattr(cell, "tolist"):
         # One number stays a numpy number, since a short float would print with other digits.
         cell = cell.to_numpy() if hasattr(cell, "iloc") else cell
         is_number = hasattr(cell, "flat") and cell.size == 1 and cell.dtype.kind == "f"
-        cell = cell.flat[0] if is_number else cell.tolist()
+        cell = ([cell.flat[0]] if cell.ndim else cell[()]) if is_number else cell.tolist()
     if getattr(cell, "__hash__", None) is None and not isinstance(cell, list):
         raise InputError(f"a cell of the log is {kind_of(cell)}, not a label, a number or a flag.")
-    if isinstance(cell, list | tuple):
-        return _hashable(cell[0]) if len(cell) == 1 else tuple(map(_hashable, cell))
-    return cell
+    return tuple(map(_hashable, cell)) if isinstance(cell, list | tuple) else cell
 
 
 def _read_cells(
@@ -210,12 +225,25 @@ def _labels(
     for role in roles:
         read = partial(_successor if role == "next" else _label, blanks=blanks)
         labels |= _read_cells(columns, role, cells[role], read)
+    vectors: dict[str, Any] = {}
+    for cell in (x for x in labels if isinstance(x, tuple)):
+        if (other := vectors.setdefault(labels[cell], cell)) != cell and _parts(other) != _parts(
+            cell
+        ):
+            raise InputError(
+                f"{other} and {cell} are different vectors with one label. Write their items "
+                "without commas or brackets."
+            )
     texts = set(labels.values()) - {None}
     if all(map(_WHOLE.fullmatch, texts)):
         numbers = {text: Fraction(text) for text in texts if "." in text and text not in known}
         if all(number.denominator == 1 for number in numbers.values()):
             return {x: str(numbers.get(y, y)) if y else y for x, y in labels.items()}
     return labels
+
+
+def _parts(cell: Any) -> Any:
+    return tuple(map(_parts, cell)) if isinstance(cell, tuple) else _label((cell,))
 
 
 def _successor(cell: Any, blanks: Set[str]) -> str | None:
@@ -375,8 +403,8 @@ def _totals(
         many = measured or len(set(column[: 4 * MEASURED])) > MEASURED
         many = many or len(columns.distinct("reward")) > MEASURED
     except TypeError:  # each reward is a list or an array, which may hold one number
-        paid = {key: list(map(_hashable, group)) for key, group in paid.items()}
-        column[:] = map(_hashable, column)
+        column[:], *groups = _without_lists(column, *paid.values())
+        paid = dict(zip(paid, groups))
         return _totals(columns, paid, shares, reader, measured)
     if many:
         reader = NumberReader(as_written=True)

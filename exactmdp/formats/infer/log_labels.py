@@ -109,6 +109,9 @@ def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[s
     for wrapped in filter(None, map(_WRAPPED.fullmatch, labels)):
         if wrapped[1] in labels:
             return [wrapped[0], wrapped[1]]
+    for nested in (x for x in labels if x[0] == "(" and "(" in x[1:]):
+        if (flat := f"({re.sub('[()]', '', nested)})") in labels:
+            return [nested, flat]
     if len(by_kind := {not _MEMBER.fullmatch(x): x for x in labels}) > 1:
         return [*by_kind.values()]
     values: dict[str, str] = {}

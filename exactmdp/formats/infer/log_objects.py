@@ -25,9 +25,7 @@ def log_table(log: Any, width: int) -> Table:
     if isinstance(log, Mapping):
         return _from_mapping(log, width)
     if hasattr(log, "columns") and hasattr(log, "items"):
-        indexes = [name for name in log.index.names if name not in (None, *log.columns)]
-        table = [*(x for _, x in log.items()), *map(log.index.get_level_values, indexes)]
-        return _named([*log.columns, *indexes], table)
+        return _named(list(log.columns), [x for _, x in log.items()])
     if fields := getattr(getattr(log, "dtype", None), "names", None):
         return _named(fields, [log[name] for name in fields])
     if getattr(log, "ndim", 0) == 2 and hasattr(log, "T") and not hasattr(log, "columns"):
@@ -70,10 +68,14 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
             "the Series have one index in different orders. Join them into a data frame to match "
             "them by index, or pass their values to match them by position."
         )
-    for index in indexes[:1]:
+    for index in (x for k, x in enumerate(indexes) if not (k and x.identical(indexes[0]))):
         for level in map(index.get_level_values, range(index.nlevels)):
-            if str(level.name) not in labels and level.dtype.kind not in "iumM":
-                _require_row_numbers(level.unique())
+            if level.name is None:
+                _require_row_numbers(() if level.dtype.kind in "iumM" else level.unique())
+            elif numbered:
+                _require_row_numbers(level.unique(), str(level.name))
+            elif str(level.name) not in labels:
+                labels, table = [*labels, str(level.name)], [*table, level]
     columns = []
     for name, column in zip(labels, table):
         try:
@@ -83,8 +85,8 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
     return None if numbered else labels, columns
 
 
-def _require_row_numbers(index: Collection[Any]) -> None:
-    if not is_bookkeeping("index", index):
+def _require_row_numbers(index: Collection[Any], name: str = "index") -> None:
+    if not is_bookkeeping(name, index):
         raise InputError(
             f"the rows are labelled ({listed(dict.fromkeys(map(str, index)), 3)}), which could "
             "tell environments apart, or mark a total. If every row is a true step of one "

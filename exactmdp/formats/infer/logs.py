@@ -20,6 +20,7 @@ from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import holds_flags, pass_over_columns, refuse_commented_header
 from exactmdp.formats.infer.unread_keys import PROSE, REMARK
 from exactmdp.formats.options import Options
+from exactmdp.formats.shared_columns import SharedColumns
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.formats.syntax.repeated_lines import count_lines, merge_lines
 from exactmdp.model.validate.number_reader import NumberReader
@@ -55,7 +56,7 @@ LOG = Form(
 MEASURED = 1000
 """With more different rewards than this, they are measurements, and get no float reading."""
 
-_SHARES = re.compile(r"^[pt]$|prob|count|weight|freq")
+_SHARES = re.compile(r"^[pt]$|prob|(?<!dis)count|weight|freq")
 _TITLE = re.compile(f"(?!({REMARK})[0-9]*$){PROSE}")
 """The names that describe a whole log, and so tell logs apart if their cells differ."""
 _LONG = 2**16
@@ -67,8 +68,8 @@ class ShortLog(NamedTuple):
     sheet: CsvText
     repeats: list[int]
     """How many lines each stands for."""
-    dropped: Mapping[str, Any]
-    """The columns that were left out, each with enough of its cells to be judged by."""
+    dropped: Mapping[str, Any] | None
+    """If columns were left out, those to be judged, each with enough of its cells."""
     summed: bool = False
     """Whether a line's reward is the sum of theirs, which are measurements."""
 
@@ -107,7 +108,7 @@ def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
 
     lead = len(list(takewhile(numbered.__contains__, range(len(names)))))
     if counted := count_lines(log.text, delimiter, lead):
-        return ShortLog(CsvText(counted[0]), counted[1], dropped(lead))
+        return ShortLog(CsvText(counted[0]), counted[1], dropped(lead) if lead else None)
     if not names or lines[0][0] != 1:
         return None
     summed = roles.index("reward") if "reward" in roles else None
@@ -129,7 +130,9 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
         raise InputError(f"the roles that {option('columns')} lists must include {listed(LABELS)}.")
     dropped: Mapping[str, Any] = {}
     if isinstance(log, ShortLog):
-        log, dropped = log.sheet, log.dropped
+        if log.dropped is not None:  # the option has been checked against the whole header
+            dropped, naming = log.dropped, naming._replace(shared=SharedColumns(None))
+        log = log.sheet
     if not isinstance(log, CsvText):
         columns = _from_table(*log_table(log, len(naming.listing)), naming, reader)
     elif header_of(log.text, naming):

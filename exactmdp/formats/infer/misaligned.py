@@ -1,7 +1,11 @@
 """The ways in which a sheet's cells can stand in other columns or rows than their author meant."""
 
+import csv
+import io
 import re
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
+from contextlib import suppress
+from itertools import islice, zip_longest
 from typing import Any
 
 from exactmdp.errors import InputError, quoted
@@ -9,7 +13,7 @@ from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.formats.infer.unread import is_for_words, is_remark
 from exactmdp.formats.syntax.csv_files import Line, read_label
-from exactmdp.formats.syntax.csv_grids import Grid
+from exactmdp.formats.syntax.csv_grids import Grid, may_pad_labels
 
 _NO_QUOTE_OR_LINE_END = bytes(x for x in range(256) if x not in b'"\r\n')
 
@@ -33,6 +37,22 @@ def refuse_hashed_row(line: Line, roles: Roles, naming: Naming, delimiter: str) 
             "error. Put an apostrophe before a label. For a comment, "
             + ("put a space after the #." if roles[0] else "delete the line.")
         )
+
+
+def refuse_walled_rows(lines: Iterable[Line], grid: Grid, roles: Roles) -> None:
+    """Refuse a comment as wide as a row if labels have a # too, as the walls of a grid do."""
+    rows = [x for x in lines if x[1][0][:1] == "#" and (x[1][2:] or is_data(x[1], roles))]
+    columns = [k for k, role in enumerate(roles) if role in LABELS] if roles[0] in LABELS else []
+    kept = set().union(*(grid.columns[k] for k in columns)) if rows else set()
+    is_walled = re.compile(r"(?!')(.* )?#+( |$)").match
+    has_walls = any(map(is_walled, kept))
+    for number, cells in rows if columns else ():
+        if has_walls or any(is_walled(x) for k, x in enumerate(cells) if k and k in columns):
+            raise InputError(
+                f"line {number}: {quoted(cells[0])} could be a label or a comment, since other "
+                "labels have a # too. Put an apostrophe before every label that starts with #, "
+                "or delete the comment."
+            )
 
 
 def refuse_row_above(line: Line, roles: Roles, naming: Naming, labels: Container[str]) -> None:
@@ -82,6 +102,55 @@ def refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> N
                 f"the label {quoted(cell)} has spaces at an end, inside its quotes. Delete them "
                 "or, if they set it apart from another label, write ~ for each."
             )
+
+
+def refuse_shifted_labels(text: str, delimiter: str, kinds: Roles, grid: Grid) -> None:
+    """Refuse labels that differ only in bare spaces at their ends, unless those align a column.
+
+    Aligning gives no label two spellings of one width in a column. Nor does it give it two that
+    both stand as state and as next state, in a table whose other cells have no spaces around them.
+    """
+    if not may_pad_labels(text, delimiter):
+        return
+    after = grid.numbers[0] - 1
+    body = text.find("\n") + 1 if after else 0
+
+    def spellings(part: str) -> list[set[str]]:
+        columns: list[set[str]] = [set() for _ in kinds]
+        rows = csv.reader(islice(io.StringIO(part, newline=""), after, None), delimiter=delimiter)
+        with suppress(csv.Error):
+            while batch := list(islice(rows, 500)):
+                whole = (row for row in batch if row[1:] or not kinds[1:])
+                for column, cells in zip(columns, zip_longest(*whole, fillvalue="")):
+                    column.update(cells)
+        return columns
+
+    head = zip(spellings(text[: text.rfind("\n", 0, 2**12) + 1] if text[2**12 :] else text), kinds)
+    padded = [(cells, kind) for cells, kind in head if any(x != x.strip() for x in cells)]
+    is_tight = kinds.count("state") > 1 and all(
+        kind == "state" and (len(cells) == 1 or len({*map(len, cells)}) > 1)
+        for cells, kind in padded
+    )
+    has_tails = any(f" {mark}" in text for mark in (delimiter, "\n", "\r"))
+    is_flush = "\n " not in text and f"{delimiter}  " not in text
+    is_flush = is_flush and text.count(f"{delimiter} ", body) in (0, text.count(delimiter, body))
+    if not is_tight and (is_flush or not has_tails):
+        return
+    columns = spellings(text)
+    groups: list[tuple[set[str], Any]] = [
+        (cells, len) for cells, kind in zip(columns, kinds) if kind
+    ]
+    if is_tight:
+        states = (cells for cells, kind in zip(columns, kinds) if kind == "state")
+        groups.append((set.intersection(*states), bool))
+    for cells, width in groups:
+        seen: dict[tuple[str, int], str] = {}
+        for cell in sorted(filter(str.strip, cells)):
+            if (other := seen.setdefault((cell.strip(), width(cell)), cell)) != cell:
+                raise InputError(
+                    f"the labels {quoted(other)} and {quoted(cell)} differ only in the spaces at "
+                    "their ends. Delete those or, if they set the labels apart, write ~ for each."
+                )
 
 
 def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:

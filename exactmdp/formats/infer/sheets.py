@@ -85,6 +85,7 @@ def _sheet_columns(
             refuse_commented_header(number, delimiter.join(remark), roles, naming, known)
     for number, remark in asides:
         refuse_second_header(number, delimiter.join(remark), roles, naming)
+    misaligned.refuse_walled_rows(above + asides, grid, roles)
     if not grid.numbers:
         raise InputError("the table has no rows.")
     misaligned.check_widths(grid, roles, has_header=bool(found))
@@ -98,6 +99,8 @@ def _sheet_columns(
         misaligned.refuse_bare_gaps(text, delimiter, known)
         others = (x for x, name in zip(grid.distinct, names) if _FAMILY.match(name))
         misaligned.refuse_padded_labels(text, delimiter, ChainMap(known, *others))
+    labelled = [kind or (x if _FAMILY.match(x) else None) for kind, x in zip(kinds, names)]
+    misaligned.refuse_shifted_labels(text, delimiter, labelled, grid)
     if roles[-1] in LABELS or _FAMILY.match(names[-1]):
         misaligned.refuse_end_comments(grid, text)
     misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)

@@ -143,6 +143,14 @@ def pieces(text: str, delimiter: str, width: int, after: int) -> Iterator[_Piece
         start, first, size = start + len(part), first + height, _PIECE
 
 
+def may_pad_labels(text: str, delimiter: str) -> bool:
+    """Tell whether a table has spaces around cells, other than one after a delimiter."""
+    if delimiter == " " or " " not in text:
+        return False
+    marks = f" {delimiter}", f"{delimiter}  ", "\n ", " \r", " \n"
+    return any(mark in text for mark in marks)
+
+
 def _uneven_piece(lines: list[Line], width: int) -> _Piece:
     table = zip_longest(*map(itemgetter(1), lines), [""] * width, fillvalue="")
     columns = [column[:-1] for column, _ in zip(table, range(width))]

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 from exactmdp.formats.syntax.csv_files import require_few_lines
-from exactmdp.formats.syntax.csv_grids import pieces
+from exactmdp.formats.syntax.csv_grids import may_pad_labels, pieces
 
 EXACT = decimal.Context(
     prec=1000, Emax=400, Emin=-400, traps=[decimal.Inexact, decimal.InvalidOperation]
@@ -69,7 +69,7 @@ def merge_lines(
     The `samples` gain the cells of their columns, but for runs of whole numbers in the `numbered`.
     Return None if few lines agree, or if a line of the text may not be a row of the table.
     """
-    if '"' in text or "#" in text or delimiter == " ":
+    if '"' in text or "#" in text or delimiter == " " or may_pad_labels(text, delimiter):
         return None
     require_few_lines(text)
     counts: Counter[str] = Counter()
