@@ -9,7 +9,7 @@ from math import inf
 from typing import Any, TypedDict, Unpack
 
 from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
-from exactmdp.algebra.numbers import brief_text, is_float, kind_of
+from exactmdp.algebra.numbers import brief_text, is_float, kind_of, to_fraction
 from exactmdp.algebra.rows import sparse_row
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
 from exactmdp.errors import InputError, listed, option, quoted
@@ -321,7 +321,8 @@ def _parts(written: Any, what: str, space: Space) -> dict[str, Any]:
                 f"it {main} and add a {axis} axis of length 1."
             )
     refuse_family_keys(keys, what)
-    refuse_known_names((str(x) for x, r in written.items() if not _is_own_goal(x, r)), what)
+    plain = {x for x, r in written.items() if _is_own_goal(x, r) or _pays_at_end(x, r, space)}
+    refuse_known_names((str(x) for x in written if x not in plain), what)
     return {main: written}
 
 
@@ -341,6 +342,20 @@ def _refuse_state_column(table: Any, what: str, space: Space) -> None:
 def _is_own_goal(name: Any, reward: Any) -> bool:
     """Tell a reward that pays only at the state that it is named after."""
     return isinstance(reward, Mapping) and len(reward) == 1 and str(*reward) == str(name)
+
+
+def _pays_at_end(name: Any, reward: Any, space: Space) -> bool:
+    """Tell a reward by state that is called source or target from a column of an edge list."""
+    if folded(str(name)) not in ("source", "target") or not isinstance(reward, Mapping):
+        return False
+    try:
+        for amount in reward.values():
+            to_fraction(amount)
+    except InputError:
+        return False
+    cells = {str(amount).removesuffix(".0") for amount in reward.values()}
+    could_be_column = len(reward) > 1 and not cells <= {"0", "1"} and cells <= space.index.keys()
+    return bool(reward) and not could_be_column and all(str(x) in space.index for x in reward)
 
 
 def _is_by_state(table: Any, space: Space) -> bool:

@@ -205,10 +205,18 @@ def refuse_pairs(states: Sequence[str], written: Any, actions: Collection[Any] =
     refuse_records(written, states, actions, "Write state -> reward, or state -> action -> reward")
 
 
+def _would_omit_states(states: Sequence[str], written: Any) -> bool:
+    """Tell lists of three that, as (state, action, reward) records, would leave a state out."""
+    if not isinstance(written, list) or any(type(x) is not list or len(x) != 3 for x in written):
+        return False
+    return len({str(row[0]).removesuffix(".0") for row in written}) < len(states)
+
+
 def by_position(space: Space, written: Any, order: Sequence[str] | None = None) -> dict[str, Any]:
     """Label a number, or a list of them by action, for each state: in `order`, if one is stated."""
     states = space.states if order is None else order
-    refuse_pairs(states, written, set().union(*{*space.actions}))
+    if not _would_omit_states(states, written):
+        refuse_pairs(states, written, set().union(*{*space.actions}))
     if has_vector_per_action(written, len(widest := max(space.actions, key=len))):
         refuse_other_order(written, widest)
         written = list(zip(*(labelled(states, x, "states").values() for x in written)))

@@ -47,7 +47,6 @@ def test_a_printed_regret_keeps_its_objective(saved):
     [
         [[0.0, 5.0], [1.0, 0.5], [2.0, 0.0]],
         [[0, 1, 5], [1, 2, 3], [2, 0, 1]],
-        [[0, 0, 5], [0, 1, 3], [2, 0, 1]],
         [[0, 1, 1, 5], [1, 3, 1, 3], [2, 0, 2, 1]],
     ],
     ids=str,
@@ -58,7 +57,7 @@ def test_rewards_that_could_be_records_are_refused(saved, rows):
         with pytest.raises(InputError, match="could be a record"):
             load_reward(saved(document), model)
     with pytest.raises(InputError, match="could be a record"):
-        from_arrays([model.matrix(a) for a in model.actions["0"]], rows, axes="ASS")
+        from_arrays([model.matrix(a) for a in model.actions["0"]], [*map(tuple, rows)], axes="ASS")
     assert model.reward(np.array(rows))["2"]["0"] == 2
 
 

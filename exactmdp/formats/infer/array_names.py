@@ -10,7 +10,7 @@ from exactmdp.formats.syntax.numpy_files import parse_numpy
 from exactmdp.model.validate.vocabulary import Vocabulary, folded
 
 _LONE = Vocabulary(
-    transitions="transition_matrix transition_tensor",
+    transitions="transition_matrix transition_tensor probs",
     rewards="R_s R_sa reward_vector reward_matrix",
     policy="pi sigma optimal_policy",
     start="initial init mu0 p0 start_distribution initial_distribution",

@@ -65,8 +65,11 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
         actions = _labels(draft.actions, "action", len(blocks))
         is_table = getattr(R, "ndim", 0) == 2
         if is_table and isinstance(paid := draft.rewards, list | tuple):
-            # Two rows start with 0 and 1 too often by chance.
-            refuse_pairs(states if states != ("0", "1") or type(paid[0]) is tuple else (), paid)
+            # Numbered states start the rows of the usual table too often by chance.
+            is_usual = R.shape == (len(states), len(actions)) or len(states) == 2
+            is_numbered = states == tuple(map(str, range(len(states))))
+            if not (is_usual and is_numbered) or any(isinstance(row, tuple) for row in paid):
+                refuse_pairs(states, paid)
         if is_table and has_vector_per_action(draft.rewards, len(actions), order == ASS):
             R = R.T
         elif len(actions) == len(states) > 1 and is_table:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.model.validate.vocabulary import folded
 
 _WHOLE = r"[0-9]+(\.0*)?"
@@ -19,6 +20,8 @@ _COUNTERS = {
 CELLS = {name: pattern for names, pattern in _COUNTERS.items() for name in names.split()}
 """The names under which any whole number may stand, each with the pattern of all that may."""
 _MISSING = {"", "None", "nan", "NaN", "NaT", "NA", "<NA>"}
+_GYM_INFO = re.compile(r"""\{(["'](prob|action_mask)["']:[^:{}"']*)*\}""")
+"""The `info` of a step, as printed, if it has only what Gymnasium's own environments put there."""
 
 
 def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
@@ -26,6 +29,10 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
     key, written = folded(name), set(map(str, cells))
     if len(written) == 1 and re.fullmatch("(env|environment|run)(id|name)?|id|index", key):
         return True
+    if key in ("agent", "policy", "algorithm", "experiment"):
+        return len(written) == 1 and not looks_numeric(*written)
+    if key in ("info", "infos"):
+        return all(map(_GYM_INFO.fullmatch, written - _MISSING))
     if key not in CELLS or name.strip() == "T":  # T(s, a, s') is a probability
         return False
     texts = written - _MISSING

@@ -12,7 +12,10 @@ from exactmdp.formats.infer.log_bookkeeping import is_bookkeeping
 Table = tuple[Sequence[str] | None, list[list[Any]]]
 """The names of the columns, if they have any, and the columns."""
 
-_WRAPPERS = ("transitions", "log", "steps", "data", "records", "rows", "samples", "arr_0")
+_WRAPPERS = (
+    *("transitions", "log", "steps", "data", "records", "rows", "samples", "arr_0"),
+    *("trajectory", "history", "experience", "buffer"),
+)
 """The keys around a log that say nothing about how to read it."""
 _WIDTHS = range(3, 8)
 """How many parts a step may have."""

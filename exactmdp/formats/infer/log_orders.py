@@ -49,7 +49,8 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
         ]
         if len(readings) == 1 and (third | fourth).isdisjoint({"flag", "fractional"}):
             chosen, other = (_fit(table[0], table[readings[0].index(x)]) for x in orders[0][2:4])
-            readings = orders if any(other) and other >= chosen else readings
+            if any(other) and other >= chosen and not _are_equal(table[2], table[3]):
+                readings = orders
         if len(readings) == 1:
             _refuse_next_actions(table, readings[0])
             return readings[0]
@@ -92,6 +93,11 @@ def require_next_states(log: Log, columns: Mapping[str, Sequence[Any]], in_order
             f"A log needs the next state. If that is it, pass "
             f"{option('columns', ','.join(columns))}."
         )
+
+
+def _are_equal(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    """Tell whether two columns of whole numbers agree in every row, so that either order serves."""
+    return all(eq(*(str(x).removesuffix(".0") for x in row)) for row in zip(first, second))
 
 
 def _fit(states: Sequence[Any], column: Sequence[Any]) -> tuple[int, int]:

@@ -18,7 +18,7 @@ from exactmdp.formats.infer.log_objects import log_table
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
 from exactmdp.formats.infer.unread import holds_flags, pass_over_columns, refuse_commented_header
-from exactmdp.formats.infer.unread_keys import PROSE, REMARK
+from exactmdp.formats.infer.unread_keys import CAPTION, PROSE, REMARK
 from exactmdp.formats.options import Options
 from exactmdp.formats.shared_columns import SharedColumns
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
@@ -57,7 +57,7 @@ MEASURED = 1000
 """With more different rewards than this, they are measurements, and get no float reading."""
 
 _SHARES = re.compile(r"^[pt]$|prob|(?<!dis)count|weight|freq")
-_TITLE = re.compile(f"(?!({REMARK})[0-9]*$){PROSE}")
+_TITLE = re.compile(f"(?!({REMARK})[0-9]*$){PROSE}|{CAPTION}")
 """The names that describe a whole log, and so tell logs apart if their cells differ."""
 _LONG = 2**16
 

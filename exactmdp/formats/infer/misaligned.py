@@ -16,6 +16,8 @@ from exactmdp.formats.syntax.csv_files import Line, read_label
 from exactmdp.formats.syntax.csv_grids import Grid, may_pad_labels
 
 _NO_QUOTE_OR_LINE_END = bytes(x for x in range(256) if x not in b'"\r\n')
+_COMPLEMENT = re.compile(r"1 [-\u2212] [^\W\d]\w*")
+"""A remark such as "1 - alpha", which says where a probability comes from."""
 
 
 def is_data(cells: Sequence[str], roles: Roles) -> bool:
@@ -254,6 +256,7 @@ def refuse_spilt_numbers(
         if may_count or (before in LABELS and names[k + 1 :]):
             continue
         spilt = {x for x in grid.cells(k) if looks_numeric(x.partition(" ")[0] if joins else x)}
+        spilt = {x for x in spilt if not _COMPLEMENT.fullmatch(x)}
         for number, cells in map(grid.line, grid.find(k, spilt)):
             whole, part = cells[k - 1 : k + 1]
             doubt = f"{part} could be the {before}. If so, move it"

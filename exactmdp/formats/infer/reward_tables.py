@@ -9,7 +9,7 @@ from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.aliases import COLUMN
-from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, read_naming
+from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, Naming, read_naming
 from exactmdp.formats.infer.columns import Columns, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.sheets import header_of, table_columns
@@ -29,12 +29,15 @@ _POLICY = Form(
     results=("value", "v", "q", "actionvalue"),
 )
 _START = Form(("state", "probability"), {2: ("state", "probability")})
+_MONEY = re.compile("[$\xa3\xa5\u20ac]")
 
 
 def _columns(
     document: Any, form: Form, space: Space, options: Options, reader: NumberReader
 ) -> Columns:
     naming = read_naming(options.get("columns"), form)
+    if isinstance(document, CsvText) and not naming.listing:
+        document = _with_index_named(document, naming, space)
     columns = table_columns(document, naming, options, reader, space.index)
     if isinstance(document, CsvText) and not (
         naming.by_position or header_of(document.text, naming)
@@ -47,6 +50,24 @@ def _columns(
     return columns
 
 
+def _with_index_named(sheet: CsvText, naming: Naming, space: Space) -> CsvText:
+    """Head the first column of a saved Series with "state", if its cells can be nothing else."""
+    role = naming.form.required[-1]
+    blank = re.match('("")?(?=[,;\t])', sheet.text)
+    head = _grid(sheet.text, 20)[1] if blank else []
+    if not (blank and head[1:]) or naming.roles(head[0][1]) != [None, role]:
+        return sheet
+    if header_of(sheet.text, naming):  # that line is a title
+        return sheet
+    labels = [cells[0] for _, cells in _grid(sheet.text)[1][1:]]
+    if all(map(str.isdigit, labels)) or not all(x in space.index for x in labels):
+        raise InputError(
+            "the first column has no name, and could hold row numbers or other labels. If it holds "
+            f"the states, head it with state, or pass {option('columns', f'state,{role}')}."
+        )
+    return CsvText("state" + sheet.text[blank.end() :])
+
+
 def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> None:
     """Refuse a table with no header whose numbers could also be laid out by state and action."""
     rows = [
@@ -56,7 +77,9 @@ def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> N
         return
     choices = [len(actions) for actions in space.actions if actions != (STAY,)]
     heights, width = {len(space.states), len(choices)}, max(choices, default=1)
-    grids = [rows] if all(looks_numeric(cells[0]) for cells in rows) else []
+    # A state such as $5 looks like a number, but no grid could hold it.
+    is_labelled = all(cells[0] in space.index and _MONEY.search(cells[0]) for cells in rows)
+    grids = [rows] if all(looks_numeric(cells[0]) for cells in rows) and not is_labelled else []
     grids += [[cells[1:] for cells in rows]] if len(roles) > 2 else []  # labels down the side
     for grid in (*grids, *(list(map(list, zip(*grid))) for grid in grids)):
         listing = len(grid) == 1 and len(grid[0]) == len(space.states)

@@ -9,7 +9,7 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
-from exactmdp.formats.infer.unread_keys import PROSE, UnreadKeys
+from exactmdp.formats.infer.unread_keys import PROSE, UnreadKeys, are_captions
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
@@ -120,7 +120,8 @@ def _matters(name: str, columns: Columns, naming: Naming) -> bool:
     key = folded(name)
     is_aside = is_remark(name) and _named_role(name, naming) in (None, *columns.values)
     is_harmless = is_aside or (key in naming.form.results and key != "t")
-    return not is_harmless and any(cell not in (None, "") for cell in columns.ignored[name])
+    filled = [] if is_harmless else [x for x in columns.ignored[name] if x not in (None, "")]
+    return bool(filled) and not are_captions(name, filled)
 
 
 def commented_cells(text: str, width: int) -> Iterator[tuple[str, list[str]]]:
@@ -203,9 +204,14 @@ class Asides(NamedTuple):
             return f"Give the discount with {option('discount')}, or delete the line."
         if re.fullmatch(PROSE, folded(re.split("[:=]", cells[0])[0].lstrip("#"))):
             return None
+        if re.fullmatch(r"(# *)?(homework|assignment): *[0-9]+", words):
+            return None
         for name, value in self._settings(cells):
+            may_be_row = len(cells) > 2 or name in self.labels
+            is_harmless = UnreadKeys().passes(name, value)
+            is_harmless = is_harmless and not (may_be_row and are_captions(name, [value]))
             is_discount = has_discount and _DISCOUNT.search(name.casefold())
-            if not (is_discount or UnreadKeys().passes(name, value)):
+            if not (is_discount or is_harmless):
                 return (
                     "If it is a row, write it as the others, below any header. If it changes "
                     'nothing, delete it, or start it with "Note:".'

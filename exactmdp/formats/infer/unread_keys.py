@@ -24,6 +24,16 @@ PROSE = (
     r"|page|chapter|section|example|exercise|figure|table|sheet|env(ironment)?(id|name)?|(random|rng)?seed)\d*"
 )
 """The names of what describes a file, or says where it is from. Text there is never interpreted."""
+_ROW_CAPTION = r"event|meaning|details?|sourceref|category|colou?r|displayname"
+CAPTION = rf"{_ROW_CAPTION}|model|domain|currency|(time)?units?|student|instructor|assignment"
+"""The names that are harmless only above words, and only if those name no setting."""
+_CURRENCY = r"(us)?dollars?|euros?|pounds?|yen|cents?|usd|eur|gbp|jpy|chf|[$\xa3\xa5\u20ac]"
+_LOADED_WORD = (
+    r"goal|end(s|ed)?|done|final|sink|exit|stop|trap|dea(d|th)|wall|true|false|yes|no|inf|nan"
+    r"|illegal|invalid|forbidden|unavailable|disabled|blocked|min|average|mean|total|finite"
+    r"|episodic|continuous|semi|partial(ly)?|game|smg|ssp|shortest|interval|robust|rates?"
+)
+"""The words that could mark an end, an action that is ruled out, or another kind of problem."""
 _METADATA = r"meta(data)?|info|tags?|keywords"
 _START = r"(start(ing)?|init(ial)?)(states?)?(dist(ribution)?|prob(abilitie)?s)?|s0|mu0?|p0"
 _POLICY = r"(optimal)?(policy|pi)(star|\*)?"
@@ -70,6 +80,24 @@ def _way_out(key: str, value: Any) -> str | None:
     words = [key, value] if isinstance(value, str) and re.fullmatch(r"[\w-]+", value) else [key]
     found = (x for x in _WAYS_OUT for word in words if re.search(x, folded(word)))
     return _WAYS_OUT.get(next(found, ""), "").format(minimize=option("minimize", True)) or None
+
+
+def are_captions(key: str, values: Collection[Any]) -> bool:
+    """Tell words that only describe. Those for a whole model, such as its currency, must agree."""
+    name = folded(key)
+    if not re.fullmatch(CAPTION, name) or not all(isinstance(x, str) for x in values):
+        return False
+    texts = set(values)
+    if len(texts) > 1 and not re.fullmatch(_ROW_CAPTION, name):
+        return False
+    if re.fullmatch("units?|currency", name) and all(
+        re.fullmatch(_CURRENCY, folded(x)) for x in texts
+    ):
+        return True
+    if name.startswith("unit") or not all(x[:1].isalpha() and "=" not in x for x in texts):
+        return False
+    words = texts | {word for x in texts for word in re.findall(r"[^\W\d_]+", x)}
+    return not any(_way_out(x, None) or re.fullmatch(_LOADED_WORD, folded(x)) for x in words)
 
 
 def is_values(key: str) -> bool:
@@ -173,6 +201,8 @@ class UnreadKeys(NamedTuple):
         if re.fullmatch(f"{PROSE}|{_METADATA}|solution", name):
             is_prose = isinstance(value, str) and re.fullmatch(PROSE, name)
             return bool(is_prose) or not self._setting_in(value)
+        if are_captions(key, [value]):
+            return not self._setting_in(value)
         if re.fullmatch(_VALUES, name):  # those of a few states could be what they are worth
             is_table = is_list(value) or isinstance(value, Mapping)
             return is_table and len(value) == len(self.states)
