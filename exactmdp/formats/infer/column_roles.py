@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactmdp.errors import InputError, listed, option
+from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.shared_columns import SharedColumns, refuse_items
 from exactmdp.model.validate.vocabulary import Vocabulary, folded
@@ -50,6 +50,8 @@ class Naming(NamedTuple):
     pairs: tuple[tuple[str, str], ...] = ()
     listing: tuple[str | None, ...] = ()
     shared: SharedColumns | None = None
+    implied: tuple[str, ...] = ()
+    """The optional roles that a list of headers gives by their places alone."""
 
     @property
     def by_position(self) -> tuple[str | None, ...]:
@@ -102,6 +104,7 @@ class Naming(NamedTuple):
         """Return the roles under a known header, unless the option would then go unheeded."""
         roles = self.roles(names)
         if not self.by_position:
+            self._refuse_displaced(names)
             self._report(names, roles)
             return roles
         given, count = self.by_position, len(self.by_position)
@@ -112,6 +115,14 @@ class Naming(NamedTuple):
                 "role=name pairs instead, and a header to any file that has none."
             )
         return [*given, *(None if role in given else role for role in roles[count:])]
+
+    def _refuse_displaced(self, names: Sequence[str]) -> None:
+        """Refuse to give an optional role by its place in a list, if a column is named for it."""
+        named = {self._named(name, names): name for name in names}
+        for name in names:
+            role = self.role(name, names)
+            if role in self.implied and named.get(role, name) != name:
+                raise _unsure_role(named[role], str(role))
 
     def _report(self, names: Sequence[str], roles: Roles) -> None:
         """Say which items a header obeys, and which others could be slips for its columns."""
@@ -176,7 +187,11 @@ def read_naming(columns: Any, form: Form) -> Naming:
                 )
             return Naming(form, listing=roles)
         _refuse_mixed_list(items, roles, form.roles)
+        if items[4:] and any(roles):
+            k = next((k for k in range(4, len(items)) if not roles[k]), 4)
+            raise _unsure_role(items[k], form.roles[k])
         items = [f"{role}={name}" for role, name in zip(form.roles, items)]
+        return read_naming(items, form)._replace(implied=form.roles[4 : len(items)])
     pairs = [item.partition("=")[::2] for item in items]
     known = {**known, "": "_"}  # _=name skips a column
     if strange := [role for role, name in pairs if folded(role) not in known or not name]:
@@ -186,6 +201,13 @@ def read_naming(columns: Any, form: Form) -> Naming:
             f"are {listed(form.roles)}, and _ skips a column."
         )
     return Naming(form, tuple((known[folded(role)], name.strip()) for role, name in pairs))
+
+
+def _unsure_role(name: str, role: str) -> InputError:
+    return InputError(
+        f"{option('columns')} lists headers, and so would take {quoted(name)} for the {role}. Give "
+        f"role=name pairs instead: {role}={name} if that is meant, or _={name} to leave it out."
+    )
 
 
 def _refuse_mixed_list(items: Sequence[str], roles: Roles, order: Sequence[str]) -> None:

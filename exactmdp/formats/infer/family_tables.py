@@ -25,6 +25,10 @@ from exactmdp.model.validate.vocabulary import folded
 
 _SUM = re.compile(r"default|\w+([*+:-]\w+)+")
 """Names that would be wild for a state, but are usual for a reward, such as x*y."""
+_SEVERAL = re.compile(
+    r"(?i)\W*(for )?(all|any|each|every|both|other|remaining)([ _-]?(the|other|\d+))?"
+    r"[ _-]?(task|feature|reward)s?\W*"
+)
 
 
 def family_table(
@@ -46,7 +50,7 @@ def family_table(
             f"a table of {what}s is read by its header, so {option('columns')} cannot list its "
             "roles. Give role=name pairs instead, and a header to any file that has none."
         )
-    columns = table_columns(document, naming, options, reader, space.index)
+    columns = table_columns(document, naming, options, reader, space)
     others = dict(columns.ignored)
     heads = [name for name in others if folded(name) in (what, f"{what}s", f"{what}name")]
     if not heads:
@@ -76,7 +80,8 @@ def _refuse_slips(names: Collection[str], what: str) -> None:
             f"{quoted(alike[0][0])} and {quoted(alike[0][1])} could be one {what}. Write them "
             "alike, or give one another name."
         )
-    wild = [x for x in wild_states(names) if not _SUM.fullmatch(x)] + sorted(MISSING & {*names})
+    wild = [x for x in wild_states(names) if not _SUM.fullmatch(x)]
+    wild += [x for x in names if x in MISSING or _SEVERAL.fullmatch(x)]
     if len(names) > 1 and wild:
         raise InputError(
             f"{quoted(wild[0])} could be a {what} or stand for others. Write a line for each that "

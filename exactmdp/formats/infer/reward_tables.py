@@ -13,7 +13,12 @@ from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, Naming, rea
 from exactmdp.formats.infer.columns import Columns, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.sheets import header_of, table_columns
-from exactmdp.formats.infer.unread import Asides, commented_cells, pass_over_columns
+from exactmdp.formats.infer.unread import (
+    Asides,
+    commented_cells,
+    pass_over_columns,
+    refuse_stray_rows,
+)
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.space import STAY, Space, distinct, unknown
@@ -38,7 +43,7 @@ def _columns(
     naming = read_naming(options.get("columns"), form)
     if isinstance(document, CsvText) and not naming.listing:
         document = _with_index_named(document, naming, space)
-    columns = table_columns(document, naming, options, reader, space.index)
+    columns = table_columns(document, naming, options, reader, space)
     if isinstance(document, CsvText) and not (
         naming.by_position or header_of(document.text, naming)
     ):
@@ -110,7 +115,9 @@ def reward_table(
     edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, REWARDS))
     if isinstance(document, CsvText):
         wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
-        if header_of(document.text, edges) or (wide and not header_of(document.text, own)):
+        if header_of(document.text, edges) or (
+            wide and not (own.by_position or header_of(document.text, own))
+        ):
             return None
     elif "probability" in edges.roles(list(document[0])):
         return None
@@ -239,6 +246,7 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
     for number, remark in [] if header else asides:
         _refuse_comment(number, delimiter.join(remark), top)
     Asides(asides, delimiter, states).pass_over(options, reader)
+    refuse_stray_rows(asides, set(states), top=every[-1][0], end=0)
     rows = [cells[1:] for cells in rows] if side else rows
     numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
     cells = {"entry": [cell for row in rows for cell in row]}

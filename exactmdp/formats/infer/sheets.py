@@ -2,7 +2,6 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Container
 from typing import Any
 
 from exactmdp.errors import InputError
@@ -18,10 +17,12 @@ from exactmdp.formats.infer.unread import (
     refuse_commented_header,
     refuse_second_header,
     refuse_side_cells,
+    refuse_stray_rows,
 )
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.formats.syntax.csv_grids import Grid, read_grid
+from exactmdp.model.space import Space
 from exactmdp.model.validate.number_reader import NumberReader
 
 _HEAD = 60
@@ -44,16 +45,16 @@ def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
 
 
 def table_columns(
-    table: Any, naming: Naming, options: Options, reader: NumberReader, states: Container[str] = ()
+    table: Any, naming: Naming, options: Options, reader: NumberReader, space: Space | None = None
 ) -> Columns:
-    """Read CSV text or records into a column for each role. A side file has a model's `states`."""
+    """Read CSV text or records into a column for each role. A side file has a model's `space`."""
     if isinstance(table, CsvText):
-        return _sheet_columns(table.text, naming, options, reader, states)
+        return _sheet_columns(table.text, naming, options, reader, space)
     return record_columns(table, naming, reader)
 
 
 def _sheet_columns(
-    text: str, naming: Naming, options: Options, reader: NumberReader, states: Container[str]
+    text: str, naming: Naming, options: Options, reader: NumberReader, space: Space | None
 ) -> Columns:
     """Read a table by its header or, if it has none, by the order of its columns."""
     if found := header_of(text, naming):
@@ -112,7 +113,10 @@ def _sheet_columns(
     for line in above if found else ():
         misaligned.refuse_row_above(line, roles, naming, known if delimiter != " " else ())
     for line in above + asides:
-        misaligned.refuse_dropped_state(line, roles, states, delimiter)
+        misaligned.refuse_dropped_state(line, roles, space.index if space else (), delimiter)
+    if any(cells[0][:1] != "#" for _, cells in above + asides):
+        end = grid.numbers[len(grid.numbers) - 1]
+        refuse_stray_rows(above + asides, _labels(grid, labelled, space), last, end)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
     breaks = [number for number, _ in removed]
     if reader.normalize and found and not (names[0] or naming.by_position):
@@ -171,9 +175,7 @@ def _titles(lines: list[Line], roles: list[str | None], naming: Naming) -> list[
         if cells[0] in labels or any(re.match(r"\W*\d", x) or looks_numeric(x) for x in cells):
             first = k  # a faulty row, which is reported with the others
         elif naming.by_position:
-            headed = bool(
-                naming.header_roles([x if len(x) > 2 else "" for x in cells[: len(roles)]])
-            )
+            headed = bool(naming.header_roles(cells[: len(roles)]))
         else:
             raise missing_roles(cells, naming.roles(cells), naming.form).within(f"line {number}")
     return lines[:first]
@@ -191,17 +193,15 @@ def _remove_asides(
     successors = set(grid.columns[column]) if lines and column is not None else set()
     removed = {}
     for k, (number, cells) in lines.items():
-        lone = len(cells) == 1 and column is not None and _is_prose(cells[0])
+        lone = len(cells) == 1 and column is not None and " " in cells[0]
         if cells in headers or ((lone or cells[0][:1] == "#") and cells[0] not in successors):
             removed[k] = number, cells
     grid.drop(removed)
     return list(removed.values())
 
 
-def _is_prose(cell: str) -> bool:
-    """Tell a note from a lone state, and from a row that was typed with another delimiter."""
-    return (
-        " " in cell
-        and not any(len(cell.split(mark)) > 3 for mark in DELIMITERS[:-1])
-        and not (len(words := cell.split()) > 3 and looks_numeric(words[3]) and len(words) < 7)
-    )
+def _labels(grid: Grid, kinds: Roles, space: Space | None) -> set[str]:
+    """Return the labels in a table's rows, and those of its model."""
+    cells = set().union(*(column for column, kind in zip(grid.columns, kinds) if kind))
+    labels = set(filter(None, map(read_label, cells)))
+    return labels.union(space.states, *space.actions) if space else labels

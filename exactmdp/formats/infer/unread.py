@@ -1,7 +1,7 @@
 """The columns and lines that are not read, and are refused if they could matter."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.unread_keys import PROSE, UnreadKeys, are_captions
 from exactmdp.formats.options import Options
-from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
+from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -31,6 +31,11 @@ _CRITERION = re.compile(
 _DISCOUNT = re.compile(r"discount|\bgamma|\bbeta|\u03b3|\u03b2")
 _SETTING = re.compile(r"([^\W\d][^:=,;|\t]*)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*) *(?:$|[,;|\t])")
 """A name with a value that is no sentence, such as "steps = 10"."""
+_HOMEWORK = re.compile(r"(?i)(# *)?(homework|assignment): *[0-9]+")
+_DIGIT = re.compile(r"[\d\xbc-\xbe\u2150-\u215e]")
+_LAST_NUMBER = re.compile(rf"(?<!\w){_DIGIT.pattern}[\d./eE-]*+\W*$")
+_ORDINAL = re.compile(r"(?<=[^\W\d]) [\d.]++(?=\W+[^\W\d])")
+"""A number between words, as in "Chapter 3, Example 2"."""
 
 
 def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) -> None:
@@ -86,6 +91,8 @@ def holds_flags(cells: Iterable[Any]) -> bool:
 def _way_out(names: list[str], naming: Naming) -> str:
     if naming.by_position:
         return f"Give every column a role in {option('columns')}, or _ to leave it out."
+    if naming.form.uses("reward") and folded(names[0]) in ("task", "feature"):
+        return f"Keep the lines of one {folded(names[0])}, and delete that column."
     advice = f"To leave that out, pass {naming.advice(*(f'_={name}' for name in names))}."
     if role := _named_role(names[0], naming):
         pairs = naming.advice(f"{role}={names[0]}", *(f"_={other}" for other in names[1:]))
@@ -170,6 +177,39 @@ def refuse_second_header(number: int, text: str, roles: Roles, naming: Naming) -
                 )
 
 
+def refuse_stray_rows(lines: list[Line], labels: Collection[str], top: int, end: int) -> None:
+    """Refuse the titles and footnotes that could be rows, typed with another delimiter.
+
+    The titles reach down to line `top`, and the last row is on line `end`.
+    """
+    sizes = set(map(len, labels))
+
+    def places(text: str) -> list[int]:
+        starts = (found.start() for found in re.finditer(r"(?<!\w)\S", text))
+        spans = ((k, k + size) for k in starts for size in sizes if k + size <= len(text))
+        return [k for k, j in spans if text[k:j] in labels and not text[j : j + 1].isalnum()]
+
+    for number, cells in (line for line in lines if line[1][0][:1] != "#"):
+        text = " ".join(filter(None, cells))[:1000]
+        name = re.match(r"(?:[^\W\d]+ ?){1,2}+[\d.]* ?(?=:)", text)
+        is_marked = name and re.fullmatch(PROSE, folded(name[0]).removeprefix("last"))
+        if is_marked or _HOMEWORK.fullmatch(text):
+            continue
+        held = places(text)
+        if number > top:
+            is_doubtful = bool(number < end or held or _DIGIT.search(text))
+        else:
+            rest, has_number = _LAST_NUMBER.subn("", _ORDINAL.sub("", text))
+            is_led = 0 in held and (any(held) or _DIGIT.search(text.partition(" ")[2]))
+            is_doubtful = bool(is_led or (has_number and places(rest)))
+        if is_doubtful:
+            raise InputError(
+                f"line {number}: {quoted(text)} could change the answer, but is not read. If it is "
+                "a row, write it as the others, with the same delimiter and below any header. If "
+                'it changes nothing, delete it, or start it with "Note:".'
+            )
+
+
 class Asides(NamedTuple):
     """The titles, comments and footnotes of a table, and what they are judged against."""
 
@@ -204,7 +244,7 @@ class Asides(NamedTuple):
             return f"Give the discount with {option('discount')}, or delete the line."
         if re.fullmatch(PROSE, folded(re.split("[:=]", cells[0])[0].lstrip("#"))):
             return None
-        if re.fullmatch(r"(# *)?(homework|assignment): *[0-9]+", words):
+        if _HOMEWORK.fullmatch(words):
             return None
         for name, value in self._settings(cells):
             may_be_row = len(cells) > 2 or name in self.labels
@@ -224,15 +264,6 @@ class Asides(NamedTuple):
             is_header = folded(name) in ("columns", "cols", "header", "fields", "format")
             if (len(name.split()) < 3 and not is_header) or self._is_data(value):
                 yield name.strip(), value
-        words = re.split(r"[\s,;|]+|(?<=[^\W\d])\.", " ".join(cells)[:1000])
-        is_row = any(word in self.labels for word in words[1:3])
-        if (
-            words[1:]
-            and words[0] in self.labels
-            and cells[0][0] != "#"
-            and any(map(looks_numeric, words if is_row else words[-1:]))
-        ):
-            yield words[0], words[-1]  # a row that was typed with another delimiter
         data = list(map(self._is_data, cells))
         if self.delimiter == " ":
             counts = all(data[1:]) and (len(cells) == 2 or data[0])
