@@ -1,11 +1,13 @@
 """The fractions behind rounded decimals: the float reading."""
 
 import re
+import sys
 from functools import lru_cache
 from math import gcd
 from typing import Any, cast
 
 from exactmdp.algebra.simplest import Ratio, simplest_ratio
+from exactmdp.errors import InputError
 
 DOUBLE = 53
 """The bits in the significand of a double."""
@@ -33,8 +35,8 @@ def float_text(value: Any) -> str:
         text = float.__repr__(value)
     elif getattr(getattr(value, "dtype", None), "kind", "") == "f" and not value.ndim:
         text = _numpy_text(value[()])
-    elif hasattr(value, "_mpf_") and _working_bits(value) == DOUBLE:  # these print only 15 digits
-        return float_text(float(value))
+    elif hasattr(value, "_mpf_"):
+        return _mpmath_text(value)
     else:
         return str(value)
     if text.endswith(".0"):
@@ -43,9 +45,17 @@ def float_text(value: Any) -> str:
     return str(int(value)) if is_whole else text
 
 
-def _working_bits(value: Any) -> Any:
-    """Return the precision of one of mpmath's floats, or of sympy's."""
-    return value.context.prec if hasattr(value, "context") else getattr(value, "_prec", None)
+def _mpmath_text(value: Any) -> str:
+    """Write one of mpmath's floats, or of sympy's, which print fewer digits than they hold."""
+    bits = value.context.prec if hasattr(value, "context") else getattr(value, "_prec", None)
+    if bits == DOUBLE:
+        return float_text(float(value))
+    if bits and sys.modules["mpmath"].libmp.from_str(str(value), bits, "n") != value._mpf_:
+        raise InputError(
+            f"the {bits}-bit float near {float(value):.6g} holds more digits than it prints. Give "
+            "a fraction, or a float of Python or numpy."
+        )
+    return str(value)
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -16,6 +16,7 @@ from exactmdp.formats.writing import save
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.parameters import read_settings
+from exactmdp.model.validate.number_reader import float_readings
 
 
 def load(path: Source, **options: Unpack[Options]) -> Kernel:
@@ -143,6 +144,11 @@ def convert(
             x for x in ("snap", "axes", "columns", "reward_structure") if options.get(x) is not None
         ]:
             raise InputError(f"a Kernel is already read, so {option(given[0])} cannot apply.")
+        if options.get("as_written") and float_readings(source.notes):
+            raise InputError(
+                f"this Kernel already had the float reading. Pass {option('as_written', True)} "
+                "where it is built or loaded."
+            )
         exact = exact_options(options, reader := new_reader(options))
         kernel = as_kernel(source.subs(exact["set"]), exact["discount"]).noted(reader.notes())
     else:

@@ -14,7 +14,7 @@ from exactmdp.formats.options import Options, check_settings, new_reader, refuse
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 from exactmdp.model.numbered import out_of_order
-from exactmdp.model.parameters import are_ranges
+from exactmdp.model.parameters import are_ranges, read_ranges, values_in
 from exactmdp.model.per_state import refuse_records, require_places
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
@@ -38,8 +38,9 @@ def matrix_with_notes(
 
             document = matrix_table(document.text, kernel.states, options, reader)
         if isinstance(document, dict) and are_ranges(document.get("parameters")):
-            declared = document.pop("parameters").items()
-            kernel = kernel.with_parameters({x: r for x, r in declared if x not in kernel.fixed})
+            declared = read_ranges(document.pop("parameters"))
+            values = values_in(declared, kernel.fixed, reader)
+            kernel = kernel.with_parameters({x: declared[x] for x in declared if x not in values})
         kernel = with_settings(kernel, options, reader)
         check_settings([kernel], options)
         written, order = _matrix_in(document, kernel, options, reader)

@@ -397,7 +397,8 @@ def _by_transition(space: Space, written: Any) -> Any:
             f"the axes of an array of shape {written.shape} are in doubt here. Write state -> "
             "action -> next state -> reward."
         )
-    return {state: dict(zip(labels, rows)) for state, rows in zip(space.states, written)}
+    by_state = labelled(space.states, written, "states")
+    return {state: labelled(labels, rows, "actions") for state, rows in by_state.items()}
 
 
 def _by_feature(written: Any, space: Space) -> Any:

@@ -352,11 +352,15 @@ class Kernel(Displayable, view="model", plot="kernels"):
         return kernel.noted(f"set: {note}" for note in reader.notes())
 
     def with_parameters(self, parameters: Ranges) -> "Kernel":
-        """Return this model with more parameters, for a discount, a reward or a matrix to use."""
-        ranges = shared_ranges(self.parameters, read_ranges(parameters))
-        if ranges == self.parameters:
+        """Return this model with more parameters, for a discount, a reward or a matrix to use.
+
+        A name that was fixed becomes a new parameter, and the model keeps its numbers.
+        """
+        ranges = shared_ranges(self.parameters, declared := read_ranges(parameters))
+        fixed = FrozenMap((x, value) for x, value in self.fixed.items() if x not in declared)
+        if ranges == self.parameters and fixed == self.fixed:
             return self
-        return self.replace(parameters=FrozenMap(ranges)).checked()
+        return self.replace(parameters=FrozenMap(ranges), fixed=fixed).checked()
 
     def checked(
         self, values: Mapping[str, Fraction] = _NOTHING, narrowing: bool = False

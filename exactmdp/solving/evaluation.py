@@ -35,7 +35,12 @@ def read_start(kernel: Kernel, start: Any, reading: NumberReader | None = None) 
         reader = reading or NumberReader(floats=kernel.floats)
         (row,) = read_distributions(written, "state", reader)
         return row
-    if start == "uniform" and start not in kernel.space.index:
+    if start == "uniform":
+        if start in kernel.space.index and size > 1:
+            raise InputError(
+                'start: "uniform" is also the name of a state. Give state -> probability, such as '
+                '{"uniform": 1}, which on the command line goes in a file.'
+            )
         return Row(tuple(range(size)), (1,) * size, size)
     try:
         return unit_row(kernel.space.find_state(start))

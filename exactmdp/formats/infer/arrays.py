@@ -283,6 +283,11 @@ def _product_rewards(
     if isinstance(R, list) or R.ndim == 3 or (m == 1 < n and R.shape == (n, n)):
         if order[2] < order[1] and getattr(R, "ndim", 0) != 3:
             raise InputError("with the next state first, give the rewards the transitions' shape.")
+        if isinstance(R, list) and order != ASS and n == m > 1:
+            raise InputError(
+                "the list of rewards could have a matrix for each state or for each action. Give "
+                "one dense array, with the axes of the transitions."
+            )
         matrices = _by_action(R, order)
         if (len(matrices), matrices[0].shape[0]) != (m, n):
             raise InputError("rewards with three axes need the shape of the transitions.")

@@ -51,10 +51,11 @@ class Transitions(NamedTuple):
 class StandIns(Protocol):
     """Keeps a model's expressions, and gives the validator numbers in their place."""
 
+    numerators: Sequence[Sequence[int]]
+    """The weights of each row's outcomes, after the float reading and any repairs."""
+
     def stand_in(self, i: int, line: Line) -> Line: ...
-    def take_outcomes(
-        self, columns: Sequence[Sequence[int]], lines: Sequence[Line], outcomes: dict[int, Any]
-    ) -> None: ...
+    def take_outcomes(self, columns: Sequence[Sequence[int]], outcomes: dict[int, Any]) -> None: ...
 
 
 def read_transitions(
@@ -101,6 +102,8 @@ def read_transitions(
     if layout.outcomes:
         from exactmdp.model.validate.outcomes import merge
 
+        if symbols is not None:
+            symbols.numerators = weights.numerators
         return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reader))
     if layout.labelled:
         _sort(layout.columns, weights.numerators)
@@ -267,7 +270,7 @@ class _Layout:
                     ) from None
         # Merging outcomes may redirect their successors, in place. Sorting must not show.
         columns = self.columns if self.outcomes else list(self.columns)
-        symbols.take_outcomes(columns, self.lines, self.outcomes)
+        symbols.take_outcomes(columns, self.outcomes)
 
     def name(self, i: int, position: int | None) -> str:
         if position is None:

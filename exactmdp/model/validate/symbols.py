@@ -57,7 +57,8 @@ class SymbolReader:
         self._sums: dict[tuple[Expression, ...], Expression] = {}
         self._lines: dict[int, tuple[Expression, ...]] = {}
         self._columns: Sequence[Sequence[int]] = ()
-        self._paid: dict[int, list[Any]] = {}
+        self._paid: dict[int, Sequence[Any]] = {}
+        self.numerators: Sequence[Sequence[int]] = ()
 
     def formula(self, value: Any) -> Expression | None:
         """Return what is written as an expression, or None for what is written as a number."""
@@ -127,14 +128,12 @@ class SymbolReader:
         share = f"1/{sum(map(bool, row))}"
         return [share if value else "0" for value in row]
 
-    def take_outcomes(
-        self, columns: Sequence[Sequence[int]], lines: Sequence[Line], outcomes: dict[int, Any]
-    ) -> None:
+    def take_outcomes(self, columns: Sequence[Sequence[int]], outcomes: dict[int, Any]) -> None:
         """Keep the successors, and take the outcomes' rewards away from the validator."""
         self._columns = columns
         if any(r is not None for row in outcomes.values() for r in row.rewards):
             for i, row in outcomes.items():
-                self._paid[i] = list(zip(self._lines.get(i, lines[i]), row.rewards))
+                self._paid[i] = row.rewards
                 outcomes[i] = row._replace(rewards=[None] * len(row.rewards))
 
     def rows(self, checked: Sequence[Row]) -> tuple[Terms, ...]:
@@ -151,9 +150,10 @@ class SymbolReader:
         paid: list[Terms] = [()] * space.starts[-1]
         for i, written in self._paid.items():
             groups: dict[int, list[tuple[Expression, Expression]]] = {}
+            weights = self._lines.get(i) or map(Expression.of, self.numerators[i])
             try:
-                for column, (p, r) in zip(self._columns[i], written):
-                    pair = self.read(p), ZERO if r is None else self.read(r)
+                for column, p, r in zip(self._columns[i], weights, written):
+                    pair = p, ZERO if r is None else self.read(r)
                     groups.setdefault(column, []).append(pair)
             except InputError as error:
                 raise error.within(f"{space.place(i)}: reward") from None

@@ -14,7 +14,7 @@ from exactmdp.model.validate.row_forms import is_positional, split_row
 
 def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[str, Any]:
     """Return a terminal state's one action. Rows written for it may only stay, or be empty."""
-    rewards: dict[Fraction, Any] = {}
+    rewards: dict[Fraction | str, Any] = {}
     for action, row in written.items():
         misfit = is_positional(row) and len(row) not in (0, len(order))
         if misfit or not (is_list(row) or isinstance(row, Mapping)):
@@ -31,7 +31,7 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
                     f"{quoted(successor)}. Remove its transitions, or its flag."
                 )
             if p:
-                rewards[Fraction(0) if reward is None else to_fraction(reward)] = reward
+                rewards[_amount(reward)] = reward
         # The row is about to be replaced, so printed thirds need only come close.
         if any(shares) and (min(shares) < 0 or abs(sum(shares, Fraction(-1))) > Fraction(1, 10**6)):
             raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
@@ -41,3 +41,11 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
         raise InputError(f"it is terminal, so its one action is {STAY}, but its rewards differ.")
     reward = next(iter(rewards.values()), None)
     return {STAY: {state: "1"} if reward is None else [("1", state, reward, None)]}
+
+
+def _amount(reward: Any) -> Fraction | str:
+    """Return what tells rewards apart. Any that is no number is read, or refused, later."""
+    try:
+        return to_fraction(0 if reward is None else reward)
+    except InputError:
+        return str(reward)
