@@ -78,7 +78,7 @@ def test_sparse_rewards_beside_dense_transitions():
     values = solve(from_arrays(TALL, R, discount=0.5, axes="ASS")).values
     assert values == {"0": F(24, 11), "1": F(12, 11), "2": F(6, 11)}
     R = [csr_matrix([[0, 2], [0, 0]]), csr_matrix((2, 2))]
-    assert from_arrays(CUBE, R, axes="SAS").rewards["0"]["0"] == {"1": 2}
+    assert from_arrays(CUBE, R, axes="ASS").rewards["0"]["0"] == {"1": 2}
 
 
 @pytest.mark.parametrize(
