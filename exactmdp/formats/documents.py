@@ -1,6 +1,7 @@
 """What a file holds before it has a meaning: mappings, lists, text, arrays, or a `CsvText`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -18,19 +19,21 @@ class CsvText(NamedTuple):
 
 
 class CheckerModel(ABC):
-    """A model checker's file, whose states and choices depend on the values of its constants."""
+    """A model checker's file, whose states and choices depend on constants and on repairs."""
 
     @abstractmethod
     def parts(self, options: "Options") -> "ModelParts":
-        """Build the model under the option `set`."""
+        """Build the model under the options `set`, `snap` and `normalize`."""
 
 
 class IndexedReward(ABC):
     """A model checker's reward file, which numbers the states and choices of some model."""
 
     @abstractmethod
-    def labelled(self, kernel: "Kernel", remarks: list[str]) -> dict[str, Any]:
-        """Return the reward by the model's labels, and add what is to be reported to `remarks`."""
+    def labelled(
+        self, kernels: "Sequence[Kernel]", options: "Options", remarks: list[str]
+    ) -> dict[str, Any]:
+        """Return the reward by the labels of aligned models, and add any notes to `remarks`."""
 
 
 def is_records(document: Any) -> bool:

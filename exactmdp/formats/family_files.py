@@ -105,14 +105,9 @@ def _family_in(
     if _is_model(document):
         if what == "feature" and isinstance(document, Mapping) and "weights" in document:
             model = {key: value for key, value in document.items() if key != "weights"}
-            return {"features": _structures(model, reader, options), "weights": document["weights"]}
-        named = _structures(document, reader, options)
-        if what == "task" and not kernel.minimize and (costs := cost_names(named)):
-            raise InputError(
-                f"the task {quoted(costs[0])} would be maximized, though its name suggests a cost. "
-                "Rename it, and negate its amounts if it is one."
-            )
-        return {f"{what}s": named}
+            named = _structures(model, what, reader, options)
+            return {"features": named, "weights": document["weights"]}
+        return {f"{what}s": _structures(document, what, reader, options)}
     if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
         from exactmdp.formats.infer.family_tables import family_table
 
@@ -155,7 +150,7 @@ def _is_named_records(document: Any, what: str, kernel: Kernel) -> bool:
     return any(folded(str(key)).startswith(what) for key in document[0])
 
 
-def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[str, Any]:
+def _structures(document: Any, what: str, reader: FamilyReader, options: Options) -> dict[str, Any]:
     """Return the named reward structures of a model file, whose other parts are not used."""
     model = read_model(document, options, reader.numbers)
     check_settings([*reader.kernels, model], options)
@@ -164,6 +159,14 @@ def _structures(document: Any, reader: FamilyReader, options: Options) -> dict[s
     if not model.features:
         raise InputError('this model has no named rewards, which stand under "features".')
     require_objective(model.minimize, reader.kernels[0])
+    costs = cost_names(model.features, model.minimized)
+    if what == "task" and costs and not model.minimize:
+        least = option("reward_structure", f"min:{costs[0]}")
+        raise InputError(
+            f"the task {quoted(costs[0])} would be maximized, though the file suggests a cost. "
+            f"Pass this file as {option('reward')} with {least}, or write the tasks as gains in a "
+            "file of their own."
+        )
     for paid in {paid.kind: paid for paid in model.features.values()}.values():
         for kernel in reader.kernels:
             check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)

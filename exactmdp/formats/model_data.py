@@ -77,6 +77,10 @@ class _Texts(dict[int, str]):
 
 def model_document(kernel: Kernel) -> dict[str, Any]:
     """Return a model as the JSON data of a model file."""
+    if kernel.minimized:
+        from exactmdp.formats.named_rewards import require_savable_directions
+
+        require_savable_directions(kernel)
     labels, texts = kernel.states, cache(_Texts)
 
     def written(row: Row) -> list[str] | dict[str, str]:

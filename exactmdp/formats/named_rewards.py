@@ -22,9 +22,19 @@ class PartsWithCosts(ModelParts):
     minimized: Collection[str] = ()
 
 
-def cost_names(names: Iterable[str]) -> list[str]:
-    """Return the names that suggest something to minimize."""
-    return [name for name in names if _COST.search(name)]
+def cost_names(names: Iterable[str], minimized: Collection[str] = ()) -> list[str]:
+    """Return the names that suggest something to minimize, or are among those `minimized`."""
+    return [name for name in names if name in minimized or _COST.search(name)]
+
+
+def require_savable_directions(kernel: Kernel) -> None:
+    """Refuse to copy a feature that only the model's own file shows to be a cost."""
+    lost = (x for x in kernel.features if x in kernel.minimized and not _COST.search(x))
+    if not kernel.minimize and (name := next(lost, None)) is not None:
+        raise InputError(
+            f"a copy cannot keep the file's properties, and {_either_direction(name)} To keep it "
+            'as a feature, put "cost" in its name, or delete the properties that minimize it.'
+        )
 
 
 def direction_of(picked: str | None) -> bool | None:
@@ -45,12 +55,11 @@ def directed_kernel(
         name = str(picked).partition(":")[2]
         directed = replace(parts, minimize=minimize)
         return directed.kernel(options | {"reward_structure": name}, reader, rule)
-    costs = [] if parts.minimize else cost_names(parts.features)
-    if isinstance(parts, PartsWithCosts):
-        costs += [name for name in parts.features if name in parts.minimized]
+    marked = frozenset(parts.minimized if isinstance(parts, PartsWithCosts) else ())
+    costs = [] if parts.minimize else cost_names(parts.features, marked)
     if picked in costs:
         raise InputError(_either_direction(str(picked)))
-    kernel = parts.kernel(options, reader, rule)
+    kernel = parts.kernel(options, reader, rule).replace(minimized=marked)
     if is_unspread(parts.notes):
         kernel = kernel.replace(
             rewards=kernel.rewards and confined(kernel.rewards, kernel),

@@ -144,7 +144,8 @@ def _reward_in(
     """Return the reward that a document is or wraps, or the model that has it."""
     kernel = kernels[0]
     if isinstance(document, IndexedReward):
-        return document.labelled(kernel.replace(minimize=True) if costs else kernel, reader.remarks)
+        first = kernel.replace(minimize=True) if costs else kernel
+        return document.labelled([first, *kernels[1:]], options, reader.remarks)
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import reward_table
 
@@ -161,8 +162,9 @@ def _reward_in(
             return _wrapped_reward(document, keys["rewards"], kernel, options, reader, costs)
     model = read_model(document, options, reader)
     if model.rewards is None and model.features:
-        pick = option("reward_structure", next(iter(model.features)))
-        raise InputError(f"this model has only named rewards. Pick one, as in {pick}.")
+        name = next(iter(model.features))
+        most, least = (option("reward_structure", f"{x}:{name}") for x in ("max", "min"))
+        raise InputError(f"this model has only named rewards. Pick one, as in {most} or {least}.")
     if model.rewards is None:
         raise InputError("this model has no rewards.")
     if options.get("discount") is None and len({model.discount, kernel.discount} - {None}) > 1:

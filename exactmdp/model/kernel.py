@@ -87,6 +87,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
     """The range of each parameter that is still free."""
     fixed: Mapping[str, Any] = field(default_factory=dict)
     """The parameters that were set, which rewards read against this model may still name."""
+    minimized: frozenset[str] = frozenset()
+    """The features whose minimum the model's file asks for, without making it the objective."""
+    _own_space: Space | None = None
+    """The order that the model had before it was put in another's."""
 
     def __init__(
         self,
@@ -489,7 +493,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
             rows = tuple([renumbered(self.rows[i], position) for i in order])
         rewards = None if self.rewards is None else self.rewards.on(space)
         features = FrozenMap((name, paid.on(space)) for name, paid in self.features.items())
-        return self.replace(space=space, rows=rows, rewards=rewards, features=features)
+        moved = self.replace(space=space, rows=rows, rewards=rewards, features=features)
+        return moved.replace(_own_space=self.own_space)
+
+    @property
+    def own_space(self) -> Space:
+        """The labels in the order of the model's own source, which `on` does not change."""
+        return self.space if self._own_space is None else self._own_space
 
     def derived(self, build: Callable[["Kernel"], T]) -> T:
         """Return `build(self)`, computed once: flint matrices and float arrays are kept here."""

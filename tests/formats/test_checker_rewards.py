@@ -113,3 +113,56 @@ def test_a_chain_of_implications_around_an_or(write, middle):
     text = "mdp module m x:[0..1]; [a] true->true; endmodule rewards x=1 => {} => x=4:1; endrewards"
     with pytest.raises(InputError, match="chain of =>"):
         load(write("m.prism", text.format(middle)))
+
+
+@pytest.mark.parametrize("name", ["stage_cost", "state_cost", "trew_loss"])
+def test_a_cost_whose_name_starts_like_an_extension(write, name):
+    model = load(write("m.tra", "mdp\n0 0 0 1\n0 1 0 1\n"), discount="1/2")
+    with pytest.raises(InputError, match=f"min:{name}"):
+        load_reward(write(f"m.{name}.trans.rew", "0 0 0 1\n0 1 0 5\n"), model)
+
+
+@pytest.mark.parametrize("command", ["compare", "regret"])
+def test_a_lone_reward_needs_one_order_of_two_models(write, run, command):
+    write("a.tra", "2 3 3\n0 0 0 1 stay\n0 1 1 1 go\n1 0 1 1 stay\n")
+    write("b.tra", "2 3 3\n0 0 1 1 go\n0 1 0 1 stay\n1 0 1 1 stay\n")
+    write("r.trew", "2 3 1\n0 1 1 5\n")
+    write("r.srew", "2 1\n1 5\n")
+
+    def result(reward, *models):
+        return run(command, *models, "--reward", reward, "--discount", "1/2")
+
+    assert "number them differently" in result("r.trew", "a.tra", "b.tra").output
+    assert result("r.srew", "a.tra", "b.tra").exit_code == 0
+    write("a.sta", "(x)\n0:(0)\n1:(1)\n")
+    write("b.sta", "(x)\n0:(1)\n1:(0)\n")
+    write("b.tra", "2 3 3\n0 0 0 1 stay\n1 0 1 1 stay\n1 1 0 1 go\n")
+    for models in ("a.tra", "b.tra"), ("b.tra", "a.tra"):
+        assert "number them differently" in result("r.srew", *models).output
+        write("a.srew", "2 1\n1 5\n")
+        assert result("a.srew", *models).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "rounded, exact, repair",
+    [
+        (
+            ["0.334 0.333 0.333", "0.333 0.5 0.167"],
+            ["1/3 1/3 1/3", "1/3 1/2 1/6"],
+            {"snap": "0.001"},
+        ),
+        (["0.333 0.333", "0.4 0.6"], ["0.5 0.5", "0.4 0.6"], {"normalize": True}),
+    ],
+)
+def test_choices_are_numbered_after_their_repair(write, rounded, exact, repair):
+    def model(name, rows):
+        lines = [f"0 {k} {t} {p} go" for k, x in enumerate(rows) for t, p in enumerate(x.split())]
+        text = "\n".join(["mdp", *lines, "1 0 1 1 stay", "2 0 2 1 stay"])
+        return load(write(name, text), discount="1/2", **repair)
+
+    other = model("b.tra", exact)
+    assert model("a.tra", rounded) == other
+    ours, theirs = (
+        load_reward(write(x, "0 0 0 6\n"), other, **repair) for x in ("a.trans.rew", "b.trans.rew")
+    )
+    assert ours == theirs

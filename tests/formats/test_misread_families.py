@@ -81,7 +81,7 @@ def test_drn_drops_no_reward_and_no_objective(write):
 
 def test_a_model_given_for_its_rewards_is_told_the_right_option(write):
     path = write("m.json", {"transitions": TABLE, "features": {"u": {"x": 1}, "v": {"y": 1}}})
-    with pytest.raises(InputError, match='reward_structure="u"'):
+    with pytest.raises(InputError, match='reward_structure="max:u"'):
         load_reward(path, MODEL)
     assert load_reward(path, MODEL, reward_structure="u")["x"] == 1
     path = write("m.json", {"transitions": TABLE, "features": {"u": {"x": 1}}})

@@ -5,7 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactmdp import InputError, load
+from exactmdp import InputError, load, load_tasks, save
 from exactmdp.formats.model_checkers import storm_process
 
 
@@ -89,7 +89,7 @@ def test_a_property_must_count_both_parts_of_a_reward(write):
         return jani([edge(r=2)], at_location={"r": 5}, properties=asking("r", *counted))
 
     for counted in ["steps"], ["exit"], ["steps", "time"]:
-        with pytest.raises(InputError, match="does not count both"):
+        with pytest.raises(InputError, match="does not count them"):
             built(write, model(*counted))
     paid = built(write, model("steps", "exit")).listing.structures["r"]
     assert (paid.by_state, paid.by_choice) == ({0: "5"}, {0: "2"})
@@ -186,3 +186,41 @@ def test_sums_that_cancel_when_edges_synchronise(write):
     module b y:[0..1]; [s] true -> 0.5:(y'=1); endmodule"""
     with pytest.raises(InputError, match="sum to 2"):
         load(write("m.prism", text))
+
+
+def test_a_property_must_count_the_only_part_of_a_reward(write):
+    paying = {"steps": ([edge(r=2)], ()), "exit": ([edge()], {"r": 5})}
+    for word, other in ("steps", "exit"), ("exit", "steps"):
+        edges, own = paying[word]
+        with pytest.raises(InputError, match=f'Add "{word}"'):
+            built(write, jani(edges, at_location=own, properties=asking("r", other)))
+        text = jani(edges, at_location=own, properties=asking("r", other, word))
+        assert "r" in built(write, text).listing.structures
+
+
+def test_a_constant_keeps_its_bounds(write):
+    bounds = {"kind": "bounded", "base": "int", "lower-bound": 0, "upper-bound": 2}
+    path = str(
+        write("m.jani", text := jani([edge(r="N")], constants=[{"name": "N", "type": bounds}]))
+    )
+    for value in "7", "-1":
+        with pytest.raises(InputError, match=f'"N" is {value}, but its'):
+            storm_process.build(path, "jani", {"N": value})
+    write("m.jani", text)
+    assert storm_process.build(path, "jani", {"N": "2"}).listing.structures["r"].by_choice[0] == "2"
+
+
+@pytest.mark.parametrize("written, name", [("time", "time"), ("default_reward_model", "default")])
+def test_a_minimized_reward_is_never_maximized_unasked(write, run, written, name):
+    text = jani([edge(r=2), edge(action="b", r=1)], properties=asking("r", "steps"))
+    path = write("m.jani", text.replace("Emax", "Emin").replace('"r"', f'"{written}"'))
+    model = load(path, discount="1/2")
+    assert model.rewards is None and list(model.features) == [name]
+    with pytest.raises(InputError, match=f"min:{name}"):
+        load_tasks(path, model)
+    for copy in "copy.json", "copy.drn":
+        with pytest.raises(InputError, match=f"min:{name}"):
+            save(model, copy)
+    assert run("convert", "m.jani").exit_code == 2
+    save(load(path, reward_structure=f"min:{name}"), "copy.json")
+    assert load("copy.json").minimize

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from operator import eq
 from typing import Any
@@ -57,7 +57,7 @@ class _File(CheckerModel):
 
     def parts(self, options: Options) -> ModelParts:
         parameters, others = self.header.parameters, dict[str, Any]()
-        listing = sortable(replace(self.listing, notes=[]), parameters, options)
+        listing = sortable(self.listing, parameters, options)
         if self.header.extras is not None:
             listing, others = with_extras(listing, parameters, self.header.extras)
         return listing.parts(**{"parameters": unbounded(parameters)} | others)

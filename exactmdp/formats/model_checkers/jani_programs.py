@@ -45,8 +45,8 @@ _KEYS = {
 """The keys of each object, by the key under which it stands. Any object may have a comment."""
 _OPERANDS = {1: ("exp",), 2: ("left", "right"), 3: ("if", "then", "else")}
 _USES: dict[str, Use] = {"bool": "condition", "real": "amount", "int": "integer"}
-_BOTH_PARTS = {"steps", "exit"}
-"""What a property accumulates to count the rewards of edges and of locations."""
+_COUNTED_BY = {"edges": "steps", "locations": "exit"}
+"""What a property accumulates to count the rewards of each."""
 _IDLE = "exactmdp_idle"
 Scope = dict[str, Any]
 """Each name's use and meaning, which is None for a transient variable.
@@ -76,6 +76,7 @@ def safe_program(
         node = _node(constant["value"], scope) if "value" in constant else values[name]
         if use == "integer" and isinstance(node, Fraction) and node.denominator > 1:
             raise InputError(f"the integer {quoted(name)} is {node}. Round it with floor.")
+        _check_bounds(name, node, constant["type"], scope)
         scope[name] = use, node
     free = [{"name": x, "type": "real"} for x, value in values.items() if isinstance(value, Term)]
     safe: Any = _safe(document, "model", scope) | {"constants": free}
@@ -134,6 +135,22 @@ def _use(declared: Any) -> Use:
             "variable for each element of an array."
         )
     return _USES[declared]
+
+
+def _check_bounds(name: str, value: Node, declared: Any, scope: Scope) -> None:
+    """Refuse a constant that is not known to lie within the bounds of its type."""
+    for key, sign in (("lower-bound", 1), ("upper-bound", -1)):
+        if isinstance(declared, dict) and key in declared:
+            bound = _node(declared[key], scope)
+            if not (isinstance(value, Fraction) and isinstance(bound, Fraction)):
+                raise InputError(
+                    f"the {key} of the constant {quoted(name)} cannot be checked. Give every "
+                    "constant a value, or declare this one without bounds."
+                )
+            if sign * (value - bound) < 0:
+                raise InputError(
+                    f"the constant {quoted(name)} is {value}, but its {key} is {bound}."
+                )
 
 
 def _refuse_unread(part: Any, kind: str) -> None:
@@ -256,20 +273,19 @@ def _check_composition(safe: Any) -> None:
 
 
 def _check_rewards(safe: Any, properties: Any) -> None:
-    """Refuse a reward whose parts may not be meant to add up."""
+    """Refuse a reward with a part that may not be meant to count."""
     edges = [x for automaton in safe["automata"] for x in automaton["edges"]]
     for edge in edges:
         own = {x["ref"] for x in edge.get("assignments", ())}
         _require_one_writer("an edge and its destinations", (own, _set_by(edge["destinations"])))
-    both = _set_by(edges) & _set_by(x for y in safe["automata"] for x in y["locations"])
-    for asked, names in _expectations(properties):
-        counted = set(asked.get("accumulate", _BOTH_PARTS))
-        if (split := both & names & _rewards(safe)) and not counted >= _BOTH_PARTS:
-            raise InputError(
-                f"locations and edges both set {quoted(min(split))}, but a property does not count "
-                'both. To add them up, write "accumulate": ["steps", "exit"]. Otherwise give each '
-                "part a reward of its own."
-            )
+    for part, word in _COUNTED_BY.items():
+        paid = _rewards(safe) & _set_by(x for y in safe["automata"] for x in y[part])
+        for asked, names in _expectations(properties):
+            if paid & names and word not in asked.get("accumulate", [word]):
+                raise InputError(
+                    f"{part} set {quoted(min(paid & names))}, but a property does not count them. "
+                    f'Add "{word}" to its "accumulate", or give that part a reward of its own.'
+                )
 
 
 def _set_by(parts: Iterable[Any]) -> set[str]:
@@ -357,5 +373,5 @@ def _expectations(properties: Any) -> Iterator[tuple[Any, set[str]]]:
 
 
 def _leaves(written: Any) -> list[Any]:
-    parts = written.values() if isinstance(written, dict) else None
-    return [written] if parts is None else [x for part in parts for x in _leaves(part)]
+    parts = [*written.values()] if isinstance(written, dict) else written
+    return [x for part in parts for x in _leaves(part)] if isinstance(parts, list) else [written]

@@ -12,10 +12,13 @@ from exactmdp.algebra.numbers import number_text, to_fraction
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.model_checkers.lines import PartsWithLines
 from exactmdp.formats.unspread_rewards import UNSPREAD
+from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.probabilities import read_rows
 
 Written = str | float
 """A number or an expression as text, or a double that Storm holds."""
 Distribution = dict[str, Written]
+_SortValue = Callable[[Written], tuple[Fraction, Fraction]]
 UNNAMED = "default"
 """The name of a reward structure that has none."""
 _MAX_SPREAD = 100_000
@@ -53,6 +56,8 @@ class Listing:
     """Whether an expression has a parameter that is not set."""
     as_written: bool = False
     """Whether doubles are added up without the float reading."""
+    repairs: NumberReader | None = None
+    """What repairs the rows before they are sorted. Its notes are left to the validator."""
 
     def parts(self, **others: Any) -> PartsWithLines:
         """Return the model by labels, with any other fields of `ModelParts`."""
@@ -91,15 +96,16 @@ class Listing:
             if b - a > 1 and len(set(names[a:b])) < b - a
         ]
         value = cache(self._sort_value)
+        rows = self._repaired([c for _, a, b in shared for c in range(a, b)])
         for s, a, b in shared:
             groups = defaultdict(list)
             for c in range(a, b):
                 groups[self.labels[c]].append(c)
             for label, group in groups.items():
                 if len(group) > 1:
-                    group.sort(key=lambda c: self._content(c, value))
+                    group.sort(key=lambda c: self._content(c, rows[c], value))
                     for pair in pairwise(group) if self.is_free else ():
-                        self._require_fixed_order(s, pair, value)
+                        self._require_fixed_order(s, [rows[c] for c in pair], value)
                     for rank, c in enumerate(group, 1):
                         names[c] = f"{label}#{rank}"
             if len(set(names[a:b])) < b - a:
@@ -117,11 +123,21 @@ class Listing:
             )
         return names
 
-    def _require_fixed_order(
-        self, s: int, pair: tuple[int, int], value: Callable[[Written], tuple[Fraction, Fraction]]
-    ) -> None:
+    def _repaired(self, choices: list[int]) -> dict[int, Distribution]:
+        """Return some rows as the validator will repair them, and the faulty ones as they are."""
+        rows = {c: self.rows[c] for c in choices}
+        if self.repairs and rows:
+            lines = [tuple(row.values()) for row in rows.values()]
+            weights, faults = read_rows(lines, self.repairs, lambda i, k: "")
+            for i, (c, numerators, denominator) in enumerate(zip(choices, *weights)):
+                if i not in faults:
+                    shares = (number_text(Fraction(p, denominator)) for p in numerators)
+                    rows[c] = dict(zip(rows[c], shares))
+        return rows
+
+    def _require_fixed_order(self, s: int, pair: list[Distribution], value: _SortValue) -> None:
         """Refuse two choices whose numbers would swap with the value of a parameter."""
-        first, second = ({x: p for x, p in self.rows[c].items() if value(p)[1]} for c in pair)
+        first, second = ({x: p for x, p in row.items() if value(p)[1]} for row in pair)
         if self.is_free is None or first.keys() != second.keys():
             return
         differing = [x for x in first if value(first[x]) != value(second[x])]
@@ -140,10 +156,8 @@ class Listing:
             value = Fraction(-1)
         return round(value, 9), value
 
-    def _content(
-        self, c: int, value: Callable[[Written], tuple[Fraction, Fraction]]
-    ) -> tuple[list[Any], ...]:
-        row = sorted((x, *value(p)) for x, p in self.rows[c].items() if value(p)[1])
+    def _content(self, c: int, chances: Distribution, value: _SortValue) -> tuple[list[Any], ...]:
+        row = sorted((x, *value(p)) for x, p in chances.items() if value(p)[1])
         paid = [
             value(self._sum(own.by_choice.get(c, "0"), own.by_transition.get(c, {}).get(x, "0")))
             for _, own in sorted(self.structures.items())

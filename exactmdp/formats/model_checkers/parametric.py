@@ -10,7 +10,7 @@ from zlib import crc32
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError
 from exactmdp.formats.model_checkers.listing import Listing, Written
-from exactmdp.formats.options import Options
+from exactmdp.formats.options import Options, new_reader
 from exactmdp.model.parameters import read_settings
 
 
@@ -24,7 +24,12 @@ def exact_value(written: Written, parameters: Collection[str]) -> Any:
 
 
 def sortable(listing: Listing, parameters: Sequence[str], options: Options) -> Listing:
-    """Let a listing sort its expressions: by the values that are set, or at an arbitrary point."""
+    """Let a listing sort its rows as they will be read.
+
+    They are repaired, and expressions take the values that are set, or else arbitrary ones.
+    """
+    repairs = new_reader(options) if options.get("snap") or options.get("normalize") else None
+    listing = replace(listing, notes=[*listing.notes], repairs=repairs)
     if not parameters:
         return listing
     settings = read_settings(options.get("set"))

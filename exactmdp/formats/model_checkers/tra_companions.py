@@ -13,7 +13,7 @@ from exactmdp.formats.model_checkers.listing import valuation_names
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
-_AFTER_STEM = re.compile(r"\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew", re.I)
+_AFTER_STEM = re.compile(r"(?:\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew)$", re.I)
 _PROGRAM = re.compile(r"\.(prism|nm|pm|jani|drn|umb)$", re.I)
 _PACKED = re.compile(r"(\.(tar|t?[bglx]z(ip)?\d?|lzma|lzo|zstd?|zip|7z|z|br|rar|txt))+$", re.I)
 

@@ -4,12 +4,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.documents import IndexedReward
+from exactmdp.formats.documents import CheckerModel, IndexedReward
 from exactmdp.formats.files import Source, decompressed, errors_in, read_bytes
 from exactmdp.formats.model_checkers.lines import (
     at_line,
@@ -25,6 +25,7 @@ from exactmdp.formats.model_checkers.listing import (
     Structure,
 )
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.parametric import sortable
 from exactmdp.formats.model_checkers.tra_companions import (
     Companion,
     companions,
@@ -54,7 +55,8 @@ _PERHAPS_RATES = (
 )
 
 
-class _Explicit(NamedTuple):
+@dataclass(frozen=True)
+class _Explicit(CheckerModel):
     listing: Listing
     indices: list[int]
     """The number under which the file lists each choice."""
@@ -63,14 +65,13 @@ class _Explicit(NamedTuple):
     def indices_at(self, state: int) -> list[int]:
         return self.indices[self.listing.starts[state] : self.listing.starts[state + 1]]
 
+    def parts(self, options: Options) -> ModelParts:
+        listing = sortable(self.listing, (), options)
+        return listing.parts(doubt=_PERHAPS_RATES if self.could_be_rates else "")
 
-def read(path: Source, data: bytes) -> ModelParts:
+
+def read(path: Source, data: bytes) -> _Explicit:
     """Read a .tra file, with the state names and rewards of the files beside it."""
-    model = _explicit(path, data)
-    return model.listing.parts(doubt=_PERHAPS_RATES if model.could_be_rates else "")
-
-
-def _explicit(path: Source, data: bytes) -> _Explicit:
     beside, strays = companions(path)
     names_file = next((x.path for x in beside if x.extension == ".sta"), None)
     names: list[str] = []
@@ -230,16 +231,18 @@ class _LoneReward(IndexedReward):
             f"{option('reward')}."
         )
 
-    def labelled(self, kernel: Kernel, remarks: list[str]) -> dict[str, Any]:
+    def labelled(
+        self, kernels: Sequence[Kernel], options: Options, remarks: list[str]
+    ) -> dict[str, Any]:
         """Take the numbers for those of the file's own .tra if it has one, else for the model's."""
-        name = self.content.name or tag_of(self.path)
+        kernel, name = kernels[0], self.content.name or tag_of(self.path)
         if not kernel.minimize and cost_names([name]):
             raise InputError(
                 f"{quoted(name)} would be maximized, though its name suggests a cost. Put the file "
                 "beside the .tra file, under the same name, and pick it with "
                 f"{option('reward_structure', f'min:{name}')} in place of {option('reward')}."
             )
-        model = self._own_model(kernel) or self._in_order_of(kernel, remarks)
+        model = self._own_model(kernels, options) or self._in_order_of(kernels, remarks)
         listing = model.listing
         self.content.add_to(structure := Structure(), listing, model.indices_at)
         listing.notes.clear()
@@ -251,12 +254,16 @@ class _LoneReward(IndexedReward):
                     raise other_successors(kernel.space.place(i))
         return reward
 
-    def _own_model(self, kernel: Kernel) -> _Explicit | None:
+    def _differ(self, first: Space, second: Space) -> bool:
+        """Tell whether this file's numbers mean different things in two orders."""
+        return first.states != second.states if self.content.by_state else first != second
+
+    def _own_model(self, kernels: Sequence[Kernel], options: Options) -> _Explicit | None:
         if (path := model_beside(self.path)) is None:
             return None
         with errors_in(path):
-            model = _explicit(path, _content(path))
-        listing, space = model.listing, kernel.space
+            model = read(path, _content(path))
+        listing, space = sortable(model.listing, (), options), kernels[0].space
         spans = pairwise(listing.starts)
         own = Space(tuple(listing.states), tuple(tuple(listing.actions[a:b]) for a, b in spans))
         # Variables tell the states apart, and a reward by state needs no more.
@@ -267,21 +274,23 @@ class _LoneReward(IndexedReward):
                 "Export that file again or, if they follow this model's order, give the reward "
                 "file another name."
             )
-        differs = own.states != space.states if self.content.by_state else own != space
-        if differs and is_numbered_after(self.path, path) and _has_numbered_states(kernel):
+        rivals = (x for x in kernels if self._differ(own, x.own_space) and _has_numbered_states(x))
+        if is_numbered_after(self.path, path) and any(rivals):
             raise InputError(
                 f"its numbers could be those of {path} or this model's, which are in another "
                 "order. Give it exactly the name of that file, but for the extension, or a name "
                 "that starts differently."
             )
-        return model
+        return replace(model, listing=listing)
 
-    def _in_order_of(self, kernel: Kernel, remarks: list[str]) -> _Explicit:
-        space = kernel.space
+    def _in_order_of(self, kernels: Sequence[Kernel], remarks: list[str]) -> _Explicit:
+        kernel, space = kernels[0], kernels[0].space
         indices = [k for actions in space.actions for k in range(len(actions))]
         numbered = (x for x in space.actions if all(map(is_count, x)))
         if not _has_numbered_states(kernel):
             doubt = "states by number, and this model may have them in another order"
+        elif any(self._differ(space, x.own_space) for x in kernels):
+            doubt = "states and choices by number, and the two models number them differently"
         elif not self.content.by_state and any(
             [*map(int, x)] != [*range(len(x))] for x in numbered
         ):
@@ -301,4 +310,4 @@ class _LoneReward(IndexedReward):
 def _has_numbered_states(kernel: Kernel) -> bool:
     """Tell whether a model's own file gives its k-th state the number k."""
     is_named = any(re.search(r"also read .*\.sta\b", note) for note in kernel.notes)
-    return is_named or kernel.states == tuple(map(str, range(len(kernel.states))))
+    return is_named or kernel.own_space.states == tuple(map(str, range(len(kernel.states))))
