@@ -153,7 +153,7 @@ def regions(
         if given is not None:
             raise InputError(f"{option(name)} goes with {option('features')}.")
     require_small(P)
-    pi = None if policy is None else as_policy(P.space, policy)
+    pi = None if policy is None else as_policy(P.space, policy, terminal=P.terminal)
     if pi is not None and not pi.deterministic:
         raise InputError("a region belongs to a deterministic policy: one action for each state.")
     r = None if reward is None else P.reward(reward, terminal_reward)

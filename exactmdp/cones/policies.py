@@ -79,7 +79,9 @@ def state_region(
     1
     """
     P = as_kernel(P, discount).subs(set)
-    return region_at(P, as_policy(P.space, policy).chosen, Budget(timeout, progress))
+    return region_at(
+        P, as_policy(P.space, policy, terminal=P.terminal).chosen, Budget(timeout, progress)
+    )
 
 
 def require_small(kernel: Kernel) -> None:
@@ -147,7 +149,7 @@ def state_action_region(
     True
     """
     P = as_kernel(P, discount).subs(set)
-    chosen, size = as_policy(P.space, policy).chosen, len(P.rows)
+    chosen, size = as_policy(P.space, policy, terminal=P.terminal).chosen, len(P.rows)
     require_small(P)
     require_dense(size - len(chosen), size)
     others = _rows_off(P, chosen)

@@ -23,7 +23,7 @@ from exactmdp.formats.options import (
 )
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
-from exactmdp.formats.reward_files import check_cover, require_objective
+from exactmdp.formats.reward_files import check_cover, check_endings, require_objective
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_names import refuse_family_keys
@@ -167,6 +167,7 @@ def _structures(document: Any, what: str, reader: FamilyReader, options: Options
             f"Pass this file as {option('reward')} with {least}, or write the tasks as gains in a "
             "file of their own."
         )
+    check_endings(model, reader.kernels)
     for paid in {paid.kind: paid for paid in model.features.values()}.values():
         for kernel in reader.kernels:
             check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Unpack
 
 from exactmdp.algebra.matrices import is_list
+from exactmdp.algebra.numbers import to_fraction
 from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CheckerModel, IndexedReward, is_records, is_table
@@ -27,11 +29,11 @@ from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.formats.unspread_rewards import confined, is_unspread, other_successors
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
-from exactmdp.model.matching import absorbs
+from exactmdp.model.matching import absorbs, with_replaced
 from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.policy import choices_by_position
 from exactmdp.model.reward import by_position
-from exactmdp.model.space import by_label
+from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -86,10 +88,13 @@ def load_shared_reward(
             require_objective(minimize is True, kernel, costs)
             require_discount({**document, **witness}, kernel, options)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
+            kernel = with_replaced(kernel, {})  # its "stay" is that of the matched models
+            document = _best_at_terminals(document, kernel, costs or kernel.minimize)
         else:
             document = _reward_in(document, kernels, options, reader, costs)
         if isinstance(document, Kernel):
             assert document.rewards is not None
+            kernel = with_replaced(kernel, document.actions)
             models, document = [*kernels, document], reward_document(document.rewards)
         elif not shared:
             refuse_axes(options)
@@ -138,6 +143,21 @@ def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
     return witnesses[0]
 
 
+def _best_at_terminals(reward: Any, kernel: Kernel, minimize: bool) -> Any:
+    """Give `stay` the best that a witness pays at a terminal state, if that beats an omitted 0.
+
+    A witness is about optimal actions, to which the other loops of an absorbing state are moot.
+    """
+    for state in kernel.terminal if isinstance(reward, dict) else ():
+        if isinstance(paid := reward.get(state), Mapping) and paid:
+            with suppress(InputError):  # what is no number is left to the reader
+                loops = (x.get(state, 0) if isinstance(x, Mapping) else x for x in paid.values())
+                gains = dict(zip(paid, ((-1 if minimize else 1) * to_fraction(x) for x in loops)))
+                if gains[best := max(gains, key=gains.__getitem__)] > 0:
+                    reward[state] = {STAY: paid[best]}
+    return reward
+
+
 def _reward_in(
     document: Any, kernels: Sequence[Kernel], options: Options, reader: NumberReader, costs: bool
 ) -> Any:
@@ -173,6 +193,7 @@ def _reward_in(
         )
     if not is_table(document):
         require_objective(model.minimize, kernel, costs)
+    check_endings(model, kernels)
     for each in kernels:
         check_cover(model, each, is_table(document), reader)
     return model
@@ -220,6 +241,26 @@ def require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> No
             'only one of this file and the model has "objective": "minimize", so the rewards '
             "could be gains or costs. Give both the same objective."
         )
+
+
+def check_endings(model: Kernel, kernels: Sequence[Kernel]) -> None:
+    """Refuse another model's reward if it ends the episode by a step at which no kernel does.
+
+    Endings at a state that the kernels have by name are left to `check_cover`.
+    """
+    ending = model.terminal | model.ends
+    own = {model.space.index[x] for x in ending if x == END or x not in kernels[0].space.index}
+    stops = [(x, x.terminal | x.ends) for x in kernels]
+    for i, (state, action) in enumerate(model.space.pairs() if own else ()):
+        if own.isdisjoint(model.rows[i].columns) or state in stops[0][1]:
+            continue
+        if action in kernels[0].actions.get(state, ()) and all(
+            ends.isdisjoint(x.row(state, action)) for x, ends in stops
+        ):
+            raise InputError(
+                f"{model.space.place(i)} ends the episode only in this file. Mark it so in the "
+                "model too, or give the reward alone."
+            )
 
 
 def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberReader) -> None:
@@ -285,13 +326,14 @@ def load_shared_policy(
         if isinstance(document, list):  # a file's integers have been kept as text
             document = [int(x) if re.fullmatch("0|[1-9][0-9]?", str(x)) else x for x in document]
         if is_list(document) and order is not None:
-            document = choices_by_position(kernel.space, document, order)
+            document = choices_by_position(kernel.space, document, kernel.terminal, order)
         if is_list(document):
             require_places(kernel.space.unplaced, document)
         else:
             choices = by_label(document, "states to actions").items()
             document = {state: choice for state, choice in choices if state not in kernel.terminal}
-        return replace(as_policy(kernel.space, document, reader), notes=_notes(path, reader))
+        policy = as_policy(kernel.space, document, reader, kernel.terminal)
+        return replace(policy, notes=_notes(path, reader))
 
 
 def _check_direction(saved: Any, kernel: Kernel, asked: bool | None, reader: NumberReader) -> None:

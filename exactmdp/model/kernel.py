@@ -315,14 +315,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
             reader = NumberReader(snap, normalize)
             chosen = policy if action is None else dict.fromkeys(self.states, action)
-            pi = None if chosen is None else as_policy(self.space, chosen, reader)
+            pi = None if chosen is None else as_policy(self.space, chosen, reader, self.terminal)
             return symbolic_matrix(rows, len(self.states), pi, kind)
         if action is not None:
             rows = [rows[self.space.find_row(s, action)] for s in range(len(self.states))]
         elif policy is not None:
-            rows = as_policy(self.space, policy, NumberReader(snap, normalize)).transition_rows(
-                rows
-            )
+            pi = as_policy(self.space, policy, NumberReader(snap, normalize), self.terminal)
+            rows = pi.transition_rows(rows)
         return export_matrix(rows, len(self.states), kind)
 
     def with_discount(self, discount: NumberLike) -> "Kernel":

@@ -95,7 +95,21 @@ def match_terminals(kernels: Sequence[Kernel]) -> list[Kernel]:
         if all(absorbs(kernel, state) for kernel in kernels):
             keeping = (_actions(x, state) for x in kernels if not _pays_alike(x, state))
             shared[state] = next(keeping, (STAY,))
-    return [_with_actions(kernel, shared) for kernel in kernels]
+    replaced: dict[str, tuple[str, ...]] = {}
+    for kernel in kernels:
+        written = dict(kernel.space.replaced)
+        for state in shared:
+            if (actions := written.get(state, _actions(kernel, state))) != (STAY,):
+                replaced[state] = tuple(dict.fromkeys(replaced.get(state, ()) + actions))
+    return [with_replaced(_with_actions(kernel, shared), replaced) for kernel in kernels]
+
+
+def with_replaced(kernel: Kernel, actions: Mapping[str, tuple[str, ...]]) -> Kernel:
+    """Return a model in which `stay` stands for these actions, wherever a state is terminal."""
+    replaced = tuple((x, actions[x]) for x in kernel.states if x in actions) if actions else ()
+    if replaced == kernel.space.replaced:
+        return kernel
+    return kernel.replace(space=replace(kernel.space, replaced=replaced))
 
 
 def _actions(kernel: Kernel, state: str) -> tuple[str, ...]:

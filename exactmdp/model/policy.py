@@ -1,6 +1,6 @@
 """Deterministic and stochastic stationary policies."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from numbers import Integral
@@ -79,39 +79,42 @@ def _mixture(weight: Row, rows: Sequence[Row]) -> Row:
     return sparse_row(total.items())
 
 
-def as_policy(space: Space, written: Any, reader: NumberReader | None = None) -> Policy:
+def as_policy(
+    space: Space, written: Any, reader: NumberReader | None = None, terminal: Collection[str] = ()
+) -> Policy:
     """Read state -> action, or state -> action -> probability, or list those in state order.
 
-    A mapping may omit the states that have one action.
+    A mapping may omit the states that have one action. A list's `terminal` entries are moot.
     """
     if isinstance(written, Policy) and written.space == space:
         return written
     try:
-        table = choices_by_position(space, written) if is_list(written) else written
+        table = choices_by_position(space, written, terminal) if is_list(written) else written
         return _read(space, by_label(table, "states to actions"), reader or NumberReader())
     except InputError as error:
         raise error.within("policy") from None
 
 
 def choices_by_position(
-    space: Space, written: Any, order: Sequence[str] | None = None
+    space: Space, written: Any, terminal: Collection[str], order: Sequence[str] | None = None
 ) -> dict[str, Any]:
     """Label an action, or a list of probabilities, for each state: in `order`, if one is stated.
 
     Terminal states' are moot.
     """
     table = labelled(space.states if order is None else order, written, "states", order is not None)
-    choices = [(item, space.actions[space.find_state(item[0])]) for item in table.items()]
+    choices = [
+        (x, space.actions[space.find_state(x[0])]) for x in table.items() if x[0] not in terminal
+    ]
     if any(map(is_list, written)):
         if len({*space.actions} - {(STAY,)}) > 1:
             raise InputError(f"a nested list is in doubt here. {_FORMS}.")
         rows = [x.tolist() if hasattr(x, "tolist") else x for x in table.values()]
         refuse_records(rows, table, set().union(*space.actions), _FORMS, shares=True)
-    _refuse_positions([(x, actions) for (_, x), actions in choices if actions != (STAY,)])
+    _refuse_positions([(x, actions) for (_, x), actions in choices])
     return {
         state: labelled(actions, choice, "actions") if is_list(choice) else choice
         for (state, choice), actions in choices
-        if actions != (STAY,)
     }
 
 

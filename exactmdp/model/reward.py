@@ -11,7 +11,7 @@ from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.algebra.numbers import Number, fraction
 from exactmdp.algebra.rows import ZERO_ROW, Row, entries, make_row, renumbered, sparse_row
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
 from exactmdp.model.parameters import Symbolic
 from exactmdp.model.per_state import by_state, labelled, refuse_records, zero_elsewhere
@@ -149,7 +149,8 @@ def read_reward(
     if isinstance(written, Reward):
         if not _differs_at_ends(written, space, terminal):
             return written.on(space)
-        moved = _RewardReader(space, NumberReader(), terminal).read(dict(written))
+        own = replace(space, replaced=tuple(zip(written.space.states, written.space.actions)))
+        moved = _RewardReader(own, NumberReader(), terminal).read(dict(written))
         once = tuple(sorted(space.index[written.space.states[s]] for s in written.once))
         return replace(written, space=space, data=moved.data, once=once)
     try:
@@ -239,10 +240,11 @@ class _RewardReader:
         self.space = space
         self.reader = reader
         self.terminal = terminal
+        self.replaced = dict(space.replaced)
 
     @cached_property
     def _actions(self) -> set[str]:
-        return set().union(*self.space.actions)
+        return set().union(*{*self.space.actions} - {(STAY,)})
 
     def read(self, table: dict[str, Any]) -> Reward:
         space, kind = self.space, _kind(table)
@@ -268,21 +270,37 @@ class _RewardReader:
     def _fill(self, data: list[Any], s: int, by_action: dict[str, Any], kind: RewardShape) -> None:
         space = self.space
         read = self._row if kind == "transition" else self._number
-        if tuple(by_action) == space.actions[s]:
+        is_terminal = space.states[s] in self.terminal
+        if not is_terminal and tuple(by_action) == space.actions[s]:
             data[space.starts[s] : space.starts[s + 1]] = [
                 read(paid, s, action) for action, paid in by_action.items()
             ]
             return
         amounts = {action: read(paid, s, action) for action, paid in by_action.items()}
-        if space.states[s] in self.terminal and len(set(amounts.values())) == 1:
-            amount = next(iter(amounts.values()))
-            if space.actions[s] != (STAY,):
-                if amounts.keys() == {STAY} and STAY not in space.actions[s]:
-                    amounts = dict.fromkeys(space.actions[s], amount)
-            elif amount in (0, ZERO_ROW) or amounts.keys() <= self._actions:
-                amounts = {STAY: amount}  # the actions that `stay` has replaced
+        if is_terminal and space.actions[s] == (STAY,):
+            amounts = self._staying(space.states[s], amounts)
+        elif is_terminal and amounts.keys() == {STAY} and STAY not in space.actions[s]:
+            amounts = dict.fromkeys(space.actions[s], amounts[STAY])
         for action, amount in amounts.items():
             data[space.find_row(s, action)] = amount
+
+    def _staying(self, state: str, amounts: dict[str, Any]) -> dict[str, Any]:
+        """Return what `stay` pays, which every action that it stands for must pay."""
+        if not (paid := set(amounts.values())) - {0, ZERO_ROW}:
+            return {}
+        written = {*self.replaced.get(state, ())}
+        if amounts.keys() == {STAY} and STAY not in written:
+            return amounts
+        if unknown := amounts.keys() - self._actions - written - {STAY}:
+            return {action: amounts[action] for action in sorted(unknown)}
+        if len(paid) > 1 or not amounts.keys() >= (written or self._actions):
+            way_out = "" if STAY in written else f", or to {quoted(STAY)} alone"
+            raise InputError(
+                f"state {quoted(state)} is terminal, so its actions must pay alike, and an omitted "
+                f"one pays 0. Give one amount to {listed(sorted(written or self._actions))}"
+                f"{way_out}."
+            )
+        return {STAY: paid.pop()}
 
     def _row(self, paid: Any, s: int, action: str) -> Row:
         return sparse_row(

@@ -101,6 +101,8 @@ class Space:
     actions: tuple[tuple[str, ...], ...]
     unplaced: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The terminal states that come last only because the model's author gave them no place."""
+    replaced: tuple[tuple[str, tuple[str, ...]], ...] = field(default=(), compare=False, repr=False)
+    """Terminal states that were written with actions, each with those that `stay` stands for."""
 
     @cached_property
     def index(self) -> Mapping[str, int]:
@@ -118,7 +120,7 @@ class Space:
         return tuple([s for s, actions in enumerate(self.actions) for _ in actions])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Space, (self.states, self.actions, self.unplaced)
+        return Space, (self.states, self.actions, self.unplaced, self.replaced)
 
     def rows_at(self, state: int) -> range:
         """Return the rows of one state."""

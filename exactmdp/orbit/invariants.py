@@ -77,7 +77,8 @@ def invariant(
     True
     """
     P = as_kernel(as_kernel(P).subs(set), discount)
-    base = P.space.starts[:-1] if policy is None else as_policy(P.space, policy).chosen
+    pi = None if policy is None else as_policy(P.space, policy, terminal=P.terminal)
+    base = P.space.starts[:-1] if pi is None else pi.chosen
     on_base = frozenset(base)
     require_dense(len(P.rows), len(P.states))
     budget = Budget(timeout)

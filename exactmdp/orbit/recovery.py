@@ -78,7 +78,7 @@ def recover(
     if policy is None:
         pi = Policy.from_rows(space, space.starts[:-1])
     else:
-        pi = as_policy(space, policy, NumberReader(snap, normalize))
+        pi = as_policy(space, policy, NumberReader(snap, normalize), P.terminal)
     budget = Budget(timeout, progress)
     if P.is_symbolic or Q.is_symbolic:
         from exactmdp.orbit.symbolic_maps import recover_symbolic

@@ -14,6 +14,7 @@ from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
 from exactmdp.model.per_state import labelled
+from exactmdp.model.space import END
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
 from exactmdp.solving.episodes import stopped_chain
@@ -23,8 +24,7 @@ from exactmdp.solving.results import Evaluation, paying_once
 
 
 def read_start(kernel: Kernel, start: Any, reading: NumberReader | None = None) -> Row:
-    """Read a state, "uniform", or probabilities by state or in state order."""
-    size = len(kernel.states)
+    """Read a state, probabilities by state or in order, or "uniform", which leaves out `END`."""
     if is_list(start):
         try:
             start = labelled(kernel.states, start, "states")
@@ -36,12 +36,13 @@ def read_start(kernel: Kernel, start: Any, reading: NumberReader | None = None) 
         (row,) = read_distributions(written, "state", reader)
         return row
     if start == "uniform":
-        if start in kernel.space.index and size > 1:
+        if start in kernel.space.index and len(kernel.states) > 1:
             raise InputError(
                 'start: "uniform" is also the name of a state. Give state -> probability, such as '
                 '{"uniform": 1}, which on the command line goes in a file.'
             )
-        return Row(tuple(range(size)), (1,) * size, size)
+        own = [s for s, x in enumerate(kernel.states) if x != END or x not in kernel.terminal]
+        return Row(tuple(own), (1,) * len(own), len(own)) if own else unit_row(0)
     try:
         return unit_row(kernel.space.find_state(start))
     except InputError as error:
@@ -83,7 +84,7 @@ def evaluate(
     """
     kernel = as_kernel(model, discount).subs(set)
     budget = Budget(timeout, progress)
-    pi = as_policy(kernel.space, policy, NumberReader(snap, normalize))
+    pi = as_policy(kernel.space, policy, NumberReader(snap, normalize), kernel.terminal)
     r = kernel.reward(reward, terminal_reward)
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)

@@ -79,7 +79,7 @@ def trajectory(
     chances = [(kernel.rows[i], x) for i, x in zip(rows, states[1:])]
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     if policy is not None:
-        policy = as_policy(space, policy, NumberReader(snap, normalize))
+        policy = as_policy(space, policy, NumberReader(snap, normalize), kernel.terminal)
         chances += [(policy.weights[s], i) for s, i in zip(states, rows)]
     if start is not None:
         chances.append((read_start(kernel, start, reading), states[0]))

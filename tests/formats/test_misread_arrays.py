@@ -201,5 +201,5 @@ def test_a_terminal_state_is_paid_only_under_an_action_of_the_model():
     kernel = Kernel({"s": {"go": {"g": 1}, "wait": {"s": 1}}, "g": {}}, "1/2")
     with pytest.raises(InputError, match='unknown action "typo"'):
         kernel.reward({"g": {"typo": 5}}, "once")
-    for reward in ({"g": {"go": 5}}, [[0, 0], [5, 5]], [[0, 0], [5]]):
+    for reward in ({"g": {"go": 5, "wait": 5}}, [[0, 0], [5, 5]], [[0, 0], [5]]):
         assert solve(kernel, reward, terminal_reward="once").values["g"] == 5

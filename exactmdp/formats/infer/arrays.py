@@ -309,21 +309,33 @@ def _available(
     """Return the transitions and the rewards without the actions that have no row or pay -inf."""
     table = _grouped(pairs, rows)
     blank = {pair for pair, row in zip(pairs, rows) if row and all(map(_is_blank, row.values()))}
+    terminal = set(draft.flagged)
+    # A terminal state needs no row, so one that has none still pays for its actions.
+    rowless = {x for x in terminal if all((x, a) in blank for a in table.get(x, ()))}
     rewards = None if rewards is None else dict(rewards)
     for state, by_action in list((rewards or {}).items()):
         if isinstance(by_action, dict) and state in table:
             choice = table[state]
             by_action = zero_elsewhere(by_action, len(choice), "actions to rewards")
+            if state in rowless:
+                offered = [a for a in choice if not _is_unpaid(by_action.get(a, 0))]
+                blank -= {(state, a) for a in offered}
+                choice = choice | {a: {} for a in offered}
             barred = {a for a, paid in by_action.items() if _bars(paid, choice.get(a, {}))}
             table[state] = {a: row for a, row in choice.items() if a not in barred}
             barred |= {a for a in by_action if (state, a) in blank}
             rewards[state] = {a: _finite(paid) for a, paid in by_action.items() if a not in barred}
     for state, action in blank:
         table[state].pop(action, None)
-    terminal = set(draft.flagged)
     if stuck := [state for state in states if not table.get(state) and state not in terminal]:
         raise InputError(f"state {quoted(stuck[0])} has no available action. Is it terminal?")
     return table, rewards
+
+
+def _is_unpaid(paid: Any) -> bool:
+    if isinstance(paid, dict):
+        return bool(paid) and all(map(_is_blank, paid.values()))
+    return _is_blank(paid)
 
 
 def _bars(paid: Any, row: dict[str, Any]) -> bool:

@@ -1,6 +1,7 @@
 """Rows written as lists of outcomes, each with a probability, a successor, a reward and a flag."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -71,7 +72,7 @@ def merge(
         if END not in space.index:
             rows.append(Row((len(space.states),), (1,), 1))
             paid = paid and [*paid, ZERO_ROW]
-            space = Space((*space.states, END), (*space.actions, (STAY,)), space.unplaced)
+            space = replace(space, states=(*space.states, END), actions=(*space.actions, (STAY,)))
             terminal |= {END}
     return space, rows, terminal, frozenset(ends - terminal), paid
 

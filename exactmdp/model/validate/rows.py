@@ -18,6 +18,7 @@ from exactmdp.model.space import (
     by_label,
     flagged_states,
     in_order,
+    to_label,
     unknown,
 )
 from exactmdp.model.validate.checked_table import CheckedTable
@@ -78,7 +79,9 @@ def read_transitions(
         order = in_order(list(states) if keyed else states, "state")
     choices, ended, problems = _choices(table, order, flagged)
     unplaced = order[len(table) :] if states is None else ()
-    space = Space(order, _shared(map(tuple, choices)), unplaced)
+    with_rows = () if problems else filter(table.get, flagged)
+    replaced = tuple((x, tuple(map(to_label, table[x]))) for x in with_rows)
+    space = Space(order, _shared(map(tuple, choices)), unplaced, replaced)
     written = list(chain.from_iterable(map(dict.values, choices)))
     layout = _Layout(space, written, listed_states=states is not None)
     if layout.positional and states is None:

@@ -30,12 +30,12 @@ def stay(state: str, written: Mapping[str, Any], order: Sequence[str]) -> dict[s
                     f"it is terminal, but action {quoted(action)} leads to "
                     f"{quoted(successor)}. Remove its transitions, or its flag."
                 )
-            if p:
+            if p or (successor == state and not any(shares) and _amount(reward)):
                 rewards[_amount(reward)] = reward
         # The row is about to be replaced, so printed thirds need only come close.
         if any(shares) and (min(shares) < 0 or abs(sum(shares, Fraction(-1))) > Fraction(1, 10**6)):
             raise InputError(f"it is terminal, but action {quoted(action)} does not sum to 1.")
-    if list(written) == [STAY] and rewards:
+    if list(written) == [STAY] and any(shares):
         return dict(written)
     if len(rewards) > 1:
         raise InputError(f"it is terminal, so its one action is {STAY}, but its rewards differ.")
