@@ -49,8 +49,9 @@ def estimate(
 ) -> Kernel:
     """Count logged steps into a model: relative frequencies, and each transition's mean reward.
 
-    `log` is a file name, a list of tuples or of records, a mapping of columns, a data frame or an
-    array. Each step has a state, an action and a next state, and perhaps a reward and flags.
+    `log` is a file name, a list, tuple, deque, generator or built-in iterator of tuples or of
+    records, a mapping of columns, a pandas data frame or a numpy array.
+    Each step has a state, an action and a next state, and perhaps a reward and flags.
     `like` is anything that `convert` reads, and gives the labels, the discount and the ends of
     episodes. A pair that is never seen is refused, unless `unseen` is "stay", "uniform" or "omit".
 

@@ -9,7 +9,7 @@ from exactmdp.model.validate.vocabulary import folded
 
 _WHOLE = r"[0-9]+(\.0*)?"
 _DECIMAL = r"[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?"
-_TIME = r"([0-9]+ days? )?[0-9]+[-/:.][0-9]+[-/:][-+0-9/:. tz]*([ap]m|utc)?"
+_TIME = r"([0-9]+ days?,? )?[0-9]+[-/:.][0-9]+[-/:][-+0-9/:. tz]*([ap]m|utc)?"
 _SERIAL = rf"{_WHOLE}|(ep|episode|run|traj)[-_ ]?[0-9]+|(?=.*[0-9])[0-9a-f][0-9a-f-]{{7,}}"
 _COUNTERS = {
     "episode episodeid ep trajectory trajectoryid traj run runid trial rollout worker id": _SERIAL,

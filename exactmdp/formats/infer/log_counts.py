@@ -38,7 +38,8 @@ T = TypeVar("T")
 Key = tuple[Any, ...]
 Groups = dict[Key, list[Any]]
 
-_WHOLE = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
+_WHOLE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.000")
 _BLANK = re.compile(r"(?i)#?n/?a|<na>|-?nan|nat|none|null|nil|nothing|missing|undefined|\\N|\.")
 """What programs write for a missing value."""
 
@@ -49,16 +50,17 @@ def read_log(
     """Return the counted steps of a document or an object, and the notes on reading it."""
     if isinstance(log, CsvText):
         refuse_cut_line(log.text, naming)
+    commas = isinstance(log, CsvText) and not re.search("[;\t|]", log.text[:4096])
     with suppress(InputError):  # only the whole text gives a problem its line number
         if short := without_repeats(log, naming):
             reader = new_reader(options)
             columns = log_columns(short, naming, options, reader)
             weights = [short.repeats[number - 1] for number in columns.numbers]
-            counted = _count_steps(columns, weights, naming, like, reader, short.summed)
+            counted = _count_steps(columns, weights, naming, like, reader, commas, short.summed)
             return counted, reader.notes()
     reader = new_reader(options)
     columns = log_columns(log, naming, options, reader)
-    return _count_steps(columns, None, naming, like, reader), reader.notes()
+    return _count_steps(columns, None, naming, like, reader, commas), reader.notes()
 
 
 def _count_steps(
@@ -67,12 +69,13 @@ def _count_steps(
     naming: Naming,
     like: Kernel | None,
     reader: NumberReader,
+    commas: bool,
     summed: bool = False,
 ) -> Log:
     """Check a log's cells, each distinct one once, and add up its equal steps.
 
     A row stands for as many steps as its weight says, or for one. If `summed`, its reward is
-    the total of theirs.
+    the total of theirs. In a file with `commas` between its cells, a point is a decimal mark.
     """
     if like is not None and like.minimize:
         _require_costs(columns, naming)
@@ -88,8 +91,8 @@ def _count_steps(
         refuse_header_rows(counts, naming, columns)
     cells = dict(zip(roles, zip(*counts)))
     known = (like.space.index, set().union(*like.space.actions)) if like else ((), ())
-    states = _labels(columns, cells, ("state", "next"), known[0])
-    actions = _labels(columns, cells, ("action",), known[1])
+    states = _labels(columns, cells, ("state", "next"), known[0], commas)
+    actions = _labels(columns, cells, ("action",), known[1], commas)
     marked = {role: _flags(columns, role, cells[role]) for role in flags}
     if all(map(_is_missing, cells.get("truncated", ()))):
         marked.pop("truncated", None)
@@ -165,7 +168,7 @@ def _hashable(cell: Any) -> Any:
     if getattr(cell, "__hash__", None) is None and hasattr(cell, "tolist"):
         # One number stays a numpy number, since a short float would print with other digits.
         cell = cell.to_numpy() if hasattr(cell, "iloc") else cell
-        is_number = hasattr(cell, "flat") and cell.size == 1 and cell.dtype.kind == "f"
+        is_number = hasattr(cell, "flat") and cell.size == 1 and cell.dtype.kind in "fm"
         cell = ([cell.flat[0]] if cell.ndim else cell[()]) if is_number else cell.tolist()
     if getattr(cell, "__hash__", None) is None and not isinstance(cell, list):
         raise InputError(f"a cell of the log is {kind_of(cell)}, not a label, a number or a flag.")
@@ -211,6 +214,7 @@ def _labels(
     cells: Mapping[str, Sequence[Any]],
     roles: Sequence[str],
     known: Collection[str],
+    commas: bool,
 ) -> dict[Any, Any]:
     """Return the label of each cell. Only a next state may have none.
 
@@ -235,11 +239,26 @@ def _labels(
                 "without commas or brackets."
             )
     texts = set(labels.values()) - {None}
-    if all(map(_WHOLE.fullmatch, texts)):
-        numbers = {text: Fraction(text) for text in texts if "." in text and text not in known}
-        if all(number.denominator == 1 for number in numbers.values()):
-            return {x: str(numbers.get(y, y)) if y else y for x, y in labels.items()}
-    return labels
+    floats = [x for x in sorted(texts) if "." in x and x not in known and _WHOLE.fullmatch(x)]
+    numbers = {text: Fraction(text) for text in floats}
+    for text, number in numbers.items():
+        if abs(number) >= 2**53 or int(decimal.Decimal(text).as_tuple().exponent) > 0:
+            raise _rounded(text)
+    if not all(map(_WHOLE.fullmatch, texts)) or any(x.denominator > 1 for x in numbers.values()):
+        return labels
+    if floats and not commas and all(map(_THOUSANDS.fullmatch, floats)):
+        whole, grouped = numbers[floats[0]], floats[0].replace(".", "")
+        raise InputError(
+            f"the label {quoted(floats[0])} could be {whole} or {grouped}. Write it with no point."
+        )
+    return {x: str(numbers.get(y, y)) if y else y for x, y in labels.items()}
+
+
+def _rounded(text: str) -> InputError:
+    return InputError(
+        f"the label {text} could have lost its last digits, and so stand for several. Log such "
+        "labels as integers in full, or as words."
+    )
 
 
 def _parts(cell: Any) -> Any:
@@ -261,8 +280,16 @@ def _label(cell: Any, blanks: Set[str] = frozenset()) -> str:
     if is_float(cell):
         if not float(cell).is_integer():
             raise InputError(f"{float_text(cell)} is no label. Sort such values into bins first.")
+        if abs(cell) + (one := type(cell)(1)) - abs(cell) != one:
+            raise _rounded(float_text(cell))
         return str(int(cell))
+    _refuse_duration(cell)
     return to_label(cell)
+
+
+def _refuse_duration(cell: Any) -> None:
+    if type(cell).__name__ in ("timedelta", "Timedelta", "timedelta64"):  # the last is Integral
+        raise InputError(f"{cell} is a duration. Divide it by the unit that you mean.")
 
 
 def _endings(
@@ -396,6 +423,7 @@ def _totals(
     def read(cell: Any) -> Fraction:
         if _is_missing(cell):
             raise InputError("the cell is empty.")
+        _refuse_duration(cell)
         return reader.number(cell)
 
     column = columns.values["reward"]

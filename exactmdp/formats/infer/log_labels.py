@@ -19,7 +19,11 @@ _WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*)?[)\
 _MEMBER = re.compile(r"<?[A-Z]\w*\.[^\W\d]\w*(: .*>)?")
 _FLOAT = re.compile(
     r"(?<![\w.])[-+]?(?=[0-9]*[.e])([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?(?![\w.])"
+    # Beside a letter or "_", as in s1.0 or 0.0_1, it must not be a piece of a hash such as a1e5.
+    r"|(?<![0-9.])(-?[0-9]+((\.[0-9]*)?e[-+][0-9]{2,3}|\.[0-9]*)|-0)(?![0-9.])"
 )
+_FLAG = re.compile(r"(?:np\.(True|False)_|True|False|TRUE|FALSE|(?<![a-z])(true|false))(?![a-z])")
+_SCALAR = re.compile(r"(?:np\.(?:u?int|float)[0-9]+|array|tensor)\(([-+.e0-9]+)\)")
 _RULE = re.compile(r":?[-=_]+:?")
 _ITEM = re.compile(
     r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
@@ -115,7 +119,7 @@ def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[s
     if len(by_kind := {not _MEMBER.fullmatch(x): x for x in labels}) > 1:
         return [*by_kind.values()]
     values: dict[str, str] = {}
-    for label in (x for x in labels if is_value(x) or x.endswith(")")):
+    for label in (x for x in labels if is_value(x) or re.search(r"(?i)[0-9]|true|false|\)$", x)):
         if (first := values.setdefault(_value(label), label)) != label:
             return [first, label]
     vectors = dict.fromkeys(filter(_VECTOR.fullmatch, labels))
@@ -128,10 +132,12 @@ def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[s
 
 
 def _value(label: str) -> str:
-    """Spell a number or a vector in one way, with its sets sorted and no rounding errors.
+    """Spell a label's numbers and flags in one way, with its sets sorted and no rounding errors.
 
     >>> _value("( -0.0, 0.30000000000000004, {8, 0})")
     '(0,0.3,{0,8})'
+    >>> _value("s1.0_np.int64(2)_False")
+    's1_2_0'
     """
 
     def rounded(number: re.Match[str]) -> str:
@@ -141,6 +147,7 @@ def _value(label: str) -> str:
     def in_order(items: re.Match[str]) -> str:
         return ",".join(sorted(re.findall(r"(?:\([^()]*\)|[^,])+", items[0])))
 
+    label = _FLAG.sub(lambda x: str(int("t" in x[0].lower())), _SCALAR.sub(r"\1", label))
     text = re.sub(r"(?<![\w'\"]) | (?![-\w'\"])", "", " ".join(_FLOAT.sub(rounded, label).split()))
     return re.sub(r"(?<={)[^{}]*(?=})", in_order, text)
 

@@ -1,7 +1,9 @@
 """A log in memory, or parsed from JSON, YAML or numpy, as a list of values for each column."""
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import repeat
+import sys
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice, repeat
 from operator import getitem
 from typing import Any
 
@@ -19,24 +21,61 @@ _WRAPPERS = (
 """The keys around a log that say nothing about how to read it."""
 _WIDTHS = range(3, 8)
 """How many parts a step may have."""
+_ITERATORS = ("builtins", "itertools", "_collections", "csv", "_csv")
+"""The modules whose iterators hold only their rows. A cursor also has the columns' names."""
 
 
 def log_table(log: Any, width: int) -> Table:
     """Return a log's columns. `width` is how many the caller has listed roles for, or 0."""
-    if hasattr(log, "_fields"):
+    if isinstance(log, tuple) and hasattr(log, "_fields"):
         log = dict(zip(log._fields, log))
     if isinstance(log, Mapping):
         return _from_mapping(log, width)
-    if hasattr(log, "columns") and hasattr(log, "items"):
+    if _is_a(log, "pandas", "DataFrame"):
         return _named(list(log.columns), [x for _, x in log.items()])
-    if fields := getattr(getattr(log, "dtype", None), "names", None):
-        return _named(fields, [log[name] for name in fields])
-    if getattr(log, "ndim", 0) == 2 and hasattr(log, "T") and not hasattr(log, "columns"):
-        return None, [_column(column.T) for column in log.T]  # those of an np.matrix are rows
-    listable = hasattr(log, "__iter__") and getattr(log, "ndim", 1) == 1
-    if isinstance(log, str | bytes | set | frozenset) or not listable or hasattr(log, "columns"):
-        raise InputError(f"expected a log of transitions, found {kind_of(log)}.")
-    return _from_rows(log if isinstance(log, list | tuple) else list(log), width)
+    if _is_a(log, "numpy", "ndarray"):
+        if fields := log.dtype.names:
+            return _named(fields, [log[name] for name in fields])
+        if log.ndim == 2:
+            return None, [_column(column.T) for column in log.T]  # those of an np.matrix are rows
+        if log.ndim == 1:
+            return _from_rows(list(log), width)
+    if isinstance(log, list | tuple | deque):
+        return _from_rows(list(log) if isinstance(log, deque) else log, width)
+    if isinstance(log, Iterator) and type(log).__module__ in _ITERATORS:
+        return _from_rows(_drawn(log), width)
+    raise InputError(
+        f"expected a log of transitions, found {kind_of(log)}. In Python, pass a list, a tuple, a "
+        "deque, a generator or a built-in iterator, a mapping, a numpy array of one or two "
+        "dimensions or a pandas data frame. Keep the names of the columns, as to_dict() does for "
+        "a Series of columns, and pandas.read_sql for a query."
+    )
+
+
+def _is_a(log: Any, module: str, kind: str) -> bool:
+    return isinstance(log, getattr(sys.modules.get(module), kind, ()))
+
+
+def _drawn(steps: Iterator[Any]) -> list[Any]:
+    """List an iterator's rows. The first few and ever fewer of the rest are watched for change."""
+    rows: list[Any] = []
+    watched = {}
+    for row in steps:
+        watched[len(rows)] = _contents(row)
+        rows.append(row)
+        rows.extend(islice(steps, len(rows) // 64))
+    if changed := [k for k, before in watched.items() if _contents(rows[k]) != before]:
+        raise InputError(
+            f"row {changed[0] + 1} was changed in place after it was yielded. Yield a copy of "
+            "each step, as copy.deepcopy makes."
+        )
+    return rows
+
+
+def _contents(cell: Any) -> Any:
+    if isinstance(cell, Mapping | list | tuple):
+        return list(map(_contents, cell.values() if isinstance(cell, Mapping) else cell))
+    return repr(cell.tolist()) if hasattr(cell, "tolist") else cell
 
 
 def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
@@ -150,6 +189,11 @@ def _are_columns(count: int, length: int, width: int, usual: bool | None) -> boo
     return usual
 
 
+def _holds_integers(series: Any) -> bool:
+    """Tell whether a pandas column has integers, which numpy rounds if some are missing."""
+    return getattr(series.dtype, "categories", series).dtype.kind in "iu"
+
+
 def _column(values: Any) -> list[Any]:
     """Return a vector as a list. A matrix of one column is a vector, and any other has tuples."""
     if not hasattr(values, "dtype"):
@@ -161,6 +205,10 @@ def _column(values: Any) -> list[Any]:
     import numpy as np
 
     array = values if hasattr(values, "compressed") else np.asarray(values)  # a mask stays
+    if array.dtype.kind in "mM":  # nanoseconds would be listed as plain integers
+        array = array.astype(f"{array.dtype.kind}8[us]")
+    elif array.dtype.kind == "f" and hasattr(values, "isna") and _holds_integers(values):
+        array = np.where(values.isna(), np.array(None), values.astype(object))
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if not array.ndim:
