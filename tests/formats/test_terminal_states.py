@@ -152,3 +152,10 @@ def test_a_witness_keeps_its_optimal_values_where_a_state_is_terminal(saved):
         assert values(model, load_reward(witness(1), model), None) == [1, 2]
     with pytest.raises(InputError, match="must pay alike"):
         load_reward(witness(-1), looping(""))
+
+
+def test_a_null_row_beside_a_loop_keeps_its_reward(saved):
+    matrices = {"matrices": {"go": [[0, 1], [0, 1]], "wait": [[1, 0], None]}}
+    with pytest.raises(InputError, match="must pay alike"):
+        exactmdp.load(saved(rowless([[-1, 0], [0, 10]]) | matrices))
+    assert values(exactmdp.load(saved(rowless([[-1, 0], [10, None]]) | matrices))) == [4, 10]

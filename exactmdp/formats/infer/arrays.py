@@ -310,17 +310,15 @@ def _available(
     table = _grouped(pairs, rows)
     blank = {pair for pair, row in zip(pairs, rows) if row and all(map(_is_blank, row.values()))}
     terminal = set(draft.flagged)
-    # A terminal state needs no row, so one that has none still pays for its actions.
-    rowless = {x for x in terminal if all((x, a) in blank for a in table.get(x, ()))}
     rewards = None if rewards is None else dict(rewards)
     for state, by_action in list((rewards or {}).items()):
         if isinstance(by_action, dict) and state in table:
             choice = table[state]
             by_action = zero_elsewhere(by_action, len(choice), "actions to rewards")
-            if state in rowless:
+            if state in terminal:  # which needs no row to pay for an action
                 offered = [a for a in choice if not _is_unpaid(by_action.get(a, 0))]
+                choice = choice | {a: {} for a in offered if (state, a) in blank}
                 blank -= {(state, a) for a in offered}
-                choice = choice | {a: {} for a in offered}
             barred = {a for a, paid in by_action.items() if _bars(paid, choice.get(a, {}))}
             table[state] = {a: row for a, row in choice.items() if a not in barred}
             barred |= {a for a in by_action if (state, a) in blank}
