@@ -37,6 +37,8 @@ from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
 
+_WITNESS_KEYS = {"reward", "state", "first", "second", "task", "weights", "parameters", "minimize"}
+_WITNESS_KEYS |= {"discount", "notes"}
 _MAXIMIZING = re.compile(r"\bmax(imi[sz]|(imum)?$)|minimi[sz]e false", re.IGNORECASE).search
 
 
@@ -126,7 +128,7 @@ def _require_named_rewards(document: Any, kernel: Kernel) -> None:
 
 def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
     """Return the one witness in a comparison, a result or a witness."""
-    if {"reward", "first", "second"} <= document.keys():
+    if {"reward", "first", "second"} <= document.keys() <= _WITNESS_KEYS:
         return document
     results = document.get("results", [document] if "verdict" in document else None)
     if not is_records(results):
@@ -324,7 +326,9 @@ def load_shared_policy(
 
             document = policy_table(document, kernel.space, options, reader)
         if isinstance(document, list):  # a file's integers have been kept as text
-            document = [int(x) if re.fullmatch("0|[1-9][0-9]?", str(x)) else x for x in document]
+            document = [
+                int(x) if re.fullmatch("0|[1-9][0-9]{0,8}", str(x)) else x for x in document
+            ]
         if is_list(document) and order is not None:
             document = choices_by_position(kernel.space, document, kernel.terminal, order)
         if is_list(document):

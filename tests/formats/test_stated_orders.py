@@ -210,3 +210,31 @@ def test_a_default_row_under_matrices_is_not_dropped():
     reset = defaultdict(lambda: {"a": 1}, a={"a": 1})
     with pytest.raises(InputError, match="defaultdict"):
         convert({"matrices": {"wait": {"a": {"b": 1}, "b": {"b": 1}}, "reset": reset}})
+
+
+@pytest.mark.parametrize(
+    "layout", ["action_state", "action_by_state", "AxS", "actions x states", "AS"]
+)
+def test_axes_in_one_word_are_no_metadata(write, layout):
+    paid = {"rewards": [[1, 2], [3, 4]]}
+    with pytest.raises(InputError, match="could change the answer"):
+        load_reward(write("r.json", paid | {"metadata": {"layout": layout}}), MODEL)
+    usual = paid | {"metadata": {"layout": "state_action"}}
+    assert load_reward(write("r.json", usual), MODEL)["a"]["y"] == 2
+
+
+def test_large_integers_of_a_policy_file_could_be_positions(write):
+    with pytest.raises(InputError, match="positions"):
+        load_policy(write("p.json", [100]), Kernel({"x": {a: {"x": 1} for a in range(1, 102)}}))
+
+
+def test_a_matrix_is_no_start():
+    with pytest.raises(InputError, match="P0"):
+        convert({"P": TABLE, "P0": [[0, 1], [1, 0]]})
+
+
+def test_a_witness_has_no_other_keys(write):
+    witness = {"reward": {"a": 1}, "state": "a", "first": ["x"], "second": ["y"]}
+    assert load_reward(write("r.json", witness), MODEL)["a"] == 1
+    with pytest.raises(InputError, match="horizon"):
+        load_reward(write("r.json", witness | {"horizon": 3}), MODEL)

@@ -197,6 +197,8 @@ class UnreadKeys(NamedTuple):
             is_text = isinstance(value, str) and not looks_numeric(value)
             return is_text and re.fullmatch(f"{PROSE}|{_START}", name) is not None
         if re.fullmatch(f"{_START}|{_POLICY}", name):  # unless it is a state, with its rows
+            if is_list(value) and re.fullmatch(_START, name):
+                return not any(is_list(x) and len(x) == len(value) > 1 for x in value)  # a matrix
             return not isinstance(value, Mapping) or all(str(x) in self.states for x in value)
         if re.fullmatch(f"{PROSE}|{_METADATA}|solution", name):
             is_prose = isinstance(value, str) and re.fullmatch(PROSE, name)
@@ -258,6 +260,10 @@ class UnreadKeys(NamedTuple):
             if value.lstrip().startswith("{"):
                 return _AS_DATA
             labels = [x.strip("'") for x in words]
+            joined = " ".join(value) if re.fullmatch("[AS](x?[AS]){1,2}", value) else value
+            axes = [x for x in re.findall(r"(?:[^\W_]|')+", joined) if x.lower() not in ("x", "by")]
+            if all(map(_axis, axes)) and self._other_order(axes) == _AXES:
+                return _AXES
             is_listing = all(x.lower() == "x" or COLUMN.role(x) for x in labels)
             if is_listing or all(x in self.states or x in self.actions for x in labels):
                 return _way_out("", value) or self._other_order(labels)
