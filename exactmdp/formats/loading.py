@@ -151,6 +151,11 @@ def convert(
             )
         exact = exact_options(options, reader := new_reader(options))
         kernel = as_kernel(source.subs(exact["set"]), exact["discount"]).noted(reader.notes())
+        if exact["discount"] is not None and exact["set"]:
+            from exactmdp.model.validate.symbols import refuse_two_discounts
+
+            values = kernel.fixed_numbers()
+            refuse_two_discounts(source.discount, exact["discount"], kernel.discount, values)
     else:
         from exactmdp.formats.libraries import as_document
 

@@ -65,7 +65,7 @@ class ModelParts:
                 self.terminal,
                 self.ends,
                 features,
-                read_ranges(self.parameters),
+                self.parameters,
                 settings,
             )
         except InputError as error:
@@ -73,6 +73,10 @@ class ModelParts:
             raise InputError(first, *error.problems[1:], *missing) from None
         if missing:
             raise InputError(*missing)
+        if given is not None and kernel.fixed:
+            from exactmdp.model.validate.symbols import refuse_two_discounts
+
+            refuse_two_discounts(self.discount, given, kernel.discount, kernel.fixed_numbers())
         replaced = re.findall(r"[^\W\d]\w*", str(self.discount)) if self.parameters else []
         for name in read_ranges(self.parameters):
             is_kept = self.is_saved and name not in settings

@@ -107,7 +107,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         as_written: bool = False,
     ) -> None:
         reader = NumberReader(snap, normalize, as_written)
-        ranges = read_ranges({} if parameters is None else parameters)
+        ranges = {} if parameters is None else parameters
         model = Kernel.read(reader, transitions, discount, states, rewards, terminal, ranges=ranges)
         if states is None:
             refuse_wild_actions(transitions, 'list the states under "states"')
@@ -128,14 +128,15 @@ class Kernel(Displayable, view="model", plot="kernels"):
         terminal: Any = None,
         ends: Any = None,
         features: Mapping[str, Any] = _NOTHING,
-        ranges: Mapping[str, Range] = _NOTHING,
+        ranges: Mapping[Any, Any] = _NOTHING,
         settings: Mapping[str, Any] = _NOTHING,
     ) -> "Kernel":
         """Validate the parts of a model, from any format, and raise all their problems at once."""
-        values = values_in(ranges, settings, reader)
         parts = transitions, discount, states, rewards, terminal, ends, features, ranges
         kernel = cls.__new__(cls)
         vars(kernel).update(read_fields(reader, *parts), fixed=_NOTHING)
+        values = values_in(kernel.parameters, settings, reader)
+        vars(kernel).update(notes=reader.notes(), floats=bool(reader.doubles))
         return kernel.checked(values) if ranges else kernel
 
     @classmethod
@@ -350,7 +351,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
             return self
         distinct([*given, *named], "parameter")
         refuse_unknown(settings, self.parameters)
-        reader = NumberReader()
+        reader = NumberReader(floats=self.floats)
         kernel = self.checked(values_in(self.parameters, settings, reader))
         return kernel.noted(f"set: {note}" for note in reader.notes())
 

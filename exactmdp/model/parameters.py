@@ -1,11 +1,11 @@
 """The named parameters of a model: their ranges, and the values that a user gives them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
 from exactmdp.algebra.matrices import refuse_other_order
-from exactmdp.algebra.numbers import brief_text, is_float, kind_of, to_fraction
+from exactmdp.algebra.numbers import brief_text, kind_of, to_fraction
 from exactmdp.algebra.settings import NAME_RULE, by_name, read_settings as read_settings
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
@@ -152,21 +152,37 @@ def values_text(values: Mapping[str, Fraction]) -> str:
     return ", ".join(f"{name} = {brief_text(value)}" for name, value in values.items())
 
 
-def read_ranges(written: Any) -> dict[str, Range]:
+def read_ranges(written: Any, number: Callable[[Any], Fraction] = to_fraction) -> dict[str, Range]:
     """Read name -> [low, high], where a name may also be a sympy symbol."""
     if not isinstance(written, Mapping):
         raise InputError(f"parameters: expected name -> [low, high], found {kind_of(written)}.")
     if len(written) > MAX_PARAMETERS:
         raise InputError(f"there are more than {MAX_PARAMETERS} parameters, which is the limit.")
     ranges = {}
-    for name, ends in by_name(written).items():
+    for key, (name, ends) in zip(written, by_name(written).items()):
         try:
             if not name.isidentifier():
                 raise InputError(NAME_RULE)
-            ranges[name] = _range(ends)
+            ranges[name] = _range(ends, number)
         except InputError as error:
             raise error.within(f"parameter {quoted(name)}") from None
+        require_sign(key, ranges[name])
     return ranges
+
+
+def require_sign(symbol: Any, ends: Range) -> None:
+    """Refuse a sympy symbol that assumes a sign, if its range has values of the other."""
+    low, high = ends
+    if getattr(symbol, "is_nonnegative", None) and (low is None or low < 0):
+        wrong, advice = "negative", "Start"
+    elif getattr(symbol, "is_nonpositive", None) and (high is None or high > 0):
+        wrong, advice = "positive", "End"
+    else:
+        return
+    raise InputError(
+        f"sympy's {quoted(str(symbol))} is assumed not to be {wrong}, but its range is {ends}. "
+        f"{advice} the range at 0, or drop the assumption."
+    )
 
 
 def are_ranges(value: Any) -> bool:
@@ -177,20 +193,20 @@ def are_ranges(value: Any) -> bool:
         return False
 
 
-def _range(ends: Any) -> Range:
+def _range(ends: Any, number: Callable[[Any], Fraction]) -> Range:
     if not (isinstance(ends, list | tuple) and len(ends) == 2):
         raise InputError(f"expected its range as [low, high], found {kind_of(ends)}.")
     refuse_other_order(ends, Range._fields)
-    low, high = _end(ends[0], "-"), _end(ends[1], "")
+    low, high = _end(ends[0], "-", number), _end(ends[1], "", number)
     if low is not None and high is not None and low >= high:
         raise InputError(f"the low end of its range {Range(low, high)} must be below the high end.")
     return Range(low, high)
 
 
-def _end(value: Any, sign: str) -> Fraction | None:
+def _end(value: Any, sign: str, number: Callable[[Any], Fraction]) -> Fraction | None:
     named = isinstance(value, str | float) or getattr(value, "is_infinite", None) is True
     infinite = named and str(value).lower().removeprefix("+") in [sign + x for x in _OPEN]
-    return None if value is None or infinite else to_fraction(value)
+    return None if value is None or infinite else number(value)
 
 
 def values_in(
@@ -200,8 +216,7 @@ def values_in(
     values = {}
     for name in filter(settings.__contains__, ranges):
         try:
-            given = settings[name]
-            values[name] = reader.number(given) if is_float(given) else to_fraction(given)
+            values[name] = reader.number(settings[name])
         except InputError as error:
             raise error.within(f"parameter {quoted(name)}") from None
         if not ranges[name].holds(values[name]):

@@ -3,8 +3,10 @@
 A list is read by position only if its order is beyond doubt, and its rows could not be records.
 """
 
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
@@ -88,13 +90,24 @@ def zero_elsewhere(written: Any, count: int, what: str) -> dict[str, Any]:
     table = by_label(written, what)
     if type(written) is not dict and len(table) < count and _defaults_to_amount(written):
         raise InputError(
-            "a defaultdict has a default that is not 0, but what a mapping omits is 0. Give every "
-            "label an entry, or pass dict() of it."
+            "a defaultdict, or a mapping like it, has a default that may not be 0, but what a "
+            "mapping omits is 0. Give every label an entry, or pass dict() of it."
         )
     return table
 
 
 def _defaults_to_amount(written: Any) -> bool:
+    """Tell this without a look-up, which could add a key to the user's mapping."""
+    if isinstance(written, MappingProxyType):
+        try:
+            written = written.copy()  # of the mapping behind it
+        except AttributeError:
+            return False
+    missing = getattr(type(written), "__missing__", None)
+    if missing is ChainMap.__missing__:
+        return any(map(_defaults_to_amount, written.maps))
+    if missing not in (None, Counter.__missing__, defaultdict.__missing__):
+        return True
     factory = getattr(written, "default_factory", None)
     return factory is not None and _holds_amount(factory())
 

@@ -97,6 +97,8 @@ def read_transitions(
     if (faults or divided) and not layout.faults:
         _name_transposes(space, faults, layout.columns, weights, divided)
     faults |= layout.faults
+    if divided and layout.outcomes and not faults:
+        _refuse_counted_pairs(space, [written[i] for i in layout.outcomes])
     row_problems = (f"{space.place(i)}: {x}" for i in sorted(faults) for x in faults[i])
     if problems:
         raise InputError(*problems, *row_problems)
@@ -111,6 +113,21 @@ def read_transitions(
     if layout.labelled:
         _sort(layout.columns, weights.numerators)
     return Transitions(space, _rows(layout.columns, *weights), ended)
+
+
+def _refuse_counted_pairs(space: Space, rows: list[Any]) -> None:
+    """Refuse (weight, next) pairs that fit as (next, count), since no sum confirms their order."""
+    for row in rows:
+        if not all(type(pair) in (list, tuple) and len(pair) == 2 for pair in row):
+            return
+        firsts = {str(pair[0]) for pair in row}
+        whole = all(str(x).isdigit() for pair in row for x in pair)
+        if not (whole and len(firsts) == len(row) and firsts <= space.index.keys()):
+            return
+    raise InputError(
+        "each pair could be a weight and a next state, or a next state and a count. Write each "
+        "row as a mapping from next states to weights."
+    )
 
 
 def _stray_terminals(

@@ -12,11 +12,17 @@ from fractions import Fraction
 from typing import Any
 
 from exactmdp.algebra.expressions import Expression
-from exactmdp.algebra.grammar import TOO_LARGE, is_small, name_in_exponent, parse_expression
-from exactmdp.algebra.numbers import parse_ratio
+from exactmdp.algebra.grammar import (
+    TOO_LARGE,
+    is_small,
+    name_in_exponent,
+    names_in,
+    parse_expression,
+)
+from exactmdp.algebra.numbers import brief_text, parse_ratio
 from exactmdp.algebra.rows import Row, entries
-from exactmdp.errors import InputError, quoted
-from exactmdp.model.parameters import Range, Symbolic
+from exactmdp.errors import InputError, option, quoted
+from exactmdp.model.parameters import Range, Symbolic, require_sign
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import Space
 from exactmdp.model.validate.number_reader import NumberReader
@@ -51,8 +57,13 @@ def lifted(rows: Iterable[Row]) -> tuple[Terms, ...]:
 class SymbolReader:
     """Reads numbers and expressions in some names, and each distinct text once."""
 
-    def __init__(self, names: Collection[str], numbers: NumberReader) -> None:
-        self._names, self._numbers = names, numbers
+    def __init__(
+        self,
+        names: Collection[str],
+        numbers: NumberReader,
+        declared: Mapping[str, Range] | None = None,
+    ) -> None:
+        self._names, self._numbers, self._declared = names, numbers, declared or {}
         self._known: dict[str, Expression | None] = {}
         self._sums: dict[tuple[Expression, ...], Expression] = {}
         self._lines: dict[int, tuple[Expression, ...]] = {}
@@ -102,6 +113,8 @@ class SymbolReader:
                 f"sympy's {quoted(str(formula))} is no parameter, rational number, sum, product "
                 "or power."
             )
+        if str(formula) in self._declared:
+            require_sign(formula, self._declared[str(formula)])
         return str(formula)
 
     def read(self, value: Any) -> Expression:
@@ -175,6 +188,22 @@ class SymbolReader:
         else:
             data = [amounts[int(k)] for k in reward.data]
         return replace(reward, data=Symbolic.holding(data, free))
+
+
+def refuse_two_discounts(own: Any, given: Any, used: Any, values: Mapping[str, Fraction]) -> None:
+    """Refuse values that make a model's `own` discount another than the one `given` and `used`."""
+    try:
+        formula = SymbolReader(values, NumberReader()).formula(own)
+        if formula is None or not formula.names or set(formula.names) & set(names_in(str(given))):
+            return
+        value = formula.subs(values).constant
+    except InputError:  # these values give it none
+        return
+    if value is not None and value != used:
+        raise InputError(
+            f"{option('set')} makes the model's discount {brief_text(value)}, but "
+            f"{option('discount')} gives another. Make them agree, or leave one out."
+        )
 
 
 def _average(group: list[tuple[Expression, Expression]]) -> Expression:

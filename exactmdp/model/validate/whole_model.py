@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from exactmdp.algebra.deferred import frozen
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
-from exactmdp.model.parameters import Range, Symbolic
+from exactmdp.model.parameters import Symbolic, read_ranges
 from exactmdp.model.per_state import require_places
 from exactmdp.model.reward import Reward, read_reward
 from exactmdp.model.space import flagged_states, unknown
@@ -26,9 +26,9 @@ def read_fields(
     terminal: Any,
     ends: Any,
     features: Mapping[str, Any],
-    ranges: Mapping[str, Range],
+    parameters: Mapping[Any, Any],
 ) -> dict[str, Any]:
-    """Return the fields of a `Kernel`. With `ranges`, its rows and rewards are expressions."""
+    """Return the fields of a `Kernel`. With `parameters`, its rows and rewards are expressions."""
     problems: list[str] = []
 
     def attempt(read: Callable[..., T], *arguments: Any) -> T | None:
@@ -39,15 +39,16 @@ def read_fields(
             return None
 
     symbols = None
-    if ranges:
+    if ranges := read_ranges(parameters, NumberReader(as_written=reader.as_written).number):
         from exactmdp.model.validate.symbols import SymbolReader
 
-        symbols = SymbolReader(ranges, reader)
+        symbols = SymbolReader(ranges, reader, ranges)
     table = attempt(read_transitions, transitions, states, terminal, reader, symbols)
     problems.extend(table.problems if table else ())
     gamma = None if discount is None else attempt(read_discount, discount, reader, symbols)
     if table is None:
         raise InputError(*problems)
+    ranges = read_ranges(parameters, reader.number)  # the rows have settled the float reading
 
     def reward(written: Any) -> Reward:
         require_places(table.space.unplaced, written)
@@ -74,8 +75,6 @@ def read_fields(
         "features": FrozenMap(named),
         "terminal": table.terminal,
         "ends": ends,
-        "notes": reader.notes(),
-        "floats": bool(reader.doubles),
         "parameters": FrozenMap(ranges),
     }
 
