@@ -1,11 +1,12 @@
 """Model checkers' files that have two readings, or that Storm reads unlike PRISM."""
 
+import os
 import re
 
 import pytest
 import stormpy
 
-from exactmdp import InputError, Kernel, compare, convert, load, load_reward, solve
+from exactmdp import InputError, Kernel, compare, convert, load, load_reward, save, solve
 
 STUCK = """mdp const int N;
 module m s:[0..1] init 0; [wait] s=0 -> true; [go] s=0 -> (s'=1); endmodule
@@ -214,3 +215,64 @@ def test_a_reward_file_keeps_the_numbers_of_its_own_model(write):
     with pytest.raises(InputError, match="another name"):
         load_reward(write("n.trew", "1 2 1\n0 0 0 5\n"), model)
     assert load_reward(write("r.trew", "1 2 1\n0 0 0 5\n"), model)["0"] == {"a": 5, "b": 0}
+
+
+@pytest.mark.parametrize("label", ["unexplored", "out_of_bounds"])
+def test_a_drn_file_with_invented_transitions_is_refused(write, label):
+    with pytest.raises(InputError, match=f"line 7.*{label}.*rename it"):
+        load(write("m.drn", DRN.format(f"state 0 [1] init {label}", "action a [0]")))
+    renamed = DRN.format(f"state 0 [1] my_{label} // {label}", f"action {label} [0]")
+    assert values(load(write("m.drn", renamed))) == [2]
+    model = Kernel({label: {label: {label: 1}}})
+    save(model, "saved.drn")
+    assert load("saved.drn") == model
+
+
+def swapped_exports(write):
+    write("m.tra", "2 3 3\n0 0 1 1 a\n0 1 1 1 b\n1 0 1 1 c\n")
+    write("q.tra", "2 3 3\n0 0 1 1 b\n0 1 1 1 a\n1 0 1 1 c\n")
+
+
+def paid(model, reward):
+    kernel = load(model)
+    return dict(solve(kernel, load_reward(reward, kernel), discount="1/2").policy)["0"]
+
+
+@pytest.mark.parametrize(
+    "name, text", [("m.time.trew", "2 3 1\n0 0 1 5\n"), ("m.time.rew", "0 0 1 5\n")]
+)
+def test_a_reward_file_that_extends_the_name_of_another_export(write, name, text):
+    swapped_exports(write)
+    assert paid("m.tra", write(name, text)) == "a"
+    with pytest.raises(InputError, match=r"could be those of m\.tra"):
+        paid("q.tra", name)
+    os.remove(name)
+    assert paid("q.tra", write(name.replace("m.time", "time"), text)) == "b"
+    assert paid("q.tra", write(name.replace("m.time", "m"), text)) == "a"
+
+
+def test_the_states_beside_a_reward_file_must_be_the_models(write):
+    write("s.sta", "(x)\n0:(1)\n1:(0)\n")
+    model = load(write("s.tra", "2 2 2\n0 0 0 1\n1 0 1 1\n"))
+    write("t.srew", "2 1\n0 5\n")
+    write("t.sta", "(x)\n0:(1)\n1:(0)\n")
+    assert solve(model, load_reward("t.srew", model), discount="1/2").values["x=1"] == 10
+    write("t.sta", "(x)\n0:(0)\n1:(1)\n")
+    with pytest.raises(InputError, match=r"t\.sta numbers them otherwise"):
+        load_reward("t.srew", model)
+    write("t.tra", "2 2 2\n0 0 0 1\n1 0 1 1\n")
+    assert solve(model, load_reward("t.srew", model), discount="1/2").values["x=0"] == 10
+
+
+def test_labels_do_not_hide_choices_that_are_numbered_from_one(write):
+    text = "mdp\n0 1 1 1 a\n0 2 1 1 b\n1 1 1 1 c\n"
+    with pytest.raises(InputError, match="numbered otherwise"):
+        paid(write("one.tra", text), write("r.trans.rew", "0 1 1 5\n"))
+    write("r.tra", text)
+    assert paid("one.tra", "r.trans.rew") == "a"
+
+
+def test_a_structure_is_named_without_quotes(write):
+    write("m.srew", "# Reward structure: cost\n# State rewards\n3 1\n0 5\n")
+    assert load(write("m.tra", TRA)).rewards is None
+    assert load("m.tra", reward_structure="min:cost").minimize

@@ -175,6 +175,17 @@ def test_a_reward_that_a_property_minimizes_needs_its_direction(write, run):
     assert load("m.jani", reward_structure="min:r").minimize
 
 
+def test_a_minimum_through_a_function_needs_the_direction(write):
+    least = {"op": "Emin", "exp": {"op": "call", "function": "f", "args": []}, "reach": False}
+    asked = {"op": "filter", "fun": "values", "states": {"op": "initial"}, "values": least}
+    parts = {
+        "functions": [{"name": "f", "type": "real", "parameters": [], "body": "r"}],
+        "properties": [{"name": "p", "expression": asked}],
+    }
+    assert load(write("m.jani", jani(parts, edge=assign("r", 2)))).rewards is None
+    assert load("m.jani", reward_structure="min:r").minimize
+
+
 def in_doubles(write):
     text = program(after="rewards true : 1/3; [a] true : 1; endrewards")
     parsed = stormpy.parse_prism_program(write("m.prism", text))

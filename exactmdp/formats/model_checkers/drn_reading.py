@@ -27,7 +27,7 @@ from exactmdp.formats.model_checkers.listing import (
     Structure,
     Written,
 )
-from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.model_types import INVENTED_STATES, is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable, unbounded
 from exactmdp.formats.options import Options
 from exactmdp.formats.parts import ModelParts
@@ -264,6 +264,12 @@ def _check_labels(text: str, number: int, is_state: bool) -> None:
     if not is_state and (rest := text.partition("//")[0].strip()):
         raise at_line(number, f"an action's name is one word, but {quoted(rest)} follows it.")
     for word in re.sub(r'"[^"]*"|//.*', " ", text).split():
+        if word in INVENTED_STATES:
+            raise at_line(
+                number,
+                f"Storm gives the label {quoted(word)} to a state whose transitions are not the "
+                "program's. Export the whole model or, if the label is your own, rename it.",
+            )
         if word[0] in "!{":  # an exit rate, or an observation
             raise refusal("ctmc" if word[0] == "!" else "pomdp").within(f"line {number}")
         if word == "action" or not re.fullmatch(r"[^\W\d][^][:]*|\(.*", word):

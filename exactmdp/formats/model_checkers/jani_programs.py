@@ -280,7 +280,7 @@ def _check_rewards(safe: Any, properties: Any) -> None:
         _require_one_writer("an edge and its destinations", (own, _set_by(edge["destinations"])))
     for part, word in _COUNTED_BY.items():
         paid = _rewards(safe) & _set_by(x for y in safe["automata"] for x in y[part])
-        for asked, names in _expectations(properties):
+        for asked, names in _expectations(properties, paid):
             if paid & names and word not in asked.get("accumulate", [word]):
                 raise InputError(
                     f"{part} set {quoted(min(paid & names))}, but a property does not count them. "
@@ -355,21 +355,25 @@ def pays_destinations(document: Any) -> bool:
     return bool(_rewards(document) & _set_by(y for x in edges for y in x["destinations"]))
 
 
-def minimized(properties: Any) -> Iterator[str]:
+def minimized(document: Any) -> Iterator[str]:
     """Yield the variables that some property may minimize, as one that maximizes 0 - r does."""
-    for asked, names in _expectations(properties):
+    for asked, names in _expectations(document.get("properties"), _rewards(document)):
         if asked["op"].endswith("min") or not isinstance(asked.get("exp"), str):
             yield from names
 
 
-def _expectations(properties: Any) -> Iterator[tuple[Any, set[str]]]:
-    """Yield each expectation that a property asks for, and the names in its reward."""
+def _expectations(properties: Any, rewards: set[str]) -> Iterator[tuple[Any, set[str]]]:
+    """Yield each expectation that a property asks for, and the names in its reward.
+
+    A function that it calls may read any of the `rewards`.
+    """
     if isinstance(properties, dict):
         if properties.get("op") in ("Emin", "Emax", "Smin", "Smax"):
-            yield properties, {x for x in _leaves(properties.get("exp")) if isinstance(x, str)}
+            names = {x for x in _leaves(properties.get("exp")) if isinstance(x, str)}
+            yield properties, names | rewards if "call" in names else names
         properties = list(properties.values())
     for part in properties if isinstance(properties, list) else ():
-        yield from _expectations(part)
+        yield from _expectations(part, rewards)
 
 
 def _leaves(written: Any) -> list[Any]:

@@ -10,6 +10,8 @@ _REFUSED = {
     "a game": "smg s2pg csg tsg",
     "a transition system without probabilities": "lts",
 }
+INVENTED_STATES = {"unexplored", "out_of_bounds"}
+"""Storm's labels for the states to which it gives a loop in place of the program's transitions."""
 
 
 def refusal(name: str) -> InputError:

@@ -16,7 +16,7 @@ from exactmdp.formats.model_checkers.listing import (
     by_index,
     valuation_names,
 )
-from exactmdp.formats.model_checkers.model_types import is_chain, refusal
+from exactmdp.formats.model_checkers.model_types import INVENTED_STATES, is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable, unbounded
 from exactmdp.formats.named_rewards import directed_kernel
 from exactmdp.formats.options import Options, check_settings, new_reader
@@ -84,7 +84,7 @@ def listing_of(model: Any, names: list[str] | None = None) -> Listing:
     size = model.nr_states
     require_at_most(size, MAX_STATES, "states")
     require_at_most(model.nr_transitions, MAX_ENTRIES, "entries")
-    for label in {"unexplored", "out_of_bounds"} & model.labeling.get_labels():
+    for label in INVENTED_STATES & model.labeling.get_labels():
         if any(True for _ in model.labeling.get_states(label)):
             raise InputError(
                 f"Storm has labelled some states {quoted(label)}, so their transitions are not the "

@@ -115,7 +115,7 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
         parameters = parameters_of(looped)
     first = quoted(listing.states[0], 1000)
     listing.notes.append(f"Storm explored the program from the state {first}.")
-    asked = jani_programs.minimized(document.get("properties"))
+    asked = jani_programs.minimized(document)
     minimized = [structure_name(model, name) for name in asked]
     return Built(listing, parameters, list(given), minimized, averaged)
 

@@ -45,10 +45,9 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     counted = {"", *takewhile(numbers.__contains__, map(str, count(1)))}
     read = [x for x in found if x.extension == ".rew" or x.tag in counted]
     strays = [os.path.basename(x.path) for x in found if x not in read]
-    loose = re.compile(rf"{re.escape(stem)}\.(?i:([^.]+\.)*\w*rew\w*)")
     longer = tuple(f"{x}." for x in (*models, *programs) if x.startswith(f"{stem}."))
     unread = (x for x in names if not _match(x, stem) and not x.startswith(longer))
-    strays += [names[x] for x in unread if loose.fullmatch(x)]
+    strays += [names[x] for x in unread if _is_loose(x, stem)]
     if strays and any(x.extension != ".sta" for x in read):
         raise InputError(
             f"{min(strays)} could be a part of this model's rewards. If it is, give it the "
@@ -83,18 +82,21 @@ def tag_of(path: Source) -> str:
     return (found and found[2]) or ""
 
 
-def model_beside(path: Source) -> str | None:
-    """Return the .tra file after which a reward file is named, if there is one."""
+def namesake(path: Source, extension: str) -> str | None:
+    """Return the .tra or .sta file after which a reward file is named, if there is one."""
     folder, own = os.path.split(path)
-    models = _stems(names := _plain_names(folder))
-    stem = _owner(without_compression(own), [*models, *_programs(names)])
+    models = _stems(names := _plain_names(folder), extension)
+    plain, stems = without_compression(own), [*models, *_programs(names)]
+    loose = (x for x in stems if _is_loose(plain, x))
+    stem = _owner(plain, stems) or max(loose, key=len, default=None)
     return os.path.join(folder, names[models[stem]]) if stem in models else None
 
 
-def is_numbered_after(path: Source, model: str) -> bool:
-    """Tell whether a file adds a number to a model's name, as "m2.trew" does to "m.tra"."""
+def extends_name(path: Source, model: str) -> bool:
+    """Tell whether a file's name could be another model's: "m2.trew" or "m.b.trew" by "m.tra"."""
     own, other = (without_compression(os.path.basename(x)) for x in (path, model))
-    return own[len(other) - len(".tra")].isdecimal()
+    stem = other[: -len(".tra")]
+    return own[len(stem)].isdecimal() or not (_match(own, stem) or own.rpartition(".")[0] == stem)
 
 
 def _programs(names: Iterable[str]) -> set[str]:
@@ -110,8 +112,13 @@ def _plain_names(folder: str) -> dict[str, str]:
     return {without_compression(name): name for name in names}
 
 
-def _stems(names: Iterable[str]) -> dict[str, str]:
-    return {name[:-4]: name for name in names if name.lower().endswith(".tra")}
+def _stems(names: Iterable[str], extension: str = ".tra") -> dict[str, str]:
+    return {name[: -len(extension)]: name for name in names if name.lower().endswith(extension)}
+
+
+def _is_loose(name: str, stem: str) -> bool:
+    """Tell whether a name looks like that of a model's rewards, as "m.time.rew" does."""
+    return bool(re.fullmatch(rf"{re.escape(stem)}\.(?i:([^.]+\.)*\w*rew\w*)", name))
 
 
 def _match(name: str, stem: str) -> re.Match[str] | None:

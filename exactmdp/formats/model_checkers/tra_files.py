@@ -29,8 +29,8 @@ from exactmdp.formats.model_checkers.parametric import sortable
 from exactmdp.formats.model_checkers.tra_companions import (
     Companion,
     companions,
-    is_numbered_after,
-    model_beside,
+    extends_name,
+    namesake,
     state_names,
     tag_of,
 )
@@ -53,6 +53,7 @@ _PERHAPS_RATES = (
     "the rows do not all sum to 1. If the numbers are rates, this is a continuous-time model "
     "(CTMC), which exactmdp does not read."
 )
+_ODD_NUMBERS = "the choices of some state are not numbered 0, 1, 2 and so on."
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,9 @@ def read(path: Source, data: bytes) -> _Explicit:
         labels = [label or str(k) for label, k in zip(labels, choices.indices)]
     counts = Counter(choices.owners)
     starts = list(accumulate(map(counts.__getitem__, range(size)), initial=0))
+    # The numbers ascend, so a state's last one shows a gap. Labels would hide it.
+    if any(choices.labels) and any(choices.indices[b - 1] >= b - a for a, b in pairwise(starts)):
+        notes.append(_ODD_NUMBERS)
     listing = Listing(states, starts, labels, rows, lines=choices.lines, notes=notes)
     model = _Explicit(listing, choices.indices, could_be_rates)
     _add_rewards(model, [x for x in beside if x.extension != ".sta"])
@@ -259,7 +263,7 @@ class _LoneReward(IndexedReward):
         return first.states != second.states if self.content.by_state else first != second
 
     def _own_model(self, kernels: Sequence[Kernel], options: Options) -> _Explicit | None:
-        if (path := model_beside(self.path)) is None:
+        if (path := namesake(self.path, ".tra")) is None:
             return None
         with errors_in(path):
             model = read(path, _content(path))
@@ -275,13 +279,20 @@ class _LoneReward(IndexedReward):
                 "file another name."
             )
         rivals = (x for x in kernels if self._differ(own, x.own_space) and _has_numbered_states(x))
-        if is_numbered_after(self.path, path) and any(rivals):
+        if extends_name(self.path, path) and any(rivals):
             raise InputError(
                 f"its numbers could be those of {path} or this model's, which are in another "
                 "order. Give it exactly the name of that file, but for the extension, or a name "
                 "that starts differently."
             )
         return replace(model, listing=listing)
+
+    def _other_states(self, space: Space) -> str | None:
+        """Return the .sta file after which this one is named, if it disagrees with the model."""
+        if (path := namesake(self.path, ".sta")) is None:
+            return None
+        with errors_in(path):
+            return None if tuple(state_names(_content(path))) == space.states else path
 
     def _in_order_of(self, kernels: Sequence[Kernel], remarks: list[str]) -> _Explicit:
         kernel, space = kernels[0], kernels[0].space
@@ -291,8 +302,11 @@ class _LoneReward(IndexedReward):
             doubt = "states by number, and this model may have them in another order"
         elif any(self._differ(space, x.own_space) for x in kernels):
             doubt = "states and choices by number, and the two models number them differently"
-        elif not self.content.by_state and any(
-            [*map(int, x)] != [*range(len(x))] for x in numbered
+        elif not is_count(space.states[0]) and (other := self._other_states(space)):
+            doubt = f"states by number, and {other} numbers them otherwise than this model"
+        elif not self.content.by_state and (
+            any([*map(int, x)] != [*range(len(x))] for x in numbered)
+            or any(_ODD_NUMBERS in note for x in kernels for note in x.notes)
         ):
             doubt = "choices by number, and this model's actions are numbered otherwise"
         else:

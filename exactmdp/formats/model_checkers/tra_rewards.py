@@ -42,6 +42,7 @@ class RewardFile:
         """The name of the structure, if a comment gives it."""
         comments = "\n".join(self.lines[: first_line(self.lines)])
         found = re.search(r'#\s*Reward structure:?\s*"([^"\n]*)"', comments)
+        found = found or re.search(r"#\s*Reward structure:[ \t]*([^\W\d]\w*)\s*$", comments, re.M)
         return found[1] if found else ""
 
     def add_to(
