@@ -83,7 +83,10 @@ def exact_options(options: Options, reader: NumberReader) -> Options:
     settings = read_settings(options.get("set")).items()
     exact = options.copy()
     exact["discount"] = reader.discount(given) if is_float(given) else given
-    exact["set"] = {name: reader.number(x) if is_float(x) else x for name, x in settings}
+    exact["set"] = {
+        name: reader.number(x) if is_float(x) or reader.float_reading(x) else x
+        for name, x in settings
+    }
     return exact
 
 
