@@ -178,6 +178,8 @@ def read_naming(columns: Any, form: Form) -> Naming:
     items = [str(x).strip() for x in (columns.split(",") if isinstance(columns, str) else columns)]
     known = {**form.vocabulary.by_name, **form.spare_names}
     if not any("=" in item for item in items):
+        if form.vocabulary is COLUMN and not items[3:]:
+            known.setdefault("value", "reward")  # A reward's roles are not another table's headers.
         roles = tuple(known.get(folded(item)) for item in items)
         if all(role or item in _SKIP for role, item in zip(roles, items)):
             if twice := [role for k, role in enumerate(roles) if role and role in roles[:k]]:

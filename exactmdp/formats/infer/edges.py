@@ -199,7 +199,9 @@ def _refuse_dead_ends(columns: Columns, table: _Nested | None, terminal: Collect
 
 def _add_outcomes(columns: Columns, draft: Draft) -> None:
     table: dict[str, dict[str, list[Any]]] = {}
-    successors = set(columns.get("next"))
+    # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
+    states = columns.distinct("state")
+    successors = {x if x in states else x.removesuffix(".0") for x in columns.distinct("next") if x}
     roles = ("state", "action", "probability", "next", "reward", "terminated")
     problems: list[str] = []
     for k, (state, action, p, successor, reward, flag) in enumerate(zip(*map(columns.get, roles))):

@@ -19,15 +19,16 @@ from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import read_label
 from exactmdp.model.space import Space, to_label
-from exactmdp.model.validate.lookalikes import MISSING, twins, wild_states
+from exactmdp.model.validate.lookalikes import MISSING, WILD, twins, wild_states
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _SUM = re.compile(r"default|\w+([*+:-]\w+)+")
 """Names that would be wild for a state, but are usual for a reward, such as x*y."""
+_RANGE = re.compile(r"\w+[:-]\w+")
 _SEVERAL = re.compile(
     r"(?i)\W*(for )?(all|any|each|every|both|other|remaining)([ _-]?(the|other|\d+))?"
-    r"[ _-]?(task|feature|reward)s?\W*"
+    r"[ _-]?(task|feature|reward)s?\W*|both|" + WILD
 )
 
 
@@ -80,7 +81,8 @@ def _refuse_slips(names: Collection[str], what: str) -> None:
             f"{quoted(alike[0][0])} and {quoted(alike[0][1])} could be one {what}. Write them "
             "alike, or give one another name."
         )
-    wild = [x for x in wild_states(names) if not _SUM.fullmatch(x)]
+    ranges = set(filter(_RANGE.fullmatch, names)) if what == "task" else ()
+    wild = [x for x in wild_states(names) if x in ranges or not _SUM.fullmatch(x)]
     wild += [x for x in names if x in MISSING or _SEVERAL.fullmatch(x)]
     if len(names) > 1 and wild:
         raise InputError(

@@ -1,7 +1,7 @@
 """The numbers and the flags in a spreadsheet's cells, as each locale writes them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from exactmdp.algebra.numbers import parse_ratio
@@ -50,14 +50,16 @@ def plain_numbers(
     delimiter: str,
     place: Callable[[int], str],
     counts: bool = False,
+    flags: Iterable[str] = (),
 ) -> dict[str, list[Any]]:
     """Return columns of numbers as text with a decimal point, and None for an empty cell.
 
     Whether 1,234 is a decimal is settled by the file's other numbers, or else it is refused. As
-    a probability it can only be a decimal, unless the probabilities may be `counts`.
+    a probability it can only be a decimal, unless the probabilities may be `counts`. One of the
+    `flags`, such as WAHR, may show a locale in which 1.234 is in doubt too.
     """
     small = {"discount"} if counts else {"discount", "probability"}
-    marks = _Marks(delimiter)
+    marks = _Marks(delimiter, any(flag.casefold() in _FLAG_WORDS for flag in flags))
     unusual: dict[str, dict[str, str | None]] = {}
     for role, column in columns.items():
         repeats = 2 * len(set(sample := column[:2000])) < len(sample)
@@ -90,8 +92,9 @@ def plain_numbers(
 class _Marks:
     """The decimal and the thousands marks that a file's numbers show beyond doubt."""
 
-    def __init__(self, delimiter: str) -> None:
+    def __init__(self, delimiter: str, is_translated: bool) -> None:
         self.delimiter = delimiter
+        self.may_group_by_points = is_translated or delimiter == ";"
         self.decimal: set[str] = set()
         self.thousands: set[str] = set()
 
@@ -131,7 +134,7 @@ class _Marks:
     def _groups(self, cell: str, digits: str, is_count: bool) -> bool:
         """Tell whether the mark in a cell's digits, such as 1,234, separates thousands."""
         mark = digits[-4]
-        is_usual = mark == "." and self.delimiter != ";" and not is_count
+        is_usual = mark == "." and not (self.may_group_by_points or is_count)
         if self.decimal == {mark} or (not self.decimal and is_usual):
             return False
         if self.decimal == {_OTHER_MARK[mark]} and mark in {*self.thousands, self.delimiter}:

@@ -65,8 +65,8 @@ def refuse_row_above(line: Line, roles: Roles, naming: Naming, labels: Container
     has_number = not {*roles}.isdisjoint(("probability", "reward")) and is_data(cells, roles)
     if has_number or any(cell in labels for cell, role in zip(cells, roles) if role in LABELS):
         raise InputError(
-            f"line {number} could be a row. If so, move it below the header. If not, start it "
-            'with "# ".'
+            f"line {number} could be a row. If so, write it as the others, below any header. If "
+            'not, start it with "# ".'
         )
 
 
@@ -242,6 +242,19 @@ def refuse_end_comments(grid: Grid, text: str) -> None:
             f"line {number}: {quoted(cells[last])} could end in a comment. Give the comment a "
             "line of its own or, if it is all one label, put it in quotes."
         )
+
+
+def refuse_spilt_labels(grid: Grid, names: Sequence[str], kinds: Roles, naming: Naming) -> None:
+    """Refuse remarks at the ends of lines, if only a space parts them from a label."""
+    k, name = len(names) - 1, names[-1]
+    if k and kinds[k - 1] and not kinds[k] and is_for_words(name):
+        filled = set() if naming.skips(name, k, names) else {*grid.cells(k)} - {""}
+        for number, cells in map(grid.line, grid.find(k, filled)):
+            raise InputError(
+                f"line {number}: {quoted(' '.join(cells[k - 1 :]))} could be one label. If so, put "
+                f"it in quotes. If {quoted(cells[k])} is a remark, pass "
+                f"{naming.advice(f'_={name}')}."
+            )
 
 
 def refuse_spilt_numbers(

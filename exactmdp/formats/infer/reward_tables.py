@@ -261,7 +261,9 @@ def _refuse_axis_names(corner: str, asides: list[Line], gap: range) -> None:
     plain = re.sub("[\u2019\u2032]", "'", corner.lstrip("# "))
     axes = [COLUMN.role(name) for name in re.split(r"[\\/]|->|\u2192", plain)]
     doubts = [corner] if plain and axes not in (["state"], ["state", "next"]) else []
-    doubts += [x[0] for k, x in asides if k in gap or COLUMN.role(x[0].strip("#: ")) == "state"]
+    for number, (title, *_) in asides:
+        name = re.sub(r"(?i)^[# ]*col(umn)?s?\b", "", title).strip("#:= ->\u2192")
+        doubts += [title] if number in gap or COLUMN.role(name) == "state" else []
     if doubts:
         raise InputError(
             f"{listed(doubts)} could mean that the matrix is transposed. Write the row of each "

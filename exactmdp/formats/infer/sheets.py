@@ -105,15 +105,19 @@ def _sheet_columns(
     if roles[-1] in LABELS or _FAMILY.match(names[-1]):
         misaligned.refuse_end_comments(grid, text)
     misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)
+    if delimiter == " ":
+        misaligned.refuse_spilt_labels(grid, names, labelled, naming)
     values, ignored = by_role(names, roles, grid.columns, naming)
     unread = (x for k, x in enumerate(names) if not (roles[k] or naming.skips(x, k, names)))
     refuse_side_cells((x for x in unread if x not in ignored), naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
-    Asides(above + asides, delimiter, known, pays).pass_over(options, reader)
-    for line in above if found else ():
-        misaligned.refuse_row_above(line, roles, naming, known if delimiter != " " else ())
+    states = space.index if space else ()
+    Asides(above + asides, delimiter, known, pays, states).pass_over(options, reader)
+    for line in above:
+        is_split = delimiter != " " or (not found and len(line[1]) == len(roles))
+        misaligned.refuse_row_above(line, roles, naming, known if is_split else ())
     for line in above + asides:
-        misaligned.refuse_dropped_state(line, roles, space.index if space else (), delimiter)
+        misaligned.refuse_dropped_state(line, roles, states, delimiter)
     if any(cells[0][:1] != "#" for _, cells in above + asides):
         end = grid.numbers[len(grid.numbers) - 1]
         refuse_stray_rows(above + asides, _labels(grid, labelled, space), last, end)
@@ -129,7 +133,8 @@ def _sheet_columns(
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
             values[role] = list(map(labels.get, values[role], values[role]))
     numeric = {role: values[role] for role in values if role not in (*LABELS, *FLAGS)}
-    values.update(plain_numbers(numeric, delimiter, columns.place, counts=bool(reader.normalize)))
+    flags = set().union(*(values[role] for role in values.keys() & FLAGS))
+    values.update(plain_numbers(numeric, delimiter, columns.place, bool(reader.normalize), flags))
     return columns
 
 

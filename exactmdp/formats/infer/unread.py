@@ -9,9 +9,9 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
-from exactmdp.formats.infer.unread_keys import PROSE, UnreadKeys, are_captions
+from exactmdp.formats.infer.unread_keys import PROSE, REMARK, UnreadKeys, are_captions
 from exactmdp.formats.options import Options
-from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_lines
+from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -29,7 +29,10 @@ _CRITERION = re.compile(
     r"\bfinite\b(?![ -](mdp|markov|state))"
 )
 _DISCOUNT = re.compile(r"discount|\bgamma|\bbeta|\u03b3|\u03b2")
-_SETTING = re.compile(r"([^\W\d][^:=,;|\t]*)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*) *(?:$|[,;|\t])")
+_SETTING = re.compile(
+    r"(?<![^:=,;|\t])(?:(?![:=,;|\t])[\W\d])*+"  # One try for each part keeps the search linear.
+    r"([^\W\d][^:=,;|\t]*+)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*+) *(?:$|[,;|\t])"
+)
 """A name with a value that is no sentence, such as "steps = 10"."""
 _HOMEWORK = re.compile(r"(?i)(# *)?(homework|assignment): *[0-9]+")
 _DIGIT = re.compile(r"[\d\xbc-\xbe\u2150-\u215e]")
@@ -182,7 +185,7 @@ def refuse_stray_rows(lines: list[Line], labels: Collection[str], top: int, end:
 
     The titles reach down to line `top`, and the last row is on line `end`.
     """
-    sizes = set(map(len, labels))
+    sizes, caseless = set(map(len, labels)), set(map(str.casefold, labels))
 
     def places(text: str) -> list[int]:
         starts = (found.start() for found in re.finditer(r"(?<!\w)\S", text))
@@ -201,7 +204,9 @@ def refuse_stray_rows(lines: list[Line], labels: Collection[str], top: int, end:
         else:
             rest, has_number = _LAST_NUMBER.subn("", _ORDINAL.sub("", text))
             is_led = 0 in held and (any(held) or _DIGIT.search(text.partition(" ")[2]))
-            is_doubtful = bool(is_led or (has_number and places(rest)))
+            bare = _LAST_NUMBER.sub("", text).casefold().strip(" :=,;|\t-")
+            is_row = bare and (bare in caseless or caseless.issuperset(bare.split()))
+            is_doubtful = bool(is_led or (has_number and (is_row or places(rest))))
         if is_doubtful:
             raise InputError(
                 f"line {number}: {quoted(text)} could change the answer, but is not read. If it is "
@@ -218,6 +223,8 @@ class Asides(NamedTuple):
     labels: Container[str]
     pays: bool = False
     """Whether the table has rewards, whose sign a line that speaks of costs puts in doubt."""
+    states: Container[Any] = ()
+    """The states of a side file's model, whose rows may have been commented out."""
 
     def pass_over(self, options: Options, reader: NumberReader) -> None:
         """Report the lines, and refuse any that holds data, or says how to read or solve."""
@@ -242,11 +249,12 @@ class Asides(NamedTuple):
             )
         if _DISCOUNT.search(words) and re.search("[0-9]", words) and not has_discount:
             return f"Give the discount with {option('discount')}, or delete the line."
-        if re.fullmatch(PROSE, folded(re.split("[:=]", cells[0])[0].lstrip("#"))):
-            return None
-        if _HOMEWORK.fullmatch(words):
+        first = folded(re.split("[:=]", cells[0])[0].lstrip("#"))
+        if re.fullmatch(REMARK, first) or _HOMEWORK.fullmatch(words):
             return None
         for name, value in self._settings(cells):
+            if folded(name) == first and re.fullmatch(PROSE, first):
+                continue
             may_be_row = len(cells) > 2 or name in self.labels
             is_harmless = UnreadKeys().passes(name, value)
             is_harmless = is_harmless and not (may_be_row and are_captions(name, [value]))
@@ -269,9 +277,18 @@ class Asides(NamedTuple):
             counts = all(data[1:]) and (len(cells) == 2 or data[0])
         else:
             counts = any(data) or (len(cells) == 2 and " " not in "".join(cells))
-        is_comment = cells[0].startswith("#")  # which may well be a row that was taken out
-        if cells[1:] and counts and not is_comment and not re.search("[:=].", cells[0]):
-            yield cells[0], cells[1]
+        name = cells[0].lstrip("# ").rstrip(":=")
+        if not cells[1:] or re.search("[:=].", cells[0]):
+            return
+        if cells[0].startswith("#"):  # which may well be a row that was taken out
+            is_pair = len(cells) == 2 and 0 < len(name.split()) < 3 and looks_numeric(cells[1])
+            if is_pair and not (self._is_data(name) or read_label(name) in self.states):
+                yield name, cells[1]
+        elif counts:
+            yield name, cells[1]
+            if self.delimiter != " ":
+                pairs = zip(cells[2::2], cells[3::2])
+                yield from ((a, b) for a, b in pairs if looks_numeric(b) and not self._is_data(a))
 
     def _is_data(self, cell: str) -> bool:
         return cell in self.labels or looks_numeric(cell)
