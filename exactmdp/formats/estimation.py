@@ -19,9 +19,8 @@ from exactmdp.formats.files import (
     name_of,
     read_bytes,
 )
-from exactmdp.formats.infer.column_roles import read_naming
 from exactmdp.formats.infer.log_counts import read_log
-from exactmdp.formats.infer.logs import LOG
+from exactmdp.formats.infer.logs import log_naming
 from exactmdp.formats.loading import convert
 from exactmdp.formats.options import Options
 from exactmdp.formats.registry import format_of, parse
@@ -69,18 +68,20 @@ def estimate(
             f"{option('unseen', 'omit')} would drop actions that the model of {option('like')} "
             f"has. Pass {option('unseen', 'stay')} or {option('unseen', 'uniform')}."
         )
-    budget, naming = Budget(timeout, progress), read_naming(columns, LOG)
-    roles = [role for role, _ in naming.pairs if role != "_"]
-    if twice := [role for role in roles if roles.count(role) > 1]:
-        raise InputError(
-            f"{option('columns')} names several columns as the {twice[0]}. Keep one of them."
-        )
+    budget = Budget(timeout, progress)
     if like is None and set is not None:
         raise InputError(
             f"{option('set')} fixes parameters of {option('like')}, which is not given."
         )
     reading: Options = {"discount": discount, "set": set, "as_written": as_written}
     model = None if like is None else convert(like, **reading)
+    minimize = bool(model and model.minimize)
+    naming = log_naming(columns, minimize)
+    roles = [role for role, _ in naming.pairs if role != "_"]
+    if twice := [role for role in roles if roles.count(role) > 1]:
+        raise InputError(
+            f"{option('columns')} names several columns as the {twice[0]}. Keep one of them."
+        )
     gamma = None if discount is None else NumberReader().discount(discount)
     options: Options = {"discount": gamma, "as_written": as_written}
     gamma = gamma if model is None else model.discount
@@ -91,7 +92,7 @@ def estimate(
         budget.check("building the model")
         kernel = counted_model(counted, model, unseen)
     notes = [*remarks, *kernel.notes]
-    if minimize := bool(model and model.minimize):
+    if minimize:
         notes.append("the estimate is to be minimised, as the given model is.")
     if is_file:
         notes = [f"{name_of(log)}: {note}" for note in notes]

@@ -140,9 +140,9 @@ def test_a_time_limit_is_no_end():
     for name in "terminated", "done":
         assert estimate(flagged([name, "truncated"], [0, 0], [0, 0], [1, 0], [0, 1])) == clean
     either = flagged(["done", "timeout"], [0, 0], [0, 0], [1, 0], [1, 1])
-    with pytest.raises(InputError, match=r'"terminated=done".*"truncated=timeout"'):
+    with pytest.raises(InputError, match=r'"terminated=done".*"terminated_or_truncated=done"'):
         estimate(either)
-    assert estimate(either, columns="truncated=timeout") == clean
+    assert estimate(either, columns="terminated_or_truncated=done") == clean
     assert estimate(either, columns="terminated=done").probability("x", "go", "__end__") == 0.5
     alone = flagged(["dones"], [0], [0], [1], [1])
     with pytest.raises(InputError, match=r'terminated.*truncated.*"terminated=dones"'):

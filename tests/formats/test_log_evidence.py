@@ -174,9 +174,9 @@ def test_an_empty_flag_is_false_only_if_no_other_is(write):
 def test_an_unnamed_fifth_flag_may_include_time_limits():
     log = [(0, "go", 0.5, 1, False, False), (1, "go", 0.5, 0, False, False)] * 2
     log += [(0, "go", 0.5, 1, True, True)]
-    with pytest.raises(InputError, match='columns="state,action,reward,next,done,truncated"'):
+    with pytest.raises(InputError, match='next,terminated_or_truncated,truncated" for the second'):
         estimate(log)
-    right = estimate(log, columns="state,action,reward,next,done,truncated")
+    right = estimate(log, columns="state,action,reward,next,terminated_or_truncated,truncated")
     assert right.row(0, "go") == {"1": 1}
     assert estimate(log, like=right.replace(discount=Fraction(1, 2))).row(0, "go") == {"1": 1}
 

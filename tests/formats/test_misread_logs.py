@@ -3,6 +3,7 @@
 import json
 import re
 from collections import namedtuple
+from enum import IntEnum
 from fractions import Fraction as F
 from itertools import permutations
 
@@ -113,6 +114,109 @@ def test_rewards_are_not_taken_for_costs_unasked():
     for log in [{"s": "x", "a": "a", "next": "x", "reward": -1}], [("x", "a", "x", -1)]:
         (as_costs,) = advice(log, like=like)
         assert estimate(log, like=like, columns=as_costs).minimize
+
+
+BOTH_FLAGS = "0,0,1,1,False,False\n1,0,0,0,False,False\n1,1,1,0,True,True\n0,1,0,0,False,False\n"
+
+
+@pytest.mark.parametrize("repeats", [1, 2000])
+@pytest.mark.parametrize(
+    ("header", "placed"),
+    [
+        ("", "state,action,reward,next,done,truncated"),
+        ("", "s,a,r,next_state,dones,timeout"),
+        ("s,a,r,s',done,limit\n", "truncated=limit"),
+        ("s,a,r,s',done,limit\n", "state,action,reward,next,done,truncated"),
+    ],
+)
+def test_placing_the_flags_does_not_say_what_done_means(write, header, placed, repeats):
+    log = write("log.csv", header + BOTH_FLAGS * repeats)
+    terminated, either = advice(log, columns=placed)
+    assert estimate(log, columns=terminated).row(1, 1) == {"__end__": 1}
+    assert estimate(log, columns=either).row(1, 1) == {"0": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "placed"),
+    [
+        ("", "state,action,reward,next,done,truncated"),
+        ("", "state,action,reward,next,terminated_or_truncated,truncated"),
+        ("s,a,gain,s',done,truncated\n", "reward=gain"),
+        ("s,a,gain,s',done,truncated\n", {"reward": "gain", "terminated_or_truncated": "done"}),
+    ],
+)
+def test_placing_the_rewards_does_not_make_them_costs(write, header, placed):
+    rows = {"0": {"0": {"1": 1}, "1": {"0": 1}}, "1": {"0": {"0": 1}, "1": {"0": 1}}}
+    like = convert({"states": ["0", "1"], "transitions": rows, "objective": "minimize"})
+    log = write("log.csv", header + BOTH_FLAGS)
+    (as_costs,) = advice(log, like=like, columns=placed)
+    assert ("terminated_or" in as_costs) == ("terminated_or" in str(placed))
+    model = estimate(log, like=like, columns=as_costs)
+    assert model.minimize and model.rewards["0"]["0"]["1"] == 1
+    with pytest.raises(InputError, match="cost"):
+        estimate(log, like=like.replace(minimize=False), columns=as_costs)
+
+
+def test_the_command_asks_for_the_order_and_then_for_the_meaning(run, write):
+    given = "estimate", write("log.csv", BOTH_FLAGS), "--discount", "1/2"
+    _, placed = re.findall(r"--columns ([\w,]*\w)", run(*given).stderr)
+    meanings = re.findall(r"--columns ([\w,]*\w)", run(*given, "--columns", placed).stderr)
+    results = [run(*given, "--columns", meaning) for meaning in meanings]
+    assert [(x.exit_code, "__end__" in x.stdout) for x in results] == [(0, True), (0, False)]
+
+
+def test_a_column_named_cost_holds_costs():
+    like = convert({"transitions": {"x": {"a": {"x": 1}}}, "objective": "minimize"})
+    log = [{"From": "x", "a": "a", "next": "x", "cost": 2}]
+    for columns in "state=From,reward=cost", "state=From,cost=cost", "From,a,next,cost":
+        assert estimate(log, like=like, columns=columns).rewards["x"]["a"]["x"] == 2
+
+
+@pytest.mark.parametrize(
+    ("buy", "sell"),
+    [
+        (namedtuple("Buy", "n")(1), namedtuple("Sell", "n")(1)),
+        (IntEnum("Buy", "ONE").ONE, IntEnum("Sell", "ONE").ONE),
+    ],
+)
+def test_equal_values_of_two_classes_are_not_merged(buy, sell):
+    log = [("x", buy, "y"), ("x", sell, "x"), ("y", buy, "y"), ("y", sell, "x")]
+    with pytest.raises(InputError, match=r"actions differ in their class.*Buy.*Sell"):
+        estimate(log)
+    assert estimate([(s, type(a).__name__, to) for s, a, to in log]).row("x", "Buy") == {"y": 1}
+
+
+def test_fields_in_two_orders_are_refused():
+    pd = pytest.importorskip("pandas")
+    makers = [
+        pd.Series,
+        lambda x: namedtuple("State", x)(**x),
+        lambda x: np.array(tuple(x.values()), [(name, int) for name in x]),
+    ]
+    for make in makers:
+        state, swapped = make({"x": 0, "y": 1}), make({"y": 1, "x": 0})
+        with pytest.raises(InputError, match="one order of fields"):
+            estimate([{"s": state, "a": "go", "next": swapped}])
+        assert estimate([{"s": state, "a": "go", "next": state}]).states == ("(0, 1)",)
+    states = np.array([(0, 1)], [("x", int), ("y", int)])
+    with pytest.raises(InputError, match="fields in different orders"):
+        estimate({"s": states, "a": ["go"], "next": states[["y", "x"]]})
+    assert estimate({"s": states, "a": ["go"], "next": states}).states == ("(0, 1)",)
+
+
+def test_an_address_is_no_label(write):
+    text = "state,action,next\n{0},go,{1}\n{1},go,{0}\n"
+    addresses = (f"<__main__.State object at 0x7fd69883{x}>" for x in ("3a90", "3b50"))
+    with pytest.raises(InputError, match="address in memory"):
+        estimate(write("log.csv", text.format(*addresses)))
+    assert len(estimate(write("log.csv", text.format("State(1)", "State(2)"))).states) == 2
+
+
+@pytest.mark.parametrize("info", ["{}", "{'prob': 1}"])
+def test_the_pair_from_a_reset_is_no_second_state(write, info):
+    text = f"state,action,next\n\"('low', {info})\",go,high\nhigh,go,low\nlow,go,low\n"
+    with pytest.raises(InputError, match="written in different ways"):
+        estimate(write("log.csv", text))
 
 
 def test_one_record_to_a_line(write):

@@ -5,9 +5,10 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
+from enum import Enum
 from fractions import Fraction
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
 from operator import indexOf, mul
 from typing import Any, TypeVar
 
@@ -18,9 +19,12 @@ from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
-from exactmdp.formats.infer.log_labels import is_value, require_one_kind
+from exactmdp.formats.infer.log_labels import is_value, require_one_class, require_one_kind
 from exactmdp.formats.infer.log_orders import require_next_states
 from exactmdp.formats.infer.logs import (
+    COST,
+    EITHER,
+    LOG,
     MEASURED,
     log_columns,
     refuse_cut_line,
@@ -84,9 +88,14 @@ def _count_steps(
     try:
         counts, paid, shares = _grouped(columns, roles, weights)
     except TypeError:  # a state is a list or an array
+        require_one_class(columns.values)
         for group in ("state", "next"), ("action",), *zip(flags):
             columns.values.update(zip(group, _without_lists(*map(columns.get, group))))
         counts, paid, shares = _grouped(columns, roles, weights)
+    else:
+        kinds = set(map(type, chain.from_iterable(counts)))
+        if any(issubclass(kind, tuple | Enum) for kind in kinds):
+            require_one_class(columns.values)
     if like is None:  # a model refuses the labels that it lacks
         refuse_header_rows(counts, naming, columns)
     cells = dict(zip(roles, zip(*counts)))
@@ -306,18 +315,18 @@ def _endings(
     done = marked["done"]
     if "truncated" not in marked:
         return done, done
+    if EITHER in naming.form.roles:
+        return [flag and not cut for flag, cut in zip(done, marked["truncated"])], none
     pairs = set(zip(done, marked["truncated"]))
     if (False, True) in pairs or (True, True) not in pairs:
         return done, none
-    if "truncated" in {*dict(naming.pairs), *naming.listing}:
-        return [flag and not cut for flag, cut in zip(done, marked["truncated"])], none
     if like is not None:
         return done, marked["truncated"]
     raise InputError(
         'every step that is "truncated" is also "done", so "done" could mean terminated, or '
         "terminated or truncated. A time limit is no end of the model. Pass "
         f"{_advice(columns, naming, 'terminated', 'done')} for the first, or "
-        f"{_advice(columns, naming, 'truncated', 'truncated')} for the second."
+        f"{_advice(columns, naming, EITHER, 'done')} for the second."
     )
 
 
@@ -334,23 +343,25 @@ def _require_agreement(marked: Mapping[str, list[bool]], written: Sequence[Any])
 
 def _advice(columns: Columns, naming: Naming, role: str, found_as: str) -> str:
     """Spell the option that gives a role to the column that has the role `found_as`."""
+    spelt = dict(zip(LOG.roles, naming.form.roles)) | {found_as: role}
     if columns.headers is None:
         order = naming.listing or columns.values
-        return option("columns", ",".join(role if x == found_as else x or "_" for x in order))
+        return option("columns", ",".join(spelt[x] if x else "_" for x in order))
     pairs = naming.pairs or [
         (x, columns.headers[x]) for x in columns.headers if x in naming.listing
     ]
-    others = naming._replace(pairs=tuple(pair for pair in pairs if pair[0] != found_as))
-    return others.advice(f"{role}={columns.headers[found_as]}")
+    others = tuple((spelt.get(x, x), name) for x, name in pairs if x != found_as)
+    return naming._replace(pairs=others).advice(f"{role}={columns.headers[found_as]}")
 
 
 def _require_costs(columns: Columns, naming: Naming) -> None:
-    """Refuse to take a log's rewards for a model's costs, unless the caller named the column."""
-    named = "reward" in dict(naming.pairs) or "reward" in naming.by_position
+    """Refuse to take a log's rewards for a model's costs, unless its role or header says so."""
+    header = (columns.headers or {}).get("reward", "")
+    named = COST in naming.form.roles or header.casefold() == COST
     if "reward" in columns.values and not named:
         raise InputError(
             f"the model of {option('like')} minimizes, so the log's rewards could be gains or "
-            f"costs. For costs, pass {_advice(columns, naming, 'reward', 'reward')}. For gains, "
+            f"costs. For costs, pass {_advice(columns, naming, COST, 'reward')}. For gains, "
             "negate them in the log as well."
         )
 

@@ -5,6 +5,7 @@ No list of labels vouches for them, so a value printed in a second way would cou
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from enum import Enum
 from typing import Any
 
 from exactmdp.errors import InputError, listed, option, quoted
@@ -14,8 +15,9 @@ from exactmdp.model.space import END
 _NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
 _VECTOR = re.compile(r"(?is)(\w+\.)*(\w*array|tensor|u?int\d+|float\d+)?[(\[{].*[)\]}]")
 _WORD = re.compile(r"(?i)(?!true$|false$)[<>]?=?\w[\w .+/%-]*")
-_WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*)?[)\]}>]*""")
-"""One item as a vector, as bytes or as the member of an enum."""
+_WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*|, ?\{.*)?[)\]}>]*""")
+"""One item as a vector, as bytes, as the member of an enum or with the info of a reset."""
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _MEMBER = re.compile(r"<?[A-Z]\w*\.[^\W\d]\w*(: .*>)?")
 _FLOAT = re.compile(
     r"(?<![\w.])[-+]?(?=[0-9]*[.e])([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?(?![\w.])"
@@ -37,6 +39,33 @@ def is_value(label: str) -> bool:
     return bool(_NUMBER.fullmatch(label) or _VECTOR.fullmatch(label))
 
 
+def require_one_class(columns: Mapping[str, Sequence[Any]]) -> None:
+    """Refuse objects that are told apart by their class or their fields, as labels keep neither."""
+    for what, roles in ("states", ("state", "next")), ("actions", ("action",)):
+        names = set()
+        for cells in map(columns.__getitem__, roles):
+            for kind in set(map(type, cells)):
+                if issubclass(kind, Enum):
+                    names.add(kind.__qualname__)
+                elif hasattr(kind, "_fields"):
+                    names.add(f"{kind.__name__}({', '.join(kind._fields)})")
+                elif hasattr(kind, "iloc") or hasattr(kind, "dtype"):
+                    fields = {_fields(x) for x in cells if type(x) is kind}
+                    names.update(f"({', '.join(x)})" for x in fields if x)
+        if len(names) > 1:
+            raise InputError(
+                f"the {what} differ in their class or fields ({listed(sorted(names))}), but are "
+                "labelled by their values alone. Give them one class with one order of fields, "
+                "or log each as a word of its own."
+            )
+
+
+def _fields(cell: Any) -> tuple[str, ...]:
+    """Return the names of the items of a pandas Series or a structured array."""
+    names = cell.index if hasattr(cell, "iloc") else getattr(cell.dtype, "names", None) or ()
+    return tuple(x for x in names if isinstance(x, str))
+
+
 def require_one_kind(
     steps: Sequence[Step], states: Mapping[Any, str | None], actions: Mapping[Any, str]
 ) -> None:
@@ -46,6 +75,11 @@ def require_one_kind(
         labels = dict.fromkeys(x for x in cells.values() if x and x != END)
         if all(map(str.isdigit, labels)):
             continue
+        if address := next(filter(_ADDRESS.search, labels), None):
+            raise InputError(
+                f"{quoted(address)} is an address in memory, which says nothing of an object's "
+                "value. Log the value, or give its class a __repr__ that shows it."
+            )
         if torn := [x for x in labels if sum(map(x.count, "([{")) != sum(map(x.count, ")]}"))]:
             raise InputError(
                 f"{quoted(torn[0])} could be a piece of a label. Put each whole label in quotes, "

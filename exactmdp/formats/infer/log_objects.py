@@ -118,6 +118,9 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
                 _require_row_numbers(level.unique(), str(level.name))
             elif str(level.name) not in labels:
                 labels, table = [*labels, str(level.name)], [*table, level]
+    fields = {getattr(getattr(x, "dtype", None), "names", None) or () for x in table}
+    if len(set(map(frozenset, fields))) < len(fields):
+        raise InputError("two columns have the same fields in different orders. Order them alike.")
     columns = []
     for name, column in zip(labels, table):
         try:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.aliases import COLUMN
-from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Form, Naming
+from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Form, Naming, read_naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.formats.infer.log_bookkeeping import CELLS, is_bookkeeping, takes_any_number
@@ -53,6 +53,9 @@ LOG = Form(
 )
 """An episode that is `done` has either `terminated` or been `truncated` by a time limit."""
 
+COST, EITHER = "cost", "terminated_or_truncated"
+"""The spellings of the roles `reward` and `done` that also confirm what the column means."""
+
 MEASURED = 1000
 """With more different rewards than this, they are measurements, and get no float reading."""
 
@@ -72,6 +75,27 @@ class ShortLog(NamedTuple):
     """If columns were left out, those to be judged, each with enough of its cells."""
     summed: bool = False
     """Whether a line's reward is the sum of theirs, which are measurements."""
+
+
+def log_naming(columns: Any, minimize: bool) -> Naming:
+    """Read the `columns` option. The roles of its form are spelt as the option confirms them."""
+    plain = {EITHER: "done"} | ({COST: "reward"} if minimize else {})
+    if columns is None:
+        return Naming(LOG)
+    if isinstance(columns, SharedColumns):
+        naming = log_naming(columns.given, minimize)
+        columns.items = naming.pairs
+        return naming._replace(shared=columns)
+    if isinstance(columns, Mapping):
+        columns = [f"{role}={name}" for role, name in columns.items()]
+    given = columns.split(",") if isinstance(columns, str) else list(columns)
+    items = [str(item).strip().partition("=") for item in given]
+    spelt = {plain[word]: word for word, _, _ in items if word in plain}
+    respelt = [plain.get(word, word) + sign + name for word, sign, name in items]
+    if not all(sign or LOG.vocabulary.role(x) or x in (*plain, "_") for x, sign, _ in items):
+        return read_naming(given, LOG)  # these may be headers
+    form = LOG._replace(roles=tuple(spelt.get(role, role) for role in _ROLES))
+    return read_naming(respelt, LOG)._replace(form=form)
 
 
 def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
