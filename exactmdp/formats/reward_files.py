@@ -36,6 +36,7 @@ from exactmdp.model.reward import by_position
 from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import to_flag
 
 _WITNESS_KEYS = {"reward", "state", "first", "second", "task", "weights", "parameters", "minimize"}
 _WITNESS_KEYS |= {"discount", "notes"}
@@ -87,7 +88,8 @@ def load_shared_reward(
         witness = None if is_by_state(document, kernel) else _witness(document)
         if witness is not None:
             minimize = witness.get("minimize", document.get("minimize"))
-            require_objective(minimize is True, kernel, costs)
+            require_objective(to_flag(minimize), kernel, costs)
+            _require_point(witness.get("parameters"), kernels)
             require_discount({**document, **witness}, kernel, options)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
             kernel = with_replaced(kernel, {})  # its "stay" is that of the matched models
@@ -124,6 +126,16 @@ def _require_named_rewards(document: Any, kernel: Kernel) -> None:
             f"this file gives the reward, and has no named ones, so {option('reward_structure')} "
             f"cannot apply. For costs, pass {option('minimize', True)}."
         )
+
+
+def _require_point(point: Any, kernels: Sequence[Kernel]) -> None:
+    """Refuse a witness that was found at other values of the parameters than the models have."""
+    for name, value in by_label(point or {}, "parameters to values").items():
+        if any(x.fixed.get(name) not in (None, to_fraction(value)) for x in kernels):
+            raise InputError(
+                f"this witness is for {option('set', f'{name}={value}')}. To use its reward at "
+                "another value, give that reward alone."
+            )
 
 
 def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
@@ -313,7 +325,7 @@ def load_shared_policy(
         document, order = by_rows(parse(path), kernel, options), None
         if not is_by_state(document, kernel) and "policy" in document:
             _check_direction(document.get("minimize"), kernel, minimize, reader)
-            if minimize and document.get("minimize") is True:
+            if minimize and to_flag(document.get("minimize")):
                 kernel = kernel.replace(minimize=True)
             document, order = unwrapped(document, "policy", kernel, options, reader)
             has_names = is_records(document) and "state" in document[0]

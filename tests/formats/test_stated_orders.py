@@ -238,3 +238,23 @@ def test_a_witness_has_no_other_keys(write):
     assert load_reward(write("r.json", witness), MODEL)["a"] == 1
     with pytest.raises(InputError, match="horizon"):
         load_reward(write("r.json", witness | {"horizon": 3}), MODEL)
+
+
+def test_a_witness_in_yaml_keeps_its_objective(write):
+    path = write("w.yaml", "{reward: {a: -1}, state: a, first: [x], second: [y], minimize: true}")
+    with pytest.raises(InputError, match="gains or costs"):
+        load_reward(path, MODEL)
+    assert load_reward(path, MODEL.replace(minimize=True))["a"] == -1
+
+
+def test_a_witness_holds_at_its_own_values_of_the_parameters(write):
+    model = Kernel(TABLE, "1/2", parameters={"t": [0, 1]})
+    witness = {"reward": {"a": 1}, "first": ["x"], "second": ["y"], "parameters": {"t": "1/2"}}
+    with pytest.raises(InputError, match="t=1/2"):
+        load_reward(write("w.json", witness), model.subs(t="9/10"))
+    assert load_reward("w.json", model.subs(t="1/2"))["a"] == 1
+
+
+def test_a_list_of_matrices_puts_square_rewards_in_doubt_too():
+    with pytest.raises(InputError, match="either first"):
+        convert({"matrices": [[[1, 0], [0, 1]], [[0, 1], [0, 1]]], "R": {0: {1: 2}, 1: {0: 3}}})

@@ -212,6 +212,8 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         from exactmdp.formats.infer.arrays import add_arrays
 
         _require_action_first(axes, "ASS", "ATS")
+        if draft.actions is None and isinstance(matrices, list):
+            _refuse_square_rewards({str(a): x for a, x in enumerate(matrices)}, draft)
         add_arrays(matrices, draft, axes or "ASS", reader)
         return
     table: dict[str, dict[str, Any]] = {}
