@@ -5,7 +5,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactmdp import InputError, load, load_tasks, save
+from exactmdp import InputError, from_storm, load, load_tasks, save, solve
 from exactmdp.formats.model_checkers import storm_process
 
 
@@ -224,3 +224,26 @@ def test_a_minimized_reward_is_never_maximized_unasked(write, run, written, name
     assert run("convert", "m.jani").exit_code == 2
     save(load(path, reward_structure=f"min:{name}"), "copy.json")
     assert load("copy.json").minimize
+
+
+def test_a_built_jani_model_may_have_a_real_reward(write):
+    stormpy = pytest.importorskip("stormpy")
+    paid = {"probability": {"exp": 1}, "assignments": [{"ref": "x", "value": 1}], "location": "l"}
+    edge = {"location": "l", "destinations": [paid], "assignments": [{"ref": "r", "value": 0.5}]}
+    bit = {"kind": "bounded", "base": "int", "lower-bound": 0, "upper-bound": 1}
+    model = {
+        "jani-version": 1,
+        "name": "m",
+        "type": "mdp",
+        "variables": [
+            {"name": "x", "type": bit, "initial-value": 0},
+            {"name": "r", "type": "real", "transient": True, "initial-value": 0},
+        ],
+        "automata": [
+            {"name": "a", "locations": [{"name": "l"}], "initial-locations": ["l"], "edges": [edge]}
+        ],
+        "system": {"elements": [{"automaton": "a"}]},
+    }
+    program = stormpy.parse_jani_model(str(write("m.jani", json.dumps(model))))[0]
+    built = stormpy.build_model(program, options=stormpy.BuilderOptions(build_full=True))
+    assert solve(from_storm(built, discount="1/2")).values == {"x=0": 1, "x=1": 1}

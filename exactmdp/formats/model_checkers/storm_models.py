@@ -141,7 +141,7 @@ def state_names(model: Any, places: Places) -> list[str] | None:
     values = {
         variable.name: [str(x).lower() for x in valuations.get_values_states(variable)]
         for variable in valuations.get_all_variables()
-        if variable.name != "_OutOfBoundsBit"
+        if variable.name != "_OutOfBoundsBit" and not variable.has_rational_type()  # a reward
     }
     candidates = [values]
     if any(name.startswith(_LOCATION) for name in values):
