@@ -18,6 +18,7 @@ Observed = Mapping[str, Mapping[str, frozenset[str]]]
 
 def negated(reward: Reward) -> Reward:
     """Turn a cost into the reward with the same optimal actions, or back."""
+    reward = replace(reward, from_costs=False)
     if isinstance(data := reward.data, Symbolic):
         by_row = reward.kind == "transition"
         entries = (tuple((c, -r) for c, r in x) if by_row else -x for x in data.entries)
@@ -102,9 +103,9 @@ class Features:
         if first.kind == "transition":
             whole, denominator = over_common_denominator(factors)
             rows = [combine(zip(whole, paid), denominator) for paid in places]
-            return Reward(first.space, first.kind, tuple(rows))
+            return Reward(first.space, first.kind, tuple(rows), from_costs=self.minimize)
         sums = [sum(w * r for w, r in zip(factors, paid) if r) for paid in places]
-        return Reward(first.space, first.kind, tuple(sums))
+        return Reward(first.space, first.kind, tuple(sums), from_costs=self.minimize)
 
 
 Family = Tasks | Features

@@ -223,7 +223,9 @@ class FamilyReader:
         return tuple(table), [self._reward(r, f"{what} {quoted(x)}") for x, r in table.items()]
 
     def _gains(self, rewards: Iterable[Reward]) -> tuple[Reward, ...]:
-        return tuple(map(negated, rewards) if self._minimize else rewards)
+        if not self._minimize:
+            return tuple(rewards)
+        return tuple(replace(negated(cost), from_costs=True) for cost in rewards)
 
     def _notes(self, rewards: Sequence[Reward], earlier: Sequence[str] = ()) -> tuple[str, ...]:
         own = (note for reward in rewards for note in reward.notes)

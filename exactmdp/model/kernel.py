@@ -402,8 +402,16 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return the values of the parameters that were set, without a format's own constants."""
         return {x: value for x, value in self.fixed.items() if isinstance(value, Fraction)}
 
+    def _refuse_negated(self, written: Any) -> None:
+        if self.minimize and isinstance(written, Reward) and written.from_costs:
+            raise InputError(
+                "this Reward comes from tasks or features, which hold costs negated, and this "
+                "model would minimize it. Pass the costs themselves, as a plain mapping."
+            )
+
     def read_reward(self, written: Any, reader: NumberReader) -> Reward:
         """Read a reward against this model's labels and parameters, free or fixed."""
+        self._refuse_negated(written)
         if not (self.parameters or self.fixed) or (
             isinstance(written, Reward) and not written.is_symbolic
         ):
@@ -447,6 +455,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
             )
         reader = NumberReader(floats=self.floats)
         given = self.rewards if written is None else written
+        self._refuse_negated(given)
         if isinstance(given, Reward) and given.is_symbolic and given.final:
             terminal_reward = terminal_reward or ("once" if given.once else "forever")
             given = given.as_written()

@@ -1,7 +1,7 @@
 """Rewards r(s), r(s,a) and r(s,a,s')."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
@@ -42,6 +42,8 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     """The terminal states that pay once. `data` is scaled by 1 - `discount`, unless that is 0."""
     discount: Fraction | None = None
     notes: tuple[str, ...] = ()
+    from_costs: bool = field(default=False, kw_only=True)
+    """Whether a family holds this as the negative of a user's costs, to be maximised."""
 
     @property
     def is_symbolic(self) -> bool:
@@ -108,9 +110,9 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     def as_written(self) -> "Reward":
         """Return this reward without its rule for terminal states, which no model file holds."""
         if self.discount is None:
-            return replace(self, final=False, once=())
+            return replace(self, final=False, once=(), from_costs=False)
         whole = self if self.discount == 1 else self.scaled_at(self.once, 1 / (1 - self.discount))
-        return replace(whole, final=False, once=(), discount=None)
+        return replace(whole, final=False, once=(), discount=None, from_costs=False)
 
     def on(self, space: Space) -> "Reward":
         """Return this reward in the order of another space with the same labels."""
