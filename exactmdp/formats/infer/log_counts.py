@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
 from functools import partial
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from operator import indexOf, mul
 from typing import Any, TypeVar
 
@@ -46,6 +46,8 @@ _WHOLE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.000")
 _BLANK = re.compile(r"(?i)#?n/?a|<na>|-?nan|nat|none|null|nil|nothing|missing|undefined|\\N|\.")
 """What programs write for a missing value."""
+_FEWEST_RESETS = 3
+"""Fewer steps than this can match the time limits by chance."""
 
 
 def read_log(
@@ -130,10 +132,10 @@ def _count_steps(
     if any(doubtful) and like is None:
         _refuse_time_limits(log, naming, columns)
     elif any(doubtful):
-        _refuse_resets(steps, doubtful, like, _advice(columns, naming, "_", "done"))
+        _refuse_resets(log, doubtful, like, _advice(columns, naming, "_", "done"))
     elif limit := next((x for x in ("truncated", "done") if x in marked), None):
         cut = [flag and not end for flag, end in zip(marked[limit], ended)]
-        _refuse_resets(steps, cut, like, _advice(columns, naming, "_", limit))
+        _refuse_resets(log, cut, like, _advice(columns, naming, "_", limit))
     return log
 
 
@@ -379,13 +381,12 @@ def _refuse_time_limits(log: Log, naming: Naming, columns: Columns) -> None:
         )
 
 
-def _refuse_resets(
-    steps: Sequence[Step], cut: Sequence[bool], like: Kernel | None, advice: str
-) -> None:
+def _refuse_resets(log: Log, cut: Sequence[bool], like: Kernel | None, advice: str) -> None:
     """Refuse the traces of an environment that resets itself, around steps `cut` by a time limit.
 
     It reports its new start as the next state of the last step, or in one step more.
     """
+    steps = log.steps
     limited = list(compress(steps, cut))
     if not limited:
         return
@@ -405,12 +406,51 @@ def _refuse_resets(
         closed = closed - like.terminal - like.ends if like else set()
     leaving = (x for x in steps if x[0] in closed and x[0] != x[2])
     jumps += [x for x in leaving if like is None or not _allows(like, *x[:3])]
+    if like is None:
+        jumps = jumps or _steps_back(log, cut)
+    else:
+        stops = {step[2] for step in limited} - like.terminal - like.ends
+        unpaid = (x for x, paid in zip(steps, log.totals or repeat(0)) if not (paid or x[3]))
+        jumps += [x for x in unpaid if x[0] in stops and not _allows(like, *x[:3])]
     if jumps:
         raise InputError(
             f"the step from {quoted(jumps[0][0])} to {quoted(jumps[0][2])} could be a reset, and "
             "a reset at a time limit would count as a move. Log each episode's true last state, "
             f"and no step for a reset. If every row is a true step, pass {advice}."
         )
+
+
+def _steps_back(log: Log, cut: Sequence[bool]) -> list[Step]:
+    """Return the steps that lead back to one start, once for each time limit, in any row order.
+
+    A true log leaves a state once less for each episode that stops there. A log with steps for
+    its resets leaves it as often as it arrives, except where the log itself stops.
+    """
+    limits: Counter[str] = Counter()
+    stops: Counter[str] = Counter()  # arrivals less departures
+    moves: Counter[tuple[str, str]] = Counter()
+    successors = defaultdict(set)
+    for (state, action, to, ended), count, is_cut in zip(log.steps, log.counts, cut):
+        stops[to] += count
+        stops[state] -= count
+        successors[state, action].add(to)
+        if is_cut:
+            limits[to] += count
+        elif not ended:
+            moves[state, to] += count
+    back = defaultdict(list)
+    for step, count, is_cut, paid in zip(log.steps, log.counts, cut, log.totals or repeat(0)):
+        state, action, to, ended = step
+        if is_cut or ended or paid or state == to or len(successors[state, action]) == 1:
+            continue
+        if 2 * stops[state] < moves[state, to] <= limits[state]:
+            back[to].append((step, count))
+    for start, found in back.items():
+        if sum(count for _, count in found) >= _FEWEST_RESETS and all(
+            stops[x] >= max(0, limits[x] - moves[x, start]) for x in stops if x != start
+        ):
+            return [step for step, _ in found]
+    return []
 
 
 def _allows(like: Kernel, state: str, action: str, to: str) -> bool:
