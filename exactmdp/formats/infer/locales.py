@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from exactmdp.algebra.numbers import parse_ratio
+from exactmdp.algebra.numbers import parse_ratio, to_fraction
 from exactmdp.errors import InputError, quoted
 from exactmdp.model.validate.vocabulary import to_flag
 
@@ -82,11 +82,25 @@ def plain_numbers(
                     raise InputError(*problems, "there may be more such cells.") from None
     if problems:
         raise InputError(*problems)
+    if counts and any(cell.endswith("%") for cell in unusual.get("probability", ())):
+        _refuse_bare_percentages(columns["probability"], unusual["probability"], place)
     changes = {role: {a: b for a, b in unusual[role].items() if a != b} for role in columns}
     return {
         role: list(map(changes[role].get, cells, cells)) if changes[role] else cells
         for role, cells in columns.items()
     }
+
+
+def _refuse_bare_percentages(
+    column: list[str], plain: Mapping[str, str | None], place: Callable[[int], str]
+) -> None:
+    """Refuse a weight above 1 among percentages, which may have lost its sign."""
+    for cell in dict.fromkeys(column):
+        if cell and not cell.endswith("%") and to_fraction(plain.get(cell) or cell) > 1:
+            raise InputError(
+                f"{place(column.index(cell))}: probability: {quoted(cell)} could be a percentage, "
+                "as others in its column are. Write % after all of them, or after none."
+            )
 
 
 class _Marks:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any
 
-from exactmdp.errors import InputError, quoted
+from exactmdp.algebra.numbers import to_fraction
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.formats.infer.unread import is_for_words, is_remark
@@ -83,9 +84,9 @@ def refuse_dropped_state(line: Line, roles: Roles, states: Container[Any], delim
                 )
 
 
-def refuse_error_labels(grid: Grid, roles: Roles) -> None:
+def refuse_error_labels(grid: Grid, kinds: Roles) -> None:
     """Refuse a spreadsheet's error, such as #N/A, where a label belongs."""
-    for column in (k for k, role in enumerate(roles) if role in LABELS):
+    for column in (k for k, kind in enumerate(kinds) if kind):
         errors = set(filter(re.compile(r"#(N/[AVD]|[A-Z/0]+[!?])").fullmatch, grid.cells(column)))
         for number, cells in map(grid.line, grid.find(column, errors)):
             raise InputError(
@@ -179,16 +180,45 @@ def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:
             )
 
 
-def refuse_numbered_header(grid: Grid) -> None:
+def refuse_numbered_header(grid: Grid, are_weights: bool) -> None:
     """Refuse a first line that counts the columns, as pandas heads those that have no names."""
     number, cells = grid.line(0)
     named = cells[1:] if cells[0] == "" else cells
     if len(grid.numbers) < 2 or named != list(map(str, range(len(named)))):
         return
-    if cells != ["0", "1"] or grid.columns[0][1] != "1":  # or else it starts a list of the states
+    lists_states = cells == ["0", "1"] and grid.columns[0][1] == "1"
+    if are_weights or not lists_states:
         raise InputError(
             f"line {number} could be data, or the header that pandas gives unnamed columns. If it "
             "is data, add a header above it. If not, write the columns' names in its place."
+        )
+
+
+def refuse_numbered_rows(grid: Grid, roles: Roles, may_count: bool) -> None:
+    """Refuse an edge list whose first column counts the lines, if the others fit a model too."""
+    first = grid.columns[0]
+    if len(roles) < 5 or len(first) < 2 or first[0] not in ("0", "1"):
+        return
+    if any(cell != str(k) for k, cell in enumerate(first, int(first[0]))):
+        return
+    states, actions, successors, shares = grid.columns[1:5]
+    if not {*successors} <= {*states, ""}:
+        return
+    totals: dict[tuple[str, str], Any] = {}
+    for state, action, cell in zip(states, actions, shares):
+        try:
+            share = to_fraction(cell.replace(",", "."))
+        except InputError:
+            return
+        if share < 0:
+            return
+        totals[state, action] = totals.get((state, action), 0) + share
+    if all(total > 0 if may_count else 0.98 < total < 1.02 for total in totals.values()):
+        order = list(filter(None, roles))
+        raise InputError(
+            "the first column could hold the states, or number the rows. For row numbers, pass "
+            f"{option('columns', ','.join(['_', *order[:-1]]))}. For states, add a header or "
+            f"pass {option('columns', ','.join(order))}."
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from exactmdp.errors import InputError
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer import misaligned
-from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
+from exactmdp.formats.infer.column_roles import EDGES, FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.misaligned import is_data
@@ -91,16 +91,19 @@ def _sheet_columns(
         raise InputError("the table has no rows.")
     misaligned.check_widths(grid, roles, has_header=bool(found))
     if not found:
-        misaligned.refuse_numbered_header(grid)
+        are_weights = bool(reader.normalize) and roles == ["state", "probability"]
+        misaligned.refuse_numbered_header(grid, are_weights)
+        if naming.form is EDGES and not naming.by_position:
+            misaligned.refuse_numbered_rows(grid, roles, bool(reader.normalize))
     if delimiter == " ":
         misaligned.refuse_gaps(grid, roles, naming)
+    labelled = [kind or (x if _FAMILY.match(x) else None) for kind, x in zip(kinds, names)]
     if "#" in text:
-        misaligned.refuse_error_labels(grid, roles)
+        misaligned.refuse_error_labels(grid, labelled)
     if '"' in text:
         misaligned.refuse_bare_gaps(text, delimiter, known)
         others = (x for x, name in zip(grid.distinct, names) if _FAMILY.match(name))
         misaligned.refuse_padded_labels(text, delimiter, ChainMap(known, *others))
-    labelled = [kind or (x if _FAMILY.match(x) else None) for kind, x in zip(kinds, names)]
     misaligned.refuse_shifted_labels(text, delimiter, labelled, grid)
     if roles[-1] in LABELS or _FAMILY.match(names[-1]):
         misaligned.refuse_end_comments(grid, text)
@@ -112,7 +115,7 @@ def _sheet_columns(
     refuse_side_cells((x for x in unread if x not in ignored), naming)
     pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
     states = space.index if space else ()
-    Asides(above + asides, delimiter, known, pays, states).pass_over(options, reader)
+    Asides(above + asides, delimiter, known, pays, states, last).pass_over(options, reader)
     for line in above:
         is_split = delimiter != " " or (not found and len(line[1]) == len(roles))
         misaligned.refuse_row_above(line, roles, naming, known if is_split else ())

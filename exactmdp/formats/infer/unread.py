@@ -34,6 +34,8 @@ _SETTING = re.compile(
     r"([^\W\d][^:=,;|\t]*+)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*+) *(?:$|[,;|\t])"
 )
 """A name with a value that is no sentence, such as "steps = 10"."""
+_SPACED_SETTING = re.compile(r"[# ]*([^\W\d][\w-]*(?: [^\W\d][\w-]*)?) +(\S+)")
+_SETTING_NAME = re.compile(r"(?i)(max|num|n)?[ _-]?steps|default|.*reward")
 _HOMEWORK = re.compile(r"(?i)(# *)?(homework|assignment): *[0-9]+")
 _DIGIT = re.compile(r"[\d\xbc-\xbe\u2150-\u215e]")
 _LAST_NUMBER = re.compile(rf"(?<!\w){_DIGIT.pattern}[\d./eE-]*+\W*$")
@@ -225,6 +227,8 @@ class Asides(NamedTuple):
     """Whether the table has rewards, whose sign a line that speaks of costs puts in doubt."""
     states: Container[Any] = ()
     """The states of a side file's model, whose rows may have been commented out."""
+    top: int = 0
+    """The last line above the rows."""
 
     def pass_over(self, options: Options, reader: NumberReader) -> None:
         """Report the lines, and refuse any that holds data, or says how to read or solve."""
@@ -232,7 +236,7 @@ class Asides(NamedTuple):
         for number, cells in self.lines:
             filled = list(filter(None, cells))
             texts[text := " ".join(filled)] = number
-            if advice := self._way_out(filled, options.get("discount") is not None):
+            if advice := self._way_out(filled, options.get("discount") is not None, number):
                 raise InputError(
                     f"line {number}: {quoted(text)} could change the answer, but is not read. "
                     f"{advice}"
@@ -240,7 +244,7 @@ class Asides(NamedTuple):
         if texts:
             reader.remarks.append(f"ignored the lines {listed(texts, 4)}.")
 
-    def _way_out(self, cells: list[str], has_discount: bool) -> str | None:
+    def _way_out(self, cells: list[str], has_discount: bool, number: int) -> str | None:
         words = " ".join(cells)[:1000].casefold()
         if _CRITERION.search(words) or (self.pays and _COST.search(words)):
             return (
@@ -252,7 +256,8 @@ class Asides(NamedTuple):
         first = folded(re.split("[:=]", cells[0])[0].lstrip("#"))
         if re.fullmatch(REMARK, first) or _HOMEWORK.fullmatch(words):
             return None
-        for name, value in self._settings(cells):
+        spaced = self._spaced_setting(cells) if number <= self.top else []
+        for name, value in (*self._settings(cells), *spaced):
             if folded(name) == first and re.fullmatch(PROSE, first):
                 continue
             may_be_row = len(cells) > 2 or name in self.labels
@@ -265,6 +270,16 @@ class Asides(NamedTuple):
                     'nothing, delete it, or start it with "Note:".'
                 )
         return None
+
+    def _spaced_setting(self, cells: list[str]) -> list[tuple[str, str]]:
+        """Return a setting such as "steps 10", but no title such as "Week 3", and no row."""
+        found = _SPACED_SETTING.fullmatch(" ".join(cells)[:1000])
+        if not found or not looks_numeric(found[2]):
+            return []
+        name, first = found[1], found[1].split()[0]
+        is_row = first in self.labels or first in self.states
+        is_setting = name.islower() or _SETTING_NAME.fullmatch(name)
+        return [(name, found[2])] if is_setting and not is_row else []
 
     def _settings(self, cells: list[str]) -> Iterator[tuple[str, str]]:
         """Yield each name with its value. In a line of data, the first cell counts as the name."""
