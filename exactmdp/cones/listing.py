@@ -128,7 +128,7 @@ def regions(
     >>> [dict(region.policy) for region in regions(P, reward={"1": 1})]
     [{'0': 'b', '1': 'b'}]
     """
-    P = as_kernel(P, discount).subs(set)
+    P = as_kernel(P, discount, set)
     P.require_discount()
     Budget(timeout)  # a bad timeout is refused now, not when the stream is first read
     if features is not None:

@@ -78,7 +78,7 @@ def state_region(
     >>> state_region(P, {"0": "a", "1": "b"}).dimension
     1
     """
-    P = as_kernel(P, discount).subs(set)
+    P = as_kernel(P, discount, set)
     return region_at(
         P, as_policy(P.space, policy, terminal=P.terminal).chosen, Budget(timeout, progress)
     )
@@ -148,7 +148,7 @@ def state_action_region(
     >>> state_action_region(example("3.9-p"), pi) == state_action_region(example("3.9-q"), pi)
     True
     """
-    P = as_kernel(P, discount).subs(set)
+    P = as_kernel(P, discount, set)
     chosen, size = as_policy(P.space, policy, terminal=P.terminal).chosen, len(P.rows)
     require_small(P)
     require_dense(size - len(chosen), size)

@@ -209,7 +209,7 @@ def to_quantecon(
     """Return a sparse `DiscreteDP`, in floats, numbered as `to_arrays` lists states and actions."""
     from scipy.sparse import csr_matrix
 
-    kernel = as_kernel(model, discount).subs(set)
+    kernel = as_kernel(model, discount, set)
     states, actions, chosen = map(list, zip(*action_slots(kernel)[1]))
     values = [p / row.denominator for row in kernel.rows for p in row.numerators]
     places = zip(*((i, c) for i, row in enumerate(kernel.rows) for c in row.columns))

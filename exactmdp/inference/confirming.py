@@ -83,7 +83,7 @@ def confirm(
         planner, model = model, planner
     if (planner is None) == (tasks is None) or isinstance(planner, Kernel):
         raise InputError(f"give a model, and either {option('planner')} or {option('tasks')}.")
-    kernel, budget = as_kernel(model, discount).subs(set), Budget(timeout, progress)
+    kernel, budget = as_kernel(model, discount, set), Budget(timeout, progress)
     if planner is not None:
         wanted = read_tolerance(TOLERANCE if tolerance is None else tolerance)
         if kernel.is_symbolic:

@@ -60,7 +60,7 @@ def infer(
     >>> found.regret, found.kernel.probability("x", "b", "y")
     (Fraction(1, 1000), Fraction(2, 3))
     """
-    like, wanted = as_kernel(like, discount).subs(set), read_tolerance(tolerance)
+    like, wanted = as_kernel(like, discount, set), read_tolerance(tolerance)
     if len(like.states) > MAX_STATES:
         raise InputError(f"infer takes at most {MAX_STATES} states, not {len(like.states):,}.")
     budget = Budget(timeout, progress)

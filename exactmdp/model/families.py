@@ -5,12 +5,16 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple, overload
 
+from exactmdp.algebra.matrices import is_list, refuse_other_order
 from exactmdp.algebra.numbers import Number, over_common_denominator
 from exactmdp.algebra.products import combine
+from exactmdp.arguments import NumberLike
+from exactmdp.errors import InputError, listed
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
-from exactmdp.model.space import Space
+from exactmdp.model.space import Space, by_label, unknown
+from exactmdp.model.validate.number_reader import NumberReader
 
 Observed = Mapping[str, Mapping[str, frozenset[str]]]
 """Task -> state -> the actions that were seen to be optimal there."""
@@ -95,10 +99,23 @@ class Features:
             return self.weights == "mixtures"
         return all(None not in ends for ends in self.weights)
 
-    def reward_at(self, weights: Sequence[Number]) -> Reward:
-        """Return the member with these weights, as what it pays at each step, to be maximised."""
+    def reward_at(self, weights: Mapping[str, NumberLike] | Sequence[NumberLike]) -> Reward:
+        """Return the member with these weights, as what it pays at each step, to be maximised.
+
+        They are in the order of `names`, or by name with 0 for any left out.
+        """
+        if isinstance(weights, Mapping):
+            named = by_label(weights, "features to weights")
+            if strange := [name for name in named if name not in self.names]:
+                raise InputError(unknown("feature", strange[0], self.names))
+            weights = [named.get(name, 0) for name in self.names]
+        if not is_list(weights) or len(weights) != len(self.names):
+            raise InputError(f"expected one weight for each of {listed(self.names)}.")
+        refuse_other_order(weights, self.names)
+        read = NumberReader().number
+        exact = [w if type(w) is int or type(w) is Fraction else read(w) for w in weights]
         terms = list(self.rewards) if self.base is None else [*self.rewards, self.base]
-        factors = [*weights, 1][: len(terms)]
+        factors = [*exact, 1][: len(terms)]
         first, places = terms[0], zip(*(term.data for term in terms))
         if first.kind == "transition":
             whole, denominator = over_common_denominator(factors)

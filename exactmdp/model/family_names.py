@@ -34,6 +34,17 @@ _SETTINGS = (
 _KNOWN = re.compile(
     "|".join([STATE_COLUMN.pattern, _MODEL_PARTS, _COLUMNS, _RESULTS, _REMARKS, _SETTINGS])
 )
+_SETTING_WORDS = {
+    "weight",
+    "weights",
+    "policy",
+    "policies",
+    "mask",
+    "masks",
+    "terminal",
+    "terminals",
+}
+"""Words that mark a setting wherever they stand in a name, as in expert_policy."""
 _USUAL = ("a", "A", "t")
 """Everyday names of tasks. As parts or columns they come with other known names."""
 
@@ -63,7 +74,9 @@ def refuse_family_keys(names: Iterable[str], what: str) -> None:
 def refuse_known_names(names: Iterable[str], what: str) -> None:
     """Refuse a name that a model's part, a table's column, a remark or a setting also has."""
     for name in names:
-        if name not in _USUAL and (OUTCOME.role(name) or _KNOWN.fullmatch(folded(name))):
+        words = map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
+        is_known = _KNOWN.fullmatch(folded(name)) or _SETTING_WORDS.intersection(words)
+        if name not in _USUAL and (OUTCOME.role(name) or is_known):
             raise InputError(
                 f"{quoted(name)} could be a {what}, or else a part of a model, a column of a "
                 f"table, a remark or a setting. {wrapping(what)} Save a table as CSV or as "

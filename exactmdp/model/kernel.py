@@ -466,7 +466,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if left := [x for x in once if any(list(self.row(x, a)) != [x] for a in self.actions[x])]:
             raise InputError(
                 f"this reward pays once at {listed(left)}, where this model does not end. Pass "
-                "the amounts as a plain mapping."
+                "reward.as_written(), which has the amounts as they were given."
             )
         if reward.final and terminal_reward is None:
             return reward

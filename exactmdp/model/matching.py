@@ -9,7 +9,7 @@ from operator import ne
 from typing import Any
 
 from exactmdp.algebra.numbers import kind_of
-from exactmdp.arguments import NumberLike
+from exactmdp.arguments import NumberLike, Settings
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, discount_text
@@ -18,13 +18,23 @@ from exactmdp.model.reward import Reward
 from exactmdp.model.space import STAY, Space
 
 
-def as_kernel(model: object, discount: NumberLike | None = None) -> Kernel:
-    """Return a public function's model argument, with its discount overridden if one is given."""
+def as_kernel(
+    model: object, discount: NumberLike | None = None, settings: Settings | None = None
+) -> Kernel:
+    """Return a public function's model argument, with any other discount and parameters set."""
     if not isinstance(model, Kernel):
         raise InputError(
             f"expected a Kernel, found {kind_of(model)}. Use exactmdp.load or exactmdp.Kernel."
         )
-    return model if discount is None else model.with_discount(discount)
+    kernel = model if discount is None else model.with_discount(discount)
+    if settings is None:
+        return kernel
+    kernel = kernel.subs(settings)
+    if discount is not None and kernel.fixed != model.fixed:
+        from exactmdp.model.validate.symbols import refuse_two_discounts
+
+        refuse_two_discounts(model.discount, discount, kernel.discount, kernel.fixed_numbers())
+    return kernel
 
 
 def align(

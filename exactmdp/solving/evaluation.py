@@ -82,7 +82,7 @@ def evaluate(
     >>> result.expected_return, result.occupancy["on"], result.is_optimal
     (Fraction(2, 1), Fraction(1, 3), False)
     """
-    kernel = as_kernel(model, discount).subs(set)
+    kernel = as_kernel(model, discount, set)
     budget = Budget(timeout, progress)
     pi = as_policy(kernel.space, policy, NumberReader(snap, normalize), kernel.terminal)
     r = kernel.reward(reward, terminal_reward)

@@ -70,7 +70,7 @@ def trajectory(
     >>> walk.probability, walk.discounted_return
     (Fraction(2, 9), Fraction(6, 1))
     """
-    kernel = as_kernel(model, discount).subs(set)
+    kernel = as_kernel(model, discount, set)
     if not is_list(path) or len(path) % 2 == 0:
         raise InputError("a path is a list [state, action, state, ...] that ends with a state.")
     space = kernel.space
@@ -150,7 +150,7 @@ def value_iteration(
     >>> [str(values["s"]) for values in run.values]
     ['0', '1', '3/2', '7/4']
     """
-    kernel = as_kernel(model, discount).subs(set)
+    kernel = as_kernel(model, discount, set)
     if not is_count(steps, 0):
         raise InputError("the number of steps is an integer, 0 or more.")
     minimize = kernel.minimizing(minimize)

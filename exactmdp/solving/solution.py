@@ -43,7 +43,7 @@ def solve(
     >>> sorted(solve(P, reward, discount="10/11").optimal["s0"])
     ['a0', 'a1']
     """
-    kernel = as_kernel(model, discount).subs(set)
+    kernel = as_kernel(model, discount, set)
     budget = Budget(timeout, progress)
     reward = kernel.reward(reward, terminal_reward)
     minimize = kernel.minimizing(minimize)

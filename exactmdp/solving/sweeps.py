@@ -137,7 +137,7 @@ def sweep(
     >>> result.breakpoints[0].rational, result.blackwell["s0"]
     (Fraction(10, 11), frozenset({'a0'}))
     """
-    kernel = as_kernel(model, discount).subs(set)
+    kernel = as_kernel(model, discount, set)
     over, minimize = swept_parameter(kernel, over), kernel.minimizing(minimize)
     budget = Budget(timeout, progress)
     reading = for_any_discount(kernel, reward) if over is None else kernel
