@@ -104,16 +104,7 @@ class Features:
 
         They are in the order of `names`, or by name with 0 for any left out.
         """
-        if isinstance(weights, Mapping):
-            named = by_label(weights, "features to weights")
-            if strange := [name for name in named if name not in self.names]:
-                raise InputError(unknown("feature", strange[0], self.names))
-            weights = [named.get(name, 0) for name in self.names]
-        if not is_list(weights) or len(weights) != len(self.names):
-            raise InputError(f"expected one weight for each of {listed(self.names)}.")
-        refuse_other_order(weights, self.names)
-        read = NumberReader().number
-        exact = [w if type(w) is int or type(w) is Fraction else read(w) for w in weights]
+        exact = weights_by(self.names, weights)
         terms = list(self.rewards) if self.base is None else [*self.rewards, self.base]
         factors = [*exact, 1][: len(terms)]
         first, places = terms[0], zip(*(term.data for term in terms))
@@ -126,3 +117,19 @@ class Features:
 
 
 Family = Tasks | Features
+
+
+def weights_by(
+    names: Sequence[str], weights: Mapping[str, NumberLike] | Sequence[NumberLike]
+) -> list[Number]:
+    """Read one weight for each feature: in order, or by name with 0 for any left out."""
+    if isinstance(weights, Mapping):
+        named = by_label(weights, "features to weights")
+        if strange := [name for name in named if name not in names]:
+            raise InputError(unknown("feature", strange[0], names))
+        weights = [named.get(name, 0) for name in names]
+    if not is_list(weights) or len(weights) != len(names):
+        raise InputError(f"expected one weight for each of {listed(names)}.")
+    refuse_other_order(weights, names)
+    read = NumberReader().number
+    return [w if type(w) is int or type(w) is Fraction else read(w) for w in weights]

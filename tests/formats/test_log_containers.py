@@ -128,4 +128,4 @@ def test_a_duration_is_a_time_and_no_reward(size):
 
 def test_a_duration_is_no_label():
     with pytest.raises(InputError, match="duration"):
-        estimate(swapping(np.timedelta64(1, "ns"), np.timedelta64(1, "Y")))
+        estimate(swapping(np.timedelta64(1, "ns"), np.timedelta64(1, "s")))

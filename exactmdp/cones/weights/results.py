@@ -7,7 +7,6 @@ from functools import cached_property
 from operator import mul
 
 from exactmdp.algebra.linear import Resolvent
-from exactmdp.algebra.matrices import plain
 from exactmdp.algebra.numbers import over_common_denominator
 from exactmdp.algebra.rows import Row, dense_numerators
 from exactmdp.arguments import NumberLike
@@ -21,12 +20,9 @@ from exactmdp.cones.weights.front import front
 from exactmdp.cones.weights.planning import Plan
 from exactmdp.cones.weights.walk import walk
 from exactmdp.display import Displayable
-from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy
-from exactmdp.model.families import Features
-from exactmdp.model.space import by_label, unknown
-from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.families import Features, weights_by
 
 ByFeature = Mapping[str, Fraction]
 
@@ -82,14 +78,7 @@ class WeightRegion(Displayable, view="weights"):
 
     def __contains__(self, weights: Mapping[str, NumberLike] | Sequence[NumberLike]) -> bool:
         """Test weights, given in the order of `features`, or by name with 0 for any left out."""
-        if isinstance(weights, Mapping):
-            named = by_label(weights, "features to weights")
-            if strange := [name for name in named if name not in self.features]:
-                raise InputError(unknown("feature", strange[0], self.features))
-            weights = [named.get(name, 0) for name in self.features]
-        if len(plain(weights)) != len(self.features):
-            raise InputError(f"expected {len(self.features)} weights, found {len(weights)}.")
-        point = [*map(NumberReader().number, weights), 1]
+        point = [*weights_by(self.features, weights), 1]
         return all(sum(map(mul, row, point)) >= 0 for row in self.inequalities)
 
     def __repr__(self) -> str:

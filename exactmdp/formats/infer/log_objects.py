@@ -21,7 +21,7 @@ _WRAPPERS = (
 """The keys around a log that say nothing about how to read it."""
 _WIDTHS = range(3, 8)
 """How many parts a step may have."""
-_ITERATORS = ("builtins", "itertools", "_collections", "csv", "_csv")
+_ITERATORS = ("builtins", "itertools", "collections", "_collections", "csv", "_csv")
 """The modules whose iterators hold only their rows. A cursor also has the columns' names."""
 
 
