@@ -8,23 +8,29 @@ from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
 from functools import partial
-from itertools import chain, compress, repeat
+from itertools import chain
 from operator import indexOf, mul
 from typing import Any, TypeVar
 
 from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import is_float, kind_of, over_common_denominator
-from exactmdp.errors import InputError, option, quoted
+from exactmdp.errors import InputError, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
 from exactmdp.formats.infer.log_labels import is_value, require_one_class, require_one_kind
+from exactmdp.formats.infer.log_meanings import (
+    is_missing,
+    read_endings,
+    refuse_resets,
+    refuse_time_limits,
+    require_agreement,
+    require_costs,
+    role_advice,
+)
 from exactmdp.formats.infer.log_orders import require_next_states
 from exactmdp.formats.infer.logs import (
-    COST,
-    EITHER,
-    LOG,
     MEASURED,
     log_columns,
     refuse_cut_line,
@@ -34,7 +40,7 @@ from exactmdp.formats.infer.logs import (
 from exactmdp.formats.options import Options, new_reader
 from exactmdp.formats.syntax.repeated_lines import EXACT
 from exactmdp.model import Kernel
-from exactmdp.model.counting import Log, Step, lively_states
+from exactmdp.model.counting import Log, Step
 from exactmdp.model.space import END, to_label
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -46,8 +52,6 @@ _WHOLE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.000")
 _BLANK = re.compile(r"(?i)#?n/?a|<na>|-?nan|nat|none|null|nil|nothing|missing|undefined|\\N|\.")
 """What programs write for a missing value."""
-_FEWEST_RESETS = 3
-"""Fewer steps than this can match the time limits by chance."""
 
 
 def read_log(
@@ -84,7 +88,7 @@ def _count_steps(
     the total of theirs. In a file with `commas` between its cells, a point is a decimal mark.
     """
     if like is not None and like.minimize:
-        _require_costs(columns, naming)
+        require_costs(columns, naming)
     flags = [role for role in FLAGS if role in columns.values]
     roles = [*LABELS, *flags]
     try:
@@ -105,11 +109,11 @@ def _count_steps(
     states = _labels(columns, cells, ("state", "next"), known[0], commas)
     actions = _labels(columns, cells, ("action",), known[1], commas)
     marked = {role: _flags(columns, role, cells[role]) for role in flags}
-    if all(map(_is_missing, cells.get("truncated", ()))):
+    if all(map(is_missing, cells.get("truncated", ()))):
         marked.pop("truncated", None)
-    ended, doubtful = _endings(marked, len(counts), columns, naming, like)
+    ended, doubtful = read_endings(marked, len(counts), columns, naming, like)
     if {"terminated", "done"} <= marked.keys():
-        _require_agreement(marked, cells["terminated"])
+        require_agreement(marked, cells["terminated"])
     if lost := [key for key, end in zip(counts, ended) if states[key[2]] is None and not end]:
         k = indexOf(zip(*map(columns.get, roles)), lost[0])
         word = lost[0][2]
@@ -130,12 +134,12 @@ def _count_steps(
     if columns.headers is None and not naming.by_position:
         require_next_states(log, columns.values, in_order=weights is None)
     if any(doubtful) and like is None:
-        _refuse_time_limits(log, naming, columns)
+        refuse_time_limits(log, naming, columns)
     elif any(doubtful):
-        _refuse_resets(log, doubtful, like, _advice(columns, naming, "_", "done"))
+        refuse_resets(log, doubtful, like, role_advice(columns, naming, "_", "done"))
     elif limit := next((x for x in ("truncated", "done") if x in marked), None):
         cut = [flag and not end for flag, end in zip(marked[limit], ended)]
-        _refuse_resets(log, cut, like, _advice(columns, naming, "_", limit))
+        refuse_resets(log, cut, like, role_advice(columns, naming, "_", limit))
     return log
 
 
@@ -202,18 +206,14 @@ def _read_cells(
 
 def _flags(columns: Columns, role: str, cells: Sequence[Any]) -> list[bool]:
     """Read a column of flags. An empty cell is false, unless other ends are marked as false."""
-    marks = _read_cells(columns, role, cells, lambda x: None if _is_missing(x) else read_flag(x))
+    marks = _read_cells(columns, role, cells, lambda x: None if is_missing(x) else read_flag(x))
     if role != "truncated" and {None, False} <= set(marks.values()):
-        k = indexOf(map(_is_missing, columns.values[role]), True)
+        k = indexOf(map(is_missing, columns.values[role]), True)
         raise InputError(
             f"{columns.place(k)}: {role}: the cell is empty where others are false, so the row "
             "could be incomplete. Fill it in, or delete the row."
         )
     return list(map(bool, map(marks.__getitem__, cells)))
-
-
-def _is_missing(cell: Any) -> bool:
-    return not cell if isinstance(cell, str) else str(cell) in ("None", "nan", "<NA>")
 
 
 def _is_blank(cell: Any) -> bool:
@@ -277,11 +277,11 @@ def _parts(cell: Any) -> Any:
 
 
 def _successor(cell: Any, blanks: Set[str]) -> str | None:
-    return None if _is_missing(cell) or cell in blanks else _label(cell)
+    return None if is_missing(cell) or cell in blanks else _label(cell)
 
 
 def _label(cell: Any, blanks: Set[str] = frozenset()) -> str:
-    if _is_missing(cell):
+    if is_missing(cell):
         raise InputError("the cell is empty.")
     if cell in blanks:
         raise InputError(f"{quoted(cell)} could be a missing value. If it is a label, rename it.")
@@ -303,165 +303,6 @@ def _refuse_duration(cell: Any) -> None:
         raise InputError(f"{cell} is a duration. Divide it by the unit that you mean.")
 
 
-def _endings(
-    marked: Mapping[str, list[bool]],
-    size: int,
-    columns: Columns,
-    naming: Naming,
-    like: Kernel | None,
-) -> tuple[list[bool], list[bool]]:
-    """Return which steps end the episode, and which of those could instead be a time limit."""
-    none = [False] * size
-    if "terminated" in marked or "done" not in marked:
-        return marked.get("terminated", none), none
-    done = marked["done"]
-    if "truncated" not in marked:
-        return done, done
-    if EITHER in naming.form.roles:
-        return [flag and not cut for flag, cut in zip(done, marked["truncated"])], none
-    pairs = set(zip(done, marked["truncated"]))
-    if (False, True) in pairs or (True, True) not in pairs:
-        return done, none
-    if like is not None:
-        return done, marked["truncated"]
-    raise InputError(
-        'every step that is "truncated" is also "done", so "done" could mean terminated, or '
-        "terminated or truncated. A time limit is no end of the model. Pass "
-        f"{_advice(columns, naming, 'terminated', 'done')} for the first, or "
-        f"{_advice(columns, naming, EITHER, 'done')} for the second."
-    )
-
-
-def _require_agreement(marked: Mapping[str, list[bool]], written: Sequence[Any]) -> None:
-    """Beside "terminated", "done" is read only as a time limit, which the log must allow."""
-    limits = marked.get("truncated") or [not _is_missing(cell) for cell in written]
-    flags = zip(marked["done"], marked["terminated"], limits)
-    if any(done and not (ended or cut) for done, ended, cut in flags):
-        raise InputError(
-            'a step is "done", but marked as neither "terminated" nor "truncated". Fill those in, '
-            f"or leave one column out with {option('columns', '_=NAME')}."
-        )
-
-
-def _advice(columns: Columns, naming: Naming, role: str, found_as: str) -> str:
-    """Spell the option that gives a role to the column that has the role `found_as`."""
-    spelt = dict(zip(LOG.roles, naming.form.roles)) | {found_as: role}
-    if columns.headers is None:
-        order = naming.listing or columns.values
-        return option("columns", ",".join(spelt[x] if x else "_" for x in order))
-    pairs = naming.pairs or [
-        (x, columns.headers[x]) for x in columns.headers if x in naming.listing
-    ]
-    others = tuple((spelt.get(x, x), name) for x, name in pairs if x != found_as)
-    return naming._replace(pairs=others).advice(f"{role}={columns.headers[found_as]}")
-
-
-def _require_costs(columns: Columns, naming: Naming) -> None:
-    """Refuse to take a log's rewards for a model's costs, unless its role or header says so."""
-    header = (columns.headers or {}).get("reward", "")
-    named = COST in naming.form.roles or header.casefold() == COST
-    if "reward" in columns.values and not named:
-        raise InputError(
-            f"the model of {option('like')} minimizes, so the log's rewards could be gains or "
-            f"costs. For costs, pass {_advice(columns, naming, COST, 'reward')}. For gains, "
-            "negate them in the log as well."
-        )
-
-
-def _refuse_time_limits(log: Log, naming: Naming, columns: Columns) -> None:
-    """Refuse a "done" on arrival at any state but one where nothing more happens."""
-    lively = lively_states(log)
-    if doubtful := [to for _, _, to, ended in log.steps if ended and to in lively]:
-        raise InputError(
-            f'some episodes are "done" on reaching {quoted(doubtful[0])}, but the log goes on '
-            'there, so "done" could mean terminated, or also truncated by a time limit, which is '
-            "no end of the model. "
-            f"Pass {_advice(columns, naming, 'terminated', 'done')} for the first. For "
-            f'the second, log "terminated" apart, or take the ends from {option("like")}.'
-        )
-
-
-def _refuse_resets(log: Log, cut: Sequence[bool], like: Kernel | None, advice: str) -> None:
-    """Refuse the traces of an environment that resets itself, around steps `cut` by a time limit.
-
-    It reports its new start as the next state of the last step, or in one step more.
-    """
-    steps = log.steps
-    limited = list(compress(steps, cut))
-    if not limited:
-        return
-    left = {state for state, _, to, _ in steps if state != to}
-    passed = {to for _, _, to, ended in steps if not ended}
-    whole = {step[:3] for step, is_cut in zip(steps, cut) if not is_cut}
-    jumps = [x for x in limited if x[2] in left and x[:3] not in whole]
-    if like is not None:
-        jumps = [x for x in jumps if not _allows(like, *x[:3])]
-    else:  # resets lead to one start, or seldom where the same pair leads at other times
-        known = {step[:2] for step in whole}
-        odd, tested = (sum(step[:2] in known for step in part) for part in (jumps, limited))
-        has_one_start = len({step[2] for step in limited}) == 1
-        jumps = jumps if len(jumps) > 1 and (has_one_start or 2 * odd > tested) else []
-    closed = {to for _, _, to, ended in steps if ended} - passed
-    if not any(step[2] in passed for step in limited):  # the model's ends explain its restarts
-        closed = closed - like.terminal - like.ends if like else set()
-    leaving = (x for x in steps if x[0] in closed and x[0] != x[2])
-    jumps += [x for x in leaving if like is None or not _allows(like, *x[:3])]
-    if like is None:
-        jumps = jumps or _steps_back(log, cut)
-    else:
-        stops = {step[2] for step in limited} - like.terminal - like.ends
-        unpaid = (x for x, paid in zip(steps, log.totals or repeat(0)) if not (paid or x[3]))
-        jumps += [x for x in unpaid if x[0] in stops and not _allows(like, *x[:3])]
-    if jumps:
-        raise InputError(
-            f"the step from {quoted(jumps[0][0])} to {quoted(jumps[0][2])} could be a reset, and "
-            "a reset at a time limit would count as a move. Log each episode's true last state, "
-            f"and no step for a reset. If every row is a true step, pass {advice}."
-        )
-
-
-def _steps_back(log: Log, cut: Sequence[bool]) -> list[Step]:
-    """Return the steps that lead back to one start, once for each time limit, in any row order.
-
-    A true log leaves a state once less for each episode that stops there. A log with steps for
-    its resets leaves it as often as it arrives, except where the log itself stops.
-    """
-    limits: Counter[str] = Counter()
-    stops: Counter[str] = Counter()  # arrivals less departures
-    moves: Counter[tuple[str, str]] = Counter()
-    successors = defaultdict(set)
-    for (state, action, to, ended), count, is_cut in zip(log.steps, log.counts, cut):
-        stops[to] += count
-        stops[state] -= count
-        successors[state, action].add(to)
-        if is_cut:
-            limits[to] += count
-        elif not ended:
-            moves[state, to] += count
-    back = defaultdict(list)
-    for step, count, is_cut, paid in zip(log.steps, log.counts, cut, log.totals or repeat(0)):
-        state, action, to, ended = step
-        if is_cut or ended or paid or state == to or len(successors[state, action]) == 1:
-            continue
-        if 2 * stops[state] < moves[state, to] <= limits[state]:
-            back[to].append((step, count))
-    for start, found in back.items():
-        if sum(count for _, count in found) >= _FEWEST_RESETS and all(
-            stops[x] >= max(0, limits[x] - moves[x, start]) for x in stops if x != start
-        ):
-            return [step for step, _ in found]
-    return []
-
-
-def _allows(like: Kernel, state: str, action: str, to: str) -> bool:
-    """Tell whether a model's row reaches a state or may end. Unknown labels are refused later."""
-    space = like.space
-    if state not in space.index or action not in space.actions[space.index[state]]:
-        return state not in like.terminal
-    row = like.rows[space.find_row(space.index[state], action)]
-    return any(space.states[column] in (to, END) for column in row.columns)
-
-
 def _totals(
     columns: Columns, paid: Groups, shares: Groups | None, reader: NumberReader, measured: bool
 ) -> tuple[list[int], int]:
@@ -472,7 +313,7 @@ def _totals(
         return list(map(sum, map(partial(map, mul), terms, shares.values()) if shares else terms))
 
     def read(cell: Any) -> Fraction:
-        if _is_missing(cell):
+        if is_missing(cell):
             raise InputError("the cell is empty.")
         _refuse_duration(cell)
         return reader.number(cell)
