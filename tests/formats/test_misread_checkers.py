@@ -6,7 +6,17 @@ import re
 import pytest
 import stormpy
 
-from exactmdp import InputError, Kernel, compare, convert, load, load_reward, save, solve
+from exactmdp import (
+    InputError,
+    Kernel,
+    compare,
+    convert,
+    from_storm,
+    load,
+    load_reward,
+    save,
+    solve,
+)
 
 STUCK = """mdp const int N;
 module m s:[0..1] init 0; [wait] s=0 -> true; [go] s=0 -> (s'=1); endmodule
@@ -276,3 +286,79 @@ def test_a_structure_is_named_without_quotes(write):
     write("m.srew", "# Reward structure: cost\n# State rewards\n3 1\n0 5\n")
     assert load(write("m.tra", TRA)).rewards is None
     assert load("m.tra", reward_structure="min:cost").minimize
+
+
+COIN = "mdp const double prob; module m s:[0..1]; [a] true -> prob:(s'=0) + 1-prob:(s'=1);endmodule"
+
+
+@pytest.mark.parametrize(
+    ("repair", "share"),
+    [({"snap": "0.001"}, "1/3"), ({}, "333/1000")],
+)
+def test_a_repair_reaches_the_values_that_are_set(write, repair, share):
+    program = stormpy.parse_prism_program(write("m.prism", COIN))
+    built = stormpy.build_model[stormpy.RationalFunction](program)
+    save(load("m.prism"), "m.drn")
+    options = {"set": "prob=0.333", **repair}
+    for model in load("m.prism", **options), load("m.drn", **options), from_storm(built, **options):
+        first = model.states[0]
+        assert str(model.row(first, model.actions[first][0])[first]) == share
+        assert any("snapped" in note for note in model.notes) == bool(repair)
+        assert [*model.fixed] == ["prob"]
+
+
+@pytest.mark.parametrize("kind", ["mdp", "dtmc"])
+@pytest.mark.parametrize(("goal", "origins"), [('"goal"', True), ("x=1", True), ("x=1", False)])
+def test_a_model_that_is_cut_for_a_property_is_refused(write, kind, goal, origins):
+    text = """module m x:[0..3]; [] x=0 -> 1/2:(x'=1) + 1/2:(x'=2); [] x=1 -> (x'=3);
+    [] x=2 -> true; endmodule label "goal" = x=1;"""
+    program = stormpy.parse_prism_program(write("m.prism", f"{kind} {text}"))
+
+    def built(*formulas):
+        options = stormpy.BuilderOptions([*formulas]) if formulas else stormpy.BuilderOptions()
+        options.set_build_choice_origins(origins)
+        return stormpy.build_model(program, options=options)
+
+    (asked,) = stormpy.parse_properties(f"Pmax=? [F {goal}]", program)
+    with pytest.raises(InputError, match="without properties"):
+        from_storm(built(asked.get_raw_formula()))
+    assert len(from_storm(built()).states) == 4
+
+
+@pytest.mark.parametrize(
+    ("guard", "advice", "rewritten"),
+    [
+        ("!x=1", "!(x=1)", "!(x=1)"),
+        ("b <=> x=1", "(a)=(b)", "(b)=(x=1)"),
+        ("func(max,x,0)=0", "max(a,b)", "max(x,0)=0"),
+    ],
+)
+def test_a_form_that_storm_cannot_parse_has_a_rewrite(write, guard, advice, rewritten):
+    text = "mdp module m x:[0..1]; b:bool;\n[go] !b & ({}) -> (x'=1); endmodule"
+    with pytest.raises(InputError, match=re.escape(f"Write {advice}.")) as caught:
+        load(write("m.prism", text.format(guard)))
+    assert str(caught.value).count("Write") == 1
+    assert load(write("m.prism", text.format(rewritten))).actions["b=false,x=0"] == ("go",)
+    assert load("m.prism").actions["b=false,x=1"] == ("0",)
+
+
+@pytest.mark.parametrize("name", ["z.cost.trew", "z_cost.trew", "z.cost.trans.rew", "y.cost.trew"])
+def test_a_cost_in_the_name_of_a_reward_file(write, run, name):
+    extension = ".trew" if name.endswith(".trew") else ".trans.rew"
+    write(name, text := ("3 3 1\n" if extension == ".trew" else "") + "0 0 1 5\n")
+    command = "solve", write("z.tra", TRA), "--discount", "1/2", "--reward", name
+    assert 'line # Reward structure "cost"' in run(*command).stderr
+    assert run(*command, "--minimize").exit_code == 0
+    own = write(name.replace(extension, ".tra"), TRA)
+    assert run("solve", own, *command[2:]).exit_code == 0
+    write(f"z{extension}", f'# Reward structure "cost"\n{text}')
+    assert values(load("z.tra", reward_structure="min:cost")) == [5, 0, 0]
+
+
+def test_a_reward_file_with_a_longer_name_is_noted(write):
+    write("s.srew", "3 1\n0 1\n")
+    write("s_2.trew", "3 3 1\n0 0 1 5\n")
+    write("st.trew", "3 3 1\n0 0 1 5\n")
+    assert 'did not read "s_2.trew".' in load(write("s.tra", TRA)).notes[-1]
+    write("s_2.tra", TRA)
+    assert load("s.tra").notes == ('s.tra: also read "s.srew".',)

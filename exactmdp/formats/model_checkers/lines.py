@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -79,11 +79,14 @@ class PartsWithLines(PartsWithCosts):
     """The line on which a state's action starts."""
     doubt: str = ""
     """What else a file could be, if its rows are no distributions."""
+    filled_in: Collection[str] = ()
+    """The parameters whose values already stand in the rows."""
 
     def kernel(
         self, options: Options, reader: NumberReader, rule: DiscountRule = "optional"
     ) -> Kernel:
         """Return the validated model, or raise all its problems."""
+        reader.names.update(self.filled_in)
         try:
             return super().kernel(options, reader, rule)
         except InputError as error:

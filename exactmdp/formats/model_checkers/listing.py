@@ -1,7 +1,7 @@
 """A model as model checkers list it, by index, and its translation into labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property
@@ -58,17 +58,24 @@ class Listing:
     """Whether doubles are added up without the float reading."""
     repairs: NumberReader | None = None
     """What repairs the rows before they are sorted. Its notes are left to the validator."""
+    respelt: Mapping[Written, Written] = field(default_factory=dict)
+    """Probabilities as the repairs must see them, which pass over expressions."""
+    filled_in: Collection[str] = ()
+    """The parameters whose values stand in those."""
 
     def parts(self, **others: Any) -> PartsWithLines:
         """Return the model by labels, with any other fields of `ModelParts`."""
-        actions, rows = self.actions, self.rows
+        actions = self.actions
+        rows = [*map(self._for_repairs, self.rows)] if self.respelt else self.rows
         spans = zip(self.states, pairwise(self.starts))
         table = {state: dict(zip(actions[a:b], rows[a:b])) for state, (a, b) in spans}
         if "features" not in others:
             others["features"] = {name: self.reward(x) for name, x in self.structures.items()}
-        return PartsWithLines(
-            table, states=self.states, notes=tuple(self.notes), line_of=self._line_of, **others
-        )
+        others |= {"line_of": self._line_of, "filled_in": self.filled_in}
+        return PartsWithLines(table, states=self.states, notes=tuple(self.notes), **others)
+
+    def _for_repairs(self, row: Distribution) -> Distribution:
+        return {x: self.respelt.get(p, p) for x, p in row.items()}
 
     def _line_of(self, state: str, action: str) -> int | None:
         return self._lines.get((state, action))
@@ -125,7 +132,7 @@ class Listing:
 
     def _repaired(self, choices: list[int]) -> dict[int, Distribution]:
         """Return some rows as the validator will repair them, and the faulty ones as they are."""
-        rows = {c: self.rows[c] for c in choices}
+        rows = {c: self._for_repairs(self.rows[c]) for c in choices}
         if self.repairs and rows:
             lines = [tuple(row.values()) for row in rows.values()]
             weights, faults = read_rows(lines, self.repairs, lambda i, k: "")

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from decimal import Context
-from functools import cache
 from typing import Any, Unpack
 
 from exactmdp.algebra.numbers import kind_of
@@ -44,7 +42,8 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
     if idle := [x for x in ("axes", "columns") if options.get(x) is not None]:
         raise InputError(f"Storm's model is no array or table, so {option(idle[0])} cannot apply.")
     with collector_paused():
-        parts = parts_of(listing_of(model), parameters_of(model), options)
+        _refuse_cut(model, listing := listing_of(model))
+        parts = parts_of(listing, parameters_of(model), options)
         kernel = directed_kernel(parts, options, reader)
     check_settings([kernel], options)
     return kernel
@@ -53,17 +52,26 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
 def parts_of(listing: Listing, parameters: list[str], options: Options, **named: Any) -> ModelParts:
     """Return what Storm has built by labels, with any other fields of `ModelParts`."""
     listing.as_written = options.get("as_written", False)
-    if options.get("snap"):  # which moves only decimals, and Storm writes 0.333 as 333/1000
-        decimal = cache(_as_decimal)
-        listing.rows = [{x: decimal(p) for x, p in row.items()} for row in listing.rows]
-    return sortable(listing, parameters, options).parts(parameters=unbounded(parameters), **named)
+    listing = sortable(listing, parameters, options, built=True)
+    return listing.parts(parameters=unbounded(parameters), **named)
 
 
-def _as_decimal(written: Written) -> Written:
-    found = re.fullmatch(r"(\d{1,8})/(\d{1,7})", str(written))
-    if not found or 10**19 % int(found[2]):
-        return written
-    return f"{Context(prec=28).divide(int(found[1]), int(found[2])):f}"
+def _refuse_cut(model: Any, listing: Listing) -> None:
+    """Refuse a model that shows a loop which Storm has put in at the goal of a property."""
+    marked = {x: model.labeling.get_states(x) for x in model.labeling.get_labels()}
+    loops = set(filter(model.is_sink_state, range(model.nr_states)))
+    own = loops.difference(marked.get("deadlock", ()))
+    if model.has_choice_origins():
+        origin = model.choice_origins.get_choice_info
+        cut = {s for s in own if origin(listing.starts[s]) == "No origin"}
+    else:  # only a property gives a label such as "(x = 1)"
+        goals = (set(states) for x, states in marked.items() if re.fullmatch(r"!?\(.*\)", x))
+        cut = own.intersection(s for goal in goals if goal <= loops for s in goal)
+    if cut:
+        raise InputError(
+            f"Storm seems to have stopped at state {quoted(listing.states[min(cut)])} for a "
+            "property, and made it absorbing and unpaid. Build the model without properties."
+        )
 
 
 def parameters_of(model: Any) -> list[str]:

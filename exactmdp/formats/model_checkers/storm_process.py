@@ -31,6 +31,12 @@ from exactmdp.formats.model_checkers.storm_models import (
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 _WRONG_SUM = re.compile(r"sum to one|evaluates to value \S+ >1")
+_REWRITES = {
+    r"!\s*\w[\w\s.+*/-]*(?<!-)(!=|=(?!>)|[<>])": "To Storm, !x=1 is (!x)=1. Write !(x=1).",
+    "<=>": "Storm does not know a <=> b. Write (a)=(b).",
+    r"\bfunc\s*\(": "Storm does not know func(max,a,b). Write max(a,b).",
+}
+"""Forms of PRISM's language at which Storm's parser stops."""
 _UMB_KEYS = {
     *("format-version", "format-revision", "model-data", "file-data"),
     *("transition-system", "annotations", "valuations"),
@@ -218,7 +224,9 @@ def main() -> None:
         answer = InputError("a function calls itself, or an expression is nested too deeply.")
     except (RuntimeError, stormpy.exceptions.StormError) as error:
         said = re.sub(r"^\w+Exception: ", "", str(error)).replace(request["path"], "the file")
-        answer = InputError(f"Storm cannot build it: {' '.join(said.split())}")
+        line = said.partition("here:")[2].partition("//")[0]
+        advice = [x for form, x in _REWRITES.items() if re.search(form, line)]
+        answer = InputError(" ".join(["Storm cannot build it:", *said.split(), *advice]))
         if re.search(r"edge \(actually sum to (-|\d{50,}\))", said):  # see sign_checked
             answer = InputError("a probability is negative at some state.")
         if re.search("bad_any_cast|into a rational function", said):

@@ -14,6 +14,7 @@ from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
 _AFTER_STEM = re.compile(r"(?:\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew)$", re.I)
+_REWARD = re.compile(r"(\.[st]rew|(\.state|\.trans)?\.rew)$", re.I)
 _PROGRAM = re.compile(r"\.(prism|nm|pm|jani|drn|umb)$", re.I)
 _PACKED = re.compile(r"(\.(tar|t?[bglx]z(ip)?\d?|lzma|lzo|zstd?|zip|7z|z|br|rar|txt))+$", re.I)
 
@@ -59,7 +60,10 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
             if os.path.exists(twin):
                 raise InputError(f"{file.path} and {twin} could differ. Move one of them away.")
     read.sort(key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
-    return read, sorted(strays)
+    # A name such as "m_2.trew" is more likely another reward than a part of this one.
+    stems, taken = [*models, *programs], {os.path.basename(x.path) for x in read}
+    akin = {y for x, y in names.items() if _REWARD.search(x) and _prefix(x, stems) == stem}
+    return read, sorted({*strays, *akin} - taken)
 
 
 def _refuse_unread(names: dict[str, str], stem: str, stems: list[str]) -> None:
@@ -77,9 +81,17 @@ def _refuse_unread(names: dict[str, str], stem: str, stems: list[str]) -> None:
 
 
 def tag_of(path: Source) -> str:
-    """Return the structure that a file's name gives, as "m.cost.state.rew" does."""
-    found = _AFTER_STEM.search(without_compression(os.path.basename(path)))
-    return (found and found[2]) or ""
+    """Return what a reward file's name adds to its model's: "cost" in "m.cost.trew"."""
+    folder, own = os.path.split(path)
+    names, plain = _plain_names(folder), without_compression(own)
+    stem = _prefix(plain, [*_stems(names), *_programs(names)]) or plain.partition(".")[0]
+    return _REWARD.sub("", plain[len(stem) :]).lstrip("._-")
+
+
+def _prefix(name: str, stems: Iterable[str]) -> str:
+    """Return the longest stem that a name starts with, and that no letter follows."""
+    fitting = (x for x in stems if name.startswith(x) and not name[len(x) :][:1].isalpha())
+    return max(fitting, key=len, default="")
 
 
 def namesake(path: Source, extension: str) -> str | None:

@@ -241,10 +241,12 @@ class _LoneReward(IndexedReward):
         """Take the numbers for those of the file's own .tra if it has one, else for the model's."""
         kernel, name = kernels[0], self.content.name or tag_of(self.path)
         if not kernel.minimize and cost_names([name]):
+            first = f" start it with the line # Reward structure {quoted(name)},"
             raise InputError(
                 f"{quoted(name)} would be maximized, though its name suggests a cost. Put the file "
-                "beside the .tra file, under the same name, and pick it with "
-                f"{option('reward_structure', f'min:{name}')} in place of {option('reward')}."
+                f"beside the .tra file, under the same name,{'' if self.content.name else first} "
+                f"and pick it with {option('reward_structure', f'min:{name}')} in place of "
+                f"{option('reward')}."
             )
         model = self._own_model(kernels, options) or self._in_order_of(kernels, remarks)
         listing = model.listing
