@@ -307,19 +307,24 @@ def test_a_repair_reaches_the_values_that_are_set(write, repair, share):
         assert [*model.fixed] == ["prob"]
 
 
-@pytest.mark.parametrize("kind", ["mdp", "dtmc"])
-@pytest.mark.parametrize(("goal", "origins"), [('"goal"', True), ("x=1", True), ("x=1", False)])
+@pytest.mark.parametrize("kind", ["mdp", "dtmc", "jani"])
+@pytest.mark.parametrize(
+    ("goal", "origins"),
+    [('F "goal"', True), ("F x=1", True), ("F x=1", False), ("x!=1 U x=3", False)],
+)
 def test_a_model_that_is_cut_for_a_property_is_refused(write, kind, goal, origins):
     text = """module m x:[0..3]; [] x=0 -> 1/2:(x'=1) + 1/2:(x'=2); [] x=1 -> (x'=3);
     [] x=2 -> true; endmodule label "goal" = x=1;"""
-    program = stormpy.parse_prism_program(write("m.prism", f"{kind} {text}"))
+    program = stormpy.parse_prism_program(write("m.nm", f"{kind.replace('jani', 'mdp')} {text}"))
+    if kind == "jani":
+        program = program.to_jani([])[0]
 
     def built(*formulas):
         options = stormpy.BuilderOptions([*formulas]) if formulas else stormpy.BuilderOptions()
         options.set_build_choice_origins(origins)
         return stormpy.build_model(program, options=options)
 
-    (asked,) = stormpy.parse_properties(f"Pmax=? [F {goal}]", program)
+    (asked,) = stormpy.parse_properties(f"Pmax=? [{goal}]", program)
     with pytest.raises(InputError, match="without properties"):
         from_storm(built(asked.get_raw_formula()))
     assert len(from_storm(built()).states) == 4

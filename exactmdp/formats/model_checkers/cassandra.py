@@ -78,7 +78,7 @@ def read(path: Source, data: bytes) -> ModelParts:
         notes.append("the start state is no part of a model here.")
     return PartsWithLines(
         transitions,
-        _discount(preamble.get("discount")),
+        _numbers(preamble["discount"], 1)[0] if "discount" in preamble else None,
         list(tables.states),
         tables.rewards(transitions, notes),
         minimize=_is_cost(preamble.get("values")),
@@ -120,10 +120,6 @@ def _statements(lines: Sequence[str]) -> Iterator[_Statement]:
             i += 1
         statement.values = words[first:i]
         yield statement
-
-
-def _discount(statement: _Statement | None) -> str | None:
-    return _numbers(statement, 1)[0] if statement else None
 
 
 def _is_cost(statement: _Statement | None) -> bool:

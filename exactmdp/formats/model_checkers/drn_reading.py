@@ -236,7 +236,6 @@ def _structures(
     width = 0
     for numbers, is_state in ((state_lines, True), (choice_lines, False)):
         known: dict[str, list[tuple[int, Written]]] = {}
-        tables = [x.by_state if is_state else x.by_choice for x in structures]
         for i, number in enumerate(numbers):
             if len(fields := lines[number - 1].split(None, 2)) < 3:
                 continue
@@ -246,9 +245,8 @@ def _structures(
                 if values and len(values) != (width := width or len(values)):
                     raise at_line(number, f"earlier lines have {width} rewards, not {len(values)}.")
                 structures += [Structure() for _ in range(len(structures), width)]
-                tables = [x.by_state if is_state else x.by_choice for x in structures]
             for k, value in known[rest]:
-                tables[k][i] = value
+                (structures[k].by_state if is_state else structures[k].by_choice)[i] = value
     spaced = len(header.structures) > width  # the space too many stands for nothing
     names = [name or UNNAMED for name in header.structures if name or not spaced]
     if 0 < width < len(names):

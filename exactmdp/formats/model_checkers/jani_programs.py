@@ -225,11 +225,8 @@ def _declared(written: Any, kind: str, scope: Scope) -> Any:
     if use == "amount" or (isinstance(declared, dict) and not declared.keys() >= set(ends)):
         raise InputError(f"{quoted(name)} must be a bool, or an int with both bounds or neither.")
     if isinstance(declared, dict):
-        low, high = (_safe_node(declared[x], use, scope) for x in ends)
-        span, safe = (
-            (low, high),
-            safe | {"type": declared | dict(zip(ends, map(_written, (low, high))))},
-        )
+        span = _safe_node(declared[ends[0]], use, scope), _safe_node(declared[ends[1]], use, scope)
+        safe = safe | {"type": declared | dict(zip(ends, map(_written, span)))}
     scope[name] = use, variable(name, span, initial)
     return safe
 

@@ -46,7 +46,7 @@ def sortable(
     def is_free(written: Written) -> bool:
         return not free.isdisjoint(_words(written))
 
-    listing = replace(listing, notes=[*listing.notes])
+    listing = replace(listing, notes=[*listing.notes], as_written=reader.as_written)
     if parameters:
         listing.value_of, listing.is_free = value_of, is_free if free else None
     if options.get("snap") or options.get("normalize"):

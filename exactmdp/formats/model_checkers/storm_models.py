@@ -51,7 +51,6 @@ def from_storm(model: Any, **options: Unpack[Options]) -> Kernel:
 
 def parts_of(listing: Listing, parameters: list[str], options: Options, **named: Any) -> ModelParts:
     """Return what Storm has built by labels, with any other fields of `ModelParts`."""
-    listing.as_written = options.get("as_written", False)
     listing = sortable(listing, parameters, options, built=True)
     return listing.parts(parameters=unbounded(parameters), **named)
 
@@ -62,10 +61,12 @@ def _refuse_cut(model: Any, listing: Listing) -> None:
     loops = set(filter(model.is_sink_state, range(model.nr_states)))
     own = loops.difference(marked.get("deadlock", ()))
     if model.has_choice_origins():
-        origin = model.choice_origins.get_choice_info
-        cut = {s for s in own if origin(listing.starts[s]) == "No origin"}
-    else:  # only a property gives a label such as "(x = 1)"
-        goals = (set(states) for x, states in marked.items() if re.fullmatch(r"!?\(.*\)", x))
+        origins = model.choice_origins
+        nothing = origins.get_identifier_info(0)
+        cut = {s for s in own if origins.get_choice_info(listing.starts[s]) == nothing}
+    else:  # only a property gives a label such as "(x = 1)". With "until", Storm stops outside it
+        goals = [set(states) for x, states in marked.items() if re.fullmatch(r"!?\(.*\)", x)]
+        goals += [set(range(model.nr_states)) - goal for goal in goals]
         cut = own.intersection(s for goal in goals if goal <= loops for s in goal)
     if cut:
         raise InputError(

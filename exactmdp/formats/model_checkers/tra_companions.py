@@ -15,7 +15,7 @@ from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
 _AFTER_STEM = re.compile(r"(?:\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew)$", re.I)
 _REWARD = re.compile(r"(\.[st]rew|(\.state|\.trans)?\.rew)$", re.I)
-_PROGRAM = re.compile(r"\.(prism|nm|pm|jani|drn|umb)$", re.I)
+_MODEL = re.compile(r"\.(tra|prism|nm|pm|jani|drn|umb)$", re.I)
 _PACKED = re.compile(r"(\.(tar|t?[bglx]z(ip)?\d?|lzma|lzo|zstd?|zip|7z|z|br|rar|txt))+$", re.I)
 
 
@@ -32,12 +32,11 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     """Return the files of states and rewards of a .tra file, and the names of any doubtful ones."""
     folder, own = os.path.split(path)
     names = _plain_names(folder)
-    models, stem = _stems(names), os.path.splitext(without_compression(own))[0]
-    programs = _programs(names) - {stem}
-    _refuse_unread(names, stem, [*models, *programs])
+    stems, stem = _models(names), os.path.splitext(without_compression(own))[0]
+    _refuse_unread(names, stem, stems)
     found = []
     for plain, name in names.items():
-        if (match := _match(plain, stem)) and _owner(plain, [*models, *programs]) == stem:
+        if (match := _match(plain, stem)) and _owner(plain, stems) == stem:
             extension = os.path.splitext(plain)[1].lower()
             tag = match[1] or match[2] or ""
             found.append(Companion(os.path.join(folder, name), extension, tag))
@@ -46,7 +45,7 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     counted = {"", *takewhile(numbers.__contains__, map(str, count(1)))}
     read = [x for x in found if x.extension == ".rew" or x.tag in counted]
     strays = [os.path.basename(x.path) for x in found if x not in read]
-    longer = tuple(f"{x}." for x in (*models, *programs) if x.startswith(f"{stem}."))
+    longer = tuple(f"{x}." for x in stems if x.startswith(f"{stem}."))
     unread = (x for x in names if not _match(x, stem) and not x.startswith(longer))
     strays += [names[x] for x in unread if _is_loose(x, stem)]
     if strays and any(x.extension != ".sta" for x in read):
@@ -61,12 +60,12 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
                 raise InputError(f"{file.path} and {twin} could differ. Move one of them away.")
     read.sort(key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
     # A name such as "m_2.trew" is more likely another reward than a part of this one.
-    stems, taken = [*models, *programs], {os.path.basename(x.path) for x in read}
+    taken = {os.path.basename(x.path) for x in read}
     akin = {y for x, y in names.items() if _REWARD.search(x) and _prefix(x, stems) == stem}
     return read, sorted({*strays, *akin} - taken)
 
 
-def _refuse_unread(names: dict[str, str], stem: str, stems: list[str]) -> None:
+def _refuse_unread(names: dict[str, str], stem: str, stems: set[str]) -> None:
     for plain, name in names.items():
         if (inner := _PACKED.sub("", plain)).lower() == f"{stem.lower()}.chlab":
             raise InputError(
@@ -84,7 +83,7 @@ def tag_of(path: Source) -> str:
     """Return what a reward file's name adds to its model's: "cost" in "m.cost.trew"."""
     folder, own = os.path.split(path)
     names, plain = _plain_names(folder), without_compression(own)
-    stem = _prefix(plain, [*_stems(names), *_programs(names)]) or plain.partition(".")[0]
+    stem = _prefix(plain, _models(names)) or plain.partition(".")[0]
     return _REWARD.sub("", plain[len(stem) :]).lstrip("._-")
 
 
@@ -97,11 +96,12 @@ def _prefix(name: str, stems: Iterable[str]) -> str:
 def namesake(path: Source, extension: str) -> str | None:
     """Return the .tra or .sta file after which a reward file is named, if there is one."""
     folder, own = os.path.split(path)
-    models = _stems(names := _plain_names(folder), extension)
-    plain, stems = without_compression(own), [*models, *_programs(names)]
+    names, plain = _plain_names(folder), without_compression(own)
+    wanted = {x[: -len(extension)]: y for x, y in names.items() if x.lower().endswith(extension)}
+    stems = {*wanted, *_models(x for x in names if not x.lower().endswith(".tra"))}
     loose = (x for x in stems if _is_loose(plain, x))
     stem = _owner(plain, stems) or max(loose, key=len, default=None)
-    return os.path.join(folder, names[models[stem]]) if stem in models else None
+    return os.path.join(folder, wanted[stem]) if stem in wanted else None
 
 
 def extends_name(path: Source, model: str) -> bool:
@@ -111,8 +111,9 @@ def extends_name(path: Source, model: str) -> bool:
     return own[len(stem)].isdecimal() or not (_match(own, stem) or own.rpartition(".")[0] == stem)
 
 
-def _programs(names: Iterable[str]) -> set[str]:
-    return {os.path.splitext(x)[0] for x in names if _PROGRAM.search(x)}
+def _models(names: Iterable[str]) -> set[str]:
+    """Return the stems of those files that hold a model."""
+    return {os.path.splitext(x)[0] for x in names if _MODEL.search(x)}
 
 
 def _plain_names(folder: str) -> dict[str, str]:
@@ -122,10 +123,6 @@ def _plain_names(folder: str) -> dict[str, str]:
     except OSError as error:
         raise InputError(f"cannot look for the files beside it: {error.strerror}.") from None
     return {without_compression(name): name for name in names}
-
-
-def _stems(names: Iterable[str], extension: str = ".tra") -> dict[str, str]:
-    return {name[: -len(extension)]: name for name in names if name.lower().endswith(extension)}
 
 
 def _is_loose(name: str, stem: str) -> bool:

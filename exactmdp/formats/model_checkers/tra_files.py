@@ -18,12 +18,7 @@ from exactmdp.formats.model_checkers.lines import (
     lines_of,
     read_index,
 )
-from exactmdp.formats.model_checkers.listing import (
-    UNNAMED,
-    Distribution,
-    Listing,
-    Structure,
-)
+from exactmdp.formats.model_checkers.listing import UNNAMED, Distribution, Listing, Structure
 from exactmdp.formats.model_checkers.model_types import is_chain, refusal
 from exactmdp.formats.model_checkers.parametric import sortable
 from exactmdp.formats.model_checkers.tra_companions import (
@@ -34,12 +29,7 @@ from exactmdp.formats.model_checkers.tra_companions import (
     state_names,
     tag_of,
 )
-from exactmdp.formats.model_checkers.tra_lines import (
-    Choices,
-    first_line,
-    read_choices,
-    read_counts,
-)
+from exactmdp.formats.model_checkers.tra_lines import Choices, first_line, read_choices, read_counts
 from exactmdp.formats.model_checkers.tra_rewards import RewardFile
 from exactmdp.formats.named_rewards import cost_names
 from exactmdp.formats.options import Options
