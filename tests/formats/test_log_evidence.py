@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -204,3 +205,13 @@ def test_groups_are_no_log():
 
     with pytest.raises(InputError, match="expected a log"):
         estimate(pd.DataFrame(ring(9), columns=["s", "a", "next"]).groupby("s"))
+
+
+def test_a_walk_that_pays_0_or_1_shows_the_order_of_its_columns():
+    states = [k * k // 3 % 7 for k in range(60)]
+    steps = [(x, k % 2, to, int(to == 5)) for k, (x, to) in enumerate(pairwise(states))]
+    named = estimate(steps, columns="state,action,next,reward", unseen="stay")
+    assert estimate(steps, unseen="stay") == named
+    assert estimate([(x, a, r, to) for x, a, to, r in steps], unseen="stay") == named
+    with pytest.raises(InputError, match="have no names"):
+        estimate(steps[::7] * 3, unseen="stay")

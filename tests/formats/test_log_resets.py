@@ -1,8 +1,10 @@
-"""A reset that is logged as one step more, after a time limit."""
+"""A reset that is logged as a step, at a time limit or after it."""
+
+import random
 
 import pytest
 
-from exactmdp import estimate
+from exactmdp import Kernel, estimate
 from exactmdp.errors import InputError
 
 HEADER = "state,action,next,reward,terminated,truncated\n"
@@ -31,3 +33,49 @@ def test_the_step_after_a_time_limit_is_no_move(tmp_path, episodes, has_model):
 def test_a_true_move_to_the_start_may_be_as_frequent_as_the_time_limits(tmp_path):
     episode = "0,go,1,-1,0,0\n1,go,2,-1,0,0\n" + RESET + EPISODE
     assert estimate(saved(tmp_path, episode * 5)).rows[2].columns == (0, 2)
+
+
+def played(reset, environments, steps, starts=20):
+    """Return a log of a ring that pays -1. `reset` says what a time limit does to it."""
+    rng, rows = random.Random(0), []
+    places = [(rng.randrange(starts), 0) for _ in range(environments)]
+    for k in range(steps):
+        (state, age), action = places[k % environments], rng.randrange(2)
+        to, start = (state + action + rng.randrange(2)) % 20, rng.randrange(starts)
+        if age == 9:
+            row, place = (start, 0, 0, 0), (start, 0)
+        elif age < 8 or reset == "next step":
+            row, place = (to, -1, 0, int(age == 8)), (to, age + 1)
+        else:
+            row = (start if reset == "same step" else to, -1, 0, 1)
+            place = (to if reset == "none" else start, 0)
+        rows.append(",".join(map(str, (state, action, *row))) + "\n")
+        places[k % environments] = place
+    return rows
+
+
+@pytest.mark.parametrize("starts", [1, 20])
+@pytest.mark.parametrize(("environments", "steps"), [(1, 500), (7, 500), (64, 30_000)])
+@pytest.mark.parametrize("reset", ["next step", "same step", "between rows", "none"])
+def test_only_a_logged_reset_is_refused(tmp_path, reset, environments, steps, starts):
+    path = saved(tmp_path, "".join(played(reset, environments, steps, starts)))
+    counted = estimate(path, unseen="stay", columns="_=truncated")
+    anywhere = {x: {a: dict.fromkeys(range(20), "1/20") for a in (0, 1)} for x in range(20)}
+    if reset in ("between rows", "none"):
+        assert estimate(path, unseen="stay") == counted
+        return
+    for like in None, Kernel(anywhere, "1/2"):
+        with pytest.raises(InputError, match="could be a reset"):
+            estimate(path, like=like, unseen="stay")
+
+
+@pytest.mark.parametrize("reset", ["next step", "same step", "between rows"])
+def test_a_shuffled_log_is_judged_by_its_counts(tmp_path, reset):
+    rows = played(reset, 1, 2000)
+    random.Random(0).shuffle(rows)
+    path = saved(tmp_path, "".join(rows))
+    if reset == "between rows":
+        assert estimate(path) == estimate(path, columns="_=truncated")
+    else:
+        with pytest.raises(InputError, match="could be a reset"):
+            estimate(path)

@@ -348,7 +348,7 @@ WALK = [(x, "go", to, to == "z", False) for x, y in ("ab", "bc", "cz") for to in
 @pytest.mark.parametrize(
     "resets",
     [
-        [("b", "go", "a", False, True), ("c", "go", "a", False, True)],
+        [("b", "go", "a", False, True), *WALK[:4], ("c", "go", "a", False, True)],
         [("a", "go", "c", False, True), ("c", "go", "b", False, True)],
         [("z", "go", "a", False, False), ("b", "go", "c", False, True)],
     ],

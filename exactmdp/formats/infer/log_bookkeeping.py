@@ -36,18 +36,16 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
     if key not in CELLS or name.strip() == "T":  # T(s, a, s') is a probability
         return False
     texts = written - _MISSING
-    if key == "t":  # it starts at 0 or has no gap, unlike counts, and passes 1, unlike "terminal"
-        if texts <= {"False", "false"} or not _fit(key, texts):
-            return texts <= {"False", "false"}
-        times = set(map(float, texts))
-        return max(times) != 1 and (0 in times or max(times) - min(times) < len(times))
-    return _fit(key, texts)
+    fits = all(map(re.compile(CELLS[key], re.IGNORECASE).fullmatch, texts))
+    if key != "t":
+        return fits
+    if not (fits and texts):
+        return texts <= {"False", "false"}
+    # It starts at 0 or has no gap, unlike counts, and passes 1, unlike "terminal".
+    times = set(map(float, texts))
+    return max(times) != 1 and (0 in times or max(times) - min(times) < len(times))
 
 
 def takes_any_number(name: str, head: Collection[str]) -> bool:
     """Tell whether a column that starts with `head` stays harmless if whole numbers follow."""
     return {"0", "2"}.issubset(head) if folded(name) == "t" else folded(name) in CELLS
-
-
-def _fit(key: str, texts: Collection[str]) -> bool:
-    return all(map(re.compile(CELLS[key], re.IGNORECASE).fullmatch, texts))

@@ -23,15 +23,16 @@ from exactmdp.formats.infer.log_labels import is_value, require_one_class, requi
 from exactmdp.formats.infer.log_meanings import (
     is_missing,
     read_endings,
-    refuse_resets,
     refuse_time_limits,
     require_agreement,
     require_costs,
     role_advice,
 )
 from exactmdp.formats.infer.log_orders import require_next_states
+from exactmdp.formats.infer.log_resets import refuse_resets
 from exactmdp.formats.infer.logs import (
     MEASURED,
+    ShortLog,
     log_columns,
     refuse_cut_line,
     refuse_header_rows,
@@ -50,6 +51,7 @@ Groups = dict[Key, list[Any]]
 
 _WHOLE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.000")
+_PAYS = re.compile(r"[^/eE]*?[1-9]")
 _BLANK = re.compile(r"(?i)#?n/?a|<na>|-?nan|nat|none|null|nil|nothing|missing|undefined|\\N|\.")
 """What programs write for a missing value."""
 
@@ -61,32 +63,37 @@ def read_log(
     if isinstance(log, CsvText):
         refuse_cut_line(log.text, naming)
     commas = isinstance(log, CsvText) and not re.search("[;\t|]", log.text[:4096])
+
+    def head(share: float) -> Columns:
+        end = log.text.find("\n", int(share * len(log.text))) + 1 or None
+        return log_columns(CsvText(log.text[:end]), naming, options, new_reader(options))
+
     with suppress(InputError):  # only the whole text gives a problem its line number
         if short := without_repeats(log, naming):
             reader = new_reader(options)
             columns = log_columns(short, naming, options, reader)
-            weights = [short.repeats[number - 1] for number in columns.numbers]
-            counted = _count_steps(columns, weights, naming, like, reader, commas, short.summed)
-            return counted, reader.notes()
+            return _count_steps(columns, naming, like, reader, commas, short, head), reader.notes()
     reader = new_reader(options)
     columns = log_columns(log, naming, options, reader)
-    return _count_steps(columns, None, naming, like, reader, commas), reader.notes()
+    return _count_steps(columns, naming, like, reader, commas), reader.notes()
 
 
 def _count_steps(
     columns: Columns,
-    weights: list[int] | None,
     naming: Naming,
     like: Kernel | None,
     reader: NumberReader,
     commas: bool,
-    summed: bool = False,
+    short: ShortLog | None = None,
+    head: Callable[[float], Columns] | None = None,
 ) -> Log:
     """Check a log's cells, each distinct one once, and add up its equal steps.
 
-    A row stands for as many steps as its weight says, or for one. If `summed`, its reward is
-    the total of theirs. In a file with `commas` between its cells, a point is a decimal mark.
+    If the columns are those of a `short` log, `head` reads a share of the whole one in order.
+    In a file with `commas` between its cells, a point is a decimal mark.
     """
+    weights = [short.repeats[number - 1] for number in columns.numbers] if short else None
+    summed = bool(short and short.summed)
     if like is not None and like.minimize:
         require_costs(columns, naming)
     flags = [role for role in FLAGS if role in columns.values]
@@ -133,14 +140,33 @@ def _count_steps(
     log = Log(steps, list(counts.values()), totals, scale, flagged, doubtful)
     if columns.headers is None and not naming.by_position:
         require_next_states(log, columns.values, in_order=weights is None)
+
+    def rows(share: float) -> list[tuple[int, bool]]:
+        whole = head(share) if head else columns
+        size = None if head else int(share * len(columns.numbers)) + 1
+        return _in_order(whole, roles, counts, size)
+
     if any(doubtful) and like is None:
         refuse_time_limits(log, naming, columns)
-    elif any(doubtful):
-        refuse_resets(log, doubtful, like, role_advice(columns, naming, "_", "done"))
     elif limit := next((x for x in ("truncated", "done") if x in marked), None):
         cut = [flag and not end for flag, end in zip(marked[limit], ended)]
-        refuse_resets(log, cut, like, role_advice(columns, naming, "_", limit))
+        cut, limit = (doubtful, "done") if any(doubtful) else (cut, limit)
+        refuse_resets(log, cut, rows, like, role_advice(columns, naming, "_", limit))
     return log
+
+
+def _in_order(
+    columns: Columns, roles: Sequence[str], steps: Iterable[Key], size: int | None
+) -> list[tuple[int, bool]]:
+    """Return the number of the step in each of the first rows, and whether the row pays."""
+    numbers = {step: k for k, step in enumerate(steps)}
+    rewards = columns.get("reward")[:size]
+    pays = {x: bool(_PAYS.match(x) if isinstance(x, str) else x) for x in set(rewards)}
+    try:
+        found = map(numbers.__getitem__, zip(*map(columns.get, roles)))
+        return list(zip(found, map(pays.__getitem__, rewards)))
+    except KeyError:
+        raise InputError("the first rows of the log are read unlike the rest.") from None
 
 
 def _grouped(
@@ -242,9 +268,8 @@ def _labels(
         labels |= _read_cells(columns, role, cells[role], read)
     vectors: dict[str, Any] = {}
     for cell in (x for x in labels if isinstance(x, tuple)):
-        if (other := vectors.setdefault(labels[cell], cell)) != cell and _parts(other) != _parts(
-            cell
-        ):
+        other = vectors.setdefault(labels[cell], cell)
+        if other != cell and _parts(other) != _parts(cell):
             raise InputError(
                 f"{other} and {cell} are different vectors with one label. Write their items "
                 "without commas or brackets."

@@ -51,6 +51,8 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
             chosen, other = (_fit(table[0], table[readings[0].index(x)]) for x in orders[0][2:4])
             if any(other) and other >= chosen and not _are_equal(table[2], table[3]):
                 readings = orders
+        elif len(readings) == 2:
+            readings = [x for x in orders if _is_walk(dict(zip(x, table)))] or orders
         if len(readings) == 1:
             _refuse_next_actions(table, readings[0])
             return readings[0]
@@ -93,6 +95,12 @@ def require_next_states(log: Log, columns: Mapping[str, Sequence[Any]], in_order
             f"A log needs the next state. If that is it, pass "
             f"{option('columns', ','.join(columns))}."
         )
+
+
+def _is_walk(columns: Mapping[str, Sequence[Any]]) -> bool:
+    """Tell whether the rows lead to one another through many states, and pay only 0 or 1."""
+    (links, reached), other = (_fit(columns["state"], columns[x]) for x in ("next", "reward"))
+    return bool(links) and reached > 4 and not other[0] and _is_flags(columns["reward"])
 
 
 def _are_equal(first: Sequence[Any], second: Sequence[Any]) -> bool:

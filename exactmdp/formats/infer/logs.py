@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import takewhile
 from operator import countOf, indexOf, itemgetter
 from typing import Any, NamedTuple
@@ -80,22 +80,16 @@ class ShortLog(NamedTuple):
 def log_naming(columns: Any, minimize: bool) -> Naming:
     """Read the `columns` option. The roles of its form are spelt as the option confirms them."""
     plain = {EITHER: "done"} | ({COST: "reward"} if minimize else {})
-    if columns is None:
-        return Naming(LOG)
-    if isinstance(columns, SharedColumns):
-        naming = log_naming(columns.given, minimize)
-        columns.items = naming.pairs
-        return naming._replace(shared=columns)
-    if isinstance(columns, Mapping):
-        columns = [f"{role}={name}" for role, name in columns.items()]
-    given = columns.split(",") if isinstance(columns, str) else list(columns)
-    items = [str(item).strip().partition("=") for item in given]
-    spelt = {plain[word]: word for word, _, _ in items if word in plain}
-    respelt = [plain.get(word, word) + sign + name for word, sign, name in items]
-    if not all(sign or LOG.vocabulary.role(x) or x in (*plain, "_") for x, sign, _ in items):
-        return read_naming(given, LOG)  # these may be headers
-    form = LOG._replace(roles=tuple(spelt.get(role, role) for role in _ROLES))
-    return read_naming(respelt, LOG)._replace(form=form)
+    columns = list(columns) if isinstance(columns, Iterator) else columns
+    spare = {folded(word): role for word, role in plain.items()}
+    naming = read_naming(columns, LOG._replace(spare_names=spare))
+    given: Any = columns.given if isinstance(columns, SharedColumns) else columns
+    items = [] if given is None else given.split(",") if type(given) is str else [*map(str, given)]
+    if not (naming.listing or isinstance(given, Mapping) or "=" in "".join(items)):
+        items = []  # these are headers
+    words = {folded(item.partition("=")[0]) for item in items}
+    spelt = {role: word for word, role in plain.items() if folded(word) in words}
+    return naming._replace(form=LOG._replace(roles=tuple(spelt.get(x, x) for x in _ROLES)))
 
 
 def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
@@ -171,10 +165,8 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
                 f"{option('columns')} names {quoted(name)} as the {role}, but the log has no such "
                 "column, or it has another role."
             )
-    extras: dict[str, Any] = {
-        x: [*cells, *columns.ignored.get(x, ())] for x, cells in dropped.items()
-    }
-    extras |= {x: cells for x, cells in columns.ignored.items() if x not in extras}
+    extras = {**dropped, **columns.ignored}
+    extras |= {x: [*cells, *columns.ignored.get(x, ())] for x, cells in dropped.items()}
     unread = {x: y for x, y in extras.items() if not is_bookkeeping(x, y)}
     named = [x for x in unread if folded(x) != "t" or not holds_flags(unread[x])]  # "terminal"
     if shares := [name for name in named if _SHARES.search(folded(name))]:
@@ -302,15 +294,15 @@ def _first_lines(text: str) -> list[list[str]]:
 def _from_table(
     names: Sequence[str] | None, table: Sequence[list[Any]], naming: Naming, reader: NumberReader
 ) -> Columns:
-    if names and not set(naming.header_roles(names)).issuperset(LABELS):
-        raise missing_roles(names, naming.header_roles(names), LOG)
+    roles = naming.header_roles(names) if names else []
+    if names and not set(roles).issuperset(LABELS):
+        raise missing_roles(names, roles, LOG)
     if len(lengths := set(map(len, table))) > 1:
         raise InputError(f"the columns have from {min(lengths)} to {max(lengths)} rows.")
     if not any(lengths):
         raise InputError("the log is empty.")
     headers = None
     if names is not None:
-        roles = naming.header_roles(names)
         headers = {role: name for role, name in zip(roles, names) if role}
     elif naming.pairs or (naming.listing and len(naming.by_position) != len(table)):
         raise InputError(
