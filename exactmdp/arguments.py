@@ -21,6 +21,7 @@ RewardLike = Labelled
 PolicyLike = Labelled
 StartLike = Label | Labelled
 MatrixLike = Sequence[Sequence[Any]] | Array
+StateMatrixLike = MatrixLike | Mapping[Any, Mapping[Any, Any]]
 
 Settings = Mapping[Any, NumberLike] | str
 """Values for parameters, as {"p": "1/3"} or "p=1/3"."""

@@ -11,12 +11,12 @@ MOST = {"slip": Fraction(1, 2), "restart": Fraction(1)}
 """The upper limit of each chance."""
 
 
-def read_number(name: str, value: Any) -> Fraction:
+def read_number(name: str, value: Any, reader: NumberReader) -> Fraction:
     """Read one of the numbers, which must lie within its limits."""
     if name == "discount":
-        return NumberReader().discount(value)
+        return reader.discount(value)
     try:
-        number = NumberReader().number(value)
+        number = reader.number(value)
     except InputError as error:
         raise error.within(name) from None
     if name in MOST and not 0 <= number <= MOST[name]:

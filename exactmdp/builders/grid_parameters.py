@@ -14,13 +14,13 @@ from exactmdp.model.validate.symbols import SymbolReader
 
 
 def read_formulas(
-    given: Mapping[str, Any], parameters: Any, settings: Mapping[str, Any]
+    given: Mapping[str, Any], parameters: Any, settings: Mapping[str, Any], reader: NumberReader
 ) -> tuple[dict[str, Any], dict[str, Range]]:
     """Read each number as an expression. A name that is not declared gets its widest range."""
-    declared = read_ranges(parameters or {})
+    declared = read_ranges(parameters or {}, reader)
     named = (name for value in given.values() for name in names_in(str(value)))
     ranges = read_ranges(dict.fromkeys(named, (None, None)) | declared)
-    symbols = SymbolReader(ranges, NumberReader())
+    symbols = SymbolReader(ranges, reader)
     found: dict[str, Any] = {}
     demands: dict[Demand, str] = {}
     for name, written in given.items():
@@ -29,7 +29,7 @@ def read_formulas(
         except InputError as error:
             raise error.within(name) from None
         if not value.names:
-            number = read_number(name, value.constant)
+            number = read_number(name, value.constant, reader)
             found[name] = number if name == "discount" else Expression.of(number)
         elif name == "discount":
             demands[Demand(value, "discount")] = "the discount"

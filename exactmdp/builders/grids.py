@@ -15,6 +15,7 @@ from exactmdp.model import Kernel, Reward, Space
 from exactmdp.model.parameters import Range, Symbolic, read_settings
 from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_STATES, require_at_most
+from exactmdp.model.validate.number_reader import NumberReader
 
 Square = tuple[int, int]
 
@@ -81,12 +82,13 @@ def gridworld(
     given |= {"goal reward": goal_reward, "trap reward": trap_reward}
     given |= {} if discount is None else {"discount": discount}
     ranges: Mapping[str, Range] = {}
+    reader = NumberReader()
     if parameters or any(map(_may_name, given.values())):
         from exactmdp.builders.grid_parameters import read_formulas
 
-        numbers, ranges = read_formulas(given, parameters, read_settings(set))
+        numbers, ranges = read_formulas(given, parameters, read_settings(set), reader)
     else:
-        numbers = {name: read_number(name, value) for name, value in given.items()}
+        numbers = {name: read_number(name, value, reader) for name, value in given.items()}
     motion = _Motion(cells, numbers["slip"], numbers["restart"], bool(ranges))
     prizes = {"G": numbers["goal reward"], "T": numbers["trap reward"]}
     amounts = {kind: numbers["step reward"] + prizes.get(kind, 0) for kind in {*cells.values()}}
@@ -103,7 +105,8 @@ def gridworld(
             rewards.append(tuple(paid) if ranges else sparse_row(paid))
     space = Space(labels, actions)
     terminal = frozenset(x for x, a in zip(labels, actions) if a == (STAY,) and not motion.restarts)
-    kernel = Kernel.from_rows(space, rows, numbers.get("discount")).replace(terminal=terminal)
+    kernel = Kernel.from_rows(space, rows, numbers.get("discount"))
+    kernel = kernel.replace(terminal=terminal, notes=reader.notes())
     if not ranges:
         return kernel.replace(rewards=Reward(space, "transition", tuple(rewards))).subs(set)
     reward = Reward(space, "transition", Symbolic.holding(rewards, ranges), final=False)

@@ -12,7 +12,7 @@ from exactmdp.formats.family_sources import load_family
 from exactmdp.formats.files import name_of
 from exactmdp.formats.options import Options
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.families import Family, Features, Tasks
+from exactmdp.model.families import Family, Features, Tasks, gains_of
 from exactmdp.model.family_reading import named_family, read_family
 
 
@@ -78,7 +78,7 @@ def _tasks(claim: dict[str, Any], tasks: Family, rewards: _Rewards, name: str) -
         what = f"task {quote(task['name'])}"
         if task["name"] not in position:
             raise Refused(f"its {what} is not in {name}")
-        reward = tasks.rewards[position[task["name"]]]
+        reward = gains_of(tasks)[position[task["name"]]]
         rewards.require_same(what, task["reward"], task["shape"], reward)
     missing = len(tasks.names) - len(claim["tasks"])
     if missing and claim["verdict"] != "different":
@@ -108,10 +108,11 @@ def _features(claim: dict[str, Any], features: Family, rewards: _Rewards, name: 
         raise Refused(f"only one of it and {name} has the feature {quote(min(odd))}")
     order = list(map(features.names.index, own["names"]))
     pairs = [
-        (f"feature {quote(label)}", written, features.rewards[k])
+        (f"feature {quote(label)}", written, gains_of(features)[k])
         for label, written, k in zip(own["names"], own["features"], order)
     ]
-    for what, written, reward in [*pairs, ("base", own["base"], features.base)]:
+    base = None if features.base is None else gains_of(features)[-1]
+    for what, written, reward in [*pairs, ("base", own["base"], base)]:
         rewards.require_same(what, written, own["shape"], reward)
     ours, theirs = _ranges(own["weights"], len(order)), _ranges(features.weights, len(order))
     if ours != [theirs[k] for k in order]:

@@ -18,7 +18,7 @@ from exactmdp.cones.weights.planning import Plan, WeightSolver, walls_of
 from exactmdp.equivalence.features.procedure import unlike_margins
 from exactmdp.equivalence.features.results import FeatureComparison
 from exactmdp.formats.model_data import action_list, reward_document
-from exactmdp.model.families import Features
+from exactmdp.model.families import Features, gains_of
 
 
 @claims.register
@@ -48,10 +48,10 @@ def _family(family: Features) -> Document:
     if not isinstance(weights, str):
         weights = [[None if end is None else number_text(end) for end in ends] for ends in weights]
     return {
-        "shape": family.rewards[0].kind,
+        "shape": gains_of(family)[0].kind,
         "names": family.names,
-        "features": list(map(reward_document, family.rewards)),
-        "base": None if family.base is None else reward_document(family.base),
+        "features": list(map(reward_document, gains_of(family)[: len(family.names)])),
+        "base": None if family.base is None else reward_document(gains_of(family)[-1]),
         "weights": weights,
     }
 

@@ -15,10 +15,11 @@ from exactmdp.checker.guards import quote
 from exactmdp.checker.models import Model
 from exactmdp.errors import InputError, option
 from exactmdp.formats.files import name_of
-from exactmdp.formats.options import Options
-from exactmdp.model import Kernel, Space, as_kernel
+from exactmdp.formats.loading import check_options
+from exactmdp.formats.options import Options, check_settings
+from exactmdp.model import Kernel, Space
 from exactmdp.model.kernel import discount_text
-from exactmdp.model.matching import match_terminals
+from exactmdp.model.matching import match_terminals, with_own_settings
 from exactmdp.model.validate.number_reader import float_readings
 
 
@@ -94,13 +95,19 @@ def _is_file(source: object) -> bool:
 
 
 def _read(given: Sequence[Any], options: Options) -> tuple[list[str], list[Kernel]]:
-    loaded = iter(formats.load_all(filter(_is_file, given), **options))
+    files = list(filter(_is_file, given))
+    loaded = iter(formats.load_all(files, **options) if files else ())
     names = [
         quote(name_of(source)) if _is_file(source) else f"given model {k}"
         for k, source in enumerate(given, 1)
     ]
-    discount = options.get("discount")
-    return names, [next(loaded) if _is_file(x) else as_kernel(x, discount) for x in given]
+    discount, settings = options.get("discount"), options.get("set")
+    kernels = [
+        next(loaded) if _is_file(x) else with_own_settings(x, discount, settings) for x in given
+    ]
+    check_options(options)
+    check_settings(kernels, options)
+    return names, kernels
 
 
 def _kernel(model: Model) -> Kernel:

@@ -7,6 +7,7 @@ from exactmdp.certificates import encoding
 from exactmdp.certificates.presenter import Claims, Footprint, claims, undecided
 from exactmdp.equivalence.tasks import TaskComparison
 from exactmdp.formats.model_data import reward_document
+from exactmdp.model.families import gains_of
 from exactmdp.solving.optimizer import Evidence
 from exactmdp.solving.task_solver import TaskSolver
 
@@ -20,7 +21,7 @@ def _tasks(result: TaskComparison) -> Claims:
         raise undecided(result.reason)
     budget = Budget(result.timeout)
     solvers = [TaskSolver(kernel, result.family, budget) for kernel in (result.P, result.Q)]
-    solved = zip(range(len(result.optimal_rows)), result.tasks.items(), result.family.rewards)
+    solved = zip(range(len(result.optimal_rows)), result.tasks.items(), gains_of(result.family))
     table = [
         {
             "name": name,

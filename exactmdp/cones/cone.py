@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from exactmdp.algebra.lp import Unbounded
-from exactmdp.algebra.matrices import is_list, table
+from exactmdp.algebra.matrices import is_list, refuse_other_order, table
 from exactmdp.algebra.numbers import kind_of, primitive, to_fraction
 from exactmdp.arguments import MatrixLike, RewardLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
@@ -87,6 +87,7 @@ class Cone(Displayable, view="cones"):
         """Test a reward, written as in a model file or listed in the order of `coordinates`."""
         if is_list(reward) and self.interior.kind == "state":
             reward = labelled(self.space.states, reward, "states")
+        refuse_other_order(reward)
         r = _listed(reward, len(self.interior.data)) if is_list(reward) else self._read(reward)
         least = int(self.strict)
         return all(inner(row, r) >= least for row in self.inequalities)

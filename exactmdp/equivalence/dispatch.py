@@ -10,8 +10,8 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
 from exactmdp.errors import InputError, OutOfBudget, option
-from exactmdp.model import Kernel, align, as_kernel
-from exactmdp.model.parameters import needs_numbers, set_in, sharing
+from exactmdp.model import Kernel, align, as_kernels
+from exactmdp.model.parameters import needs_numbers, sharing
 
 if TYPE_CHECKING:
     from exactmdp.equivalence.discounts import EquivalentDiscounts
@@ -162,7 +162,7 @@ def compare(
     if kind and (all_discounts or rewards != "state-action"):
         other = option("all_discounts", True) if all_discounts else option("rewards")
         raise InputError(f"{other} is about a whole class of rewards. Omit it, or {option(kind)}.")
-    P, Q = sharing(*map(as_kernel, set_in(set, P, Q)))
+    P, Q = sharing(*as_kernels([P, Q], discount, set))
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
@@ -182,7 +182,7 @@ def compare(
             return _parametric(*align(*with_free_discount(P, Q)), timeout, progress)
         return equivalent_discounts(P, Q, timeout=timeout, progress=progress)
     budget = Budget(timeout, progress)
-    P, Q = align(P, Q, discount)
+    P, Q = align(P, Q)
     if P.is_symbolic or Q.is_symbolic:
         if kind or rewards != "state-action":
             raise needs_numbers(P.parameters)

@@ -23,6 +23,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy
 from exactmdp.model.formulas import discount_below_one, formulas_of, rows_of
 from exactmdp.model.parameters import Range, sample_points, sharing
+from exactmdp.model.state_matrices import over_states
 from exactmdp.orbit.symbolic_maps import Equations, SymbolicOffset, plus_identity
 
 _SYMPY_NAMES = {
@@ -61,7 +62,9 @@ class ParametricComparison(Comparison, view="parametric", certificate="parametri
     @cached_property
     def L(self) -> Any:
         """The matrix of expressions with Q = Phi_L(P), if the kernels are always equivalent."""
-        return None if self.offset is None else plus_identity(self.offset)
+        return (
+            None if self.offset is None else over_states(self.P.states, plus_identity(self.offset))
+        )
 
     @cached_property
     def L_inverse(self) -> Any:
@@ -69,7 +72,8 @@ class ParametricComparison(Comparison, view="parametric", certificate="parametri
         if self.offset is None:
             return None
         policy = _base_policy(self.P, self.Q)
-        return plus_identity(Equations(self.Q, self.P, policy, Budget(self.timeout)).offset())
+        offset = Equations(self.Q, self.P, policy, Budget(self.timeout)).offset()
+        return over_states(self.P.states, plus_identity(offset))
 
 
 def _for_sympy(text: str) -> str:

@@ -13,6 +13,7 @@ from exactmdp.display import Displayable
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap
 from exactmdp.model import Kernel, Reward
+from exactmdp.model.state_matrices import over_states
 from exactmdp.orbit.invariants import Visits, base_rows
 from exactmdp.orbit.value_map import ValueMap, solve_offset
 
@@ -117,7 +118,7 @@ class Comparison(Displayable, view="equivalence", plot="comparisons", certificat
             source, target = (base_rows(kernel, base) for kernel in pair)
             offset = solve_offset(source, target, self.P.gamma, Budget(self.timeout))
             held = ValueMap(tuple(offset), inverse)
-        return fraction_matrix(held.rows(), n)
+        return over_states(self.P.states, fraction_matrix(held.rows(), n))
 
     def region_listings(self, timeout: float | None = 20.0) -> "tuple[Listing, Listing]":
         """Return the policy regions of P and of Q that are found in `timeout` seconds each."""

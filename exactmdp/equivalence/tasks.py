@@ -11,7 +11,7 @@ from exactmdp.equivalence.witnesses import check_witness
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap, LazyMap
 from exactmdp.model import Kernel
-from exactmdp.model.families import Tasks
+from exactmdp.model.families import Tasks, gains_of
 from exactmdp.solving.task_solver import TaskSolver, rows_in
 
 TaskOutcome = Literal["same", "within", "different", "undecided"]
@@ -86,6 +86,6 @@ def compare_tasks(P: Kernel, Q: Kernel, tasks: Tasks, budget: Budget) -> TaskCom
 
 def _witness(P: Kernel, Q: Kernel, tasks: Tasks, k: int, disputed: int, budget: Budget) -> Witness:
     state = P.space.owners[rows_in(disputed)[0]]
-    witness = check_witness(P, Q, tasks.rewards[k], budget, focus=[state])
+    witness = check_witness(P, Q, gains_of(tasks)[k], budget, focus=[state])
     assert witness is not None
     return replace(witness, task=tasks.names[k])

@@ -28,6 +28,7 @@ from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_names import refuse_family_keys
 from exactmdp.model.family_reading import FamilyReader
+from exactmdp.model.matching import with_own_settings
 from exactmdp.model.validate.vocabulary import folded
 
 
@@ -77,8 +78,9 @@ def read_family_file(
         )
     given = list(map(as_kernel, kernels if isinstance(kernels, list | tuple) else [kernels]))
     numbers = new_reader(options, any(x.floats for x in given))
-    discount = exact_options(options, numbers)["discount"]
-    models = [with_settings(as_kernel(x, discount), options, numbers) for x in given]
+    exact = exact_options(options, numbers)
+    given = [with_own_settings(x, exact["discount"], exact["set"]) for x in given]
+    models = [with_settings(x, options, numbers) for x in given]
     reader = FamilyReader(models, rule, numbers, from_file=True)
     with errors_in(path):
         data = _family_in(path, what, reader, options, shared)

@@ -185,7 +185,7 @@ def to_arrays(
     from exactmdp.formats.array_writing import dense_array
     from exactmdp.formats.infer.axes import read_axes
 
-    kernel, order = as_kernel(model).subs(set), read_axes(axes)
+    kernel, order = as_kernel(model, None, set), read_axes(axes)
     actions, slots = action_slots(kernel)
     n, m = len(kernel.states), len(actions)
     expected = _expected(kernel, reward, terminal_reward)

@@ -19,8 +19,7 @@ from exactmdp.identifiability.evidence import Separation
 from exactmdp.identifiability.members import Multipliers, member, shortfall, value_map_of
 from exactmdp.identifiability.polytope import Entry, Factor, Polytope, optimal
 from exactmdp.identifiability.results import Distance
-from exactmdp.model import Kernel, align
-from exactmdp.model.parameters import set_in
+from exactmdp.model import Kernel, align, as_kernels
 from exactmdp.orbit.free_pairs import Support
 from exactmdp.orbit.value_map import ValueMap
 
@@ -53,8 +52,8 @@ def distance(
     >>> distance(example("3.9-p"), example("3.9-q"), discount="1/2").distance > 0
     True
     """
-    width, (first, second) = read_within(within), set_in(set, P, Q)
-    P, Q = align(first, second, discount)
+    width, (P, Q) = read_within(within), as_kernels([P, Q], discount, set)
+    P, Q = align(P, Q)
     P.require_discount()
     budget = Budget(timeout, progress)
     support = Support(P, budget)

@@ -18,9 +18,8 @@ from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.identifiability.hidden import hidden_rows
 from exactmdp.identifiability.members import LowAndHigh
-from exactmdp.model import Kernel, align, as_kernel
+from exactmdp.model import Kernel, align, as_kernels
 from exactmdp.model.matching import match_terminals
-from exactmdp.model.parameters import set_in
 from exactmdp.model.space import by_label
 from exactmdp.orbit.invariants import invariant_rows
 from exactmdp.orbit.value_map import ValueMap
@@ -83,9 +82,7 @@ def _aligned(kernels: Any, discount: Any, settings: Settings | None) -> dict[str
         raise InputError(f"expected kernels, in a list or by name, found {kind_of(kernels)}.")
     given = kernels if isinstance(kernels, Mapping) else dict(enumerate(kernels))
     listed = by_label(given, "kernels")
-    named = {
-        name: as_kernel(k, discount) for name, k in zip(listed, set_in(settings, *listed.values()))
-    }
+    named = dict(zip(listed, as_kernels(listed.values(), discount, settings)))
     if not named:
         raise InputError("there are no kernels to group.")
     named = dict(zip(named, match_terminals(list(named.values()))))

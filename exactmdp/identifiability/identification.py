@@ -44,7 +44,7 @@ def identify(
     >>> found.identified, found.dimension, found.bounds["0"]["a"]["0"]
     (False, 2, (Fraction(15, 46), Fraction(1, 1)))
     """
-    P, width = as_kernel(as_kernel(P).subs(set), discount), read_within(within)
+    P, width = as_kernel(P, discount, set), read_within(within)
     rewards = read_class(rewards)
     P.require_discount()
     entries = None

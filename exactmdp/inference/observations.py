@@ -7,7 +7,7 @@ from exactmdp.errors import InputError
 from exactmdp.inference.rechecking import screen
 from exactmdp.inference.results import Consistency, Violation
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.families import Tasks, negated
+from exactmdp.model.families import Tasks, gains_of, negated
 from exactmdp.solving.optimizer import Optimizer
 from exactmdp.solving.results import action_set, paying_once
 
@@ -18,7 +18,7 @@ def observed_tasks(tasks: Tasks) -> list[tuple[str, Reward, Seen]]:
     """Return the tasks that have observations. Without any there is nothing to confirm."""
     found = [
         (name, reward, seen)
-        for name, reward in zip(tasks.names, tasks.rewards)
+        for name, reward in zip(tasks.names, gains_of(tasks))
         if any((seen := tasks.observed.get(name, {})).values())
     ]
     if not found:

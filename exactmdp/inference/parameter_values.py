@@ -14,7 +14,7 @@ from exactmdp.errors import InputError, OutOfBudget, listed, option, quoted
 from exactmdp.inference.observations import Seen, observation_count, observed_tasks, violations
 from exactmdp.inference.results import Consistency, ValueRange
 from exactmdp.model import Kernel, Reward
-from exactmdp.model.families import Tasks
+from exactmdp.model.families import Tasks, gains_of
 from exactmdp.model.formulas import formulas_of
 from exactmdp.model.parameters import Range
 from exactmdp.model.substitution import reward_at
@@ -25,7 +25,7 @@ def free_parameter(kernel: Kernel, tasks: Tasks) -> str | None:
     """Return the parameter whose values are asked for. One that nothing uses gives way."""
     if len(kernel.parameters) == 1:
         return next(iter(kernel.parameters))
-    rewards = [reward for reward in tasks.rewards if reward.is_symbolic] or tasks.rewards[:1]
+    rewards = [reward for reward in gains_of(tasks) if reward.is_symbolic] or gains_of(tasks)[:1]
     used = dict.fromkeys(name for reward in rewards for name in formulas_of(kernel, reward).ranges)
     if len(used) > 1:
         raise InputError(

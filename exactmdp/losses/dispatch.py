@@ -8,10 +8,10 @@ from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.errors import InputError, option
 from exactmdp.losses.results import Question, Regret
 from exactmdp.losses.tasks import task_regret
-from exactmdp.model import Kernel, align
+from exactmdp.model import Kernel, align, as_kernels
 from exactmdp.model.families import Tasks
 from exactmdp.model.family_reading import FamilyOptions, read_family
-from exactmdp.model.parameters import needs_numbers, set_in
+from exactmdp.model.parameters import needs_numbers
 
 
 def regret(
@@ -40,8 +40,8 @@ def regret(
     >>> found.upper, found.witness.policy["x"]
     (Fraction(16, 11), 'try')
     """
-    P, Q = set_in(set, P, Q)
-    P, Q = align(P, Q, discount)
+    P, Q = as_kernels([P, Q], discount, set)
+    P, Q = align(P, Q)
     if P.is_symbolic or Q.is_symbolic:
         raise needs_numbers({**P.parameters, **Q.parameters})
     P.require_discount()

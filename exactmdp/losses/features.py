@@ -15,7 +15,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.losses.results import Corner, Question, Regret
 from exactmdp.losses.tasks import Measured, has_short_values, measure, plan
 from exactmdp.losses.values import OfferedRows, gap, greatest, least
-from exactmdp.model.families import Features
+from exactmdp.model.families import Features, gain_at
 
 _Vector = tuple[Fraction, ...]
 
@@ -35,7 +35,7 @@ def feature_regret(question: Question, family: Features, budget: Budget) -> Regr
     worst: tuple[Measured, Corner] | None = None
     for vertex in numbers:
         budget.check(f"vertex {len(corners) + 1:,} of {len(numbers):,}")
-        found = measure(question, family.reward_at(vertex), exact, budget, len(numbers))
+        found = measure(question, gain_at(family, vertex), exact, budget, len(numbers))
         corners.append(Corner(FrozenMap(zip(family.names, vertex)), found.loss.worst))
         if worst is None or found.loss.worst_at_least > worst[0].loss.worst_at_least:
             worst = found, corners[-1]
@@ -91,8 +91,8 @@ class _Endless:
 
     def _grows(self, vertex: _Vector, direction: _Vector) -> bool:
         (P, Q, start, _), budget = self._question, self._budget
-        reward = replace(self._family, base=None).reward_at(direction)
-        near = plan(Q, self._family.reward_at(vertex), budget)[1]
+        reward = gain_at(self._family, direction, base=0)
+        near = plan(Q, gain_at(self._family, vertex), budget)[1]
         far = plan(Q, reward, budget)[1]
         ties: OfferedRows = [[i for i in rows if i in others] for rows, others in zip(near, far)]
         paid, width = reward.expected(P.rows), Fraction(0)

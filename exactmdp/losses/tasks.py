@@ -12,7 +12,7 @@ from exactmdp.frozen import FrozenMap
 from exactmdp.losses.results import LossProof, Question, Regret, RegretWitness, TaskLoss
 from exactmdp.losses.values import Gap, OfferedRows, Values, gap, greatest, least
 from exactmdp.model import Kernel, Policy, Reward
-from exactmdp.model.families import Tasks, negated
+from exactmdp.model.families import Tasks, gains_of, negated
 from exactmdp.solving.optimizer import Optimizer
 from exactmdp.solving.task_solver import repays_arrays
 
@@ -112,7 +112,7 @@ def task_regret(question: Question, tasks: Tasks, budget: Budget) -> Regret:
     P, count = question.P, len(tasks.names)
     exact = has_short_values(P, count)
     found: dict[str, Measured] = {}
-    for name, reward in zip(tasks.names, tasks.rewards):
+    for name, reward in zip(tasks.names, gains_of(tasks)):
         budget.check(f"task {len(found) + 1:,} of {count:,}")
         found[name] = measure(question, reward, exact, budget, count)
     name = max(found, key=lambda name: found[name].loss.worst_at_least)

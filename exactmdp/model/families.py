@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from typing import Literal, NamedTuple, overload
+from functools import cached_property
+from typing import overload
 
-from exactmdp.algebra.matrices import is_list, refuse_other_order
 from exactmdp.algebra.numbers import Number, over_common_denominator
 from exactmdp.algebra.products import combine
 from exactmdp.arguments import NumberLike
-from exactmdp.errors import InputError, listed
 from exactmdp.frozen import FrozenMap
+from exactmdp.model.family_weights import Weights, weights_by
 from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
-from exactmdp.model.space import Space, by_label, unknown
-from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.space import Space
 
 Observed = Mapping[str, Mapping[str, frozenset[str]]]
 """Task -> state -> the actions that were seen to be optimal there."""
@@ -22,7 +20,6 @@ Observed = Mapping[str, Mapping[str, frozenset[str]]]
 
 def negated(reward: Reward) -> Reward:
     """Turn a cost into the reward with the same optimal actions, or back."""
-    reward = replace(reward, from_costs=False)
     if isinstance(data := reward.data, Symbolic):
         by_row = reward.kind == "transition"
         entries = (tuple((c, -r) for c, r in x) if by_row else -x for x in data.entries)
@@ -35,14 +32,19 @@ def negated(reward: Reward) -> Reward:
 
 @dataclass(frozen=True)
 class Tasks:
-    """Named rewards, each ready to be maximised, and any actions `observed` under them."""
+    """Named `rewards`, and any actions `observed` under them."""
 
     names: tuple[str, ...]
-    rewards: Sequence[Reward] = field(repr=False)
+    _gains: Sequence[Reward] = field(repr=False)
     observed: Observed = field(default=FrozenMap(), repr=False)
     notes: tuple[str, ...] = ()
     minimize: bool = False
-    """Whether the user gave costs, of which `rewards` are the negatives."""
+    """Whether the rewards are costs."""
+
+    @cached_property
+    def rewards(self) -> Sequence[Reward]:
+        """The reward of each task, or its cost if the tasks were read for a model with costs."""
+        return tuple(map(negated, self._gains)) if self.minimize else self._gains
 
 
 @dataclass(frozen=True)
@@ -67,30 +69,18 @@ class GoalRewards(Sequence[Reward]):
         return len(self.amounts)
 
 
-class WeightRange(NamedTuple):
-    """A closed range for one weight. None is an open end."""
-
-    low: Fraction | None
-    high: Fraction | None
-
-
-Weights = Literal["all", "mixtures"] | tuple[WeightRange, ...]
-"""Every vector, the non-negative ones that sum to 1, or a range for each feature."""
-
-
 @dataclass(frozen=True)
 class Features:
-    """The rewards `base` + sum of weight * feature. All of them are stored in one shape."""
+    """The rewards `base` + sum of weight * feature."""
 
     names: tuple[str, ...]
-    rewards: tuple[Reward, ...] = field(repr=False)
-    base: Reward | None = field(default=None, repr=False)
+    rewards: tuple[Reward, ...] = field(repr=False, compare=False)
+    base: Reward | None = field(repr=False, compare=False)
+    _gains: tuple[Reward, ...] = field(repr=False)
     weights: Weights = "all"
     notes: tuple[str, ...] = ()
     minimize: bool = False
-    """Whether the user gave costs, of which `rewards` and `base` are the negatives."""
-    given: tuple[Reward, ...] = field(default=(), repr=False, compare=False)
-    """The features and then any base, each with its own sign and shape, which suit any kernel."""
+    """Whether the features and the base are costs."""
 
     @property
     def bounded(self) -> bool:
@@ -100,36 +90,37 @@ class Features:
         return all(None not in ends for ends in self.weights)
 
     def reward_at(self, weights: Mapping[str, NumberLike] | Sequence[NumberLike]) -> Reward:
-        """Return the member with these weights, as what it pays at each step, to be maximised.
+        """Return the member with these weights, which is a cost if the features are.
 
         They are in the order of `names`, or by name with 0 for any left out.
         """
-        exact = weights_by(self.names, weights)
-        terms = list(self.rewards) if self.base is None else [*self.rewards, self.base]
-        factors = [*exact, 1][: len(terms)]
-        first, places = terms[0], zip(*(term.data for term in terms))
-        if first.kind == "transition":
-            whole, denominator = over_common_denominator(factors)
-            rows = [combine(zip(whole, paid), denominator) for paid in places]
-            return Reward(first.space, first.kind, tuple(rows), from_costs=self.minimize)
-        sums = [sum(w * r for w, r in zip(factors, paid) if r) for paid in places]
-        return Reward(first.space, first.kind, tuple(sums), from_costs=self.minimize)
+        gain = gain_at(self, weights_by(self.names, weights))
+        member = negated(gain) if self.minimize else gain
+        if not (scaled := [term for term in self._gains if term.once]):
+            return member
+        once = tuple(sorted({s for term in scaled for s in term.once}))
+        return replace(member, once=once, discount=scaled[0].discount)
 
 
 Family = Tasks | Features
 
 
-def weights_by(
-    names: Sequence[str], weights: Mapping[str, NumberLike] | Sequence[NumberLike]
-) -> list[Number]:
-    """Read one weight for each feature: in order, or by name with 0 for any left out."""
-    if isinstance(weights, Mapping):
-        named = by_label(weights, "features to weights")
-        if strange := [name for name in named if name not in names]:
-            raise InputError(unknown("feature", strange[0], names))
-        weights = [named.get(name, 0) for name in names]
-    if not is_list(weights) or len(weights) != len(names):
-        raise InputError(f"expected one weight for each of {listed(names)}.")
-    refuse_other_order(weights, names)
-    read = NumberReader().number
-    return [w if type(w) is int or type(w) is Fraction else read(w) for w in weights]
+def gains_of(family: Family) -> Sequence[Reward]:
+    """Return what is to be maximised for each task, or for each feature and then any base.
+
+    Costs are negated, and features are all in one shape.
+    """
+    return family._gains
+
+
+def gain_at(family: Features, weights: Sequence[Number], base: int = 1) -> Reward:
+    """Return what a member pays at each step, to be maximised. `base` is the base's weight."""
+    terms = family._gains
+    factors = [*weights, base][: len(terms)]
+    first, places = terms[0], zip(*(term.data for term in terms))
+    if first.kind == "transition":
+        whole, denominator = over_common_denominator(factors)
+        rows = [combine(zip(whole, paid), denominator) for paid in places]
+        return Reward(first.space, first.kind, tuple(rows))
+    sums = [sum(w * r for w, r in zip(factors, paid) if r) for paid in places]
+    return Reward(first.space, first.kind, tuple(sums))

@@ -360,11 +360,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
         A name that was fixed becomes a new parameter, and the model keeps its numbers.
         """
-        ranges = shared_ranges(self.parameters, declared := read_ranges(parameters))
+        reader = NumberReader(floats=self.floats)
+        ranges = shared_ranges(self.parameters, declared := read_ranges(parameters, reader))
         fixed = FrozenMap((x, value) for x, value in self.fixed.items() if x not in declared)
         if ranges == self.parameters and fixed == self.fixed:
             return self
-        return self.replace(parameters=FrozenMap(ranges), fixed=fixed).checked()
+        kernel = self.replace(parameters=FrozenMap(ranges), fixed=fixed).checked()
+        return kernel.noted(f"parameters: {note}" for note in reader.notes())
 
     def checked(
         self, values: Mapping[str, Fraction] = _NOTHING, narrowing: bool = False
@@ -402,16 +404,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
         """Return the values of the parameters that were set, without a format's own constants."""
         return {x: value for x, value in self.fixed.items() if isinstance(value, Fraction)}
 
-    def _refuse_negated(self, written: Any) -> None:
-        if self.minimize and isinstance(written, Reward) and written.from_costs:
-            raise InputError(
-                "this Reward comes from tasks or features, which hold costs negated, and this "
-                "model would minimize it. Pass the costs themselves, as a plain mapping."
-            )
-
     def read_reward(self, written: Any, reader: NumberReader) -> Reward:
         """Read a reward against this model's labels and parameters, free or fixed."""
-        self._refuse_negated(written)
         if not (self.parameters or self.fixed) or (
             isinstance(written, Reward) and not written.is_symbolic
         ):
@@ -435,8 +429,9 @@ class Kernel(Displayable, view="model", plot="kernels"):
         "forever". A `Reward` that this method or a comparison returned keeps its own rule.
 
         >>> P = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10")
-        >>> P.reward({"goal": 10}, "once")["goal"], P.reward({"goal": 10}, "forever")["goal"]
-        (Fraction(1, 1), Fraction(10, 1))
+        >>> from exactmdp import solve
+        >>> [solve(P, P.reward({"goal": 10}, rule)).values["goal"] for rule in ("once", "forever")]
+        [Fraction(10, 1), Fraction(100, 1)]
         """
         if terminal_reward not in (None, "once", "forever"):
             found = kind_of(terminal_reward)
@@ -455,7 +450,6 @@ class Kernel(Displayable, view="model", plot="kernels"):
             )
         reader = NumberReader(floats=self.floats)
         given = self.rewards if written is None else written
-        self._refuse_negated(given)
         if isinstance(given, Reward) and given.is_symbolic and given.final:
             terminal_reward = terminal_reward or ("once" if given.once else "forever")
             given = given.as_written()
@@ -466,7 +460,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if left := [x for x in once if any(list(self.row(x, a)) != [x] for a in self.actions[x])]:
             raise InputError(
                 f"this reward pays once at {listed(left)}, where this model does not end. Pass "
-                "reward.as_written(), which has the amounts as they were given."
+                "reward.as_written(), which has the amounts without the rule."
             )
         if reward.final and terminal_reward is None:
             return reward

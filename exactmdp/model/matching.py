@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress, groupby
 from operator import ne
@@ -13,7 +13,7 @@ from exactmdp.arguments import NumberLike, Settings
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.kernel import Kernel, discount_text
-from exactmdp.model.parameters import Symbolic
+from exactmdp.model.parameters import Symbolic, read_settings, refuse_unknown
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import STAY, Space
 
@@ -22,15 +22,50 @@ def as_kernel(
     model: object, discount: NumberLike | None = None, settings: Settings | None = None
 ) -> Kernel:
     """Return a public function's model argument, with any other discount and parameters set."""
+    return as_kernels([model], discount, settings)[0]
+
+
+def as_kernels(
+    models: Iterable[object], discount: NumberLike | None, settings: Settings | None
+) -> list[Kernel]:
+    """Apply a public function's `discount` and `set` to its models. The two must agree.
+
+    Either may name a parameter that only some of the models have.
+    """
+    kernels = list(map(_require_kernel, models))
+    free = {name: ends for kernel in kernels for name, ends in kernel.parameters.items()}
+    refuse_unknown(values := read_settings(settings), free)
+    if discount is not None and free:
+        from exactmdp.algebra.grammar import names_in
+
+        named = [name for name in names_in(str(discount)) if name in free]
+        kernels = [
+            k.with_parameters({x: free[x] for x in named if x not in k.parameters}) for k in kernels
+        ]
+    return [_adjusted(kernel, discount, values) for kernel in kernels]
+
+
+def with_own_settings(
+    model: object, discount: NumberLike | None, settings: Settings | None
+) -> Kernel:
+    """Apply `discount` and `set` to a model, where `set` may also be for a file beside it."""
+    return _adjusted(_require_kernel(model), discount, read_settings(settings))
+
+
+def _require_kernel(model: object) -> Kernel:
     if not isinstance(model, Kernel):
         raise InputError(
             f"expected a Kernel, found {kind_of(model)}. Use exactmdp.load or exactmdp.Kernel."
         )
+    return model
+
+
+def _adjusted(model: Kernel, discount: NumberLike | None, values: Mapping[str, Any]) -> Kernel:
     kernel = model if discount is None else model.with_discount(discount)
-    if settings is None:
+    if not (own := {x: value for x, value in values.items() if x in model.parameters}):
         return kernel
-    kernel = kernel.subs(settings)
-    if discount is not None and kernel.fixed != model.fixed:
+    kernel = kernel.subs(own)
+    if discount is not None:
         from exactmdp.model.validate.symbols import refuse_two_discounts
 
         refuse_two_discounts(model.discount, discount, kernel.discount, kernel.fixed_numbers())
@@ -44,7 +79,7 @@ def align(
     names: tuple[str, str] = ("the first model", "the second model"),
 ) -> tuple[Kernel, Kernel]:
     """Return both models in P's label order, with one discount if either has any."""
-    P, Q = match_terminals([as_kernel(P, discount), as_kernel(Q, discount)])
+    P, Q = match_terminals(as_kernels([P, Q], discount, None))
     problems = P.space.mismatches(Q.space, names)
     if None not in (P.discount, Q.discount) and P.discount != Q.discount:
         problems.append(

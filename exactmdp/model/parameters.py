@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
 from exactmdp.algebra.matrices import refuse_other_order
-from exactmdp.algebra.numbers import brief_text, kind_of, to_fraction
+from exactmdp.algebra.numbers import brief_text, kind_of
 from exactmdp.algebra.settings import NAME_RULE, by_name, read_settings as read_settings
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
@@ -105,21 +105,10 @@ class _Settable(Protocol):
     @property
     def fixed(self) -> Mapping[str, Any]: ...
     def replace(self, **changes: Any) -> Self: ...
-    def subs(self, values: Any = None, /) -> Self: ...
     def with_parameters(self, parameters: Any) -> Self: ...
 
 
 K = TypeVar("K", bound=_Settable)
-
-
-def set_in(written: Any, *kernels: K) -> tuple[K, ...]:
-    """Return models with some parameters fixed, each of which at least one of them must have."""
-    if not (settings := read_settings(written)):
-        return kernels
-    if not all(hasattr(kernel, "subs") for kernel in kernels):
-        raise InputError("expected a Kernel. Use exactmdp.load or exactmdp.Kernel.")
-    refuse_unknown(settings, dict.fromkeys(x for kernel in kernels for x in kernel.parameters))
-    return tuple(k.subs({x: settings[x] for x in settings if x in k.parameters}) for k in kernels)
 
 
 def shared_ranges(*declared: Mapping[str, Range]) -> dict[str, Range]:
@@ -152,13 +141,13 @@ def values_text(values: Mapping[str, Fraction]) -> str:
     return ", ".join(f"{name} = {brief_text(value)}" for name, value in values.items())
 
 
-def read_ranges(written: Any, number: Callable[[Any], Fraction] = to_fraction) -> dict[str, Range]:
+def read_ranges(written: Any, reader: NumberReader | None = None) -> dict[str, Range]:
     """Read name -> [low, high], where a name may also be a sympy symbol."""
     if not isinstance(written, Mapping):
         raise InputError(f"parameters: expected name -> [low, high], found {kind_of(written)}.")
     if len(written) > MAX_PARAMETERS:
         raise InputError(f"there are more than {MAX_PARAMETERS} parameters, which is the limit.")
-    ranges = {}
+    ranges, number = {}, (reader or NumberReader()).number
     for key, (name, ends) in zip(written, by_name(written).items()):
         try:
             if not name.isidentifier():

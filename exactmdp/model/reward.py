@@ -1,7 +1,7 @@
 """Rewards r(s), r(s,a) and r(s,a,s')."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
@@ -29,8 +29,9 @@ _KINDS: tuple[RewardShape, ...] = ("state", "state-action", "transition")
 class Reward(Displayable, LabelledMap[str, Any], view="model"):
     """A reward of one `kind`, which reads as a nested mapping from labels to Fractions.
 
-    `data` holds a number for each state, a number for each row, or a sparse `Row` for each row.
-    While an amount has a free parameter it is `Symbolic`, and is never scaled.
+    The mapping has the amounts as they were given. `data`, which is for computing, holds what is
+    paid at each step: a number for each state, a number for each row, or a sparse `Row` for each
+    row. While an amount has a free parameter it is `Symbolic`, and is never scaled.
     """
 
     space: Space
@@ -42,15 +43,19 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     """The terminal states that pay once. `data` is scaled by 1 - `discount`, unless that is 0."""
     discount: Fraction | None = None
     notes: tuple[str, ...] = ()
-    from_costs: bool = field(default=False, kw_only=True)
-    """Whether a family holds this as the negative of a user's costs, to be maximised."""
 
     @property
     def is_symbolic(self) -> bool:
         """Whether the amounts are expressions."""
         return isinstance(self.data, Symbolic)
 
+    @cached_property
+    def _unscaled(self) -> "Reward":
+        return self.as_written()
+
     def __getitem__(self, state: str) -> Any:
+        if self.once:
+            return self._unscaled[state]
         s = self.space.index[key_in(self.space.index, state)]
         if isinstance(self.data, Symbolic):
             return self._expressions(s, self.data.entries)
@@ -110,9 +115,9 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     def as_written(self) -> "Reward":
         """Return this reward without its rule for terminal states, which no model file holds."""
         if self.discount is None:
-            return replace(self, final=False, once=(), from_costs=False)
+            return replace(self, final=False, once=())
         whole = self if self.discount == 1 else self.scaled_at(self.once, 1 / (1 - self.discount))
-        return replace(whole, final=False, once=(), discount=None, from_costs=False)
+        return replace(whole, final=False, once=(), discount=None)
 
     def on(self, space: Space) -> "Reward":
         """Return this reward in the order of another space with the same labels."""
@@ -152,7 +157,7 @@ def read_reward(
         if not _differs_at_ends(written, space, terminal):
             return written.on(space)
         own = replace(space, replaced=tuple(zip(written.space.states, written.space.actions)))
-        moved = _RewardReader(own, NumberReader(), terminal).read(dict(written))
+        moved = _RewardReader(own, NumberReader(), terminal).read(dict(replace(written, once=())))
         once = tuple(sorted(space.index[written.space.states[s]] for s in written.once))
         return replace(written, space=space, data=moved.data, once=once)
     try:

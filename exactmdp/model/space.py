@@ -47,7 +47,13 @@ def label_list(labels: Any, what: str) -> tuple[str, ...]:
     if is_list(labels):
         refuse_other_order(labels, labels)
     every = tuple(labels)
-    return distinct(every if set(map(type, every)) <= {str} else map(to_label, every), what)
+    texts = every if set(map(type, every)) <= {str} else tuple(map(to_label, every))
+    if what.endswith("state") and set(texts) <= {"0", "1"} and len(set(texts)) < len(texts):
+        raise InputError(
+            f"expected the {what}s themselves, each once, found a 0 or a 1 for each of "
+            f"{len(texts):,}. List the {what}s that such a mask marks, as np.flatnonzero does."
+        )
+    return distinct(texts, what)
 
 
 def in_order(labels: Any, what: str) -> tuple[str, ...]:

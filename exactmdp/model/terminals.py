@@ -130,7 +130,7 @@ def settle(
         if pays and rule not in (None, own := "once" if reward.once else "forever"):
             raise InputError(
                 f'this Reward is already read as paying "{own}" at terminal states. To have it '
-                f'pay "{rule}", pass reward.as_written(), which has the amounts as they were given.'
+                f'pay "{rule}", pass reward.as_written(), which has the amounts without the rule.'
             )
         return reward
     states = paying(reward, ending[0] | ending[1])

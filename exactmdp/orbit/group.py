@@ -18,10 +18,11 @@ from exactmdp.algebra.matrices import (
 from exactmdp.algebra.numbers import brief_text, fraction, from_flint, to_flint
 from exactmdp.algebra.products import diagonal_matrix
 from exactmdp.algebra.rows import Row
-from exactmdp.arguments import MatrixLike, NumberLike, Ranges, Settings
+from exactmdp.arguments import MatrixLike, NumberLike, Ranges, Settings, StateMatrixLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
 from exactmdp.errors import InputError, NotAKernelError, quoted
 from exactmdp.model import Kernel, Space, as_kernel
+from exactmdp.model.state_matrices import in_state_order, over_states, states_of
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.orbit.value_map import carry, plus_identity
 
@@ -58,32 +59,34 @@ def _fractions(X: fmpq_mat) -> Matrix:
     return tuple(tuple(map(from_flint, line)) for line in X.tolist())
 
 
-def invert(L: MatrixLike) -> Matrix:
+def invert(L: StateMatrixLike) -> Matrix:
     """Return L^-1, which undoes Phi_L (Proposition A.3)."""
-    return _fractions(_inverse(_member(L)))
+    states = states_of(L)
+    return over_states(states, _fractions(_inverse(_member(in_state_order(L, states)))))
 
 
-def compose(M: MatrixLike, L: MatrixLike) -> Matrix:
+def compose(M: StateMatrixLike, L: StateMatrixLike) -> Matrix:
     """Return M L, for which Phi_ML is Phi_L followed by Phi_M (Proposition A.3)."""
-    second = _member(M)
-    product = second * _member(L, second.nrows())
+    states = states_of(M) or states_of(L)
+    second = _member(in_state_order(M, states))
+    product = second * _member(in_state_order(L, states), second.nrows())
     if product.det() == 0:
         raise InputError(_SINGULAR)
-    return _fractions(product)
+    return over_states(states, _fractions(product))
 
 
-def determinant(L: MatrixLike) -> Fraction:
+def determinant(L: StateMatrixLike) -> Fraction:
     """Return det L. Between equivalent kernels it is the ratio (22), whatever the policy.
 
     >>> determinant([["11/10", "-1/10"], ["1/5", "4/5"]])
     Fraction(9, 10)
     """
-    return from_flint(_member(L).det())
+    return from_flint(_member(in_state_order(L, states_of(L))).det())
 
 
 def transform(
     P: Kernel,
-    matrix: MatrixLike,
+    matrix: StateMatrixLike,
     *,
     inverse: bool = False,
     discount: NumberLike | None = None,
@@ -95,24 +98,26 @@ def transform(
 
     The result keeps P's reward, and its terminal states as far as they stay absorbing. If it has
     negative entries, `NotAKernelError` names them. If the time runs out, `OutOfBudget` is raised.
-    The matrix may hold expressions in P's parameters and in further `parameters`.
+    The matrix may hold expressions in P's parameters and in further `parameters`. One that a result
+    gave, or a mapping state -> state -> entry, is matched to P by label.
 
     >>> from exactmdp import example
     >>> transform(example("3.9-p"), [["11/10", "-1/10"], ["1/5", "4/5"]]) == example("3.9-q")
     True
     """
     P = as_kernel(P) if parameters is None else as_kernel(P).with_parameters(parameters)
-    P = as_kernel(P.subs(set), discount)
+    P = as_kernel(P, discount, set)
+    lines = in_state_order(matrix, P.states)
     reading, budget = NumberReader(), Budget(timeout)
     if P.parameters or P.fixed:
         from exactmdp.model.formulas import read_expressions
         from exactmdp.orbit.symbolic_maps import transform_symbolic
 
-        formulas = read_expressions(matrix, P, reading)
+        formulas = read_expressions(lines, P, reading)
         if P.is_symbolic or any(x.names for row in formulas for x in row):
             return transform_symbolic(P, formulas, inverse, budget)
-        matrix = [[x.constant for x in row] for row in formulas]
-    X = _member(matrix, len(P.states), reading)
+        lines = [[x.constant for x in row] for row in formulas]
+    X = _member(lines, len(P.states), reading)
     budget.check("inverting the matrix")
     M, n = rows_of(X), len(P.states)
     if not inverse:

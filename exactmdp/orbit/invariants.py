@@ -76,7 +76,7 @@ def invariant(
     >>> invariant(example("3.9-p")) == invariant(example("3.9-q"))
     True
     """
-    P = as_kernel(as_kernel(P).subs(set), discount)
+    P = as_kernel(P, discount, set)
     pi = None if policy is None else as_policy(P.space, policy, terminal=P.terminal)
     base = P.space.starts[:-1] if pi is None else pi.chosen
     on_base = frozenset(base)

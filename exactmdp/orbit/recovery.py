@@ -16,8 +16,9 @@ from exactmdp.algebra.rows import Row
 from exactmdp.arguments import NumberLike, PolicyLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.display import Displayable
-from exactmdp.model import Kernel, Policy, align, as_policy
-from exactmdp.model.parameters import set_in, sharing
+from exactmdp.model import Kernel, Policy, align, as_kernels, as_policy
+from exactmdp.model.parameters import sharing
+from exactmdp.model.state_matrices import over_states
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.orbit.value_map import ValueMap, misses, solve_offset
 
@@ -39,7 +40,7 @@ class Recovery(Displayable, view="orbit"):
     @cached_property
     def L(self) -> Matrix:
         """The matrix, in the first kernel's state order."""
-        return fraction_matrix(self.value_map.rows(), len(self.policy))
+        return over_states(self.P.states, fraction_matrix(self.value_map.rows(), len(self.policy)))
 
     @property
     def equivalent(self) -> bool:
@@ -72,7 +73,7 @@ def recover(
     >>> recover(example("3.9-p"), example("3.9-q"), {"0": "b", "1": "a"}).L[0]
     (Fraction(11, 10), Fraction(-1, 10))
     """
-    P, Q = align(*sharing(*set_in(set, P, Q)), discount)
+    P, Q = align(*sharing(*as_kernels([P, Q], discount, set)))
     space = P.space
     require_dense(len(P.states), len(P.states))
     if policy is None:

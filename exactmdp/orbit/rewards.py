@@ -21,7 +21,7 @@ def shaping_reward(
     >>> shaping_reward(example("3.9-p"), {"0": 25})["0"]["a"]
     Fraction(12, 1)
     """
-    P = as_kernel(as_kernel(P).subs(set), discount)
+    P = as_kernel(P, discount, set)
     reading = NumberReader()
     v, common = over_common_denominator(read_numbers(P.space, values, "values", reading))
     ratios = reward_for_values(P.rows, P.space.owners, P.gamma, v)
@@ -43,7 +43,7 @@ def expected_reward(
     >>> expected_reward(example("taxicab"))["A"]["stand"]
     Fraction(11, 4)
     """
-    P = as_kernel(as_kernel(P).subs(set), discount)
+    P = as_kernel(P, discount, set)
     paid = P.reward(reward, terminal_reward)
     notes = P.noted(paid.notes).notes
     return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)), notes=notes)

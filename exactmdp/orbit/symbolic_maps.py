@@ -26,6 +26,7 @@ from exactmdp.errors import InputError, NotAKernelError
 from exactmdp.model import Kernel, Policy
 from exactmdp.model.formulas import bellman_rows, discount_below_one, rows_of
 from exactmdp.model.parameters import Range, Symbolic
+from exactmdp.model.state_matrices import over_states
 from exactmdp.model.symbolic_matrices import ExpressionMatrix, dense, policy_rows
 from exactmdp.model.validate.symbols import ZERO, terms_of
 
@@ -144,7 +145,7 @@ class SymbolicRecovery(Displayable, view="symbolic_orbit"):
     @cached_property
     def L(self) -> ExpressionMatrix:
         """The matrix, in the first kernel's state order."""
-        return plus_identity(self.offset)
+        return over_states(self.P.states, plus_identity(self.offset))
 
     @property
     def parameters(self) -> Mapping[str, Range]:

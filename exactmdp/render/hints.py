@@ -22,6 +22,12 @@ def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
         return None
     reward = reward.on(kernel.space)
     replay = f"To replay it from a file, pass {option('terminal_reward', 'forever')} to solve."
+    if reward.once:
+        labels = listed(kernel.states[s] for s in reward.once)
+        return (
+            f"This reward pays once at the terminal state {labels}, and is saved as the amount "
+            f"at every step that is worth as much. {replay}"
+        )
     if states := paying(reward, kernel.terminal | kernel.ends):
         labels = listed(kernel.states[s] for s in states)
         return f"This reward pays at every step spent in the terminal state {labels}. {replay}"

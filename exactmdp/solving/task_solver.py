@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from exactmdp.budget import Budget
 from exactmdp.model import Kernel
-from exactmdp.model.families import GoalRewards, Tasks
+from exactmdp.model.families import GoalRewards, Tasks, gains_of
 from exactmdp.solving.optimizer import Evidence, Optimizer
 
 if TYPE_CHECKING:
@@ -39,10 +39,10 @@ def _bits(rows: Iterable[int], count: int) -> int:
 
 def _goals(tasks: Tasks) -> dict[int, int]:
     """Return the goal of each task that is a gain at one state, and nothing else."""
-    if isinstance(tasks.rewards, GoalRewards):
+    if isinstance(gains_of(tasks), GoalRewards):
         return {s: s for s in range(len(tasks.names))}
     goals = {}
-    for k, reward in enumerate(tasks.rewards):
+    for k, reward in enumerate(gains_of(tasks)):
         paying = [s for s, r in enumerate(reward.data) if r] if reward.kind == "state" else []
         if len(paying) == 1 and reward.data[paying[0]] > 0:
             goals[k] = paying[0]
@@ -89,7 +89,7 @@ class TaskSolver:
 
     def optimizer(self, k: int) -> Optimizer:
         """Solve the k-th task alone, for its values or its evidence."""
-        rewards = self._tasks.rewards[k].expected(self._kernel.rows)
+        rewards = gains_of(self._tasks)[k].expected(self._kernel.rows)
         optimizer = Optimizer(self._kernel, rewards, self._budget, repeated=self._repeated)
         optimizer.settle()
         return optimizer

@@ -1,28 +1,59 @@
 """What a user takes out of one object and passes to another call keeps its meaning."""
 
+import pickle
 from fractions import Fraction
 
 import pytest
 
-from exactmdp import InputError, Kernel, evaluate, solve
+from exactmdp import (
+    InputError,
+    Kernel,
+    compare,
+    compose,
+    determinant,
+    example,
+    from_arrays,
+    gridworld,
+    invert,
+    recover,
+    solve,
+    transform,
+)
 from exactmdp.model.family_reading import read_family
 
 T = {"x": {"a": {"x": 1}, "b": {"y": 1}}, "y": {"a": {"y": 1}, "b": {"x": 1}}}
 
 
-def test_a_minimizing_model_refuses_the_negated_costs_of_a_family():
+def test_the_costs_of_a_family_stay_costs():
     costs = {"x": 1, "y": 5}
     C = Kernel(T, "1/2", objective="minimize", rewards=costs)
-    tasks, features = read_family([C], tasks={"t": costs}), read_family([C], features={"f": costs})
-    for gain in (tasks.rewards[0], features.rewards[0], features.reward_at([1])):
-        with pytest.raises(InputError, match="costs negated"):
-            solve(C, gain)
-        with pytest.raises(InputError, match="costs negated"):
-            C.with_rewards(gain)
-        assert dict(solve(Kernel(T, "1/2"), gain).values) == {"x": -2, "y": -6}
-    assert dict(solve(C, costs).values) == {"x": 2, "y": 6}
-    assert read_family([C], tasks=tasks).rewards[0]["y"] == -5
-    assert read_family([C], features=features).rewards[0]["y"] == -5
+    tasks = read_family([C], tasks={"t": costs})
+    features = read_family([C], features={"f": costs}, base=costs)
+    again = read_family([C], tasks=tasks), read_family([C], features=features)
+    members = [x.rewards[0] for x in (tasks, features, *again)]
+    for cost in (*members, features.base, again[1].base, features.reward_at([0])):
+        for form in (cost, cost.to_dict(), cost.as_written()):
+            assert dict(form) == costs
+            assert dict(solve(C, form).values) == {"x": 2, "y": 6}
+            assert C.with_rewards(form) == C
+
+
+@pytest.mark.parametrize("paid", [10, {"stay": 10}, {"stay": {"g": 10}}])
+def test_a_reward_that_pays_once_shows_what_was_written(paid):
+    G = Kernel({"s": {"go": {"g": 1}}, "g": {}}, "1/2")
+    written, rule = {"g": paid}, {"terminal_reward": "once"}
+    features = read_family([G], features={"features": {"f": written}}, **rule)
+    for reward in (
+        G.reward(written, "once"),
+        solve(G, written, **rule).reward,
+        read_family([G], tasks={"tasks": {"t": written}}, **rule).rewards[0],
+        features.rewards[0],
+        features.reward_at([1]),
+    ):
+        assert reward.to_dict()["g"] == paid
+        assert "10" in str(reward) and "paid once at g" in str(reward)
+        assert solve(G, reward).values["g"] == 10
+        assert solve(G, reward.to_dict(), **rule).values["g"] == 10
 
 
 def test_the_weights_of_a_member_are_read():
@@ -56,11 +87,52 @@ def test_a_setting_is_no_member_of_a_bare_family(what, name):
     assert read_family([M], **{what: {what: table}}).names == ("lightweight", name)
 
 
-def test_set_and_discount_must_agree():
-    S = Kernel(T, "g", parameters={"g": [0, 1]}, rewards={"x": 1})
-    with pytest.raises(InputError, match="Make them agree"):
-        solve(S, set={"g": "1/2"}, discount=0.9)
-    with pytest.raises(InputError, match="Make them agree"):
-        evaluate(S, {"x": "a", "y": "b"}, set={"g": "1/2"}, discount=0.9)
-    assert solve(S, set={"g": "1/2"}, discount=0.5).values["x"] == 2
-    assert solve(S, set={"g": "1/2"}).values["x"] == 2
+def reordered(P):
+    table = {x: {a: dict(P.row(x, a)) for a in P.actions[x]} for x in reversed(P.states)}
+    return Kernel(table, P.discount, states=list(table), parameters=P.parameters)
+
+
+def test_a_labelled_matrix_is_matched_by_label():
+    P, Q = example("3.9-p").with_rewards(None), example("3.9-q").with_rewards(None)
+    L, back = recover(P, Q).L, compare(reordered(Q), P).L
+    by_label = {1: {0: "1/5", 1: "4/5"}, 0: {1: "-1/10", 0: "11/10"}}
+    for matrix in (L, pickle.loads(pickle.dumps(L)), compare(P, Q).L, by_label, invert(back)):
+        assert transform(P, matrix) == transform(reordered(P), matrix) == Q
+        assert transform(reordered(Q), matrix, inverse=True) == P
+        assert transform(reordered(P), compose(L, compose(back, matrix))) == Q
+        assert determinant(matrix) == Fraction(9, 10)
+    assert transform(reordered(Q), compare(P, Q).L_inverse) == P
+    other = P.rename({0: "x"})
+    with pytest.raises(InputError, match=r"pass list\(\)"):
+        transform(other, L)
+    assert transform(other, list(L)) == Q.rename({0: "x"})
+    for wrong in ({0: {0: 1}}, {0: {0: 1}, 1: {2: 1}}, {0: [1, 0], 1: [0, 1]}):
+        with pytest.raises(InputError):
+            transform(P, wrong)
+
+
+def test_a_matrix_of_expressions_is_matched_by_label():
+    P, Q = (
+        Kernel({"x": {"a": row}, "y": {"a": {"y": 1}}}, "1/2", parameters={"p": [0, 1]})
+        for row in ({"x": "p", "y": "1 - p"}, {"y": 1})
+    )
+    for L in (recover(P, Q).L, compare(P, Q).L):
+        assert transform(reordered(P), L).subs(p="1/3") == Q.subs(p="1/3")
+
+
+def test_ranges_are_read_as_a_model_reads_them():
+    floats = Kernel({"x": {"a": [1 / 3, 2 / 3]}, "y": {}}, "1/2")
+    for kernel in (
+        floats.with_parameters({"p": [0, "0.14285714285714285"]}),
+        Kernel(T).with_parameters({"p": [0, 1 / 7]}),
+        gridworld("S.G", slip="p", parameters={"p": [0, 1 / 7]}),
+    ):
+        assert kernel.parameters["p"].high == Fraction(1, 7)
+        assert any("as 1/7" in note for note in kernel.notes)
+
+
+def test_a_mask_of_terminal_states_is_called_one():
+    with pytest.raises(InputError, match="mask"):
+        Kernel({0: {"a": {1: 1}}, 1: {"a": {2: 1}}, 2: {}}, terminal=[0, 0, 1])
+    with pytest.raises(InputError, match="mask"):
+        from_arrays([[[0, 1, 0], [0, 0, 1], [0, 0, 1]]], terminal=[0, 0, 1])

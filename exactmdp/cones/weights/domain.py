@@ -6,7 +6,8 @@ from fractions import Fraction
 from exactmdp.algebra.numbers import Number, primitive
 from exactmdp.cones.points import IntVector, direction, inner
 from exactmdp.model import Kernel
-from exactmdp.model.families import Features, WeightRange
+from exactmdp.model.families import Features, gains_of
+from exactmdp.model.family_weights import WeightRange
 
 
 class Domain:
@@ -60,9 +61,8 @@ class Domain:
 
     def terms(self, kernel: Kernel) -> list[Sequence[Number]]:
         """Return the expected reward of each row for each feature, and last for the base."""
-        base = self.family.base
-        paid = [reward.expected(kernel.rows) for reward in self.family.rewards]
-        return [*paid, [0] * len(kernel.rows) if base is None else base.expected(kernel.rows)]
+        paid = [gain.expected(kernel.rows) for gain in gains_of(self.family)]
+        return [*paid, [0] * len(kernel.rows)] if self.family.base is None else paid
 
     def columns(self, kernel: Kernel) -> list[Sequence[Number]]:
         """Return the expected reward of each row for each coordinate."""

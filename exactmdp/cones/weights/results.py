@@ -22,7 +22,8 @@ from exactmdp.cones.weights.walk import walk
 from exactmdp.display import Displayable
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy
-from exactmdp.model.families import Features, weights_by
+from exactmdp.model.families import Features
+from exactmdp.model.family_weights import weights_by
 
 ByFeature = Mapping[str, Fraction]
 

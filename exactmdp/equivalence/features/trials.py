@@ -13,6 +13,7 @@ from exactmdp.equivalence.witnesses import allowed_checks, check_witness
 from exactmdp.errors import OutOfBudget
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel
+from exactmdp.model.families import gain_at
 
 _PROBES = 4
 _LEAST_CHECKS = 12
@@ -29,7 +30,7 @@ class WeightTrials:
     def check(self, x: IntVector) -> Witness | None:
         """Return the witness at a point, if the optimal sets differ there."""
         family, weights = self._domain.family, self._domain.weights(x)
-        witness = check_witness(self._P, self._Q, family.reward_at(weights), self._budget)
+        witness = check_witness(self._P, self._Q, gain_at(family, weights), self._budget)
         named = FrozenMap(zip(family.names, weights))
         return None if witness is None else replace(witness, weights=named)
 

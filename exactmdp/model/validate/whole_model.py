@@ -39,7 +39,7 @@ def read_fields(
             return None
 
     symbols = None
-    if ranges := read_ranges(parameters, NumberReader(as_written=reader.as_written).number):
+    if ranges := read_ranges(parameters, NumberReader(as_written=reader.as_written)):
         from exactmdp.model.validate.symbols import SymbolReader
 
         symbols = SymbolReader(ranges, reader, ranges)
@@ -48,7 +48,7 @@ def read_fields(
     gamma = None if discount is None else attempt(read_discount, discount, reader, symbols)
     if table is None:
         raise InputError(*problems)
-    ranges = read_ranges(parameters, reader.number)  # the rows have settled the float reading
+    ranges = read_ranges(parameters, reader)  # the rows have settled the float reading
 
     def reward(written: Any) -> Reward:
         require_places(table.space.unplaced, written)

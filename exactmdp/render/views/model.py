@@ -130,7 +130,9 @@ def reward_block(reward: Reward, caption: str) -> Block:
         return Text(f"{caption}: 0 everywhere.")
     if reward.kind == "transition" or count < len(reward.data):
         caption += " (0 elsewhere)"
-    return summary(caption, [*header, "reward"], _paid(reward), count)
+    if reward.once:
+        caption += f", paid once at {some([reward.space.states[s] for s in reward.once])}"
+    return summary(caption, [*header, "reward"], _paid(reward.as_written()), count)
 
 
 def _paid(reward: Reward) -> Iterator[list[Cell]]:
