@@ -67,12 +67,12 @@ def test_features_of_mixed_shapes_suit_a_kernel_that_they_were_not_read_against(
     assert list(again.reward_at([1, 0, 1]).expected(other.rows)) == [-1, 1, 0, 0, 1, 1]
 
 
-def test_costs_are_negated_once():
+def test_costs_keep_their_sign():
     costly = Kernel(ROWS, "1/2", objective="minimize")
     for kind in ("tasks", "features"):
         once = read_family([costly], **{kind: NAMED})
         twice = read_family([costly], **{kind: once})
-        assert paid(once) == paid(twice) == {x: [-r for r in rs] for x, rs in PAID.items()}
+        assert paid(once) == paid(twice) == PAID
 
 
 def test_rewards_at_terminal_states_need_a_rule():
@@ -80,7 +80,7 @@ def test_rewards_at_terminal_states_need_a_rule():
     with pytest.raises(InputError, match=r'task "end".*terminal'):
         read_family([ENDING], tasks=tasks)
     ruled = {"tasks": tasks, "terminal_reward": "once"}
-    assert read_family([ENDING], tasks=ruled).rewards[0]["z"] == F(1, 2)
+    assert read_family([ENDING], tasks=ruled).rewards[0].data[2] == F(1, 2)
     assert read_family([ENDING], tasks=tasks, terminal_reward="forever").rewards[0]["z"] == 1
     assert read_family([ENDING], goals=True).rewards[2]["z"] == 1
     with pytest.raises(InputError, match="Omit"):
@@ -143,7 +143,7 @@ def test_tasks_may_use_a_models_parameters(write, paid):
     tasks = write("tasks.json", {"t": {"x": paid}})
     assert load_tasks(tasks, exactmdp.load(name)).rewards[0].is_symbolic
     fixed = exactmdp.load(name, set={"c": "1/4"})
-    assert load_tasks(tasks, fixed).rewards[0].expected(fixed.rows)[1] in (F(-1, 2), F(-1, 4))
+    assert load_tasks(tasks, fixed).rewards[0].expected(fixed.rows)[1] in (F(1, 2), F(1, 4))
     with pytest.raises(InputError, match="different values"):
         load_tasks(tasks, [fixed, exactmdp.load(name, set={"c": 1})])
 

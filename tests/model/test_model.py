@@ -3,6 +3,7 @@
 import gc
 import pickle
 import random
+from dataclasses import replace
 from fractions import Fraction as F
 
 import numpy as np
@@ -28,7 +29,7 @@ def problems(*arguments, **options):
 
 
 def values(kernel, reward):
-    table = {s: reward[s] for s in reward}
+    table = dict(replace(reward, once=()))  # what it pays at each step
     return oracle.optimal(oracle.from_kernel(kernel), kernel.discount, table)[0]
 
 
