@@ -22,7 +22,7 @@ def test_spaces_do_not_show_an_empty_cell(write):
 def test_pandas_numbers_are_no_data(write, text):
     with pytest.raises(InputError, match="header that pandas"):
         load_reward(write("r.csv", text), RING)
-    assert load_reward(write("r.csv", "0,1\n1,5\n2,7\n"), RING)["0"] == 1
+    assert load_reward(write("r.csv", "0,1\n1,5\n2,7\n"), RING, columns="s,r")["0"] == 1
 
 
 @pytest.mark.parametrize("columns", ["_=reward", "probability=5,reward=4", "_=5"])

@@ -110,7 +110,8 @@ def test_row_numbers_do_not_shift_the_cells(write):
 def test_row_names_without_a_header_cell(read):
     rows = '"1" "a" "x" "a" 1', '"2" "a" "y" "a" 1'
     with pytest.raises(InputError, match="delete those"):
-        read('"state" "action" "next" "p"', *rows)
+        read("state action next p", *rows)
+    assert read('"state" "action" "next" "p"', *rows).states == ("a",)
     assert read("state action next p", *(row[4:] for row in rows)).states == ("a",)
 
 

@@ -63,6 +63,10 @@ class Naming(NamedTuple):
         """Spell the option with more role=name pairs than it has."""
         return option("columns", ",".join([*map("=".join, self.pairs), *pairs]))
 
+    def way_to_skip(self, name: str) -> str:
+        """Say how to leave a column out."""
+        return "delete that column" if self.listing else f"pass {self.advice(f'_={name}')}"
+
     def skips(self, name: str, position: int, among: Sequence[str]) -> bool:
         """Tell whether the option leaves a column out, or gives its role to one `among` these."""
         if position < len(self.by_position) or self._named(name, among) == "_":

@@ -24,8 +24,12 @@ class Columns(NamedTuple):
     """What `distinct` has found so far."""
     headers: Mapping[str, str] | None = None
     """The name above each role's column, if the columns have names."""
+    names: Sequence[str] = ()
+    """The names of all the columns, in order."""
     breaks: Sequence[int] = ()
-    """The lines at which a second table may start: a header, a comment or row number 0 again."""
+    """Where a second table of counts may start: a header, a comment, a gap or row number 0."""
+    headings: Sequence[int] = ()
+    """The lines among the rows that repeat the header, or name a task."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""
@@ -125,7 +129,7 @@ def record_columns(records: Sequence[Any], naming: Naming, reader: NumberReader)
     for role in values.keys() & LABELS:
         values[role] = [x if x is None or type(x) is str else _label(x, role) for x in values[role]]
     headers = {role: name for role, name in zip(roles, names) if role} if is_named else None
-    return Columns(values, numbers, "record", ignored, {}, headers)
+    return Columns(values, numbers, "record", ignored, {}, headers, names)
 
 
 def _fields(record: Any, number: int) -> dict[str, Any]:

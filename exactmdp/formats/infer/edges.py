@@ -63,18 +63,20 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
         order = plain if plain != order and is_as_saved(table, columns.values) else order
     draft.transitions = {x: draft.transitions[x] for x in order}
     _add_constants(columns, draft)
+    _refuse_marked_states(columns, naming)
 
 
 def _refuse_stacked(columns: Columns, naming: Naming) -> None:
     """Refuse to add up the counts of a transition from what could be the tables of two models."""
     parts: dict[str, Iterable[Any]] = {}
     for name, cells in columns.ignored.items():
-        way_out = "delete that column" if naming.listing else f"pass {naming.advice(f'_={name}')}"
+        way_out = naming.way_to_skip(name)
         parts[f"under another {quoted(name)}. To add them up, {way_out}"] = cells
         parts[f"after {quoted(name)} starts afresh. To add them up, {way_out}"] = _rounds(cells)
     if columns.breaks:
-        advice = "after a header, a comment or fresh row numbers. To add them up, delete those"
-        parts[advice] = [bisect(columns.breaks, number) for number in columns.numbers]
+        advice = "after a header, a comment, a blank line or fresh row numbers"
+        tables = [bisect(columns.breaks, number) for number in columns.numbers]
+        parts[f"{advice}. To add them up, delete those"] = tables
     for advice, marks in parts.items():
         first: dict[Any, Any] = {}
         for (k, edge), cell in zip(cycle(enumerate(zip(*map(columns.get, LABELS)))), marks):
@@ -83,6 +85,36 @@ def _refuse_stacked(columns: Columns, naming: Naming) -> None:
                     f"{columns.place(k)} repeats a transition {advice}. If they are two models, "
                     "give each a file."
                 )
+
+
+def _refuse_marked_states(columns: Columns, naming: Naming) -> None:
+    """Refuse a flag that could mark a row's state as well as its outcome, if that matters."""
+    headers = columns.headers or {}
+    if "terminated" not in headers or naming.by_position or "terminated" in dict(naming.pairs):
+        return
+    name = headers["terminated"]
+    own, flag, to = (columns.names.index(headers[x]) for x in ("state", "terminated", "next"))
+    if not ("terminal" in name.casefold() or own < flag < to):
+        return
+    states, successors, cells, rewards = map(columns.get, ("state", "next", "terminated", "reward"))
+    flags = {x: read_flag(x) for x in columns.distinct("terminated") if x not in (None, "")}
+    ends = list(map(flags.get, cells))
+    marked = set(compress(states, ends))
+    if not marked.isdisjoint(compress(states, map(is_, ends, repeat(False)))):
+        return
+    live = {x for x, successor in zip(states, successors) if successor not in (None, x)} - marked
+    for k in compress(count(), ends):
+        acts = successors[k] not in (None, states[k]) or not _is_zero(rewards[k] or 0)
+        if successors[k] is not None and (acts if flag < to else successors[k] in live):
+            raise InputError(
+                f"{columns.place(k)}: {quoted(name)} could mark the state {quoted(states[k])}, or "
+                f"this outcome. For the outcome, pass {naming.advice(f'terminated={name}')}. For "
+                "a terminal state, keep one row with only the state and the flag."
+            )
+
+
+def _is_zero(cell: Any) -> bool:
+    return not str(cell).strip("0.%")
 
 
 def _rounds(cells: Iterable[Any]) -> Iterator[int]:
@@ -185,8 +217,8 @@ def _refuse_dead_ends(columns: Columns, table: _Nested | None, terminal: Collect
         samples = [next(iter(next(iter(choice.values())).values())) for choice in table.values()]
     else:
         samples = list(dict(zip(states, probabilities)).values())
-    if not all(p.strip("0.%") for p in set(map(str, samples))):
-        zeros = {p for p in set(map(str, probabilities)) if not p.strip("0.%")}
+    if any(map(_is_zero, set(map(str, samples)))):
+        zeros = set(filter(_is_zero, set(map(str, probabilities))))
         moves = map(not_, map(zeros.__contains__, map(str, probabilities)))
         live = {None, *terminal, *compress(states, moves)}
         if dead := [state for state in columns.distinct("state") if state not in live]:

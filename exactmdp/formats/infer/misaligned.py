@@ -180,18 +180,23 @@ def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:
             )
 
 
-def refuse_numbered_header(grid: Grid, are_weights: bool) -> None:
+def refuse_numbered_header(grid: Grid, roles: Roles, naming: Naming, may_count: bool) -> None:
     """Refuse a first line that counts the columns, as pandas heads those that have no names."""
     number, cells = grid.line(0)
     named = cells[1:] if cells[0] == "" else cells
     if len(grid.numbers) < 2 or named != list(map(str, range(len(named)))):
         return
-    lists_states = cells == ["0", "1"] and grid.columns[0][1] == "1"
-    if are_weights or not lists_states:
-        raise InputError(
-            f"line {number} could be data, or the header that pandas gives unnamed columns. If it "
-            "is data, add a header above it. If not, write the columns' names in its place."
-        )
+    way_out = "add a header above it"
+    # Read as a row, the header would spoil a policy or a distribution, but no rewards or weights.
+    if cells == ["0", "1"] and grid.columns[0][1] == "1":
+        if "reward" in roles and not naming.by_position:
+            way_out += f" or pass {option('columns', ','.join(map(str, roles)))}"
+        elif not (may_count and "probability" in roles):
+            return
+    raise InputError(
+        f"line {number} could be data, or the header that pandas gives unnamed columns. If it is "
+        f"data, {way_out}. If not, write the columns' names in its place."
+    )
 
 
 def refuse_numbered_rows(grid: Grid, roles: Roles, may_count: bool) -> None:

@@ -51,8 +51,35 @@ def _columns(
     if form is REWARDS:
         refuse_hidden_key(columns, space)
         refuse_finer_key(columns, options)
+        _refuse_several(columns, naming)
     pass_over_columns(columns, naming, reader)
     return columns
+
+
+def _refuse_several(columns: Columns, naming: Naming) -> None:
+    """Refuse to merge what could be several rewards, or to take another quantity for one."""
+    apart = "If they are several rewards, give each a file."
+    for number in columns.headings:
+        raise InputError(
+            f"line {number} could start a second table. If the rows are one reward, delete this "
+            f"line. {apart}"
+        )
+    headers = columns.headers or {}
+    for name in filter(re.compile(r"(?i)((model|mdp)[ _]?)?name|title").fullmatch, columns.ignored):
+        rows = zip(columns.values["state"], columns.ignored[name])
+        pairs = {(state, str(cell)) for state, cell in rows if cell not in (None, "")}
+        cells = {cell for _, cell in pairs}
+        if headers.get("reward", "").casefold() == "value":  # as R's pivot_longer writes them
+            is_plain = all(naming.role(cell) == "reward" for cell in cells)
+        else:
+            follows = name in columns.names[columns.names.index(headers.get("state", name)) :]
+            is_plain = len(cells) < 2 or (follows and len(cells) == len(pairs))
+        if not is_plain:
+            raise InputError(
+                f"the column {quoted(name)} could say what each number is: {listed(sorted(cells))}"
+                f". If the rows are one reward, {naming.way_to_skip(name)}, and for costs pass "
+                f"{option('minimize', True)} when solving. {apart}"
+            )
 
 
 def _with_index_named(sheet: CsvText, naming: Naming, space: Space) -> CsvText:
@@ -245,7 +272,7 @@ def matrix_table(text: str, states: Sequence[str], options: Options, reader: Num
         _refuse_axis_names(" ".join(header[:-n]), asides, range(start, lines[0][0]))
     for number, remark in [] if header else asides:
         _refuse_comment(number, delimiter.join(remark), top)
-    Asides(asides, delimiter, states).pass_over(options, reader)
+    Asides(asides, delimiter, states, top=every[-1][0]).pass_over(options, reader)
     refuse_stray_rows(asides, set(states), top=every[-1][0], end=0)
     rows = [cells[1:] for cells in rows] if side else rows
     numbers = [number for (number, _), row in zip(lines, rows) for _ in row]

@@ -2,6 +2,9 @@
 
 import re
 from collections import ChainMap
+from collections.abc import Iterator
+from itertools import pairwise, starmap
+from operator import sub
 from typing import Any
 
 from exactmdp.errors import InputError
@@ -27,6 +30,8 @@ from exactmdp.model.validate.number_reader import NumberReader
 
 _HEAD = 60
 _FAMILY = re.compile("(?i)task|feature")
+_HEADING = re.compile(r"(?i)#\W*(task|feature|reward[ _]function)\b")
+_R_HEADER = re.compile(r'"[^"\n]+"(?:([ \t;])"[^"\n]+")+\r?\n')
 
 
 def header_of(text: str, naming: Naming) -> tuple[str, int] | None:
@@ -49,8 +54,19 @@ def table_columns(
 ) -> Columns:
     """Read CSV text or records into a column for each role. A side file has a model's `space`."""
     if isinstance(table, CsvText):
-        return _sheet_columns(table.text, naming, options, reader, space)
+        text = table.text if naming.listing else _with_row_names_headed(table.text)
+        return _sheet_columns(text, naming, options, reader, space)
     return record_columns(table, naming, reader)
+
+
+def _with_row_names_headed(text: str) -> str:
+    """Add the header cell that R's write.table leaves out, above its quoted row numbers."""
+    if header := _R_HEADER.match(text):
+        width = header[0].count('"') // 2
+        row = rf'"[0-9]+"(?:{header[1]}(?:"[^"\n]*"|[^"\s;]+)){{{width}}}\r?(?:\n|\Z)'
+        if re.compile(f"(?:{row})++").fullmatch(text, header.end()):
+            return f'""{header[1]}{text}'
+    return text
 
 
 def _sheet_columns(
@@ -89,10 +105,10 @@ def _sheet_columns(
     misaligned.refuse_walled_rows(above + asides, grid, roles)
     if not grid.numbers:
         raise InputError("the table has no rows.")
+    end = grid.numbers[len(grid.numbers) - 1]
     misaligned.check_widths(grid, roles, has_header=bool(found))
     if not found:
-        are_weights = bool(reader.normalize) and roles == ["state", "probability"]
-        misaligned.refuse_numbered_header(grid, are_weights)
+        misaligned.refuse_numbered_header(grid, roles, naming, bool(reader.normalize))
         if naming.form is EDGES and not naming.by_position:
             misaligned.refuse_numbered_rows(grid, roles, bool(reader.normalize))
     if delimiter == " ":
@@ -122,15 +138,16 @@ def _sheet_columns(
     for line in above + asides:
         misaligned.refuse_dropped_state(line, roles, states, delimiter)
     if any(cells[0][:1] != "#" for _, cells in above + asides):
-        end = grid.numbers[len(grid.numbers) - 1]
         refuse_stray_rows(above + asides, _labels(grid, labelled, space), last, end)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
-    breaks = [number for number, _ in removed]
-    if reader.normalize and found and not (names[0] or naming.by_position):
-        first: dict[str, int] = {}
-        rows = zip(grid.numbers, grid.columns[0])
-        breaks += (k for k, cell in rows if cell and first.setdefault(cell, k) != k)
-    columns = Columns(values, grid.numbers, "line", ignored, {}, named, sorted(breaks))
+    columns = Columns(values, grid.numbers, "line", ignored, {}, named, names)
+    between = [line for line in removed if grid.numbers[0] < line[0] < end]
+    headings = [k for k, cells in between if cells in repeats or _HEADING.match(cells[0])]
+    columns = columns._replace(headings=headings)
+    if reader.normalize:
+        is_numbered = bool(found) and not (names[0] or naming.by_position)
+        breaks = [*(number for number, _ in between), *_fresh_starts(grid, is_numbered)]
+        columns = columns._replace(breaks=sorted(breaks))
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
@@ -139,6 +156,15 @@ def _sheet_columns(
     flags = set().union(*(values[role] for role in values.keys() & FLAGS))
     values.update(plain_numbers(numeric, delimiter, columns.place, bool(reader.normalize), flags))
     return columns
+
+
+def _fresh_starts(grid: Grid, is_numbered: bool) -> Iterator[int]:
+    """Yield the rows that follow a gap, or repeat a row number. Double spacing makes no gaps."""
+    spacing = max(starmap(sub, pairwise(grid.numbers)), default=0)
+    yield from (below for above, below in pairwise(grid.numbers) if above - below < spacing)
+    first: dict[str, int] = {}
+    rows = zip(grid.numbers, grid.columns[0]) if is_numbered else ()
+    yield from (k for k, cell in rows if cell and first.setdefault(cell, k) != k)
 
 
 def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
+from exactmdp.formats.infer.column_roles import EDGES, FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
 from exactmdp.formats.infer.unread_keys import PROSE, REMARK, UnreadKeys, are_captions
@@ -23,6 +23,12 @@ _NUMBERED = re.compile(r"(id|no\.?|nr|#|index|row|line|0|date|year|stamp|seed|ve
 _AMOUNT = re.compile(r"cost|loss|penalt|price|profit|pay|utilit|reward|prob|discount|gamma")
 _SHARE = re.compile(r"prob|count|weight|freq|^p_")
 _COST = re.compile(r"(?<!low-)\b(costs?|loss(es)?|penalt(y|ies))\b")
+_NAMES_COST = re.compile(r"(?i)([a-z]+[ _.])?(costs?|loss(es)?|penalt(y|ies))([ _.]\S+)?")
+_SHORT_TITLE = re.compile(r"# [A-Z][a-z]+( [a-z]+){0,2}")
+"""Too few words to name the columns of an edge list."""
+_LAYOUT = re.compile(
+    rf"(?i)col|field|order|first|second|third|last|swap|revers|rate|{_AMOUNT.pattern}|{_SHARE.pattern}"
+)
 _CRITERION = re.compile(
     r"horizon\b|objective|criterion|minim(i[sz]|um)|\bmin$|(lower|less|smaller) is better|"
     r"undiscounted|average.(reward|cost)|transposed|\b(terminal|absorbing)\b|"
@@ -34,9 +40,22 @@ _SETTING = re.compile(
     r"([^\W\d][^:=,;|\t]*+)(?:(?<!\d):|=)\s*([^\s,;|/][^\s,;|]*+) *(?:$|[,;|\t])"
 )
 """A name with a value that is no sentence, such as "steps = 10"."""
-_SPACED_SETTING = re.compile(r"[# ]*([^\W\d][\w-]*(?: [^\W\d][\w-]*)?) +(\S+)")
-_SETTING_NAME = re.compile(r"(?i)(max|num|n)?[ _-]?steps|default|.*reward")
-_HOMEWORK = re.compile(r"(?i)(# *)?(homework|assignment): *[0-9]+")
+_SPACED_SETTING = re.compile(r"[# ]*([^\W\d][\w-]*(?: [^\W\d][\w-]*){0,5}) +(\S+)")
+_SETTING_NAME = re.compile(
+    r"(?i)(.*(?P<anywhere>steps|default|otherwise|elsewhere)|.*(rewards?|scale|offset))"
+    r"( per \w+| is| of)?|[nth]"
+)
+_YEAR = r"(?!2000)(19[5-9]|20[0-3])[0-9]\b"
+_CREDIT = re.compile(
+    r"(?i:(# *)?(homework|assignment): *[0-9]+)|"
+    rf"# (?!(?i:{_SETTING_NAME.pattern[4:]}) )[A-Z][^\W\d_]+ {_YEAR}"
+)
+"""The lines that only look like a name with a value, such as "# Puterman, 1994"."""
+_CITED = re.compile(
+    rf"\({_YEAR}\)|\b(?i:from|after|see|and) [A-Z][^\W\d_]+ {_YEAR}|"
+    r"\b(?i:pp?\.|page|chapter|section|example|exercise|figure|table) ?[0-9][0-9.-]*"
+)
+"""The numbers with which a footnote cites its source."""
 _DIGIT = re.compile(r"[\d\xbc-\xbe\u2150-\u215e]")
 _LAST_NUMBER = re.compile(rf"(?<!\w){_DIGIT.pattern}[\d./eE-]*+\W*$")
 _ORDINAL = re.compile(r"(?<=[^\W\d]) [\d.]++(?=\W+[^\W\d])")
@@ -45,6 +64,14 @@ _ORDINAL = re.compile(r"(?<=[^\W\d]) [\d.]++(?=\W+[^\W\d])")
 
 def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) -> None:
     """Report the columns without a role, and refuse those that are not named as remarks."""
+    if any(x.endswith("reward") for x in columns.values) and "reward" not in dict(naming.pairs):
+        for name, cells in columns.ignored.items():
+            if is_remark(name) and all(_NAMES_COST.fullmatch(str(cell)) for cell in cells):
+                raise InputError(
+                    f"the column {quoted(name)} says that the numbers are costs. To read them, "
+                    f"{naming.way_to_skip(name)}, and for costs pass {option('minimize', True)} "
+                    "when solving."
+                )
     names = [x for x in columns.ignored if _matters(x, columns, naming)]
     if "" in names:
         raise InputError("a column has no header. Give it one, such as note, or delete it.")
@@ -147,7 +174,10 @@ def commented_cells(text: str, width: int) -> Iterator[tuple[str, list[str]]]:
 def refuse_commented_header(
     number: int, text: str, roles: Roles, naming: Naming, labels: Container[str] = ()
 ) -> None:
-    """Refuse a comment in a table with no header, unless it is just that header or a row."""
+    """Refuse a comment in a table with no header, unless it is a short title, that header or a row."""
+    is_title = naming.form is EDGES and _SHORT_TITLE.fullmatch(text)
+    if is_title and not any(naming.role(x.rstrip("s")) or _LAYOUT.match(x) for x in text.split()):
+        return
     for delimiter, cells in commented_cells(text, len(roles)):
         if list(map(naming.role, cells)) == list(roles):
             return
@@ -198,11 +228,13 @@ def refuse_stray_rows(lines: list[Line], labels: Collection[str], top: int, end:
         text = " ".join(filter(None, cells))[:1000]
         name = re.match(r"(?:[^\W\d]+ ?){1,2}+[\d.]* ?(?=:)", text)
         is_marked = name and re.fullmatch(PROSE, folded(name[0]).removeprefix("last"))
-        if is_marked or _HOMEWORK.fullmatch(text):
+        if is_marked or _CREDIT.fullmatch(text):
             continue
         held = places(text)
         if number > top:
-            is_doubtful = bool(number < end or held or _DIGIT.search(text))
+            rest = _CITED.sub("", text)
+            is_named = places(rest) or any(not text[k].isdigit() for k in held)
+            is_doubtful = bool(number < end or is_named or _DIGIT.search(rest))
         else:
             rest, has_number = _LAST_NUMBER.subn("", _ORDINAL.sub("", text))
             is_led = 0 in held and (any(held) or _DIGIT.search(text.partition(" ")[2]))
@@ -254,9 +286,9 @@ class Asides(NamedTuple):
         if _DISCOUNT.search(words) and re.search("[0-9]", words) and not has_discount:
             return f"Give the discount with {option('discount')}, or delete the line."
         first = folded(re.split("[:=]", cells[0])[0].lstrip("#"))
-        if re.fullmatch(REMARK, first) or _HOMEWORK.fullmatch(words):
+        if re.fullmatch(REMARK, first) or _CREDIT.fullmatch(" ".join(cells)):
             return None
-        spaced = self._spaced_setting(cells) if number <= self.top else []
+        spaced = self._spaced_setting(cells, number <= self.top)
         for name, value in (*self._settings(cells), *spaced):
             if folded(name) == first and re.fullmatch(PROSE, first):
                 continue
@@ -271,14 +303,16 @@ class Asides(NamedTuple):
                 )
         return None
 
-    def _spaced_setting(self, cells: list[str]) -> list[tuple[str, str]]:
+    def _spaced_setting(self, cells: list[str], is_title: bool) -> list[tuple[str, str]]:
         """Return a setting such as "steps 10", but no title such as "Week 3", and no row."""
         found = _SPACED_SETTING.fullmatch(" ".join(cells)[:1000])
         if not found or not looks_numeric(found[2]):
             return []
         name, first = found[1], found[1].split()[0]
         is_row = first in self.labels or first in self.states
-        is_setting = name.islower() or _SETTING_NAME.fullmatch(name)
+        known = _SETTING_NAME.fullmatch(name)
+        is_setting = known or (name.islower() and name.count(" ") < 2)
+        is_setting = is_setting if is_title else bool(known and known["anywhere"])
         return [(name, found[2])] if is_setting and not is_row else []
 
     def _settings(self, cells: list[str]) -> Iterator[tuple[str, str]]:
