@@ -34,7 +34,7 @@ def matrix_with_notes(
     with errors_in(path):
         document = parse(path)
         if isinstance(document, CsvText):
-            from exactmdp.formats.infer.reward_tables import matrix_table
+            from exactmdp.formats.infer.matrix_tables import matrix_table
 
             document = matrix_table(document.text, kernel.states, options, reader)
         if isinstance(document, dict) and are_ranges(document.get("parameters")):

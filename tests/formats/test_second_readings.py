@@ -106,7 +106,7 @@ def test_a_numbered_header_is_no_reward(reward):
     assert reward("state,reward\n" + rows) == {"0": 1, "1": 5, "2": 7}
 
 
-@pytest.mark.parametrize("line", ["state,reward", "# task B"])
+@pytest.mark.parametrize("line", ["state,reward", "# state,reward", "# task B"])
 def test_two_reward_tables_are_not_merged(reward, line):
     with pytest.raises(InputError, match="line 3 could start a second table"):
         reward(f"state,reward\n0,1\n{line}\n1,2\n")
@@ -199,7 +199,7 @@ def test_the_short_header_that_r_writes(load, reward, delimiter):
 
 def test_a_short_title_needs_no_header_below_it(load):
     rows = LOOPS.removeprefix(HEADER)
-    assert load(f"# Recycling robot\n{rows}Exercise 2.1\n") == load(LOOPS)
+    assert load(f"# Recycling robot\n{rows}") == load(f"{LOOPS}Exercise 2.1\n")
     for title in "# Actions first", "# Zug von nach wie", "# Raw counts", "# Columns swapped":
         with pytest.raises(InputError, match="could be a header"):
             load(f"{title}\n{rows}")

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 import exactmdp
 from exactmdp.cli.main import cli
 from exactmdp.errors import InputError
-from exactmdp.formats.infer.reward_tables import matrix_table
+from exactmdp.formats.infer.matrix_tables import matrix_table
 
 EDGES = "state,action,next,probability,reward\nlow,go,high,1,1\nhigh,go,low,1,2\n"
 

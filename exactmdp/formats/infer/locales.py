@@ -40,6 +40,14 @@ def looks_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell) is not None
 
 
+def may_sum_to_1(cells: Iterable[str]) -> bool:
+    """Tell whether some cells could be a distribution, rounded or not yet readable."""
+    try:
+        return 0.98 < sum(to_fraction(cell.replace(",", ".")) for cell in cells) < 1.02
+    except InputError:
+        return True
+
+
 def _signed(cell: str) -> str:
     """Drop the apostrophe that keeps 1/3 as text, and write an accountant's (4) as -4."""
     return f"-{cell[1:-1]}" if _BRACKETED.fullmatch(cell) else cell.removeprefix("'")

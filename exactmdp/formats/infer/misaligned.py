@@ -3,22 +3,48 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections import ChainMap
+from collections.abc import Collection, Container, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import Any
 
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, option, quoted
-from exactmdp.formats.infer.column_roles import LABELS, Naming, Roles
+from exactmdp.formats.infer.column_roles import EDGES, LABELS, Naming, Roles
 from exactmdp.formats.infer.locales import looks_numeric
 from exactmdp.formats.infer.unread import is_for_words, is_remark
-from exactmdp.formats.syntax.csv_files import Line, read_label
 from exactmdp.formats.syntax.csv_grids import Grid, may_pad_labels
 
 _NO_QUOTE_OR_LINE_END = bytes(x for x in range(256) if x not in b'"\r\n')
 _COMPLEMENT = re.compile(r"1 [-\u2212] [^\W\d]\w*")
 """A remark such as "1 - alpha", which says where a probability comes from."""
+
+
+def check_cells(
+    text: str,
+    delimiter: str,
+    grid: Grid,
+    names: Sequence[str],
+    roles: Roles,
+    kinds: Roles,
+    naming: Naming,
+) -> None:
+    """Refuse the cells that could have been split or joined otherwise than was meant."""
+    if delimiter == " ":
+        _refuse_gaps(grid, roles, naming)
+    if "#" in text:
+        _refuse_error_labels(grid, kinds)
+    if '"' in text:
+        labels = ChainMap(*(cells for cells, kind in zip(grid.distinct, kinds) if kind))
+        _refuse_bare_gaps(text, delimiter, labels)
+        _refuse_padded_labels(text, delimiter, labels)
+    _refuse_shifted_labels(text, delimiter, kinds, grid)
+    if kinds[-1]:
+        _refuse_end_comments(grid, text)
+    _refuse_spilt_numbers(grid, names, roles, naming, delimiter)
+    if delimiter == " ":
+        _refuse_spilt_labels(grid, names, kinds, naming)
 
 
 def is_data(cells: Sequence[str], roles: Roles) -> bool:
@@ -29,73 +55,18 @@ def is_data(cells: Sequence[str], roles: Roles) -> bool:
     return len(cells) == len(roles)
 
 
-def refuse_hashed_row(line: Line, roles: Roles, naming: Naming, delimiter: str) -> None:
-    """Refuse a line as wide as a row that starts with # and no space, as #DIV/0! does."""
-    number, cells = line
-    mark = cells[0] == "#" if delimiter == " " else roles[0] and re.match("#+ ", cells[0])
-    is_wide = len(naming.form.required) <= len(cells) <= len(roles) or is_data(cells, roles)
-    if cells[0][:1] == "#" and not mark and is_wide:
-        raise InputError(
-            f"line {number}: {quoted(cells[0])} could be a label or a comment, or a spreadsheet's "
-            "error. Put an apostrophe before a label. For a comment, "
-            + ("put a space after the #." if roles[0] else "delete the line.")
-        )
-
-
-def refuse_walled_rows(lines: Iterable[Line], grid: Grid, roles: Roles) -> None:
-    """Refuse a comment as wide as a row if labels have a # too, as the walls of a grid do."""
-    rows = [x for x in lines if x[1][0][:1] == "#" and (x[1][2:] or is_data(x[1], roles))]
-    columns = [k for k, role in enumerate(roles) if role in LABELS] if roles[0] in LABELS else []
-    kept = set().union(*(grid.columns[k] for k in columns)) if rows else set()
-    is_walled = re.compile(r"(?!')(.* )?#+( |$)").match
-    has_walls = any(map(is_walled, kept))
-    for number, cells in rows if columns else ():
-        if has_walls or any(is_walled(x) for k, x in enumerate(cells) if k and k in columns):
-            raise InputError(
-                f"line {number}: {quoted(cells[0])} could be a label or a comment, since other "
-                "labels have a # too. Put an apostrophe before every label that starts with #, "
-                "or delete the comment."
-            )
-
-
-def refuse_row_above(line: Line, roles: Roles, naming: Naming, labels: Container[str]) -> None:
-    """Refuse a row that sorting has put above the header, even if it starts like a remark."""
-    number, cells = line
-    if cells[0][:1] == "#" or cells[0][-1:] == ":" or len(cells) < len(naming.form.required):
-        return
-    has_number = not {*roles}.isdisjoint(("probability", "reward")) and is_data(cells, roles)
-    if has_number or any(cell in labels for cell, role in zip(cells, roles) if role in LABELS):
-        raise InputError(
-            f"line {number} could be a row. If so, write it as the others, below any header. If "
-            'not, start it with "# ".'
-        )
-
-
-def refuse_dropped_state(line: Line, roles: Roles, states: Container[Any], delimiter: str) -> None:
-    """Refuse to take a line for a header or a comment if it has a cell that is a model's state."""
-    number, cells = line
-    if cells[1:] and (delimiter != " " or len(cells) <= len(roles)):
-        for cell in cells[:1] if cells[0][:1] == "#" else cells:
-            if read_label(cell) in states:
-                raise InputError(
-                    f"line {number} names the state {quoted(cell)}, but is not read as a row. "
-                    "Write it below any header, with a plain number, and with an apostrophe "
-                    "before any #. If it is no row, delete it."
-                )
-
-
-def refuse_error_labels(grid: Grid, kinds: Roles) -> None:
+def _refuse_error_labels(grid: Grid, kinds: Roles) -> None:
     """Refuse a spreadsheet's error, such as #N/A, where a label belongs."""
     for column in (k for k, kind in enumerate(kinds) if kind):
         errors = set(filter(re.compile(r"#(N/[AVD]|[A-Z/0]+[!?])").fullmatch, grid.cells(column)))
-        for number, cells in map(grid.line, grid.find(column, errors)):
+        for number, cells in grid.lines_with(column, errors):
             raise InputError(
                 f"line {number}: {quoted(cells[column])} is a spreadsheet's error. Mend the cell "
                 "or, if it is a label, put an apostrophe before it."
             )
 
 
-def refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> None:
+def _refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> None:
     """Refuse a label whose quotes hold spaces at an end, since trimming could make it another."""
     if not any(f'"{x}' in text or f'{x}"' in text for x in " \xa0" + "\t" * (delimiter != "\t")):
         return
@@ -107,7 +78,7 @@ def refuse_padded_labels(text: str, delimiter: str, labels: Container[str]) -> N
             )
 
 
-def refuse_shifted_labels(text: str, delimiter: str, kinds: Roles, grid: Grid) -> None:
+def _refuse_shifted_labels(text: str, delimiter: str, kinds: Roles, grid: Grid) -> None:
     """Refuse labels that differ only in bare spaces at their ends, unless those align a column.
 
     Aligning gives no label two spellings of one width in a column. Nor does it give it two that
@@ -172,7 +143,7 @@ def check_widths(grid: Grid, roles: Roles, has_header: bool) -> None:
     if has_header:
         return
     # Without a header, a reward of 2,1 in one line would pass for a reward and a flag.
-    for number, cells in map(grid.line, grid.find(width - 1, {""})):
+    for number, cells in grid.lines_with(width - 1, {""}):
         if is_data(cells, roles):
             raise InputError(
                 f"line {number} has {len(cells)} cells and other lines have {width}. Fill it in, "
@@ -199,12 +170,12 @@ def refuse_numbered_header(grid: Grid, roles: Roles, naming: Naming, may_count: 
     )
 
 
-def refuse_numbered_rows(grid: Grid, roles: Roles, may_count: bool) -> None:
+def refuse_numbered_rows(grid: Grid, roles: Roles, naming: Naming, may_count: bool) -> None:
     """Refuse an edge list whose first column counts the lines, if the others fit a model too."""
     first = grid.columns[0]
-    if len(roles) < 5 or len(first) < 2 or first[0] not in ("0", "1"):
+    if naming.form is not EDGES or naming.by_position or len(roles) < 5 or len(first) < 2:
         return
-    if any(cell != str(k) for k, cell in enumerate(first, int(first[0]))):
+    if any(cell != str(k) for k, cell in enumerate(first, int(first[0] == "1"))):
         return
     states, actions, successors, shares = grid.columns[1:5]
     if not {*successors} <= {*states, ""}:
@@ -227,10 +198,10 @@ def refuse_numbered_rows(grid: Grid, roles: Roles, may_count: bool) -> None:
         )
 
 
-def refuse_gaps(grid: Grid, roles: Roles, naming: Naming) -> None:
+def _refuse_gaps(grid: Grid, roles: Roles, naming: Naming) -> None:
     """Refuse a short line between spaces, which does not show which of its cells is empty."""
     last = max(k for k, role in enumerate(roles) if role)
-    for number, cells in map(grid.line, grid.find(last, {""})):
+    for number, cells in grid.lines_with(last, {""}):
         if len(cells) > len(naming.form.required):
             raise InputError(
                 f"line {number} has {len(cells)} cells for {len(roles)} columns, and spaces do not "
@@ -240,6 +211,8 @@ def refuse_gaps(grid: Grid, roles: Roles, naming: Naming) -> None:
 
 def refuse_quoted_rows(text: str, roles: Roles, delimiter: str) -> None:
     """Refuse a cell that takes in the end of a row, as one between two ditto marks does."""
+    if '"' not in text:
+        return
     cells = rf'"(?<![^{delimiter}\s]")(?:[^"\r\n]++|"")*+(?:"|([\r\n])(?:[^"]++|"")*+")'
     marks = text.encode(errors="replace").translate(None, _NO_QUOTE_OR_LINE_END)
     if b'"' not in marks.replace(b'""', b""):  # every line closes its own quotes
@@ -256,7 +229,7 @@ def refuse_quoted_rows(text: str, roles: Roles, delimiter: str) -> None:
                 )
 
 
-def refuse_bare_gaps(text: str, delimiter: str, labels: Collection[str]) -> None:
+def _refuse_bare_gaps(text: str, delimiter: str, labels: Collection[str]) -> None:
     """Refuse NA without quotes where the labels have them, which is how R writes a gap."""
     if "NA" in labels and re.search(rf"(?<![^{delimiter}\r\n])NA(?![^{delimiter}\r\n])", text):
         words = re.findall(rf'(?<![^{delimiter}\r\n])"([\w.]+)"(?![^{delimiter}\r\n])', text)
@@ -267,24 +240,24 @@ def refuse_bare_gaps(text: str, delimiter: str, labels: Collection[str]) -> None
             )
 
 
-def refuse_end_comments(grid: Grid, text: str) -> None:
+def _refuse_end_comments(grid: Grid, text: str) -> None:
     """Refuse a label in the last column that runs on into what could be a comment."""
     last = len(grid.columns) - 1
     marked = filter(re.compile(r"\s(#(?![0-9])|//)|.#\s").search, grid.cells(last))
     bare = {cell for cell in marked if f'{cell}"' not in text}
-    for number, cells in map(grid.line, grid.find(last, bare)):
+    for number, cells in grid.lines_with(last, bare):
         raise InputError(
             f"line {number}: {quoted(cells[last])} could end in a comment. Give the comment a "
             "line of its own or, if it is all one label, put it in quotes."
         )
 
 
-def refuse_spilt_labels(grid: Grid, names: Sequence[str], kinds: Roles, naming: Naming) -> None:
+def _refuse_spilt_labels(grid: Grid, names: Sequence[str], kinds: Roles, naming: Naming) -> None:
     """Refuse remarks at the ends of lines, if only a space parts them from a label."""
     k, name = len(names) - 1, names[-1]
     if k and kinds[k - 1] and not kinds[k] and is_for_words(name):
         filled = set() if naming.skips(name, k, names) else {*grid.cells(k)} - {""}
-        for number, cells in map(grid.line, grid.find(k, filled)):
+        for number, cells in grid.lines_with(k, filled):
             raise InputError(
                 f"line {number}: {quoted(' '.join(cells[k - 1 :]))} could be one label. If so, put "
                 f"it in quotes. If {quoted(cells[k])} is a remark, pass "
@@ -292,7 +265,7 @@ def refuse_spilt_labels(grid: Grid, names: Sequence[str], kinds: Roles, naming: 
             )
 
 
-def refuse_spilt_numbers(
+def _refuse_spilt_numbers(
     grid: Grid, names: Sequence[str], roles: Roles, naming: Naming, delimiter: str
 ) -> None:
     """Refuse a number among remarks, where 1,000 or 2 1/2 or shifted cells would leave it."""
@@ -305,7 +278,7 @@ def refuse_spilt_numbers(
             continue
         spilt = {x for x in grid.cells(k) if looks_numeric(x.partition(" ")[0] if joins else x)}
         spilt = {x for x in spilt if not _COMPLEMENT.fullmatch(x)}
-        for number, cells in map(grid.line, grid.find(k, spilt)):
+        for number, cells in grid.lines_with(k, spilt):
             whole, part = cells[k - 1 : k + 1]
             doubt = f"{part} could be the {before}. If so, move it"
             if whole and joins:

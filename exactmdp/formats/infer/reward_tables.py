@@ -1,27 +1,19 @@
-"""Rewards, policies, start distributions and matrices as sheets or lists of records."""
+"""Rewards, policies and start distributions as sheets or lists of records."""
 
 import re
-from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
-from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CsvText
-from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import EDGES, LABELS, Form, Naming, read_naming
 from exactmdp.formats.infer.columns import Columns, record_columns
-from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
+from exactmdp.formats.infer.locales import looks_numeric, may_sum_to_1
 from exactmdp.formats.infer.sheets import header_of, table_columns
-from exactmdp.formats.infer.unread import (
-    Asides,
-    commented_cells,
-    pass_over_columns,
-    refuse_stray_rows,
-)
+from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
-from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
-from exactmdp.model.space import STAY, Space, distinct, unknown
+from exactmdp.formats.syntax.csv_files import guess_lines
+from exactmdp.model.space import STAY, Space
 from exactmdp.model.validate.number_reader import NumberReader
 
 _AMOUNTS = dict.fromkeys(["value", "statereward", "actionreward"], "reward")
@@ -34,6 +26,7 @@ _POLICY = Form(
     results=("value", "v", "q", "actionvalue"),
 )
 _START = Form(("state", "probability"), {2: ("state", "probability")})
+_NAME = re.compile(r"(?i)((model|mdp)[ _]?)?name|title|label")
 _MONEY = re.compile("[$\xa3\xa5\u20ac]")
 
 
@@ -65,11 +58,11 @@ def _refuse_several(columns: Columns, naming: Naming) -> None:
             f"line. {apart}"
         )
     headers = columns.headers or {}
-    for name in filter(re.compile(r"(?i)((model|mdp)[ _]?)?name|title").fullmatch, columns.ignored):
+    for name in filter(_NAME.fullmatch, columns.ignored):
         rows = zip(columns.values["state"], columns.ignored[name])
         pairs = {(state, str(cell)) for state, cell in rows if cell not in (None, "")}
         cells = {cell for _, cell in pairs}
-        if headers.get("reward", "").casefold() == "value":  # as R's pivot_longer writes them
+        if (name, headers.get("reward")) == ("name", "value"):  # as from R's pivot_longer
             is_plain = all(naming.role(cell) == "reward" for cell in cells)
         else:
             follows = name in columns.names[columns.names.index(headers.get("state", name)) :]
@@ -86,12 +79,12 @@ def _with_index_named(sheet: CsvText, naming: Naming, space: Space) -> CsvText:
     """Head the first column of a saved Series with "state", if its cells can be nothing else."""
     role = naming.form.required[-1]
     blank = re.match('("")?(?=[,;\t])', sheet.text)
-    head = _grid(sheet.text, 20)[1] if blank else []
+    head = guess_lines(sheet.text, 20)[1] if blank else []
     if not (blank and head[1:]) or naming.roles(head[0][1]) != [None, role]:
         return sheet
     if header_of(sheet.text, naming):  # that line is a title
         return sheet
-    labels = [cells[0] for _, cells in _grid(sheet.text)[1][1:]]
+    labels = [cells[0] for _, cells in guess_lines(sheet.text)[1][1:]]
     if all(map(str.isdigit, labels)) or not all(x in space.index for x in labels):
         raise InputError(
             "the first column has no name, and could hold row numbers or other labels. If it holds "
@@ -103,7 +96,9 @@ def _with_index_named(sheet: CsvText, naming: Naming, space: Space) -> CsvText:
 def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> None:
     """Refuse a table with no header whose numbers could also be laid out by state and action."""
     rows = [
-        cells for _, cells in _grid(text)[1] if cells[1:] and all(map(looks_numeric, cells[1:]))
+        cells
+        for _, cells in guess_lines(text)[1]
+        if cells[1:] and all(map(looks_numeric, cells[1:]))
     ]
     if not rows or (roles := form.orders.get(len(rows[0]))) is None:
         return
@@ -117,7 +112,7 @@ def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> N
         listing = len(grid) == 1 and len(grid[0]) == len(space.states)
         fits = form is not _START and len(grid) in heights and len(grid[0]) == width
         shares = form is _START if listing else form is _POLICY
-        if (listing or fits) and (not shares or reader.normalize or all(map(_may_sum_to_1, grid))):
+        if (listing or fits) and (not shares or reader.normalize or all(map(may_sum_to_1, grid))):
             order = ",".join(map(str, roles))
             header = order if listing else ",".join(map(str, form.orders[3]))
             raise InputError(
@@ -128,20 +123,13 @@ def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> N
             )
 
 
-def _may_sum_to_1(cells: Sequence[str]) -> bool:
-    try:
-        return 0.98 < sum(to_fraction(cell.replace(",", ".")) for cell in cells) < 1.02
-    except InputError:
-        return True
-
-
 def reward_table(
     document: Any, space: Space, options: Options, reader: NumberReader
 ) -> dict[str, Any] | None:
     """Return the reward in a table, or None if the table is a whole model."""
     edges, own = (read_naming(options.get("columns"), form) for form in (EDGES, REWARDS))
     if isinstance(document, CsvText):
-        wide = any(len(cells) > 4 for _, cells in _grid(document.text, 20)[1][-3:])
+        wide = any(len(cells) > 4 for _, cells in guess_lines(document.text, 20)[1][-3:])
         if header_of(document.text, edges) or (
             wide and not (own.by_position or header_of(document.text, own))
         ):
@@ -245,84 +233,3 @@ def _nested(columns: Columns, keys: list[str], value: str) -> dict[str, Any]:
     if problems:
         raise InputError(*problems)
     return table
-
-
-def _grid(text: str, limit: int | None = None) -> tuple[str, list[Line]]:
-    """Split by the first delimiter that divides most lines."""
-    for delimiter in DELIMITERS:
-        head = read_lines(text, delimiter, 20)
-        if 2 * sum(len(cells) > 1 for _, cells in head) >= len(head):
-            break
-    return delimiter, read_lines(text, delimiter, limit)
-
-
-def matrix_table(text: str, states: Sequence[str], options: Options, reader: NumberReader) -> Any:
-    """Return a grid of numbers, with the states along its top, its side, both or neither."""
-    delimiter, every = _grid(text)
-    lines = [line for line in every if not _is_aside(line[1], states)]
-    asides = [line for line in every if _is_aside(line[1], states)]
-    n = len(states)
-    start, header = lines.pop(0) if len(lines) == n + 1 else (0, [])
-    if len(lines) != n:
-        raise InputError(f"the matrix has {len(lines)} rows, but the model has {n} states.")
-    rows = [cells for _, cells in lines]
-    side = _order([cells[0] for cells in rows], states) if min(map(len, rows)) > n else None
-    top = _order(header[-n:], states) if header else side or list(states)
-    if header:
-        _refuse_axis_names(" ".join(header[:-n]), asides, range(start, lines[0][0]))
-    for number, remark in [] if header else asides:
-        _refuse_comment(number, delimiter.join(remark), top)
-    Asides(asides, delimiter, states, top=every[-1][0]).pass_over(options, reader)
-    refuse_stray_rows(asides, set(states), top=every[-1][0], end=0)
-    rows = [cells[1:] for cells in rows] if side else rows
-    numbers = [number for (number, _), row in zip(lines, rows) for _ in row]
-    cells = {"entry": [cell for row in rows for cell in row]}
-    entries = iter(plain_numbers(cells, delimiter, lambda k: f"line {numbers[k]}")["entry"])
-    by_state = dict(zip(side or top, [[next(entries) for _ in row] for row in rows]))
-    matrix = [by_state[state] for state in top]
-    return {"states": top, "L": matrix} if header or side else matrix
-
-
-def _refuse_axis_names(corner: str, asides: list[Line], gap: range) -> None:
-    """Refuse what could say that the states along the top are those from which the rows start."""
-    plain = re.sub("[\u2019\u2032]", "'", corner.lstrip("# "))
-    axes = [COLUMN.role(name) for name in re.split(r"[\\/]|->|\u2192", plain)]
-    doubts = [corner] if plain and axes not in (["state"], ["state", "next"]) else []
-    for number, (title, *_) in asides:
-        name = re.sub(r"(?i)^[# ]*col(umn)?s?\b", "", title).strip("#:= ->\u2192")
-        doubts += [title] if number in gap or COLUMN.role(name) == "state" else []
-    if doubts:
-        raise InputError(
-            f"{listed(doubts)} could mean that the matrix is transposed. Write the row of each "
-            "state on its line, directly below the states along the top, and leave the corner "
-            "empty, with no other name for the rows or the columns."
-        )
-
-
-def _refuse_comment(number: int, text: str, order: list[str]) -> None:
-    """Refuse a comment in a matrix with no header, unless it is just that header or a row."""
-    for _, cells in commented_cells(text, len(order)):
-        is_row = all(map(looks_numeric, cells)) and _may_sum_to_1(cells) and {*cells} != {*order}
-        if cells == order or is_row:
-            return
-    raise InputError(
-        f"line {number}: {quoted(text)} is not read, and could give the order of the states. Write "
-        "the states along the top of the matrix, one to a cell and with no #, or delete the line."
-    )
-
-
-def _order(cells: Sequence[str], states: Sequence[str]) -> list[str]:
-    labels = [read_label(cell) or "" for cell in cells]
-    known = set(states)
-    if strangers := [label for label in labels if label not in known]:
-        raise InputError(
-            f"the matrix has a row or a column of labels: {unknown('state', strangers[0], states)}"
-        )
-    if len(distinct(labels, "state")) < len(states):
-        raise InputError(f"the matrix names only {len(labels)} of the {len(states)} states.")
-    return labels
-
-
-def _is_aside(cells: list[str], states: Sequence[str]) -> bool:
-    lone = len(cells) == 1 or cells[0].startswith("# ")
-    return lone and not looks_numeric(cells[0]) and cells[0] not in states

@@ -10,17 +10,23 @@ from typing import Any
 from exactmdp.errors import InputError
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer import misaligned
-from exactmdp.formats.infer.column_roles import EDGES, FLAGS, LABELS, Naming, Roles
+from exactmdp.formats.infer.asides import (
+    Asides,
+    refuse_dropped_state,
+    refuse_hashed_rows,
+    refuse_row_above,
+    refuse_stray_rows,
+)
+from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.misaligned import is_data
 from exactmdp.formats.infer.unread import (
-    Asides,
     is_remark,
+    pays,
     refuse_commented_header,
     refuse_second_header,
     refuse_side_cells,
-    refuse_stray_rows,
 )
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
@@ -80,7 +86,7 @@ def _sheet_columns(
         names = names[1:] if delimiter == " " and names[0] == "#" else names
         roles = naming.header_roles(names)
         last = head[position][0]
-        headers = [names, [names[0].lstrip("# "), *names[1:]]]  # joined files repeat the header
+        headers = [names, _unhashed(names)]  # joined files repeat the header
     else:
         delimiter, roles = _layout(text, naming)
         above = _titles(read_lines(text, delimiter, len(text)), roles, naming)
@@ -89,65 +95,44 @@ def _sheet_columns(
         order = ", ".join(filter(None, roles))
         reader.assume(f"with no known header, read the columns as {order}.")
     kinds = ["state" if role == "next" else role if role in LABELS else None for role in roles]
-    if '"' in text:
-        misaligned.refuse_quoted_rows(text, roles, delimiter)
+    misaligned.refuse_quoted_rows(text, roles, delimiter)
     grid = read_grid(text, delimiter, kinds, after=last)
     repeats = [header for header in headers if text.count(header[0]) > 1]
     removed = _remove_asides(grid, roles, repeats, has_comments="#" in text)
-    asides = [line for line in removed if line[1] not in repeats]
+    below = [line for line in removed if line[1] not in repeats]
+    asides = above + below
     known = ChainMap(*(cells for cells, kind in zip(grid.distinct, kinds) if kind))
-    for number, remark in above + asides:
-        misaligned.refuse_hashed_row((number, remark), roles, naming, delimiter)
-        if not (found or naming.by_position):
-            refuse_commented_header(number, delimiter.join(remark), roles, naming, known)
-    for number, remark in asides:
+    refuse_hashed_rows(asides, grid, roles, naming, delimiter)
+    for number, remark in [] if found or naming.by_position else asides:
+        refuse_commented_header(number, delimiter.join(remark), roles, naming, known)
+    for number, remark in below:
         refuse_second_header(number, delimiter.join(remark), roles, naming)
-    misaligned.refuse_walled_rows(above + asides, grid, roles)
     if not grid.numbers:
         raise InputError("the table has no rows.")
-    end = grid.numbers[len(grid.numbers) - 1]
     misaligned.check_widths(grid, roles, has_header=bool(found))
     if not found:
         misaligned.refuse_numbered_header(grid, roles, naming, bool(reader.normalize))
-        if naming.form is EDGES and not naming.by_position:
-            misaligned.refuse_numbered_rows(grid, roles, bool(reader.normalize))
-    if delimiter == " ":
-        misaligned.refuse_gaps(grid, roles, naming)
+        misaligned.refuse_numbered_rows(grid, roles, naming, bool(reader.normalize))
     labelled = [kind or (x if _FAMILY.match(x) else None) for kind, x in zip(kinds, names)]
-    if "#" in text:
-        misaligned.refuse_error_labels(grid, labelled)
-    if '"' in text:
-        misaligned.refuse_bare_gaps(text, delimiter, known)
-        others = (x for x, name in zip(grid.distinct, names) if _FAMILY.match(name))
-        misaligned.refuse_padded_labels(text, delimiter, ChainMap(known, *others))
-    misaligned.refuse_shifted_labels(text, delimiter, labelled, grid)
-    if roles[-1] in LABELS or _FAMILY.match(names[-1]):
-        misaligned.refuse_end_comments(grid, text)
-    misaligned.refuse_spilt_numbers(grid, names, roles, naming, delimiter)
-    if delimiter == " ":
-        misaligned.refuse_spilt_labels(grid, names, labelled, naming)
+    misaligned.check_cells(text, delimiter, grid, names, roles, labelled, naming)
     values, ignored = by_role(names, roles, grid.columns, naming)
     unread = (x for k, x in enumerate(names) if not (roles[k] or naming.skips(x, k, names)))
     refuse_side_cells((x for x in unread if x not in ignored), naming)
-    pays = any(role.endswith("reward") for role in values) and "reward" not in dict(naming.pairs)
-    states = space.index if space else ()
-    Asides(above + asides, delimiter, known, pays, states, last).pass_over(options, reader)
+    states, end = space.index if space else (), grid.numbers[len(grid.numbers) - 1]
+    Asides(asides, delimiter, known, pays(values, naming), states, last).pass_over(options, reader)
     for line in above:
         is_split = delimiter != " " or (not found and len(line[1]) == len(roles))
-        misaligned.refuse_row_above(line, roles, naming, known if is_split else ())
-    for line in above + asides:
-        misaligned.refuse_dropped_state(line, roles, states, delimiter)
-    if any(cells[0][:1] != "#" for _, cells in above + asides):
-        refuse_stray_rows(above + asides, _labels(grid, labelled, space), last, end)
+        refuse_row_above(line, roles, naming, known if is_split else ())
+    for line in asides:
+        refuse_dropped_state(line, roles, states, delimiter)
+    if any(cells[0][:1] != "#" for _, cells in asides):
+        refuse_stray_rows(asides, _labels(grid, labelled, space), last, end)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
-    columns = Columns(values, grid.numbers, "line", ignored, {}, named, names)
     between = [line for line in removed if grid.numbers[0] < line[0] < end]
-    headings = [k for k, cells in between if cells in repeats or _HEADING.match(cells[0])]
-    columns = columns._replace(headings=headings)
-    if reader.normalize:
-        is_numbered = bool(found) and not (names[0] or naming.by_position)
-        breaks = [*(number for number, _ in between), *_fresh_starts(grid, is_numbered)]
-        columns = columns._replace(breaks=sorted(breaks))
+    headings = [k for k, x in between if _unhashed(x) in headers or _HEADING.match(x[0])]
+    is_numbered = bool(found) and not (names[0] or naming.by_position)
+    breaks = sorted([*dict(between), *_fresh_starts(grid, is_numbered)]) if reader.normalize else []
+    columns = Columns(values, grid.numbers, "line", ignored, {}, named, names, breaks, headings)
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
@@ -156,6 +141,10 @@ def _sheet_columns(
     flags = set().union(*(values[role] for role in values.keys() & FLAGS))
     values.update(plain_numbers(numeric, delimiter, columns.place, bool(reader.normalize), flags))
     return columns
+
+
+def _unhashed(cells: list[str]) -> list[str]:
+    return [cells[0].lstrip("# "), *cells[1:]]
 
 
 def _fresh_starts(grid: Grid, is_numbered: bool) -> Iterator[int]:

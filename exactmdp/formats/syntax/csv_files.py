@@ -43,6 +43,15 @@ def read_lines(text: str, delimiter: str, limit: int | None = None, first: int =
         return _lines(re.sub(rf'" +(?=[{delimiter}\r\n]|\Z)', '"', text), delimiter, limit, first)
 
 
+def guess_lines(text: str, limit: int | None = None) -> tuple[str, list[Line]]:
+    """Split by the first delimiter that divides most lines."""
+    for delimiter in DELIMITERS:
+        head = read_lines(text, delimiter, 20)
+        if 2 * sum(len(cells) > 1 for _, cells in head) >= len(head):
+            break
+    return delimiter, read_lines(text, delimiter, limit)
+
+
 def _lines(text: str, delimiter: str, limit: int | None, number: int) -> list[Line]:
     stream = io.StringIO(text, newline="")
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=limit is None)

@@ -94,6 +94,10 @@ class Grid:
             cells.pop()
         return number, self.wide.get(number, cells)
 
+    def lines_with(self, column: int, cells: set[str]) -> Iterator[Line]:
+        """Return the lines in which a column has one of these cells."""
+        return map(self.line, self.find(column, cells))
+
     def drop(self, positions: Collection[int]) -> None:
         """Remove some lines."""
         if not positions:
