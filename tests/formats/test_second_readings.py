@@ -182,7 +182,7 @@ def test_a_spaced_setting_above_a_side_file(write, load, reward, line):
 
 
 def test_a_citation_passes(load):
-    for note in "Adapted from Puterman (1994)", "See Puterman 1994 p. 33":
+    for note in "Adapted from Puterman (1994)", "See Puterman 1994 p. 33", "Week 3":
         assert load(f"# Puterman, 1994\n{LOOPS}{note}\n") == load(LOOPS)
     for text in f"# Steps, 1994\n{LOOPS}", f"# Budget, 2000\n{LOOPS}", f"{LOOPS}# default -1\n":
         with pytest.raises(InputError, match="could change the answer"):

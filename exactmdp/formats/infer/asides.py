@@ -36,7 +36,8 @@ _CREDIT = re.compile(
 """The lines that only look like a name with a value, such as "# Puterman, 1994"."""
 _CITED = re.compile(
     rf"\({_YEAR}\)|\b(?i:from|after|see|and) [A-Z][^\W\d_]+ {_YEAR}|"
-    r"\b(?i:pp?\.|page|chapter|section|example|exercise|figure|table) ?[0-9][0-9.-]*"
+    r"\b(?i:pp?\.|page|chapter|section|example|exercise|figure|table|problem|version|week) ?"
+    r"[0-9][0-9.-]*"
 )
 """The numbers with which a footnote cites its source."""
 _DIGIT = re.compile(r"[\d\xbc-\xbe\u2150-\u215e]")
