@@ -45,6 +45,9 @@ def match(
     if len(given) != len(checked.subject.models):
         count = ("one model", "two models")[len(checked.subject.models) - 1]
         raise Refused(f"it is about {count}, not {len(given)}")
+    if not any(map(_is_file, [*given, reward, *family.values()])):
+        for name in filter(options.get, ("snap", "axes", "columns", "reward_structure")):
+            raise InputError(f"a Kernel is already read, so {option(name)} cannot apply.")
     names, kernels = _read(given, options)
     kernels = match_terminals(kernels)
     embedded = list(map(_kernel, checked.subject.models))

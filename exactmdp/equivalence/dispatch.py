@@ -9,7 +9,7 @@ from exactmdp.arguments import Labelled, NumberLike, RewardLike, Settings, Termi
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
 from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
-from exactmdp.errors import InputError, OutOfBudget, option
+from exactmdp.errors import InputError, OutOfBudget, is_on, option
 from exactmdp.model import Kernel, align, as_kernels
 from exactmdp.model.parameters import needs_numbers, sharing
 
@@ -154,6 +154,7 @@ def compare(
     if rewards not in (*REWARD_CLASSES, "all"):
         choices = ", ".join(f'"{name}"' for name in REWARD_CLASSES)
         raise InputError(f'the reward class is {choices} or "all", not {kind_of(rewards)}.')
+    all_discounts = is_on("all_discounts", all_discounts)
     kind = None
     if family:
         from exactmdp.model.family_reading import named_family, read_family

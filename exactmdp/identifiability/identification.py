@@ -6,7 +6,7 @@ from dataclasses import replace
 from exactmdp.algebra.rows import numerator_at, unit_row
 from exactmdp.arguments import Label, NumberLike, Settings
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, is_on, option
 from exactmdp.identifiability.alternative import second_member
 from exactmdp.identifiability.enclosures import read_within
 from exactmdp.identifiability.evidence import HiddenRows
@@ -45,6 +45,7 @@ def identify(
     (False, 2, (Fraction(15, 46), Fraction(1, 1)))
     """
     P, width = as_kernel(P, discount, set), read_within(within)
+    dimension = is_on("dimension", dimension)
     rewards = read_class(rewards)
     P.require_discount()
     entries = None

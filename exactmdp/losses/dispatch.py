@@ -56,6 +56,12 @@ def regret(
         raise error.within(option("at_most")) from None
     question, rewards = Question(P, Q, state, limit), read_family([P, Q], **family)
     if rewards is None:
+        if (rule := family.get("terminal_reward")) not in (None, "forever"):
+            raise InputError(
+                "the bracket is over rewards that pay at every step, so "
+                f"{option('terminal_reward', rule)} cannot apply. Omit it, or give "
+                f"{option('reward')}, {option('tasks')} or {option('features')}."
+            )
         from exactmdp.losses.bracket import bracket
 
         return bracket(question, budget)

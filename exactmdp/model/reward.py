@@ -87,6 +87,15 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     def __len__(self) -> int:
         return len(self.space.states)
 
+    def __eq__(self, other: object) -> bool:
+        """Two rewards with the same amounts differ if only one pays once at some state."""
+        if isinstance(other, Reward) and self._paid_once() != other._paid_once():
+            return False
+        return super().__eq__(other)
+
+    def _paid_once(self) -> set[str]:
+        return {self.space.states[s] for s in self.once}
+
     def __repr__(self) -> str:
         return f"<Reward: {self.kind}, {len(self)} states>"
 

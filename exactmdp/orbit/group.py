@@ -20,7 +20,7 @@ from exactmdp.algebra.products import diagonal_matrix
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import MatrixLike, NumberLike, Ranges, Settings, StateMatrixLike
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget
-from exactmdp.errors import InputError, NotAKernelError, quoted
+from exactmdp.errors import InputError, NotAKernelError, is_on, quoted
 from exactmdp.model import Kernel, Space, as_kernel
 from exactmdp.model.state_matrices import in_state_order, over_states, states_of
 from exactmdp.model.validate.number_reader import NumberReader
@@ -107,6 +107,7 @@ def transform(
     """
     P = as_kernel(P) if parameters is None else as_kernel(P).with_parameters(parameters)
     P = as_kernel(P, discount, set)
+    inverse = is_on("inverse", inverse)
     lines = in_state_order(matrix, P.states)
     reading, budget = NumberReader(), Budget(timeout)
     if P.parameters or P.fixed:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from exactmdp.algebra.rows import ScaledVector
 from exactmdp.arguments import NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.budget import DEFAULT_TIMEOUT, Budget, Progress
-from exactmdp.errors import OutOfBudget, option
+from exactmdp.errors import OutOfBudget, is_on, option
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.solving.optimizer import Evidence, Optimizer
@@ -47,6 +47,7 @@ def solve(
     budget = Budget(timeout, progress)
     reward = kernel.reward(reward, terminal_reward)
     minimize = kernel.minimizing(minimize)
+    actions_only = is_on("actions_only", actions_only)
     if horizon is not None:
         from exactmdp.solving.horizons import solve_stages
 

@@ -8,16 +8,20 @@ import pytest
 from exactmdp import (
     InputError,
     Kernel,
+    certify,
     compare,
     compose,
     determinant,
     example,
     from_arrays,
     gridworld,
+    identify,
     invert,
     recover,
+    regret,
     solve,
     transform,
+    verify,
 )
 from exactmdp.model.family_reading import read_family
 
@@ -136,3 +140,31 @@ def test_a_mask_of_terminal_states_is_called_one():
         Kernel({0: {"a": {1: 1}}, 1: {"a": {2: 1}}, 2: {}}, terminal=[0, 0, 1])
     with pytest.raises(InputError, match="mask"):
         from_arrays([[[0, 1, 0], [0, 0, 1], [0, 0, 1]]], terminal=[0, 0, 1])
+
+
+def test_the_rule_is_part_of_a_reward():
+    G = Kernel({"s": {"go": {"g": 1}}, "g": {}}, "1/2")
+    once, forever = (G.reward({"g": 10}, rule) for rule in ("once", "forever"))
+    assert once != forever and once == G.reward([0, 10], "once") == {"s": 0, "g": 10}
+    with pytest.raises(InputError, match="cannot apply"):
+        regret(G, G, terminal_reward="once")
+    assert regret(G, G, terminal_reward="forever").upper == 0
+
+
+def test_a_switch_is_never_text():
+    M = Kernel(T, "1/2", rewards={"x": 1})
+    for call in (
+        lambda: transform(M, [[1, 0], [0, 1]], inverse="False"),
+        lambda: identify(M, dimension="False"),
+        lambda: compare(M, M, all_discounts="False"),
+        lambda: solve(M, actions_only="False"),
+    ):
+        with pytest.raises(InputError, match="True or False"):
+            call()
+
+
+def test_verify_refuses_options_that_no_file_takes():
+    M = Kernel(T, "1/2", rewards={"x": 1})
+    for options in ({"reward_structure": "time"}, {"snap": "0.01"}, {"set": "p=1"}):
+        with pytest.raises(InputError, match="cannot"):
+            verify(certify(solve(M)), M, **options)
