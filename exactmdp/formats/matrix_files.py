@@ -16,6 +16,7 @@ from exactmdp.model import Kernel
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.parameters import are_ranges, read_ranges, values_in
 from exactmdp.model.per_state import refuse_records, require_places
+from exactmdp.model.state_matrices import over_states
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
@@ -38,7 +39,7 @@ def matrix_with_notes(
 
             document = matrix_table(document.text, kernel.states, options, reader)
         if isinstance(document, dict) and are_ranges(document.get("parameters")):
-            declared = read_ranges(document.pop("parameters"))
+            declared = read_ranges(document.pop("parameters"), reader)
             values = values_in(declared, kernel.fixed, reader)
             kernel = kernel.with_parameters({x: declared[x] for x in declared if x not in values})
         kernel = with_settings(kernel, options, reader)
@@ -58,7 +59,8 @@ def matrix_with_notes(
     notes = tuple(f"{name_of(path)}: {note}" for note in reader.notes())
     position = dict(zip(order, range(len(order))))
     places = [position[state] for state in kernel.states]
-    return tuple(tuple(rows[i][j] for j in places) for i in places), kernel, notes
+    ordered = (tuple(rows[i][j] for j in places) for i in places)
+    return over_states(kernel.states, ordered), kernel, notes
 
 
 def _entries(lines: list[Any], kernel: Kernel, reader: NumberReader) -> Any:

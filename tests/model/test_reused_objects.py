@@ -17,12 +17,14 @@ from exactmdp import (
     gridworld,
     identify,
     invert,
+    load_matrix,
     recover,
     regret,
     solve,
     transform,
     verify,
 )
+from exactmdp.formats.matrix_files import matrix_with_notes
 from exactmdp.model.family_reading import read_family
 
 T = {"x": {"a": {"x": 1}, "b": {"y": 1}}, "y": {"a": {"y": 1}, "b": {"x": 1}}}
@@ -168,3 +170,13 @@ def test_verify_refuses_options_that_no_file_takes():
     for options in ({"reward_structure": "time"}, {"snap": "0.01"}, {"set": "p=1"}):
         with pytest.raises(InputError, match="cannot"):
             verify(certify(solve(M)), M, **options)
+
+
+def test_a_matrix_file_keeps_its_labels_and_reads_its_ranges(tmp_path):
+    P, Q = example("3.9-p").with_rewards(None), example("3.9-q").with_rewards(None)
+    (path := tmp_path / "L.json").write_text('[["11/10", "-1/10"], ["1/5", "4/5"]]')
+    assert transform(reordered(P), load_matrix(path, P)) == Q
+    path.write_text('{"parameters": {"p": [0, 0.14285714285714285]}, "L": [[1, 0], [0, 1]]}')
+    floats = Kernel({"x": {"a": [1 / 3, 2 / 3]}, "y": {}}, "1/2")
+    _, kernel, notes = matrix_with_notes(path, floats, {})
+    assert kernel.parameters["p"].high == Fraction(1, 7) and "as 1/7" in notes[0]
