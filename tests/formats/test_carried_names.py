@@ -158,7 +158,7 @@ def test_the_options_of_a_loader_are_obeyed(tmp_path):
     with pytest.raises(InputError, match='"p"'):
         em.load_policy(path, MODEL, set="p=1")
     path.write_text('{"z": 10}')
-    assert em.load_reward(path, em.convert(UNPLACED), "once", discount=0.5)["z"] == 5
+    assert em.load_reward(path, em.convert(UNPLACED), "once", discount=0.5).discount == 0.5
 
 
 def test_other_doubtful_objects_are_refused():
