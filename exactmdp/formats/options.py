@@ -44,14 +44,9 @@ class SharedAxes(str):
             raise InputError(
                 f"{option('axes', str(self))} fits no file that was read. It orders only a model's "
                 "transitions, as an array or a nested mapping. Leave it out, and give every other "
-                "table a row for each state."
+                'table a row for each state. A model with "version" and "states" obeys only its '
+                'own key "axes".'
             )
-
-
-def tick_axes(options: Options) -> None:
-    """Record that a file has obeyed `axes`, or is a saved model, which loads under any."""
-    if isinstance(axes := options.get("axes"), SharedAxes):
-        axes.is_obeyed = True
 
 
 def new_reader(options: Options, floats: bool = False) -> NumberReader:

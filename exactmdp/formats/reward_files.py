@@ -15,6 +15,8 @@ from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, require_discount, unwrapped
 from exactmdp.formats.infer.layouts import read_model
+from exactmdp.formats.infer.model_keys import OBJECTIVES
+from exactmdp.formats.infer.nesting import is_order, refuse_square_rewards
 from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.options import (
     Options,
@@ -36,11 +38,10 @@ from exactmdp.model.reward import by_position
 from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.vocabulary import to_flag
+from exactmdp.model.validate.vocabulary import folded, to_flag
 
 _WITNESS_KEYS = {"reward", "state", "first", "second", "task", "weights", "parameters", "minimize"}
 _WITNESS_KEYS |= {"discount", "notes"}
-_MAXIMIZING = re.compile(r"\bmax(imi[sz]|(imum)?$)|minimi[sz]e false", re.IGNORECASE).search
 
 
 def _notes(path: Source, reader: NumberReader) -> tuple[str, ...]:
@@ -176,10 +177,9 @@ def _reward_in(
     document: Any, kernels: Sequence[Kernel], options: Options, reader: NumberReader, costs: bool
 ) -> Any:
     """Return the reward that a document is or wraps, or the model that has it."""
-    kernel = kernels[0]
+    kernel = kernels[0].replace(minimize=True) if costs else kernels[0]
     if isinstance(document, IndexedReward):
-        first = kernel.replace(minimize=True) if costs else kernel
-        return document.labelled([first, *kernels[1:]], options, reader.remarks)
+        return document.labelled([kernel, *kernels[1:]], options, reader.remarks)
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import reward_table
 
@@ -187,13 +187,13 @@ def _reward_in(
         if rewards is not None:
             return rewards
     elif not isinstance(document, ModelParts | CheckerModel):
-        if is_by_state(document, kernel):
-            return document
-        keys = {MODEL.role(k): k for k in document if k not in kernel.space.index}
+        names = [*document] if isinstance(document, Mapping) else []
+        keys = {MODEL.role(k): k for k in names if k not in kernel.space.index}
         if not keys.keys() & {"transitions", "matrices"}:
-            if "rewards" not in keys or any(key in kernel.space.index for key in document):
-                return document
-            return _wrapped_reward(document, keys["rewards"], kernel, options, reader, costs)
+            if "rewards" in keys and kernel.space.index.keys().isdisjoint(names):
+                return _wrapped_reward(document, keys["rewards"], kernel, options, reader, costs)
+            _require_states_first(document, kernel, options)
+            return document
     model = read_model(document, options, reader)
     if model.rewards is None and model.features:
         name = next(iter(model.features))
@@ -221,22 +221,30 @@ def _wrapped_reward(
     reader: NumberReader,
     costs: bool,
 ) -> Any:
-    if (objective := document.get("objective")) in ("minimize", "maximize"):
-        require_objective(objective == "minimize", kernel, costs)
+    if (minimize := OBJECTIVES.get(folded(str(document.get("objective"))))) is not None:
+        if costs and not minimize:
+            raise InputError(f'its "objective" contradicts {option("minimize", True)}. Drop one.')
+        require_objective(minimize, kernel, costs)
         document = {name: value for name, value in document.items() if name != "objective"}
-    settings = (f"{name} {x}" for name, x in document.items() if isinstance(x, str | bool))
-    if kernel.minimize and any(map(_MAXIMIZING, settings)):
-        require_objective(False, kernel, costs)
     rewards, order = unwrapped(document, key, kernel, options, reader)
     if is_records(rewards := as_records(rewards, options)):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
+    else:
+        _require_states_first(rewards, kernel, options)
     if order is None:
         return rewards
     if is_list(rewards):
         rewards = by_position(kernel.space, rewards, order)
     return _in_order(rewards, order)
+
+
+def _require_states_first(rewards: Any, kernel: Kernel, options: Options) -> None:
+    """Refuse a square reward for which action-first `axes` could be meant too."""
+    if is_order(options.get("axes"), "ASS", "ATS"):
+        actions = {a for choice in kernel.space.actions for a in choice} - {STAY}
+        refuse_square_rewards(rewards, {*kernel.states}, actions, kernel.terminal)
 
 
 def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:

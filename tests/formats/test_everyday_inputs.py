@@ -145,7 +145,7 @@ def test_words_that_describe(write, name):
             load(write(with_column(name, [str(doubtful)] * 2)))
 
 
-@pytest.mark.parametrize("name", ["type", "kind", "status", "outcome", "problem", "units"])
+@pytest.mark.parametrize("name", ["type", "kind", "status", "outcome", "units"])
 def test_names_that_are_guarded_even_above_words(write, name):
     with pytest.raises(InputError, match="could change the answer"):
         convert({"transitions": TABLE, name: "robot"})

@@ -63,7 +63,7 @@ def test_a_list_beside_a_policy_or_a_matrix_could_label_it(write, read, content)
         {},
         {"V": [9, 10]},
         {"name": ["low", "high"]},
-        {"states": ["low", "high"], "actions": ["wait", "work"]},
+        {"states": ["low", "high"]},
     ],
     ids=str,
 )
@@ -179,3 +179,37 @@ def test_metadata_that_transposes_a_reward(write, said):
         load_reward(write("r.json", paid | {"metadata": said}), MODEL)
     usual = {"metadata": {"rows": "states", "columns": "actions"}}
     assert load_reward(write("r.json", paid | usual), MODEL)["low"]["work"] == 5
+
+
+@pytest.mark.parametrize("key", ["actions", "A", "action_names"])
+def test_states_actions_and_rewards_could_be_parallel_lists(write, key):
+    by_state = {"states": ["low", "high"], "rewards": [5, 7]}
+    with pytest.raises(InputError, match="could label its entries"):
+        load_reward(write("r.json", by_state | {key: ["wait", "work"]}), MODEL)
+    assert load_reward(write("r.json", by_state), MODEL)["high"] == 7
+
+
+@pytest.mark.parametrize("key", ["objective", "sense"])
+@pytest.mark.parametrize("word", ["min", "Minimise", "max", "maximize"])
+def test_the_objective_of_a_reward_file_must_agree_with_the_option(run, write, key, word):
+    model = write("p.json", {"discount": "0.9", "transitions": TABLE})
+    command = "solve", model, "--reward", write("r.json", {key: word, "rewards": {"low": 1}})
+    codes = [run(*command, *extra).exit_code for extra in ([], ["--minimize"])]
+    assert codes == ([0, 2] if word.startswith("max") else [2, 0])
+
+
+def test_a_matrix_that_was_only_a_candidate_is_noted(run, write):
+    p = write("p.json", {"discount": "0.9", "transitions": TABLE})
+    q = write("q.json", {"discount": "0.9", "P": TABLE | {"low": MOVES | {"work": {"low": 1}}}})
+    for other in p, q:
+        result = run(
+            "transform", p, "--matrix", write("L.json", run("recover", p, other, "--json").stdout)
+        )
+        assert (result.exit_code, "only a candidate" in result.stderr) == (0, other == q)
+
+
+def test_a_problem_may_have_a_title_but_no_setting():
+    assert convert({"problem": "Recycling robot", "P": TABLE}).states == MODEL.states
+    for words in "shortest path", "max", "cost minimization":
+        with pytest.raises(InputError, match="could change the answer"):
+            convert({"problem": words, "objective": "min", "P": TABLE})

@@ -35,10 +35,54 @@ def test_axes_that_no_file_obeys_are_refused_before_the_answer(run, write, comma
 
 
 @pytest.mark.parametrize("name", ["p.json", "p.yaml", "p.csv", "p.tsv"])
-@pytest.mark.parametrize("axes", ["ASS", "SAS", "ATS"])
-def test_a_saved_model_loads_under_any_axes(run, name, axes):
+@pytest.mark.parametrize("axes", ["ASS", "ATS"])
+def test_a_saved_model_loads_under_the_axes_of_another_file(run, write, name, axes):
     save(convert(MODEL), name)
-    assert run("validate", name, "--axes", axes).exit_code == 0
+    assert "fits no file" in run("validate", name, "--axes", axes).stderr
+    other = write("q.json", {"discount": "0.9", "P": [[[1]]]})
+    assert run("validate", name, other, "--axes", axes).exit_code == 0
+
+
+SQUARE = [[[1, 0], [0, 1]], [[0, 1], [0, 1]]]
+PAID = {"0": {"0": 1, "1": 2}, "1": {"0": 3, "1": 4}}
+RECORDS = [{"state": s, "action": a, "reward": PAID[a][s]} for a in PAID for s in PAID]
+
+
+def test_a_model_with_a_version_obeys_only_its_own_axes(run, write):
+    table = {str(a): dict(zip("01", matrix)) for a, matrix in enumerate(SQUARE)}
+    model = {"version": 1, "discount": "1/2", "states": ["0", "1"], "transitions": table}
+    assert 'own key "axes"' in run("convert", write("p.json", model), "--axes=ASS").stderr
+    assert load(write("p.json", model | {"axes": "ASS"})).row("1", "0") == {"1": 1}
+    assert load("p.json").row("0", "1") == {"1": 1}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"matrices": SQUARE},
+        {"matrices": SQUARE, "actions": [0, 1]},
+        {"P": SQUARE, "axes": "ASS"},
+        {"P": np.array(SQUARE), "axes": "ASS"},
+        {"P": np.transpose(SQUARE, (0, 2, 1)).tolist(), "axes": "ATS"},
+    ],
+)
+def test_a_square_mapping_beside_action_first_lists_is_refused(table):
+    with pytest.raises(InputError, match="either first"):
+        convert(table | {"gamma": "1/2", "R": PAID})
+    assert dict(solve(convert(table | {"gamma": "1/2", "R": RECORDS})).values) == {"0": 7, "1": 8}
+
+
+def test_a_lone_matrix_is_not_one_matrix_for_each_action():
+    model = convert({"P": SQUARE[0], "R": {0: {0: 1}, 1: {0: 3}}}, axes="ASS")
+    assert model.rewards["1"]["0"] == 3
+
+
+@pytest.mark.parametrize("paid", [PAID, {"rewards": PAID}])
+def test_action_first_axes_could_be_meant_for_a_square_reward_file(run, write, paid):
+    command = "solve", write("p.json", {"gamma": "1/2", "P": SQUARE}), "--axes=ASS", "--reward"
+    assert "either first" in run(*command, write("r.json", paid)).stderr
+    result = run(*command, write("r.json", {"rewards": RECORDS}), "--json")
+    assert json.loads(result.stdout)["values"] == {"0": "7", "1": "8"}
 
 
 def test_one_file_that_obeys_is_enough(run, write):

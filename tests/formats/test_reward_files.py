@@ -18,7 +18,7 @@ NUMBERED = Kernel({0: {0: [1, 0], 1: [0, 1]}, 1: {0: [0, 1], 1: [1, 0]}}, "1/2")
         ("r.json", {"state": {"0": "y", "1": "x"}, "reward": {"1": 1, "0": 3}}),
         ("r.json", {"S": ["y", "x"], "R": [3, 1]}),
         ("r.json", {"s": {"0": "y", "1": "x"}, "r": {"0": 3, "1": 1}}),
-        ("r.json", {"S": ["x", "y"], "R": [1, 3], "actions": ["a", "b"], "meta": {"by": "me"}}),
+        ("r.json", {"S": ["x", "y"], "R": [1, 3], "meta": {"by": "me"}}),
         ("r.csv", ",Rewards\nstate,reward\ny,3\nx,1\n"),
         ("r.csv", ",state,reward\n0,y,3\n1,x,1\n"),
         ("r.csv", "state,note,reward\nx,10,1\ny,30,3\n"),

@@ -60,6 +60,8 @@ def unwrapped(
     if _is_printed(document) and MODEL.role(key) != "rewards":
         if key != "policy":  # which can be evaluated at any discount
             require_discount(document, kernel, options)
+        if key != "policy" and str(document.get("equivalent")).lower() == "false":
+            reader.remarks.append("this L was only a candidate: the two models are not equivalent.")
         others = ["horizon"] if "horizon" in document else []
     actions = dict.fromkeys(action for choice in kernel.space.actions for action in choice)
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
@@ -77,10 +79,17 @@ def unwrapped(
     is_grid = is_list(content) and any(map(is_list, content))
     has_axes = is_grid and (order is not None or "state" in map(folded, document))
     if is_list(content) and not (has_axes or is_records(content)):
-        # Beside "states", only "action" is still a column.
+        # Beside "states", only the actions can still be a column.
         fields = {x: document[x] for x in others}
         columns = fields.items() if is_grid else _at_any_depth(fields)
-        doubtful = (x for x in columns if order is None or folded(x[0]) == "action")
+        is_paid = MODEL.role(key) == "rewards"
+        doubtful = (
+            (name, x)
+            for name, x in columns
+            if order is None
+            or folded(name) == "action"
+            or (is_paid and MODEL.role(name) == "actions")
+        )
         _refuse_columns(doubtful, key, len(content), kernel)
     if others:
         reader.remarks.append(f"ignored the keys {listed(others)}.")

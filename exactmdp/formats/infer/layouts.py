@@ -11,7 +11,7 @@ from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
 from exactmdp.formats.named_rewards import directed_kernel
-from exactmdp.formats.options import Options, as_records, new_reader, tick_axes
+from exactmdp.formats.options import Options, as_records
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
@@ -51,8 +51,6 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.edges import add_edges
 
         add_edges(document, draft := Draft(), options, reader)
-        if options.get("axes") is not None and _is_saved_sheet(document, options):
-            tick_axes(options)
         return draft.finished()
     draft = read_keys(document, reader)
     draft.rewards = as_records(draft.rewards, options)
@@ -62,8 +60,6 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         draft.rewards = own_rewards(draft.rewards, options, reader)
         draft.has_reward_records = True
     is_flat = is_list(draft.transitions)
-    if draft.is_saved and draft.states is not None:
-        tick_axes(options)
     if options.get("axes") is not None or not _is_plain(draft):
         from exactmdp.formats.infer.shapes import reshape
 
@@ -75,15 +71,6 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()
-
-
-def _is_saved_sheet(sheet: CsvText, options: Options) -> bool:
-    from exactmdp.formats.edge_writing import is_as_saved
-    from exactmdp.formats.infer.column_roles import EDGES, read_naming
-    from exactmdp.formats.infer.sheets import table_columns
-
-    naming = read_naming(options.get("columns"), EDGES)
-    return is_as_saved(sheet, table_columns(sheet, naming, options, new_reader(options)).values)
 
 
 def _refuse_unread(draft: Draft, options: Options) -> None:

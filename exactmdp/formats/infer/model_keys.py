@@ -16,10 +16,11 @@ from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _TABLES = {"transitions", "matrices"}
-_OBJECTIVES = {
+OBJECTIVES = {
     **dict.fromkeys(["minimize", "minimise", "min"], True),
     **dict.fromkeys(["maximize", "maximise", "max"], False),
 }
+"""Whether each spelling of an objective minimizes."""
 
 
 def read_keys(document: Any, reader: NumberReader) -> Draft:
@@ -37,7 +38,7 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
     extras = _extras(mapping)
     mapping = {key: value for key, value in mapping.items() if folded(key) not in extras}
     draft = Draft(**given, is_saved="version" in given and mapping.keys() == given.keys())
-    draft.minimize = _OBJECTIVES[folded(extras.get("objective", "maximize"))]
+    draft.minimize = OBJECTIVES[folded(extras.get("objective", "maximize"))]
     draft.features = by_label(extras.get("features", {}), "names to rewards")
     draft.parameters = extras.get("parameters", {})
     if draft.version is not None and str(draft.version) not in (str(VERSION), f"{VERSION}.0"):
@@ -62,7 +63,7 @@ def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
         role, value = folded(key), mapping[key]
         if role == "objective":
             value = value.item() if getattr(value, "ndim", None) == 0 else value
-            fits = isinstance(value, str) and folded(value) in _OBJECTIVES
+            fits = isinstance(value, str) and folded(value) in OBJECTIVES
         elif role == "features":
             fits = _are_rewards(value, mapping)
         else:

@@ -10,9 +10,9 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.aliases import ACTION
 from exactmdp.formats.infer.column_roles import EDGES, read_naming
 from exactmdp.formats.infer.draft import Draft, labels_of
-from exactmdp.formats.infer.nesting import is_by_action, is_order
+from exactmdp.formats.infer.nesting import is_by_action, is_order, refuse_square_rewards
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
-from exactmdp.formats.options import Options, tick_axes
+from exactmdp.formats.options import Options, SharedAxes
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.per_state import has_list, zero_elsewhere
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
@@ -59,15 +59,13 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
         _check_actions(draft)
         read_as = None
     elif is_list(table):
-        from exactmdp.formats.infer.arrays import add_arrays
-
-        add_arrays(table, draft, axes, reader)
+        _from_array(table, draft, axes, reader)
     else:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
         )
-    if read_as is not None and is_order(options.get("axes"), read_as):
-        tick_axes(options)
+    if isinstance(asked := options.get("axes"), SharedAxes) and read_as is not None:
+        asked.is_obeyed |= is_order(asked, read_as)
     _check_offered(draft.offered, draft)
     if strangers := [x for x, flag in draft.flags.items() if not (flag or x in draft.transitions)]:
         raise InputError(
@@ -185,36 +183,44 @@ def _is_square(table: Any) -> bool:
     return not any(isinstance(x, str) and x[:1].isalpha() for x in table[0])
 
 
+def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
+    from exactmdp.formats.infer.arrays import add_arrays
+
+    if is_order(axes, "ASS", "ATS") and isinstance(draft.rewards, Mapping):
+        is_dense = isinstance(array, list | tuple) or hasattr(array, "strides")
+        first = next(iter(array), ()) if is_dense else ()
+        if is_list(first) and not hasattr(first, "tocsr") and any(map(is_list, first)):
+            actions = labels_of(len(array) if draft.actions is None else draft.actions, "action")
+            _check_rewards(actions, first, draft)
+    add_arrays(array, draft, axes, reader)
+
+
 def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
     """Turn action -> matrix, or action -> state -> row, inside out."""
-    if isinstance(matrices, Mapping):
-        _require_nesting(draft, "ASS", "action -> matrix")
-        sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
-        could_apply = sizes == {len(matrices)} and {*(draft.states or ())} <= {*map(str, matrices)}
-        if could_apply or is_order(axes, "ATS"):
-            _require_action_first(axes, "ASS")
-        axes = None
-        matrices = by_label(matrices, "actions to matrices")
-        _refuse_square_rewards(matrices, draft)
-        if not is_list(draft.actions):
-            refuse_wild_actions({"": matrices}, 'list the actions under "actions"')
-        if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
-            order = labels_of(tuple(matrices) if draft.actions is None else draft.actions, "action")
-            if set(order) != set(matrices):
-                raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
-            if draft.has_reward_lists and draft.actions is None and out_of_order(order):
-                raise InputError(
-                    f"the numbered actions do not ascend ({listed(order)}), so a list of rewards "
-                    'is in doubt. Add an "actions" list.'
-                )
-            draft.actions, matrices = order, [matrices[action] for action in order]
     if not isinstance(matrices, Mapping):
-        from exactmdp.formats.infer.arrays import add_arrays
-
         _require_action_first(axes, "ASS", "ATS")
-        if draft.actions is None and isinstance(matrices, list):
-            _refuse_square_rewards({str(a): x for a, x in enumerate(matrices)}, draft)
-        add_arrays(matrices, draft, axes or "ASS", reader)
+        _from_array(matrices, draft, axes or "ASS", reader)
+        return
+    _require_nesting(draft, "ASS", "action -> matrix")
+    sizes = {len(x) for x in matrices.values() if is_list(x) or isinstance(x, Mapping)}
+    could_apply = sizes == {len(matrices)} and {*(draft.states or ())} <= {*map(str, matrices)}
+    if could_apply or is_order(axes, "ATS"):
+        _require_action_first(axes, "ASS")
+    matrices = by_label(matrices, "actions to matrices")
+    _check_rewards(matrices, next(iter(matrices.values()), ()), draft)
+    if not is_list(draft.actions):
+        refuse_wild_actions({"": matrices}, 'list the actions under "actions"')
+    if not any(isinstance(matrix, Mapping) for matrix in matrices.values()):
+        order = labels_of(tuple(matrices) if draft.actions is None else draft.actions, "action")
+        if set(order) != set(matrices):
+            raise InputError(f"the actions are {listed(order)}, but not so the matrices.")
+        if draft.has_reward_lists and draft.actions is None and out_of_order(order):
+            raise InputError(
+                f"the numbered actions do not ascend ({listed(order)}), so a list of rewards "
+                'is in doubt. Add an "actions" list.'
+            )
+        draft.actions = order
+        _from_array([matrices[action] for action in order], draft, "ASS", reader)
         return
     table: dict[str, dict[str, Any]] = {}
     size = len({*map(str, chain(*(x for x in matrices.values() if isinstance(x, Mapping))))})
@@ -230,7 +236,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
 
 def _require_action_first(axes: Any, *orders: str) -> None:
     """Refuse any other axes for one matrix for each action."""
-    if axes is not None and not any(is_order(axes, order) for order in orders):
+    if axes is not None and not is_order(axes, *orders):
         raise InputError(
             f'{option("axes", str(axes))} contradicts "matrices", which are read as action -> '
             "state -> row. If it is meant for another file, convert that file first. If it is "
@@ -238,22 +244,11 @@ def _require_action_first(axes: Any, *orders: str) -> None:
         )
 
 
-def _refuse_square_rewards(matrices: Mapping[str, Any], draft: Draft) -> None:
-    """Refuse rewards that could be action first too, as the actions have the states' labels."""
-    if draft.has_reward_records or not isinstance(draft.rewards, Mapping):
-        return
-    by_state = {str(state): x for state, x in draft.rewards.items() if isinstance(x, Mapping)}
-    paid = {(state, str(a)): r for state, x in by_state.items() for a, r in x.items()}
-    first = next(iter(matrices.values()), ())
-    labels = draft.states or (range(len(first)) if is_list(first) else first)
-    square = isinstance(labels, Iterable) and (
-        {*map(str, labels)} - {*draft.flagged} <= matrices.keys() <= {*map(str, labels)}
-    )
-    if square and any(str(paid.get((a, s))) != str(r) for (s, a), r in paid.items()):
-        raise InputError(
-            "the transitions have the action first, and the rewards could have either first. "
-            'Write them as records with "state", "action" and "reward".'
-        )
+def _check_rewards(actions: Iterable[str], matrix: Any, draft: Draft) -> None:
+    """Hold the rewards beside one matrix for each action to one reading."""
+    states = draft.states or (range(len(matrix)) if is_list(matrix) else matrix)
+    if isinstance(states, Iterable) and not draft.has_reward_records:
+        refuse_square_rewards(draft.rewards, {*map(str, states)}, {*actions}, draft.flagged)
 
 
 def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:

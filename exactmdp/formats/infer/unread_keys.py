@@ -25,7 +25,9 @@ PROSE = (
 )
 """The names of what describes a file, or says where it is from. Text there is never interpreted."""
 _ROW_CAPTION = r"event|meaning|details?|sourceref|category|colou?r|displayname"
-CAPTION = rf"{_ROW_CAPTION}|model|domain|currency|(time)?units?|student|instructor|assignment"
+CAPTION = (
+    rf"{_ROW_CAPTION}|model|problem|domain|currency|(time)?units?|student|instructor|assignment"
+)
 """The names that are harmless only above words, and only if those name no setting."""
 _CURRENCY = r"(us)?dollars?|euros?|pounds?|yen|cents?|usd|eur|gbp|jpy|chf|[$\xa3\xa5\u20ac]"
 _LOADED_WORD = (
@@ -49,6 +51,7 @@ _ASSUMED = {
     True: rf"mdp|(min(imi[sz]e|imum)?)?{_TOTAL}(costs?|penalty)?",
 }
 """How a file may say what is assumed anyway, of a model that maximizes and of one that does not."""
+_MAXIMIZING = r"\bmax(imi[sz]|(imum)?$)|minimi[sz]e false"
 _ORDER = 'Give the order as a list under "states" or "actions"'
 _AXES = 'Put the state first, or give a model its own "axes"'
 _AS_DATA = "Give it as a mapping, or as the text that json.dumps makes of one"
@@ -97,6 +100,8 @@ def are_captions(key: str, values: Collection[Any]) -> bool:
     if name.startswith("unit") or not all(x[:1].isalpha() and "=" not in x for x in texts):
         return False
     words = texts | {word for x in texts for word in re.findall(r"[^\W\d_]+", x)}
+    if name == "problem" and not {"max", "maximum"}.isdisjoint(map(folded, words)):
+        return False
     return not any(_way_out(x, None) or re.fullmatch(_LOADED_WORD, folded(x)) for x in words)
 
 
@@ -181,6 +186,8 @@ class UnreadKeys(NamedTuple):
         for key, value in doubtful.items():
             said = f": {quoted(str(value))}" if isinstance(value, str | int) else ""
             way_out = _way_out(key, said and re.sub(r"\W", "", said)) or self._setting_in(value)
+            if self.minimize and re.search(_MAXIMIZING, f"{key} {value if said else ''}".lower()):
+                way_out = "It says to maximize, but the objective here is to minimize"
             remark = 'To keep it as a remark, move it under "metadata". Else check its place'
             others = f" The same holds for {listed([*doubtful][1:])}." if len(doubtful) > 1 else ""
             raise InputError(
