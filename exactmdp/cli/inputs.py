@@ -91,7 +91,7 @@ class Reader(NamedTuple):
 
     def policy(self, path: str, kernel: Kernel) -> Policy:
         """Read a policy file."""
-        from exactmdp.formats.reward_files import load_shared_policy
+        from exactmdp.formats.policy_files import load_shared_policy
 
         policy = load_shared_policy(path, kernel, self.options, self.minimize)
         reading_notes(policy.notes)
@@ -109,7 +109,7 @@ class Reader(NamedTuple):
             return start
         if start != "-" and not os.path.exists(start) and not os.path.splitext(start)[1]:
             return start
-        from exactmdp.formats.reward_files import start_in
+        from exactmdp.formats.policy_files import start_in
         from exactmdp.solving.evaluation import read_start
 
         reading = new_reader(self.options, kernel.floats)

@@ -8,9 +8,7 @@ from exactmdp.formats.libraries import (
 )
 from exactmdp.formats.loading import convert as convert, load as load, load_all as load_all
 from exactmdp.formats.matrix_files import load_matrix as load_matrix
-from exactmdp.formats.reward_files import (
-    load_policy as load_policy,
-    load_reward as load_reward,
-)
+from exactmdp.formats.policy_files import load_policy as load_policy
+from exactmdp.formats.reward_files import load_reward as load_reward
 from exactmdp.formats.validation import validate as validate
 from exactmdp.formats.writing import save as save

@@ -4,7 +4,7 @@ import errno
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 from unicodedata import normalize
@@ -38,6 +38,11 @@ def errors_in(path: Source) -> Iterator[None]:
         yield
     except InputError as error:
         raise error.within(name) from None
+
+
+def notes_in(path: Source, notes: Iterable[str]) -> tuple[str, ...]:
+    """Put a file's name before each note."""
+    return tuple(f"{name_of(path)}: {note}" for note in notes)
 
 
 def read_bytes(path: Source) -> bytes:

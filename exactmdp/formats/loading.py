@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Unpack
 
 from exactmdp.errors import InputError, option
-from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
+from exactmdp.formats.files import Source, errors_in, notes_in, read_bytes
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, check_settings, exact_options, new_reader
 from exactmdp.formats.registry import parse
@@ -117,7 +117,7 @@ def _from_bytes(path: Source, data: bytes | None, options: Options, floats: bool
     with errors_in(path), collector_paused():
         reader = new_reader(options, floats)
         kernel = read_model(parse(path, data), exact_options(options, reader), reader)
-    return kernel.replace(notes=tuple(f"{name_of(path)}: {note}" for note in kernel.notes))
+    return kernel.replace(notes=notes_in(path, kernel.notes))
 
 
 def convert(

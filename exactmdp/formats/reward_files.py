@@ -1,6 +1,5 @@
-"""Reward, policy, start and matrix files, which are read against a model."""
+"""Reward files, which are read against a model: a reward, a witness or another model."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,7 @@ from exactmdp.algebra.numbers import to_fraction
 from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CheckerModel, IndexedReward, is_records, is_table
-from exactmdp.formats.files import Source, errors_in, name_of
+from exactmdp.formats.files import Source, errors_in, notes_in
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, require_discount, unwrapped
 from exactmdp.formats.infer.layouts import read_model
@@ -30,10 +29,9 @@ from exactmdp.formats.options import (
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.formats.unspread_rewards import confined, is_unspread, other_successors
-from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.model import Kernel, Reward, as_kernel
 from exactmdp.model.matching import absorbs, with_replaced
 from exactmdp.model.per_state import labelled, require_places
-from exactmdp.model.policy import choices_by_position
 from exactmdp.model.reward import by_position
 from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
@@ -42,10 +40,6 @@ from exactmdp.model.validate.vocabulary import folded, to_flag
 
 _WITNESS_KEYS = {"reward", "state", "first", "second", "task", "weights", "parameters", "minimize"}
 _WITNESS_KEYS |= {"discount", "notes"}
-
-
-def _notes(path: Source, reader: NumberReader) -> tuple[str, ...]:
-    return tuple(f"{name_of(path)}: {note}" for note in reader.notes())
 
 
 def load_reward(
@@ -84,8 +78,13 @@ def load_shared_reward(
     kernel, models = kernels[0], [*kernels]
     with errors_in(path):
         document = by_rows(parse(path), kernel, options)
-        if owns_structure and options.get("reward_structure") is not None:
-            _require_named_rewards(document, kernel)
+        is_picked = owns_structure and options.get("reward_structure") is not None
+        if is_picked and not _is_model(document, kernel):
+            raise InputError(
+                "this file gives the reward, and has no named ones, so "
+                f"{option('reward_structure')} cannot apply. For costs, pass "
+                f"{option('minimize', True)}."
+            )
         witness = None if is_by_state(document, kernel) else _witness(document)
         if witness is not None:
             minimize = witness.get("minimize", document.get("minimize"))
@@ -116,17 +115,15 @@ def load_shared_reward(
             )
         if any(other.once != first.once for other in others):
             raise InputError("it pays once at a state that only one model calls terminal.")
-        return replace(first, notes=_notes(path, reader))
+        return replace(first, notes=notes_in(path, reader.notes()))
 
 
-def _require_named_rewards(document: Any, kernel: Kernel) -> None:
-    keys = () if is_by_state(document, kernel) else document
-    is_model = not {"transitions", "matrices"}.isdisjoint(map(MODEL.role, keys))
-    if not (is_model or isinstance(document, ModelParts | CheckerModel)):
-        raise InputError(
-            f"this file gives the reward, and has no named ones, so {option('reward_structure')} "
-            f"cannot apply. For costs, pass {option('minimize', True)}."
-        )
+def _is_model(document: Any, kernel: Kernel) -> bool:
+    """Tell a model from a reward. A table could be either, which its columns settle."""
+    if not isinstance(document, Mapping):
+        return isinstance(document, ModelParts | CheckerModel)
+    roles = (MODEL.role(key) for key in document if key not in kernel.space.index)
+    return not {"transitions", "matrices"}.isdisjoint(roles)
 
 
 def _require_point(point: Any, kernels: Sequence[Kernel]) -> None:
@@ -186,14 +183,8 @@ def _reward_in(
         rewards = reward_table(document, kernel.space, options, reader)
         if rewards is not None:
             return rewards
-    elif not isinstance(document, ModelParts | CheckerModel):
-        names = [*document] if isinstance(document, Mapping) else []
-        keys = {MODEL.role(k): k for k in names if k not in kernel.space.index}
-        if not keys.keys() & {"transitions", "matrices"}:
-            if "rewards" in keys and kernel.space.index.keys().isdisjoint(names):
-                return _wrapped_reward(document, keys["rewards"], kernel, options, reader, costs)
-            _require_states_first(document, kernel, options)
-            return document
+    elif not _is_model(document, kernel):
+        return _written_reward(document, kernel, options, reader, costs)
     model = read_model(document, options, reader)
     if model.rewards is None and model.features:
         name = next(iter(model.features))
@@ -213,38 +204,29 @@ def _reward_in(
     return model
 
 
-def _wrapped_reward(
-    document: Mapping[str, Any],
-    key: str,
-    kernel: Kernel,
-    options: Options,
-    reader: NumberReader,
-    costs: bool,
+def _written_reward(
+    rewards: Any, kernel: Kernel, options: Options, reader: NumberReader, costs: bool
 ) -> Any:
-    if (minimize := OBJECTIVES.get(folded(str(document.get("objective"))))) is not None:
-        if costs and not minimize:
-            raise InputError(f'its "objective" contradicts {option("minimize", True)}. Drop one.')
-        require_objective(minimize, kernel, costs)
-        document = {name: value for name, value in document.items() if name != "objective"}
-    rewards, order = unwrapped(document, key, kernel, options, reader)
-    if is_records(rewards := as_records(rewards, options)):
+    """Return a reward that stands alone, or under "rewards" among keys that are no states."""
+    is_wrapped = isinstance(rewards, Mapping) and kernel.space.index.keys().isdisjoint(rewards)
+    order = None
+    if is_wrapped and (key := {MODEL.role(key): key for key in rewards}.get("rewards")):
+        if (minimize := OBJECTIVES.get(folded(str(rewards.get("objective"))))) is not None:
+            if costs and not minimize:
+                raise InputError(f'"objective" contradicts {option("minimize", True)}. Drop one.')
+            require_objective(minimize, kernel, costs)
+            rewards = {name: x for name, x in rewards.items() if name != "objective"}
+        rewards, order = unwrapped(rewards, key, kernel, options, reader)
+    if is_order(options.get("axes"), "ASS", "ATS"):  # which could be meant for this file too
+        actions = {a for choice in kernel.space.actions for a in choice} - {STAY}
+        refuse_square_rewards(rewards, {*kernel.states}, actions, kernel.terminal)
+    if is_wrapped and is_records(rewards := as_records(rewards, options)):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
-    else:
-        _require_states_first(rewards, kernel, options)
-    if order is None:
-        return rewards
-    if is_list(rewards):
+    if order is not None and is_list(rewards):
         rewards = by_position(kernel.space, rewards, order)
-    return _in_order(rewards, order)
-
-
-def _require_states_first(rewards: Any, kernel: Kernel, options: Options) -> None:
-    """Refuse a square reward for which action-first `axes` could be meant too."""
-    if is_order(options.get("axes"), "ASS", "ATS"):
-        actions = {a for choice in kernel.space.actions for a in choice} - {STAY}
-        refuse_square_rewards(rewards, {*kernel.states}, actions, kernel.terminal)
+    return rewards if order is None else _in_order(rewards, order)
 
 
 def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:
@@ -315,74 +297,3 @@ def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberRead
         reader.remarks.append(
             f"it lacks {silent:,} of the model's transitions, which pay 0 unless it lists a reward."
         )
-
-
-def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Policy:
-    """Read a policy against a model. Whatever it says of a terminal state is moot."""
-    refuse_axes(options)
-    check_settings([with_settings(kernel, options, new_reader(options))], options)
-    return load_shared_policy(path, kernel, options)
-
-
-def load_shared_policy(
-    path: Source, kernel: Kernel, options: Options, minimize: bool | None = None
-) -> Policy:
-    """Read a policy under options that other files share, and `minimize` if that is known."""
-    reader = new_reader(options, kernel.floats)
-    with errors_in(path):
-        document, order = by_rows(parse(path), kernel, options), None
-        if not is_by_state(document, kernel) and "policy" in document:
-            _check_direction(document.get("minimize"), kernel, minimize, reader)
-            if minimize and to_flag(document.get("minimize")):
-                kernel = kernel.replace(minimize=True)
-            document, order = unwrapped(document, "policy", kernel, options, reader)
-            has_names = is_records(document) and "state" in document[0]
-            document = as_records(listing := document, options)
-            is_sheet = has_names or document is not listing
-        else:
-            is_sheet = is_table(document)
-        if is_sheet:
-            from exactmdp.formats.infer.reward_tables import policy_table
-
-            document = policy_table(document, kernel.space, options, reader)
-        if isinstance(document, list):  # a file's integers have been kept as text
-            document = [
-                int(x) if re.fullmatch("0|[1-9][0-9]{0,8}", str(x)) else x for x in document
-            ]
-        if is_list(document) and order is not None:
-            document = choices_by_position(kernel.space, document, kernel.terminal, order)
-        if is_list(document):
-            require_places(kernel.space.unplaced, document)
-        else:
-            choices = by_label(document, "states to actions").items()
-            document = {state: choice for state, choice in choices if state not in kernel.terminal}
-        policy = as_policy(kernel.space, document, reader, kernel.terminal)
-        return replace(policy, notes=_notes(path, reader))
-
-
-def _check_direction(saved: Any, kernel: Kernel, asked: bool | None, reader: NumberReader) -> None:
-    """Refuse a policy that was found for the other objective, or note it if that is still open."""
-    if (said := str(saved).lower()) != str(not (asked or kernel.minimize)).lower():
-        return
-    problem = f'this policy was found with "minimize": {said}, unlike the model.'
-    if asked is not None:
-        way_out = f"Pass {option('minimize', True)}, or" if said == "true" else "To use it anyway,"
-        raise InputError(f"{problem} {way_out} delete that key.")
-    reader.remarks.append(problem)
-
-
-def start_in(path: Source, kernel: Kernel, options: Options, reader: NumberReader) -> Any:
-    """Return the start distribution in a file, with its numbers still as written."""
-    document, order = by_rows(parse(path), kernel, options), None
-    inner = document.get("start") if isinstance(document, Mapping) else None
-    if isinstance(inner, Mapping) or is_list(inner):
-        document, order = unwrapped(document, "start", kernel, options, reader)
-        document = by_rows(document, kernel, options)
-    if is_table(document):
-        from exactmdp.formats.infer.reward_tables import start_table
-
-        return start_table(document, kernel.space, options, reader)
-    if order is not None and is_list(document):
-        return labelled(order, document, "states", stated=True)
-    require_places(kernel.space.unplaced, document)
-    return document

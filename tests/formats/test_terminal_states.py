@@ -7,7 +7,8 @@ import pytest
 
 import exactmdp
 from exactmdp import InputError, Kernel
-from exactmdp.formats.reward_files import load_policy, load_reward, load_shared_reward
+from exactmdp.formats.policy_files import load_policy
+from exactmdp.formats.reward_files import load_reward, load_shared_reward
 from exactmdp.model.matching import align
 
 

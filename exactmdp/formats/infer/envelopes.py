@@ -32,68 +32,58 @@ def by_rows(document: Any, kernel: Kernel, options: Options) -> Any:
     keyed = any(role == "state" and key != "S" for key, role in zip(document, roles))
     if all(isinstance(c, Mapping) and c.keys() == columns[0].keys() for c in columns):
         columns = [[column[index] for index in columns[0]] for column in columns]
-        unknown = (
-            c for c, key, role in zip(columns, document, roles) if not role and key != "policy"
-        )
-        keyed = keyed or any(_holds_states(column, kernel) for column in unknown)
+        unknown = [c for c, x, role in zip(columns, document, roles) if not role and x != "policy"]
+        keyed |= any(all(type(x) is str and x in kernel.space.index for x in c) for c in unknown)
     if keyed and all(is_list(column) and len(column) == len(columns[0]) for column in columns):
         is_grid = any(is_list(cell) for column in columns for cell in column)  # beside its axes
         return document if is_grid else [dict(zip(document, cells)) for cells in zip(*columns)]
     return document
 
 
-def _holds_states(column: list[Any], kernel: Kernel) -> bool:
-    return all(isinstance(cell, str) and cell in kernel.space.index for cell in column)
-
-
 def unwrapped(
     document: Mapping[str, Any], key: str, kernel: Kernel, options: Options, reader: NumberReader
 ) -> tuple[Any, tuple[str, ...] | None]:
     """Return what stands under one key, and any order of states that the other keys give it."""
-    content, order, others = document[key], None, []
+    content, order, fields = document[key], None, {}
     for name, value in document.items():
         if MODEL.role(name) == "states" and is_list(value):
             if order not in (None, order := label_list(value, "state")):
                 raise InputError("the states are listed twice, in two ways. Keep one list.")
         elif name != key:
-            others.append(name)
-    if _is_printed(document) and MODEL.role(key) != "rewards":
+            fields[name] = value
+    is_printed = any(document.keys() > {"states", "notes", x} for x in ("optimal", "equivalent"))
+    if is_printed and MODEL.role(key) != "rewards":  # by solve or recover, among other results
         if key != "policy":  # which can be evaluated at any discount
             require_discount(document, kernel, options)
-        if key != "policy" and str(document.get("equivalent")).lower() == "false":
+        if str(document.get("equivalent")).lower() == "false":
             reader.remarks.append("this L was only a candidate: the two models are not equivalent.")
-        others = ["horizon"] if "horizon" in document else []
+        fields = {"horizon": fields["horizon"]} if "horizon" in fields else {}
     actions = dict.fromkeys(action for choice in kernel.space.actions for action in choice)
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
-        {x: document[x] for x in others if not _repeats(x, document[x], kernel, options)}
+        {name: x for name, x in fields.items() if not _repeats(name, x, kernel, options)}
     )
+    if is_list(content) and not is_records(content):
+        _refuse_actions_first(document, key)
+        if not any(map(is_list, content)):
+            _refuse_columns(_at_any_depth(fields), key, len(content), kernel, order is not None)
+        elif order is None and "state" not in map(folded, document):  # a grid without its axes
+            _refuse_columns(fields.items(), key, len(content), kernel, has_order=False)
+    if fields:
+        reader.remarks.append(f"ignored the keys {listed(fields)}.")
+    return content, order
+
+
+def _refuse_actions_first(document: Mapping[str, Any], key: str) -> None:
+    """Refuse a square table if the keys beside it list the actions before the states."""
     beside = _at_any_depth({x: document[x] for x in document if x != key})
     roles = (MODEL.role(name) or f"{folded(name)}s" for name, _ in beside)
     axes = [role for role in roles if role in ("states", "actions")]
-    is_square = is_list(content) and all(is_list(x) and len(x) == len(content) for x in content)
+    is_square = all(is_list(row) and len(row) == len(document[key]) for row in document[key])
     if is_square and "states" in axes and axes[0] == "actions" and folded(key) != "l":
         raise InputError(
             "the actions are listed before the states, so the square table could have either "
             "first. If it has a row for each state, list the states first."
         )
-    is_grid = is_list(content) and any(map(is_list, content))
-    has_axes = is_grid and (order is not None or "state" in map(folded, document))
-    if is_list(content) and not (has_axes or is_records(content)):
-        # Beside "states", only the actions can still be a column.
-        fields = {x: document[x] for x in others}
-        columns = fields.items() if is_grid else _at_any_depth(fields)
-        is_paid = MODEL.role(key) == "rewards"
-        doubtful = (
-            (name, x)
-            for name, x in columns
-            if order is None
-            or folded(name) == "action"
-            or (is_paid and MODEL.role(name) == "actions")
-        )
-        _refuse_columns(doubtful, key, len(content), kernel)
-    if others:
-        reader.remarks.append(f"ignored the keys {listed(others)}.")
-    return content, order
 
 
 def _at_any_depth(fields: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
@@ -108,10 +98,14 @@ def _at_any_depth(fields: Mapping[Any, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _refuse_columns(
-    others: Iterable[tuple[str, Any]], key: str, length: int, kernel: Kernel
+    others: Iterable[tuple[str, Any]], key: str, length: int, kernel: Kernel, has_order: bool
 ) -> None:
     """Refuse a list that could say what the entries of the list under `key` belong to."""
     for name, value in others:
+        # Beside a list of the states, only the actions can still be a column.
+        is_actions = MODEL.role(name) == "actions" and MODEL.role(key) == "rewards"
+        if has_order and not (is_actions or folded(name) == "action"):
+            continue
         is_column = is_list(value) and len(value) == length
         is_column = is_column and not (is_values(name) or name in kernel.space.index)
         if is_column and tuple(map(str, value)) != kernel.states:
@@ -133,11 +127,6 @@ def require_discount(result: Mapping[str, Any], kernel: Kernel, options: Options
                 f"this result is for the discount {quoted(str(theirs))}, but the model has "
                 f"{quoted(ours)}. Read both with {option('discount')}, to say which is meant."
             )
-
-
-def _is_printed(document: Mapping[str, Any]) -> bool:
-    """Tell what `solve` and `recover` print under --json, whose other keys are results."""
-    return any(document.keys() > {"states", "notes", x} for x in ("optimal", "equivalent"))
 
 
 def _repeats(name: str, value: Any, kernel: Kernel, options: Options) -> bool:

@@ -74,7 +74,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
 
 
 def _refuse_unread(draft: Draft, options: Options) -> None:
-    from exactmdp.formats.infer.unread_keys import UnreadKeys
+    from exactmdp.formats.infer.unread_keys import POSITION, SOLVER, UnreadKeys
 
     table = draft.transitions
     states = dict.fromkeys(map(str, chain(draft.states or table, draft.flagged)))
@@ -85,13 +85,12 @@ def _refuse_unread(draft: Draft, options: Options) -> None:
             '"weights" could change the answer, but is not read in a model. Move it, with the '
             f'"features", to a file of their own, and pass that as {option("features")}.'
         )
-    keys = UnreadKeys(states, actions, draft.discount, draft.minimize)
+    keys = UnreadKeys((), actions, draft.discount, draft.minimize)
     is_given = options.get("discount") is not None
-    keys._replace(discount_is_given=is_given).refuse_in_model(draft.unread)
-    in_records = keys._replace(states=())  # a position's x may also be the name of a state
+    keys._replace(states=states, discount_is_given=is_given).refuse(draft.unread, SOLVER)
     for place, fields in draft.unread_fields:
         try:
-            in_records.refuse_in_record(fields)
+            keys.refuse(fields, POSITION)  # without the states, of which x may also be one
         except InputError as error:
             raise error.within(place) from None
     _refuse_numbering(draft.unread_fields)

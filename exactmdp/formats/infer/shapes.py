@@ -165,7 +165,9 @@ def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
     first = table[0]
     if not isinstance(first, list | tuple) or any(map(is_list, first)) or not 4 <= len(first) <= 6:
         return False
-    if not _is_square(table) or read_naming(options.get("columns"), EDGES).by_position:
+    is_square = all(is_list(row) and len(row) == len(table) for row in table)
+    has_words = any(isinstance(x, str) and x[:1].isalpha() for x in first)
+    if has_words or not is_square or read_naming(options.get("columns"), EDGES).by_position:
         return True
     # As a matrix, such records would have rows that miss 1, and be refused for that.
     if options.get("normalize") and draft.states is None:
@@ -175,12 +177,6 @@ def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
             "put it in a list of its own."
         )
     return False
-
-
-def _is_square(table: Any) -> bool:
-    if not all(is_list(row) and len(row) == len(table) for row in table):
-        return False
-    return not any(isinstance(x, str) and x[:1].isalpha() for x in table[0])
 
 
 def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:

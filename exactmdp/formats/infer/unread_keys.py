@@ -40,8 +40,8 @@ _METADATA = r"meta(data)?|info|tags?|keywords"
 _START = r"(start(ing)?|init(ial)?)(states?)?(dist(ribution)?|prob(abilitie)?s)?|s0|mu0?|p0"
 _POLICY = r"(optimal)?(policy|pi)(star|\*)?"
 _VALUES = r"(optimal)?(v|(q|action)?values?)(star|\*|function)?|q(star|\*)"
-_SOLVER = r"(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta|(n|num)(samples|episodes)"
-_POSITION = r"[xyz]|row|col(umn)?|pos(ition)?|coord(inate)?s?"
+SOLVER = r"(max|n|num)?iter(ation)?s?|eps(ilon)?|tol(erance)?|theta|(n|num)(samples|episodes)"
+POSITION = r"[xyz]|row|col(umn)?|pos(ition)?|coord(inate)?s?"
 _CRITERION = r"objective|criterion|sense|direction|goal|task|problem|.*(type|units?)|kind|values"
 _SECTION = r"solver|settings|options|config(uration)?|param(eter)?s|run|pos(ition)?"
 _CHOICE = r"(action|control|decision|choice|move)"
@@ -169,16 +169,8 @@ class UnreadKeys(NamedTuple):
     discount_is_given: bool = False
     """Whether the caller's discount overrides whatever the file says."""
 
-    def refuse_in_model(self, fields: Mapping[Any, Any]) -> None:
-        """Judge the other keys of a model, among which a solver's settings may stand."""
-        self.refuse(fields, _SOLVER)
-
-    def refuse_in_record(self, fields: Mapping[Any, Any]) -> None:
-        """Judge the other fields of a state or an action, which may also give its position."""
-        self.refuse(fields, _POSITION)
-
     def refuse(self, fields: Mapping[Any, Any], numeric: str = "") -> None:
-        """Refuse every key that is not harmless. Those named `numeric` may hold numbers.
+        """Refuse every key that is not harmless. Those that match `numeric` may hold numbers.
 
         >>> UnreadKeys(["x"], ["go"]).refuse({"start": "x", "run": {"goal": "maximize"}})
         """
