@@ -66,9 +66,10 @@ def test_a_model_with_a_version_obeys_only_its_own_axes(run, write):
         {"P": np.transpose(SQUARE, (0, 2, 1)).tolist(), "axes": "ATS"},
     ],
 )
-def test_a_square_mapping_beside_action_first_lists_is_refused(table):
+@pytest.mark.parametrize("paid", [PAID, [*PAID.values()]])
+def test_a_square_mapping_beside_action_first_lists_is_refused(table, paid):
     with pytest.raises(InputError, match="either first"):
-        convert(table | {"gamma": "1/2", "R": PAID})
+        convert(table | {"gamma": "1/2", "R": paid})
     assert dict(solve(convert(table | {"gamma": "1/2", "R": RECORDS})).values) == {"0": 7, "1": 8}
 
 

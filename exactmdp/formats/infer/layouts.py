@@ -58,7 +58,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         draft.rewards = own_rewards(draft.rewards, options, reader)
-        draft.has_reward_records = True
+        draft.has_reward_records = not is_records(draft.rewards)  # else one mapping to a state
     is_flat = is_list(draft.transitions)
     if options.get("axes") is not None or not _is_plain(draft):
         from exactmdp.formats.infer.shapes import reshape

@@ -7,6 +7,7 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import ACTION
 from exactmdp.formats.infer.column_roles import EDGES, read_naming
 from exactmdp.formats.infer.draft import Draft, labels_of
@@ -182,10 +183,10 @@ def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
 def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
     from exactmdp.formats.infer.arrays import add_arrays
 
-    if is_order(axes, "ASS", "ATS") and isinstance(draft.rewards, Mapping):
-        is_dense = isinstance(array, list | tuple) or hasattr(array, "strides")
-        first = next(iter(array), ()) if is_dense else ()
-        if is_list(first) and not hasattr(first, "tocsr") and any(map(is_list, first)):
+    is_dense = isinstance(array, list | tuple) or getattr(array, "strides", ())
+    if is_dense and is_order(axes, "ASS", "ATS") and is_list(first := next(iter(array), None)):
+        is_keyed = isinstance(draft.rewards, Mapping) or is_records(draft.rewards)
+        if is_keyed and not hasattr(first, "tocsr") and any(map(is_list, first)):
             actions = labels_of(len(array) if draft.actions is None else draft.actions, "action")
             _check_rewards(actions, first, draft)
     add_arrays(array, draft, axes, reader)
@@ -244,7 +245,8 @@ def _check_rewards(actions: Iterable[str], matrix: Any, draft: Draft) -> None:
     """Hold the rewards beside one matrix for each action to one reading."""
     states = draft.states or (range(len(matrix)) if is_list(matrix) else matrix)
     if isinstance(states, Iterable) and not draft.has_reward_records:
-        refuse_square_rewards(draft.rewards, {*map(str, states)}, {*actions}, draft.flagged)
+        paid = dict(zip(states, draft.rewards)) if is_records(draft.rewards) else draft.rewards
+        refuse_square_rewards(paid, {*map(str, states)}, {*actions}, draft.flagged)
 
 
 def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:
