@@ -183,10 +183,11 @@ def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
 def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
     from exactmdp.formats.infer.arrays import add_arrays
 
-    is_dense = isinstance(array, list | tuple) or getattr(array, "strides", ())
-    if is_dense and is_order(axes, "ASS", "ATS") and is_list(first := next(iter(array), None)):
-        is_keyed = isinstance(draft.rewards, Mapping) or is_records(draft.rewards)
-        if is_keyed and not hasattr(first, "tocsr") and any(map(is_list, first)):
+    is_keyed = isinstance(draft.rewards, Mapping) or is_records(draft.rewards)
+    is_dense = isinstance(array, list | tuple) or bool(getattr(array, "strides", None))
+    if is_keyed and is_dense and is_order(axes, "ASS", "ATS"):
+        first: Any = next(iter(array), ())
+        if is_list(first) and not hasattr(first, "tocsr") and any(map(is_list, first)):
             actions = labels_of(len(array) if draft.actions is None else draft.actions, "action")
             _check_rewards(actions, first, draft)
     add_arrays(array, draft, axes, reader)
