@@ -150,12 +150,7 @@ def convert(
                 "where it is built or loaded."
             )
         exact = exact_options(options, reader := new_reader(options))
-        kernel = as_kernel(source.subs(exact["set"]), exact["discount"]).noted(reader.notes())
-        if exact["discount"] is not None and exact["set"]:
-            from exactmdp.model.validate.symbols import refuse_two_discounts
-
-            values = kernel.fixed_numbers()
-            refuse_two_discounts(source.discount, exact["discount"], kernel.discount, values)
+        kernel = as_kernel(source, exact["discount"], exact["set"]).noted(reader.notes())
     else:
         from exactmdp.formats.libraries import as_document
 

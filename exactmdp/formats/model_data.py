@@ -9,6 +9,7 @@ from typing import Any
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError, listed, option
+from exactmdp.formats.unspread_rewards import require_spread
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.parameters import Range, Symbolic
 from exactmdp.model.space import Space
@@ -77,6 +78,7 @@ class _Texts(dict[int, str]):
 
 def model_document(kernel: Kernel) -> dict[str, Any]:
     """Return a model as the JSON data of a model file."""
+    require_spread(kernel)
     if kernel.minimized:
         from exactmdp.formats.named_rewards import require_savable_directions
 
@@ -117,6 +119,7 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
 
 def require_plain(kernel: Kernel, form: str) -> None:
     """Refuse to put a model in a form that holds only numbers and one reward to maximize."""
+    require_spread(kernel)
     if kernel.is_symbolic or (kernel.rewards is not None and kernel.rewards.is_symbolic):
         raise InputError(
             f"{form} cannot hold expressions. Write JSON or YAML, or fix "

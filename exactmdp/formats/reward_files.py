@@ -29,8 +29,8 @@ from exactmdp.formats.options import (
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
 from exactmdp.formats.unspread_rewards import confined, is_unspread, other_successors
-from exactmdp.model import Kernel, Reward, as_kernel
-from exactmdp.model.matching import absorbs, with_replaced
+from exactmdp.model import Kernel, Reward
+from exactmdp.model.matching import absorbs, with_own_settings, with_replaced
 from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.reward import by_position
 from exactmdp.model.space import END, STAY, by_label
@@ -52,7 +52,8 @@ def load_reward(
 
     The file holds the reward alone, a model, a witness, or what `compare --json` printed.
     """
-    kernel = as_kernel(kernel, exact_options(options, new_reader(options))["discount"])
+    exact = exact_options(options, new_reader(options))
+    kernel = with_own_settings(kernel, exact["discount"], exact["set"])
     return load_shared_reward(
         path, [kernel], terminal_reward, options, owns_structure=True, shared=False
     )

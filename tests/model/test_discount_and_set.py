@@ -13,7 +13,7 @@ MODEL = Kernel(T, "g", parameters={"g": [0, 1]}, rewards={"x": 1})
 POLICY = {"x": "a", "y": "b"}
 SOURCES = {"from_arrays", "from_gymnasium", "from_quantecon", "from_storm", "gridworld"}
 """These make a model of something else, so no model's own discount can be in the way."""
-UNDISCOUNTED = {"load_matrix", "load_policy", "load_reward"}
+UNDISCOUNTED = {"load_matrix", "load_policy"}
 
 
 def takes_both(name):
