@@ -9,7 +9,7 @@ from typing import Any
 from exactmdp.algebra.numbers import number_text, ratio_texts
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError, listed, option
-from exactmdp.formats.unspread_rewards import require_spread
+from exactmdp.formats.unspread_rewards import has_confined
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.parameters import Range, Symbolic
 from exactmdp.model.space import Space
@@ -78,7 +78,6 @@ class _Texts(dict[int, str]):
 
 def model_document(kernel: Kernel) -> dict[str, Any]:
     """Return a model as the JSON data of a model file."""
-    require_spread(kernel)
     if kernel.minimized:
         from exactmdp.formats.named_rewards import require_savable_directions
 
@@ -114,18 +113,23 @@ def model_document(kernel: Kernel) -> dict[str, Any]:
         document["rewards"] = reward_document(kernel.rewards)
     if kernel.features:
         document["features"] = {x: reward_document(paid) for x, paid in kernel.features.items()}
+    if has_confined(kernel):
+        document["unspread"] = True
     return document
 
 
 def require_plain(kernel: Kernel, form: str) -> None:
     """Refuse to put a model in a form that holds only numbers and one reward to maximize."""
-    require_spread(kernel)
     if kernel.is_symbolic or (kernel.rewards is not None and kernel.rewards.is_symbolic):
         raise InputError(
             f"{form} cannot hold expressions. Write JSON or YAML, or fix "
             f"{listed(kernel.parameters)} with {option('set')}."
         )
-    for lost, what in (kernel.minimize, "objective"), (kernel.features, "named rewards"):
+    for lost, what in (
+        (kernel.minimize, "objective"),
+        (kernel.features, "named rewards"),
+        (has_confined(kernel), "reward, which is too large to list for every successor"),
+    ):
         if lost:
             raise InputError(f"{form} cannot hold this model's {what}. Write JSON or YAML.")
 

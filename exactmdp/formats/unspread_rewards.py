@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from exactmdp.algebra.numbers import Number
 from exactmdp.algebra.rows import Row
 from exactmdp.errors import InputError
-from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.space import Space
 
@@ -56,29 +55,9 @@ def confined(reward: Reward, kernel: Kernel) -> Reward:
     return _Confined(*stored, reward.notes, kernel.rows)
 
 
-def require_spread(kernel: Kernel) -> None:
-    """Refuse to copy such a reward into a form that cannot mark it."""
-    if _has_confined(kernel):
-        raise InputError(
-            "this model is too large to list its rewards of states and choices for every "
-            "successor, so a copy would pay 0 where another kernel leads elsewhere. Write a .drn "
-            "file, which marks such a reward."
-        )
-
-
-def unconfined(kernel: Kernel) -> Kernel | None:
-    """Return a model with plain rewards in place of such ones, if it has any."""
-
-    def plain(x: Reward) -> Reward:
-        if isinstance(x, _Confined):
-            x.expected(kernel.rows)  # the model may have taken the reward from another
-        return Reward(x.space, x.kind, x.data, x.final, x.once, x.discount)
-
-    if not _has_confined(kernel):
-        return None
-    features = FrozenMap((name, plain(x)) for name, x in kernel.features.items())
-    return kernel.replace(rewards=kernel.rewards and plain(kernel.rewards), features=features)
-
-
-def _has_confined(kernel: Kernel) -> bool:
-    return any(isinstance(x, _Confined) for x in (kernel.rewards, *kernel.features.values()))
+def has_confined(kernel: Kernel) -> bool:
+    """Tell whether a model has such a reward, which a saved copy must then mark."""
+    found = [x for x in (kernel.rewards, *kernel.features.values()) if isinstance(x, _Confined)]
+    for reward in found:
+        reward.expected(kernel.rows)  # the model may have taken the reward from another
+    return bool(found)

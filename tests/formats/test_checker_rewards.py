@@ -49,8 +49,18 @@ def test_a_large_reward_is_refused_under_other_successors(write, run):
         assert near.reward(reward).expected(near.rows) == [1] * n
         with pytest.raises(InputError, match="too large"):
             solve(far, reward)
-    save(model, "c.drn")
-    for file in ("p.tra", "p.trew", "c.drn"):
+    for copy in ("c.csv", "c.npz"):
+        with pytest.raises(InputError, match="Write JSON or YAML"):
+            save(model, copy)
+    copies = "c.drn", "c.json", "c.yaml"
+    for copy in copies:
+        with pytest.raises(InputError, match="too large"):
+            save(far.replace(rewards=model.rewards), copy)
+        save(model, copy)
+        assert load(copy) == model
+        with pytest.raises(InputError, match="too large"):
+            solve(far, load(copy).rewards)
+    for file in ("p.tra", "p.trew", *copies):
         assert run("solve", "near.tra", "--reward", file, *HALF).exit_code == 0
         for command in (("solve", "far.tra"), ("regret", "p.tra", "far.tra")):
             assert "too large" in run(*command, "--reward", file, *HALF).stderr

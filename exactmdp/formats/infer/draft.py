@@ -43,6 +43,7 @@ class Draft:
     minimize: bool = False
     features: Mapping[str, Any] = field(default_factory=dict)
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @property
     def flagged(self) -> list[str]:
@@ -76,6 +77,7 @@ class Draft:
         return ModelParts(
             *settled,
             self.ends,
+            self.notes,
             minimize=self.minimize,
             features=self.features,
             parameters=self.parameters,

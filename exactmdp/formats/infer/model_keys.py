@@ -10,6 +10,7 @@ from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.model_data import VERSION
+from exactmdp.formats.unspread_rewards import UNSPREAD
 from exactmdp.model.parameters import are_ranges
 from exactmdp.model.space import by_label
 from exactmdp.model.validate.number_reader import NumberReader
@@ -41,6 +42,7 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
     draft.minimize = OBJECTIVES[folded(extras.get("objective", "maximize"))]
     draft.features = by_label(extras.get("features", {}), "names to rewards")
     draft.parameters = extras.get("parameters", {})
+    draft.notes = (UNSPREAD,) if "unspread" in extras else ()
     if draft.version is not None and str(draft.version) not in (str(VERSION), f"{VERSION}.0"):
         raise InputError(f"the version is {kind_of(draft.version)}, but only {VERSION} is known.")
     if unknown := {key: mapping[key] for key in mapping if key not in named}:
@@ -54,9 +56,9 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
 
 
 def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
-    """Return the objective, the features and the parameters, where they have the shape of such.
+    """Return the objective, features, parameters and "unspread", where they have the shape of such.
 
-    Files also use these three keys for remarks, which are judged like any key that is not read.
+    Files also use these keys for remarks, which are judged like any key that is not read.
     """
     found: dict[str, Any] = {}
     for key in mapping:
@@ -66,6 +68,8 @@ def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
             fits = isinstance(value, str) and folded(value) in OBJECTIVES
         elif role == "features":
             fits = _are_rewards(value, mapping)
+        elif role == "unspread":
+            fits = value is True or (isinstance(value, str) and value == "true")
         else:
             fits = role == "parameters" and are_ranges(value)
         if fits and found.setdefault(role, value) is not value:

@@ -12,7 +12,6 @@ from exactmdp.errors import InputError, listed
 from exactmdp.formats.model_checkers.drn_extras import MARK, MODEL_KEYS, Extras, expected
 from exactmdp.formats.model_checkers.drn_reading import NO_LABEL
 from exactmdp.formats.model_data import model_document
-from exactmdp.formats.unspread_rewards import unconfined
 from exactmdp.model import Kernel
 
 _STORMS_WORDS = ("true", "false", "min", "max", "floor", "ceil", "round", "pow", "mod", "log")
@@ -22,7 +21,7 @@ def write(kernel: Kernel) -> str:
     """Return a model as DRN. Its first state is the initial one, which Storm needs."""
     if foreign := [x for x in kernel.parameters if not x.isascii() or x in _STORMS_WORDS]:
         raise InputError(f"Storm cannot read a parameter called {listed(foreign)}. Write JSON.")
-    document = model_document(kernel if (plain := unconfined(kernel)) is None else plain)
+    document = model_document(kernel)
     extras: Extras = {key: document[key] for key in MODEL_KEYS if key in document}
     if extras["states"] == list(map(str, range(len(kernel.states)))):
         del extras["states"]
@@ -41,7 +40,7 @@ def write(kernel: Kernel) -> str:
             extras[key] = changed
     if whole := {word: paid for word, paid in rewards.items() if _needs_keeping(paid)}:
         extras["whole"] = whole
-        if plain is not None:
+        if "unspread" in document:
             extras["unspread"] = True
     header = [
         *([MARK + json.dumps(extras)] if extras else []),
