@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 import stormpy
@@ -347,7 +348,7 @@ def test_a_form_that_storm_cannot_parse_has_a_rewrite(write, guard, advice, rewr
     assert load("m.prism").actions["b=false,x=1"] == ("0",)
 
 
-@pytest.mark.parametrize("name", ["z.cost.trew", "z_cost.trew", "z.cost.trans.rew", "y.cost.trew"])
+@pytest.mark.parametrize("name", ["z.cost.trew", "z_cost.trew", "z.cost.trans.rew", "cost.trew"])
 def test_a_cost_in_the_name_of_a_reward_file(write, run, name):
     extension = ".trew" if name.endswith(".trew") else ".trans.rew"
     write(name, text := ("3 3 1\n" if extension == ".trew" else "") + "0 0 1 5\n")
@@ -358,6 +359,34 @@ def test_a_cost_in_the_name_of_a_reward_file(write, run, name):
     assert run("solve", own, *command[2:]).exit_code == 0
     write(f"z{extension}", f'# Reward structure "cost"\n{text}')
     assert values(load("z.tra", reward_structure="min:cost")) == [5, 0, 0]
+
+
+def test_a_cost_in_the_name_of_a_reward_file_in_another_folder(write, run):
+    Path("rewards").mkdir()
+    write("rewards/z_cost.trew", "3 3 1\n0 0 1 5\n")
+    command = "solve", write("z.tra", TRA), "--discount", "1/2", "--reward", "rewards/z_cost.trew"
+    assert "would be maximized" in run(*command).stderr
+    assert run(*command, "--minimize").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("comment", "name"),
+    [
+        ("Reward structure cost", "cost"),
+        ("Reward structure 'cost'", "cost"),
+        ('reward structure "cost" (in euros)', "cost"),
+        ("Reward structure: fuel cost\r", "fuel cost"),
+    ],
+)
+def test_a_typed_name_of_a_structure(write, comment, name):
+    write("z.trew", f"# {comment}\n3 3 1\n0 0 1 5\n")
+    assert load(write("z.tra", TRA)).rewards is None
+    assert values(load("z.tra", reward_structure=f"min:{name}")) == [5, 0, 0]
+
+
+def test_a_typed_comment_on_rates(write):
+    with pytest.raises(InputError, match="continuous-time"):
+        load(write("z.tra", "# transitions (ctmc)\n2 2\n0 1 1\n1 0 1\n"))
 
 
 def test_a_reward_file_with_a_longer_name_is_noted(write):

@@ -282,11 +282,12 @@ def test_a_remainder_is_right_in_updates_and_rewards(write):
         (signed(before="global y:int init 3000000000;"), "wider bounds"),
         ("mdp module m y:int; [] true->true; endmodule init y=5 endinit", "needs bounds"),
         (signed(before="observables x endobservables"), "not read|Storm cannot"),
-        *((signed(f"{x}=1"), "two ways") for x in ("-x^2", "-(x+1)^2", "2*x%3", "-x%3")),
+        *((signed(f"{x}=1"), "two ways") for x in ("-x^2", "-1e-1^2", "-(x+1)^2", "2*x%3", "-x%3")),
+        ("module m x:bool; [a] true -> true; endmodule", "with mdp or dtmc"),
         (signed(after="rewards true:-x^2; endrewards"), "two ways"),
         (signed("mod(x,-2)=0"), "positive divisor"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_what_cannot_be_made_safe_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):

@@ -32,7 +32,7 @@ _IN_PRISM = {"∧": "&", "∨": "|", "≠": "!=", "≤": "<=", "≥": ">="}  # n
 _UNREAD = re.compile(r'\bend(system|observables|player|invariant)\b|\b(observable)\s*"')
 _FORMULA = re.compile(r"\bformula\s+(\w+)\s*=([^;]*);")
 _REWARDS = re.compile(r'\brewards\b\s*("[^"]*")?(.*?)\bendrewards\b', re.DOTALL)
-_ATOM = r"[\w.`]+(?:\s*`)?"  # ` stands for anything in brackets
+_ATOM = r"(?:[\d.]+[eE][-+]\d+|[\w.`]+)(?:\s*`)?"  # ` stands for anything in brackets
 _SIGN = r"(?:[^\w\s`]|\binit|\brewards)\s*-"
 _TWO_GROUPINGS = re.compile(rf"{_SIGN}\s*{_ATOM}\s*[%^]|[*/]\s*{_ATOM}\s*%|\^\s*{_ATOM}\s*\^")
 _LONGEST = 10**7  # characters, once the formulas are written out

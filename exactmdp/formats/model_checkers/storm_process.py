@@ -226,6 +226,8 @@ def main() -> None:
         said = re.sub(r"^\w+Exception: ", "", str(error)).replace(request["path"], "the file")
         line = said.partition("here:")[2].partition("//")[0]
         advice = [x for form, x in _REWRITES.items() if re.search(form, line)]
+        if "expecting <model type>" in said:
+            advice = ["Start the program with mdp or dtmc."]
         answer = InputError(" ".join(["Storm cannot build it:", *said.split(), *advice]))
         if re.search(r"edge \(actually sum to (-|\d{50,}\))", said):  # see sign_checked
             answer = InputError("a probability is negative at some state.")

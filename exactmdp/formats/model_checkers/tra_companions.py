@@ -80,10 +80,13 @@ def _refuse_unread(names: dict[str, str], stem: str, stems: set[str]) -> None:
 
 
 def tag_of(path: Source) -> str:
-    """Return what a reward file's name adds to its model's: "cost" in "m.cost.trew"."""
+    """Return what a reward file's name adds to its model's: "cost" in "m.cost.trew".
+
+    With no model beside the file, that is its whole name.
+    """
     folder, own = os.path.split(path)
     names, plain = _plain_names(folder), without_compression(own)
-    stem = _prefix(plain, _models(names)) or plain.partition(".")[0]
+    stem = _prefix(plain, _models(names))
     return _REWARD.sub("", plain[len(stem) :]).lstrip("._-")
 
 

@@ -119,7 +119,7 @@ def _content(path: str) -> bytes:
 def _transitions(lines: Sequence[str], names: Sequence[str]) -> tuple[Choices, int, bool]:
     """Return the choices, the number of states, and whether the file could hold rates."""
     at = first_line(lines)
-    declared = re.search(r"#\s*Transitions\s*\((\w+)\)", "\n".join(lines[:at]))
+    declared = re.search(r"(?i)#\s*transitions\s*\(\s*(\w+)\s*\)", "\n".join(lines[:at]))
     if declared:
         is_chain(declared[1])
 

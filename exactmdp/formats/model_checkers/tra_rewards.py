@@ -18,6 +18,7 @@ from exactmdp.formats.model_checkers.listing import Listing, Structure
 from exactmdp.formats.model_checkers.tra_lines import first_line, read_choices, read_counts
 
 _OTHER_MODEL = "Does the file belong to another model?"
+_NAMED = re.compile(r'#\s*reward[ _-]*structure\b[ \t:=]*(?:"([^"\n]+)"|(.*))', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,8 @@ class RewardFile:
     def name(self) -> str:
         """The name of the structure, if a comment gives it."""
         comments = "\n".join(self.lines[: first_line(self.lines)])
-        found = re.search(r'#\s*Reward structure:?\s*"([^"\n]*)"', comments)
-        found = found or re.search(r"#\s*Reward structure:[ \t]*([^\W\d]\w*)\s*$", comments, re.M)
-        return found[1] if found else ""
+        found = _NAMED.search(comments)
+        return (found[1] or found[2]).strip(" \t\r'\"“”") if found else ""
 
     def add_to(
         self, structure: Structure, model: Listing, indices: Callable[[int], Sequence[int]]
