@@ -283,11 +283,10 @@ def test_a_remainder_is_right_in_updates_and_rewards(write):
         ("mdp module m y:int; [] true->true; endmodule init y=5 endinit", "needs bounds"),
         (signed(before="observables x endobservables"), "not read|Storm cannot"),
         *((signed(f"{x}=1"), "two ways") for x in ("-x^2", "-1e-1^2", "-(x+1)^2", "2*x%3", "-x%3")),
-        ("module m x:bool; [a] true -> true; endmodule", "with mdp or dtmc"),
         (signed(after="rewards true:-x^2; endrewards"), "two ways"),
         (signed("mod(x,-2)=0"), "positive divisor"),
     ],
-    ids=range(15),
+    ids=range(14),
 )
 def test_what_cannot_be_made_safe_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):
@@ -389,3 +388,8 @@ def test_a_recursive_function_is_refused(write):
     text = jani({"features": ["functions"], "functions": [endless]}, destination=assign("x", call))
     with pytest.raises(InputError, match="calls itself"):
         load(write("m.jani", text))
+
+
+def test_a_program_without_a_type_is_told_to_name_one(write):
+    with pytest.raises(InputError, match="with mdp or dtmc"):
+        load(write("m.prism", "module m x:bool; [a] true -> true; endmodule"))
