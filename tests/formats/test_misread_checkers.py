@@ -384,6 +384,34 @@ def test_a_typed_name_of_a_structure(write, comment, name):
     assert values(load("z.tra", reward_structure=f"min:{name}")) == [5, 0, 0]
 
 
+def test_a_name_below_the_counts(write):
+    write("z.srew", '3 1\n# Reward structure 1: "cost"\n0 5\n')
+    assert list(load(write("z.tra", TRA)).features) == ["cost"]
+
+
+def test_two_structures_in_one_file(write):
+    write("z.state.rew", '# Reward structure "time"\n0 5\n# Reward structure "fuel"\n1 3\n')
+    with pytest.raises(InputError, match="a file of its own"):
+        load(write("z.tra", TRA))
+
+
+def test_half_of_a_reward_under_a_near_name(write):
+    write("z.trew", "3 3 1\n0 0 1 5\n")
+    write("z_state.srew", "3 1\n0 10\n")
+    with pytest.raises(InputError, match="could be a part"):
+        load(write("z.tra", TRA))
+
+
+def test_rates_are_not_normalized(write):
+    counts = "2 3\n0 0 2\n0 1 3\n1 0 2\n"
+    with pytest.raises(InputError, match=r"# Transitions \(DTMC\)"):
+        load(write("z.tra", counts), normalize=True)
+    model = load(write("z.tra", f"# Transitions (DTMC)\n{counts}"), normalize=True)
+    assert model.row(0, 0)["1"] * 5 == 3
+    model = load(write("z.tra", "2 3\n0 0 0.333\n0 1 0.666\n1 0 1\n"), normalize=True)
+    assert model.row(0, 0)["1"] * 3 == 2
+
+
 def test_a_typed_comment_on_rates(write):
     with pytest.raises(InputError, match="continuous-time"):
         load(write("z.tra", "# transitions (ctmc)\n2 2\n0 1 1\n1 0 1\n"))

@@ -15,6 +15,7 @@ from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
 _AFTER_STEM = re.compile(r"(?:\.sta|(\d*)\.[st]rew|(?:\.([^.]+))?\.(?:state|trans)\.rew)$", re.I)
 _REWARD = re.compile(r"(\.[st]rew|(\.state|\.trans)?\.rew)$", re.I)
+_LOOSE = re.compile(r"([_-](states?|trans[a-z]*))?\.([^.]+\.)*\w*rew\w*", re.I)
 _MODEL = re.compile(r"\.(tra|prism|nm|pm|jani|drn|umb)$", re.I)
 _PACKED = re.compile(r"(\.(tar|t?[bglx]z(ip)?\d?|lzma|lzo|zstd?|zip|7z|z|br|rar|txt))+$", re.I)
 
@@ -130,7 +131,7 @@ def _plain_names(folder: str) -> dict[str, str]:
 
 def _is_loose(name: str, stem: str) -> bool:
     """Tell whether a name looks like that of a model's rewards, as "m.time.rew" does."""
-    return bool(re.fullmatch(rf"{re.escape(stem)}\.(?i:([^.]+\.)*\w*rew\w*)", name))
+    return name.startswith(stem) and _LOOSE.fullmatch(name, len(stem)) is not None
 
 
 def _match(name: str, stem: str) -> re.Match[str] | None:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import CheckerModel, IndexedReward
 from exactmdp.formats.files import Source, decompressed, errors_in, read_bytes
+from exactmdp.formats.infer.locales import may_sum_to_1
 from exactmdp.formats.model_checkers.lines import (
     at_line,
     check_count,
@@ -57,6 +58,11 @@ class _Explicit(CheckerModel):
         return self.indices[self.listing.starts[state] : self.listing.starts[state + 1]]
 
     def parts(self, options: Options) -> ModelParts:
+        rows = (map(str, row.values()) for row in self.listing.rows)
+        if self.could_be_rates and options.get("normalize") and not all(map(may_sum_to_1, rows)):
+            raise InputError(
+                f"{_PERHAPS_RATES} If they are counts, start the file with # Transitions (DTMC)."
+            )
         listing = sortable(self.listing, (), options)
         return listing.parts(doubt=_PERHAPS_RATES if self.could_be_rates else "")
 

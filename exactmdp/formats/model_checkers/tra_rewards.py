@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from exactmdp.errors import quoted
+from exactmdp.errors import InputError, listed, quoted
 from exactmdp.formats.files import Source, extension_of, without_compression
 from exactmdp.formats.model_checkers.lines import (
     at_line,
@@ -18,7 +18,7 @@ from exactmdp.formats.model_checkers.listing import Listing, Structure
 from exactmdp.formats.model_checkers.tra_lines import first_line, read_choices, read_counts
 
 _OTHER_MODEL = "Does the file belong to another model?"
-_NAMED = re.compile(r'#\s*reward[ _-]*structure\b[ \t:=]*(?:"([^"\n]+)"|(.*))', re.IGNORECASE)
+_NAMED = re.compile(r'#\s*reward[ _-]*structure\b(?:[^"]*"([^"]+)"|[ \t:=]*(.*))', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,22 +28,18 @@ class RewardFile:
     lines: Sequence[str]
     extension: str
     by_state: bool
+    name: str
+    """The name of the structure, if a comment gives it."""
 
     @classmethod
     def read(cls, data: bytes, path: Source) -> "RewardFile":
         """Split a file into lines. Storm's is empty if every reward is 0."""
         name, extension = without_compression(os.fspath(path)).lower(), extension_of(path)
         lines = lines_of(data) if data.strip() or extension != ".rew" else []
+        by_state = name.endswith((".srew", ".state.rew"))
         if extension == ".rew" and not name.endswith((".state.rew", ".trans.rew")):
-            return cls(lines, extension, _width(lines) < 3)
-        return cls(lines, extension, name.endswith((".srew", ".state.rew")))
-
-    @property
-    def name(self) -> str:
-        """The name of the structure, if a comment gives it."""
-        comments = "\n".join(self.lines[: first_line(self.lines)])
-        found = _NAMED.search(comments)
-        return (found[1] or found[2]).strip(" \t\r'\"“”") if found else ""
+            by_state = _width(lines) < 3
+        return cls(lines, extension, by_state, _structure_name(lines))
 
     def add_to(
         self, structure: Structure, model: Listing, indices: Callable[[int], Sequence[int]]
@@ -120,6 +116,17 @@ class RewardFile:
                 checked_number(str(value), line)
             structure.by_transition[c] = paid
         return sum(map(len, choices.rows))
+
+
+def _structure_name(lines: Sequence[str]) -> str:
+    """Return the one name that the comments give, or nothing."""
+    found = filter(None, (_NAMED.search(line) for line in lines if "#" in line))
+    names = sorted({(x[1] or x[2]).strip(" \t\r'\"“”") for x in found} - {""})
+    if len(names) > 1:
+        raise InputError(
+            f"the comments name the reward structures {listed(names)}. Give each a file of its own."
+        )
+    return "".join(names)
 
 
 def _width(lines: Sequence[str]) -> int:
