@@ -6,7 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Collection, Container, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import Any
 
 from exactmdp.algebra.numbers import to_fraction
@@ -263,6 +263,19 @@ def _refuse_spilt_labels(grid: Grid, names: Sequence[str], kinds: Roles, naming:
                 f"it in quotes. If {quoted(cells[k])} is a remark, pass "
                 f"{naming.advice(f'_={name}')}."
             )
+
+
+def refuse_spilt_thousands(grid: Grid, roles: Roles, delimiter: str) -> None:
+    """Refuse a number such as 000 or 050 that could be the end of the count before it."""
+    for k, pair in enumerate(pairwise(roles), 1):
+        if delimiter in ", " and pair[0] == "probability" and pair[1] not in (None, *LABELS):
+            tails = set(filter(re.compile(r"0[0-9]{2}(\.[0-9]+)?").fullmatch, grid.cells(k)))
+            for number, cells in grid.lines_with(k, tails):
+                if re.fullmatch(r"[1-9][0-9]{0,2}", cells[k - 1]):
+                    raise InputError(
+                        f"line {number}: {cells[k - 1]}{delimiter}{cells[k]} could be one number. "
+                        "If so, write it without a thousands mark. If not, drop the leading zeros."
+                    )
 
 
 def _refuse_spilt_numbers(

@@ -115,6 +115,8 @@ def _sheet_columns(
         misaligned.refuse_numbered_rows(grid, roles, naming, bool(reader.normalize))
     labelled = [kind or (x if _FAMILY.match(x) else None) for kind, x in zip(kinds, names)]
     misaligned.check_cells(text, delimiter, grid, names, roles, labelled, naming)
+    if reader.normalize:
+        misaligned.refuse_spilt_thousands(grid, roles, delimiter)
     values, ignored = by_role(names, roles, grid.columns, naming)
     unread = (x for k, x in enumerate(names) if not (roles[k] or naming.skips(x, k, names)))
     refuse_side_cells((x for x in unread if x not in ignored), naming)

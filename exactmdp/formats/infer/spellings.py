@@ -1,6 +1,7 @@
 """The second spellings and the wildcards among an edge list's labels."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -22,6 +23,9 @@ from exactmdp.model.validate.lookalikes import (
 
 _DITTO = {*',;"\u201c\u201d\u201e\u2033\u3003', "''", "ditto", "Ditto"}
 """Ditto marks, and the delimiter that is left between two of them on one line."""
+_MARGIN = re.compile(
+    r"(.* |sub|grand)?totals?|total .*|sum|\(?all\)?|overall|margin", re.IGNORECASE
+)
 
 
 def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool) -> Iterator[str]:
@@ -42,6 +46,13 @@ def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool
                 f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be a "
                 f"label, or stand where the {role} is missing. Fill it in, or rename it."
             )
+    for role, names in ("state", states), ("action", actions), ("next", successors):
+        for label in filter(_MARGIN.fullmatch, names) if normalize else ():
+            if label not in declared and _is_margin(columns, role, label):
+                yield (
+                    f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be "
+                    "a label, or the total of other rows. Delete the totals, or rename it."
+                )
     # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
     strangers = [x for x in successors if x not in states and x.removesuffix(".0") not in states]
     for role, labels in ("state", [*states, *strangers]), ("action", list(actions)):
@@ -51,6 +62,21 @@ def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool
                     f"{quoted(pair[0])} and {quoted(pair[1])} could be one {role} or two. Spell "
                     "them alike if they are one, and rename one if they are two."
                 )
+
+
+def _is_margin(columns: Columns, role: str, label: str) -> bool:
+    """Tell whether each count under a label is the sum of those under the labels beside it."""
+    others = (x for x in ("state", "action", "next") if x != role)
+    own: dict[tuple[str, ...], Fraction] = defaultdict(Fraction)
+    rest = own.copy()
+    for name, p, *key in zip(*map(columns.get, (role, "probability", *others))):
+        if name == label or not _MARGIN.fullmatch(name or ""):
+            with suppress(InputError):  # reported with the row
+                (own if name == label else rest)[tuple(key)] += to_fraction(p or 0)
+    is_absorbing = role == "state" and all(key[1] == label for key, p in own.items() if p)
+    # Weights and percentages are rounded, and so are their totals.
+    adds_up = all(50 * abs(rest[key] - p) <= p for key, p in own.items())
+    return adds_up and any(own.values()) and not is_absorbing
 
 
 def _gaps(

@@ -14,9 +14,10 @@ from exactmdp.model.validate.row_forms import successors
 WILD = r"\.?\*+|[(<\[]\s*(\*|any|all)\s*[)>\]]"
 MISSING = frozenset(["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "\\N"])
 """What programs write in place of a label that they lack."""
-_EVERY = r"(any|all|each|every)([ _-]?(state|action)s?)?|[?%_]"
+_EVERY = r"(any|all|each|every|either|both)([ _-]?((state|action)s?|where|thing)|[ _-][sa])?|[?%_]"
 _THE_REST = (
     r"else|((all|any|every)[ _-]?)?other(s|wise|[ _-]?states?)?|default|same|ditto|.*\*.*"
+    r"|elsewhere|(any|all|every)?[ _-]?no[nt][ _-]?terminal([ _-]?state)?s?|(grand |sub)?totals?"
     r"|[ -/:-@\[-`{-~\u2010-\u2027\u2200\u3003]+"
     r"|[<>\u2264\u2265]=? ?[0-9]+"
 )
@@ -30,8 +31,12 @@ _STATE_PIECE = re.compile(r"\w+(?:\.[0-9]+)?'*|\W")
 _ACTION_PIECE = re.compile(rf"[^\W\d]+(?:-[^\W\d]+)+\b|{_STATE_PIECE.pattern}")
 """What is not split in search of other labels. An action such as up-left is one word."""
 _NUMBER = re.compile(r"([-+]?[0-9]*\.?[0-9]+(?:e[-+]?[0-9]{1,3})?)(?:\.|,0+)?")
-# A separator between digits stays, so that 1_11 and 11_1 differ.
-_PADDING = re.compile(r"(?<![0-9])[ _]|[ _](?![0-9])|(?<![0-9.])0+(?=[0-9])")
+_DECIMAL = re.compile(r"(?<![0-9.])[0-9]{1,40}\.[0-9]{0,40}(?:e[-+]?[0-9]{1,2})?(?![0-9.])")
+_AMOUNT = re.compile(r"[$\xa3\xa5\u20ac]? ?([-+]?[0-9][0-9.,' ]*?) ?([$\xa3\xa5\u20ac%]?)")
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?")
+# A separator between numbers stays, so that 1_11 and 11_1 differ.
+_BETWEEN_NUMBERS = re.compile(r"(?<=[0-9])[ _,]+(?=-?[0-9])")
+_PADDING = re.compile(r"[ _]|(?<=[^\W\d]{2})-(?=[^\W\d])|(?<![0-9.])0+(?=[0-9])")
 _FRACTION = re.compile(r"-?[0-9]{1,20}/[1-9][0-9]{0,19}")
 _TYPOGRAPHY = str.maketrans(
     "\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d",
@@ -45,37 +50,85 @@ _CYRILLIC = str.maketrans(
 """The letters that look Latin, in one case or both."""
 _MARKUP = re.compile(r"\x1b\[[0-9;]*m|</?[a-z]+>|\*\*|`")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
-_ZERO_DECIMALS = re.compile(r"(?<=[0-9])\.0*(?=[,)])")
+_NormalForm = str | Decimal | Fraction
 
 
 def twins(labels: Iterable[str]) -> list[list[str]]:
-    """Group the labels that differ only in case, spacing, typography or number spelling."""
-    groups: dict[str | Decimal | Fraction, list[str]] = {}
+    """Group the labels that differ only in case, spacing, typography or number spelling.
+
+    >>> twins(["1,5", "1.5", "1, 5", "2,1", "2,10"])
+    [['1,5', '1, 5'], ['1.5', '1,5']]
+    """
+    groups: dict[_NormalForm, list[str]] = {}
+    formatted = []
     for label in labels:
-        groups.setdefault(_plain(label), []).append(label)
+        if label.isascii() and label.isdigit():
+            groups.setdefault(Decimal(label), []).append(label)
+            continue
+        text = _plain(label)
+        groups.setdefault(_normal_form(text), []).append(label)
+        if len(text) < 100 and (amount := _AMOUNT.fullmatch(text)):
+            formatted.append((label, amount))
+    # 2,10 may be a pair, so it counts as an amount only with a unit, or beside that number.
+    for label, amount in formatted:
+        for value in _amounts(amount[1], amount[2] == "%"):
+            if amount[0] != amount[1]:
+                groups.setdefault(value, [])
+            group = groups.get(value)
+            # 1.000 is no thousand in a column that would write that as 1000.000.
+            is_fixed = "." in label and any(x[-4:-3] == "." for x in group or ())
+            if (
+                group is not None
+                and label not in group
+                and (amount[0] != amount[1] or not is_fixed)
+            ):
+                group.append(label)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _plain(label: str) -> str | Decimal | Fraction:
-    if label.isascii() and label.isdigit():
-        return Decimal(label)
+def _plain(label: str) -> str:
+    """Remove case, typography, markup and Python's ways of printing."""
     if not label.isascii():
         label = normalize("NFKC", label).translate(_TYPOGRAPHY).casefold().translate(_CYRILLIC)
     text = " ".join((label if label.isalnum() else _MARKUP.sub("", label)).casefold().split())
-    if text.endswith((")", "]", "'", '"')):
-        text = _as_typed(text)
+    return _as_typed(text) if text.endswith((")", "]", "'", '"')) else text
+
+
+def _normal_form(text: str) -> _NormalForm:
+    """Return a number's value, or else the text with one spelling for its numbers and gaps."""
+    if "." in text:
+        text = _DECIMAL.sub(_shortest, text)
     # Only in lowest terms, since 0/2 and 0/3 are scores or counts.
     if "/" in text and _FRACTION.fullmatch(text) and str(Fraction(text)) == text:
         return Fraction(text)
-    number = _NUMBER.fullmatch(text) if len(text) < 100 else None
-    return Decimal(number[1]) if number else _PADDING.sub("", text.rstrip("."))
+    if len(text) < 100 and "," not in text and (number := _NUMBER.fullmatch(text)):
+        return Decimal(number[1])
+    return _PADDING.sub("", _BETWEEN_NUMBERS.sub(",", text.rstrip(".")))
+
+
+def _shortest(decimal: re.Match[str]) -> str:
+    """Write a decimal without final zeros, or the drift of 0.1 + 0.2."""
+    value = Decimal(decimal[0])
+    if re.search(r"\.[0-9]*(0{7}|9{7})", decimal[0]):
+        value = Decimal(f"{value:.13g}")
+    text = f"{value:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _amounts(text: str, is_percentage: bool) -> list[Decimal]:
+    """Return what a spreadsheet could show as this text, with a decimal comma or in thousands."""
+    readings = [text]
+    if grouped := _GROUPED.fullmatch(text):
+        readings.append(text.replace(grouped[1], ""))
+    numbers = (_NUMBER.fullmatch(x.replace(",", ".")) for x in readings)
+    return [Decimal(x[1] + "e-2" * is_percentage) for x in numbers if x]
 
 
 def _as_typed(text: str) -> str:
     """Undo the ways in which Python may print a string, a number or a tuple.
 
     >>> _as_typed("[np.float64(1.0), 2]"), _as_typed("'low'")
-    ('(1, 2)', 'low')
+    ('(1.0, 2)', 'low')
     """
     if "np." in text:
         text = _NUMPY_SCALAR.sub(r"\1", text)
@@ -83,7 +136,7 @@ def _as_typed(text: str) -> str:
         return text[1:-1]
     if text.startswith("[") and text.endswith("]"):
         text = f"({text[1:-1]})"
-    return _ZERO_DECIMALS.sub("", text) if "." in text else text
+    return text
 
 
 def wild_states(states: Collection[str]) -> list[str]:
@@ -145,7 +198,10 @@ def wild_actions(choices: Collection[Collection[Any]], fewest_parts: int = 2) ->
         if re.fullmatch(_EVERY, word.lower())
         and any(len(choice) > 1 and word not in choice for choice in choices)
         # Beside another action, "all" is a choice of its own, as in a bet.
-        and (word.lower() != "all" or any(len(x) == 1 and word in x for x in choices))
+        and (
+            word.lower() not in ("all", "both", "everything")
+            or any(len(x) == 1 and word in x for x in choices)
+        )
     ]
 
 
