@@ -141,7 +141,7 @@ def _own_frame(log: Log, only_seen: bool) -> _Frame:
 def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[str]) -> list[str]:
     """Refuse labels that are spelt alike, unless the log uses them side by side.
 
-    Such states have the same actions, or always end the episode. Such actions have the same states.
+    Such states start steps with the same actions. Such actions have the same states.
     Labels that differ in punctuation, as 1 and 1.0 do, are always refused.
     """
     kept = []
@@ -150,10 +150,8 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
         partners: dict[str, set[str]] = {label: set() for group in groups for label in group}
         for step in steps if groups else ():
             partners.get(str(step[own]), set()).add(str(step[other]))
-        passed = {to for _, _, to, ended in steps if not ended} if groups else set()
         for group in groups:
-            used = [partners[x] for x in group if partners[x] or x in passed]
-            apart = all(x and x == used[0] for x in used)
+            apart = all(partners[x] and partners[x] == partners[group[0]] for x in group)
             if not apart or len({tuple(_PUNCTUATION.findall(x)) for x in group}) > 1:
                 raise InputError(
                     f"are {listed(group)} one label, spelt in several ways, or not? Spell them "

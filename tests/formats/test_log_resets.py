@@ -79,3 +79,30 @@ def test_a_shuffled_log_is_judged_by_its_counts(tmp_path, reset):
     else:
         with pytest.raises(InputError, match="could be a reset"):
             estimate(path)
+
+
+@pytest.mark.parametrize("steps", [450, 45_000])
+@pytest.mark.parametrize("column", ["episode", "t"])
+@pytest.mark.parametrize("reset", ["same step", "between rows", "none"])
+def test_a_reset_is_found_where_bookkeeping_shows_a_new_episode(tmp_path, reset, column, steps):
+    path = tmp_path / "log.csv"
+    rows = (
+        f"{k // 9 if column == 'episode' else k % 9},{row[:-3]}\n"
+        for k, row in enumerate(played(reset, 1, steps))
+    )
+    path.write_text(f"{column},state,action,next,reward,terminated\n" + "".join(rows))
+    counted = estimate(path, unseen="stay", columns=f"_={column}")
+    if reset == "same step":
+        with pytest.raises(InputError, match=f"could be a reset.*_={column}"):
+            estimate(path, unseen="stay")
+    else:
+        assert estimate(path, unseen="stay") == counted
+
+
+def test_states_must_be_shifted_within_each_episode():
+    pd = pytest.importorskip("pandas")
+    log = pd.DataFrame({"episode": sorted([*range(5)] * 4), "state": [0, 1, 2, 2] * 5, "action": 0})
+    with pytest.raises(InputError, match='from "2" to "0" could be a reset'):
+        estimate(log.assign(next=log.state.shift(-1)).dropna())
+    within = log.assign(next=log.groupby("episode").state.shift(-1)).dropna()
+    assert estimate(within).probability("2", "0", "2") == 1

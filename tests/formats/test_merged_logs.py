@@ -39,13 +39,14 @@ def test_the_mean_of_noisy_rewards_is_exact(tmp_path, monkeypatch):
     read = []
 
     def spy(short, *rest):
-        read.append(short.sheet.text.count("\n"))
+        read.append(getattr(short, "sheet", short).text.count("\n"))
         return logs.log_columns(short, *rest)
 
     monkeypatch.setattr(log_counts, "log_columns", spy)
     paid = [Fraction(line.split(",")[3]) for line in lines if line.startswith("0,l,1,")]
     assert estimate(path).rewards["0"]["l"]["1"] == sum(paid) / len(paid)
-    assert read == [1 + 3 * 2 * 3]
+    assert read[0] == 1 + 3 * 2 * 3
+    assert sum(read) < len(lines) / 2  # the first episodes are also read in order
 
 
 @pytest.mark.parametrize("noisy", [False, True])

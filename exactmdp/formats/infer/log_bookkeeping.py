@@ -1,7 +1,9 @@
 """The columns that a log keeps beside its steps. Each must hold what its name says."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 from exactmdp.formats.infer.locales import looks_numeric
@@ -19,6 +21,8 @@ _COUNTERS = {
 }
 CELLS = {name: pattern for names, pattern in _COUNTERS.items() for name in names.split()}
 """The names under which any whole number may stand, each with the pattern of all that may."""
+EPISODIC = re.compile("(ep|episode|traj|trajectory|run|trial|rollout)(id)?|(t|steps?|timestep)")
+"""The columns that show where episodes stop: their serials, and clocks, which are group 3."""
 _MISSING = {"", "None", "nan", "NaN", "NaT", "NA", "<NA>"}
 _GYM_INFO = re.compile(r"""\{(["'](prob|action_mask)["']:[^:{}"']*)*\}""")
 """The `info` of a step, as printed, if it has only what Gymnasium's own environments put there."""
@@ -44,6 +48,16 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
     # It starts at 0 or has no gap, unlike counts, and passes 1, unlike "terminal".
     times = set(map(float, texts))
     return max(times) != 1 and (0 in times or max(times) - min(times) < len(times))
+
+
+def last_rows(name: str, cells: Sequence[Any]) -> list[int]:
+    """Return the rows after which an `EPISODIC` column starts a new episode."""
+    found = EPISODIC.fullmatch(folded(name))
+    written = list(map(str, cells))
+    if found and found[3]:
+        times = [float(x) if x[:1].isdigit() else 0 for x in written]
+        return [k for k in range(len(times) - 1) if times[k] > times[k + 1]]
+    return list(compress(count(), map(ne, written, written[1:])))
 
 
 def takes_any_number(name: str, head: Collection[str]) -> bool:

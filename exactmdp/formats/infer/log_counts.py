@@ -19,6 +19,7 @@ from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
+from exactmdp.formats.infer.log_bookkeeping import EPISODIC, last_rows
 from exactmdp.formats.infer.log_labels import is_value, require_one_class, require_one_kind
 from exactmdp.formats.infer.log_meanings import (
     is_missing,
@@ -28,8 +29,8 @@ from exactmdp.formats.infer.log_meanings import (
     require_costs,
     role_advice,
 )
-from exactmdp.formats.infer.log_orders import require_next_states
-from exactmdp.formats.infer.log_resets import refuse_resets
+from exactmdp.formats.infer.log_orders import refuse_probabilities, require_next_states
+from exactmdp.formats.infer.log_resets import refuse_joined_episodes, refuse_resets
 from exactmdp.formats.infer.logs import (
     MEASURED,
     ShortLog,
@@ -44,12 +45,14 @@ from exactmdp.model import Kernel
 from exactmdp.model.counting import Log, Step
 from exactmdp.model.space import END, to_label
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.vocabulary import folded
 
 T = TypeVar("T")
 Key = tuple[Any, ...]
 Groups = dict[Key, list[Any]]
 
 _WHOLE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:[.,]([0-9]*))?[eE]\+([0-9]{1,3})")
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.000")
 _PAYS = re.compile(r"[^/eE]*?[1-9]")
 _BLANK = re.compile(r"(?i)#?n/?a|<na>|-?nan|nat|none|null|nil|nothing|missing|undefined|\\N|\.")
@@ -140,19 +143,48 @@ def _count_steps(
     log = Log(steps, list(counts.values()), totals, scale, flagged, doubtful)
     if columns.headers is None and not naming.by_position:
         require_next_states(log, columns.values, in_order=weights is None)
+        refuse_probabilities(log, list(columns.values))
 
-    def rows(share: float) -> list[tuple[int, bool]]:
+    def first(share: float) -> tuple[Columns, list[tuple[int, bool]]]:
         whole = head(share) if head else columns
         size = None if head else int(share * len(columns.numbers)) + 1
-        return _in_order(whole, roles, counts, size)
+        return whole, _in_order(whole, roles, counts, size)
 
     if any(doubtful) and like is None:
         refuse_time_limits(log, naming, columns)
     elif limit := next((x for x in ("truncated", "done") if x in marked), None):
         cut = [flag and not end for flag, end in zip(marked[limit], ended)]
         cut, limit = (doubtful, "done") if any(doubtful) else (cut, limit)
-        refuse_resets(log, cut, rows, like, role_advice(columns, naming, "_", limit))
+        refuse_resets(
+            log, cut, lambda x: first(x)[1], like, role_advice(columns, naming, "_", limit)
+        )
+    extras = {**((short and short.dropped) or {}), **columns.ignored}
+    names = [x for x in extras if EPISODIC.fullmatch(folded(x))]
+    if names and not any(marked.get("truncated", ())):
+        _check_episodes(log, names, first, like, naming)
     return log
+
+
+def _check_episodes(
+    log: Log,
+    names: Sequence[str],
+    first: Callable[[float], tuple[Columns, list[tuple[int, bool]]]],
+    like: Kernel | None,
+    naming: Naming,
+) -> None:
+    """Look for resets where the columns of these `names` show that episodes stop.
+
+    A long log is read in order only as far as its episodes may lead to one another.
+    """
+    total, steps = sum(log.counts), log.steps
+    for size in 2000, 20_000, total:
+        whole, order = first(min(1, size / total))
+        found = (last_rows(x, whole.ignored.get(x, ())[: len(order)]) for x in names)
+        stops = {k for rows in found if 2 * len(rows) <= len(order) for k in rows}
+        joined = sum(steps[order[k][0]][2] in (steps[order[k + 1][0]][0], END) for k in stops)
+        if size >= total or 10 * joined < 9 * len(stops) or (size > 2000 and not stops):
+            break
+    refuse_joined_episodes(log, order, stops, like, naming.advice(*(f"_={x}" for x in names)))
 
 
 def _in_order(
@@ -275,6 +307,9 @@ def _labels(
                 "without commas or brackets."
             )
     texts = set(labels.values()) - {None}
+    for found in filter(None, map(_SCIENTIFIC.fullmatch, sorted(texts))):
+        if int(found[2]) > len(found[1] or "") and found[0] not in known:
+            raise _rounded(found[0])
     floats = [x for x in sorted(texts) if "." in x and x not in known and _WHOLE.fullmatch(x)]
     numbers = {text: Fraction(text) for text in floats}
     for text, number in numbers.items():

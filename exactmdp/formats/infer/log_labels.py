@@ -75,6 +75,8 @@ def require_one_kind(
         labels = dict.fromkeys(x for x in cells.values() if x and x != END)
         if all(map(str.isdigit, labels)):
             continue
+        if "*" in labels:
+            raise InputError('"*" could stand for any label. If it is one label, rename it.')
         if address := next(filter(_ADDRESS.search, labels), None):
             raise InputError(
                 f"{quoted(address)} is an address in memory, which says nothing of an object's "

@@ -29,6 +29,12 @@ def read_endings(
         return marked.get("terminated", none), none
     done = marked["done"]
     if "truncated" not in marked:
+        is_open = EITHER in naming.form.roles and "truncated" not in columns.values
+        if is_open and like is None and any(done):
+            raise InputError(
+                f"nothing tells the ends from the time limits under {EITHER}. Log a "
+                f'"truncated" column, or take the ends from {option("like")}.'
+            )
         return done, done
     if EITHER in naming.form.roles:
         return [flag and not cut for flag, cut in zip(done, marked["truncated"])], none

@@ -97,6 +97,23 @@ def require_next_states(log: Log, columns: Mapping[str, Sequence[Any]], in_order
         )
 
 
+def refuse_probabilities(log: Log, roles: Sequence[str]) -> None:
+    """Refuse unnamed rewards that add up to 1 for each state and action, give or take rounding."""
+    table = list(zip(log.steps, log.counts, log.totals or ()))
+    sums: Counter[tuple[str, str]] = Counter()
+    for step, _, total in table:
+        if total < 0:
+            return
+        sums[step[:2]] += total
+    add_up = all(50 * abs(x - log.scale) <= log.scale for x in sums.values())
+    if add_up and any(0 < 50 * x < 49 * n * log.scale for _, n, x in table):
+        raise InputError(
+            f"the columns have no names, and column {roles.index('reward') + 1} adds up to 1 for "
+            "each state and action. If it holds probabilities, this is a model: load or convert "
+            f"it. If it holds rewards, pass {option('columns', ','.join(roles))}."
+        )
+
+
 def _is_walk(columns: Mapping[str, Sequence[Any]]) -> bool:
     """Tell whether the rows lead to one another through many states, and pay only 0 or 1."""
     (links, reached), other = (_fit(columns["state"], columns[x]) for x in ("next", "reward"))

@@ -6,7 +6,7 @@ both sides of a time limit must look like the other steps of their states and ac
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import compress, islice, repeat
 from math import exp, lgamma, log, prod
 from typing import NamedTuple
@@ -47,6 +47,37 @@ def refuse_resets(
             "a reset at a time limit would count as a move. Log each episode's true last state, "
             f"and no step for a reset. If every row is a true step, pass {advice}."
         )
+
+
+def refuse_joined_episodes(
+    counted: Log,
+    order: Sequence[tuple[int, bool]],
+    stops: Collection[int],
+    like: Kernel | None,
+    advice: str,
+) -> None:
+    """Test the rows at which episodes stop with no flag as time limits, if they lead to the next.
+
+    They do if the next states were made by shifting the states of the whole log by one row.
+    """
+    steps = counted.steps
+    stops = {k for k in stops if not steps[order[k][0]][3]}
+    joined = sum(steps[order[k][0]][2] == steps[order[k + 1][0]][0] for k in stops)
+    if not stops or 10 * joined < 9 * len(stops):
+        return
+    keys = [(step, pays, k in stops) for k, (step, pays) in enumerate(order)]
+    counts = Counter(keys)
+    numbers = {key: k for k, key in enumerate(counts)}
+    marked = counted._replace(
+        steps=[steps[key[0]] for key in counts],
+        counts=list(counts.values()),
+        totals=[key[1] for key in counts],
+    )
+
+    def rows(share: float) -> list[tuple[int, bool]]:
+        return [(numbers[key], key[1]) for key in keys[: int(share * len(keys)) + 1]]
+
+    refuse_resets(marked, [key[2] for key in counts], rows, like, advice)
 
 
 def _impossible(counted: Log, cut: Sequence[bool], like: Kernel | None) -> list[Step]:
