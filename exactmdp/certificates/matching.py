@@ -163,7 +163,7 @@ def _match_reward(
         reward = load_shared_reward(given, [kernel], terminal_reward, options, owns_structure=True)
         name = quote(name_of(given))
     else:
-        reward = kernel.reward(given, terminal_reward)
+        reward = kernel.reward(given, terminal_reward, minimize=claim.get("goal") == "minimize")
         name = name if given is None else "the given reward"
     pairs = zip(checked.subject.expected, reward.on(embedded.space).expected(embedded.rows))
     i = next((i for i, (ours, theirs) in enumerate(pairs) if ours != theirs), None)

@@ -11,6 +11,7 @@ from exactmdp.equivalence.results import Comparison, Comparisons, RewardClass
 from exactmdp.equivalence.reward_classes import REWARD_CLASSES, implied_by
 from exactmdp.errors import InputError, OutOfBudget, is_on, option
 from exactmdp.model import Kernel, align, as_kernels
+from exactmdp.model.matching import refuse_set_discount
 from exactmdp.model.parameters import needs_numbers, sharing
 
 if TYPE_CHECKING:
@@ -163,7 +164,8 @@ def compare(
     if kind and (all_discounts or rewards != "state-action"):
         other = option("all_discounts", True) if all_discounts else option("rewards")
         raise InputError(f"{other} is about a whole class of rewards. Omit it, or {option(kind)}.")
-    P, Q = sharing(*as_kernels([P, Q], discount, set))
+    models = P, Q
+    P, Q = sharing(*as_kernels(models, discount, set))
     if all_discounts:
         from exactmdp.equivalence.discounts import equivalent_discounts
 
@@ -176,6 +178,7 @@ def compare(
             raise InputError(
                 f"{option('all_discounts', True)} covers every discount. Omit {option('discount')}."
             )
+        refuse_set_discount(models, set)
         P, Q = (x.replace(discount=None).checked() if x.is_symbolic else x for x in (P, Q))
         if P.is_symbolic or Q.is_symbolic:
             from exactmdp.equivalence.parametric import with_free_discount

@@ -13,6 +13,7 @@ from exactmdp.formats.infer.envelopes import unwrapped
 from exactmdp.formats.options import Options, check_settings, new_reader, refuse_axes, with_settings
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
+from exactmdp.model.matching import refuse_model_options
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.parameters import are_ranges, read_ranges, values_in
 from exactmdp.model.per_state import refuse_records, require_places
@@ -24,6 +25,7 @@ from exactmdp.model.validate.vocabulary import folded
 def load_matrix(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Matrix:
     """Read a square matrix: rows in the model's state order, or an object with `states` and `L`."""
     refuse_axes(options)
+    refuse_model_options(kernel, options.get("discount"), options.get("reward_structure"))
     return matrix_with_notes(path, kernel, options)[0]
 
 

@@ -20,6 +20,7 @@ from exactmdp.formats.options import (
 )
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel, Policy, as_policy
+from exactmdp.model.matching import refuse_model_options
 from exactmdp.model.per_state import labelled, require_places
 from exactmdp.model.policy import choices_by_position
 from exactmdp.model.space import by_label
@@ -30,6 +31,7 @@ from exactmdp.model.validate.vocabulary import to_flag
 def load_policy(path: Source, kernel: Kernel, **options: Unpack[Options]) -> Policy:
     """Read a policy against a model. Whatever it says of a terminal state is moot."""
     refuse_axes(options)
+    refuse_model_options(kernel, options.get("discount"), options.get("reward_structure"))
     check_settings([with_settings(kernel, options, new_reader(options))], options)
     return load_shared_policy(path, kernel, options)
 

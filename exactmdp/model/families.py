@@ -19,7 +19,11 @@ Observed = Mapping[str, Mapping[str, frozenset[str]]]
 
 
 def negated(reward: Reward) -> Reward:
-    """Turn a cost into the reward with the same optimal actions, or back."""
+    """Turn a cost into the reward with the same optimal actions, or back.
+
+    Negated costs carry no objective, as they are still read against the model that minimises.
+    """
+    reward = replace(reward, minimize=None if reward.minimize else True)
     if isinstance(data := reward.data, Symbolic):
         by_row = reward.kind == "transition"
         entries = (tuple((c, -r) for c, r in x) if by_row else -x for x in data.entries)
@@ -95,7 +99,7 @@ class Features:
         They are in the order of `names`, or by name with 0 for any left out.
         """
         gain = gain_at(self, weights_by(self.names, weights))
-        member = negated(gain) if self.minimize else gain
+        member = replace(negated(gain) if self.minimize else gain, minimize=self.minimize)
         if not (scaled := [term for term in self._gains if term.once]):
             return member
         once = tuple(sorted({s for term in scaled for s in term.once}))

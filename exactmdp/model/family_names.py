@@ -75,7 +75,9 @@ def refuse_known_names(names: Iterable[str], what: str) -> None:
     """Refuse a name that a model's part, a table's column, a remark or a setting also has."""
     for name in names:
         words = map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
-        is_known = _KNOWN.fullmatch(folded(name)) or _SETTING_WORDS.intersection(words)
+        is_known = (
+            name == "V" or _KNOWN.fullmatch(folded(name)) or _SETTING_WORDS.intersection(words)
+        )
         if name not in _USUAL and (OUTCOME.role(name) or is_known):
             raise InputError(
                 f"{quoted(name)} could be a {what}, or else a part of a model, a column of a "

@@ -127,7 +127,8 @@ class FamilyReader:
                 raise InputError("it pays once at a state that only one model calls terminal.")
         except InputError as error:
             raise error.within(place) if place else error from None
-        return first
+        notes = tuple(dict.fromkeys(note for each in (first, *others) for note in each.notes))
+        return first if notes == first.notes else replace(first, notes=notes)
 
     def _parts(self, written: Any, what: str) -> dict[str, Any]:
         """Return the keys of a file's data, and adopt any rule for terminal states among them."""

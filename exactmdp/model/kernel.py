@@ -23,6 +23,7 @@ from exactmdp.arguments import (
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, is_on, listed, option
 from exactmdp.frozen import FrozenMap, SparseMap
+from exactmdp.model.borrowed_rewards import owned, require_direction, with_gaps
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.parameters import (
     Range,
@@ -114,7 +115,10 @@ class Kernel(Displayable, view="model", plot="kernels"):
             refuse_lookalike_states(transitions, sorted(model.terminal))
         if objective not in ("maximize", "minimize"):
             raise InputError(f'objective is "maximize" or "minimize", not {kind_of(objective)}.')
-        vars(self).update(vars(model), minimize=objective == "minimize")
+        model = model.replace(minimize=objective == "minimize")
+        if isinstance(rewards, Reward):
+            model = model.noted(model._borrowed(rewards).notes)
+        vars(self).update(vars(model))
 
     @classmethod
     @collector_paused()
@@ -137,6 +141,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         vars(kernel).update(read_fields(reader, *parts), fixed=_NOTHING)
         values = values_in(kernel.parameters, settings, reader)
         vars(kernel).update(notes=reader.notes(), floats=bool(reader.doubles))
+        kernel._mark_rewards()
         return kernel.checked(values) if ranges else kernel
 
     @classmethod
@@ -398,7 +403,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
             return self.replace(rewards=None)
         reader = NumberReader(floats=self.floats)
         paid = self.read_reward(rewards, reader).as_written()
-        return self.replace(rewards=paid, notes=self.notes + reader.notes())
+        return self.replace(rewards=paid, notes=self.notes + reader.notes()).noted(paid.notes)
 
     def fixed_numbers(self) -> dict[str, Fraction]:
         """Return the values of the parameters that were set, without a format's own constants."""
@@ -406,6 +411,20 @@ class Kernel(Displayable, view="model", plot="kernels"):
 
     def read_reward(self, written: Any, reader: NumberReader) -> Reward:
         """Read a reward against this model's labels and parameters, free or fixed."""
+        if not isinstance(written, Reward):
+            return self._read_reward(written, reader)
+        written = self._borrowed(written)
+        reward = self._read_reward(written, reader)
+        if not written.is_symbolic:
+            return reward
+        notes = tuple(dict.fromkeys(written.notes + reward.notes))
+        return replace(reward, minimize=written.minimize, origin=written.origin, notes=notes)
+
+    def _borrowed(self, reward: Reward) -> Reward:
+        require_direction(reward, self.minimize)
+        return with_gaps(reward, self.space, self.rows, self.terminal)
+
+    def _read_reward(self, written: Any, reader: NumberReader) -> Reward:
         if not (self.parameters or self.fixed) or (
             isinstance(written, Reward) and not written.is_symbolic
         ):
@@ -421,12 +440,17 @@ class Kernel(Displayable, view="model", plot="kernels"):
         return reward_at(reward.as_written(), free | dict(self.parameters), values)
 
     def reward(
-        self, written: RewardLike | None = None, terminal_reward: TerminalRule | None = None
+        self,
+        written: RewardLike | None = None,
+        terminal_reward: TerminalRule | None = None,
+        *,
+        minimize: bool = False,
     ) -> Reward:
         """Return a user's reward, by default the model's own, in a form that needs no more rules.
 
         If it pays at a terminal state, `terminal_reward` must say whether it does so "once" or
         "forever". A `Reward` that this method or a comparison returned keeps its own rule.
+        The result holds costs if the model or `minimize` says so, and otherwise gains.
 
         >>> P = Kernel({"start": {"go": {"goal": 1}}, "goal": {}}, "9/10")
         >>> from exactmdp import solve
@@ -450,10 +474,15 @@ class Kernel(Displayable, view="model", plot="kernels"):
             )
         reader = NumberReader(floats=self.floats)
         given = self.rewards if written is None else written
+        is_own = given is self.rewards
         if isinstance(given, Reward) and given.is_symbolic and given.final:
             terminal_reward = terminal_reward or ("once" if given.once else "forever")
             given = given.as_written()
+        if is_on("minimize", minimize) and isinstance(given, Reward):
+            given = replace(given, minimize=None)
         reward = self.read_reward(given, reader)
+        if reward.minimize is None:
+            reward = replace(reward, minimize=self.minimizing(minimize))
         if reward.once and self.discount not in (None, reward.discount):
             raise InputError("this reward pays once at terminal states under another discount.")
         once = (x for x in map(self.states.__getitem__, reward.once) if x not in self.terminal)
@@ -473,14 +502,24 @@ class Kernel(Displayable, view="model", plot="kernels"):
             from exactmdp.model.substitution import as_symbolic
 
             reward = as_symbolic(reward, self.parameters)
-        ending, is_own = (self.terminal, self.ends), given is self.rewards
+        ending = self.terminal, self.ends
         return settle(reward, self.rows, ending, self.discount, terminal_reward, is_own)
 
     def replace(self, **changes: Any) -> "Kernel":
         """Return a copy with some fields changed to values that are already valid."""
         kernel = Kernel.__new__(Kernel)
         vars(kernel).update(self.__getstate__(), **changes)
+        kernel._mark_rewards()
         return kernel
+
+    def _mark_rewards(self) -> None:
+        mine = self.space, self.rows, bool(self.minimize)
+        if self.rewards is not None:
+            vars(self)["rewards"] = owned(self.rewards, *mine)
+        if self.features:
+            vars(self)["features"] = FrozenMap(
+                (name, owned(paid, *mine)) for name, paid in self.features.items()
+            )
 
     def on(self, space: Space) -> "Kernel":
         """Return this model in the order of another space with the same labels."""

@@ -52,6 +52,34 @@ def with_own_settings(
     return _adjusted(_require_kernel(model), discount, read_settings(settings))
 
 
+def refuse_set_discount(models: Iterable[Kernel], settings: Settings | None) -> None:
+    """Refuse to set a parameter that moves only the discount, where every discount is covered."""
+    names = {*read_settings(settings)}
+    moving: set[str] = set()
+    for model in models if names else ():
+        moving.update(getattr(model.discount, "names", ()))
+        for row in model.rows.entries if isinstance(model.rows, Symbolic) else ():
+            names.difference_update(*(entry.names for _, entry in row))
+    if idle := sorted(names & moving):
+        raise InputError(
+            f"{option('all_discounts', True)} covers every discount, and {quoted(idle[0])} moves "
+            f"no probability. Leave it out of {option('set')}."
+        )
+
+
+def refuse_model_options(kernel: Kernel, discount: NumberLike | None, structure: object) -> None:
+    """Refuse the options that a policy or a matrix cannot obey, and the model has not."""
+    if structure is not None:
+        raise InputError(
+            f"this file is no model, so {option('reward_structure')} cannot apply. Omit it here."
+        )
+    if discount is not None and kernel.with_discount(discount).discount != kernel.discount:
+        raise InputError(
+            f"{option('discount')} changes neither this file nor the model. Omit it, or pass "
+            "model.with_discount(...) with the same value."
+        )
+
+
 def _require_kernel(model: object) -> Kernel:
     if not isinstance(model, Kernel):
         raise InputError(

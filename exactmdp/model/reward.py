@@ -1,7 +1,7 @@
 """Rewards r(s), r(s,a) and r(s,a,s')."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
@@ -43,6 +43,10 @@ class Reward(Displayable, LabelledMap[str, Any], view="model"):
     """The terminal states that pay once. `data` is scaled by 1 - `discount`, unless that is 0."""
     discount: Fraction | None = None
     notes: tuple[str, ...] = ()
+    minimize: bool | None = field(default=None, kw_only=True)
+    """Whether the amounts are costs, once a model has said."""
+    origin: tuple[Space, Sequence[Row]] | None = field(default=None, kw_only=True)
+    """The labels and rows of the model whose own transition reward this is."""
 
     @property
     def is_symbolic(self) -> bool:
@@ -172,6 +176,9 @@ def read_reward(
     try:
         if isinstance(written, Policy):
             raise InputError("expected a reward, found a Policy.")
+        if getattr(written, "is_Matrix", False):  # sympy's, whose vectors have two axes
+            is_vector = sorted(written.shape) == [1, len(space.states)]
+            written = list(written) if is_vector else written.tolist()
         if is_list(written):
             written = by_position(space, written)
         rewards = _RewardReader(space, reader or NumberReader(), terminal)

@@ -6,6 +6,7 @@ from exactmdp.algebra.numbers import fraction, over_common_denominator
 from exactmdp.algebra.rows import reward_for_values
 from exactmdp.arguments import Labelled, NumberLike, RewardLike, Settings, TerminalRule
 from exactmdp.model import Kernel, Reward, as_kernel
+from exactmdp.model.borrowed_rewards import holds_costs
 from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -44,6 +45,6 @@ def expected_reward(
     Fraction(11, 4)
     """
     P = as_kernel(P, discount, set)
-    paid = P.reward(reward, terminal_reward)
+    paid = P.reward(reward, terminal_reward, minimize=holds_costs(reward))
     notes = P.noted(paid.notes).notes
     return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)), notes=notes)

@@ -85,7 +85,7 @@ def evaluate(
     kernel = as_kernel(model, discount, set)
     budget = Budget(timeout, progress)
     pi = as_policy(kernel.space, policy, NumberReader(snap, normalize), kernel.terminal)
-    r = kernel.reward(reward, terminal_reward)
+    r = kernel.reward(reward, terminal_reward, minimize=minimize)
     reading = NumberReader(snap, normalize, floats=kernel.floats)
     start_row = None if start is None else read_start(kernel, start, reading)
     minimize = kernel.minimizing(minimize)
@@ -95,7 +95,8 @@ def evaluate(
 
         def improvements_at(point: Mapping[str, Fraction]) -> Mapping[str, frozenset[str]]:
             there = kernel.subs(point)
-            return _evaluated(there, pi, there.reward(r), minimize, None, (), budget).improvements
+            paid = there.reward(r, minimize=minimize)
+            return _evaluated(there, pi, paid, minimize, None, (), budget).improvements
 
         return cast(Evaluation, evaluate_symbolic(*given, improvements_at, budget))
     return _evaluated(*given, budget)

@@ -22,6 +22,7 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError
 from exactmdp.frozen import FrozenMap
 from exactmdp.model import Kernel, Policy, Reward, as_kernel, as_policy
+from exactmdp.model.borrowed_rewards import holds_costs
 from exactmdp.model.per_state import read_numbers
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.solving.evaluation import read_start, start_notes
@@ -91,7 +92,7 @@ def trajectory(
     steps = tuple(zip(labels, map(space.action_of, rows), labels[1:]))
     if reward is None and kernel.rewards is None:
         return Trajectory(steps, probability, None, None, kernel, None, policy, notes)
-    reward = kernel.reward(reward, terminal_reward)
+    reward = kernel.reward(reward, terminal_reward, minimize=holds_costs(reward))
     earned = _earnings(kernel, reward, states, rows)
     total, gamma = Fraction(0), discount_up_to_one(kernel)
     for amount in reversed(earned):
@@ -155,7 +156,7 @@ def value_iteration(
         raise InputError("the number of steps is an integer, 0 or more.")
     minimize = kernel.minimizing(minimize)
     budget, sign = Budget(timeout, progress), -1 if minimize else 1
-    reward, reading = kernel.reward(reward, terminal_reward), NumberReader()
+    reward, reading = kernel.reward(reward, terminal_reward, minimize=minimize), NumberReader()
     problem = Problem.of(kernel, gains(kernel, reward, minimize))
     if problem.gamma == 1:
         problem = paying_once(kernel, reward, minimize)

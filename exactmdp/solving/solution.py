@@ -45,7 +45,7 @@ def solve(
     """
     kernel = as_kernel(model, discount, set)
     budget = Budget(timeout, progress)
-    reward = kernel.reward(reward, terminal_reward)
+    reward = kernel.reward(reward, terminal_reward, minimize=minimize)
     minimize = kernel.minimizing(minimize)
     actions_only = is_on("actions_only", actions_only)
     if horizon is not None:

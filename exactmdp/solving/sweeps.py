@@ -141,7 +141,7 @@ def sweep(
     over, minimize = swept_parameter(kernel, over), kernel.minimizing(minimize)
     budget = Budget(timeout, progress)
     reading = for_any_discount(kernel, reward) if over is None else kernel
-    reward = reading.reward(reward, terminal_reward)
+    reward = reading.reward(reward, terminal_reward, minimize=minimize)
     problem = problem_of(kernel, reward, minimize, over)
     found = pieces(problem, budget)
     ends = separated([found[0].low, *(piece.high for piece in found)])
