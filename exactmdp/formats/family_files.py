@@ -23,12 +23,18 @@ from exactmdp.formats.options import (
 )
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
-from exactmdp.formats.reward_files import check_cover, check_endings, require_objective
+from exactmdp.formats.reward_files import (
+    check_cover,
+    check_endings,
+    has_action_first,
+    require_objective,
+)
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_names import refuse_family_keys
 from exactmdp.model.family_reading import FamilyReader
 from exactmdp.model.matching import with_own_settings
+from exactmdp.model.reward import state_first
 from exactmdp.model.validate.vocabulary import folded
 
 
@@ -84,6 +90,7 @@ def read_family_file(
     reader = FamilyReader(models, rule, numbers, from_file=True)
     with errors_in(path):
         data = _family_in(path, what, reader, options, shared)
+        numbers.action_first, base = has_action_first(models, options), state_first(base)
         family = reader.tasks(data) if what == "task" else reader.features(data, weights, base)
     return replace(family, notes=tuple(f"{name_of(path)}: {note}" for note in family.notes))
 
@@ -115,7 +122,7 @@ def _family_in(
 
         named = family_table(document, what, kernel.space, options, reader.numbers)
         refuse_family_keys(named, what)
-        return {f"{what}s": named}
+        return {f"{what}s": {name: state_first(paid) for name, paid in named.items()}}
     return document
 
 
@@ -178,4 +185,4 @@ def _structures(document: Any, what: str, reader: FamilyReader, options: Options
             'this model has a reward of its own beside its named ones. Move it under "features", '
             'or copy those to a file of their own, where a feature file can have it as its "base".'
         )
-    return {name: reward_document(paid) for name, paid in model.features.items()}
+    return {name: state_first(reward_document(paid)) for name, paid in model.features.items()}

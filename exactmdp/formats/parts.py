@@ -42,6 +42,8 @@ class ModelParts:
     """The [low, high] of each name that the numbers may use, with None for an open end."""
     is_saved: bool = False
     """Whether a release could have saved the file, which must then load as it is."""
+    action_first: bool = False
+    """Whether the transitions were written with the action first."""
     constants: Collection[str] = ()
     """Those names under the option `set` that the format's reader has used up."""
 
@@ -55,6 +57,7 @@ class ModelParts:
         rewards, features = self._rewards(options.get("reward_structure"))
         missing = [no_discount()] if rule == "required" and discount is None else []
         reader.remarks += self.notes
+        reader.action_first = self.action_first
         try:
             kernel = Kernel.read(
                 reader,
@@ -84,6 +87,7 @@ class ModelParts:
                 _refuse_model_key(name, name in settings)
         return kernel.replace(
             minimize=self.minimize,
+            action_first=self.action_first,
             fixed=FrozenMap(
                 {x: settings[x] for x in self.constants if x in settings} | {**kernel.fixed}
             ),

@@ -15,7 +15,7 @@ from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, require_discount, unwrapped
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.infer.model_keys import OBJECTIVES
-from exactmdp.formats.infer.nesting import is_order, refuse_square_rewards
+from exactmdp.formats.infer.nesting import is_order
 from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.options import (
     Options,
@@ -32,7 +32,7 @@ from exactmdp.formats.unspread_rewards import confined, is_unspread, other_succe
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.matching import absorbs, with_own_settings, with_replaced
 from exactmdp.model.per_state import labelled, require_places
-from exactmdp.model.reward import by_position
+from exactmdp.model.reward import by_position, state_first
 from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
@@ -94,17 +94,18 @@ def load_shared_reward(
             require_discount({**document, **witness}, kernel, options)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
             kernel = with_replaced(kernel, {})  # its "stay" is that of the matched models
-            document = _best_at_terminals(document, kernel, costs or kernel.minimize)
+            document = state_first(_best_at_terminals(document, kernel, costs or kernel.minimize))
         else:
             document = _reward_in(document, kernels, options, reader, costs)
         if isinstance(document, Kernel):
             assert document.rewards is not None
             kernel = with_replaced(kernel, document.actions)
-            models, document = [*kernels, document], reward_document(document.rewards)
+            models, document = [*kernels, document], state_first(reward_document(document.rewards))
         elif not shared:
             refuse_axes(options)
         check_settings(models, options)
         require_places(kernel.space.unplaced, document)
+        reader.action_first = has_action_first(kernels, options)
         reward = kernel.read_reward(document, reader)
         if is_unspread(reader.remarks):
             reward = confined(reward, kernel)
@@ -117,6 +118,11 @@ def load_shared_reward(
         if any(other.once != first.once for other in others):
             raise InputError("it pays once at a state that only one model calls terminal.")
         return replace(first, notes=notes_in(path, reader.notes()))
+
+
+def has_action_first(kernels: Sequence[Kernel], options: Options) -> bool:
+    """Tell whether the models, or `axes`, suggest that another file has the action first too."""
+    return any(x.action_first for x in kernels) or is_order(options.get("axes"), "ASS", "ATS")
 
 
 def _is_model(document: Any, kernel: Kernel) -> bool:
@@ -177,13 +183,13 @@ def _reward_in(
     """Return the reward that a document is or wraps, or the model that has it."""
     kernel = kernels[0].replace(minimize=True) if costs else kernels[0]
     if isinstance(document, IndexedReward):
-        return document.labelled([kernel, *kernels[1:]], options, reader.remarks)
+        return state_first(document.labelled([kernel, *kernels[1:]], options, reader.remarks))
     if is_table(document):
         from exactmdp.formats.infer.reward_tables import reward_table
 
         rewards = reward_table(document, kernel.space, options, reader)
         if rewards is not None:
-            return rewards
+            return state_first(rewards)
     elif not _is_model(document, kernel):
         return _written_reward(document, kernel, options, reader, costs)
     model = read_model(document, options, reader)
@@ -218,16 +224,16 @@ def _written_reward(
             require_objective(minimize, kernel, costs)
             rewards = {name: x for name, x in rewards.items() if name != "objective"}
         rewards, order = unwrapped(rewards, key, kernel, options, reader)
-    if is_order(options.get("axes"), "ASS", "ATS"):  # which could be meant for this file too
-        actions = {a for choice in kernel.space.actions for a in choice} - {STAY}
-        refuse_square_rewards(rewards, {*kernel.states}, actions, kernel.terminal)
+    is_open = isinstance(rewards, Mapping) or is_records(rewards)
     if is_wrapped and is_records(rewards := as_records(rewards, options)):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
-    if order is not None and is_list(rewards):
-        rewards = by_position(kernel.space, rewards, order)
-    return rewards if order is None else _in_order(rewards, order)
+        is_open = is_records(rewards)  # which are then one mapping to a state
+    if order is not None:
+        listed = by_position(kernel.space, rewards, order) if is_list(rewards) else rewards
+        rewards = _in_order(listed, order)
+    return rewards if is_open else state_first(rewards)
 
 
 def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:

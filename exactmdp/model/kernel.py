@@ -90,6 +90,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
     """The parameters that were set, which rewards read against this model may still name."""
     minimized: frozenset[str] = frozenset()
     """The features whose minimum the model's file asks for, without making it the objective."""
+    action_first: bool = False
+    """Whether its source had the action first, as a file that is read against it then may."""
     _own_space: Space | None = None
     """The order that the model had before it was put in another's."""
 

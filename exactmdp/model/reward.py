@@ -159,6 +159,35 @@ def _inner(row: Row, paid: Row) -> Fraction:
     )
 
 
+class StateFirst(dict[str, Any]):
+    """A reward whose outer keys are known to be the states, as when it was made from records."""
+
+
+def state_first(reward: Any) -> Any:
+    """Spare a reward the doubt of `refuse_square_rewards`."""
+    return StateFirst(reward) if type(reward) is dict else reward
+
+
+def refuse_square_rewards(
+    written: Any, states: Sequence[str], actions: set[str], terminal: Collection[str]
+) -> None:
+    """Refuse rewards that could be action first too, as the actions have the states' labels."""
+    if isinstance(written, list | tuple):
+        written = dict(zip(states, written))
+    is_open = isinstance(written, Mapping) and not isinstance(written, Reward | StateFirst)
+    if not (is_open and {*states} - {*terminal} <= actions <= {*states}):
+        return
+    tables = {str(state): x for state, x in written.items() if isinstance(x, Mapping)}
+    paid = {(state, str(a)): r for state, x in tables.items() for a, r in x.items()}
+    if any(str(paid.get((a, s))) != str(r) for (s, a), r in paid.items()):
+        raise InputError(
+            "the transitions have the action first, and the rewards could have either first. "
+            'Write them as records with "state", "action" and "reward". Tasks or features go in '
+            'a file that is one list of such records, each also with its "task" or "feature". '
+            "For a base, convert the model first, which puts its states first."
+        )
+
+
 def read_reward(
     space: Space, written: Any, reader: NumberReader | None = None, terminal: Collection[str] = ()
 ) -> Reward:
@@ -179,6 +208,9 @@ def read_reward(
         if getattr(written, "is_Matrix", False):  # sympy's, whose vectors have two axes
             is_vector = sorted(written.shape) == [1, len(space.states)]
             written = list(written) if is_vector else written.tolist()
+        if reader is not None and reader.action_first:
+            actions = set().union(*{*space.actions}) - {STAY}
+            refuse_square_rewards(written, space.states, actions, terminal)
         if is_list(written):
             written = by_position(space, written)
         rewards = _RewardReader(space, reader or NumberReader(), terminal)

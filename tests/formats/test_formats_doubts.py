@@ -37,7 +37,7 @@ def test_ragged_actions_that_agree_on_the_order_need_no_states():
 
 
 def test_a_list_of_rewards_is_refused_where_the_order_of_actions_is_in_doubt():
-    rewards = [[1, 2], [3, 4]]
+    rewards = [[1, 2], [2, 4]]
     keyed = {action: {"a": {"a": 1}, "b": {"a": 1}} for action in "uv"}
     with pytest.raises(InputError, match="order the actions differently"):
         exactmdp.convert({"matrices": keyed, "actions": ["v", "u"], "rewards": rewards})

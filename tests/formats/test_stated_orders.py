@@ -94,7 +94,7 @@ def test_square_lists_are_records_if_their_columns_are_named(write):
 def test_pairs_are_no_rewards_beside_matrices():
     swap = [[0, 1], [1, 0]]
     with pytest.raises(InputError, match="could be a record"):
-        convert({"states": [1, 2], "matrices": {"x": swap, "y": swap}, "R": [[1, -5], [2, 7]]})
+        convert({"states": [1, 2], "matrices": dict.fromkeys("xyz", swap), "R": [[1, -5], [2, 7]]})
 
 
 def test_the_integers_of_a_policy_file_could_be_positions(write):

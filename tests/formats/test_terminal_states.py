@@ -27,9 +27,9 @@ def values(model, reward=None, rule="once"):
 
 
 def rowless(rewards):
-    matrices = {"go": [[0, 1], None], "wait": [[1, 0], None]}
+    matrices = [[[0, 1], None], [[1, 0], None]]
     model = {"discount": 0.5, "states": ["s", "goal"], "terminal": ["goal"]}
-    return model | {"matrices": matrices, "rewards": rewards}
+    return model | {"actions": ["go", "wait"], "matrices": matrices, "rewards": rewards}
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_witness_keeps_its_optimal_values_where_a_state_is_terminal(saved):
 
 
 def test_a_null_row_beside_a_loop_keeps_its_reward(saved):
-    matrices = {"matrices": {"go": [[0, 1], [0, 1]], "wait": [[1, 0], None]}}
+    matrices = {"matrices": [[[0, 1], [0, 1]], [[1, 0], None]]}
     with pytest.raises(InputError, match="must pay alike"):
         exactmdp.load(saved(rowless([[-1, 0], [0, 10]]) | matrices))
     assert values(exactmdp.load(saved(rowless([[-1, 0], [10, None]]) | matrices))) == [4, 10]

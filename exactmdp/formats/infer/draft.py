@@ -8,6 +8,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.parts import ModelParts
+from exactmdp.model.reward import state_first
 from exactmdp.model.space import label_list, to_label
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
@@ -40,6 +41,7 @@ class Draft:
     is_saved: bool = False
     """Whether the document has a version, and only the keys that a saved model has."""
     has_reward_records: bool = False
+    action_first: bool = False
     minimize: bool = False
     features: Mapping[str, Any] = field(default_factory=dict)
     parameters: Mapping[str, Any] = field(default_factory=dict)
@@ -73,7 +75,8 @@ class Draft:
 
     def finished(self) -> ModelParts:
         """Return the parts, once the transitions are state -> action -> row."""
-        settled = self.transitions, self.discount, self.states, self.rewards, self.flagged
+        rewards = state_first(self.rewards)  # `reshape` has judged them as they were written
+        settled = self.transitions, self.discount, self.states, rewards, self.flagged
         return ModelParts(
             *settled,
             self.ends,
@@ -82,6 +85,7 @@ class Draft:
             features=self.features,
             parameters=self.parameters,
             is_saved=self.is_saved,
+            action_first=self.action_first,
         )
 
 

@@ -19,6 +19,7 @@ from exactmdp.model.numbered import numbering
 from exactmdp.model.parameters import read_ranges
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.row_forms import has_outcomes
 
 
 def read_model(
@@ -64,6 +65,8 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.shapes import reshape
 
         reshape(draft, options, reader)
+    if not is_flat and options.get("columns") is not None:
+        _refuse_outcome_roles(draft.transitions, options["columns"])
     if not is_flat and draft.version is None and not is_list(draft.actions):
         refuse_wild_actions(draft.transitions, 'list the actions under "actions"')
     if not is_flat and draft.states is None:
@@ -71,6 +74,22 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()
+
+
+def _refuse_outcome_roles(table: Mapping[Any, Any], columns: Any) -> None:
+    """Refuse a list of roles that can only be meant for outcomes, and is not their one order."""
+    from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+    roles = read_naming(columns, EDGES).listing
+    usual = ("probability", "next", "reward", "terminated")
+    if roles == usual[: len(roles)] or not {*roles}.isdisjoint(("state", "action")):
+        return
+    rows = (x for choice in table.values() if isinstance(choice, Mapping) for x in choice.values())
+    if any(has_outcomes(row) and any(map(is_list, row)) for row in rows):
+        raise InputError(
+            f"{option('columns')} cannot reorder an outcome, which is ({', '.join(usual)}). "
+            "Write each in that order, or as a mapping with those keys."
+        )
 
 
 def _refuse_unread(draft: Draft, options: Options) -> None:

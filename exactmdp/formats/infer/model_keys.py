@@ -1,6 +1,6 @@
 """Which key of a document is which part of a model, or whether all its keys are states."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
@@ -79,9 +79,7 @@ def _extras(mapping: dict[str, Any]) -> dict[str, Any]:
 
 def _are_rewards(value: Any, mapping: dict[str, Any]) -> bool:
     """Tell name -> state -> reward from a description of each state."""
-    tables = (mapping[key] for key in mapping if MODEL.role(key) == "transitions")
-    states = next(tables, None)
-    if not (isinstance(value, Mapping) and value and isinstance(states, Mapping)):
+    if not (isinstance(value, Mapping) and value and (states := _states_in(mapping))):
         return False
     known = {*map(str, states)}
     if all(is_list(paid) and len(paid) == len(states) for paid in value.values()):
@@ -92,6 +90,23 @@ def _are_rewards(value: Any, mapping: dict[str, Any]) -> bool:
     if not all(isinstance(paid, Mapping) for paid in value.values()):
         return False
     return not any(value.values()) or any(str(x) in known for paid in value.values() for x in paid)
+
+
+def _states_in(mapping: dict[str, Any]) -> Collection[Any]:
+    """Return the states that have rows, as far as the keys of a model show them."""
+    parts = {MODEL.role(key): value for key, value in mapping.items() if value is not None}
+    if isinstance(table := parts.get("transitions"), Mapping):
+        return table
+    matrices = parts.get("matrices")
+    if is_list(states := parts.get("states", 0)) and matrices is not None:
+        return [*map(str, states)]
+    each = matrices.values() if isinstance(matrices, Mapping) else matrices
+    tables = (
+        [x for x in each if is_list(x) or isinstance(x, Mapping)]
+        if isinstance(each, Collection)
+        else []
+    )
+    return {str(s) for x in tables for s in (x if isinstance(x, Mapping) else range(len(x)))}
 
 
 def _no_transitions(mapping: dict[str, Any], keys: dict[str, str]) -> str:

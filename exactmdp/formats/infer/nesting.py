@@ -1,13 +1,12 @@
 """Whether the outer keys of a nested mapping are the states or the actions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.infer.draft import Draft
-from exactmdp.model import Reward
 from exactmdp.model.numbered import numbering, state_likeness
 from exactmdp.model.validate.row_forms import is_positional, successors
 
@@ -90,19 +89,3 @@ def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], draft: Dra
     if isinstance(rewards := draft.rewards, Mapping):
         named += [x for x, r in rewards.items() if not (isinstance(r, Mapping) or is_list(r))]
     return any(str(label) in outer and str(label) not in inner for label in named)
-
-
-def refuse_square_rewards(
-    rewards: Any, states: set[str], actions: set[str], terminal: Iterable[str]
-) -> None:
-    """Refuse rewards that could be action first too, as the actions have the states' labels."""
-    is_written = isinstance(rewards, Mapping) and not isinstance(rewards, Reward)
-    if not (is_written and states - {*terminal} <= actions <= states):
-        return
-    by_state = {str(state): x for state, x in rewards.items() if isinstance(x, Mapping)}
-    paid = {(state, str(a)): r for state, x in by_state.items() for a, r in x.items()}
-    if any(str(paid.get((a, s))) != str(r) for (s, a), r in paid.items()):
-        raise InputError(
-            "the transitions have the action first, and the rewards could have either first. "
-            'Write them as records with "state", "action" and "reward".'
-        )

@@ -7,15 +7,15 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import ACTION
 from exactmdp.formats.infer.column_roles import EDGES, read_naming
 from exactmdp.formats.infer.draft import Draft, labels_of
-from exactmdp.formats.infer.nesting import is_by_action, is_order, refuse_square_rewards
+from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
 from exactmdp.formats.options import Options, SharedAxes
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.per_state import has_list, zero_elsewhere
+from exactmdp.model.reward import refuse_square_rewards
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.lookalikes import refuse_wild_actions
@@ -183,9 +183,9 @@ def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
 def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
     from exactmdp.formats.infer.arrays import add_arrays
 
-    is_keyed = isinstance(draft.rewards, Mapping) or is_records(draft.rewards)
     is_dense = isinstance(array, list | tuple) or bool(getattr(array, "strides", None))
-    if is_keyed and is_dense and is_order(axes, "ASS", "ATS"):
+    draft.action_first = not draft.is_stack and is_order(axes, "ASS", "ATS")
+    if draft.action_first and is_dense and isinstance(draft.rewards, Mapping | list | tuple):
         first: Any = next(iter(array), ())
         if is_list(first) and not hasattr(first, "tocsr") and any(map(is_list, first)):
             actions = labels_of(len(array) if draft.actions is None else draft.actions, "action")
@@ -205,6 +205,8 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
     if could_apply or is_order(axes, "ATS"):
         _require_action_first(axes, "ASS")
     matrices = by_label(matrices, "actions to matrices")
+    draft.action_first = True
+    _refuse_square_list(draft.rewards, len(matrices))
     _check_rewards(matrices, next(iter(matrices.values()), ()), draft)
     if not is_list(draft.actions):
         refuse_wild_actions({"": matrices}, 'list the actions under "actions"')
@@ -227,7 +229,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         for state, row in rows.items():
             table.setdefault(state, {})[action] = row
     if draft.states is None:
-        _refuse_mixed_orders(matrices, table, draft.rewards)
+        _refuse_mixed_orders(matrices, table, {0: draft.rewards, 1: draft.features})
     draft.transitions = table
     _check_actions(draft)
 
@@ -243,11 +245,22 @@ def _require_action_first(axes: Any, *orders: str) -> None:
 
 
 def _check_rewards(actions: Iterable[str], matrix: Any, draft: Draft) -> None:
-    """Hold the rewards beside one matrix for each action to one reading."""
+    """Hold the model's own reward to one reading, before its -inf entries remove any action."""
     states = draft.states or (range(len(matrix)) if is_list(matrix) else matrix)
     if isinstance(states, Iterable) and not draft.has_reward_records:
-        paid = dict(zip(states, draft.rewards)) if is_records(draft.rewards) else draft.rewards
-        refuse_square_rewards(paid, {*map(str, states)}, {*actions}, draft.flagged)
+        refuse_square_rewards(draft.rewards, [*map(str, states)], {*actions}, draft.flagged)
+
+
+def _refuse_square_list(paid: Any, size: int) -> None:
+    """Refuse a table that could have a row for each action, like the matrices keyed beside it."""
+    if not isinstance(paid, list) or len(paid) != size:
+        return
+    rows = (isinstance(x, list) and len(x) == size and not any(map(is_list, x)) for x in paid)
+    if all(rows) and any(str(paid[i][j]) != str(paid[j][i]) for i in range(size) for j in range(i)):
+        raise InputError(
+            "the transitions have the action first, and the square table of rewards could have "
+            'either first. Write records with "state", "action" and "reward".'
+        )
 
 
 def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:

@@ -23,6 +23,9 @@ class NumberReader:
     then advises them.
     """
 
+    action_first = False
+    """Whether the input goes with transitions that were written with the action first."""
+
     def __init__(
         self,
         snap: Any = None,

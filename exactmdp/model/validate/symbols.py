@@ -180,6 +180,7 @@ class SymbolReader:
         if isinstance(written, Reward):
             return written.on(space)
         numbering = _Numbering(self)
+        numbering.action_first = self._numbers.action_first
         reward = read_reward(space, written, numbering, terminal)
         amounts = list(numbering.index)
         data: list[Any]
