@@ -1,9 +1,7 @@
 """Immutable mappings for models and results."""
 
-import sys
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from numbers import Real
-from types import FrameType
 from typing import Any, TypeVar
 
 K = TypeVar("K")
@@ -50,11 +48,6 @@ class LabelledMap(Mapping[K, V]):
         return _levels(self, None)[0]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if _pandas_would_misalign(self, sys._getframe(1)):
-            raise TypeError(
-                "pandas would put these values beside other labels, by position. Pass "
-                ".to_dict() to align by label, or .to_numpy() for the model's order."
-            )
         if copy is False:
             raise ValueError("a mapping becomes an array only as a copy.")
         return self._array(float if dtype is None else dtype, None)
@@ -71,27 +64,6 @@ class LabelledMap(Mapping[K, V]):
         if wrong := sorted(k.__name__ for k in set(map(type, cells)) if not issubclass(k, Real)):
             raise TypeError(f"this mapping holds {wrong[0]} values, not numbers. Use .to_dict().")
         return np.array(cells, dtype).reshape([len(labels) for labels in axes])
-
-
-def _pandas_would_misalign(mapping: LabelledMap[Any, Any], caller: FrameType) -> bool:
-    """Tell whether pandas asks for an array, other than for a table with no conflicting labels.
-
-    It aligns only a dict or a Series, and tells other objects nothing, so its frames are read.
-    Any call of pandas that is not known here counts as misaligning.
-    """
-    if not caller.f_globals.get("__name__", "").startswith("pandas."):
-        return False
-    axes = [list(map(str, labels)) for labels in mapping.axis_labels()]
-    if caller.f_code.co_qualname == "DataFrame.__init__":
-        given = caller.f_locals.get("index"), caller.f_locals.get("columns")
-        return any(x is not None and list(map(str, x)) != own for x, own in zip(given, axes))
-    if (table := caller.f_back) is None or table.f_code.co_name != "_homogenize":
-        return True
-    columns, index = table.f_locals.get("data", ()), table.f_locals.get("index", ())
-    if any(isinstance(x, LabelledMap) and list(x) != list(mapping) for x in columns):
-        return True
-    is_counted = type(index).__name__ == "RangeIndex" and not any(map(str.isdecimal, axes[0]))
-    return not is_counted and list(map(str, index)) != axes[0]
 
 
 def _levels(top: Any, missing: float | None) -> tuple[tuple[tuple[Any, ...], ...], list[Any]]:

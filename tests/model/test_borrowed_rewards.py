@@ -52,18 +52,9 @@ def test_a_sympy_vector_is_a_reward_by_state():
     assert PLAIN.reward(sympy.Matrix([1, 2])) == {"x": 1, "y": 2}
 
 
-def test_pandas_never_pairs_by_position():
+def test_a_series_never_pairs_by_position():
     pd = pytest.importorskip("pandas", "2.1")
     values = solve(COSTS).values
-    with pytest.raises(TypeError, match="to_dict"):
-        pd.DataFrame({"v": values}, index=["y", "x"])
-    reverse = solve(Kernel({"y": T["y"], "x": T["x"]}, "9/10"), {"x": 1}).values
-    with pytest.raises(TypeError, match="to_dict"):
-        pd.DataFrame({"v": values, "w": reverse})
-    with pytest.raises(TypeError, match="to_dict"):
-        pd.DataFrame(solve(COSTS).action_values, columns=["b", "a"])
-    for index in None, ["x", "y"]:
-        assert list(pd.DataFrame({"v": values, "w": values}, index=index).v) == [10, 11]
     with pytest.raises(TypeError):
         pd.Series({"y": 0, "x": 0}) - values
     assert list(pd.DataFrame({"v": values.to_dict()}, index=["y", "x"]).v) == [11, 10]
