@@ -58,7 +58,7 @@ def test_a_reward_file_must_agree_with_the_objective(write):
 
     assert load(COSTS, objective="minimize") == load(GAINS, objective="maximize") == load(COSTS)
     for keys in ({"objective": "maximize"}, {"sense": "max"}, {"minimize": False}):
-        with pytest.raises(InputError, match="gains or costs"):
+        with pytest.raises(InputError, match=r"gains or costs|objective here is to minimize"):
             load(COSTS, **keys)
     with pytest.raises(InputError, match="gains or costs"):
         load(GAINS, objective="minimize")
