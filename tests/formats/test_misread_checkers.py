@@ -141,8 +141,7 @@ def test_doubtful_files_beside_a_model(write):
     assert model.rewards is None
     assert 'did not read "g.rew", "g2.srew"' in model.notes[0]
     write("g1.srew", "3 1\n0 1\n")
-    with pytest.raises(InputError, match=r"g\.rew could be a part"):
-        load("g.tra")
+    assert list(load("g.tra").features) == ["1", "2", "g.rew"]
     write("g1.prism", "")
     assert load("g.tra").rewards is None
     write("h.state.rew", "2 1\n0 3\n")
@@ -197,9 +196,11 @@ def test_the_advice_on_words_works(write):
         ({"m.trans.rew": "0 5\n"}, "line 1: the line is incomplete"),
         ({"m.state.rew": "0 0 1 5\n"}, "expected a state and a reward"),
         ({"m.trew": "3 3 1\n0 0 1 5 fix\n"}, 'does not have the label "fix"'),
-        ({"m1.srew": "3 0\n", "m3.srew": "3 0\n"}, r"m3\.srew could be a part"),
+        ({"m.tra.sta": ""}, r"Rename it to m\.sta"),
+        ({"M.sta": ""}, r"Rename it to m\.sta"),
+        ({"m.lab": '0="init" 1="unexplored"\n0: 0\n2: 1\n'}, "unexplored"),
+        ({"m.lab": "#DECLARATION\nunexplored\n#END\n2 unexplored\n"}, "unexplored"),
         ({"m.srew": "3 0\n", "m.rewt": ""}, r"m\.rewt could be a part"),
-        ({"m.srew": "3 0\n", "m.choice.rew": ""}, r"m\.choice\.rew could be a part"),
         ({"m.srew": "3 0\n", "m.srew.gz": ""}, "could differ"),
     ],
 )
@@ -398,8 +399,8 @@ def test_two_structures_in_one_file(write):
 def test_half_of_a_reward_under_a_near_name(write):
     write("z.trew", "3 3 1\n0 0 1 5\n")
     write("z_state.srew", "3 1\n0 10\n")
-    with pytest.raises(InputError, match="could be a part"):
-        load(write("z.tra", TRA))
+    model = load(write("z.tra", TRA))
+    assert (model.rewards, list(model.features)) == (None, ["default", "z_state.srew"])
 
 
 def test_rates_are_not_normalized(write):
@@ -417,10 +418,22 @@ def test_a_typed_comment_on_rates(write):
         load(write("z.tra", "# transitions (ctmc)\n2 2\n0 1 1\n1 0 1\n"))
 
 
-def test_a_reward_file_with_a_longer_name_is_noted(write):
+def test_a_reward_file_with_a_longer_name_is_kept_apart(write):
     write("s.srew", "3 1\n0 1\n")
     write("s_2.trew", "3 3 1\n0 0 1 5\n")
     write("st.trew", "3 3 1\n0 0 1 5\n")
-    assert 'did not read "s_2.trew".' in load(write("s.tra", TRA)).notes[-1]
+    assert 'kept "s_2.trew" apart' in load(write("s.tra", TRA)).notes[-1]
     write("s_2.tra", TRA)
     assert load("s.tra").notes == ('s.tra: also read "s.srew".',)
+
+
+@pytest.mark.parametrize("name", ["m_trans_rewards.trew", "m_2.trew", "M.trew", "m.tra.trew"])
+def test_a_reward_under_a_near_name_must_be_picked(write, name):
+    write("m.srew", "3 1\n0 1\n")
+    write("m.lab", '0="init" 1="unexplored"\n0: 0\n')
+    write(name, "3 3 1\n0 0 1 5\n")
+    model = load(write("m.tra", TRA))
+    assert model.rewards is None
+    assert values(load("m.tra", reward_structure="default"))[0] == 1
+    assert values(load("m.tra", reward_structure=name))[0] == 5
+    assert solve(model, load_reward(name, model), discount="1/2").values["0"] == 5

@@ -12,6 +12,7 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers.lines import unique_keys
 from exactmdp.formats.model_checkers.storm_expressions import (
     Node,
+    Step,
     Term,
     Use,
     check_synchronised,
@@ -62,8 +63,8 @@ def document_of(text: str) -> Any:
 
 def safe_program(
     document: Any, values: Mapping[str, Node], rescaled: bool = False, repairs: bool = False
-) -> str:
-    """Return an equal program, given the values of its undefined constants.
+) -> tuple[str, list[Step]]:
+    """Return an equal program and its steps, given the values of its undefined constants.
 
     If it is `rescaled`, the probabilities of each edge are divided by their sum. With `repairs`,
     they need not sum to 1.
@@ -82,14 +83,35 @@ def safe_program(
     safe: Any = _safe(document, "model", scope) | {"constants": free}
     _check_composition(safe)
     _check_rewards(safe, document.get("properties"))
-    for edge in (x for y in safe["automata"] for x in y["edges"]):
+    steps = []
+    for automaton, edge in ((y, x) for y in safe["automata"] for x in y["edges"]):
         chances = [x.get("probability", {"exp": Fraction(1)})["exp"] for x in edge["destinations"]]
         if not repairs and "action" in edge and len(safe["system"]["elements"]) > 1:
             check_synchronised(chances, edge["action"])
+        guard = edge.get("guard", {"exp": True})["exp"]
+        edge["guard"] = {"exp": _written(guard)}
+        if free:
+            steps.append(_step(safe, automaton, edge, guard, chances))
         chances = [sign_checked(x, bool(free)) for x in chances]
         for x, p in zip(edge["destinations"], shares(chances, bool(free)) if rescaled else chances):
             x["probability"] = {"exp": _written(p)}
-    return _dumped(safe)
+    return _dumped(safe), steps
+
+
+def _step(safe: Any, automaton: Any, edge: Any, guard: Node, chances: list[Node]) -> Step:
+    name, system = automaton["name"], safe["system"]
+    place = [x["name"] for x in automaton["locations"]].index(edge["location"])
+    there = term("=", Term("var", name=f"_loc_{name}"), Fraction(place))
+    labels = [
+        vector.get("result", "")
+        for k, element in enumerate(system["elements"])
+        if element["automaton"] == name
+        for vector in (system.get("syncs", ()) if "action" in edge else [{}])
+        if not vector or vector["synchronise"][k] == edge["action"]
+    ]
+    declared = (*safe.get("variables", ()), *automaton.get("variables", ()))
+    initial = {x["name"]: x["initial-value"] for x in declared if "initial-value" in x}
+    return Step(term("∧", there, guard), chances, labels, f"{name}_", initial)
 
 
 def _loaded(text: str, **hooks: Any) -> Any:
@@ -186,6 +208,8 @@ def _safe(part: Any, kind: str, scope: Scope) -> dict[str, Any]:
             safe[key] = list(filter(None, declared))
         elif key == "exp" and kind == "probability":  # written once the edge is whole
             safe[key] = _safe_node(value, "amount", scope)
+        elif key == "exp" and kind == "guard":  # likewise
+            safe[key] = _safe_node(value, "condition", scope)
         elif key == "exp":
             safe[key] = _written(_safe_node(value, "condition", scope))
         elif key in ("assignments", "transient-values"):

@@ -11,6 +11,7 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers.model_types import refusal
 from exactmdp.formats.model_checkers.storm_expressions import (
     Node,
+    Step,
     Term,
     Use,
     check_synchronised,
@@ -44,8 +45,8 @@ def safe_program(
     parse: Callable[[str], Any],
     rescaled: bool = False,
     repairs: bool = False,
-) -> str:
-    """Return an equal program, given the values of its undefined constants and Storm's parser.
+) -> tuple[str, list[Step]]:
+    """Return an equal program and its steps, given its undefined constants and Storm's parser.
 
     If it is `rescaled`, the probabilities of each command are divided by their sum. With
     `repairs`, they need not sum to 1.
@@ -82,7 +83,7 @@ def safe_program(
             guard = writer.text(command.guard_expression, "condition")
             lines.append(f"{action}{bracket} {guard} : {amount};")
         lines.append("endrewards")
-    return "\n".join(lines)
+    return "\n".join(lines), writer.steps
 
 
 def with_loops(text: str) -> str:
@@ -149,6 +150,7 @@ class _Writer:
 
     def __init__(self, program: Any, values: Mapping[str, Node]) -> None:
         self.meanings = dict(values)
+        self.steps: list[Step] = []
         self.parametric = any(isinstance(x, Term) for x in values.values())
         self.constants = {x.name: x for x in program.constants}
         self.has_initial_values = not program.has_initial_states_expression
@@ -183,8 +185,9 @@ class _Writer:
                 for x in update.assignments
             )
             updates.append(f"{_printed(chance)} : {changes or 'true'}")
-        guard = self.text(command.guard_expression, "condition")
-        return f"[{command.action_name}] {guard} -> {' + '.join(updates)};"
+        guard = self.safe(command.guard_expression, "condition")
+        self.steps.append(Step(guard, chances, [command.action_name], "", {}))
+        return f"[{command.action_name}] {_printed(guard)} -> {' + '.join(updates)};"
 
     def text(self, expression: Any, use: Use) -> str:
         """Return the text of an expression's safe form."""

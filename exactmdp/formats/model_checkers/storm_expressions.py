@@ -6,7 +6,7 @@ constants are worked out here, and it is given conditions and updates on small i
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import count, takewhile
@@ -30,6 +30,20 @@ Node = Term | Fraction | bool
 Use = Literal["condition", "integer", "amount"]
 UNBOUNDED = (-(2**31), 2**31 - 1)
 """What Storm can store in an integer without bounds."""
+
+
+class Step(NamedTuple):
+    """A command of PRISM or an edge of JANI, as it is rewritten."""
+
+    guard: Node
+    chances: Sequence[Node]
+    labels: Sequence[str]
+    """The labels of the choices in which it takes part. An empty one stands for any."""
+    prefix: str
+    """What Storm may put before the names of its local variables."""
+    initial: Mapping[str, int]
+    """The values of the variables that Storm leaves out, as nothing assigns them."""
+
 
 _LIMIT = 2**50  # which leaves room for the three roundings of a regrouped quotient
 _HUGE = Fraction(10**30)

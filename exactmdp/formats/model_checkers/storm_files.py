@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,6 +39,10 @@ class Built(NamedTuple):
     """The reward structures whose minimum a property asks for."""
     averaged: bool = False
     """Whether Storm has averaged some reward with the probabilities as they are written."""
+    chances: Sequence[str] = ()
+    """Those probabilities of its updates that have a parameter."""
+    free: Sequence[str] = ()
+    """The constants without a value, of which some may have cancelled out."""
 
 
 class MissingConstants(InputError):
@@ -80,7 +85,13 @@ class _Program(CheckerModel):
                 f"{option('set', example)}."
             ) from None
         named = {"constants": built.constants, "minimized": built.minimized}
+        ranges = {}
+        if built.chances:
+            from exactmdp.formats.model_checkers.update_ranges import update_ranges
+
+            ranges = update_ranges(built.listing, built.parameters, built.chances, built.free)
         parts = parts_of(built.listing, built.parameters, options, **named)
+        parts = replace(parts, parameters={**parts.parameters, **ranges})
         if built.averaged and options.get("snap"):
             parts.kernel(options | {"reward_structure": None}, reader := new_reader(options))
             if any(remark.startswith("snapped") for remark in reader.remarks):

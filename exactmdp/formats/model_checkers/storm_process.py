@@ -19,7 +19,7 @@ from exactmdp.errors import InputError, quoted
 from exactmdp.formats.model_checkers import jani_programs, prism_programs
 from exactmdp.formats.model_checkers.listing import Listing
 from exactmdp.formats.model_checkers.model_types import is_chain
-from exactmdp.formats.model_checkers.storm_expressions import Node, Term
+from exactmdp.formats.model_checkers.storm_expressions import Node, Step, Term
 from exactmdp.formats.model_checkers.storm_files import Built, MissingConstants
 from exactmdp.formats.model_checkers.storm_models import (
     NO_NAMES,
@@ -28,6 +28,7 @@ from exactmdp.formats.model_checkers.storm_models import (
     state_names,
     structure_name,
 )
+from exactmdp.formats.model_checkers.update_chances import chances_of
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 _WRONG_SUM = re.compile(r"sum to one|evaluates to value \S+ >1")
@@ -86,7 +87,7 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
     meanings: dict[str, Node] = {x: Term("parameter", name=x) for x in free}
     meanings |= {x: y if isinstance(y, bool) else Fraction(str(y)) for x, y in values.items()}
 
-    def written(rescaled: bool) -> str:
+    def written(rescaled: bool) -> tuple[str, list[Step]]:
         if language == "jani":
             return jani_programs.safe_program(document, meanings, rescaled, repairs)
         return prism_programs.safe_program(text, meanings, parse, rescaled, repairs)
@@ -94,36 +95,37 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
     numbers = stormpy.RationalFunction if free else stormpy.Rational
     places = {x["name"]: [y["name"] for y in x["locations"]] for x in document.get("automata", ())}
 
-    def explored(source: str, checked: bool) -> tuple[Any, list[str] | None]:
+    def explored(source: str, checked: bool) -> tuple[Any, Any, list[str] | None]:
         # Storm cannot list the variables of a parametric JANI model that has rewards.
         bare = jani_programs.without_rewards(source) if free and language == "jani" else source
         named = _explored(parse(bare), numbers, checked)
         model = named if bare == source else _explored(parse(source), numbers, checked, False)
-        return model, state_names(named, places)
+        return model, named, state_names(named, places)
 
-    safe, checked = written(False), True
+    (safe, steps), checked = written(False), True
     averaged = jani_programs.pays_destinations(document)
     try:
-        model, names = explored(safe, checked)
+        model, named, names = explored(safe, checked)
     except (RuntimeError, stormpy.exceptions.StormError) as error:
         if chain or averaged or not repairs or not _WRONG_SUM.search(str(error)):
             raise
         # Storm's checks go on and off together. The rescaled program must pass them in its stead.
-        _explored(parse(written(True)), numbers, True, False)
-        model, names = explored(safe, checked := False)
+        _explored(parse(written(True)[0]), numbers, True, False)
+        model, named, names = explored(safe, checked := False)
     listing = listing_of(model, names)
     stuck = list(model.labeling.get_states("deadlock"))
     parameters = parameters_of(model)
     if stuck and any(paid.has_state_rewards for paid in model.reward_models.values()):
         writer = jani_programs if language == "jani" else prism_programs
-        looped, names = explored(writer.with_loops(safe), checked)
+        looped, _, names = explored(writer.with_loops(safe), checked)
         _pay_deadlocks(listing, stuck, looped, names)
         parameters = parameters_of(looped)
     first = quoted(listing.states[0], 1000)
     listing.notes.append(f"Storm explored the program from the state {first}.")
     asked = jani_programs.minimized(document)
     minimized = [structure_name(model, name) for name in asked]
-    return Built(listing, parameters, list(given), minimized, averaged)
+    chances = chances_of(steps, named, listing.starts) if parameters else []
+    return Built(listing, parameters, list(given), minimized, averaged, chances, free)
 
 
 def _refuse_unread_parts(path: str) -> None:

@@ -7,9 +7,10 @@ from itertools import count, takewhile
 from typing import NamedTuple
 
 from exactmdp.errors import InputError, quoted
-from exactmdp.formats.files import Source, without_compression
+from exactmdp.formats.files import Source, decompressed, errors_in, read_bytes, without_compression
 from exactmdp.formats.model_checkers.lines import at_line, lines_of, read_index
 from exactmdp.formats.model_checkers.listing import valuation_names
+from exactmdp.formats.model_checkers.model_types import INVENTED_STATES
 from exactmdp.model.validate.limits import MAX_STATES, require_at_most
 
 # PRISM numbers the files of several structures. Storm's users put a name between dots.
@@ -27,14 +28,16 @@ class Companion(NamedTuple):
     extension: str
     tag: str
     """What the file's name adds to tell one reward structure from another."""
+    is_apart: bool = False
+    """Whether its name leaves open which reward it belongs to, so that it is one by itself."""
 
 
 def companions(path: Source) -> tuple[list[Companion], list[str]]:
-    """Return the files of states and rewards of a .tra file, and the names of any doubtful ones."""
+    """Return the files of states and rewards of a .tra file, and the names of any left unread."""
     folder, own = os.path.split(path)
     names = _plain_names(folder)
     stems, stem = _models(names), os.path.splitext(without_compression(own))[0]
-    _refuse_unread(names, stem, stems)
+    _refuse_unread(folder, names, stem, stems)
     found = []
     for plain, name in names.items():
         if (match := _match(plain, stem)) and _owner(plain, stems) == stem:
@@ -45,39 +48,69 @@ def companions(path: Source) -> tuple[list[Companion], list[str]]:
     numbers = {x.tag for x in found if x.extension != ".rew"}
     counted = {"", *takewhile(numbers.__contains__, map(str, count(1)))}
     read = [x for x in found if x.extension == ".rew" or x.tag in counted]
-    strays = [os.path.basename(x.path) for x in found if x not in read]
+    taken = {os.path.basename(x.path) for x in read}
+    akin = (x for x in names if _prefix(x, stems) == stem or _is_loose(x, stem))
     longer = tuple(f"{x}." for x in stems if x.startswith(f"{stem}."))
-    unread = (x for x in names if not _match(x, stem) and not x.startswith(longer))
-    strays += [names[x] for x in unread if _is_loose(x, stem)]
-    if strays and any(x.extension != ".sta" for x in read):
-        raise InputError(
-            f"{min(strays)} could be a part of this model's rewards. If it is, give it the "
-            "extension .srew, .trew, .state.rew or .trans.rew, and number any such files from 1 "
-            "without a gap. If not, give it another name."
-        )
+    strays = sorted(
+        names[x]
+        for x in akin
+        if (_REWARD.search(x) or _is_loose(x, stem))
+        and names[x] not in taken
+        and _owner(x, stems) in (stem, None)
+        and not x.startswith(longer)
+    )
+    if any(x.extension != ".sta" for x in read):
+        for name in strays:
+            if not _REWARD.search(plain := without_compression(name)):
+                raise InputError(
+                    f"{name} could be a part of this model's rewards. If it is, give it the "
+                    "extension .srew, .trew, .state.rew or .trans.rew. If not, rename it."
+                )
+            extension = os.path.splitext(plain)[1].lower()
+            read.append(Companion(os.path.join(folder, name), extension, plain, is_apart=True))
+        strays = []
     for file in read:
         for twin in {f"{file.path}.gz", f"{file.path}.xz"}:
             if os.path.exists(twin):
                 raise InputError(f"{file.path} and {twin} could differ. Move one of them away.")
-    read.sort(key=lambda x: (int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
-    # A name such as "m_2.trew" is more likely another reward than a part of this one.
-    taken = {os.path.basename(x.path) for x in read}
-    akin = {y for x, y in names.items() if _REWARD.search(x) and _prefix(x, stems) == stem}
-    return read, sorted({*strays, *akin} - taken)
+    read.sort(key=lambda x: (x.is_apart, int(x.tag) if x.tag.isdecimal() else 0, x.tag, x.path))
+    return read, strays
 
 
-def _refuse_unread(names: dict[str, str], stem: str, stems: set[str]) -> None:
+def _refuse_unread(folder: str, names: dict[str, str], stem: str, stems: set[str]) -> None:
     for plain, name in names.items():
         if (inner := _PACKED.sub("", plain)).lower() == f"{stem.lower()}.chlab":
             raise InputError(
                 f"{name} labels the choices, but is not read. End each line of the .tra file with "
                 "its label, or let the choices go by their numbers. Then move that file away."
             )
+        near = re.fullmatch(rf"{re.escape(stem)}(?:\.tra)?\.(sta|lab)", plain, re.I)
+        if near and _prefix(plain, stems) == stem:
+            if near[1].lower() == "lab":
+                _refuse_invented(os.path.join(folder, name))
+            elif not any(_match(x, stem) for x in names if x.lower().endswith(".sta")):
+                raise InputError(
+                    f"{name} could name this model's states. Rename it to {stem}.sta, or move it "
+                    "away."
+                )
         if inner != plain and _owner(inner, stems) == stem:
             raise InputError(
                 f"{name} could belong to this model, but is not read. Unpack or rename it to "
                 f"{inner}, or move it away."
             )
+
+
+def _refuse_invented(path: str) -> None:
+    """Refuse a .lab file, in either dialect, that marks a state whose transitions Storm made up."""
+    with errors_in(path):
+        text = decompressed(path, read_bytes(path)).decode(errors="replace")
+    numbered = dict(re.findall(r'(\d+)\s*=\s*"([^"]*)"', text))
+    lists = re.findall(r"(?m)^[ \t]*\d+[: \t](.*)", text)
+    if marks := INVENTED_STATES & {numbered.get(x, x) for line in lists for x in line.split()}:
+        raise InputError(
+            f"{path} labels some states {quoted(min(marks))}, so their transitions are not the "
+            "program's. Export the whole model or, if the label is your own, rename it."
+        )
 
 
 def tag_of(path: Source) -> str:
@@ -92,9 +125,10 @@ def tag_of(path: Source) -> str:
 
 
 def _prefix(name: str, stems: Iterable[str]) -> str:
-    """Return the longest stem that a name starts with, and that no letter follows."""
-    fitting = (x for x in stems if name.startswith(x) and not name[len(x) :][:1].isalpha())
-    return max(fitting, key=len, default="")
+    """Return the longest stem that a name starts with in any case, and that no letter follows."""
+    starts = (x for x in stems if name.lower().startswith(x.lower()))
+    fitting = (x for x in starts if not name[len(x) :][:1].isalpha())
+    return max(fitting, key=lambda x: (len(x), name.startswith(x), x), default="")
 
 
 def namesake(path: Source, extension: str) -> str | None:

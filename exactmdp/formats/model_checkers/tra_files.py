@@ -113,8 +113,15 @@ def read(path: Source, data: bytes) -> _Explicit:
     _add_rewards(model, [x for x in beside if x.extension != ".sta"])
     if beside:
         notes.append(f"also read {listed(os.path.basename(x.path) for x in beside)}.")
+    if apart := [x.tag for x in beside if x.is_apart]:
+        notes.append(
+            f"kept {listed(apart)} apart from the other rewards. To add up a file of state rewards "
+            "and one of transition rewards, give both the name of the .tra file."
+        )
     if strays:
-        notes.append(f"did not read {listed(strays)}. Pass it as {option('reward')} if it is one.")
+        notes.append(
+            f"did not read {listed(strays)}. Pass it as {option('reward')} if it is a whole reward."
+        )
     return model
 
 
@@ -204,6 +211,8 @@ def _add_rewards(model: _Explicit, files: Sequence[Companion]) -> None:
     seen: dict[tuple[str, bool], str] = {}
     for file, content in zip(files, contents):
         name = content.name or named.get(file.tag) or file.tag or UNNAMED
+        if file.is_apart:  # under a name that no other structure has
+            name = f"{content.name}@{file.tag}" if content.name else file.tag
         if (other := seen.setdefault((name, content.by_state), file.path)) != file.path:
             raise InputError(
                 f"{other} and {file.path} both hold the reward structure {quoted(name)}. Move "
