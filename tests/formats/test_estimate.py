@@ -218,7 +218,7 @@ def test_states_that_are_tuples_or_missing_at_the_end():
         ("state,action,reward\nx,a,1\n", "no column gives the next"),
         ("von,tat,nach\n0,0,0\n0,0,0\n", "no column gives"),
         ("state,action,next\n", "no rows"),
-        ("s,a,next\nx,go,y\ny,Go,x\n", '"go", "Go" one label'),
+        ("s,a,next\nx,go,y\ny,Go,x\n", '"go" and "Go" could be one action'),
         ("x,a\n", "three columns"),
     ],
 )

@@ -17,13 +17,13 @@ def saved(tmp_path, text):
 @pytest.mark.parametrize(
     ("rows", "problem"),
     [
-        ("x,go,Goal,1,1\nx,go,goal,1,1\n", "spelt in several ways"),
-        ("home,go,work,1,0\nwork,go,home,1,0\nwork,go,Home,5,1\n", "spelt in several ways"),
+        ("x,go,Goal,1,1\nx,go,goal,1,1\n", "one state or two"),
+        ("home,go,work,1,0\nwork,go,home,1,0\nwork,go,Home,5,1\n", "one state or two"),
         ("1E+11,go,1E+11,1,0\n", "lost its last digits"),
         ("1e+06,go,999999,1,0\n999999,go,1e+06,1,0\n", "lost its last digits"),
         ('"1,23457E+11",go,"1,23457E+11",1,0\n', "lost its last digits"),
-        ("x,*,x,1,0\n", "any label"),
-        ("x,go,x,1,0\n*,go,x,1,0\n", "any label"),
+        ("x,*,x,1,0\n", "stand for several"),
+        ("x,go,x,1,0\n*,go,x,1,0\n", "stand for several"),
     ],
 )
 def test_a_doubtful_label_is_refused(tmp_path, rows, problem):

@@ -167,8 +167,8 @@ def test_labels_of_one_kind_are_read(labels):
     ("text", "message"),
     [
         ("(0, 0) up (0, 1) -1\n(0, 1) up (0, 0) -1\n", "piece of a label"),
-        ("state|action|next\n---|:-:|--:\nx|go|x\n", "line of a table"),
-        ("| state | action | next |\n|---|---|---|\n| x | go | x |\n", "line of a table"),
+        ("state|action|next\n---|:-:|--:\nx|go|x\n", "row that is no step"),
+        ("| state | action | next |\n|---|---|---|\n| x | go | x |\n", "row that is no step"),
     ],
 )
 def test_the_syntax_of_a_table_is_no_label(write, text, message):

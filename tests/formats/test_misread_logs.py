@@ -99,7 +99,7 @@ def test_a_fifth_column_may_be_the_next_action():
 @pytest.mark.parametrize(("label", "twin"), [("y", "Y"), ("1", "1.0"), ("a b", "a_b")])
 def test_a_stray_spelling_is_no_absorbing_state(label, twin):
     log = [("end", "go", label), (label, "go", "end"), ("end", "go", twin)]
-    with pytest.raises(InputError, match="one label, spelt in several ways"):
+    with pytest.raises(InputError, match=r"one state or two|one label, spelt in several ways"):
         estimate(log, unseen="stay", columns="s,a,next")
 
 
@@ -470,9 +470,9 @@ def test_a_word_for_a_missing_value_is_no_state(write, word):
         read(f"{rows}1,go,{word},0\n", unseen="stay")
     with pytest.raises(InputError, match=r"line 3: action: .* could be a missing value"):
         read(f"1,0,1,0\n1,{word},1,0\n")
-    regions = read(f"EU,{word},{word},0\n{word},{word},EU,0\n")
-    assert regions.row("EU", word) == {word: 1}
-    assert read(f"EU,{word},{word},0\n", like=regions, unseen="stay").row("EU", word) == {word: 1}
+    regions = read(f"EU,go,{word},0\n{word},go,EU,0\n")
+    assert regions.row("EU", "go") == {word: 1}
+    assert read(f"EU,go,{word},0\n", like=regions, unseen="stay").row("EU", "go") == {word: 1}
 
 
 def test_the_states_where_done_is_an_end_are_named():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from itertools import compress, count
-from operator import ne
+from operator import gt, ne
 from typing import Any
 
 from exactmdp.formats.infer.locales import looks_numeric
@@ -15,14 +15,14 @@ _TIME = r"([0-9]+ days?,? )?[0-9]+[-/:.][0-9]+[-/:][-+0-9/:. tz]*([ap]m|utc)?"
 _SERIAL = rf"{_WHOLE}|(ep|episode|run|traj)[-_ ]?[0-9]+|(?=.*[0-9])[0-9a-f][0-9a-f-]{{7,}}"
 _COUNTERS = {
     "episode episodeid ep trajectory trajectoryid traj run runid trial rollout worker id": _SERIAL,
-    "step steps timestep iteration epoch seed t": _WHOLE,
+    "step steps timestep iteration epoch seed t level0 level1 level2": _WHOLE,
     "i index idx row line unnamed:0": f"{_WHOLE}|{_TIME}",
     "time timestamp date": f"{_DECIMAL}|{_TIME}",
 }
 CELLS = {name: pattern for names, pattern in _COUNTERS.items() for name in names.split()}
 """The names under which any whole number may stand, each with the pattern of all that may."""
-EPISODIC = re.compile("(ep|episode|traj|trajectory|run|trial|rollout)(id)?|(t|steps?|timestep)")
-"""The columns that show where episodes stop: their serials, and clocks, which are group 3."""
+_CLOCK = re.compile("t|steps?|time.*|date")
+"""The names under which only a fall, and no other change, starts an episode."""
 _MISSING = {"", "None", "nan", "NaN", "NaT", "NA", "<NA>"}
 _GYM_INFO = re.compile(r"""\{(["'](prob|action_mask)["']:[^:{}"']*)*\}""")
 """The `info` of a step, as printed, if it has only what Gymnasium's own environments put there."""
@@ -51,13 +51,14 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
 
 
 def last_rows(name: str, cells: Sequence[Any]) -> list[int]:
-    """Return the rows after which an `EPISODIC` column starts a new episode."""
-    found = EPISODIC.fullmatch(folded(name))
+    """Return the rows after which a counter changes or, if it does so at most rows, falls."""
     written = list(map(str, cells))
-    if found and found[3]:
-        times = [float(x) if x[:1].isdigit() else 0 for x in written]
-        return [k for k in range(len(times) - 1) if times[k] > times[k + 1]]
-    return list(compress(count(), map(ne, written, written[1:])))
+    rows = list(compress(count(), map(ne, written, written[1:])))
+    if 2 * len(rows) > len(written) or _CLOCK.fullmatch(folded(name)):
+        numbers = re.compile(_DECIMAL.replace("(", "(?:")).findall
+        times = list(map({x: [*map(float, numbers(x))] for x in set(written)}.__getitem__, written))
+        rows = list(compress(count(), map(gt, times, times[1:])))
+    return rows if 2 * len(rows) <= len(written) else []
 
 
 def takes_any_number(name: str, head: Collection[str]) -> bool:

@@ -19,8 +19,13 @@ from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
-from exactmdp.formats.infer.log_bookkeeping import EPISODIC, last_rows
-from exactmdp.formats.infer.log_labels import is_value, require_one_class, require_one_kind
+from exactmdp.formats.infer.log_bookkeeping import CELLS, last_rows
+from exactmdp.formats.infer.log_labels import (
+    is_value,
+    refuse_doubtful_labels,
+    require_one_class,
+    require_one_kind,
+)
 from exactmdp.formats.infer.log_meanings import (
     is_missing,
     read_endings,
@@ -137,6 +142,7 @@ def _count_steps(
     ]
     if like is None:
         require_one_kind(steps, states, actions)
+        refuse_doubtful_labels(steps, columns.unit, partial(_first_rows, columns, roles))
     shares = None if summed else shares
     totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
     flagged = "terminated" in marked or "done" in marked
@@ -159,10 +165,17 @@ def _count_steps(
             log, cut, lambda x: first(x)[1], like, role_advice(columns, naming, "_", limit)
         )
     extras = {**((short and short.dropped) or {}), **columns.ignored}
-    names = [x for x in extras if EPISODIC.fullmatch(folded(x))]
-    if names and not any(marked.get("truncated", ())):
-        _check_episodes(log, names, first, like, naming)
+    if not any(marked.get("truncated", ())):
+        _check_episodes(log, [x for x in extras if folded(x) in CELLS], first, like, naming)
     return log
+
+
+def _first_rows(columns: Columns, roles: Sequence[str]) -> list[int]:
+    """Return the number of the row in which each distinct step first stands."""
+    rows: dict[Key, int] = {}
+    for step, number in zip(zip(*map(columns.get, roles)), columns.numbers):
+        rows.setdefault(step, number)
+    return list(rows.values())
 
 
 def _check_episodes(
@@ -172,19 +185,27 @@ def _check_episodes(
     like: Kernel | None,
     naming: Naming,
 ) -> None:
-    """Look for resets where the columns of these `names` show that episodes stop.
+    """Look for resets where any of the columns of these `names` shows that episodes stop.
 
     A long log is read in order only as far as its episodes may lead to one another.
     """
     total, steps = sum(log.counts), log.steps
+    pending = names
     for size in 2000, 20_000, total:
-        whole, order = first(min(1, size / total))
-        found = (last_rows(x, whole.ignored.get(x, ())[: len(order)]) for x in names)
-        stops = {k for rows in found if 2 * len(rows) <= len(order) for k in rows}
-        joined = sum(steps[order[k][0]][2] in (steps[order[k + 1][0]][0], END) for k in stops)
-        if size >= total or 10 * joined < 9 * len(stops) or (size > 2000 and not stops):
+        if not pending:
             break
-    refuse_joined_episodes(log, order, stops, like, naming.advice(*(f"_={x}" for x in names)))
+        whole, order = first(min(1, size / total))
+        found = {x: last_rows(x, whole.ignored.get(x, ())[: len(order)]) for x in pending}
+        if size > 2000 or any(found.values()):
+            pending = [x for x in pending if found[x]]
+        for name, stops in found.items():
+            joined = sum(steps[order[k][0]][2] in (steps[order[k + 1][0]][0], END) for k in stops)
+            if stops and (size >= total or 10 * joined < 9 * len(stops)):
+                pending = [x for x in pending if x != name]
+                advice = naming.advice(*(f"_={x}" for x in names))
+                refuse_joined_episodes(log, order, stops, like, advice)
+        if size >= total:
+            break
 
 
 def _in_order(

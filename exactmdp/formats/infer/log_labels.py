@@ -4,11 +4,13 @@ No list of labels vouches for them, so a value printed in a second way would cou
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
 from exactmdp.errors import InputError, listed, option, quoted
+from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.spellings import doubtful_labels
 from exactmdp.model.counting import Step
 from exactmdp.model.space import END
 
@@ -26,7 +28,6 @@ _FLOAT = re.compile(
 )
 _FLAG = re.compile(r"(?:np\.(True|False)_|True|False|TRUE|FALSE|(?<![a-z])(true|false))(?![a-z])")
 _SCALAR = re.compile(r"(?:np\.(?:u?int|float)[0-9]+|array|tensor)\(([-+.e0-9]+)\)")
-_RULE = re.compile(r":?[-=_]+:?")
 _ITEM = re.compile(
     r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
     | (?P<float>[-+]?(?:[0-9]+\.[0-9]*(?:e[-+]?[0-9]+)?|inf\b)) | (?P<integer>[-+]?[0-9]+\b)
@@ -75,8 +76,6 @@ def require_one_kind(
         labels = dict.fromkeys(x for x in cells.values() if x and x != END)
         if all(map(str.isdigit, labels)):
             continue
-        if "*" in labels:
-            raise InputError('"*" could stand for any label. If it is one label, rename it.')
         if address := next(filter(_ADDRESS.search, labels), None):
             raise InputError(
                 f"{quoted(address)} is an address in memory, which says nothing of an object's "
@@ -110,10 +109,25 @@ def require_one_kind(
                 "so it could be a missing value. If episodes end there, log a terminated column, "
                 f"or pass {option('like')}."
             )
-    for rule in filter(_RULE.fullmatch, words):
-        uses = [step[:3] for step in steps if rule in (step[0], step[2])]
-        if all(_RULE.fullmatch(x) for step in uses for x in step):
-            raise InputError(f"{listed(uses[0])} could be a line of a table. Delete it. {way_out}")
+
+
+def refuse_doubtful_labels(
+    steps: Sequence[Step], unit: str, numbers: Callable[[], Sequence[int]]
+) -> None:
+    """Check the steps as an edge list. `numbers` finds the first row of each, for a message."""
+    states, actions, successors, _ = map(list, zip(*steps))
+    values: dict[str, list[Any]] = {"state": states, "action": actions}
+    values["next"] = [None if x == END else x for x in successors]
+    # Each pair has a whole row, as it will in the estimate.
+    whole = set(dict(zip(zip(states, actions), range(len(steps)))).values())
+    values["probability"] = [int(k in whole) for k in range(len(steps))]
+    edges = Columns(values, range(len(steps)), unit, {}, {})
+    if any(doubtful_labels(edges, (), False)):
+        doubt = next(doubtful_labels(edges._replace(numbers=numbers()), (), False))
+        raise InputError(
+            f"{doubt} Delete any row that is no step. If the labels are right, pass "
+            f"{option('like')}."
+        )
 
 
 def _refuse_batches(

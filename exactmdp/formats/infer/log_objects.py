@@ -111,9 +111,13 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
             "them by index, or pass their values to match them by position."
         )
     for index in (x for k, x in enumerate(indexes) if not (k and x.identical(indexes[0]))):
-        for level in map(index.get_level_values, range(index.nlevels)):
+        for k, level in enumerate(map(index.get_level_values, range(index.nlevels))):
             if level.name is None:
                 _require_row_numbers(() if level.dtype.kind in "iumM" else level.unique())
+                # An index that starts again or repeats may show where episodes stop.
+                counts = level.dtype.kind in "iu" and not (numbered or level.is_unique)
+                if counts and k < 3 and level.min() >= 0 and f"level_{k}" not in labels:
+                    labels, table = [*labels, f"level_{k}"], [*table, level]
             elif numbered:
                 _require_row_numbers(level.unique(), str(level.name))
             elif str(level.name) not in labels:

@@ -36,6 +36,7 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
                     "could be a reward or the next state. A log needs the next state. If that is "
                     f"it, pass {option('columns', ','.join(order))}."
                 )
+            _refuse_late_actions(table, order)
             return order
         flags = ((), ("done",), ("done", "truncated"))[len(table) - 4]
         orders = [
@@ -55,6 +56,7 @@ def column_order(table: Sequence[Sequence[Any]]) -> tuple[str, ...]:
             readings = [x for x in orders if _is_walk(dict(zip(x, table)))] or orders
         if len(readings) == 1:
             _refuse_next_actions(table, readings[0])
+            _refuse_late_actions(table, readings[0])
             return readings[0]
         if readings:
             first, second = (option("columns", ",".join(order)) for order in readings)
@@ -132,6 +134,18 @@ def _fit(states: Sequence[Any], column: Sequence[Any]) -> tuple[int, int]:
     chance = sum(later[x] for x in ends[:-1]) / max(later.total(), 1)
     chains = links == later.total() or 3 * (links - chance - 1) >= later.total() - chance
     return links if chains else 0, len(set(starts).intersection(ends))
+
+
+def _refuse_late_actions(table: Sequence[Sequence[Any]], order: tuple[str, ...]) -> None:
+    """Refuse actions that lead to the following row more often than the next states do."""
+    second, usual = (_fit(table[0], table[k])[0] for k in (1, order.index("next")))
+    if second > max(usual, 4):
+        swapped = [{"action": "next", "next": "action"}.get(x, x) for x in order]
+        first, other = (option("columns", ",".join(x)) for x in (swapped, order))
+        raise InputError(
+            "the columns have no names, and the second leads to the following row, so it could be "
+            f"the next state or the action. Pass {first} or {other}."
+        )
 
 
 def _refuse_next_actions(table: Sequence[Sequence[Any]], order: tuple[str, ...]) -> None:
