@@ -25,6 +25,7 @@ from exactmdp.model.numbered import in_number_order
 from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.outcomes import disputed
 
 _Nested = dict[Any, dict[Any, dict[Any, Any]]]
 
@@ -131,7 +132,7 @@ def _rounds(cells: Iterable[Any]) -> Iterator[int]:
 def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:
     """Take the rows as mappings, which are read in bulk, if they need nothing of an outcome.
 
-    That holds if no transition is repeated, and episodes end only at absorbing states.
+    That holds if no transition is repeated, and episodes end only at undisputed absorbing states.
     """
     values = columns.values
     if len(values.keys() & {"reward", "state_reward", "action_reward"}) > 1:
@@ -165,6 +166,11 @@ def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:
         terminal[state] = k
     if any(row.keys() != {x} for x in ends.keys() - terminal for row in ends[x].values()):
         return False
+    if unmarked := ends.keys() - terminal:
+        steps = zip(values["state"], values["next"], values["terminated"])
+        arrivals = compress(steps, map(unmarked.__contains__, values["next"]))
+        if disputed((state, to, flags.get(flag, False)) for state, to, flag in arrivals):
+            return False
     draft.transitions = table | {state: {STAY: {state: "1"}} for state in terminal}
     for state in terminal:
         draft.flag(state, True)

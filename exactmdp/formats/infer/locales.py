@@ -142,6 +142,10 @@ class _Marks:
             if digits.count(",") == 1 and "." not in digits:
                 digits = digits.replace(",", ".")
             text = sign + digits + tail
+        elif "/" in text:
+            for digits in filter(_THREE_DIGITS.fullmatch, re.findall("[0-9.,]+", text)):
+                if self._groups(cell, digits, is_count):
+                    text = text.replace(digits, digits.replace(digits[-4], ""))
         try:
             parse_ratio(text)
         except InputError:

@@ -27,6 +27,7 @@ _POLICY = Form(
 )
 _START = Form(("state", "probability"), {2: ("state", "probability")})
 _NAME = re.compile(r"(?i)((model|mdp)[ _]?)?name|title|label")
+_APART = "If they are several rewards, give each a file."
 _MONEY = re.compile("[$\xa3\xa5\u20ac]")
 
 
@@ -51,12 +52,16 @@ def _columns(
 
 def _refuse_several(columns: Columns, naming: Naming) -> None:
     """Refuse to merge what could be several rewards, or to take another quantity for one."""
-    apart = "If they are several rewards, give each a file."
     for number in columns.headings:
         raise InputError(
             f"line {number} could start a second table. If the rows are one reward, delete this "
-            f"line. {apart}"
+            f"line. {_APART}"
         )
+    refuse_named_amounts(columns, naming, _APART)
+
+
+def refuse_named_amounts(columns: Columns, naming: Naming, apart: str) -> None:
+    """Refuse a column of names that could say what each number is. `apart` says how to split."""
     headers = columns.headers or {}
     for name in filter(_NAME.fullmatch, columns.ignored):
         rows = zip(columns.values["state"], columns.ignored[name])
@@ -108,6 +113,12 @@ def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> N
     is_labelled = all(cells[0] in space.index and _MONEY.search(cells[0]) for cells in rows)
     grids = [rows] if all(looks_numeric(cells[0]) for cells in rows) and not is_labelled else []
     grids += [[cells[1:] for cells in rows]] if len(roles) > 2 else []  # labels down the side
+    # A pivot of unnamed columns has labels along the top as well, and a number in the corner.
+    top, side = set(rows[0][1:]), {cells[0] for cells in rows[1:]}
+    axes = [set(space.states), {action for _, action in space.pairs()}]
+    are_distinct = len(side) == len(rows) - 1 and len(top) == len(roles) - 1 > 1
+    if are_distinct and any(top <= across and side <= down for across, down in (axes, axes[::-1])):
+        grids.append([cells[1:] for cells in rows[1:]])
     for grid in (*grids, *(list(map(list, zip(*grid))) for grid in grids)):
         listing = len(grid) == 1 and len(grid[0]) == len(space.states)
         fits = form is not _START and len(grid) in heights and len(grid[0]) == width
@@ -206,6 +217,10 @@ def policy_table(
     columns = _columns(document, _POLICY, space, options, reader)
     if "probability" in columns.values:
         return _nested(columns, ["state", "action"], "probability")
+    acting = {state for state, action in space.pairs() if action != STAY}
+    for k, (state, action) in enumerate(zip(columns.get("state"), columns.get("action"))):
+        if action is None and state in acting:
+            raise InputError(f"{columns.place(k)}: the action at {quoted(state)} is missing.")
     return _nested(columns, ["state"], "action")
 
 

@@ -21,6 +21,12 @@ _THE_REST = (
     r"|[ -/:-@\[-`{-~\u2010-\u2027\u2200\u3003]+"
     r"|[<>\u2264\u2265]=? ?[0-9]+"
 )
+_OTHER_ACTIONS = re.compile(r"((all|any|every)(thing)?[ _-]?)?(else|other(s|wise|[ _-]?actions?)?)")
+_OPEN_PART = re.compile(
+    r"(?:^|(?<=[(\[,;:=|/])) ?(any|all|each|every|either|both|other|else|[?%_]) ?(?=[)\],;|/]|$)"
+    r"|(\?|\[[0-9][-0-9,.]+\]|(?<![a-z])any(?![a-z]))"
+)
+"""A part of a label that could stand for any field of a tuple, or else for any number."""
 _NO_ACTION = re.compile(
     r"((state|action|expected|immediate)[ _-]?)?(rewards?|costs?|payoffs?|utilit(y|ies))"
     r"|(q[ _-]?)?values|policy",
@@ -37,6 +43,12 @@ _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,' ])[0-9]{3}(?:\1[0-9]{3})*(?:(?
 # A separator between numbers stays, so that 1_11 and 11_1 differ.
 _BETWEEN_NUMBERS = re.compile(r"(?<=[0-9])[ _,]+(?=-?[0-9])")
 _PADDING = re.compile(r"[ _]|(?<=[^\W\d]{2})-(?=[^\W\d])|(?<![0-9.])0+(?=[0-9])")
+# The sign of a rounded zero. In -0,5 the comma may be a decimal mark.
+_ZERO_SIGN = re.compile(
+    r"(?<![-+0-9])[-+]{1,2}(?=0(?:\.0*(?![0-9])|(?![0-9.]|,0*[1-9])))"
+    r"|(?<=[-(])-(?=0(?:,|\.?0*(?![0-9.])))"
+)
+_ACCENT = re.compile("[\u0300-\u0303\u0308\u0327]")
 _FRACTION = re.compile(r"-?[0-9]{1,20}/[1-9][0-9]{0,19}")
 _TYPOGRAPHY = str.maketrans(
     "\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d",
@@ -90,12 +102,16 @@ def _plain(label: str) -> str:
     """Remove case, typography, markup and Python's ways of printing."""
     if not label.isascii():
         label = normalize("NFKC", label).translate(_TYPOGRAPHY).casefold().translate(_CYRILLIC)
+        if len(label) > 3:  # on a symbol, an accent makes another symbol
+            label = _ACCENT.sub("", normalize("NFD", label))
     text = " ".join((label if label.isalnum() else _MARKUP.sub("", label)).casefold().split())
     return _as_typed(text) if text.endswith((")", "]", "'", '"')) else text
 
 
 def _normal_form(text: str) -> _NormalForm:
     """Return a number's value, or else the text with one spelling for its numbers and gaps."""
+    if "-0" in text or "+0" in text:
+        text = _ZERO_SIGN.sub("", text)
     if "." in text:
         text = _DECIMAL.sub(_shortest, text)
     # Only in lowest terms, since 0/2 and 0/3 are scores or counts.
@@ -103,7 +119,8 @@ def _normal_form(text: str) -> _NormalForm:
         return Fraction(text)
     if len(text) < 100 and "," not in text and (number := _NUMBER.fullmatch(text)):
         return Decimal(number[1])
-    return _PADDING.sub("", _BETWEEN_NUMBERS.sub(",", text.rstrip(".")))
+    text = _PADDING.sub("", _BETWEEN_NUMBERS.sub(",", text.rstrip(".")))
+    return text[1:-1] if "," in text and text[0] + text[-1] == "()" else text
 
 
 def _shortest(decimal: re.Match[str]) -> str:
@@ -151,7 +168,31 @@ def wild_states(states: Collection[str]) -> list[str]:
             and len(parts := separator.split(state.strip("{}"))) > 1
             and all(x in states for x in parts)
         )
-    ]
+    ] + _patterns(states)
+
+
+def _patterns(states: Collection[str]) -> list[str]:
+    """Return the labels with an open part that other labels fill in.
+
+    A blank square of a board is no such part, since the next board has some too.
+
+    >>> _patterns(["(0, 1)", "(0,any)", "s?", "s1", "all_up", "one_up"])
+    ['(0,any)', 's?']
+    """
+    # The search is quadratic, and is for labels that were typed.
+    marked = (x for x in states if not x.isalnum() and _OPEN_PART.search(x.lower()))
+    labels = list(islice(marked, 20))
+    texts = [x.lower().replace(" ", "") for x in states] if labels else []
+    found = []
+    for label in labels:
+        parts = _OPEN_PART.split(label.lower())
+        fixed = [re.escape(x.replace(" ", "")) for x in parts[::3]]
+        holes = [r"[^)\],;|/]++" if field else "-?[0-9]++" for field in parts[1::3]]
+        pattern = re.compile("".join(chain(*zip(fixed, [*holes, ""]))))
+        fits = set(filter(pattern.fullmatch, texts)) - {label.lower().replace(" ", "")}
+        if fits and not any(map(_OPEN_PART.search, fits)):
+            found.append(label)
+    return found
 
 
 def composites(
@@ -192,7 +233,12 @@ def wild_actions(choices: Collection[Collection[Any]], fewest_parts: int = 2) ->
         for action in choice & built.keys():
             if not choice.isdisjoint(built[action]):  # beside a part, it is a choice of its own
                 del built[action]
-    return [x for x in built if len(built[x]) >= fewest_parts] + [
+    wild = [x for x in built if len(built[x]) >= fewest_parts]
+    for word in (x for x in actions if _OTHER_ACTIONS.fullmatch(x.lower())):
+        usual = {action for choice in choices if len(choice) > 1 for action in choice}
+        if any(word in choice and not usual.issubset(choice) for choice in choices):
+            wild.append(word)
+    return wild + [
         word
         for word in actions
         if re.fullmatch(_EVERY, word.lower())

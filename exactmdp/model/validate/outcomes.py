@@ -1,6 +1,6 @@
 """Rows written as lists of outcomes, each with a probability, a successor, a reward and a flag."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import lcm
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ def merge(
     Repeated successors add up, and their rewards average by probability.
     """
     numerators, denominators = weights
-    ends, diverted = _divert(space, columns, numerators, outcomes)
+    ends, diverted = _divert(space, terminal, columns, numerators, outcomes)
     rows = list(map(_added, columns, numerators, denominators))
     paid = _paid(space, columns, numerators, outcomes, reader)
     if diverted:
@@ -99,15 +99,26 @@ def _paid(
     return paid
 
 
+def disputed(steps: Iterable[tuple[Any, Any, bool]]) -> set[Any]:
+    """Return the targets where a flag belongs to the outcome, given each source, target and flag.
+
+    Their arrivals disagree, or their loops do. The two are judged apart, since a saved model flags
+    only the loops, and many a table only the arrivals.
+    """
+    kinds = {(target, source == target, ended) for source, target, ended in steps}
+    return {target for target, loops, ended in kinds if (target, loops, not ended) in kinds}
+
+
 def _divert(
     space: Space,
+    terminal: frozenset[str],
     columns: list[tuple[int, ...]],
     numerators: Sequence[Sequence[int]],
     outcomes: Mapping[int, Outcomes],
 ) -> tuple[set[str], list[str]]:
-    """Send terminated outcomes to the end state unless their targets are absorbing.
+    """Send terminated outcomes to the end state unless their targets absorb and are not disputed.
 
-    Return the absorbing targets and the others.
+    Return the targets that are kept and the others.
     """
     flagged = {i: row for i, row in outcomes.items() if any(row.terminated)}
     targets = {c for row in flagged.values() for c in row.columns}
@@ -116,6 +127,14 @@ def _divert(
         for s in (range(len(space.states)) if _NOWHERE in targets else targets)
         if all(c == s for i in space.rows_at(s) for c, p in zip(columns[i], numerators[i]) if p)
     }
+    if unmarked := {s for s in absorbing if s != _NOWHERE and space.states[s] not in terminal}:
+        absorbing -= disputed(
+            (space.owners[i], c, i in flagged and flagged[i].terminated[k])
+            for i in range(len(columns))
+            if not unmarked.isdisjoint(columns[i])
+            for k, c in enumerate(columns[i])
+            if c in unmarked and numerators[i][k]
+        )
     end = space.index.get(END, len(space.states))
     ends: set[str] = set()
     diverted: dict[str, None] = {}
