@@ -385,6 +385,21 @@ def test_a_typed_name_of_a_structure(write, comment, name):
     assert values(load("z.tra", reward_structure=f"min:{name}")) == [5, 0, 0]
 
 
+def test_a_header_hides_no_cost_in_the_name_of_a_file(write, run):
+    write("z.cost.trans.rew", '# Reward structure "time"\n0 0 1 5\n')
+    command = "solve", write("z.tra", TRA), "--discount", "1/2"
+    assert "would be maximized" in run(*command, "--reward", "z.cost.trans.rew").stderr
+    assert "min:time@cost" in run(*command).stderr
+    assert values(load("z.tra", reward_structure="min:time@cost")) == [5, 0, 0]
+
+
+def test_a_chain_that_averages_labelled_commands_is_not_cut(write):
+    text = "dtmc module m x:[0..1]; [u] x=0 -> (x'=1); [v] x=0 -> true; endmodule"
+    program = stormpy.parse_prism_program(write("m.pm", text))
+    built = stormpy.build_model(program, options=stormpy.BuilderOptions(build_full=True))
+    assert from_storm(built).states == ("x=0", "x=1")
+
+
 def test_a_name_below_the_counts(write):
     write("z.srew", '3 1\n# Reward structure 1: "cost"\n0 5\n')
     assert list(load(write("z.tra", TRA)).features) == ["cost"]

@@ -62,8 +62,9 @@ def _refuse_cut(model: Any, listing: Listing) -> None:
     own = loops.difference(marked.get("deadlock", ()))
     if model.has_choice_origins():
         origins = model.choice_origins
-        nothing = origins.get_identifier_info(0)
-        cut = {s for s in own if origins.get_choice_info(listing.starts[s]) == nothing}
+        by_edges = origins.is_jani_choice_origins()
+        sources = origins.get_edge_index_set if by_edges else origins.get_command_set
+        cut = {s for s in own if not [*sources(listing.starts[s])]}
     else:  # only a property gives a label such as "(x = 1)". With "until", Storm stops outside it
         goals = [set(states) for x, states in marked.items() if re.fullmatch(r"!?\(.*\)", x)]
         goals += [set(range(model.nr_states)) - goal for goal in goals]

@@ -213,6 +213,8 @@ def _add_rewards(model: _Explicit, files: Sequence[Companion]) -> None:
         name = content.name or named.get(file.tag) or file.tag or UNNAMED
         if file.is_apart:  # under a name that no other structure has
             name = f"{content.name}@{file.tag}" if content.name else file.tag
+        elif cost_names([file.tag]) and not cost_names([name]):
+            name = f"{name}@{file.tag}"
         if (other := seen.setdefault((name, content.by_state), file.path)) != file.path:
             raise InputError(
                 f"{other} and {file.path} both hold the reward structure {quoted(name)}. Move "
@@ -244,14 +246,15 @@ class _LoneReward(IndexedReward):
         self, kernels: Sequence[Kernel], options: Options, remarks: list[str]
     ) -> dict[str, Any]:
         """Take the numbers for those of the file's own .tra if it has one, else for the model's."""
-        kernel, name = kernels[0], self.content.name or tag_of(self.path)
-        if not kernel.minimize and cost_names([name]):
+        kernel, tag = kernels[0], tag_of(self.path)
+        if not kernel.minimize and (costs := cost_names([self.content.name, tag])):
+            name = self.content.name or tag
             first = f" start it with the line # Reward structure {quoted(name)},"
             raise InputError(
-                f"{quoted(name)} would be maximized, though its name suggests a cost. Put the file "
-                f"beside the .tra file, under the same name,{'' if self.content.name else first} "
-                f"and pick it with {option('reward_structure', f'min:{name}')} in place of "
-                f"{option('reward')}."
+                f"{quoted(costs[0])} would be maximized, though its name suggests a cost. Put the "
+                "file beside the .tra file, under the same name,"
+                f"{'' if self.content.name else first} and pick it with "
+                f"{option('reward_structure', f'min:{name}')} in place of {option('reward')}."
             )
         model = self._own_model(kernels, options) or self._in_order_of(kernels, remarks)
         listing = model.listing
