@@ -117,3 +117,12 @@ def test_an_empty_action_in_a_policy(tmp_path):
     kernel = exactmdp.Kernel({"x": {"a": {"y": 1}}, "y": {"a": {"x": 1}}})
     with pytest.raises(InputError, match=r"line 3: the action at .y. is missing"):
         exactmdp.load_policy(tmp_path / "p.csv", kernel)
+
+
+def test_a_ditto_mark_as_both_state_and_successor(run):
+    text = f"{HEAD}\nx,go,y,1,0\n\u201d,wait,x,1,0\ny,go,\u201d,1,0\n"
+    assert "where the state is missing" in run("solve m.csv", m=text).output
+
+
+def test_two_columns_of_one_name(run):
+    assert "Rename or delete one" in run("solve m.csv", m=f"{HEAD},reward\nx,a,x,1,0,1\n").output

@@ -60,6 +60,10 @@ def by_role(
     for k, (name, role, column) in enumerate(zip(names, roles, table)):
         if role in values:
             first = names[roles.index(role)]
+            if first == name:
+                raise InputError(
+                    f"two columns named {quoted(name)} both give the {role}. Rename or delete one."
+                )
             raise InputError(
                 f"the columns {quoted(first)} and {quoted(name)} both give the {role}. Choose one "
                 f"with {naming.advice(f'{role}={name}')}, or rename one."

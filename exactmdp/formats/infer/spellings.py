@@ -84,11 +84,12 @@ def _gaps(
     actions: Collection[str],
     successors: Collection[str],
 ) -> Iterator[tuple[str, str]]:
-    """Yield each mark for a gap, such as NA or a ditto mark, that is not used as a state is."""
+    """Yield each mark for a gap, such as NA, that is not used as a state is, and ditto marks."""
     for mark in sorted(MISSING | _DITTO):
         if mark in actions:
             yield "action", mark
-        if (mark in states) != (mark in successors):
+        is_ditto = mark in states and mark in _DITTO - {",", ";"}
+        if is_ditto or (mark in states) != (mark in successors):
             yield "state" if mark in states else "next", mark
 
 
