@@ -163,7 +163,8 @@ def _match_reward(
         reward = load_shared_reward(given, [kernel], terminal_reward, options, owns_structure=True)
         name = quote(name_of(given))
     else:
-        reward = kernel.reward(given, terminal_reward, minimize=claim.get("goal") == "minimize")
+        costs = claim.get("goal") == "minimize"
+        reward = kernel.reward(given, terminal_reward, minimize=costs or None)
         name = name if given is None else "the given reward"
     pairs = zip(checked.subject.expected, reward.on(embedded.space).expected(embedded.rows))
     i = next((i for i, (ours, theirs) in enumerate(pairs) if ours != theirs), None)

@@ -15,6 +15,11 @@ model_argument = click.argument("model", type=FILE)
 minimize_option = click.option("--minimize", is_flag=True, help="Read the reward as a cost.")
 
 
+def _as_asked(options: dict[str, Any]) -> dict[str, Any]:
+    """Leave the objective to the model where --minimize is absent."""
+    return options | {"minimize": options["minimize"] or None}
+
+
 @click.command()
 @model_argument
 @reward_option
@@ -39,7 +44,7 @@ def solve(model: str, reward: str | None, reader: Reader, answer: Answer, **opti
     kernel = reader.model(model, reward)
     given = reader.reward(reward, kernel, options["minimize"])
     with progress() as listener:
-        result = solving.solve(kernel, given, progress=listener, **options)
+        result = solving.solve(kernel, given, progress=listener, **_as_asked(options))
     answer.emit(result, [kernel])
     finish(Exit.UNDECIDED if result.undecided else Exit.DONE)
 
@@ -78,7 +83,9 @@ def evaluate(
     given = reader.policy(policy, kernel), reader.reward(reward, kernel, options["minimize"])
     origin = reader.start(start, kernel)
     with progress() as listener:
-        result = solving.evaluate(kernel, *given, start=origin, progress=listener, **options)
+        result = solving.evaluate(
+            kernel, *given, start=origin, progress=listener, **_as_asked(options)
+        )
     occupancy = "" if kernel.discount == 1 else " and the discounted occupancy"
     hint = Text(f"Pass --start for the expected return{occupancy}.")
     answer.emit(result, [kernel], [hint] if start is None else [])
@@ -114,5 +121,5 @@ def sweep(
         reader = reader._replace(options=reader.options | {"discount": reading.discount})
     given = reader.reward(reward, reading, options["minimize"])
     with progress() as listener:
-        result = solving.sweep(kernel, given, over=over, progress=listener, **options)
+        result = solving.sweep(kernel, given, over=over, progress=listener, **_as_asked(options))
     answer.emit(result, [kernel])

@@ -105,6 +105,9 @@ def _family_in(
     if not _is_model(document):
         check_settings(reader.kernels, options)
         refuse_axes({} if shared else options)
+    is_table = isinstance(document, CsvText) or _is_named_records(document, what, kernel)
+    if not (shared or is_table or _is_model(document)) and options.get("columns") is not None:
+        raise InputError(f"this file is no table, so {option('columns')} cannot apply. Omit it.")
     if is_arrays:
         return document
     if isinstance(document, IndexedReward):
@@ -117,7 +120,7 @@ def _family_in(
             named = _structures(model, what, reader, options)
             return {"features": named, "weights": document["weights"]}
         return {f"{what}s": _structures(document, what, reader, options)}
-    if isinstance(document, CsvText) or _is_named_records(document, what, kernel):
+    if is_table:
         from exactmdp.formats.infer.family_tables import family_table
 
         named = family_table(document, what, kernel.space, options, reader.numbers)

@@ -1,13 +1,13 @@
 """Models from and to other libraries' objects. None of those libraries is required."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Unpack
 
 from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.rows import Row
 from exactmdp.arguments import Array, Label, NumberLike, RewardLike, Settings, TerminalRule
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, listed, option
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.options import Options, check_settings, new_reader
@@ -63,7 +63,24 @@ def _gymnasium(env: Any) -> dict[str, Any]:
             f"{type(core).__name__} overrides step(), so it could depart from the table P. "
             f"{_TABLE_ALONE}"
         )
+    _refuse_parts_beside(core, table)
     return {"transitions": table, "axes": "SAS"}
+
+
+def _refuse_parts_beside(core: Any, table: Mapping[Any, Any]) -> None:
+    """Refuse rewards or terminal states that an environment holds and its outcomes lack."""
+    for name, part in {**vars(type(core)), **getattr(core, "__dict__", {})}.items():
+        role = MODEL.role(name) or ""
+        needed = {"rewards": 3, "state_rewards": 3, "terminal": 4}.get(role)
+        if needed and isinstance(part, Collection) and getattr(part, "ndim", 1) and len(part):
+            rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
+            outcomes = (x for row in rows if isinstance(row, list | tuple) for x in row)
+            if not any(isinstance(x, Collection) and len(x) >= needed for x in outcomes):
+                raise InputError(
+                    f"the environment's {name} is no part of the table P. To read both, pass "
+                    f'{{"transitions": env.unwrapped.P, "{role}": env.unwrapped.{name}}} to '
+                    f"exactmdp.convert. {_TABLE_ALONE}"
+                )
 
 
 def _is_gymnasium_s(kind: type) -> bool:
@@ -157,9 +174,15 @@ def _expected(
 ) -> list[float]:
     if reward is None and kernel.rewards is None:
         return [0.0] * len(kernel.rows)
+    paid = kernel.reward(reward, terminal_reward)
+    if paid.once and paid.discount == 1:
+        raise InputError(
+            f"the reward pays once at {listed(kernel.states[s] for s in paid.once)}, but at "
+            "discount 1 arrays would pay it at every step. Put it on the transitions that lead "
+            "there, or give the model a discount below 1."
+        )
     try:
-        expected = kernel.reward(reward, terminal_reward).expected(kernel.rows)
-        return [float(-x if kernel.minimize else x) for x in expected]
+        return [float(-x if kernel.minimize else x) for x in paid.expected(kernel.rows)]
     except OverflowError:
         raise InputError("a reward is too large for a float.") from None
 

@@ -14,7 +14,7 @@ from exactmdp.model.family_names import (
     refuse_known_names,
     wrapping,
 )
-from exactmdp.model.per_state import labelled
+from exactmdp.model.per_state import labelled, refuse_records
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import STAY, Space, unknown
 from exactmdp.model.validate.vocabulary import folded
@@ -166,6 +166,9 @@ def by_feature(written: Any, space: Space) -> Any:
         if len(written) == states and len(lengths) == 1 and states not in lengths:
             columns = list(map(list, zip(*written)))
             if not any(is_list(entry) for column in columns for entry in column):
+                forms = "Write feature -> state -> reward, or give a numpy array"
+                if len(columns) == 2:
+                    refuse_records(written, space.states, (), forms)
                 return columns
         raise InputError(
             "nested lists could have the features first or last. Give name -> reward, or a numpy "

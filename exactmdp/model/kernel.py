@@ -253,9 +253,14 @@ class Kernel(Displayable, view="model", plot="kernels"):
             )
         return self.discount
 
-    def minimizing(self, asked: bool) -> bool:
+    def minimizing(self, asked: bool | None) -> bool:
         """Tell whether rewards are costs, because the model or the caller says so."""
-        return is_on("minimize", asked) or self.minimize
+        if asked is not None and not is_on("minimize", asked) and self.minimize:
+            raise InputError(
+                "minimize=False contradicts the model, whose objective is to minimize. Omit it, "
+                "or pass model.replace(minimize=False) to maximize the same amounts."
+            )
+        return bool(asked) or self.minimize
 
     def row(self, state: Label, action: Label) -> Mapping[str, Fraction]:
         """Return the successors that have positive probability."""
@@ -446,7 +451,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         written: RewardLike | None = None,
         terminal_reward: TerminalRule | None = None,
         *,
-        minimize: bool = False,
+        minimize: bool | None = None,
     ) -> Reward:
         """Return a user's reward, by default the model's own, in a form that needs no more rules.
 
@@ -480,11 +485,12 @@ class Kernel(Displayable, view="model", plot="kernels"):
         if isinstance(given, Reward) and given.is_symbolic and given.final:
             terminal_reward = terminal_reward or ("once" if given.once else "forever")
             given = given.as_written()
-        if is_on("minimize", minimize) and isinstance(given, Reward):
+        costs = self.minimizing(minimize)
+        if minimize and isinstance(given, Reward):
             given = replace(given, minimize=None)
         reward = self.read_reward(given, reader)
         if reward.minimize is None:
-            reward = replace(reward, minimize=self.minimizing(minimize))
+            reward = replace(reward, minimize=costs)
         if reward.once and self.discount not in (None, reward.discount):
             raise InputError("this reward pays once at terminal states under another discount.")
         once = (x for x in map(self.states.__getitem__, reward.once) if x not in self.terminal)

@@ -160,8 +160,13 @@ def read_ranges(written: Any, reader: NumberReader | None = None) -> dict[str, R
 
 
 def require_sign(symbol: Any, ends: Range) -> None:
-    """Refuse a sympy symbol that assumes a sign, if its range has values of the other."""
+    """Refuse a sympy symbol that assumes an integer, or a sign that its range goes beyond."""
     low, high = ends
+    if getattr(symbol, "is_integer", None):
+        raise InputError(
+            f"sympy's {quoted(str(symbol))} is assumed to be an integer, but a parameter takes "
+            "every real value in its range. Drop the assumption, or substitute each integer."
+        )
     if getattr(symbol, "is_nonnegative", None) and (low is None or low < 0):
         wrong, advice = "negative", "Start"
     elif getattr(symbol, "is_nonpositive", None) and (high is None or high > 0):

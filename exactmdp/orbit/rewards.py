@@ -45,6 +45,6 @@ def expected_reward(
     Fraction(11, 4)
     """
     P = as_kernel(P, discount, set)
-    paid = P.reward(reward, terminal_reward, minimize=holds_costs(reward))
+    paid = P.reward(reward, terminal_reward, minimize=holds_costs(reward) or None)
     notes = P.noted(paid.notes).notes
     return replace(paid, kind="state-action", data=tuple(paid.expected(P.rows)), notes=notes)

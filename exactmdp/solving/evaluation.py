@@ -62,7 +62,7 @@ def evaluate(
     start: StartLike | None = None,
     discount: NumberLike | None = None,
     set: Settings | None = None,
-    minimize: bool = False,
+    minimize: bool | None = None,
     terminal_reward: TerminalRule | None = None,
     snap: NumberLike | None = None,
     normalize: bool = False,

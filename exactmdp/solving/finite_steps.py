@@ -92,7 +92,7 @@ def trajectory(
     steps = tuple(zip(labels, map(space.action_of, rows), labels[1:]))
     if reward is None and kernel.rewards is None:
         return Trajectory(steps, probability, None, None, kernel, None, policy, notes)
-    reward = kernel.reward(reward, terminal_reward, minimize=holds_costs(reward))
+    reward = kernel.reward(reward, terminal_reward, minimize=holds_costs(reward) or None)
     earned = _earnings(kernel, reward, states, rows)
     total, gamma = Fraction(0), discount_up_to_one(kernel)
     for amount in reversed(earned):
@@ -140,7 +140,7 @@ def value_iteration(
     initial: Labelled | None = None,
     discount: NumberLike | None = None,
     set: Settings | None = None,
-    minimize: bool = False,
+    minimize: bool | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,

@@ -18,7 +18,7 @@ def solve(
     *,
     discount: NumberLike | None = None,
     set: Settings | None = None,
-    minimize: bool = False,
+    minimize: bool | None = None,
     actions_only: bool = False,
     horizon: int | None = None,
     terminal_reward: TerminalRule | None = None,

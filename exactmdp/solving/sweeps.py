@@ -123,7 +123,7 @@ def sweep(
     over: str | None = None,
     discount: NumberLike | None = None,
     set: Settings | None = None,
-    minimize: bool = False,
+    minimize: bool | None = None,
     terminal_reward: TerminalRule | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
     progress: Progress | None = None,

@@ -1,0 +1,94 @@
+"""What a caller or an object states is obeyed or refused."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import exactmdp as em
+from exactmdp import InputError, Kernel
+from exactmdp.cli.solving import evaluate, solve, sweep
+
+LOOP = {"x": {"a": {"x": 1}, "b": {"x": 1}}}
+AMOUNTS = {"x": {"a": 1, "b": 2}}
+COSTS = Kernel(LOOP, "1/2", rewards=AMOUNTS, objective="minimize")
+RING = Kernel({s: {"a": {(s + 1) % 3: 1}, "b": {s: 1}} for s in range(3)}, "1/2")
+
+
+def test_arrays_do_not_pay_a_prize_for_ever():
+    table = {"x": {"a": {"y": 1}, "b": {"z": 1}}, "y": {}, "z": {}}
+    model = Kernel(table, 1, rewards={"x": {"b": 3}, "y": {"stay": 2}})
+    for rule in None, "once":
+        with pytest.raises(InputError, match="pays once at"):
+            em.to_arrays(model, terminal_reward=rule)
+    assert em.to_arrays(model, terminal_reward="forever").R[1].max() == 2
+    assert em.to_arrays(model, {"x": {"a": {"y": 2}, "b": {"z": 3}}}).R[0].tolist() == [2, 3]
+    halved = Kernel(table, "1/2", rewards={"y": 2})
+    assert em.to_arrays(halved, terminal_reward="once").R[1].max() == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        em.solve,
+        em.sweep,
+        Kernel.reward,
+        lambda model, **given: em.solve(model, AMOUNTS, horizon=2, **given),
+        lambda model, **given: em.evaluate(model, {"x": "b"}, **given),
+        lambda model, **given: em.value_iteration(model, 2, **given).reward,
+    ],
+)
+def test_an_explicit_maximum_of_costs(call):
+    for no in False, 0, np.False_:
+        with pytest.raises(InputError, match="minimize=False contradicts"):
+            call(COSTS, minimize=no)
+    assert call(COSTS).minimize and call(COSTS, minimize=True).minimize
+    assert not call(COSTS.replace(minimize=False), minimize=False).minimize
+
+
+def test_commands_leave_the_objective_to_the_model(tmp_path):
+    em.save(COSTS, model := tmp_path / "m.json")
+    (policy := tmp_path / "p.json").write_text('{"x": "a"}')
+    for command, *more in [solve], [sweep], [evaluate, "--policy", str(policy)]:
+        result = CliRunner().invoke(command, [str(model), *more])
+        assert result.exit_code == 0 and "cost" in result.output
+    assert em.solve(COSTS.replace(minimize=False)).optimal == {"x": {"b"}}
+
+
+def test_pairs_are_not_two_features():
+    with pytest.raises(InputError, match="could be a record"):
+        em.compare(RING, RING, features=[("0", 5), ("2", 7), ("1", 9)])
+    for table in np.array([[0, 5], [2, 7], [1, 9]]), [[1, 0], [0, 1], [1, 1]]:
+        em.compare(RING, RING, features=table)
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "part"), [("R", "rewards", {0: 3}), ("terminal_states", "terminal", [1])]
+)
+def test_parts_beside_an_environment_s_table(name, key, part):
+    short = {0: {0: [(1.0, 1)]}, 1: {0: [(1.0, 1)]}}
+    with pytest.raises(InputError, match=f"environment's {name} is no part"):
+        em.from_gymnasium(SimpleNamespace(P=short, **{name: part}))
+    assert getattr(em.convert({"transitions": short, key: part}), key)
+    assert em.from_gymnasium(short) == em.from_gymnasium(SimpleNamespace(P=short, reward=0))
+    full = {0: {0: [(1.0, 1, 3, True)]}, 1: {0: [(1.0, 1, 0, True)]}}
+    assert em.from_gymnasium(SimpleNamespace(P=full, **{name: part})) == em.from_gymnasium(full)
+
+
+@pytest.mark.parametrize("load", [em.load_tasks, em.load_features])
+def test_columns_need_a_table(load, tmp_path):
+    np.savez(arrays := tmp_path / "u.npz", near=np.array([1, 2, 3]))
+    (text := tmp_path / "u.json").write_text('{"near": {"0": 1}}')
+    for path in arrays, text:
+        with pytest.raises(InputError, match="no table"):
+            load(path, RING, columns="a,b")
+        assert load(path, RING).names == ("near",)
+
+
+def test_an_integer_symbol_has_no_real_range():
+    sympy = pytest.importorskip("sympy")
+    n = sympy.Symbol("n", integer=True)
+    for key in n, "n":
+        with pytest.raises(InputError, match="assumed to be an integer"):
+            Kernel({"x": {"a": {"x": 1 / n, "y": 1 - 1 / n}}, "y": {}}, parameters={key: [1, 5]})
