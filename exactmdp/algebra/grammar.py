@@ -40,6 +40,8 @@ def parse_expression(text: str, names: Collection[str]) -> Expression:
     parser = _Parser(text, names)
     if re.search(r"\b[0-9]+[\xb7\u22c5][0-9]", text):
         parser.fail("has a raised dot, which could be a decimal point or a product. Write . or *")
+    if re.search(r"\.[0-9]*\s*\(\s*[0-9]+\s*\)", text):
+        parser.fail("could be a repeating decimal or a product. Write a fraction, or use *")
     try:
         value = parser.sum(0)
     except ZeroDivisionError:

@@ -23,12 +23,7 @@ from exactmdp.formats.options import (
 )
 from exactmdp.formats.parts import ModelParts
 from exactmdp.formats.registry import parse
-from exactmdp.formats.reward_files import (
-    check_cover,
-    check_endings,
-    has_action_first,
-    require_objective,
-)
+from exactmdp.formats.reward_files import check_lender, has_action_first
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
 from exactmdp.model.family_names import refuse_family_keys
@@ -165,12 +160,11 @@ def _is_named_records(document: Any, what: str, kernel: Kernel) -> bool:
 def _structures(document: Any, what: str, reader: FamilyReader, options: Options) -> dict[str, Any]:
     """Return the named reward structures of a model file, whose other parts are not used."""
     model = read_model(document, options, reader.numbers)
-    check_settings([*reader.kernels, model], options)
     if not model.features and model.rewards is not None:
         raise InputError(f"this model has just one reward. Pass it with {option('reward')}.")
     if not model.features:
         raise InputError('this model has no named rewards, which stand under "features".')
-    require_objective(model.minimize, reader.kernels[0])
+    check_lender(model, model.features.values(), reader.kernels, options, reader.numbers)
     costs = cost_names(model.features, model.minimized)
     if what == "task" and costs and not model.minimize:
         least = option("reward_structure", f"min:{costs[0]}")
@@ -179,10 +173,6 @@ def _structures(document: Any, what: str, reader: FamilyReader, options: Options
             f"Pass this file as {option('reward')} with {least}, or write the tasks as gains in a "
             "file of their own."
         )
-    check_endings(model, reader.kernels)
-    for paid in {paid.kind: paid for paid in model.features.values()}.values():
-        for kernel in reader.kernels:
-            check_cover(model.replace(rewards=paid), kernel, False, reader.numbers)
     if model.rewards is not None and model.rewards not in model.features.values():
         raise InputError(
             'this model has a reward of its own beside its named ones. Move it under "features", '

@@ -1,6 +1,6 @@
 """Reward files, which are read against a model: a reward, a witness or another model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Unpack
@@ -32,7 +32,7 @@ from exactmdp.formats.unspread_rewards import confined, is_unspread, other_succe
 from exactmdp.model import Kernel, Reward
 from exactmdp.model.matching import absorbs, with_own_settings, with_replaced
 from exactmdp.model.per_state import labelled, require_places
-from exactmdp.model.reward import by_position, state_first
+from exactmdp.model.reward import by_position, refuse_action_first, state_first
 from exactmdp.model.space import END, STAY, by_label
 from exactmdp.model.terminals import paying
 from exactmdp.model.validate.number_reader import NumberReader
@@ -76,7 +76,7 @@ def load_shared_reward(
     """
     reader = new_reader(options, kernels[0].floats)
     kernels = [with_settings(x, options, reader) for x in kernels]
-    kernel, models = kernels[0], [*kernels]
+    kernel = kernels[0]
     with errors_in(path):
         document = by_rows(parse(path), kernel, options)
         is_picked = owns_structure and options.get("reward_structure") is not None
@@ -89,7 +89,7 @@ def load_shared_reward(
         witness = None if is_by_state(document, kernel) else _witness(document)
         if witness is not None:
             minimize = witness.get("minimize", document.get("minimize"))
-            require_objective(to_flag(minimize), kernel, costs)
+            _require_objective(to_flag(minimize), kernel, costs)
             _require_point(witness.get("parameters"), kernels)
             require_discount({**document, **witness}, kernel, options)
             document, terminal_reward = witness["reward"], terminal_reward or "forever"
@@ -100,10 +100,10 @@ def load_shared_reward(
         if isinstance(document, Kernel):
             assert document.rewards is not None
             kernel = with_replaced(kernel, document.actions)
-            models, document = [*kernels, document], state_first(reward_document(document.rewards))
-        elif not shared:
-            refuse_axes(options)
-        check_settings(models, options)
+            document = state_first(reward_document(document.rewards))
+        else:
+            refuse_axes({} if shared else options)
+            check_settings(kernels, options)
         require_places(kernel.space.unplaced, document)
         reader.action_first = has_action_first(kernels, options)
         reward = kernel.read_reward(document, reader)
@@ -199,16 +199,36 @@ def _reward_in(
         raise InputError(f"this model has only named rewards. Pick one, as in {most} or {least}.")
     if model.rewards is None:
         raise InputError("this model has no rewards.")
-    if options.get("discount") is None and len({model.discount, kernel.discount} - {None}) > 1:
+    check_lender(model, [model.rewards], kernels, options, reader, costs, is_table(document))
+    return model
+
+
+def check_lender(
+    model: Kernel,
+    rewards: Collection[Reward],
+    kernels: Sequence[Kernel],
+    options: Options,
+    reader: NumberReader,
+    costs: bool = False,
+    is_edge_list: bool = False,
+) -> None:
+    """Refuse a model whose `rewards` would mean something else under the kernels.
+
+    Every model file that serves as a reward, as tasks or as features passes through here.
+    """
+    check_settings([*kernels, model], options)
+    theirs = {x.discount for x in kernels} - {None}
+    if options.get("discount") is None and model.discount is not None and theirs - {model.discount}:
         raise InputError(
             f"this model has another discount. Pass {option('discount')} to use one for both."
         )
-    if not is_table(document):
-        require_objective(model.minimize, kernel, costs)
-    check_endings(model, kernels)
-    for each in kernels:
-        check_cover(model, each, is_table(document), reader)
-    return model
+    if not is_edge_list:
+        _require_objective(model.minimize, kernels[0], costs)
+    _check_endings(model, kernels)
+    for kernel in kernels:
+        _check_terminals(model, rewards, kernel)
+        for kind in sorted({paid.kind for paid in rewards}):
+            _check_cover(model, kind, kernel, is_edge_list, reader)
 
 
 def _written_reward(
@@ -221,7 +241,7 @@ def _written_reward(
         if (minimize := OBJECTIVES.get(folded(str(rewards.get("objective"))))) is not None:
             if costs and not minimize:
                 raise InputError(f'"objective" contradicts {option("minimize", True)}. Drop one.')
-            require_objective(minimize, kernel, costs)
+            _require_objective(minimize, kernel, costs)
             rewards = {name: x for name, x in rewards.items() if name != "objective"}
         rewards, order = unwrapped(rewards, key, kernel, options, reader)
     is_open = isinstance(rewards, Mapping) or is_records(rewards)
@@ -231,6 +251,8 @@ def _written_reward(
         rewards = own_rewards(rewards, options, reader)
         is_open = is_records(rewards)  # which are then one mapping to a state
     if order is not None:
+        if is_list(rewards) and has_action_first([kernel], options):
+            refuse_action_first(kernel.space, rewards, kernel.terminal | kernel.ends)
         listed = by_position(kernel.space, rewards, order) if is_list(rewards) else rewards
         rewards = _in_order(listed, order)
     return rewards if is_open else state_first(rewards)
@@ -245,7 +267,7 @@ def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:
     return {label: _in_order(x, order, depth + 1) for label, x in paid.items()}
 
 
-def require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> None:
+def _require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> None:
     """Refuse to take a file's costs for a model's gains, or the reverse."""
     if minimize != kernel.minimize and not costs:
         raise InputError(
@@ -254,10 +276,10 @@ def require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> No
         )
 
 
-def check_endings(model: Kernel, kernels: Sequence[Kernel]) -> None:
+def _check_endings(model: Kernel, kernels: Sequence[Kernel]) -> None:
     """Refuse another model's reward if it ends the episode by a step at which no kernel does.
 
-    Endings at a state that the kernels have by name are left to `check_cover`.
+    Endings at a state that the kernels have by name are left to `_check_terminals`.
     """
     ending = model.terminal | model.ends
     own = {model.space.index[x] for x in ending if x == END or x not in kernels[0].space.index}
@@ -274,20 +296,25 @@ def check_endings(model: Kernel, kernels: Sequence[Kernel]) -> None:
             )
 
 
-def check_cover(model: Kernel, kernel: Kernel, partial: bool, reader: NumberReader) -> None:
-    """Report where another model's reward is silent, and so pays 0.
-
-    An edge list may be `partial`. Any other model lacks an action because it rules it out.
-    """
-    kind = getattr(model.rewards, "kind", None)
-    theirs = dict(zip(model.space.pairs(), model.rows))
+def _check_terminals(model: Kernel, rewards: Collection[Reward], kernel: Kernel) -> None:
+    """Refuse a state that is terminal only in another model, unless it absorbs and pays nothing."""
     own = ((model.terminal | model.ends) - kernel.terminal - kernel.ends) & {*kernel.states}
-    pays = [model.states[s] for s in paying(model.rewards, own)] if model.rewards else []
+    pays = {model.states[s] for paid in rewards for s in paying(paid, own)}
     if ending := sorted(x for x in own if x in pays or not absorbs(kernel, x)):
         raise InputError(
             f"state {quoted(ending[0])} is terminal only in this file. Mark it so in the model "
             "too, or give the reward alone."
         )
+
+
+def _check_cover(
+    model: Kernel, kind: str, kernel: Kernel, partial: bool, reader: NumberReader
+) -> None:
+    """Report where another model's rewards of some `kind` are silent, and so pay 0.
+
+    An edge list may be `partial`. Any other model lacks an action because it rules it out.
+    """
+    theirs = dict(zip(model.space.pairs(), model.rows))
     silent = 0
     for i, (state, action) in enumerate(kernel.space.pairs()):
         settled = kind == "state" and state in model.space.index

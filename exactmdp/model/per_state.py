@@ -34,7 +34,8 @@ def require_places(unplaced: Sequence[str], written: Any) -> None:
     if unplaced and has_list(written):
         raise InputError(
             f"the terminal state {quoted(unplaced[0])} has no key, so its place in a list is in "
-            'doubt. Give the model a "states" list.'
+            'doubt. Give the model a "states" list, with that state marked terminal, or write a '
+            "mapping."
         )
 
 

@@ -188,6 +188,32 @@ def refuse_square_rewards(
         )
 
 
+def refuse_square_list(paid: Any, size: int) -> None:
+    """Refuse a table that could have a row for each action, as the transitions have."""
+    if not isinstance(paid, list) or len(paid) != size:
+        return
+    rows = (isinstance(x, list) and len(x) == size and not any(map(is_list, x)) for x in paid)
+    if all(rows) and any(str(paid[i][j]) != str(paid[j][i]) for i in range(size) for j in range(i)):
+        raise InputError(
+            "the transitions have the action first, and the square table of rewards could have "
+            'either first. Write state -> action -> reward, or records with "state", "action" '
+            'and "reward".'
+        )
+
+
+def refuse_action_first(space: Space, written: Any, terminal: Collection[str]) -> None:
+    """Refuse a reward that could have the action first, as the transitions of its model have.
+
+    Where no state or action has a name, a list is the (S, A) table that goes with such arrays.
+    """
+    actions = set().union(*{*space.actions}) - {STAY}
+    refuse_square_rewards(written, space.states, actions, terminal)
+    if len(actions) == len(space.states) and not (
+        actions == {*space.states} == {*map(str, range(len(actions)))}
+    ):
+        refuse_square_list(written, len(actions))
+
+
 def read_reward(
     space: Space, written: Any, reader: NumberReader | None = None, terminal: Collection[str] = ()
 ) -> Reward:
@@ -209,8 +235,7 @@ def read_reward(
             is_vector = sorted(written.shape) == [1, len(space.states)]
             written = list(written) if is_vector else written.tolist()
         if reader is not None and reader.action_first:
-            actions = set().union(*{*space.actions}) - {STAY}
-            refuse_square_rewards(written, space.states, actions, terminal)
+            refuse_action_first(space, written, terminal)
         if is_list(written):
             written = by_position(space, written)
         rewards = _RewardReader(space, reader or NumberReader(), terminal)

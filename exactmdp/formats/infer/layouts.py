@@ -1,5 +1,6 @@
 """From a document to a model. A layout's own module loads only when a document has it."""
 
+import re
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
@@ -17,9 +18,12 @@ from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
 from exactmdp.model.numbered import numbering
 from exactmdp.model.parameters import read_ranges
+from exactmdp.model.space import END
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
-from exactmdp.model.validate.row_forms import has_outcomes
+from exactmdp.model.validate.row_forms import has_outcomes, successors
+
+_TEMPLATE = re.compile(r"(defaults|templates?|anchors)|[._]+[^\W\d_].*", re.IGNORECASE)
 
 
 def read_model(
@@ -71,6 +75,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         refuse_wild_actions(draft.transitions, 'list the actions under "actions"')
     if not is_flat and draft.states is None:
         refuse_lookalike_states(draft.transitions, draft.flagged)
+        _refuse_templates(draft.transitions)
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()
@@ -128,6 +133,23 @@ def _refuse_numbering(records: list[tuple[str, Mapping[str, Any]]]) -> None:
                 f"{quoted(str(name))} numbers the {level}s in another order than they are listed "
                 "in. List them in that order or, if it orders nothing, delete it."
             )
+
+
+def _refuse_templates(table: Mapping[Any, Any]) -> None:
+    """Refuse a key that no state leads to, if it is named as one that only holds shared rows."""
+    if not (names := [x for x in map(str, table) if _TEMPLATE.fullmatch(x)]):
+        return
+    choices = (x for x in table.values() if isinstance(x, Mapping))
+    reached = successors(row for choice in choices for row in choice.values())
+    # List rows confirm the number of states. A board that is reached may start with a blank.
+    if reached is None or any(x.startswith((".", "_")) for x in reached - {END}):
+        return
+    if unreached := [x for x in names if x not in reached]:
+        raise InputError(
+            f"no state leads to {quoted(unreached[0])}, so it could be a state or only hold rows "
+            'for others. List the states under "states", or remove it and write its rows, with '
+            "any anchor, at the first state that has them."
+        )
 
 
 def _is_plain(draft: Draft) -> bool:

@@ -15,7 +15,7 @@ from exactmdp.formats.infer.states import read_state_rewards, read_states, read_
 from exactmdp.formats.options import Options, SharedAxes
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.per_state import has_list, zero_elsewhere
-from exactmdp.model.reward import refuse_square_rewards
+from exactmdp.model.reward import refuse_square_list, refuse_square_rewards
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.lookalikes import refuse_wild_actions
@@ -69,6 +69,8 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
         asked.is_obeyed |= is_order(asked, read_as)
     _check_offered(draft.offered, draft)
     if strangers := [x for x, flag in draft.flags.items() if not (flag or x in draft.transitions)]:
+        if strangers[0] in (draft.states or ()):
+            raise InputError(f"state {quoted(strangers[0])} is not terminal, but has no actions.")
         raise InputError(
             f"terminal: {unknown('state', strangers[0], draft.transitions)} A list of flags "
             'needs a "states" list.'
@@ -206,7 +208,7 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
         _require_action_first(axes, "ASS")
     matrices = by_label(matrices, "actions to matrices")
     draft.action_first = True
-    _refuse_square_list(draft.rewards, len(matrices))
+    refuse_square_list(draft.rewards, len(matrices))
     _check_rewards(matrices, next(iter(matrices.values()), ()), draft)
     if not is_list(draft.actions):
         refuse_wild_actions({"": matrices}, 'list the actions under "actions"')
@@ -249,18 +251,6 @@ def _check_rewards(actions: Iterable[str], matrix: Any, draft: Draft) -> None:
     states = draft.states or (range(len(matrix)) if is_list(matrix) else matrix)
     if isinstance(states, Iterable) and not draft.has_reward_records:
         refuse_square_rewards(draft.rewards, [*map(str, states)], {*actions}, draft.flagged)
-
-
-def _refuse_square_list(paid: Any, size: int) -> None:
-    """Refuse a table that could have a row for each action, like the matrices keyed beside it."""
-    if not isinstance(paid, list) or len(paid) != size:
-        return
-    rows = (isinstance(x, list) and len(x) == size and not any(map(is_list, x)) for x in paid)
-    if all(rows) and any(str(paid[i][j]) != str(paid[j][i]) for i in range(size) for j in range(i)):
-        raise InputError(
-            "the transitions have the action first, and the square table of rewards could have "
-            'either first. Write records with "state", "action" and "reward".'
-        )
 
 
 def _refuse_mixed_orders(matrices: Mapping[str, Any], table: dict[str, Any], rewards: Any) -> None:

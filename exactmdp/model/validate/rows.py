@@ -1,6 +1,7 @@
 """The validator: from a state -> action -> row mapping to a space and its exact rows."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, combinations, compress, count, islice, starmap
 from math import gcd
 from operator import and_, itemgetter, ne, not_
@@ -13,6 +14,7 @@ from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.numbered import out_of_order, state_likeness
 from exactmdp.model.per_state import zero_elsewhere
 from exactmdp.model.space import (
+    END,
     STAY,
     Space,
     by_label,
@@ -109,6 +111,14 @@ def read_transitions(
 
         if symbols is not None:
             symbols.numerators = weights.numerators
+        if keyless := [
+            label
+            for row in layout.outcomes.values()
+            if min(row.columns, default=0) < 0
+            for label, column in zip(row.successors, row.columns)
+            if column < 0 and label != END
+        ]:
+            space = replace(space, unplaced=tuple(dict.fromkeys([*unplaced, *keyless])))
         return Transitions(*merge(space, ended, layout.columns, weights, layout.outcomes, reader))
     if layout.labelled:
         _sort(layout.columns, weights.numerators)
