@@ -69,3 +69,18 @@ def test_jani(write, local):
         **({} if local else variables),
     }
     assert load(write("m.jani", json.dumps(document))).parameters == {"p": (0, 1)}
+
+
+@pytest.mark.parametrize("first", ["p:(x'=min(x+1,2)) + 1-p:(x'=0)", "p:true + 1-p:true"])
+def test_a_negative_number_beside_a_parameter(write, first):
+    text = f"""mdp const double p; module m x:[0..2]; [a] true -> {first};
+    [b] true -> RATE*x+0.1:(x'=min(x+1,2)) + 0.9-RATE*x:true; endmodule"""
+    assert len(load(write("m.prism", text.replace("RATE", "0.4"))).states) == 3
+    with pytest.raises(InputError, match="negative"):
+        load(write("m.prism", text.replace("RATE", "0.6")))
+
+
+def test_a_structure_called_label(write):
+    paid = 'rewards "label" true:1; endrewards rewards "time" true:2; endrewards'
+    model = load(write("m.prism", f"mdp module m x:bool; [a] true -> true; endmodule {paid}"))
+    assert sorted(model.features) == ["label", "time"]

@@ -51,7 +51,7 @@ def safe_program(
     If it is `rescaled`, the probabilities of each command are divided by their sum. With
     `repairs`, they need not sum to 1.
     """
-    text = re.sub(r'\blabel\s*"[^"]*"[^;]*;', "", re.sub("//.*", "", text))
+    text = re.sub(r'(?<!")\blabel\s*"[^"]*"[^;]*;', "", re.sub("//.*", "", text))
     _refuse_doubtful(text)
     text = _without_formulas(text)
     # stormpy does not show reward items, so each is parsed as a command.

@@ -124,7 +124,8 @@ def build(path: str, language: str, settings: dict[str, str], repairs: bool = Fa
     listing.notes.append(f"Storm explored the program from the state {first}.")
     asked = jani_programs.minimized(document)
     minimized = [structure_name(model, name) for name in asked]
-    chances = chances_of(steps, named, listing.starts) if parameters else []
+    chances = chances_of(steps, named, listing.starts) if free else []
+    chances = chances if parameters else []
     return Built(listing, parameters, list(given), minimized, averaged, chances, free)
 
 

@@ -6,12 +6,16 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from exactmdp.errors import InputError
 from exactmdp.formats.model_checkers.storm_expressions import Node, Step, Term, term
 from exactmdp.formats.model_checkers.storm_files import MissingConstants
 
 
 def chances_of(steps: Sequence[Step], model: Any, starts: Sequence[int]) -> list[str]:
-    """Return each distinct probability with a parameter, given the first choice of each state."""
+    """Return each distinct probability with a parameter, given the first choice of each state.
+
+    A negative number among the others is refused, as Storm does only if no parameter is free.
+    """
     valuations, labeling = model.state_valuations, model.choice_labeling
     columns = {x.name: valuations.get_values_states(x) for x in valuations.get_all_variables()}
 
@@ -28,7 +32,7 @@ def chances_of(steps: Sequence[Step], model: Any, starts: Sequence[int]) -> list
 
     found: set[Node] = set()
     for step in steps:
-        if not (chances := {x for x in step.chances if _names(x, "parameter")} - found):
+        if not (chances := {x for x in step.chances if isinstance(x, Term) or x < 0} - found):
             continue
         used = {y for x in (step.guard, *chances) for y in _names(x, "var")}
         stored = {x: y for x in used for y in (x, step.prefix + x) if y in columns}
@@ -38,6 +42,8 @@ def chances_of(steps: Sequence[Step], model: Any, starts: Sequence[int]) -> list
                 found.update(_at(x, values) for x in chances)
                 if chances <= found:
                     break
+    if any(isinstance(x, Fraction) and x < 0 for x in found):
+        raise InputError("a probability is negative at some state.")
     return sorted(_text(x, x) for x in found if _names(x, "parameter"))
 
 
