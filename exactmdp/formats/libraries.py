@@ -49,7 +49,8 @@ def _gymnasium(env: Any) -> dict[str, Any]:
             "and Taxi have one."
         )
     while env is not core:
-        if not (_is_gymnasium_s(type(env)) and type(env).__name__ in _HARMLESS_WRAPPERS):
+        is_harmless = _is_gymnasium_s(type(env)) and type(env).__name__ in _HARMLESS_WRAPPERS
+        if not is_harmless or "step" in vars(env):
             raise InputError(
                 f"the wrapper {type(env).__name__} could change the model, and is no part of the "
                 "table P. To read the environment without its wrappers, pass env.unwrapped."
@@ -57,8 +58,9 @@ def _gymnasium(env: Any) -> dict[str, Any]:
         env = env.env
     if getattr(core, "fickle_passenger", False):
         raise InputError(f"a fickle passenger acts outside the table P. {_TABLE_ALONE}")
-    # The last class to define `step` is the abstract Env, and the one before it made the table.
-    if sum("step" in getattr(x, "__dict__", ()) for x in (core, *type(core).__mro__)) > 2:
+    # The last class to define `step`, apart from the abstract Env, made the table.
+    kinds = (x for x in type(core).__mro__ if not (_is_gymnasium_s(x) and x.__name__ == "Env"))
+    if sum("step" in getattr(x, "__dict__", ()) for x in (core, *kinds)) > 1:
         raise InputError(
             f"{type(core).__name__} overrides step(), so it could depart from the table P. "
             f"{_TABLE_ALONE}"
@@ -71,16 +73,24 @@ def _refuse_parts_beside(core: Any, table: Mapping[Any, Any]) -> None:
     """Refuse rewards or terminal states that an environment holds and its outcomes lack."""
     for name, part in {**vars(type(core)), **getattr(core, "__dict__", {})}.items():
         role = MODEL.role(name) or ""
-        needed = {"rewards": 3, "state_rewards": 3, "terminal": 4}.get(role)
-        if needed and isinstance(part, Collection) and getattr(part, "ndim", 1) and len(part):
+        place = {"rewards": 2, "state_rewards": 2, "terminal": 3}.get(role)
+        if place and isinstance(part, Collection) and getattr(part, "ndim", 1) and len(part):
             rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
             outcomes = (x for row in rows if isinstance(row, list | tuple) for x in row)
-            if not any(isinstance(x, Collection) and len(x) >= needed for x in outcomes):
+            held = (x[place] for x in outcomes if isinstance(x, list | tuple) and len(x) > place)
+            if not any(held) and (role == "terminal" or not _is_zero(part)):
                 raise InputError(
                     f"the environment's {name} is no part of the table P. To read both, pass "
                     f'{{"transitions": env.unwrapped.P, "{role}": env.unwrapped.{name}}} to '
-                    f"exactmdp.convert. {_TABLE_ALONE}"
+                    f"exactmdp.convert, with each outcome cut to {place} items. {_TABLE_ALONE}"
                 )
+
+
+def _is_zero(amounts: Any) -> bool:
+    if isinstance(amounts, Mapping):
+        amounts = amounts.values()
+    is_nested = isinstance(amounts, Collection) and not isinstance(amounts, str)
+    return all(map(_is_zero, amounts)) if is_nested else bool(amounts == 0)
 
 
 def _is_gymnasium_s(kind: type) -> bool:

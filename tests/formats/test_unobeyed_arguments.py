@@ -76,6 +76,35 @@ def test_parts_beside_an_environment_s_table(name, key, part):
     assert em.from_gymnasium(SimpleNamespace(P=full, **{name: part})) == em.from_gymnasium(full)
 
 
+def test_placeholders_in_an_environment_s_table():
+    table = {s: {a: [(1.0, a, 0.0, False)] for a in (0, 1)} for s in (0, 1)}
+    for part in {"R": np.array([0.0, 1.0])}, {"terminal_states": [0]}:
+        with pytest.raises(InputError, match="is no part"):
+            em.from_gymnasium(SimpleNamespace(P=table, **part))
+    assert em.from_gymnasium(SimpleNamespace(P=table, R=np.zeros(2))) == em.from_gymnasium(table)
+
+
+def test_a_step_that_is_replaced():
+    class Base:
+        def __init__(self):
+            self.P = {0: {0: [(1.0, 0, 1, False)]}}
+
+        def step(self, action):
+            return self.P[0][action][0][1:]
+
+    class Dearer(Base):
+        def step(self, action):
+            return 0, -1, False
+
+    assert em.from_gymnasium(Base()).states == ("0",)
+    with pytest.raises(InputError, match="overrides step"):
+        em.from_gymnasium(Dearer())
+    lake = pytest.importorskip("gymnasium").make("FrozenLake-v1")
+    lake.step = lambda action: (0, -1, False, False, {})
+    with pytest.raises(InputError, match="could change the model"):
+        em.from_gymnasium(lake)
+
+
 @pytest.mark.parametrize("load", [em.load_tasks, em.load_features])
 def test_columns_need_a_table(load, tmp_path):
     np.savez(arrays := tmp_path / "u.npz", near=np.array([1, 2, 3]))
