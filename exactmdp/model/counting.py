@@ -12,7 +12,7 @@ from exactmdp.model.kernel import Kernel
 from exactmdp.model.matching import absorbs
 from exactmdp.model.numbered import in_number_order
 from exactmdp.model.reward import Reward
-from exactmdp.model.space import END, STAY, Space, unknown
+from exactmdp.model.space import END, STAY, Space, Split, unknown
 from exactmdp.model.validate.limits import MAX_ENTRIES, MAX_PROBLEMS, MAX_STATES, require_at_most
 from exactmdp.model.validate.lookalikes import twins
 
@@ -120,8 +120,11 @@ def _own_frame(log: Log, only_seen: bool) -> _Frame:
     offered = _seen_actions(steps, every) if only_seen else {}
     if not only_seen:
         require_at_most(len(states) * len(every), MAX_ENTRIES, "state-action pairs")
+    split = (Split(x, a, to, True) for x, a, to, ended in steps if ended and to in live)
     space = Space(
-        states, tuple((STAY,) if x in terminal else offered.get(x, every) for x in states)
+        states,
+        tuple((STAY,) if x in terminal else offered.get(x, every) for x in states),
+        split=tuple(split),
     )
     index, find = space.index, _RowFinder(space, terminal)
     places: list[tuple[int, int] | None] = [

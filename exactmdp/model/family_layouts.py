@@ -111,7 +111,7 @@ def _could_be_all(entry: Any, what: str, space: Space) -> bool:
     return is_list(entry) and all(
         set(map(str, x)) <= space.index.keys()
         if isinstance(x, Mapping)
-        else is_list(x) and len(x) == len(space.states)
+        else is_list(x) and len(x) in (len(space.states), len(space.written_states))
         for x in entry
     )
 
@@ -121,7 +121,7 @@ def cells_of(entry: Any) -> Iterable[Any]:
 
 
 def _lists_states(entry: Any, space: Space) -> bool:
-    return set(map(str, cells_of(entry))) == set(space.states)
+    return set(map(str, cells_of(entry))) in ({*space.states}, {*space.written_states})
 
 
 def by_transition(space: Space, written: Any) -> Any:
@@ -140,8 +140,8 @@ def by_transition(space: Space, written: Any) -> Any:
 
 def by_feature(written: Any, space: Space) -> Any:
     """Split an array along its last axis, or a list with one list of numbers for each state."""
-    states = len(space.states)
-    by_name = isinstance(written, Mapping) and states > 1
+    states, own = len(space.states), len(space.written_states)
+    by_name = isinstance(written, Mapping) and len(written) > 1
     if by_name and _lists_states(list(written), space) and all(map(is_list, written.values())):
         raise InputError(
             "the keys are the states, so each list could be a feature, or the features of a state. "
@@ -152,7 +152,7 @@ def by_feature(written: Any, space: Space) -> Any:
     if all(isinstance(item, Mapping) for item in written):
         keys = {tuple(map(str, item)) for item in written if not isinstance(item, Reward)}
         is_numbered = len(keys) == 1 and all(x.isdigit() for x in min(keys))
-        if is_numbered and len(written) == states > 1:
+        if is_numbered and 1 < len(written) in (states, own):
             raise InputError(
                 "each mapping could be a feature, or the features of a state. Write feature -> "
                 'state -> reward, under the key "features".'
@@ -163,7 +163,7 @@ def by_feature(written: Any, space: Space) -> Any:
         for line in written:
             refuse_other_order(line)
         lengths = {len(line) if is_list(line) else states for line in written}
-        if len(written) == states and len(lengths) == 1 and states not in lengths:
+        if len(written) == states and len(lengths) == 1 and not lengths & {states, own}:
             columns = list(map(list, zip(*written)))
             if not any(is_list(entry) for column in columns for entry in column):
                 forms = "Write feature -> state -> reward, or give a numpy array"

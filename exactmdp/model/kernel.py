@@ -510,8 +510,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
             from exactmdp.model.substitution import as_symbolic
 
             reward = as_symbolic(reward, self.parameters)
-        ending = self.terminal, self.ends
-        return settle(reward, self.rows, ending, self.discount, terminal_reward, is_own)
+        ending, split = (self.terminal, self.ends), self.own_space.split
+        return settle(reward, self.rows, ending, self.discount, terminal_reward, is_own, split)
 
     def replace(self, **changes: Any) -> "Kernel":
         """Return a copy with some fields changed to values that are already valid."""

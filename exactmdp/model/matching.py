@@ -217,7 +217,9 @@ def _with_actions(kernel: Kernel, shared: Mapping[str, tuple[str, ...]]) -> Kern
     }
     if not changes:
         return kernel
-    space = Space(old.states, tuple(map(changes.get, old.states, old.actions)), old.unplaced)
+    space = Space(
+        old.states, tuple(map(changes.get, old.states, old.actions)), old.unplaced, split=old.split
+    )
     sources = [
         i
         for s, state in enumerate(old.states)

@@ -9,6 +9,11 @@ _NUMBER = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)?")
 _DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30})?([eE]\+?[0-9]{1,2})?")
 
 
+def whole_label(label: str) -> str:
+    """Return "1" for "1.0", which pandas writes in a column with a gap, and other text as it is."""
+    return label[:-2] if label.endswith(".0") and label[:-2].removeprefix("-").isdigit() else label
+
+
 def numbering(labels: Iterable[str], decimals: bool = True) -> tuple[str, list[int]] | None:
     """Return the shared prefix and the numbers of labels such as "s0", "s1", if they are such.
 

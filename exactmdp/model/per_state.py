@@ -12,14 +12,16 @@ from typing import Any
 from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.errors import InputError, quoted
 from exactmdp.model.numbered import out_of_order
-from exactmdp.model.space import Space, by_label
+from exactmdp.model.space import END, Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 
 
 def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False) -> dict[str, Any]:
     """Return a list as a mapping. Numbered labels must ascend, unless `stated` beside the list."""
     if len(values := plain(values)) != len(labels):
-        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.")
+        is_short = END in labels and len(values) == len(labels) - 1
+        hint = f" The added state {quoted(END)} needs one too." if is_short else ""
+        raise InputError(f"a list has {len(values)} entries for {len(labels)} {what}.{hint}")
     if not stated and out_of_order(labels):
         raise InputError(
             f"the numbered {what} do not ascend, so the order of a list is in doubt. "

@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self, TypeVar
 from exactmdp.errors import InputError, quoted
 from exactmdp.frozen import FrozenMap
 from exactmdp.model.reward import Reward
-from exactmdp.model.space import STAY, Space, by_label, to_label, unknown
+from exactmdp.model.space import STAY, Space, Split, by_label, to_label, unknown
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 
 
@@ -49,6 +49,10 @@ def renamed(
         _applied(state_names, old.states, "state"),
         tuple(a if x in terminal else choices[a] for x, a in zip(old.states, old.actions)),
         tuple(state_names.get(x, x) for x in old.unplaced),
+        split=tuple(
+            Split(state_names.get(x, x), action_names.get(a, a), state_names.get(y, y), is_priced)
+            for x, a, y, is_priced in old.split
+        ),
     )
     return kernel.replace(
         space=space,

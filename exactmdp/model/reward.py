@@ -296,7 +296,7 @@ def _would_omit_states(states: Sequence[str], written: Any) -> bool:
 def by_position(space: Space, written: Any, order: Sequence[str] | None = None) -> dict[str, Any]:
     """Label a number, or a list of them by action, for each state: in `order`, if one is stated."""
     states = space.states if order is None else order
-    if not _would_omit_states(states, written):
+    if not _would_omit_states(space.written_states if order is None else order, written):
         refuse_pairs(states, written, set().union(*{*space.actions}))
     if has_vector_per_action(written, len(widest := max(space.actions, key=len))):
         refuse_other_order(written, widest)

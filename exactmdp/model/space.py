@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from exactmdp.algebra.matrices import is_list, refuse_other_order
@@ -99,6 +99,16 @@ def _plain(label: str) -> str:
     return normalize("NFKC", label[:80]).strip().casefold()
 
 
+class Split(NamedTuple):
+    """A transition that only sometimes ends the episode, and so goes in part to `END`."""
+
+    state: str
+    action: str
+    successor: str
+    is_priced: bool
+    """Whether the model's own reward was given outcome by outcome, and so covers both parts."""
+
+
 @dataclass(frozen=True)
 class Space:
     """States 0..n-1 and their actions, whose pairs are the rows 0..N-1, state by state."""
@@ -109,6 +119,12 @@ class Space:
     """The terminal states that come last only because the model's author gave them no place."""
     replaced: tuple[tuple[str, tuple[str, ...]], ...] = field(default=(), compare=False, repr=False)
     """Terminal states that were written with actions, each with those that `stay` stands for."""
+    split: tuple[Split, ...] = field(default=(), compare=False, repr=False)
+
+    @cached_property
+    def written_states(self) -> tuple[str, ...]:
+        """The states without `END`, to which a user who never wrote it gives no entry."""
+        return tuple(x for x in self.states if x != END) if END in self.index else self.states
 
     @cached_property
     def index(self) -> Mapping[str, int]:
@@ -126,7 +142,7 @@ class Space:
         return tuple([s for s, actions in enumerate(self.actions) for _ in actions])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Space, (self.states, self.actions, self.unplaced, self.replaced)
+        return Space, (self.states, self.actions, self.unplaced, self.replaced, self.split)
 
     def rows_at(self, state: int) -> range:
         """Return the rows of one state."""

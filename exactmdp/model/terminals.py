@@ -11,7 +11,7 @@ from exactmdp.arguments import TerminalRule
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
-from exactmdp.model.space import END
+from exactmdp.model.space import END, Split
 
 
 def paying(reward: Reward, labels: Collection[str]) -> list[int]:
@@ -25,20 +25,25 @@ def paying(reward: Reward, labels: Collection[str]) -> list[int]:
     return [s for s in states if any(s in reward.data[i].columns for i in space.rows_at(s))]
 
 
-def stranded(reward: Reward, rows: Sequence[Row]) -> list[tuple[int, int]]:
+def stranded(reward: Reward, rows: Sequence[Row], split: Sequence[Split]) -> list[tuple[int, int]]:
     """Return each row and successor whose reward may be meant for an outcome sent to the end."""
     end = reward.space.index.get(END)
     if end is None or reward.kind != "transition":
         return []
+    space, shared = reward.space, {x[:3] for x in split}
     return [
         (i, c)
         for i, (row, paid) in enumerate(zip(rows, reward.data))
         if paid.columns
         and end in row.columns
         and end not in paid.columns
-        and reward.space.owners[i] != end
+        and space.owners[i] != end
         for c in paid.columns
         if c not in row.columns
+        or (
+            shared
+            and (space.states[space.owners[i]], space.action_of(i), space.states[c]) in shared
+        )
     ]
 
 
@@ -67,12 +72,15 @@ def unreached_prizes(reward: Reward, rows: Sequence[Row]) -> list[int]:
     ]
 
 
-def _refuse_unpaid(reward: Reward, rows: Sequence[Row], is_own: bool, is_idle: bool) -> None:
+def _refuse_unpaid(
+    reward: Reward, rows: Sequence[Row], split: Sequence[Split], is_own: bool, is_idle: bool
+) -> None:
     """Refuse what seems meant for the end. A rule to pay once `is_idle` if no ending pays."""
     space = reward.space
-    if lost := stranded(reward, rows):
+    if lost := stranded(reward, rows, [x for x in split if not (is_own and x.is_priced)]):
         place, target = space.place(lost[0][0]), space.states[lost[0][1]]
-        problem = f"{place}: the reward for reaching {quoted(target)} is never paid, since"
+        when = " on the last step" if lost[0][1] in rows[lost[0][0]].columns else ""
+        problem = f"{place}: the reward for reaching {quoted(target)} is never paid{when}, since"
     elif not is_own and (prizes := unreached_prizes(reward, rows)):
         labels = listed(space.states[s] for s in prizes)
         problem = (
@@ -107,6 +115,7 @@ def settle(
     discount: Fraction | None,
     rule: TerminalRule | None,
     is_own: bool,
+    split: Sequence[Split],
 ) -> Reward:
     """Return a written reward with `rule` applied to what it pays at the terminal states and ends.
 
@@ -120,7 +129,7 @@ def settle(
         shape = _outline if reward.kind == "transition" else bool
         shaped = replace(reward, data=tuple(map(shape, reward.data.entries)))
         once = settle(
-            shaped, rows, ending, discount if discount == 1 else Fraction(1, 2), rule, is_own
+            shaped, rows, ending, discount if discount == 1 else Fraction(1, 2), rule, is_own, split
         ).once
         return replace(reward, final=True, once=once)
     if rule == "once" and not (any(ending) or reward.once):
@@ -135,7 +144,7 @@ def settle(
         return reward
     states = paying(reward, ending[0] | ending[1])
     if rule != "forever":
-        _refuse_unpaid(reward, rows, is_own, rule == "once" and not states)
+        _refuse_unpaid(reward, rows, split, is_own, rule == "once" and not states)
     if not states or rule == "forever":
         return replace(reward, final=True)
     if discount == 1:

@@ -31,7 +31,9 @@ def replay_hint(kernel: Kernel, reward: Reward) -> str | None:
     if states := paying(reward, kernel.terminal | kernel.ends):
         labels = listed(kernel.states[s] for s in states)
         return f"This reward pays at every step spent in the terminal state {labels}. {replay}"
-    if stranded(reward, kernel.rows) or unreached_prizes(reward, kernel.rows):
+    if stranded(reward, kernel.rows, kernel.own_space.split) or unreached_prizes(
+        reward, kernel.rows
+    ):
         return f"This reward is to be taken as it stands where episodes end. {replay}"
     return None
 

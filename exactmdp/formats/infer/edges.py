@@ -21,7 +21,7 @@ from exactmdp.formats.infer.sheets import table_columns
 from exactmdp.formats.infer.spellings import doubtful_labels
 from exactmdp.formats.infer.unread import pass_over_columns
 from exactmdp.formats.options import Options
-from exactmdp.model.numbered import in_number_order
+from exactmdp.model.numbered import in_number_order, whole_label
 from exactmdp.model.space import STAY
 from exactmdp.model.validate.limits import MAX_PROBLEMS
 from exactmdp.model.validate.number_reader import NumberReader
@@ -237,9 +237,8 @@ def _refuse_dead_ends(columns: Columns, table: _Nested | None, terminal: Collect
 
 def _add_outcomes(columns: Columns, draft: Draft) -> None:
     table: dict[str, dict[str, list[Any]]] = {}
-    # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
     states = columns.distinct("state")
-    successors = {x if x in states else x.removesuffix(".0") for x in columns.distinct("next") if x}
+    successors = {x if x in states else whole_label(x) for x in columns.distinct("next") if x}
     roles = ("state", "action", "probability", "next", "reward", "terminated")
     problems: list[str] = []
     for k, (state, action, p, successor, reward, flag) in enumerate(zip(*map(columns.get, roles))):

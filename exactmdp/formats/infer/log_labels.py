@@ -10,16 +10,20 @@ from typing import Any
 
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.printed_labels import (
+    SCALAR,
+    VECTOR,
+    rewrapped,
+    torn,
+    unclosed,
+    uninformative,
+)
 from exactmdp.formats.infer.spellings import doubtful_labels
 from exactmdp.model.counting import Step
 from exactmdp.model.space import END
 
 _NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
-_VECTOR = re.compile(r"(?is)(\w+\.)*(\w*array|tensor|u?int\d+|float\d+)?[(\[{].*[)\]}]")
 _WORD = re.compile(r"(?i)(?!true$|false$)[<>]?=?\w[\w .+/%-]*")
-_WRAPPED = re.compile(r"""(?:b(?=')|[(\[{<])+['"]?([^'",:]+?)['"]?(?:,|: .*|, ?\{.*)?[)\]}>]*""")
-"""One item as a vector, as bytes, as the member of an enum or with the info of a reset."""
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 _MEMBER = re.compile(r"<?[A-Z]\w*\.[^\W\d]\w*(: .*>)?")
 _FLOAT = re.compile(
     r"(?<![\w.])[-+]?(?=[0-9]*[.e])([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?(?![\w.])"
@@ -27,7 +31,6 @@ _FLOAT = re.compile(
     r"|(?<![0-9.])(-?[0-9]+((\.[0-9]*)?e[-+][0-9]{2,3}|\.[0-9]*)|-0)(?![0-9.])"
 )
 _FLAG = re.compile(r"(?:np\.(True|False)_|True|False|TRUE|FALSE|(?<![a-z])(true|false))(?![a-z])")
-_SCALAR = re.compile(r"(?:np\.(?:u?int|float)[0-9]+|array|tensor)\(([-+.e0-9]+)\)")
 _ITEM = re.compile(
     r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
     | (?P<float>[-+]?(?:[0-9]+\.[0-9]*(?:e[-+]?[0-9]+)?|inf\b)) | (?P<integer>[-+]?[0-9]+\b)
@@ -37,7 +40,7 @@ _ITEM = re.compile(
 
 def is_value(label: str) -> bool:
     """Tell whether a label is a printed number or vector, as opposed to text."""
-    return bool(_NUMBER.fullmatch(label) or _VECTOR.fullmatch(label))
+    return bool(_NUMBER.fullmatch(label) or VECTOR.fullmatch(label))
 
 
 def require_one_class(columns: Mapping[str, Sequence[Any]]) -> None:
@@ -76,22 +79,11 @@ def require_one_kind(
         labels = dict.fromkeys(x for x in cells.values() if x and x != END)
         if all(map(str.isdigit, labels)):
             continue
-        if address := next(filter(_ADDRESS.search, labels), None):
-            raise InputError(
-                f"{quoted(address)} is an address in memory, which says nothing of an object's "
-                "value. Log the value, or give its class a __repr__ that shows it."
-            )
-        if torn := [x for x in labels if sum(map(x.count, "([{")) != sum(map(x.count, ")]}"))]:
-            raise InputError(
-                f"{quoted(torn[0])} could be a piece of a label. Put each whole label in quotes, "
-                f"with commas between the cells. {way_out}"
-            )
-        if cut := [x for x in labels if "..." in x and _VECTOR.fullmatch(x)]:
-            raise InputError(
-                f"{quoted(cut[0])} is abbreviated, so it could stand for several labels. Save each "
-                "vector in full, as a list, or number them."
-            )
-        printed = any(isinstance(x, str) and _VECTOR.fullmatch(x) for x in cells)
+        for _, problem in uninformative(labels):
+            raise InputError(problem)
+        for label in filter(unclosed, labels):
+            raise InputError(f"{torn(label)} {way_out}")
+        printed = any(isinstance(x, str) and VECTOR.fullmatch(x) for x in cells)
         if pair := _unlike(labels, printed, takes_words=cells is states):
             raise InputError(
                 f"{listed(pair)} are written in different ways, so the log could have a missing "
@@ -134,7 +126,7 @@ def _refuse_batches(
     steps: Sequence[Step], states: Mapping[Any, str | None], actions: Mapping[Any, str]
 ) -> None:
     """Refuse actions that are all vectors as long as their states, but for moves like (0, -1)."""
-    if not all(map(_VECTOR.fullmatch, actions.values())):
+    if not all(map(VECTOR.fullmatch, actions.values())):
         return
     wide, long = ({x: _length(cell) for cell, x in cells.items()} for cells in (states, actions))
     is_signed = any(re.search(r"(?<!\w)-[0-9]", x) for x in actions.values())
@@ -160,19 +152,15 @@ def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[s
 
     Vectors need one shape only if some were `printed`, since Python compares tuples by value.
     """
-    for wrapped in filter(None, map(_WRAPPED.fullmatch, labels)):
-        if wrapped[1] in labels:
-            return [wrapped[0], wrapped[1]]
-    for nested in (x for x in labels if x[0] == "(" and "(" in x[1:]):
-        if (flat := f"({re.sub('[()]', '', nested)})") in labels:
-            return [nested, flat]
+    for pair in rewrapped(labels):
+        return pair
     if len(by_kind := {not _MEMBER.fullmatch(x): x for x in labels}) > 1:
         return [*by_kind.values()]
     values: dict[str, str] = {}
     for label in (x for x in labels if is_value(x) or re.search(r"(?i)[0-9]|true|false|\)$", x)):
         if (first := values.setdefault(_value(label), label)) != label:
             return [first, label]
-    vectors = dict.fromkeys(filter(_VECTOR.fullmatch, labels))
+    vectors = dict.fromkeys(filter(VECTOR.fullmatch, labels))
     numbers = dict.fromkeys(filter(_NUMBER.fullmatch, labels))
     kinds = [*{_shape(x): x for x in vectors if printed}.values()] or [*vectors][:1]
     if kinds := kinds + [*numbers][:1]:
@@ -197,7 +185,7 @@ def _value(label: str) -> str:
     def in_order(items: re.Match[str]) -> str:
         return ",".join(sorted(re.findall(r"(?:\([^()]*\)|[^,])+", items[0])))
 
-    label = _FLAG.sub(lambda x: str(int("t" in x[0].lower())), _SCALAR.sub(r"\1", label))
+    label = _FLAG.sub(lambda x: str(int("t" in x[0].lower())), SCALAR.sub(r"\1", label))
     text = re.sub(r"(?<![\w'\"]) | (?![-\w'\"])", "", " ".join(_FLOAT.sub(rounded, label).split()))
     return re.sub(r"(?<={)[^{}]*(?=})", in_order, text)
 

@@ -108,7 +108,8 @@ def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> N
     if not rows or (roles := form.orders.get(len(rows[0]))) is None:
         return
     choices = [len(actions) for actions in space.actions if actions != (STAY,)]
-    heights, width = {len(space.states), len(choices)}, max(choices, default=1)
+    lengths = {len(space.states), len(space.written_states)}
+    heights, width = {*lengths, len(choices)}, max(choices, default=1)
     # A state such as $5 looks like a number, but no grid could hold it.
     is_labelled = all(cells[0] in space.index and _MONEY.search(cells[0]) for cells in rows)
     grids = [rows] if all(looks_numeric(cells[0]) for cells in rows) and not is_labelled else []
@@ -120,7 +121,7 @@ def _refuse_grid(text: str, form: Form, space: Space, reader: NumberReader) -> N
     if are_distinct and any(top <= across and side <= down for across, down in (axes, axes[::-1])):
         grids.append([cells[1:] for cells in rows[1:]])
     for grid in (*grids, *(list(map(list, zip(*grid))) for grid in grids)):
-        listing = len(grid) == 1 and len(grid[0]) == len(space.states)
+        listing = len(grid) == 1 and len(grid[0]) in lengths
         fits = form is not _START and len(grid) in heights and len(grid[0]) == width
         shares = form is _START if listing else form is _POLICY
         if (listing or fits) and (not shares or reader.normalize or all(map(may_sum_to_1, grid))):

@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, compress
+from itertools import chain, combinations, compress
 from operator import ne
 
 from exactmdp.algebra.numbers import to_fraction
 from exactmdp.errors import InputError, quoted
 from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.printed_labels import rewrapped, torn, uninformative
+from exactmdp.model.numbered import whole_label
 from exactmdp.model.validate.lookalikes import (
     MISSING,
     WILD,
@@ -23,6 +25,8 @@ from exactmdp.model.validate.lookalikes import (
 
 _DITTO = {*',;"\u201c\u201d\u201e\u2033\u3003', "''", "ditto", "Ditto"}
 """Ditto marks, and the delimiter that is left between two of them on one line."""
+_OPENS = re.compile(r"[\w.]*[(\[{]+[^()\[\]{}]+")
+_CLOSES = re.compile(r"[^()\[\]{}]+[)\]}]+")
 _MARGIN = re.compile(
     r"(.* |sub|grand)?totals?|total .*|sum|\(?all\)?|overall|margin", re.IGNORECASE
 )
@@ -53,8 +57,11 @@ def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool
                     f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be "
                     "a label, or the total of other rows. Delete the totals, or rename it."
                 )
-    # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
-    strangers = [x for x in successors if x not in states and x.removesuffix(".0") not in states]
+    labelled = states | actions | successors
+    for label, problem in chain(uninformative(labelled), _pieces(labelled)):
+        if label not in declared:
+            yield problem
+    strangers = [x for x in successors if x not in states and whole_label(x) not in states]
     for role, labels in ("state", [*states, *strangers]), ("action", list(actions)):
         for pair in _split(columns, role, labels, normalize):
             if not all(label in declared for label in pair):
@@ -62,6 +69,16 @@ def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool
                     f"{quoted(pair[0])} and {quoted(pair[1])} could be one {role} or two. Spell "
                     "them alike if they are one, and rename one if they are two."
                 )
+
+
+def _pieces(labels: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Yield the first piece of a vector that was cut at its commas, if a last piece is there too.
+
+    A lone "a)" is a label, and so is a stack of brackets.
+    """
+    if any(map(_CLOSES.fullmatch, labels)):
+        for label in filter(_OPENS.fullmatch, labels):
+            yield label, f"{torn(label)} If the label is right, rename it."
 
 
 def _is_margin(columns: Columns, role: str, label: str) -> bool:
@@ -119,14 +136,14 @@ def _wildcards(
 
 
 def _split(
-    columns: Columns, role: str, labels: Iterable[str], normalize: bool
+    columns: Columns, role: str, labels: Collection[str], normalize: bool
 ) -> Iterator[tuple[str, str]]:
     """Yield the like spellings whose rows would also make sense under one label.
 
     Two states that each have a whole row for one action cannot be one, and likewise two actions.
     Counts and weights show no row to be whole, even one that sums to 1.
     """
-    if not (alike := twins(labels)):
+    if not (alike := [*twins(labels), *rewrapped(labels)]):
         return
     sums: dict[str, dict[str | None, Fraction]] = {x: {} for group in alike for x in group}
     other = "action" if role == "state" else "state"

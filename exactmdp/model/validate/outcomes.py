@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from exactmdp.algebra.numbers import Ratio, common_denominator
 from exactmdp.algebra.rows import ZERO_ROW, Row, make_row
 from exactmdp.errors import InputError, listed, quoted
-from exactmdp.model.space import END, STAY, Space, unknown
+from exactmdp.model.numbered import whole_label
+from exactmdp.model.space import END, STAY, Space, Split, unknown
 from exactmdp.model.validate.lookalikes import twins
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.row_forms import Weights, WrittenRow
@@ -34,10 +35,7 @@ def read_outcomes(row: WrittenRow, index: Mapping[str, int], listed_states: bool
     terminated = [flag is not None and to_flag(flag) for flag in row.flags]
     columns = tuple([index.get(label, _NOWHERE) for label in successors])
     if _NOWHERE in columns:
-        # A numeric column with a gap in it comes out of pandas as 1.0, 2.0, ...
-        columns = tuple(
-            [index.get(x, index.get(x.removesuffix(".0"), _NOWHERE)) for x in successors]
-        )
+        columns = tuple([index.get(x, index.get(whole_label(x), _NOWHERE)) for x in successors])
         for p, label, column, ended in zip(row.probabilities, successors, columns, terminated):
             if column == _NOWHERE and (listed_states or not ended):
                 swapped = isinstance(p, str) and p in index and p != "1"
@@ -63,6 +61,13 @@ def merge(
     rows = list(map(_added, columns, numerators, denominators))
     paid = _paid(space, columns, numerators, outcomes, reader)
     if diverted:
+        split = [
+            Split(space.states[space.owners[i]], space.action_of(i), space.states[c], bool(paid))
+            for i, row in outcomes.items()
+            for c, moved, p in zip(row.columns, columns[i], numerators[i])
+            if p and c != moved and c in rows[i].columns
+        ]
+        space = replace(space, split=tuple(split))
         reader.remarks.append(
             f"outcomes that end the episode go to the added terminal state {quoted(END)}, "
             f"in place of {listed(diverted)}."
@@ -148,7 +153,7 @@ def _divert(
                 diverted[label] = None
         columns[i] = tuple(moved)
     if _NOWHERE in targets:
-        strangers = [x for x in diverted if not space.index.keys() & {x, x.removesuffix(".0")}]
+        strangers = [x for x in diverted if not space.index.keys() & {x, whole_label(x)}]
         _refuse_misspelt(strangers, [space.states[s] for s in sorted(absorbing - {end})])
     return ends, list(diverted)
 
