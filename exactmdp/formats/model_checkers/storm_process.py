@@ -230,7 +230,7 @@ def main() -> None:
         line = said.partition("here:")[2].partition("//")[0]
         advice = [x for form, x in _REWRITES.items() if re.search(form, line)]
         if "expecting <model type>" in said:
-            advice = ["Start the program with mdp or dtmc."]
+            advice = ["Start the program with mdp or dtmc. A ctmc, or stochastic, one is not read."]
         answer = InputError(" ".join(["Storm cannot build it:", *said.split(), *advice]))
         if re.search(r"edge \(actually sum to (-|\d{50,}\))", said):  # see sign_checked
             answer = InputError("a probability is negative at some state.")
