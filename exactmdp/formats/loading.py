@@ -9,7 +9,14 @@ from typing import Any, Unpack
 from exactmdp.errors import InputError, option
 from exactmdp.formats.files import Source, errors_in, notes_in, read_bytes
 from exactmdp.formats.infer.layouts import read_model
-from exactmdp.formats.options import Options, check_settings, exact_options, new_reader
+from exactmdp.formats.options import (
+    CallColumns,
+    Options,
+    check_settings,
+    exact_options,
+    new_reader,
+    refuse_level_order,
+)
 from exactmdp.formats.registry import parse
 from exactmdp.formats.shared_columns import SharedColumns, refuse_items
 from exactmdp.formats.writing import save
@@ -53,7 +60,9 @@ def _sharing_columns(options: Options) -> Iterator[Options]:
     if (columns := options.get("columns")) is None or isinstance(columns, SharedColumns):
         yield options
         return
-    yield options | {"columns": (shared := SharedColumns(columns))}
+    yield options | {"columns": (shared := CallColumns(columns))}
+    if shared.has_levels and not (shared.has_placed or shared.obeyed):
+        refuse_level_order(columns)
     refuse_items(shared.items[k] for k in sorted(shared.missed - shared.obeyed))
 
 

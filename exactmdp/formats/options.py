@@ -7,6 +7,7 @@ from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.numbers import is_float, number_text, to_fraction
 from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, option
+from exactmdp.formats.shared_columns import SharedColumns
 from exactmdp.model import Kernel
 from exactmdp.model.parameters import read_settings, refuse_unknown
 from exactmdp.model.validate.number_reader import NumberReader
@@ -49,6 +50,13 @@ class SharedAxes(str):
             )
 
 
+class CallColumns(SharedColumns):
+    """`columns` as the models of one Python call share it, while later calls may share it too."""
+
+    has_levels = False
+    """Whether one of them is a nested mapping or an array, which the option cannot order."""
+
+
 def new_reader(options: Options, floats: bool = False) -> NumberReader:
     """Start reading one input."""
     if unknown := options.keys() - Options.__optional_keys__:
@@ -70,6 +78,35 @@ def refuse_axes(options: Options) -> None:
             f"this file is no model, so {option('axes')} cannot apply. Omit it, and save each "
             "table with a row for each state."
         )
+
+
+def refuse_level_order(columns: Any) -> None:
+    """Refuse `columns` that could be meant to order a nested mapping or an array.
+
+    If files share the option, another may yet obey it, so it is judged after the last of them.
+    """
+    if isinstance(columns, CallColumns):
+        columns.has_levels = True
+    if columns is None or isinstance(columns, SharedColumns):
+        return
+    from exactmdp.formats.infer.column_roles import EDGES, LABELS, read_naming
+
+    naming = read_naming(columns, EDGES)
+    places = (x for role, x in naming.pairs if role in LABELS and x != role)
+    if naming.listing or any(x.isdigit() or x in LABELS for x in places):
+        raise InputError(
+            f"{option('columns')} fits no table that was read, and cannot order a nested mapping "
+            f"or an array. Leave it out. For transitions with the action first, pass "
+            f"{option('axes', 'ASS')}. Write anything else with the state first."
+        )
+
+
+def lists_action_first(options: Options) -> bool:
+    """Tell whether `columns` lists the roles of an edge list, with the action before the state."""
+    from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+    roles = read_naming(options.get("columns"), EDGES).by_position
+    return bool(roles) and roles.index("action") < roles.index("state")
 
 
 def exact_options(options: Options, reader: NumberReader) -> Options:

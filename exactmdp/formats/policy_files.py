@@ -16,6 +16,7 @@ from exactmdp.formats.options import (
     check_settings,
     new_reader,
     refuse_axes,
+    refuse_level_order,
     with_settings,
 )
 from exactmdp.formats.registry import parse
@@ -43,7 +44,9 @@ def load_shared_policy(
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document, order = by_rows(parse(path), kernel, options), None
+        is_saved = False
         if not is_by_state(document, kernel) and "policy" in document:
+            is_saved = {"values", "minimize"} <= document.keys()  # as `solve` prints it
             _check_direction(document.get("minimize"), kernel, minimize, reader)
             if minimize and to_flag(document.get("minimize")):
                 kernel = kernel.replace(minimize=True)
@@ -57,6 +60,8 @@ def load_shared_policy(
             from exactmdp.formats.infer.reward_tables import policy_table
 
             document = policy_table(document, kernel.space, options, reader)
+        elif not is_saved:
+            refuse_level_order(options.get("columns"))
         if isinstance(document, list):  # a file's integers have been kept as text
             document = [
                 int(x) if re.fullmatch("0|[1-9][0-9]{0,8}", str(x)) else x for x in document

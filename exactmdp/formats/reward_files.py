@@ -24,6 +24,7 @@ from exactmdp.formats.options import (
     exact_options,
     new_reader,
     refuse_axes,
+    refuse_level_order,
     with_settings,
 )
 from exactmdp.formats.parts import ModelParts
@@ -245,11 +246,14 @@ def _written_reward(
             rewards = {name: x for name, x in rewards.items() if name != "objective"}
         rewards, order = unwrapped(rewards, key, kernel, options, reader)
     is_open = isinstance(rewards, Mapping) or is_records(rewards)
+    has_levels = True
     if is_wrapped and is_records(rewards := as_records(rewards, options)):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
         rewards = own_rewards(rewards, options, reader)
-        is_open = is_records(rewards)  # which are then one mapping to a state
+        is_open = has_levels = is_records(rewards)  # which are then one mapping to a state
+    if has_levels:
+        refuse_level_order(options.get("columns"))
     if order is not None:
         if is_list(rewards) and has_action_first([kernel], options):
             refuse_action_first(kernel.space, rewards, kernel.terminal | kernel.ends)

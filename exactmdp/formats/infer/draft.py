@@ -41,6 +41,7 @@ class Draft:
     is_saved: bool = False
     """Whether the document has a version, and only the keys that a saved model has."""
     has_reward_records: bool = False
+    is_edge_list: bool = False
     action_first: bool = False
     minimize: bool = False
     features: Mapping[str, Any] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
 from exactmdp.formats.named_rewards import directed_kernel
-from exactmdp.formats.options import Options, as_records
+from exactmdp.formats.options import Options, as_records, lists_action_first, refuse_level_order
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
@@ -56,9 +56,11 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.edges import add_edges
 
         add_edges(document, draft := Draft(), options, reader)
+        draft.action_first = lists_action_first(options)
         return draft.finished()
     draft = read_keys(document, reader)
-    draft.rewards = as_records(draft.rewards, options)
+    draft.rewards = as_records(written := draft.rewards, options)
+    is_settled = draft.rewards is not written or (draft.is_saved and draft.states is not None)
     if is_records(draft.rewards):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
@@ -69,8 +71,10 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         from exactmdp.formats.infer.shapes import reshape
 
         reshape(draft, options, reader)
-    if not is_flat and options.get("columns") is not None:
-        _refuse_outcome_roles(draft.transitions, options["columns"])
+    if (columns := options.get("columns")) is not None and not draft.is_edge_list:
+        is_for_outcomes = not is_flat and _orders_outcomes(draft.transitions, columns)
+        if not (is_settled or is_for_outcomes):
+            refuse_level_order(columns)
     if not is_flat and draft.version is None and not is_list(draft.actions):
         refuse_wild_actions(draft.transitions, 'list the actions under "actions"')
     if not is_flat and draft.states is None:
@@ -81,20 +85,22 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
     return draft.finished()
 
 
-def _refuse_outcome_roles(table: Mapping[Any, Any], columns: Any) -> None:
-    """Refuse a list of roles that can only be meant for outcomes, and is not their one order."""
+def _orders_outcomes(table: Mapping[Any, Any], columns: Any) -> bool:
+    """Tell whether a list of roles can only be meant for outcomes. It must be their one order."""
     from exactmdp.formats.infer.column_roles import EDGES, read_naming
 
     roles = read_naming(columns, EDGES).listing
     usual = ("probability", "next", "reward", "terminated")
-    if roles == usual[: len(roles)] or not {*roles}.isdisjoint(("state", "action")):
-        return
+    if not roles or not {*roles}.isdisjoint(("state", "action")):
+        return False
     rows = (x for choice in table.values() if isinstance(choice, Mapping) for x in choice.values())
-    if any(has_outcomes(row) and any(map(is_list, row)) for row in rows):
+    has_lists = any(has_outcomes(row) and any(map(is_list, row)) for row in rows)
+    if has_lists and roles != usual[: len(roles)]:
         raise InputError(
             f"{option('columns')} cannot reorder an outcome, which is ({', '.join(usual)}). "
             "Write each in that order, or as a mapping with those keys."
         )
+    return has_lists
 
 
 def _refuse_unread(draft: Draft, options: Options) -> None:

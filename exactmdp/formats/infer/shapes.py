@@ -12,7 +12,7 @@ from exactmdp.formats.infer.column_roles import EDGES, read_naming
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
-from exactmdp.formats.options import Options, SharedAxes
+from exactmdp.formats.options import Options, SharedAxes, lists_action_first
 from exactmdp.model.numbered import out_of_order
 from exactmdp.model.per_state import has_list, zero_elsewhere
 from exactmdp.model.reward import refuse_square_list, refuse_square_rewards
@@ -37,6 +37,9 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
     read_states(draft, reader)
     read_terminal(draft)
     read_state_rewards(draft)
+    if isinstance(draft.actions, list):
+        draft.actions = [_name_of(x, draft) if isinstance(x, Mapping) else x for x in draft.actions]
+    is_by_number = is_list(draft.state_rewards) and draft.states is None
     table = draft.transitions
     axes = options.get("axes") if draft.axes is None else draft.axes
     read_as = axes
@@ -54,16 +57,18 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
             _check_actions(draft)
             read_as = "SAS"
     elif isinstance(table, list | tuple) and not draft.is_stack and _is_flat(table, draft, options):
-        from exactmdp.formats.infer.edges import add_edges
-
-        add_edges(table, draft, options, reader)
-        _check_actions(draft)
+        _from_edges(table, draft, axes, options, reader)
         read_as = None
     elif is_list(table):
         _from_array(table, draft, axes, reader)
     else:
         raise InputError(
             f"expected the transitions as a mapping or a list, found {kind_of(table)}."
+        )
+    if is_by_number and out_of_order(map(str, draft.transitions)):
+        raise InputError(
+            "the numbered states do not ascend, so the order of the state rewards is in doubt. "
+            'Add a "states" list, or write state -> reward.'
         )
     if isinstance(asked := options.get("axes"), SharedAxes) and read_as is not None:
         asked.is_obeyed |= is_order(asked, read_as)
@@ -110,7 +115,7 @@ def _listed_actions(draft: Draft) -> Any:
     """Return the labels, if "actions" lists them. Hold the table to anything else that it says."""
     written, table = draft.actions, draft.transitions
     if is_list(written):
-        return [_name_of(x, draft) if isinstance(x, Mapping) else x for x in written]
+        return written
     choices = [x for x in table.values() if isinstance(x, Mapping)]
     used = set(map(str, chain.from_iterable(choices)))
     if not isinstance(written, Mapping):
@@ -180,6 +185,24 @@ def _is_flat(table: Any, draft: Draft, options: Options) -> bool:
             "put it in a list of its own."
         )
     return False
+
+
+def _from_edges(
+    table: Any, draft: Draft, axes: Any, options: Options, reader: NumberReader
+) -> None:
+    """Read flat records. If the action is said to come first, so it might in the rewards."""
+    from exactmdp.formats.infer.edges import add_edges
+
+    written = draft.rewards
+    add_edges(table, draft, options, reader)
+    draft.is_edge_list = True
+    draft.action_first = is_order(axes, "ASS", "ATS") or lists_action_first(options)
+    if draft.action_first and written is not None:
+        actions = {*map(str, chain.from_iterable(draft.transitions.values()))} - {STAY}
+        _check_rewards(actions, draft.transitions, draft)
+        if len(actions) == len(draft.transitions):
+            refuse_square_list(written, len(actions))
+    _check_actions(draft)
 
 
 def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> None:
