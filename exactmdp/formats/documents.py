@@ -36,6 +36,11 @@ class IndexedReward(ABC):
         """Return the reward by the labels of aligned models, and add any notes to `remarks`."""
 
 
+def is_result(document: Any) -> bool:
+    """Tell whether a document is what a command prints as JSON."""
+    return isinstance(document, dict) and {"states", "discount", "notes"} <= document.keys()
+
+
 def is_records(document: Any) -> bool:
     """Tell whether a value is a list of mappings."""
     return isinstance(document, list) and bool(document) and isinstance(document[0], dict)

@@ -7,10 +7,17 @@ from typing import Any, Unpack
 from exactmdp.algebra.matrices import Matrix, read_square, table
 from exactmdp.algebra.numbers import fraction, over_common_denominator, to_ratio
 from exactmdp.errors import InputError, listed
-from exactmdp.formats.documents import CsvText
+from exactmdp.formats.documents import CsvText, is_result
 from exactmdp.formats.files import Source, errors_in, name_of
 from exactmdp.formats.infer.envelopes import unwrapped
-from exactmdp.formats.options import Options, check_settings, new_reader, refuse_axes, with_settings
+from exactmdp.formats.options import (
+    Options,
+    check_settings,
+    new_reader,
+    refuse_axes,
+    refuse_level_order,
+    with_settings,
+)
 from exactmdp.formats.registry import parse
 from exactmdp.model import Kernel
 from exactmdp.model.matching import refuse_model_options
@@ -36,6 +43,8 @@ def matrix_with_notes(
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document = parse(path)
+        if not is_result(document):
+            refuse_level_order(options.get("columns"))
         if isinstance(document, CsvText):
             from exactmdp.formats.infer.matrix_tables import matrix_table
 

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, option
-from exactmdp.formats.documents import is_records, is_table
+from exactmdp.formats.documents import is_records, is_result, is_table
 from exactmdp.formats.files import Source, errors_in, notes_in
 from exactmdp.formats.infer.envelopes import by_rows, is_by_state, unwrapped
 from exactmdp.formats.options import (
@@ -44,9 +44,8 @@ def load_shared_policy(
     reader = new_reader(options, kernel.floats)
     with errors_in(path):
         document, order = by_rows(parse(path), kernel, options), None
-        is_saved = False
+        is_saved = is_result(document)
         if not is_by_state(document, kernel) and "policy" in document:
-            is_saved = {"values", "minimize"} <= document.keys()  # as `solve` prints it
             _check_direction(document.get("minimize"), kernel, minimize, reader)
             if minimize and to_flag(document.get("minimize")):
                 kernel = kernel.replace(minimize=True)

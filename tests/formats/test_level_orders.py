@@ -4,7 +4,17 @@ from fractions import Fraction
 
 import pytest
 
-from exactmdp import InputError, convert, load, load_all, load_policy, load_reward, save, solve
+from exactmdp import (
+    InputError,
+    convert,
+    load,
+    load_all,
+    load_matrix,
+    load_policy,
+    load_reward,
+    save,
+    solve,
+)
 
 ROLES = "action,state,next,probability"
 EDGES = [[a, s, a, 1] for a in (0, 1) for s in (0, 1)]
@@ -87,3 +97,19 @@ def test_actions_as_records_beside_an_array(key):
     assert convert(model, axes="ASS").row("0", "r") == {"1": 1}
     with pytest.raises(InputError, match="cost"):
         convert(model | {"actions": [{"name": "l", "cost": 3}, {"name": "r"}]}, axes="ASS")
+
+
+def test_roles_cannot_order_a_matrix(run, write):
+    save(model := convert({"P": NESTED, "gamma": "1/2"}), saved := write("s.json", ""))
+    for path in write("l.json", [[0, 1], [0, 1]]), write("l.csv", "0,1\n0,1\n"):
+        with pytest.raises(InputError, match="cannot order"):
+            load_matrix(path, model, columns="next,state")
+        assert load_matrix(path, model, columns="state=From")[0][1] == 1
+    result = write("o.json", run("recover", saved, saved, "--json").stdout)
+    assert load_matrix(result, model, columns=ROLES)[0][0] == 1
+
+
+@pytest.mark.parametrize("table", [NESTED, NESTED | {1: {0: {0: 1}}}])
+def test_a_saved_archive_passes(write, table):
+    save(model := convert({"P": table, "gamma": "1/2"}), saved := write("s.npz", ""))
+    assert load(saved, columns=ROLES) == model

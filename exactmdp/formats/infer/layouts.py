@@ -60,7 +60,9 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         return draft.finished()
     draft = read_keys(document, reader)
     draft.rewards = as_records(written := draft.rewards, options)
-    is_settled = draft.rewards is not written or (draft.is_saved and draft.states is not None)
+    is_archive = draft.is_stack or (draft.axes is not None and hasattr(draft.transitions, "dtype"))
+    is_saved = draft.states is not None and (draft.is_saved or is_archive)
+    is_settled = is_saved or draft.rewards is not written
     if is_records(draft.rewards):
         from exactmdp.formats.infer.reward_tables import own_rewards
 
