@@ -106,3 +106,39 @@ def test_states_must_be_shifted_within_each_episode():
         estimate(log.assign(next=log.state.shift(-1)).dropna())
     within = log.assign(next=log.groupby("episode").state.shift(-1)).dropna()
     assert estimate(within).probability("2", "0", "2") == 1
+
+
+WON = "0,go,1,0,0\n1,go,1,1,1\n"
+
+
+@pytest.mark.parametrize("episodes", [3, 50, 20_000])
+@pytest.mark.parametrize("has_model", [False, True])
+@pytest.mark.parametrize("flag", ["terminated", "done"])
+def test_the_step_after_an_end_is_no_move(tmp_path, flag, has_model, episodes):
+    def read(rows, **options):
+        path = tmp_path / "log.csv"
+        path.write_text(f"state,action,next,reward,{flag}\n" + rows * episodes)
+        return estimate(path, **options)
+
+    ends = {"columns": f"terminated={flag}"}
+    true = read(WON, **ends)
+    assert true.probability("1", "go", "__end__") == 1
+    options = {"like": true} if has_model else ends
+    assert read(WON, **options).rows == true.rows
+    with pytest.raises(InputError, match='from "1" to "0" could be a reset'):
+        read(WON + "1,go,0,0,0\n", **options)
+    advised = read("0,go,1,0,0\n1,go,__end__,1,1\n1,go,0,0,0\n", **options)
+    assert 2 * advised.probability("1", "go", "0") == 1
+
+
+@pytest.mark.parametrize("name", ["steps", "episode"])
+def test_counts_are_not_taken_for_bookkeeping(name):
+    log = {"state": [*"xxy"], "action": ["go"] * 3, "next": [*"xyx"], name: [90, 10, 50]}
+    with pytest.raises(InputError, match=f"how often.*_={name}"):
+        estimate(log)
+    assert estimate(log, columns=f"_={name}") == estimate(log | {name: [1, 2, 3]})
+
+
+def test_a_start_may_be_named_after_another_state():
+    steps = [("not started", "go", "started"), ("started", "go", "started")]
+    assert estimate(steps).probability("not started", "go", "started") == 1

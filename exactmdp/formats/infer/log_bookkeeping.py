@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from operator import gt, ne
 from typing import Any
 
@@ -48,6 +48,18 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
     # It starts at 0 or has no gap, unlike counts, and passes 1, unlike "terminal".
     times = set(map(float, texts))
     return max(times) != 1 and (0 in times or max(times) - min(times) < len(times))
+
+
+def could_be_counts(name: str, cells: Sequence[Any]) -> bool:
+    """Tell whether a counter holds whole numbers that do not just stay, go up by 1 or restart."""
+    written = list(map(str, cells))
+    is_whole = all(re.fullmatch(r"[0-9]{1,9}(\.0*)?", x) for x in written)
+    if not is_whole or folded(name) not in CELLS.keys() - {"t"}:  # "t" is judged by its gaps
+        return False
+    numbers = list(map(float, written))
+    return any(y - x not in (0, 1) and y > 1 for x, y in pairwise(numbers)) or (
+        numbers[0] > 1 and any(map(gt, numbers, numbers[1:])) and numbers[1] != numbers[0] + 1
+    )
 
 
 def last_rows(name: str, cells: Sequence[Any]) -> list[int]:

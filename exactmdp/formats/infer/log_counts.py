@@ -8,18 +8,18 @@ from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from operator import indexOf, mul
 from typing import Any, TypeVar
 
 from exactmdp.algebra.doubles import float_text
 from exactmdp.algebra.numbers import is_float, kind_of, over_common_denominator
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import read_flag
-from exactmdp.formats.infer.log_bookkeeping import CELLS, last_rows
+from exactmdp.formats.infer.log_bookkeeping import CELLS, could_be_counts, last_rows
 from exactmdp.formats.infer.log_labels import (
     is_value,
     refuse_doubtful_labels,
@@ -35,7 +35,11 @@ from exactmdp.formats.infer.log_meanings import (
     role_advice,
 )
 from exactmdp.formats.infer.log_orders import refuse_probabilities, require_next_states
-from exactmdp.formats.infer.log_resets import refuse_joined_episodes, refuse_resets
+from exactmdp.formats.infer.log_resets import (
+    refuse_joined_episodes,
+    refuse_resets,
+    refuse_resets_after_ends,
+)
 from exactmdp.formats.infer.logs import (
     MEASURED,
     ShortLog,
@@ -164,10 +168,28 @@ def _count_steps(
         refuse_resets(
             log, cut, lambda x: first(x)[1], like, role_advice(columns, naming, "_", limit)
         )
+    refuse_resets_after_ends(log, lambda x: first(x)[1], like)
+    _refuse_tallies(log, columns, naming)
     extras = {**((short and short.dropped) or {}), **columns.ignored}
     if not any(marked.get("truncated", ())):
         _check_episodes(log, [x for x in extras if folded(x) in CELLS], first, like, naming)
     return log
+
+
+def _refuse_tallies(log: Log, columns: Columns, naming: Naming) -> None:
+    """Refuse what could be counts, if each step stands once and each pair's steps are together."""
+    if max(log.counts) > 1 or not columns.ignored:
+        return
+    pairs = [pair for pair, _ in groupby(step[:2] for step in log.steps)]
+    names = [x for x, cells in columns.ignored.items() if could_be_counts(x, cells)]
+    if names and len(set(pairs)) == len(pairs) < len(log.steps):
+        advice = naming.advice(*(f"_={x}" for x in names))
+        raise InputError(
+            f"no step is logged twice, so {quoted(names[0])} could say how often each was seen. If "
+            "so, this is a model: load or convert it with "
+            f"{option('columns', f'probability={names[0]}')} and "
+            f"{option('normalize', True)}. If not, pass {advice}."
+        )
 
 
 def _first_rows(columns: Columns, roles: Sequence[str]) -> list[int]:

@@ -21,8 +21,12 @@ from exactmdp.formats.infer.printed_labels import (
 from exactmdp.formats.infer.spellings import doubtful_labels
 from exactmdp.model.counting import Step
 from exactmdp.model.space import END
+from exactmdp.model.validate.lookalikes import composites
 
 _NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
+_PHRASE = re.compile(
+    r"(?i)(?!.*\b(all|any|every|each|other|else|except|or)\b)([^\W\d]+[ -])+[^\W\d]+"
+)
 _WORD = re.compile(r"(?i)(?!true$|false$)[<>]?=?\w[\w .+/%-]*")
 _MEMBER = re.compile(r"<?[A-Z]\w*\.[^\W\d]\w*(: .*>)?")
 _FLOAT = re.compile(
@@ -114,8 +118,12 @@ def refuse_doubtful_labels(
     whole = set(dict(zip(zip(states, actions), range(len(steps)))).values())
     values["probability"] = [int(k in whole) for k in range(len(steps))]
     edges = Columns(values, range(len(steps)), unit, {}, {})
-    if any(doubtful_labels(edges, (), False)):
-        doubt = next(doubtful_labels(edges._replace(numbers=numbers()), (), False))
+    # A step starts from one state, so a phrase such as "not started" needs no step that reaches it.
+    labels = set(states)
+    phrases = composites(list(filter(_PHRASE.fullmatch, labels)), labels)
+    plain = {x for x, parts in phrases.items() if len(parts) == 1}
+    if any(doubtful_labels(edges, plain, False)):
+        doubt = next(doubtful_labels(edges._replace(numbers=numbers()), plain, False))
         raise InputError(
             f"{doubt} Delete any row that is no step. If the labels are right, pass "
             f"{option('like')}."

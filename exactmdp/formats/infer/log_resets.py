@@ -2,7 +2,8 @@
 
 An environment that resets itself reports the new start as the next state of an episode's last
 step, or in one step more. Where a true step leads does not depend on the clock, so the steps on
-both sides of a time limit must look like the other steps of their states and actions.
+both sides of a time limit, and those after an end, must look like the other steps of their states
+and actions.
 """
 
 from collections import Counter, defaultdict
@@ -46,6 +47,22 @@ def refuse_resets(
             f"the step from {quoted(found[0][0])} to {quoted(found[0][2])} could be a reset, and "
             "a reset at a time limit would count as a move. Log each episode's true last state, "
             f"and no step for a reset. If every row is a true step, pass {advice}."
+        )
+
+
+def refuse_resets_after_ends(counted: Log, rows: Rows, like: Kernel | None) -> None:
+    """Refuse a step that could be a reset, from a state at which only some episodes terminate.
+
+    No move leads to the other ends, so a reset from one of those changes no episode.
+    """
+    passed = {to for _, _, to, ended in counted.steps if not ended} - {END}
+    passed -= like.terminal | like.ends if like else set()
+    cut = [ended and to in passed for _, _, to, ended in counted.steps]
+    if any(cut) and (found := _odd(counted, cut, rows, like, at_ends=True)):
+        raise InputError(
+            f"the step from {quoted(found[0][0])} to {quoted(found[0][2])} could be a reset after "
+            "an episode's end, and would count as a move. Log no step for a reset. If every row "
+            f"is a true step, write {END} as the next state of each step that terminates."
         )
 
 
@@ -103,11 +120,14 @@ def _idle(counted: Log, cut: Sequence[bool]) -> list[tuple[Step, int]]:
     return [(step, count) for step, count, flag, paid in table if not (flag or paid or step[3])]
 
 
-def _odd(counted: Log, cut: Sequence[bool], rows: Rows, like: Kernel | None) -> Sequence[Step]:
+def _odd(
+    counted: Log, cut: Sequence[bool], rows: Rows, like: Kernel | None, at_ends: bool = False
+) -> Sequence[Step]:
     """Return the last steps of the episodes, or the steps after them, if they are unlike others.
 
     A log with resets is unbroken: it goes on from where its time limits arrive. The order of the
-    rows shows that or, if they have none, the counts do.
+    rows shows that or, if they have none, the counts do. If the steps are cut `at_ends`, the next
+    state of a last step is not counted, so only the steps after them matter.
     """
     steps = counted.steps
     left = {state for state, _, to, _ in steps if state != to}
@@ -134,7 +154,18 @@ def _odd(counted: Log, cut: Sequence[bool], rows: Rows, like: Kernel | None) -> 
     turns = [(x, y) for (x, _), y in zip(order, order[lag:]) if cut[x]] if lag else []
     after = [y for x, y in turns if steps[x][2] == steps[y[0]][0]]
     is_unbroken = 10 * len(after) >= 9 * len(turns) if turns else stranded**2 <= total > stranded
-    sides = [(last, moves)]
+    sides = [] if at_ends else [(last, moves)]
+    if at_ends:
+        idle = [(x, n) for x, n in _idle(counted, cut) if x[0] in limits]
+        barred = {x: n for x, n in idle if like and not _allows(like, *x[:3], ending=False)}
+        if is_unbroken and 3 * sum(barred.values()) >= total:
+            return list(barred)
+        # Without an order, a lone state could be the start, reported in place of every end.
+        departures: Counter[str] = Counter()
+        for step, count in idle:
+            departures[step[0]] += count
+        if not turns and (len(limits) < 2 or 10 * (departures & limits).total() < 9 * total):
+            return []
     if is_unbroken and not turns and (spare := _spare(counted, cut, limits)):
         return spare
     if is_unbroken and after and not any(pays or cut[k] or steps[k][3] for k, pays in after):
@@ -207,10 +238,13 @@ def _all_among(few: int, many: int, total: int) -> float:
     )
 
 
-def _allows(like: Kernel, state: str, action: str, to: str) -> bool:
-    """Tell whether a model's row reaches a state or may end. Unknown labels are refused later."""
+def _allows(like: Kernel, state: str, action: str, to: str, ending: bool = True) -> bool:
+    """Tell whether a model's row reaches a state or, for a step that may be `ending`, the end.
+
+    Unknown labels are refused later.
+    """
     space = like.space
     if state not in space.index or action not in space.actions[space.index[state]]:
         return state not in like.terminal
     row = like.rows[space.find_row(space.index[state], action)]
-    return any(space.states[column] in (to, END) for column in row.columns)
+    return any(space.states[column] in (to, END if ending else to) for column in row.columns)
