@@ -1,5 +1,6 @@
 """Models from and to other libraries' objects. None of those libraries is required."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, Unpack
@@ -19,6 +20,11 @@ _HARMLESS_WRAPPERS = {
     *("RenderCollection", "RecordVideo", "HumanRendering"),
 }
 """Gymnasium's wrappers that leave states, actions, transitions and rewards as they are."""
+_PARTS = {
+    "rewards": (2, re.compile(r"^_?r$|reward(?!_(range|threshold))|cost", re.IGNORECASE)),
+    "terminal": (3, re.compile(r"termina|absorb|goal|done|(final|end)_?state", re.IGNORECASE)),
+}
+"""Where an outcome holds each part, and the names of attributes that could hold it instead."""
 _TABLE_ALONE = "To read the table regardless, pass env.unwrapped.P."
 
 
@@ -71,26 +77,31 @@ def _gymnasium(env: Any) -> dict[str, Any]:
 
 def _refuse_parts_beside(core: Any, table: Mapping[Any, Any]) -> None:
     """Refuse rewards or terminal states that an environment holds and its outcomes lack."""
-    for name, part in {**vars(type(core)), **getattr(core, "__dict__", {})}.items():
-        role = MODEL.role(name) or ""
-        place = {"rewards": 2, "state_rewards": 2, "terminal": 3}.get(role)
-        if place and isinstance(part, Collection) and getattr(part, "ndim", 1) and len(part):
-            rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
-            outcomes = (x for row in rows if isinstance(row, list | tuple) for x in row)
-            held = (x[place] for x in outcomes if isinstance(x, list | tuple) and len(x) > place)
-            if not any(held) and (role == "terminal" or not _is_zero(part)):
+    for key, (place, names) in _PARTS.items():
+        rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
+        outcomes = (x for row in rows if isinstance(row, list | tuple) for x in row)
+        if any(x[place] for x in outcomes if isinstance(x, list | tuple) and len(x) > place):
+            continue
+        for name in filter(names.search, dir(core)):
+            if _holds(getattr(core, name, None), zero_counts=key == "terminal"):
                 raise InputError(
                     f"the environment's {name} is no part of the table P. To read both, pass "
-                    f'{{"transitions": env.unwrapped.P, "{role}": env.unwrapped.{name}}} to '
-                    f"exactmdp.convert, with each outcome cut to {place} items. {_TABLE_ALONE}"
+                    f'{{"transitions": env.unwrapped.P, "{key}": ...}} to exactmdp.convert, with '
+                    f"each outcome cut to {place} items. {_TABLE_ALONE}"
                 )
 
 
-def _is_zero(amounts: Any) -> bool:
-    if isinstance(amounts, Mapping):
-        amounts = amounts.values()
-    is_nested = isinstance(amounts, Collection) and not isinstance(amounts, str)
-    return all(map(_is_zero, amounts)) if is_nested else bool(amounts == 0)
+def _holds(part: Any, zero_counts: bool) -> bool:
+    """Tell whether an attribute holds anything. Zero is a state, but is no reward."""
+    if part is None or part is False:
+        return False
+    if hasattr(part, "count_nonzero"):  # a sparse matrix
+        return bool(part.count_nonzero())
+    part = part.tolist() if hasattr(part, "tolist") else part
+    if isinstance(part, Collection) and not isinstance(part, str):
+        items = part.values() if isinstance(part, Mapping) else part
+        return any(_holds(x, zero_counts) for x in items)
+    return zero_counts or part != 0
 
 
 def _is_gymnasium_s(kind: type) -> bool:

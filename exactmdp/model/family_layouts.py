@@ -38,6 +38,8 @@ def family_parts(written: Any, what: str, space: Space) -> dict[str, Any]:
             f"a pandas object could have the {main} along either axis. If each column is a "
             f'{what} and the index holds the states, pass {{"{main}": frame.to_dict()}}.'
         )
+    if hasattr(written, "tocsr"):  # scipy's dictionary of keys is a mapping too
+        written = written.tocsr()
     if not isinstance(written, Mapping):
         return {main: written}
     keys = [str(key) for key in written]

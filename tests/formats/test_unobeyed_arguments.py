@@ -84,6 +84,26 @@ def test_placeholders_in_an_environment_s_table():
     assert em.from_gymnasium(SimpleNamespace(P=table, R=np.zeros(2))) == em.from_gymnasium(table)
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"terminal_state": 0},
+        {"goal_states": {1}},
+        {"terminal_mask": np.array([False, True])},
+        {"is_terminal": lambda self, state: state == 1},
+        {"absorbing": property(lambda self: [1])},
+        {"costs": {0: [0, 2]}},
+    ],
+)
+def test_parts_that_an_environment_inherits(part):
+    table = {s: {0: [(1.0, 1, 0)]} for s in (0, 1)}
+    base = type("Base", (), {"P": table, "done": False, "reward_range": (0, 1)})
+    assert em.from_gymnasium(base()) == em.from_gymnasium(table)
+    derived = type("Derived", (type("Holder", (base,), part),), {})
+    with pytest.raises(InputError, match=f"{next(iter(part))} is no part"):
+        em.from_gymnasium(derived())
+
+
 def test_a_step_that_is_replaced():
     class Base:
         def __init__(self):
@@ -121,3 +141,11 @@ def test_an_integer_symbol_has_no_real_range():
     for key in n, "n":
         with pytest.raises(InputError, match="assumed to be an integer"):
             Kernel({"x": {"a": {"x": 1 / n, "y": 1 - 1 / n}}, "y": {}}, parameters={key: [1, 5]})
+
+
+def test_features_as_a_dictionary_of_keys():
+    sparse = pytest.importorskip("scipy.sparse")
+    table = np.array([[1, 0], [0, 2], [3, 0]])
+    forms = table, sparse.dok_matrix(table)
+    dense, keyed = (str(em.compare(RING, RING, features=x)) for x in forms)
+    assert dense == keyed
