@@ -148,7 +148,7 @@ _OPTIONS = [
         metavar="NAMES",
         multiple=True,
         callback=lambda _, __, given: SharedColumns(",".join(given)) if any(given) else None,
-        help="An edge list's columns, as in state=From,next=To.",
+        help="A table's or a log's columns, as in state=From,next=To.",
     ),
     click.option(
         "--axes",

@@ -170,7 +170,7 @@ class Naming(NamedTuple):
 
 
 def read_naming(columns: Any, form: Form) -> Naming:
-    """Read "state=From,next=To", or roles in column order, or names in the order of the roles."""
+    """Read "state=From,next=To", or roles in column order, or an edge list's headers."""
     if columns is None:
         return Naming(form)
     if isinstance(columns, SharedColumns):
@@ -192,6 +192,14 @@ def read_naming(columns: Any, form: Form) -> Naming:
                     "so give the other files headers."
                 )
             return Naming(form, listing=roles)
+        if form.vocabulary is not COLUMN:  # a log has no one order in which to list its headers
+            unknown = [x for role, x in zip(roles, items) if not role and x not in _SKIP]
+            raise InputError(
+                f"{option('columns')} lists {listed(unknown)}, but the roles of a log are "
+                f"{listed(form.roles)}, and _ skips a column. List roles only, or name headers in "
+                "role=name pairs, as in next=To. A table of probabilities or counts is a model: "
+                f"load or convert it. Costs need a model that minimizes as {option('like')}."
+            )
         _refuse_mixed_list(items, roles, form.roles)
         if items[4:] and any(roles):
             k = next((k for k in range(4, len(items)) if not roles[k]), 4)

@@ -50,13 +50,19 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
     return max(times) != 1 and (0 in times or max(times) - min(times) < len(times))
 
 
-def could_be_counts(name: str, cells: Sequence[Any]) -> bool:
-    """Tell whether a counter holds whole numbers that do not just stay, go up by 1 or restart."""
+def could_be_counts(name: str, cells: Sequence[Any], grouped: bool) -> bool:
+    """Tell whether a counter holds whole numbers that do not just stay, go up by 1 or restart.
+
+    Unless the rows are `grouped` by state and action, it may also have a 0 or rise at every row.
+    """
     written = list(map(str, cells))
     is_whole = all(re.fullmatch(r"[0-9]{1,9}(\.0*)?", x) for x in written)
     if not is_whole or folded(name) not in CELLS.keys() - {"t"}:  # "t" is judged by its gaps
         return False
     numbers = list(map(float, written))
+    rises = all(map(gt, numbers[1:], numbers))
+    if not grouped and folded(name) != "steps" and (rises or 0 in numbers):
+        return False
     return any(y - x not in (0, 1) and y > 1 for x, y in pairwise(numbers)) or (
         numbers[0] > 1 and any(map(gt, numbers, numbers[1:])) and numbers[1] != numbers[0] + 1
     )

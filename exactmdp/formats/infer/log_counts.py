@@ -34,7 +34,11 @@ from exactmdp.formats.infer.log_meanings import (
     require_costs,
     role_advice,
 )
-from exactmdp.formats.infer.log_orders import refuse_probabilities, require_next_states
+from exactmdp.formats.infer.log_orders import (
+    refuse_counts,
+    refuse_probabilities,
+    require_next_states,
+)
 from exactmdp.formats.infer.log_resets import (
     refuse_joined_episodes,
     refuse_resets,
@@ -140,6 +144,13 @@ def _count_steps(
             f"{columns.place(k)}: the next state is missing, and the episode goes on."
             + (f" If {quoted(word)} is a state, rename it." if _is_blank(word) else "")
         )
+    taken = {key[1] for key in counts if states[key[2]] is not None}.union(known[1])
+    if idle := [key for key in counts if key[1] not in taken and _is_blank(key[1])]:
+        k = indexOf(zip(*map(columns.get, roles)), idle[0])
+        raise InputError(
+            f"{columns.place(k)}: the action {quoted(idle[0][1])} could be missing, as the next "
+            "state is. If the row only shows the last state, delete it. If not, rename the action."
+        )
     steps: list[Step] = [
         (states[key[0]], actions[key[1]], END if (to := states[key[2]]) is None else to, end)
         for key, end in zip(counts, ended)
@@ -154,6 +165,7 @@ def _count_steps(
     if columns.headers is None and not naming.by_position:
         require_next_states(log, columns.values, in_order=weights is None)
         refuse_probabilities(log, list(columns.values))
+        refuse_counts(log, list(columns.values))
 
     def first(share: float) -> tuple[Columns, list[tuple[int, bool]]]:
         whole = head(share) if head else columns
@@ -177,12 +189,13 @@ def _count_steps(
 
 
 def _refuse_tallies(log: Log, columns: Columns, naming: Naming) -> None:
-    """Refuse what could be counts, if each step stands once and each pair's steps are together."""
+    """Refuse what could be counts, if each step stands once and a pair has several."""
     if max(log.counts) > 1 or not columns.ignored:
         return
     pairs = [pair for pair, _ in groupby(step[:2] for step in log.steps)]
-    names = [x for x, cells in columns.ignored.items() if could_be_counts(x, cells)]
-    if names and len(set(pairs)) == len(pairs) < len(log.steps):
+    grouped = len(set(pairs)) == len(pairs)
+    names = [x for x, cells in columns.ignored.items() if could_be_counts(x, cells, grouped)]
+    if names and len(set(pairs)) < len(log.steps):
         advice = naming.advice(*(f"_={x}" for x in names))
         raise InputError(
             f"no step is logged twice, so {quoted(names[0])} could say how often each was seen. If "

@@ -116,6 +116,21 @@ def refuse_probabilities(log: Log, roles: Sequence[str]) -> None:
         )
 
 
+def refuse_counts(log: Log, roles: Sequence[str]) -> None:
+    """Refuse positive whole rewards, if they vary for a state and action and no step repeats."""
+    totals = log.totals or ()
+    if len(roles) > 4 or max(log.counts) > 1 or any(x <= 0 or x % log.scale for x in totals):
+        return
+    pairs = [step[:2] for step in log.steps]
+    if len(set(zip(pairs, totals))) > len(set(pairs)):
+        raise InputError(
+            "the columns have no names and no step is logged twice, so column "
+            f"{roles.index('reward') + 1} could say how often each was seen. If so, this is a "
+            f"model: load or convert it with {option('normalize', True)}. If it holds rewards, "
+            f"pass {option('columns', ','.join(roles))}."
+        )
+
+
 def _is_walk(columns: Mapping[str, Sequence[Any]]) -> bool:
     """Tell whether the rows lead to one another through many states, and pay only 0 or 1."""
     (links, reached), other = (_fit(columns["state"], columns[x]) for x in ("next", "reward"))

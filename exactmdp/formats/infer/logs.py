@@ -85,8 +85,6 @@ def log_naming(columns: Any, minimize: bool) -> Naming:
     naming = read_naming(columns, LOG._replace(spare_names=spare))
     given: Any = columns.given if isinstance(columns, SharedColumns) else columns
     items = [] if given is None else given.split(",") if type(given) is str else [*map(str, given)]
-    if not (naming.listing or isinstance(given, Mapping) or "=" in "".join(items)):
-        items = []  # these are headers
     words = {folded(item.partition("=")[0]) for item in items}
     spelt = {role: word for word, role in plain.items() if folded(word) in words}
     return naming._replace(form=LOG._replace(roles=tuple(spelt.get(x, x) for x in _ROLES)))

@@ -1,0 +1,63 @@
+"""Counts, headers and closing rows that a log must not take for steps and rewards."""
+
+import pytest
+
+import exactmdp
+from exactmdp.errors import InputError
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text, reader=exactmdp.estimate, **options):
+        path = tmp_path / "log.csv"
+        path.write_text(text.replace(" ", "\n") + "\n")
+        return reader(path, discount="9/10", **options)
+
+    return run
+
+
+@pytest.mark.parametrize("word", ["probability", "count", "episode", "is_last", "cost"])
+def test_a_listed_word_is_no_reward(read, word):
+    header = f"state,action,next,{word}"
+    with pytest.raises(InputError, match="roles of a log"):
+        read(f"{header} x,go,x,1 x,go,y,5 y,go,x,1", columns=header)
+
+
+def test_headers_need_their_roles(read):
+    text = "S0,A0,R1,S1 0,go,0,1 1,go,0,2 2,go,1,0"
+    with pytest.raises(InputError, match="role=name"):
+        read(text, columns="S0,A0,R1,S1")
+    named = read(text, columns="state=S0,action=A0,reward=R1,next=S1")
+    assert named == read(text.replace("S0,A0,R1,S1", "state,action,reward,next"))
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [("steps", (90, 70, 30, 10)), ("steps", (10, 30, 70, 90)), ("episode", (30, 90, 10, 70))],
+)
+def test_counts_in_any_order(read, name, counts):
+    text = "state,action,next,{} x,go,x,{} y,go,y,{} y,go,x,{} x,go,y,{}".format(name, *counts)
+    with pytest.raises(InputError, match="how often"):
+        read(text)
+    read(text, columns=f"_={name}")
+    read(text, exactmdp.load, columns=f"probability={name}", normalize=True)
+
+
+def test_a_clock_is_no_count(read):
+    timed = read("state,action,next,time x,go,x,10 y,go,y,25 x,go,y,30 y,go,x,42")
+    assert any("time" in note for note in timed.notes)
+
+
+def test_unnamed_counts(read):
+    text = "a,go,a,12 a,go,b,88 b,go,a,3 b,go,b,97"
+    with pytest.raises(InputError, match="how often"):
+        read(text)
+    read(text, columns="state,action,next,reward")
+    read(text, exactmdp.load, normalize=True)
+
+
+def test_a_closing_row_has_no_action(read):
+    text = "state,action,next,reward,terminated x,go,g,1,0 g,None,None,0,1"
+    with pytest.raises(InputError, match="could be missing"):
+        read(text, unseen="stay")
+    read(text.replace("g,None", "g,quit"), unseen="stay")
