@@ -89,7 +89,7 @@ def test_a_saved_file_keeps_the_order_of_such_states(write):
 @pytest.mark.parametrize("name", ["index", "id", "Unnamed: 0"])
 def test_named_row_numbers_that_start_afresh(write, name):
     path = write("i.csv", f"{name},{H}\n" + "0,a,go,b,9\n1,b,go,b,1\n" * 2)
-    with pytest.raises(InputError, match="starts afresh"):
+    with pytest.raises(InputError, match="to which table it belongs"):
         load(path, normalize=True)
     assert load(path, normalize=True, columns=f"_={name}").states == ("a", "b")
 

@@ -110,7 +110,7 @@ def test_a_numbered_header_is_no_reward(reward):
 def test_two_reward_tables_are_not_merged(reward, line):
     with pytest.raises(InputError, match="line 3 could start a second table"):
         reward(f"state,reward\n0,1\n{line}\n1,2\n")
-    assert reward("state,reward\n0,1\n# the goal\n\n1,2\n") == reward("s,r\n0,1\n1,2\n")
+    assert reward("state,reward\n0,1\n# Note: the goal\n\n1,2\n") == reward("s,r\n0,1\n1,2\n")
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_the_names_of_states_or_of_one_reward_pass(reward, text):
 
 def test_a_blank_line_could_part_two_models(load):
     first, second = "a,go,a,1\na,go,b,3\n", "b,go,b,1\n"
-    with pytest.raises(InputError, match=r"line 6 repeats.*blank line"):
+    with pytest.raises(InputError, match=r"line 6 could start.*blank line"):
         load(f"{HEADER}{first}{second}\n{first}{second}", normalize=True)
     whole = load(HEADER + first + second, normalize=True)
     assert load(f"{HEADER}{first}\n{second}", normalize=True) == whole

@@ -163,7 +163,7 @@ def test_stacked_tables_are_added_up_only_on_request(write):
     pooled = load(write("p.csv", HEADER + first + second + last), normalize=True)
     assert pooled.row("a", "go")["a"] == Fraction(1, 2)
     for between in HEADER, "# the second\n":
-        with pytest.raises(InputError, match="line 5 repeats a transition"):
+        with pytest.raises(InputError, match="line 4 could start a second table"):
             load(write("p.csv", HEADER + first + between + second + last), normalize=True)
     assert load(write("p.csv", HEADER + first + second + HEADER + last), normalize=True) == pooled
     named = first.replace("\n", ",P\n") + (second + last).replace("\n", ",Q\n")
@@ -174,6 +174,6 @@ def test_stacked_tables_are_added_up_only_on_request(write):
 
 def test_row_numbers_that_start_again_part_two_tables(write):
     text = f",{HEADER}0,a,go,a,3,0\n1,a,stay,a,1,0\n{{}},a,go,a,1,0\n"
-    with pytest.raises(InputError, match="line 4 repeats a transition"):
+    with pytest.raises(InputError, match="line 4 could start a second table"):
         load(write("p.csv", text.format(0)), normalize=True)
     assert load(write("p.csv", text.format(2)), normalize=True).states == ("a",)

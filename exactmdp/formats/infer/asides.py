@@ -135,7 +135,9 @@ def refuse_stray_rows(lines: list[Line], labels: Collection[str], top: int, end:
             is_led = 0 in held and (any(held) or _DIGIT.search(text.partition(" ")[2]))
             bare = _LAST_NUMBER.sub("", text).casefold().strip(" :=,;|\t-")
             is_row = bare and (bare in caseless or caseless.issuperset(bare.split()))
-            is_doubtful = bool(is_led or (has_number and (is_row or places(rest))))
+            is_doubtful = bool(
+                is_led or text in labels or (has_number and (is_row or places(rest)))
+            )
         if is_doubtful:
             raise _not_read(number, text)
 

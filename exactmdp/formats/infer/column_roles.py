@@ -74,14 +74,13 @@ class Naming(NamedTuple):
         taken = {*self.by_position, *(self._named(other, among) for other in among)} - {None}
         return self.form.vocabulary.by_name.get(_key(name)) in taken
 
-    def _pair(self, name: str, among: Sequence[str]) -> tuple[str, str] | None:
-        """Return the item that a column obeys. A name `among` the headers means just that one."""
+    def _items(self, name: str, among: Sequence[str]) -> list[tuple[str, str]]:
+        """Return the items that fit a column. A name `among` the headers means just that one."""
         fits = (x for x in self.pairs if x[0] == "_" or self.form.uses(x[0]))
-        fits = (x for x in fits if x[1] == name or x[1] not in among)
-        return next((x for x in fits if _key(x[1]) == _key(name)), None)
+        return [x for x in fits if _key(x[1]) == _key(name) and (x[1] == name or x[1] not in among)]
 
     def _named(self, name: str, among: Sequence[str] = ()) -> str | None:
-        return pair[0] if (pair := self._pair(name, among)) else None
+        return next((role for role, _ in self._items(name, among)), None)
 
     def role(self, name: str, among: Sequence[str] = ()) -> str | None:
         """Return the role that a name is known for, even if this table has no use for it."""
@@ -130,7 +129,14 @@ class Naming(NamedTuple):
 
     def _report(self, names: Sequence[str], roles: Roles) -> None:
         """Say which items a header obeys, and which others could be slips for its columns."""
-        pairs = [self._pair(name, names) for name in names]
+        items = [self._items(name, names) for name in names]
+        for name, own in zip(names, map(dict, items)):
+            if len(own) > 1:
+                raise InputError(
+                    f"{option('columns')} gives the column {quoted(name)} the roles {listed(own)}. "
+                    "Keep one. If another is for a second file, rename the column there."
+                )
+        pairs = [own[0] if own else None for own in items]
         needed = (*LABELS, *self.form.required)
         free = {
             x for x, name, pair in zip(roles, names, pairs) if name and not (pair or x in needed)

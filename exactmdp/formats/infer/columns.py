@@ -27,9 +27,7 @@ class Columns(NamedTuple):
     names: Sequence[str] = ()
     """The names of all the columns, in order."""
     breaks: Sequence[int] = ()
-    """Where a second table of counts may start: a header, a comment, a gap or row number 0."""
-    headings: Sequence[int] = ()
-    """The lines among the rows that repeat the header, or name a task."""
+    """Where a second table may start: a header, a comment, a gap or fresh row numbers."""
 
     def place(self, k: int) -> str:
         """Name a row in a message."""

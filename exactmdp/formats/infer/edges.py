@@ -1,9 +1,8 @@
 """Edge lists: one transition to a line of a sheet, or to a record."""
 
-from bisect import bisect
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, compress, count, cycle, groupby, islice, repeat
+from collections.abc import Collection, Iterator
+from itertools import chain, compress, count, groupby, islice, repeat
 from operator import indexOf, is_, not_
 from typing import Any
 
@@ -41,8 +40,6 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
             f"role of each in turn, as in {option('columns', ','.join(columns.values))}."
         )
     pass_over_columns(columns, naming, reader)
-    if reader.normalize:
-        _refuse_stacked(columns, naming)
     nested = _nested(columns.values, "probability") if isinstance(table, CsvText) else None
     if nested:
         columns.found["state"] = dict.fromkeys(nested)
@@ -65,27 +62,6 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
     draft.transitions = {x: draft.transitions[x] for x in order}
     _add_constants(columns, draft)
     _refuse_marked_states(columns, naming)
-
-
-def _refuse_stacked(columns: Columns, naming: Naming) -> None:
-    """Refuse to add up the counts of a transition from what could be the tables of two models."""
-    parts: dict[str, Iterable[Any]] = {}
-    for name, cells in columns.ignored.items():
-        way_out = naming.way_to_skip(name)
-        parts[f"under another {quoted(name)}. To add them up, {way_out}"] = cells
-        parts[f"after {quoted(name)} starts afresh. To add them up, {way_out}"] = _rounds(cells)
-    if columns.breaks:
-        advice = "after a header, a comment, a blank line or fresh row numbers"
-        tables = [bisect(columns.breaks, number) for number in columns.numbers]
-        parts[f"{advice}. To add them up, delete those"] = tables
-    for advice, marks in parts.items():
-        first: dict[Any, Any] = {}
-        for (k, edge), cell in zip(cycle(enumerate(zip(*map(columns.get, LABELS)))), marks):
-            if first.setdefault(edge, cell) != cell:
-                raise InputError(
-                    f"{columns.place(k)} repeats a transition {advice}. If they are two models, "
-                    "give each a file."
-                )
 
 
 def _refuse_marked_states(columns: Columns, naming: Naming) -> None:
@@ -116,17 +92,6 @@ def _refuse_marked_states(columns: Columns, naming: Naming) -> None:
 
 def _is_zero(cell: Any) -> bool:
     return not str(cell).strip("0.%")
-
-
-def _rounds(cells: Iterable[Any]) -> Iterator[int]:
-    """Yield, for each row, how often a column of row numbers has come back to an earlier one."""
-    seen: set[str] = set()
-    rounds = 0
-    for text, run in groupby(map(str, cells)):
-        if text in seen and text.removesuffix(".0").isdigit():
-            rounds, seen = rounds + 1, set()
-        seen.add(text)
-        yield from (rounds for _ in run)
 
 
 def _add_plain(columns: Columns, table: _Nested, draft: Draft) -> bool:

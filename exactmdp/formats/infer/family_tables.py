@@ -6,13 +6,12 @@ from typing import Any
 
 from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CsvText
-from exactmdp.formats.infer.column_roles import LABELS, Naming, read_naming
+from exactmdp.formats.infer.column_roles import LABELS, read_naming
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.reward_tables import (
     REWARDS,
     refuse_finer_key,
     refuse_hidden_key,
-    refuse_named_amounts,
     rewards_in,
 )
 from exactmdp.formats.infer.sheets import header_of, table_columns
@@ -63,7 +62,6 @@ def family_table(
     columns = columns._replace(ignored=others)
     refuse_hidden_key(columns, space)
     refuse_finer_key(columns, options)
-    pass_over_columns(columns, naming, reader)
     lines: dict[str, list[int]] = {}
     for k, cell in enumerate(cells):
         name = read_label(cell) if isinstance(document, CsvText) else cell
@@ -71,7 +69,8 @@ def family_table(
             raise InputError(f"{columns.place(k)}: the {what} is missing.")
         lines.setdefault(to_label(name), []).append(k)
     _refuse_slips(lines, what)
-    return {name: _reward(columns, own, naming, what, name) for name, own in lines.items()}
+    pass_over_columns(columns._replace(values={**columns.values, "task": [*cells]}), naming, reader)
+    return {name: _reward(columns, own, what, name) for name, own in lines.items()}
 
 
 def _refuse_slips(names: Collection[str], what: str) -> None:
@@ -92,22 +91,13 @@ def _refuse_slips(names: Collection[str], what: str) -> None:
         )
 
 
-def _reward(
-    columns: Columns, lines: list[int], naming: Naming, what: str, name: str
-) -> dict[str, Any]:
+def _reward(columns: Columns, lines: list[int], what: str, name: str) -> dict[str, Any]:
     values = {role: [cells[k] for k in lines] for role, cells in columns.values.items()}
     for role in LABELS[1:]:
         if all(cell is None for cell in values.get(role, ())):
             values.pop(role, None)
     numbers = [columns.numbers[k] for k in lines]
-    ignored = {
-        head: [cells[k] for k in lines]
-        for head, cells in columns.ignored.items()
-        if len(cells) == len(columns.numbers)
-    }
-    own = columns._replace(values=values, numbers=numbers, ignored=ignored)
     try:
-        refuse_named_amounts(own, naming, f"If they are several, make each a {what}.")
-        return rewards_in(own)
+        return rewards_in(columns._replace(values=values, numbers=numbers))
     except InputError as error:
         raise error.within(f"{what} {quoted(name)}") from None

@@ -26,8 +26,6 @@ _POLICY = Form(
     results=("value", "v", "q", "actionvalue"),
 )
 _START = Form(("state", "probability"), {2: ("state", "probability")})
-_NAME = re.compile(r"(?i)((model|mdp)[ _]?)?name|title|label")
-_APART = "If they are several rewards, give each a file."
 _MONEY = re.compile("[$\xa3\xa5\u20ac]")
 
 
@@ -45,39 +43,8 @@ def _columns(
     if form is REWARDS:
         refuse_hidden_key(columns, space)
         refuse_finer_key(columns, options)
-        _refuse_several(columns, naming)
     pass_over_columns(columns, naming, reader)
     return columns
-
-
-def _refuse_several(columns: Columns, naming: Naming) -> None:
-    """Refuse to merge what could be several rewards, or to take another quantity for one."""
-    for number in columns.headings:
-        raise InputError(
-            f"line {number} could start a second table. If the rows are one reward, delete this "
-            f"line. {_APART}"
-        )
-    refuse_named_amounts(columns, naming, _APART)
-
-
-def refuse_named_amounts(columns: Columns, naming: Naming, apart: str) -> None:
-    """Refuse a column of names that could say what each number is. `apart` says how to split."""
-    headers = columns.headers or {}
-    for name in filter(_NAME.fullmatch, columns.ignored):
-        rows = zip(columns.values["state"], columns.ignored[name])
-        pairs = {(state, str(cell)) for state, cell in rows if cell not in (None, "")}
-        cells = {cell for _, cell in pairs}
-        if (name, headers.get("reward")) == ("name", "value"):  # as from R's pivot_longer
-            is_plain = all(naming.role(cell) == "reward" for cell in cells)
-        else:
-            follows = name in columns.names[columns.names.index(headers.get("state", name)) :]
-            is_plain = len(cells) < 2 or (follows and len(cells) == len(pairs))
-        if not is_plain:
-            raise InputError(
-                f"the column {quoted(name)} could say what each number is: {listed(sorted(cells))}"
-                f". If the rows are one reward, {naming.way_to_skip(name)}, and for costs pass "
-                f"{option('minimize', True)} when solving. {apart}"
-            )
 
 
 def _with_index_named(sheet: CsvText, naming: Naming, space: Space) -> CsvText:

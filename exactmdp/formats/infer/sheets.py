@@ -2,8 +2,8 @@
 
 import re
 from collections import ChainMap
-from collections.abc import Iterator
-from itertools import pairwise, starmap
+from collections.abc import Container, Iterator
+from itertools import chain, pairwise, starmap
 from operator import sub
 from typing import Any
 
@@ -21,6 +21,7 @@ from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles, record_columns
 from exactmdp.formats.infer.locales import looks_numeric, plain_numbers
 from exactmdp.formats.infer.misaligned import is_data
+from exactmdp.formats.infer.stacked import rounds
 from exactmdp.formats.infer.unread import (
     is_remark,
     pays,
@@ -28,6 +29,7 @@ from exactmdp.formats.infer.unread import (
     refuse_second_header,
     refuse_side_cells,
 )
+from exactmdp.formats.infer.unread_keys import REMARK
 from exactmdp.formats.options import Options
 from exactmdp.formats.syntax.csv_files import DELIMITERS, Line, read_label, read_lines
 from exactmdp.formats.syntax.csv_grids import Grid, read_grid
@@ -36,7 +38,7 @@ from exactmdp.model.validate.number_reader import NumberReader
 
 _HEAD = 60
 _FAMILY = re.compile("(?i)task|feature")
-_HEADING = re.compile(r"(?i)#\W*(task|feature|reward[ _]function)\b")
+_NOTE = re.compile(rf"(?i)#\W*({REMARK})\s*:")
 _R_HEADER = re.compile(r'"[^"\n]+"(?:([ \t;])"[^"\n]+")+\r?\n')
 
 
@@ -130,11 +132,18 @@ def _sheet_columns(
     if any(cells[0][:1] != "#" for _, cells in asides):
         refuse_stray_rows(asides, _labels(grid, labelled, space), last, end)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
-    between = [line for line in removed if grid.numbers[0] < line[0] < end]
-    headings = [k for k, x in between if _unhashed(x) in headers or _HEADING.match(x[0])]
-    is_numbered = bool(found) and not (names[0] or naming.by_position)
-    breaks = sorted([*dict(between), *_fresh_starts(grid, is_numbered)]) if reader.normalize else []
-    columns = Columns(values, grid.numbers, "line", ignored, {}, named, names, breaks, headings)
+    breaks = [
+        k
+        for k, x in removed
+        if not (_NOTE.match(" ".join(x)) or _is_struck(x, roles, states or known))
+    ]
+    are_counts = reader.normalize and "probability" in roles
+    if are_counts:
+        breaks += _gaps(sorted([*grid.numbers, *dict(removed)]))
+    if found and not (names[0] or naming.by_position) and (are_counts or space):
+        steps = zip(grid.numbers, pairwise(chain([0], rounds(grid.columns[0]))))
+        breaks += [k for k, (old, new) in steps if old != new]
+    columns = Columns(values, grid.numbers, "line", ignored, {}, named, names, sorted(breaks))
     for role in values.keys() & LABELS:
         cells = grid.distinct[roles.index(role)]
         if labels := {cell: read_label(cell) for cell in cells if cell[:1] in "'"}:
@@ -149,13 +158,17 @@ def _unhashed(cells: list[str]) -> list[str]:
     return [cells[0].lstrip("# "), *cells[1:]]
 
 
-def _fresh_starts(grid: Grid, is_numbered: bool) -> Iterator[int]:
-    """Yield the rows that follow a gap, or repeat a row number. Double spacing makes no gaps."""
-    spacing = max(starmap(sub, pairwise(grid.numbers)), default=0)
-    yield from (below for above, below in pairwise(grid.numbers) if above - below < spacing)
-    first: dict[str, int] = {}
-    rows = zip(grid.numbers, grid.columns[0]) if is_numbered else ()
-    yield from (k for k, cell in rows if cell and first.setdefault(cell, k) != k)
+def _is_struck(cells: list[str], roles: Roles, labels: Container[str]) -> bool:
+    """Tell a row that is commented out from a heading such as "# Scenario 2"."""
+    if cells[0] == "#" and any(x in labels for x in cells[1:2]):  # between spaces
+        cells = cells[1:]
+    return len(cells) >= len(roles) - roles.count(None) and is_data(_unhashed(cells), roles)
+
+
+def _gaps(numbers: list[int]) -> Iterator[int]:
+    """Yield the lines that follow a gap. Double spacing makes no gaps."""
+    spacing = max(starmap(sub, pairwise(numbers)), default=0)
+    return (below for above, below in pairwise(numbers) if above - below < spacing)
 
 
 def _layout(text: str, naming: Naming) -> tuple[str, list[str | None]]:

@@ -1,7 +1,7 @@
 """The columns that are not read, and the comments that could name columns."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -9,6 +9,7 @@ from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.infer.column_roles import EDGES, FLAGS, LABELS, Naming, Roles
 from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.locales import looks_numeric, read_flag
+from exactmdp.formats.infer.stacked import refuse_stacked
 from exactmdp.formats.infer.unread_keys import PROSE, are_captions
 from exactmdp.formats.syntax.csv_files import DELIMITERS, read_lines
 from exactmdp.model.validate.number_reader import NumberReader
@@ -21,7 +22,8 @@ _REMARKS = re.compile(
 _NUMBERED = re.compile(r"(id|no\.?|nr|#|index|row|line|0|date|year|stamp|seed|version|page)$")
 _AMOUNT = re.compile(r"cost|loss|penalt|price|profit|pay|utilit|reward|prob|discount|gamma")
 _SHARE = re.compile(r"prob|count|weight|freq|^p_")
-_NAMES_COST = re.compile(r"(?i)([a-z]+[ _.])?(costs?|loss(es)?|penalt(y|ies))([ _.]\S+)?")
+_COST = re.compile(r"(?i)costs?|loss(es)?|penalt(y|ies)|expenses?")
+_NAMES_COST = re.compile(rf"(?i)([a-z]+[ _.])?({_COST.pattern[4:]})([ _.]\S+)?")
 _SHORT_TITLE = re.compile(r"# [A-Z][a-z]+( [a-z]+){0,2}")
 """Too few words to name the columns of an edge list."""
 _LAYOUT = re.compile(
@@ -38,9 +40,10 @@ def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) ->
     """Report the columns without a role, and refuse those that are not named as remarks."""
     if pays(columns.values, naming):
         for name, cells in columns.ignored.items():
-            if is_remark(name) and all(_NAMES_COST.fullmatch(str(cell)) for cell in cells):
+            if _marks_costs(cells, columns) and not _matters(name, columns, naming):
                 raise InputError(
-                    f"the column {quoted(name)} says that the numbers are costs. To read them, "
+                    f"the column {quoted(name)} says that numbers are costs. To read them as they "
+                    "stand, "
                     f"{naming.way_to_skip(name)}, and for costs pass {option('minimize', True)} "
                     "when solving."
                 )
@@ -56,8 +59,18 @@ def pass_over_columns(columns: Columns, naming: Naming, reader: NumberReader) ->
             marked = naming.advice(f"terminated={flags[0]}", *others)
             advice += f" If {quoted(flags[0])} marks the ends of episodes, pass {marked}."
         raise InputError(f"what stands under {listed(names)} could change the answer. {advice}")
+    refuse_stacked(columns, naming, bool(reader.normalize))
     if named := list(filter(None, columns.ignored)):
         reader.remarks.append(f"ignored the columns {listed(named)}.")
+
+
+def _marks_costs(cells: Sequence[Any], columns: Columns) -> bool:
+    """Tell whether every cell names a cost, or one is just such a word beside a gain."""
+    words = set(filter(_COST.fullmatch, set(map(str, cells))))
+    paid = (x for role, x in columns.values.items() if words and role.endswith("reward"))
+    marked = (str(x or 0) for own in paid for x, cell in zip(own, cells) if str(cell) in words)
+    is_gain = any(x.strip("0.")[:1] not in "-" for x in marked)
+    return is_gain or all(_NAMES_COST.fullmatch(str(cell)) for cell in cells)
 
 
 def pays(roles: Iterable[str], naming: Naming) -> bool:
