@@ -110,7 +110,7 @@ def test_a_numbered_header_is_no_reward(reward):
 def test_two_reward_tables_are_not_merged(reward, line):
     with pytest.raises(InputError, match="line 3 could start a second table"):
         reward(f"state,reward\n0,1\n{line}\n1,2\n")
-    assert reward("state,reward\n0,1\n# Note: the goal\n\n1,2\n") == reward("s,r\n0,1\n1,2\n")
+    assert reward("state,reward\n0,1\n# the goal\n\n1,2\n") == reward("s,r\n0,1\n1,2\n")
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,10 @@ from exactmdp.model.validate.number_reader import NumberReader
 
 _HEAD = 60
 _FAMILY = re.compile("(?i)task|feature")
+_HEADING = re.compile(
+    r"(?i)#\W*((task|feature|reward[ _]function)\b"
+    r"|(reward|scenario|case|variant|version|model|action)\W+\w+\W*$)"
+)
 _NOTE = re.compile(rf"(?i)#\W*({REMARK})\s*:")
 _R_HEADER = re.compile(r'"[^"\n]+"(?:([ \t;])"[^"\n]+")+\r?\n')
 
@@ -132,12 +136,14 @@ def _sheet_columns(
     if any(cells[0][:1] != "#" for _, cells in asides):
         refuse_stray_rows(asides, _labels(grid, labelled, space), last, end)
     named = {role: name for role, name in zip(roles, names) if role} if found else None
+    are_counts = reader.normalize and "probability" in roles
     breaks = [
         k
         for k, x in removed
-        if not (_NOTE.match(" ".join(x)) or _is_struck(x, roles, states or known))
+        if _unhashed(x) in headers
+        or _HEADING.match(text := " ".join(x))
+        or (are_counts and not (_NOTE.match(text) or _is_struck(x, roles, states or known)))
     ]
-    are_counts = reader.normalize and "probability" in roles
     if are_counts:
         breaks += _gaps(sorted([*grid.numbers, *dict(removed)]))
     if found and not (names[0] or naming.by_position) and (are_counts or space):
