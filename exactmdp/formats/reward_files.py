@@ -16,6 +16,7 @@ from exactmdp.formats.infer.envelopes import by_rows, is_by_state, require_disco
 from exactmdp.formats.infer.layouts import read_model
 from exactmdp.formats.infer.model_keys import OBJECTIVES
 from exactmdp.formats.infer.nesting import is_order
+from exactmdp.formats.infer.unread_keys import UnreadKeys
 from exactmdp.formats.model_data import reward_document
 from exactmdp.formats.options import (
     Options,
@@ -41,6 +42,14 @@ from exactmdp.model.validate.vocabulary import folded, to_flag
 
 _WITNESS_KEYS = {"reward", "state", "first", "second", "task", "weights", "parameters", "minimize"}
 _WITNESS_KEYS |= {"discount", "notes"}
+_FINDINGS = {"policy", "action", "optimal"}
+"""What the witness of a loss, or of a planner's violation, has besides."""
+_RESULT_KEYS = {"states", "discount", "notes", "results", "tasks", "parameters", "witness", "hints"}
+_RESULT_KEYS |= {"rewards", "start", "lower", "upper", "exact", "at_most", "corners", "minimize"}
+_RESULT_KEYS |= {"verdict", "reason", "confirmed", "regret", "tolerance", "queries"}
+_RESULT_KEYS |= {"L", "L_inverse", "hidden", "proof", "where", "unsafe", "features", "covered"}
+_RESULT_KEYS |= {"decides_state_action", "always", "conditions", "solutions"}
+"""The keys of a result that has a witness, or of one entry of its "results"."""
 
 
 def load_reward(
@@ -147,7 +156,7 @@ def _require_point(point: Any, kernels: Sequence[Kernel]) -> None:
 def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
     """Return the one witness in a comparison, a result or a witness."""
     if {"reward", "first", "second"} <= document.keys() <= _WITNESS_KEYS:
-        return document
+        return _as_saved(document)
     results = document.get("results", [document] if "verdict" in document else None)
     if not is_records(results):
         return None
@@ -160,7 +169,20 @@ def _witness(document: Mapping[str, Any]) -> Mapping[str, Any] | None:
             f"this comparison holds {len(witnesses)} witnesses. "
             f"Compare one class, with {option('rewards')}."
         )
-    return witnesses[0]
+    UnreadKeys().refuse({key: x for key, x in document.items() if key not in _RESULT_KEYS})
+    return _as_saved(witnesses[0])
+
+
+def _as_saved(witness: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return a witness, unless it has a key that exactmdp does not write, or not in that form."""
+    for key, value in witness.items():
+        is_odd = key == "weights" and not (value is None or isinstance(value, Mapping))
+        if is_odd or key not in _WITNESS_KEYS | _FINDINGS:
+            raise InputError(
+                f"{quoted(str(key))} is not as exactmdp writes it in a witness, and could change "
+                "the answer. Delete it, or give the reward alone."
+            )
+    return witness
 
 
 def _best_at_terminals(reward: Any, kernel: Kernel, minimize: bool) -> Any:
@@ -193,6 +215,7 @@ def _reward_in(
             return state_first(rewards)
     elif not _is_model(document, kernel):
         return _written_reward(document, kernel, options, reader, costs)
+    _stated_objective(document, costs)
     model = read_model(document, options, reader)
     if model.rewards is None and model.features:
         name = next(iter(model.features))
@@ -239,9 +262,7 @@ def _written_reward(
     is_wrapped = isinstance(rewards, Mapping) and kernel.space.index.keys().isdisjoint(rewards)
     order = None
     if is_wrapped and (key := {MODEL.role(key): key for key in rewards}.get("rewards")):
-        if (minimize := OBJECTIVES.get(folded(str(rewards.get("objective"))))) is not None:
-            if costs and not minimize:
-                raise InputError(f'"objective" contradicts {option("minimize", True)}. Drop one.')
+        if (minimize := _stated_objective(rewards, costs)) is not None:
             _require_objective(minimize, kernel, costs)
             rewards = {name: x for name, x in rewards.items() if name != "objective"}
         rewards, order = unwrapped(rewards, key, kernel, options, reader)
@@ -269,6 +290,15 @@ def _in_order(paid: Any, order: Sequence[str], depth: int = 0) -> Any:
     if depth == 2 or not isinstance(paid, Mapping):
         return paid
     return {label: _in_order(x, order, depth + 1) for label, x in paid.items()}
+
+
+def _stated_objective(document: Any, costs: bool) -> bool | None:
+    """Tell whether a file says to minimize, if it says. Said to hold `costs`, it cannot deny it."""
+    said = document.get("objective") if isinstance(document, Mapping) else None
+    minimize = OBJECTIVES.get(folded(str(said)))
+    if costs and minimize is False:
+        raise InputError(f'"objective" contradicts {option("minimize", True)}. Drop one.')
+    return minimize
 
 
 def _require_objective(minimize: bool, kernel: Kernel, costs: bool = False) -> None:

@@ -172,14 +172,17 @@ def refuse_square_rewards(
     written: Any, states: Sequence[str], actions: set[str], terminal: Collection[str]
 ) -> None:
     """Refuse rewards that could be action first too, as the actions have the states' labels."""
-    if isinstance(written, list | tuple):
-        written = dict(zip(states, written))
-    is_open = isinstance(written, Mapping) and not isinstance(written, Reward | StateFirst)
-    if not (is_open and {*states} - {*terminal} <= actions <= {*states}):
+    has_keys = not isinstance(written, list | tuple)
+    written = written if has_keys else dict(zip(states, written))
+    if not isinstance(written, Mapping) or isinstance(written, Reward | StateFirst):
+        return
+    if actions.isdisjoint(states):
         return
     tables = {str(state): x for state, x in written.items() if isinstance(x, Mapping)}
     paid = {(state, str(a)): r for state, x in tables.items() for a, r in x.items()}
-    if any(str(paid.get((a, s))) != str(r) for (s, a), r in paid.items()):
+    is_square = {*states} - {*terminal} <= actions <= {*states}
+    fits = has_keys and {*map(str, written)} <= actions and {a for _, a in paid} <= {*states}
+    if (is_square or fits) and any(str(paid.get((a, s))) != str(r) for (s, a), r in paid.items()):
         raise InputError(
             "the transitions have the action first, and the rewards could have either first. "
             'Write them as records with "state", "action" and "reward". Tasks or features go in '

@@ -15,6 +15,13 @@ from exactmdp.model.space import STAY, label_list
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
+_PRINTED = {
+    "optimal": "minimize policy looping values action_values advantages intervals undecided "
+    "reason stages",
+    "equivalent": "L determinant policy failures parameters",
+}
+"""What `solve` and `recover` print beside these keys, apart from the envelope and a horizon."""
+
 
 def is_by_state(document: Any, kernel: Kernel) -> bool:
     """Tell whether a document has nothing around it: any keys that it has are states."""
@@ -51,13 +58,13 @@ def unwrapped(
                 raise InputError("the states are listed twice, in two ways. Keep one list.")
         elif name != key:
             fields[name] = value
-    is_printed = any(document.keys() > {"states", "notes", x} for x in ("optimal", "equivalent"))
-    if is_printed and MODEL.role(key) != "rewards":  # by solve or recover, among other results
+    answer = next((x for x in _PRINTED if document.keys() > {"states", "notes", x}), None)
+    if answer and key in (printed := [answer, "discount", "notes", *_PRINTED[answer].split()]):
         if key != "policy":  # which can be evaluated at any discount
             require_discount(document, kernel, options)
         if str(document.get("equivalent")).lower() == "false":
             reader.remarks.append("this L was only a candidate: the two models are not equivalent.")
-        fields = {"horizon": fields["horizon"]} if "horizon" in fields else {}
+        fields = {name: x for name, x in fields.items() if name not in printed}
     actions = dict.fromkeys(action for choice in kernel.space.actions for action in choice)
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {name: x for name, x in fields.items() if not _repeats(name, x, kernel, options)}

@@ -7,7 +7,7 @@ from exactmdp.algebra.matrices import is_list
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.formats.documents import is_records
-from exactmdp.formats.infer.aliases import MODEL
+from exactmdp.formats.infer.aliases import COLUMN, MODEL
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.model_data import VERSION
 from exactmdp.formats.unspread_rewards import UNSPREAD
@@ -17,6 +17,9 @@ from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.vocabulary import folded
 
 _TABLES = {"transitions", "matrices"}
+_SECTIONS = {"metadata", "parameters", "params", "features"}
+_ANY_SECTION = _SECTIONS | {"meta", "info", "tags", "notes", "options", "settings", "config"}
+"""Keys that are in doubt in a bare model if they are empty. `_SECTIONS` always are."""
 OBJECTIVES = {
     **dict.fromkeys(["minimize", "minimise", "min"], True),
     **dict.fromkeys(["maximize", "maximise", "max"], False),
@@ -97,6 +100,10 @@ def _states_in(mapping: dict[str, Any]) -> Collection[Any]:
     parts = {MODEL.role(key): value for key, value in mapping.items() if value is not None}
     if isinstance(table := parts.get("transitions"), Mapping):
         return table
+    if table is not None and is_records(table):
+        roles = {key: COLUMN.role(str(key)) for key in table[0]}
+        ends = [key for key in roles if roles[key] in ("state", "next")]
+        return {str(x[key]) for x in table if isinstance(x, dict) for key in ends if key in x}
     matrices = parts.get("matrices")
     if is_list(states := parts.get("states", 0)) and matrices is not None:
         return [*map(str, states)]
@@ -127,10 +134,13 @@ def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
         return False
     # As parts, S and A are lists, so states with these names cannot be mistaken for them.
     clashes = [k for k in named if folded(k) not in ("s", "a") or is_list(mapping[k])]
+    for key, value in mapping.items():
+        if isinstance(value, Mapping) and folded(key) in (_SECTIONS if value else _ANY_SECTION):
+            clashes.append(key)
     if not clashes:
         return any(isinstance(value, Mapping) for value in mapping.values())
     tables = [k for k in clashes if MODEL.role(k) in _TABLES]
-    all_mappings = all(isinstance(value, Mapping) for value in mapping.values())
+    all_mappings = not named or all(isinstance(value, Mapping) for value in mapping.values())
     if all_mappings and all(_is_a_state(key, mapping) for key in tables):
         raise InputError(
             f"{listed(clashes)} could be a state or a part of the model. If every key is a state, "

@@ -215,6 +215,10 @@ def _from_array(array: Any, draft: Draft, axes: Any, reader: NumberReader) -> No
         if is_list(first) and not hasattr(first, "tocsr") and any(map(is_list, first)):
             actions = labels_of(len(array) if draft.actions is None else draft.actions, "action")
             _check_rewards(actions, first, draft)
+    if draft.minimize:
+        from exactmdp.formats.infer.infinite_costs import with_barred
+
+        draft.rewards = with_barred(draft.rewards)
     add_arrays(array, draft, axes, reader)
 
 
