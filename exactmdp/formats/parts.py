@@ -70,6 +70,7 @@ class ModelParts:
                 features,
                 self.parameters,
                 settings,
+                self.minimize,
             )
         except InputError as error:
             first = " ".join([error.problems[0], *(f"({x[:-1]})" for x in reader.assumptions)])
@@ -86,7 +87,6 @@ class ModelParts:
             if not (name in reader.names or name in replaced or is_kept):
                 _refuse_model_key(name, name in settings)
         return kernel.replace(
-            minimize=self.minimize,
             action_first=self.action_first,
             fixed=FrozenMap(
                 {x: settings[x] for x in self.constants if x in settings} | {**kernel.fixed}

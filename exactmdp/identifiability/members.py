@@ -74,4 +74,6 @@ def member(P: Kernel, rows: Iterable[Row]) -> Kernel:
     kernel = Kernel.from_rows(P.space, rows, P.discount).replace(minimize=P.minimize)
     if same_rows(kernel.rows, P.rows):
         return P
-    return kernel if P.terminal or P.ends else kernel.replace(rewards=P.rewards)
+    return (
+        kernel if P.terminal or P.ends else kernel.replace(rewards=P.rewards).admitting(P.rewards)
+    )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from exactmdp.algebra.rows import Row
-from exactmdp.errors import InputError
+from exactmdp.errors import InputError, listed
 from exactmdp.model.parameters import Symbolic
 from exactmdp.model.reward import Reward
 from exactmdp.model.space import Space
@@ -35,6 +35,15 @@ def require_direction(reward: Reward, minimize: bool) -> None:
         raise InputError(
             f"this reward holds {held}, but the model would {aim} them. Give both models the same "
             "objective, or pass the reward's .to_dict(), which has the amounts alone."
+        )
+
+
+def require_ends(reward: Reward, ended: frozenset[str]) -> None:
+    """Refuse to take the rule off a reward that pays once where no rule would be asked for."""
+    if left := [x for s in reward.once if (x := reward.space.states[s]) not in ended]:
+        raise InputError(
+            f"this reward pays once at {listed(left)}, which this model does not mark as terminal. "
+            'List that under "terminal" or, to pay at every step, pass reward.as_written().'
         )
 
 

@@ -23,7 +23,7 @@ from exactmdp.arguments import (
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, is_on, listed, option
 from exactmdp.frozen import FrozenMap, SparseMap
-from exactmdp.model.borrowed_rewards import owned, require_direction, with_gaps
+from exactmdp.model.borrowed_rewards import owned, require_direction, require_ends, with_gaps
 from exactmdp.model.collector import collector_paused
 from exactmdp.model.parameters import (
     Range,
@@ -111,15 +111,13 @@ class Kernel(Displayable, view="model", plot="kernels"):
     ) -> None:
         reader = NumberReader(snap, normalize, as_written)
         ranges = {} if parameters is None else parameters
-        model = Kernel.read(reader, transitions, discount, states, rewards, terminal, ranges=ranges)
+        if objective not in ("maximize", "minimize"):
+            raise InputError(f'objective is "maximize" or "minimize", not {kind_of(objective)}.')
+        parts = transitions, discount, states, rewards, terminal
+        model = Kernel.read(reader, *parts, ranges=ranges, minimize=objective == "minimize")
         if states is None:
             refuse_wild_actions(transitions, 'list the states under "states"')
             refuse_lookalike_states(transitions, sorted(model.terminal))
-        if objective not in ("maximize", "minimize"):
-            raise InputError(f'objective is "maximize" or "minimize", not {kind_of(objective)}.')
-        model = model.replace(minimize=objective == "minimize")
-        if isinstance(rewards, Reward):
-            model = model.noted(model._borrowed(rewards).notes)
         vars(self).update(vars(model))
 
     @classmethod
@@ -136,14 +134,16 @@ class Kernel(Displayable, view="model", plot="kernels"):
         features: Mapping[str, Any] = _NOTHING,
         ranges: Mapping[Any, Any] = _NOTHING,
         settings: Mapping[str, Any] = _NOTHING,
+        minimize: bool = False,
     ) -> "Kernel":
         """Validate the parts of a model, from any format, and raise all their problems at once."""
         parts = transitions, discount, states, rewards, terminal, ends, features, ranges
         kernel = cls.__new__(cls)
-        vars(kernel).update(read_fields(reader, *parts), fixed=_NOTHING)
+        vars(kernel).update(read_fields(reader, *parts), fixed=_NOTHING, minimize=minimize)
         values = values_in(kernel.parameters, settings, reader)
         vars(kernel).update(notes=reader.notes(), floats=bool(reader.doubles))
         kernel._mark_rewards()
+        kernel = kernel.admitting(rewards, *features.values())
         return kernel.checked(values) if ranges else kernel
 
     @classmethod
@@ -410,7 +410,26 @@ class Kernel(Displayable, view="model", plot="kernels"):
             return self.replace(rewards=None)
         reader = NumberReader(floats=self.floats)
         paid = self.read_reward(rewards, reader).as_written()
-        return self.replace(rewards=paid, notes=self.notes + reader.notes()).noted(paid.notes)
+        kernel = self.admitting(rewards)
+        return kernel.replace(rewards=paid, notes=kernel.notes + reader.notes()).noted(paid.notes)
+
+    def admitting(self, *given: object) -> "Kernel":
+        """Return this model with the notes on each `Reward` that it is to hold, or refuse one.
+
+        A model holds only amounts, under its own objective and rules. So whatever gives a model a
+        reward or a feature calls this with them as they were given, before they lose their own.
+        """
+        kernel = self
+        for reward in given:
+            if isinstance(reward, Reward):
+                kernel = kernel.noted(self._borrowed(reward).notes)
+                require_ends(reward, self.terminal | self.ends)
+                if isinstance(reward.data, Symbolic) and not (self.parameters or self.fixed):
+                    raise InputError(
+                        f"this reward has the parameters {listed(reward.data.free)}, but the model "
+                        'has none. Give it "parameters", or take the reward after .subs().'
+                    )
+        return kernel
 
     def fixed_numbers(self) -> dict[str, Fraction]:
         """Return the values of the parameters that were set, without a format's own constants."""
@@ -424,6 +443,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         reward = self._read_reward(written, reader)
         if not written.is_symbolic:
             return reward
+        require_ends(written, self.terminal | self.ends)
         notes = tuple(dict.fromkeys(written.notes + reward.notes))
         return replace(reward, minimize=written.minimize, origin=written.origin, notes=notes)
 
@@ -484,6 +504,7 @@ class Kernel(Displayable, view="model", plot="kernels"):
         is_own = given is self.rewards
         if isinstance(given, Reward) and given.is_symbolic and given.final:
             terminal_reward = terminal_reward or ("once" if given.once else "forever")
+            require_ends(given, self.terminal | self.ends)
             given = given.as_written()
         costs = self.minimizing(minimize)
         if minimize and isinstance(given, Reward):

@@ -16,6 +16,10 @@ from exactmdp.model.space import END, Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 
 
+class Choices:
+    """A mapping whose values are actions, which are no amounts even where they are numbered."""
+
+
 def labelled(labels: Sequence[str], values: Any, what: str, stated: bool = False) -> dict[str, Any]:
     """Return a list as a mapping. Numbered labels must ascend, unless `stated` beside the list."""
     if len(values := plain(values)) != len(labels):
@@ -90,6 +94,8 @@ def _value(written: Any) -> Any:
 
 def zero_elsewhere(written: Any, count: int, what: str) -> dict[str, Any]:
     """Return a mapping with up to `count` labels, which must not give the others an amount."""
+    if isinstance(written, Choices):
+        raise InputError(f"expected a mapping of {what}, found a {type(written).__name__}.")
     table = by_label(written, what)
     if type(written) is not dict and len(table) < count and _defaults_to_amount(written):
         raise InputError(

@@ -11,7 +11,7 @@ from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import LabelledMap, SparseMap, key_in
-from exactmdp.model.per_state import labelled, refuse_records
+from exactmdp.model.per_state import Choices, labelled, refuse_records
 from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
@@ -20,7 +20,7 @@ _FORMS = "Write state -> action, or state -> action -> probability"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Policy(Displayable, LabelledMap[str, Any], view="model"):
+class Policy(Displayable, LabelledMap[str, Any], Choices, view="model"):
     """A mapping from each state to its action, or to action -> probability where it randomises.
 
     `weights` holds, for each state, a sparse distribution over the kernel's rows.
@@ -111,11 +111,20 @@ def choices_by_position(
             raise InputError(f"a nested list is in doubt here. {_FORMS}.")
         rows = [x.tolist() if hasattr(x, "tolist") else x for x in table.values()]
         refuse_records(rows, table, set().union(*space.actions), _FORMS, shares=True)
-    _refuse_positions([(x, actions) for (_, x), actions in choices])
+    if not _are_columns(space):
+        _refuse_positions([(x, actions) for (_, x), actions in choices])
     return {
         state: labelled(actions, choice, "actions") if is_list(choice) else choice
         for (state, choice), actions in choices
     }
+
+
+def _are_columns(space: Space) -> bool:
+    """Tell whether each action's label is its column in an (S, A) table, which may have gaps."""
+    offers = {*space.actions} - {(STAY,)}
+    labels = set().union(*offers)
+    is_numbered = labels == {*map(str, range(len(labels)))}
+    return is_numbered and all([*x] == sorted(x, key=int) for x in offers)
 
 
 def _refuse_positions(choices: list[tuple[Any, tuple[str, ...]]]) -> None:

@@ -15,7 +15,6 @@ from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
 from exactmdp.model.parameters import Symbolic
 from exactmdp.model.per_state import by_state, labelled, refuse_records, zero_elsewhere
-from exactmdp.model.policy import Policy
 from exactmdp.model.space import STAY, Space
 from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.validate.number_reader import NumberReader
@@ -225,15 +224,13 @@ def read_reward(
     At the `terminal` states, which absorb, "stay" and the actions that it replaces are one.
     """
     if isinstance(written, Reward):
-        if not _differs_at_ends(written, space, terminal):
+        if not _differs_in_idle_actions(written, space, terminal):
             return written.on(space)
         own = replace(space, replaced=tuple(zip(written.space.states, written.space.actions)))
         moved = _RewardReader(own, NumberReader(), terminal).read(dict(replace(written, once=())))
         once = tuple(sorted(space.index[written.space.states[s]] for s in written.once))
         return replace(written, space=space, data=moved.data, once=once)
     try:
-        if isinstance(written, Policy):
-            raise InputError("expected a reward, found a Policy.")
         if getattr(written, "is_Matrix", False):  # sympy's, whose vectors have two axes
             is_vector = sorted(written.shape) == [1, len(space.states)]
             written = list(written) if is_vector else written.tolist()
@@ -247,14 +244,17 @@ def read_reward(
         raise error.within("rewards") from None
 
 
-def _differs_at_ends(reward: Reward, space: Space, terminal: Collection[str]) -> bool:
-    """Tell whether a reward has the labels of a space, but for "stay" at some terminal states."""
+def _differs_in_idle_actions(reward: Reward, space: Space, terminal: Collection[str]) -> bool:
+    """Tell whether a reward has the labels of a space, but for actions that change no amount.
+
+    Those are "stay" at terminal states, and any action of a reward by state.
+    """
     own = reward.space
     if own == space or reward.is_symbolic or own.index.keys() != space.index.keys():
         return False
     pairs = ((x, ours, space.actions[space.index[x]]) for x, ours in zip(own.states, own.actions))
     changed = [x in terminal and (STAY,) in (a, b) for x, a, b in pairs if set(a) != set(b)]
-    return bool(changed) and all(changed)
+    return bool(changed) and (reward.kind == "state" or all(changed))
 
 
 def has_vector_per_action(written: Any, actions: int, toolbox: bool = False) -> bool:

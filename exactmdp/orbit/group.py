@@ -137,7 +137,7 @@ def transform(
     moved = {P.states[s] for s, p, q in zip(P.space.owners, P.rows, rows) if p != q}
     return P.replace(
         rows=tuple(rows), terminal=P.terminal - moved, ends=P.ends - moved, notes=notes
-    )
+    ).admitting(P.rewards, *P.features.values())
 
 
 def _negative_entries(space: Space, rows: Sequence[Row], budget: Budget) -> Iterator[str]:

@@ -196,7 +196,7 @@ def transform_symbolic(
         rows=Symbolic.holding((terms_of(row.items()) for row in rows), P.parameters),
         terminal=P.terminal - changed,
         ends=P.ends - changed,
-    )
+    ).admitting(P.rewards, *P.features.values())
     try:
         return Q.checked(narrowing=True)
     except InputError as error:

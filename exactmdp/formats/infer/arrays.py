@@ -82,11 +82,12 @@ def add_arrays(written: Any, draft: Draft, axes: Any, reader: NumberReader) -> N
     if draft.is_stack and not keeps_row_order(choices := list(map(int, draft.a_indices))):
         ranked = sorted(range(len(rows)), key=choices.__getitem__)
         pairs, rows = [pairs[i] for i in ranked], [rows[i] for i in ranked]
-    if R is None and draft.rewards is not None:
-        given = draft.rewards.as_written() if isinstance(draft.rewards, Reward) else draft.rewards
-        rewards = zero_elsewhere(given, len(states), "states to rewards")
+    is_read = isinstance(draft.rewards, Reward)  # it stays whole, for the model to judge
+    if R is None and draft.rewards is not None and not is_read:
+        rewards = zero_elsewhere(draft.rewards, len(states), "states to rewards")
     draft.states = states
-    draft.transitions, draft.rewards = _available(states, pairs, rows, rewards, draft)
+    draft.transitions, rewards = _available(states, pairs, rows, rewards, draft)
+    draft.rewards = draft.rewards if is_read else rewards
     if cut := {a for s, a in pairs if a not in draft.transitions[s]}:
         for action, own in _grouped([pair[::-1] for pair in pairs], rows).items():
             if action in cut:

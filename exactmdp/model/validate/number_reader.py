@@ -82,6 +82,8 @@ class NumberReader:
 
     def discount(self, value: Any) -> Fraction:
         """Read a discount, which is above 0 and at most 1."""
+        if getattr(value, "shape", None) == () and hasattr(value, "dtype"):
+            value = value[()]  # an array without axes, as a .npz file gives
         try:
             near_one = self.float_reading(value) == (1, 1)
             discount = fraction(*to_ratio(value)) if near_one else self.number(value)
