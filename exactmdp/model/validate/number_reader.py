@@ -82,7 +82,7 @@ class NumberReader:
 
     def discount(self, value: Any) -> Fraction:
         """Read a discount, which is above 0 and at most 1."""
-        if getattr(value, "shape", None) == () and hasattr(value, "dtype"):
+        if type(value).__name__ == "ndarray" and value.ndim == 0:
             value = value[()]  # an array without axes, as a .npz file gives
         try:
             near_one = self.float_reading(value) == (1, 1)
