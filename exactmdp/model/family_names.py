@@ -15,7 +15,7 @@ STATE_COLUMN = re.compile(
 
 _FAMILY_KEYS = {
     "task": "goals|costs?",
-    "feature": "weight|bounds|ranges|basereward",
+    "feature": "weight|bounds|ranges|basereward|coef(ficient)?s|lower|upper|baseline",
 }
 _SHARED_KEYS = "tasks|features|observed|unexplained|base|weights|terminalreward"
 _MODEL_PARTS = (
@@ -28,7 +28,7 @@ _COLUMNS = f"(task|feature|next(state)?|act|a)({_NUMBERING})?|idaction|columns|d
 _RESULTS = r"(optimal)?(policy|pi|(q|action)?values?)(star|\*|function)?|[vq](star|\*)|solution"
 _REMARKS = "(note|comment|remark|description|tag|keyword|author)s?|desc|title|meta(data)?|info|seed"
 _SETTINGS = (
-    "discount(factor)?|gamma|beta|\u03b3|\u03b2|horizon|objective|criterion|m(in|ax)imi[sz]e"
+    "discount(s|factor)?|gamma|beta|\u03b3|\u03b2|horizon|objective|criterion|m(in|ax)imi[sz]e"
     "|paidonce|w|theta|settings|options|config(uration)?|solver"
 )
 _KNOWN = re.compile(

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import inf
 from typing import Any, Literal, NamedTuple
 
 from exactmdp.algebra.matrices import is_list, refuse_other_order
-from exactmdp.algebra.numbers import Number, brief_text, is_float, kind_of
+from exactmdp.algebra.numbers import Number, brief_text, kind_of
 from exactmdp.arguments import NumberLike
 from exactmdp.errors import InputError, listed, quoted
+from exactmdp.model.parameters import range_end
 from exactmdp.model.per_state import labelled
 from exactmdp.model.space import by_label, unknown
 from exactmdp.model.validate.number_reader import NumberReader
@@ -74,15 +74,11 @@ def _could_be_bounds(ranges: Sequence[WeightRange]) -> bool:
 
 
 def _range(name: str, written: Any, numbers: NumberReader) -> WeightRange:
-    def end(value: Any, infinite: float) -> Fraction | None:
-        is_open = value is None or (is_float(value) and value == infinite)
-        return None if is_open else numbers.number(value)
-
     try:
         if not is_list(written) or len(written) != 2:
             raise InputError(f"expected a range [low, high], found {kind_of(written)}.")
         refuse_other_order(written, WeightRange._fields)
-        low, high = map(end, written, (-inf, inf))
+        low, high = (range_end(x, sign, numbers.number) for x, sign in zip(written, ("-", "")))
         if low is not None and high is not None and low > high:
             raise InputError(f"the range is empty: {brief_text(low)} > {brief_text(high)}.")
     except InputError as error:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, Protocol, Self, TypeVar
 
 from exactmdp.algebra.matrices import refuse_other_order
-from exactmdp.algebra.numbers import brief_text, kind_of
+from exactmdp.algebra.numbers import brief_text, is_float, kind_of
 from exactmdp.algebra.settings import NAME_RULE, by_name, read_settings as read_settings
 from exactmdp.errors import InputError, listed, option, quoted
 from exactmdp.frozen import FrozenMap
@@ -191,14 +191,15 @@ def _range(ends: Any, number: Callable[[Any], Fraction]) -> Range:
     if not (isinstance(ends, list | tuple) and len(ends) == 2):
         raise InputError(f"expected its range as [low, high], found {kind_of(ends)}.")
     refuse_other_order(ends, Range._fields)
-    low, high = _end(ends[0], "-", number), _end(ends[1], "", number)
+    low, high = range_end(ends[0], "-", number), range_end(ends[1], "", number)
     if low is not None and high is not None and low >= high:
         raise InputError(f"the low end of its range {Range(low, high)} must be below the high end.")
     return Range(low, high)
 
 
-def _end(value: Any, sign: str, number: Callable[[Any], Fraction]) -> Fraction | None:
-    named = isinstance(value, str | float) or getattr(value, "is_infinite", None) is True
+def range_end(value: Any, sign: str, number: Callable[[Any], Fraction]) -> Fraction | None:
+    """Read one end of a range. It is open if it is None, or the infinity that has this sign."""
+    named = isinstance(value, str) or is_float(value) or getattr(value, "is_infinite", None) is True
     infinite = named and str(value).lower().removeprefix("+") in [sign + x for x in _OPEN]
     return None if value is None or infinite else number(value)
 
