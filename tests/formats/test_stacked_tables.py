@@ -104,3 +104,29 @@ def test_a_reward_with_another_reading(read, text, message):
 def test_a_column_has_one_role(read, columns):
     with pytest.raises(InputError, match="Keep one"):
         read("model", "state,action,next,p,cost/x,a,x,1,5/x,b,x,1,1", columns=columns)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Scenario 2: rain", "Reward 2 (sparse)", "Case B: high price", "Agent 2", "R2", "second task"],
+)
+def test_a_heading_splits_a_reward(read, line):
+    with pytest.raises(InputError, match="second table"):
+        read("reward", f"state,reward/good,1/# {line}/worn,1")
+
+
+@pytest.mark.parametrize("line", ["the goal", "traps", "A worn machine pays less"])
+def test_a_remark_splits_no_reward(read, line):
+    assert read("reward", f"state,reward/good,1/# {line}/worn,2").to_dict() == {
+        "good": 1,
+        "worn": 2,
+    }
+
+
+@pytest.mark.parametrize("mark", ["% ", "%", "-- ", "; ", "REM "])
+def test_a_row_under_another_comment_mark(read, mark):
+    with pytest.raises(InputError, match="# "):
+        read("model", f"{MODEL}/{mark}old,run,good,1")
+    assert read("model", f"{MODEL}/# old,run,good,1").states == ("good", "worn")
+    with pytest.raises(InputError, match="could be a task"):
+        read("tasks", f"task,state,reward/A,good,1/{mark}A,worn,2")

@@ -8,6 +8,7 @@ from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.documents import CsvText
 from exactmdp.formats.infer.column_roles import LABELS, read_naming
 from exactmdp.formats.infer.columns import Columns
+from exactmdp.formats.infer.printed_labels import rewrapped
 from exactmdp.formats.infer.reward_tables import (
     REWARDS,
     refuse_finer_key,
@@ -76,7 +77,7 @@ def family_table(
 def _refuse_slips(names: Collection[str], what: str) -> None:
     """A name that is typed another way on one line would split its reward in two."""
     trimmed = [[name[:-1], name] for name in names if name[-1:] in ",;:" and name[:-1] in names]
-    if alike := twins(names) or trimmed:
+    if alike := twins(names) or trimmed or [*rewrapped(names)]:
         raise InputError(
             f"{quoted(alike[0][0])} and {quoted(alike[0][1])} could be one {what}. Write them "
             "alike, or give one another name."
@@ -87,7 +88,7 @@ def _refuse_slips(names: Collection[str], what: str) -> None:
     if len(names) > 1 and wild:
         raise InputError(
             f"{quoted(wild[0])} could be a {what} or stand for others. Write a line for each that "
-            "it stands for, or rename it."
+            'it stands for, or rename it. A comment starts with "# ".'
         )
 
 

@@ -39,9 +39,12 @@ from exactmdp.model.validate.number_reader import NumberReader
 _HEAD = 60
 _FAMILY = re.compile("(?i)task|feature")
 _HEADING = re.compile(
-    r"(?i)#\W*((task|feature|reward[ _]function)\b"
-    r"|(reward|scenario|case|variant|version|model|action)\W+\w+\W*$)"
+    r"#\W*(([^\W\d]++ ?){1,2}(\d+|(?<= )[A-Z])\b"
+    r"|(?i:(\w+ )?(task|feature|scenario|variant)\b"
+    r"|(second|other|alternative) |reward[ _]function"
+    r"|(reward|case|version|model|action)\W+\w+\W*$))"
 )
+"""A comment that numbers or names what follows it."""
 _NOTE = re.compile(rf"(?i)#\W*({REMARK})\s*:")
 _R_HEADER = re.compile(r'"[^"\n]+"(?:([ \t;])"[^"\n]+")+\r?\n')
 
@@ -141,8 +144,10 @@ def _sheet_columns(
         k
         for k, x in removed
         if _unhashed(x) in headers
-        or _HEADING.match(text := " ".join(x))
-        or (are_counts and not (_NOTE.match(text) or _is_struck(x, roles, states or known)))
+        or (
+            (_HEADING.match(text := " ".join(x)) or (are_counts and not _NOTE.match(text)))
+            and not _is_struck(x, roles, states or known)
+        )
     ]
     if are_counts:
         breaks += _gaps(sorted([*grid.numbers, *dict(removed)]))

@@ -42,7 +42,8 @@ def doubtful_labels(columns: Columns, declared: Collection[str], normalize: bool
         if label not in declared:
             yield (
                 f"{columns.place(columns.values[role].index(label))}: {quoted(label)} could be a "
-                "label or stand for several. Write a row for each that it stands for, or rename it."
+                "label or stand for several. Write a row for each that it stands for, or rename "
+                'it. A comment starts with "# ".'
             )
     for role, label in _gaps(states, actions, successors):
         if label not in declared:

@@ -20,6 +20,7 @@ _THE_REST = (
     r"|elsewhere|(any|all|every)?[ _-]?no[nt][ _-]?terminal([ _-]?state)?s?|(grand |sub)?totals?"
     r"|[ -/:-@\[-`{-~\u2010-\u2027\u2200\u3003]+"
     r"|[<>\u2264\u2265]=? ?[0-9]+"
+    r"|(%|//|(--|[;!]|rem) ).+"  # a row that is commented out, as in other languages
 )
 _OTHER_ACTIONS = re.compile(r"((all|any|every)(thing)?[ _-]?)?(else|other(s|wise|[ _-]?actions?)?)")
 _OPEN_PART = re.compile(
