@@ -110,11 +110,12 @@ def test_one_late_cell_of_a_long_file_is_judged(write, monkeypatch, name, first)
     extra = [name, *(k / 20000 if name == "time" else k for k in range(12000)), "Total"]
     steps = [("s", "a", "next"), *ring(12001)]
     rows = [(x, *step) if first or not name else (*step, x) for x, step in zip(extra, steps)]
-    with pytest.raises(InputError, match=f"_={name}" if name else "no header"):
+    with pytest.raises(InputError, match="_=" + (name or "level_0")):
         estimate(write("log.csv", lines(rows)))
     text = lines(rows[:-1])
     assert estimate(write("log.csv", text)) == estimate(steps[1:-1])
-    assert logs.without_repeats(logs.CsvText(text), logs.Naming(logs.LOG)) is not None
+    named = logs.with_index_named(logs.CsvText(text), naming := logs.Naming(logs.LOG))
+    assert logs.without_repeats(named, naming) is not None
 
 
 def test_labelled_rows_are_not_pooled(write):
@@ -125,7 +126,7 @@ def test_labelled_rows_are_not_pooled(write):
     for table in both, both.droplevel(1):
         with pytest.raises(InputError, match="reset_index"):
             estimate(table)
-        with pytest.raises(InputError, match="no header"):
+        with pytest.raises(InputError, match="level_0"):
             estimate(write("log.csv", table.to_csv()))
     assert estimate(both.reset_index(drop=True)) == estimate(frame)
 

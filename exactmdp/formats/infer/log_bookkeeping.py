@@ -13,15 +13,24 @@ _WHOLE = r"[0-9]+(\.0*)?"
 _DECIMAL = r"[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?"
 _TIME = r"([0-9]+ days?,? )?[0-9]+[-/:.][0-9]+[-/:][-+0-9/:. tz]*([ap]m|utc)?"
 _SERIAL = rf"{_WHOLE}|(ep|episode|run|traj)[-_ ]?[0-9]+|(?=.*[0-9])[0-9a-f][0-9a-f-]{{7,}}"
+LEVELS = tuple(f"level_{k}" for k in range(6))
+"""The names given to the unnamed levels of a data frame's index."""
+INDEXES = (
+    *map(folded, LEVELS),
+    *("unnamed:0", "unnamed:1", "unnamed:2", "i", "index", "idx", "row", "line"),
+)
+_EPISODES = "run runid trial worker rollout trajectory trajectoryid traj episode episodeid ep id"
+SERIALS = ("seed", "epoch", "iteration", *_EPISODES.split())
+"""The counters of runs and episodes, outermost first."""
 _COUNTERS = {
-    "episode episodeid ep trajectory trajectoryid traj run runid trial rollout worker id": _SERIAL,
-    "step steps timestep iteration epoch seed t level0 level1 level2": _WHOLE,
-    "i index idx row line unnamed:0": f"{_WHOLE}|{_TIME}",
+    _EPISODES: _SERIAL,
+    "step steps timestep iteration epoch seed t": _WHOLE,
+    " ".join(INDEXES): f"{_WHOLE}|{_TIME}",
     "time timestamp date": f"{_DECIMAL}|{_TIME}",
 }
 CELLS = {name: pattern for names, pattern in _COUNTERS.items() for name in names.split()}
 """The names under which any whole number may stand, each with the pattern of all that may."""
-_CLOCK = re.compile("t|steps?|time.*|date")
+CLOCK = re.compile("t|steps?|time.*|date")
 """The names under which only a fall, and no other change, starts an episode."""
 _MISSING = {"", "None", "nan", "NaN", "NaT", "NA", "<NA>"}
 _GYM_INFO = re.compile(r"""\{(["'](prob|action_mask)["']:[^:{}"']*)*\}""")
@@ -61,20 +70,25 @@ def could_be_counts(name: str, cells: Sequence[Any], grouped: bool) -> bool:
         return False
     numbers = list(map(float, written))
     rises = all(map(gt, numbers[1:], numbers))
-    if not grouped and folded(name) != "steps" and (rises or 0 in numbers):
+    if (name in LEVELS or not grouped) and folded(name) != "steps" and (rises or 0 in numbers):
         return False
     return any(y - x not in (0, 1) and y > 1 for x, y in pairwise(numbers)) or (
         numbers[0] > 1 and any(map(gt, numbers, numbers[1:])) and numbers[1] != numbers[0] + 1
     )
 
 
+def ordinals(cells: Sequence[Any]) -> list[tuple[float, ...]]:
+    """Return the numbers in each cell of a counter, by which it sorts."""
+    written, numbers = list(map(str, cells)), re.compile(_DECIMAL.replace("(", "(?:")).findall
+    return list(map({x: (*map(float, numbers(x)),) for x in set(written)}.__getitem__, written))
+
+
 def last_rows(name: str, cells: Sequence[Any]) -> list[int]:
     """Return the rows after which a counter changes or, if it does so at most rows, falls."""
     written = list(map(str, cells))
     rows = list(compress(count(), map(ne, written, written[1:])))
-    if 2 * len(rows) > len(written) or _CLOCK.fullmatch(folded(name)):
-        numbers = re.compile(_DECIMAL.replace("(", "(?:")).findall
-        times = list(map({x: [*map(float, numbers(x))] for x in set(written)}.__getitem__, written))
+    if 2 * len(rows) > len(written) or CLOCK.fullmatch(folded(name)):
+        times = ordinals(written)
         rows = list(compress(count(), map(gt, times, times[1:])))
     return rows if 2 * len(rows) <= len(written) else []
 

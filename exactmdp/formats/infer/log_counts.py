@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, S
 from contextlib import suppress
 from enum import Enum
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import chain, groupby
 from operator import indexOf, mul
 from typing import Any, TypeVar
@@ -43,13 +43,16 @@ from exactmdp.formats.infer.log_resets import (
     refuse_joined_episodes,
     refuse_resets,
     refuse_resets_after_ends,
+    turn_length,
 )
+from exactmdp.formats.infer.log_sequence import may_be_reordered, restored_order
 from exactmdp.formats.infer.logs import (
     MEASURED,
     ShortLog,
     log_columns,
     refuse_cut_line,
     refuse_header_rows,
+    with_index_named,
     without_repeats,
 )
 from exactmdp.formats.options import Options, new_reader
@@ -63,6 +66,8 @@ from exactmdp.model.validate.vocabulary import folded
 T = TypeVar("T")
 Key = tuple[Any, ...]
 Groups = dict[Key, list[Any]]
+First = Callable[[float], tuple[Columns, list[tuple[int, bool]]]]
+"""Reads a share of a log in order: its columns, and each row's step and whether it pays."""
 
 _WHOLE = re.compile(r"-?[0-9]{1,40}(\.[0-9]{0,30}([eE][-+]?[0-9]{1,2})?)?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9]+(?:[.,]([0-9]*))?[eE]\+([0-9]{1,3})")
@@ -78,6 +83,7 @@ def read_log(
     """Return the counted steps of a document or an object, and the notes on reading it."""
     if isinstance(log, CsvText):
         refuse_cut_line(log.text, naming)
+        log = with_index_named(log, naming)
     commas = isinstance(log, CsvText) and not re.search("[;\t|]", log.text[:4096])
 
     def head(share: float) -> Columns:
@@ -167,25 +173,60 @@ def _count_steps(
         refuse_probabilities(log, list(columns.values))
         refuse_counts(log, list(columns.values))
 
+    @cache
     def first(share: float) -> tuple[Columns, list[tuple[int, bool]]]:
         whole = head(share) if head else columns
         size = None if head else int(share * len(columns.numbers)) + 1
         return whole, _in_order(whole, roles, counts, size)
 
-    if any(doubtful) and like is None:
-        refuse_time_limits(log, naming, columns)
-    elif limit := next((x for x in ("truncated", "done") if x in marked), None):
-        cut = [flag and not end for flag, end in zip(marked[limit], ended)]
-        cut, limit = (doubtful, "done") if any(doubtful) else (cut, limit)
-        refuse_resets(
-            log, cut, lambda x: first(x)[1], like, role_advice(columns, naming, "_", limit)
-        )
-    refuse_resets_after_ends(log, lambda x: first(x)[1], like)
+    def check_resets(first: First) -> None:
+        def rows(share: float) -> list[tuple[int, bool]]:
+            return first(share)[1]
+
+        if any(doubtful) and like is None:
+            refuse_time_limits(log, naming, columns)
+        elif limit := next((x for x in ("truncated", "done") if x in marked), None):
+            cut = [flag and not end for flag, end in zip(marked[limit], ended)]
+            cut, limit = (doubtful, "done") if any(doubtful) else (cut, limit)
+            refuse_resets(log, cut, rows, like, role_advice(columns, naming, "_", limit))
+        refuse_resets_after_ends(log, rows, like)
+        if not any(marked.get("truncated", ())):
+            _check_episodes(log, counters, first, like, naming)
+
     _refuse_tallies(log, columns, naming)
     extras = {**((short and short.dropped) or {}), **columns.ignored}
-    if not any(marked.get("truncated", ())):
-        _check_episodes(log, [x for x in extras if folded(x) in CELLS], first, like, naming)
+    counters = [x for x in extras if folded(x) in CELLS]
+    for sequence in _sequences(log, counters, first):
+        check_resets(sequence)
     return log
+
+
+def _sequences(log: Log, names: Sequence[str], first: First) -> list[First]:
+    """Return the orders in which to look for resets: that of the counters, and that of the rows.
+
+    Beside the former, the latter counts only if it shows environments that take turns.
+    """
+    if not names:
+        return [first]
+
+    def counters(columns: Columns, size: int) -> dict[str, Sequence[Any]]:
+        return {x: columns.ignored[x][:size] for x in names if x in columns.ignored}
+
+    whole, order = first(share := min(1, 2000 / sum(log.counts)))
+    if share < 1:
+        if not may_be_reordered(counters(whole, len(order))):
+            return [first]
+        whole, order = first(1)
+    steps, given = [log.steps[k] for k, _ in order], counters(whole, len(order))
+    if not (rows := restored_order(given, steps)):
+        return [first]
+    moved = whole._replace(ignored={x: [cells[k] for k in rows] for x, cells in given.items()})
+    order = [order[k] for k in rows]
+
+    def restored(share: float) -> tuple[Columns, list[tuple[int, bool]]]:
+        return moved, order[: int(share * len(order)) + 1]
+
+    return [restored, first] if turn_length(steps[:2000]) else [restored]
 
 
 def _refuse_tallies(log: Log, columns: Columns, naming: Naming) -> None:
@@ -216,7 +257,7 @@ def _first_rows(columns: Columns, roles: Sequence[str]) -> list[int]:
 def _check_episodes(
     log: Log,
     names: Sequence[str],
-    first: Callable[[float], tuple[Columns, list[tuple[int, bool]]]],
+    first: First,
     like: Kernel | None,
     naming: Naming,
 ) -> None:

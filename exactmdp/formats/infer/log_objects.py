@@ -9,7 +9,7 @@ from typing import Any
 
 from exactmdp.algebra.numbers import kind_of
 from exactmdp.errors import InputError, listed, option, quoted
-from exactmdp.formats.infer.log_bookkeeping import is_bookkeeping
+from exactmdp.formats.infer.log_bookkeeping import LEVELS, is_bookkeeping
 
 Table = tuple[Sequence[str] | None, list[list[Any]]]
 """The names of the columns, if they have any, and the columns."""
@@ -95,6 +95,8 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
             return _from_rows(table, width)
         _require_row_numbers(rows)
         table = [list(map(column.get, rows)) for column in table]
+        if not is_numbered and LEVELS[0] not in keys:
+            keys, table = [*keys, LEVELS[0]], [*table, list(rows)]
     own, columns = _named(keys, table)
     if is_numbered and columns and not _are_columns(len(columns), len(columns[0]), width, None):
         return _from_rows(columns, len(columns[0]))
@@ -111,13 +113,15 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
             "them by index, or pass their values to match them by position."
         )
     for index in (x for k, x in enumerate(indexes) if not (k and x.identical(indexes[0]))):
-        for k, level in enumerate(map(index.get_level_values, range(index.nlevels))):
+        for level in map(index.get_level_values, range(index.nlevels)):
             if level.name is None:
                 _require_row_numbers(() if level.dtype.kind in "iumM" else level.unique())
-                # An index that starts again or repeats may show where episodes stop.
-                counts = level.dtype.kind in "iu" and not (numbered or level.is_unique)
-                if counts and k < 3 and level.min() >= 0 and f"level_{k}" not in labels:
-                    labels, table = [*labels, f"level_{k}"], [*table, level]
+                # An index that does not just rise may show where episodes stop, or the true order.
+                rises = index.nlevels == 1 and level.is_monotonic_increasing and level.is_unique
+                is_signed = level.dtype.kind == "i" and (level < 0).any()
+                free = [x for x in LEVELS if x not in labels]
+                if free and not (numbered or rises or is_signed):
+                    labels, table = [*labels, free[0]], [*table, level]
             elif numbered:
                 _require_row_numbers(level.unique(), str(level.name))
             elif str(level.name) not in labels:

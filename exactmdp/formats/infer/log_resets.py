@@ -150,7 +150,7 @@ def _odd(
     size = sum(counted.counts)
     share = min(_LIMITS / total, max(1 / 4, _LONG / size))
     order = rows(share) if 2 * stranded <= total or size < _LONG else []
-    lag = _lag([(*steps[k][:3], steps[k][3] or cut[k]) for k, _ in order[: 4 * _LIMITS]])
+    lag = turn_length([(*steps[k][:3], steps[k][3] or cut[k]) for k, _ in order[: 4 * _LIMITS]])
     turns = [(x, y) for (x, _), y in zip(order, order[lag:]) if cut[x]] if lag else []
     after = [y for x, y in turns if steps[x][2] == steps[y[0]][0]]
     is_unbroken = 10 * len(after) >= 9 * len(turns) if turns else stranded**2 <= total > stranded
@@ -181,7 +181,7 @@ def _odd(
     return []
 
 
-def _lag(steps: Sequence[Step]) -> int:
+def turn_length(steps: Sequence[Step]) -> int:
     """Return how many environments take turns, or 0 if the steps do not lead to later rows."""
     for lag in range(1, min(_LIMITS, len(steps) // 2) + 1):
         breaks = (x for x, y in zip(steps, steps[lag:]) if x[2] != y[0] and not x[3])

@@ -13,7 +13,7 @@ from exactmdp.formats.infer.aliases import COLUMN
 from exactmdp.formats.infer.column_roles import FLAGS, LABELS, Form, Naming, read_naming
 from exactmdp.formats.infer.columns import Columns, by_role, missing_roles
 from exactmdp.formats.infer.locales import looks_numeric
-from exactmdp.formats.infer.log_bookkeeping import CELLS, is_bookkeeping, takes_any_number
+from exactmdp.formats.infer.log_bookkeeping import CELLS, LEVELS, is_bookkeeping, takes_any_number
 from exactmdp.formats.infer.log_objects import log_table
 from exactmdp.formats.infer.log_orders import column_order
 from exactmdp.formats.infer.sheets import header_of, table_columns
@@ -87,7 +87,26 @@ def log_naming(columns: Any, minimize: bool) -> Naming:
     items = [] if given is None else given.split(",") if type(given) is str else [*map(str, given)]
     words = {folded(item.partition("=")[0]) for item in items}
     spelt = {role: word for word, role in plain.items() if folded(word) in words}
-    return naming._replace(form=LOG._replace(roles=tuple(spelt.get(x, x) for x in _ROLES)))
+    roles = tuple(spelt.get(x, x) for x in _ROLES)
+    costs = {COST: "reward"} if minimize else {}
+    return naming._replace(form=LOG._replace(roles=roles, spare_names=costs))
+
+
+def with_index_named(log: CsvText, naming: Naming) -> CsvText:
+    """Head the unnamed columns that pandas writes first as the levels of a frame's index are."""
+    delimiter, position = header_of(log.text, naming) or (" ", 0)
+    lines = read_lines(log.text, delimiter, 100)[position:] if delimiter != " " else []
+    if len(lines) < 2 or lines[0][1][0]:
+        return log
+    (number, names), rows = lines[0], [cells for _, cells in lines[1:] if cells[0][:1] != "#"]
+    old = re.split("\r\n?|\n", log.text[: 4 * _LONG], maxsplit=number)[number - 1]
+    cells, free = old.split(delimiter), (x for x in LEVELS if x not in names)
+    for k in range(indexOf(map(bool, names), True)):
+        if any("".join(row[k : k + 1]) for row in rows):
+            cells[k] = next(free, "")
+    new = delimiter.join(cells)
+    header = f"{re.escape(old)}(?<![^\r\n]{re.escape(old)})(?![^\r\n])"  # joined files repeat it
+    return log._replace(text=re.sub(header, lambda _: new, log.text))
 
 
 def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
@@ -109,13 +128,12 @@ def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
     samples = {
         k: set(cells)
         for k, (name, cells) in enumerate(zip(names, head))
-        if not roles[k] and (not (k or name) or k in skipped or is_bookkeeping(name, cells))
+        if not roles[k] and (k in skipped or is_bookkeeping(name, cells))
     }
     numbered = {
         k
         for k, cells in samples.items()
-        if "".join(cells).isdigit()
-        and (not names[k] or k in skipped or takes_any_number(names[k], cells))
+        if "".join(cells).isdigit() and (k in skipped or takes_any_number(names[k], cells))
     }
 
     def dropped(width: int) -> Mapping[str, Any]:
@@ -183,7 +201,7 @@ def log_columns(log: Any, naming: Naming, options: Options, reader: NumberReader
             f"{naming.advice(*(f'_={name}' for name in watched))}."
         )
     pass_over_columns(columns._replace(ignored=unread), naming, reader)
-    if others := [name for name in extras if name not in unread]:
+    if others := [name for name in extras if name not in unread and name not in LEVELS]:
         reader.remarks.append(f"ignored the columns {listed(others)}.")
     return columns
 
