@@ -23,7 +23,9 @@ _KEYS = {
     "task": ("observed", "unexplained", "terminal_reward", "objective", "paid_once"),
     "feature": ("base", "weights", "terminal_reward"),
 }
-_ALL_FEATURES = re.compile("(phi|\u03c6|feature|.*features)(matrix|array|map|table|vectors?)?")
+_ALL_FEATURES = re.compile(
+    "(phi|\u03c6|feat(ure)?)(s|matrix|array|map|table|vectors?)?|.*feat(ure)?s.*"
+)
 
 
 def family_parts(written: Any, what: str, space: Space) -> dict[str, Any]:
@@ -50,9 +52,11 @@ def family_parts(written: Any, what: str, space: Space) -> dict[str, Any]:
         _refuse_state_column(written[main], what, space)
         return dict(written)
     _refuse_state_column(written, what, space)
-    for key, entry in zip(keys, written.values()):
-        alone = len(keys) == 1 or (what == "feature" and _ALL_FEATURES.fullmatch(folded(key)))
-        if alone and _could_be_all(entry, what, space):
+    axes = [getattr(entry, "ndim", 0) for entry in written.values()]
+    for key, entry, own in zip(keys, written.values(), axes):
+        stands_out = own > 1 and axes.count(1) == len(axes) - 1  # the one matrix among vectors
+        is_suspect = what == "feature" and (stands_out or _ALL_FEATURES.fullmatch(folded(key)))
+        if (len(keys) == 1 or is_suspect) and _could_be_all(entry, what, space):
             axis = "last" if what == "feature" else "first"
             raise InputError(
                 f"{quoted(key)} could be one {what} or all of them. If it is all, name it "

@@ -113,3 +113,12 @@ def test_an_unevaluated_expression_keeps_its_value(text, value):
     paid = {"x": sympy.sympify(text, evaluate=False)}
     model = Kernel({"x": {"a": {"x": 1}}}, "1/2", parameters={"p": [1, 3]}, rewards=paid)
     assert model.subs(p=2).rewards["x"] == value
+
+
+@pytest.mark.parametrize("name", ["feat_map", "X", "basis"])
+def test_a_lone_matrix_among_vectors_could_be_all_the_features(name):
+    model = Kernel({s: {a: {(s + a) % 3: 1} for a in range(2)} for s in range(3)}, "1/2")
+    bare = {name: np.array([[0, 0], [0, 0], [0, 1]]), "step": np.ones(3)}
+    with pytest.raises(InputError, match="or all of them"):
+        em.compare(model, model, features=bare)
+    assert em.compare(model, model, features={"features": bare}).verdict == "equivalent"
