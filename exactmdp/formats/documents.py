@@ -10,6 +10,12 @@ if TYPE_CHECKING:
     from exactmdp.model import Kernel
 
 
+class Anchored(dict[str, Any]):
+    """A mapping at the place where YAML gives it an anchor."""
+
+    is_reused = False
+
+
 class CsvText(NamedTuple):
     """The text of a CSV or TSV file, whose columns depend on what it is read as."""
 

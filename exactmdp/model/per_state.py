@@ -84,6 +84,16 @@ def refuse_records(
         )
 
 
+def refuse_dashes(entries: Collection[Any], states: Collection[str]) -> None:
+    """Refuse a list of one-key mappings that, put together, have the states as their keys."""
+    are_single = all(isinstance(x, Mapping) and len(x) == 1 for x in entries)
+    if are_single and len(entries) > 1 and {str(key) for x in entries for key in x} == set(states):
+        raise InputError(
+            "the one key of each mapping in the list could be a state or an action. Write one "
+            "mapping with the states as its keys: in YAML, without the dashes."
+        )
+
+
 def _value(written: Any) -> Any:
     """Return a number as a float, since a table of floats holds the label 1 as 1.0."""
     try:

@@ -11,7 +11,7 @@ from exactmdp.algebra.rows import Row, entries, sparse_row
 from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import LabelledMap, SparseMap, key_in
-from exactmdp.model.per_state import Choices, labelled, refuse_records
+from exactmdp.model.per_state import Choices, labelled, refuse_dashes, refuse_records
 from exactmdp.model.space import STAY, Space, by_label
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.rows import read_distributions
@@ -103,6 +103,7 @@ def choices_by_position(
     Terminal states' are moot.
     """
     table = labelled(space.states if order is None else order, written, "states", order is not None)
+    refuse_dashes(table.values(), table)
     choices = [
         (x, space.actions[space.find_state(x[0])]) for x in table.items() if x[0] not in terminal
     ]

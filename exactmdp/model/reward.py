@@ -14,7 +14,13 @@ from exactmdp.display import Displayable
 from exactmdp.errors import InputError, listed, quoted
 from exactmdp.frozen import FrozenMap, LabelledMap, SparseMap, key_in
 from exactmdp.model.parameters import Symbolic
-from exactmdp.model.per_state import by_state, labelled, refuse_records, zero_elsewhere
+from exactmdp.model.per_state import (
+    by_state,
+    labelled,
+    refuse_dashes,
+    refuse_records,
+    zero_elsewhere,
+)
 from exactmdp.model.space import STAY, Space
 from exactmdp.model.validate.limits import MAX_PROBLEMS, TOO_MANY
 from exactmdp.model.validate.number_reader import NumberReader
@@ -305,6 +311,7 @@ def by_position(space: Space, written: Any, order: Sequence[str] | None = None) 
         refuse_other_order(written, widest)
         written = list(zip(*(labelled(states, x, "states").values() for x in written)))
     table = labelled(states, written, "states", stated=order is not None)
+    refuse_dashes(table.values(), table)
     moving = {*space.actions} - {(STAY,)}
     for state, value in table.items():
         if is_list(value):

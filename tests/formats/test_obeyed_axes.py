@@ -155,7 +155,7 @@ def test_a_square_reward_with_the_states_first_is_read(write, beside):
     "beside", [{"name": dict(enumerate(ACTIONS))}, {"metadata": {"actions": ACTIONS}}]
 )
 def test_labels_beside_a_flat_reward_are_refused(write, beside):
-    with pytest.raises(InputError, match="could label"):
+    with pytest.raises(InputError, match=r"could label|could change the answer"):
         load_reward(write("r.json", beside | {"rewards": [1, 2]}), convert(MODEL))
 
 

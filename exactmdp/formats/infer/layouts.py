@@ -7,7 +7,7 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, option, quoted
-from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records
+from exactmdp.formats.documents import Anchored, CheckerModel, CsvText, IndexedReward, is_records
 from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
@@ -69,6 +69,8 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         draft.rewards = own_rewards(draft.rewards, options, reader)
         draft.has_reward_records = not is_records(draft.rewards)  # else one mapping to a state
     is_flat = is_list(draft.transitions)
+    entries = draft.transitions.items() if isinstance(draft.transitions, dict) else ()
+    anchors = {key for key, x in entries if isinstance(x, Anchored) and x.is_reused}
     if options.get("axes") is not None or not _is_plain(draft):
         from exactmdp.formats.infer.shapes import reshape
 
@@ -81,7 +83,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         refuse_wild_actions(draft.transitions, 'list the actions under "actions"')
     if not is_flat and draft.states is None:
         refuse_lookalike_states(draft.transitions, draft.flagged)
-        _refuse_templates(draft.transitions)
+        _refuse_templates(draft.transitions, anchors)
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()
@@ -143,15 +145,16 @@ def _refuse_numbering(records: list[tuple[str, Mapping[str, Any]]]) -> None:
             )
 
 
-def _refuse_templates(table: Mapping[Any, Any]) -> None:
-    """Refuse a key that no state leads to, if it is named as one that only holds shared rows."""
-    if not (names := [x for x in map(str, table) if _TEMPLATE.fullmatch(x)]):
+def _refuse_templates(table: Mapping[Any, Any], anchors: set[str]) -> None:
+    """Refuse a key that no state leads to, if its name or its reuse says it holds shared rows."""
+    if not (names := [x for x in map(str, table) if x in anchors or _TEMPLATE.fullmatch(x)]):
         return
     choices = (x for x in table.values() if isinstance(x, Mapping))
     reached = successors(row for choice in choices for row in choice.values())
-    # List rows confirm the number of states. A board that is reached may start with a blank.
-    if reached is None or any(x.startswith((".", "_")) for x in reached - {END}):
+    if reached is None:  # list rows confirm the number of states
         return
+    if any(x.startswith((".", "_")) for x in reached - {END}):  # a board may start with a blank
+        names = [x for x in names if x in anchors]
     if unreached := [x for x in names if x not in reached]:
         raise InputError(
             f"no state leads to {quoted(unreached[0])}, so it could be a state or only hold rows "

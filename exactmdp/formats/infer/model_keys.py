@@ -156,7 +156,7 @@ def _is_a_state(key: str, mapping: dict[str, Any]) -> bool:
     for row in mapping[key].values():
         if (isinstance(row, Mapping) or is_list(row)) and len(row):
             entry = next(iter(row.values() if isinstance(row, Mapping) else row))
-            return not (isinstance(entry, Mapping | bool) or is_list(entry))
+            return not (isinstance(entry, Mapping | bool | None) or is_list(entry))
     return not mapping[key] and len(mapping) > 1
 
 

@@ -23,6 +23,7 @@ _KINDS = Form((), {0: (*LABELS, "reward", "state_reward", "action_reward")}, {"v
 _POLICY = Form(
     ("state", "action"),
     {2: LABELS[:2], 3: (*LABELS[:2], "probability")},
+    {"policy": "action"},
     results=("value", "v", "q", "actionvalue"),
 )
 _START = Form(("state", "probability"), {2: ("state", "probability")})

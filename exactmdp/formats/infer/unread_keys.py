@@ -114,6 +114,13 @@ def _is_numbers(value: Any) -> bool:
     return all(map(_is_numbers, value)) if is_list(value) else looks_numeric(str(value))
 
 
+def _is_text(value: Any) -> bool:
+    """Tell one value, such as a title or a year, or a list of texts, from data with a structure."""
+    if isinstance(value := _as_data(value), list | tuple):
+        return all(isinstance(x, str) and not looks_numeric(x) for x in value)
+    return not isinstance(value, Mapping)
+
+
 def _as_data(value: Any) -> Any:
     """Return an array, a record or JSON text as the lists or the mapping that it holds."""
     if names := getattr(getattr(value, "dtype", None), "names", None):
@@ -199,9 +206,10 @@ class UnreadKeys(NamedTuple):
             if is_list(value) and re.fullmatch(_START, name):
                 return not any(is_list(x) and len(x) == len(value) > 1 for x in value)  # a matrix
             return not isinstance(value, Mapping) or all(str(x) in self.states for x in value)
-        if re.fullmatch(f"{PROSE}|{_METADATA}|solution", name):
-            is_prose = isinstance(value, str) and re.fullmatch(PROSE, name)
-            return bool(is_prose) or not self._setting_in(value)
+        if re.fullmatch(f"{_METADATA}|solution", name):
+            return not self._setting_in(value)
+        if re.fullmatch(PROSE, name):
+            return isinstance(value, str) or (_is_text(value) and not self._setting_in(value))
         if are_captions(key, [value]):
             return not self._setting_in(value)
         if re.fullmatch(_VALUES, name):  # those of a few states could be what they are worth

@@ -10,6 +10,7 @@ from unicodedata import is_normalized
 import yaml
 
 from exactmdp.errors import InputError, quoted
+from exactmdp.formats.documents import Anchored
 from exactmdp.formats.files import Source, decode
 from exactmdp.formats.model_data import model_document
 from exactmdp.model import Kernel
@@ -134,6 +135,9 @@ class _Builder:
             self.entries += not value
             require_at_most(self.entries, MAX_ENTRIES, "entries")
         if event.anchor:
+            # PyYAML numbers the anchors that it writes, and those hold no template.
+            if isinstance(value, dict) and not re.fullmatch(r"id\d{3,}", event.anchor):
+                value = Anchored(value)
             self.anchors[event.anchor] = value, self.entries - before, self.deepest - depth
         self.deepest = max(outer, self.deepest)
         return value
@@ -142,6 +146,9 @@ class _Builder:
         if event.anchor not in self.anchors:
             raise _fault(event, f"the alias {quoted(event.anchor)} has no anchor before it")
         value, entries, height = self.anchors[event.anchor]
+        if isinstance(value, Anchored):
+            value.is_reused = True
+            value = dict(value)
         self.entries += entries
         self.deepest = max(self.deepest, depth + height)
         require_at_most(self.entries, MAX_ENTRIES, "entries once the aliases are expanded")

@@ -1,5 +1,6 @@
 """The validator: from a state -> action -> row mapping to a space and its exact rows."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, combinations, compress, count, islice, starmap
@@ -130,8 +131,8 @@ def _refuse_counted_pairs(space: Space, rows: list[Any]) -> None:
     for row in rows:
         if not all(type(pair) in (list, tuple) and len(pair) == 2 for pair in row):
             return
-        firsts = {str(pair[0]) for pair in row}
-        whole = all(str(x).isdigit() for pair in row for x in pair)
+        firsts = {re.sub(r"\.0*$", "", str(pair[0])) for pair in row}
+        whole = all(re.fullmatch(r"\d+(\.0*)?", str(x)) for pair in row for x in pair)
         if not (whole and len(firsts) == len(row) and firsts <= space.index.keys()):
             return
     raise InputError(
