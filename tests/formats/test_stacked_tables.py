@@ -130,3 +130,42 @@ def test_a_row_under_another_comment_mark(read, mark):
     assert read("model", f"{MODEL}/# old,run,good,1").states == ("good", "worn")
     with pytest.raises(InputError, match="could be a task"):
         read("tasks", f"task,state,reward/A,good,1/{mark}A,worn,2")
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        "(all states)",
+        "<any state>",
+        "__all__",
+        "everything else",
+        "the rest",
+        "\u2200s",
+        "[default]",
+        "all remaining states",
+        "from any state",
+        "any non-goal state",
+        "all the others",
+    ],
+)
+def test_a_phrase_for_every_state(read, state):
+    with pytest.raises(InputError, match="stand for several"):
+        read("model", f"{MODEL}/{state},reset,good,1")
+
+
+@pytest.mark.parametrize("action", ["(any action)", "(otherwise)", "all moves"])
+def test_a_phrase_for_every_action(read, action):
+    with pytest.raises(InputError, match="stand for several"):
+        read("model", f"{MODEL}/old,{action},good,1")
+
+
+@pytest.mark.parametrize("state", ["all working", "at rest", "rest", "all_up"])
+def test_a_start_that_only_begins_like_a_wildcard(read, state):
+    assert state in read("model", f"{MODEL}/{state},all in,good,1").states
+
+
+def test_a_legend_of_a_matrix(read):
+    grid = ",good,worn/good,0.9,0.1/worn,0.1,0.9"
+    with pytest.raises(InputError, match="transposed"):
+        read("matrix", f"# rows: next state/{grid}")
+    assert read("matrix", f"# Shaping/{grid}") == read("matrix", grid)

@@ -14,6 +14,8 @@ from exactmdp.formats.syntax.csv_files import Line, guess_lines, read_label
 from exactmdp.model.space import distinct, unknown
 from exactmdp.model.validate.number_reader import NumberReader
 
+_AXIS = re.compile(r"(?i)\b(rows?|col(umn)?s?|transposed?)\b")
+
 
 def matrix_table(text: str, states: Sequence[str], options: Options, reader: NumberReader) -> Any:
     """Return a grid of numbers, with the states along its top, its side, both or neither."""
@@ -47,9 +49,10 @@ def _refuse_axis_names(corner: str, asides: list[Line], gap: range) -> None:
     plain = re.sub("[\u2019\u2032]", "'", corner.lstrip("# "))
     axes = [COLUMN.role(name) for name in re.split(r"[\\/]|->|\u2192", plain)]
     doubts = [corner] if plain and axes not in (["state"], ["state", "next"]) else []
-    for number, (title, *_) in asides:
-        name = re.sub(r"(?i)^[# ]*col(umn)?s?\b", "", title).strip("#:= ->\u2192")
-        doubts += [title] if number in gap or COLUMN.role(name) == "state" else []
+    for number, cells in asides:
+        names_axis = COLUMN.role(cells[0].strip("#:= ->\u2192")) == "state"
+        if number in gap or names_axis or _AXIS.search(" ".join(cells)):
+            doubts.append(cells[0])
     if doubts:
         raise InputError(
             f"{listed(doubts)} could mean that the matrix is transposed. Write the row of each "

@@ -22,6 +22,16 @@ _THE_REST = (
     r"|[<>\u2264\u2265]=? ?[0-9]+"
     r"|(%|//|(--|[;!]|rem) ).+"  # a row that is commented out, as in other languages
 )
+_QUANTIFIER = (
+    r"(any|every)(thing|where)?|all|each|either|both|others?|otherwise|else(where)?|remaining"
+    r"|the[ _-]rest"
+)
+_PHRASE = re.compile(
+    rf"[\W_]*((from|for|the) )*(\u2200 ?\w|({_QUANTIFIER})([ _-]+({_QUANTIFIER}|the|of|no[nt]|goal"
+    r"|terminal|(state|action|cell|square|position|location|node|move|choice|case)s?|s))*"
+    r"|(?<=[\W_])default)[\W_]*"
+)
+"""A label that says nothing but "all" or "the others", in whatever words and brackets."""
 _OTHER_ACTIONS = re.compile(r"((all|any|every)(thing)?[ _-]?)?(else|other(s|wise|[ _-]?actions?)?)")
 _OPEN_PART = re.compile(
     r"(?:^|(?<=[(\[,;:=|/])) ?(any|all|each|every|either|both|other|else|[?%_]) ?(?=[)\],;|/]|$)"
@@ -159,7 +169,10 @@ def _as_typed(text: str) -> str:
 
 def wild_states(states: Collection[str]) -> list[str]:
     """Return the labels that could stand for several states, unless some state leads to them."""
-    general, separator = re.compile(f"{_EVERY}|{_THE_REST}"), re.compile(_SEPARATOR)
+    general, separator = (
+        re.compile(f"{_EVERY}|{_THE_REST}|{_PHRASE.pattern}"),
+        re.compile(_SEPARATOR),
+    )
     return [
         state
         for state in states
@@ -235,7 +248,8 @@ def wild_actions(choices: Collection[Collection[Any]], fewest_parts: int = 2) ->
             if not choice.isdisjoint(built[action]):  # beside a part, it is a choice of its own
                 del built[action]
     wild = [x for x in built if len(built[x]) >= fewest_parts]
-    for word in (x for x in actions if _OTHER_ACTIONS.fullmatch(x.lower())):
+    phrases = [x for x in actions if not x.isalpha() and _PHRASE.fullmatch(x.lower())]
+    for word in (x for x in actions if x in phrases or _OTHER_ACTIONS.fullmatch(x.lower())):
         usual = {action for choice in choices if len(choice) > 1 for action in choice}
         if any(word in choice and not usual.issubset(choice) for choice in choices):
             wild.append(word)
