@@ -65,7 +65,13 @@ def test_a_remark_holds_text(saved, key, value):
         exactmdp.load(saved(f"{NAMED}{key}: {value}"))
 
 
-@pytest.mark.parametrize("remark", ["env: Lake", "authors: [Ann, Bo]", "seed: 3", "meta: {a: 1}"])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        *("env: Lake", "authors: [Ann, Bo]", "seed: 3", "meta: {a: 1}"),
+        *("source: {title: Notes, year: 2020}", "description: {lo: nearly empty, hi: charged}"),
+    ],
+)
 def test_everyday_remarks_pass(saved, remark):
     assert exactmdp.load(saved(NAMED + remark)).states == ("lo", "hi")
 

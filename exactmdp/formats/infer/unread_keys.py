@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from exactmdp.algebra.matrices import is_list
@@ -209,6 +210,8 @@ class UnreadKeys(NamedTuple):
         if re.fullmatch(f"{_METADATA}|solution", name):
             return not self._setting_in(value)
         if re.fullmatch(PROSE, name):
+            if isinstance(value, Mapping):  # as of an author, or with a text for each state
+                return all(starmap(self._describes, value.items())) and not self._setting_in(value)
             return isinstance(value, str) or (_is_text(value) and not self._setting_in(value))
         if are_captions(key, [value]):
             return not self._setting_in(value)
@@ -218,6 +221,12 @@ class UnreadKeys(NamedTuple):
         if isinstance(value, Mapping) and re.fullmatch(_SECTION, name):
             return all(self.passes(str(k), x, numeric) for k, x in value.items())
         return bool(name and re.fullmatch(numeric, name)) and _is_numbers(value)
+
+    def _describes(self, key: Any, value: Any) -> bool:
+        if str(key) in self.states or str(key) in self.actions:
+            return isinstance(value, str) and not looks_numeric(value)
+        is_remark = re.fullmatch(f"{PROSE}|email|affiliation", folded(str(key)))
+        return is_remark is not None and _is_text(value)
 
     def _agrees(self, name: str, value: Any) -> bool:
         """Tell a count, an order or a setting that says what is read or assumed anyway."""
