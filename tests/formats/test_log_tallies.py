@@ -61,3 +61,20 @@ def test_a_closing_row_has_no_action(read):
     with pytest.raises(InputError, match="could be missing"):
         read(text, unseen="stay")
     read(text.replace("g,None", "g,quit"), unseen="stay")
+
+
+@pytest.mark.parametrize("counts", [(1, 3, 2), (1, 2, 1)])
+def test_counts_without_a_gap(read, counts):
+    text = "state,action,next,t x,go,x,{} x,go,y,{} y,go,x,{}".format(*counts)
+    with pytest.raises(InputError, match="how often each was seen"):
+        read(text)
+    assert read(text, columns="_=t").row("x", "go")["x"] * 2 == 1
+
+
+def test_an_end_that_could_be_a_time_limit(read):
+    text = "state,action,next,done,truncated x,go,y,0, y,go,x,0, x,go,y,1,{} x,go,y,0,{} y,go,x,1,1"
+    with pytest.raises(InputError, match="an end or a time limit"):
+        read(text.format("", 0))
+    either = {"columns": "terminated_or_truncated=done"}
+    assert "__end__" not in read(text.format(1, 0), **either).states
+    assert "__end__" in read(text.format("", ""), **either).states

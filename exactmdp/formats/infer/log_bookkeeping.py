@@ -62,19 +62,23 @@ def is_bookkeeping(name: str, cells: Collection[Any]) -> bool:
 def could_be_counts(name: str, cells: Sequence[Any], grouped: bool) -> bool:
     """Tell whether a counter holds whole numbers that do not just stay, go up by 1 or restart.
 
-    Unless the rows are `grouped` by state and action, it may also have a 0 or rise at every row.
+    If the rows are `grouped` by state and action, it may restart only if it has a 0. If not, it may
+    also have a 0 or rise at every row.
     """
     written = list(map(str, cells))
     is_whole = all(re.fullmatch(r"[0-9]{1,9}(\.0*)?", x) for x in written)
-    if not is_whole or folded(name) not in CELLS.keys() - {"t"}:  # "t" is judged by its gaps
+    if not is_whole or folded(name) not in CELLS:
         return False
     numbers = list(map(float, written))
+    if folded(name) == "t" and 0 in numbers:
+        return False
     rises = all(map(gt, numbers[1:], numbers))
     if (name in LEVELS or not grouped) and folded(name) != "steps" and (rises or 0 in numbers):
         return False
-    return any(y - x not in (0, 1) and y > 1 for x, y in pairwise(numbers)) or (
-        numbers[0] > 1 and any(map(gt, numbers, numbers[1:])) and numbers[1] != numbers[0] + 1
-    )
+    jumps = any(y - x not in (0, 1) and y > 1 for x, y in pairwise(numbers))
+    if jumps or not any(map(gt, numbers, numbers[1:])):
+        return jumps
+    return (grouped and 0 not in numbers) or (numbers[0] > 1 and numbers[1] != numbers[0] + 1)
 
 
 def ordinals(cells: Sequence[Any]) -> list[tuple[float, ...]]:

@@ -140,6 +140,8 @@ def _count_steps(
     marked = {role: _flags(columns, role, cells[role]) for role in flags}
     if all(map(is_missing, cells.get("truncated", ()))):
         marked.pop("truncated", None)
+    if marked.keys() == {"done", "truncated"}:
+        _require_limits(marked["done"], cells["truncated"])
     ended, doubtful = read_endings(marked, len(counts), columns, naming, like)
     if {"terminated", "done"} <= marked.keys():
         require_agreement(marked, cells["terminated"])
@@ -369,6 +371,18 @@ def _flags(columns: Columns, role: str, cells: Sequence[Any]) -> list[bool]:
             "could be incomplete. Fill it in, or delete the row."
         )
     return list(map(bool, map(marks.__getitem__, cells)))
+
+
+def _require_limits(done: Sequence[bool], truncated: Sequence[Any]) -> None:
+    """Refuse an end with no word on the time limit, if steps that go on do have one.
+
+    Old Gym writes `truncated` only at the limit, so there an empty cell is false.
+    """
+    if {(True, True), (False, False)} <= set(zip(done, map(is_missing, truncated))):
+        raise InputError(
+            '"truncated" is empty in a row that is done, and filled in elsewhere, so that row '
+            "could be an end or a time limit. Fill it in, or delete the row."
+        )
 
 
 def _is_blank(cell: Any) -> bool:
