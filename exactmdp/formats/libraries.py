@@ -21,10 +21,14 @@ _HARMLESS_WRAPPERS = {
 }
 """Gymnasium's wrappers that leave states, actions, transitions and rewards as they are."""
 _PARTS = {
-    "rewards": (2, re.compile(r"^_?r$|reward(?!_(range|threshold))|cost", re.IGNORECASE)),
+    "rewards": (
+        2,
+        re.compile(r"^_?r(_?sa?s?)?$|reward(?!_(range|threshold))|cost|payoff", re.IGNORECASE),
+    ),
     "terminal": (3, re.compile(r"termina|absorb|goal|done|(final|end)_?state", re.IGNORECASE)),
 }
 """Where an outcome holds each part, and the names of attributes that could hold it instead."""
+_MASK = re.compile("action_?mask|(valid|legal|allowed|available|feasible)_?actions", re.IGNORECASE)
 _TABLE_ALONE = "To read the table regardless, pass env.unwrapped.P."
 
 
@@ -72,6 +76,13 @@ def _gymnasium(env: Any) -> dict[str, Any]:
             f"{_TABLE_ALONE}"
         )
     _refuse_parts_beside(core, table)
+    if len({frozenset(x) for x in table.values() if isinstance(x, Mapping)}) == 1:
+        own = {name for x in type(core).__mro__ if _is_gymnasium_s(x) for name in vars(x)}
+        for name in filter(_MASK.search, sorted({*dir(core)} - own)):
+            raise InputError(
+                f"the environment's {name} could rule out actions that the table P offers. "
+                f"Delete those from the table. {_TABLE_ALONE}"
+            )
     return {"transitions": table, "axes": "SAS"}
 
 
@@ -80,7 +91,8 @@ def _refuse_parts_beside(core: Any, table: Mapping[Any, Any]) -> None:
     for key, (place, names) in _PARTS.items():
         rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
         outcomes = (x for row in rows if isinstance(row, list | tuple) for x in row)
-        if any(x[place] for x in outcomes if isinstance(x, list | tuple) and len(x) > place):
+        items = (x[place] for x in outcomes if isinstance(x, list | tuple) and len(x) > place)
+        if any(_holds(x, zero_counts=False) for x in items):
             continue
         for name in filter(names.search, dir(core)):
             if _holds(getattr(core, name, None), zero_counts=key == "terminal"):

@@ -121,6 +121,7 @@ def settle(
 
     An absorbing state that pays (1 - gamma) r at every step is worth r, as if it paid once. At
     discount 1 only paying once is finite, so that needs no rule, and the amounts stay as they are.
+    But a step that is paid after a flag has ended the episode may not be meant to count at all.
     """
     space = reward.space
     if isinstance(rows, Symbolic):
@@ -147,10 +148,13 @@ def settle(
         _refuse_unpaid(reward, rows, split, is_own, rule == "once" and not states)
     if not states or rule == "forever":
         return replace(reward, final=True)
+    doubtful = [space.states[s] for s in states]
+    if discount == 1:
+        doubtful = [x for x in doubtful if x not in ending[0] and reward.kind != "state"]
+    if rule is None and doubtful:
+        raise InputError(*_ambiguity(doubtful, ending[0]))
     if discount == 1:
         return replace(reward, final=True, once=tuple(states), discount=discount)
-    if rule is None:
-        raise InputError(*_ambiguity([space.states[s] for s in states], ending[0]))
     if discount is None:
         raise InputError(
             f"{option('terminal_reward', 'once')} needs a discount. Pass {option('discount')}."
@@ -179,7 +183,8 @@ def _ambiguity(labels: list[str], terminal: frozenset[str]) -> list[str]:
     if others := [label for label in labels if label not in terminal]:
         problems.append(
             f'"ends" or a "terminated" flag ends the episode at the absorbing state '
-            f"{listed(others)}, but the reward goes on paying there. Remove the reward or the "
-            f"flag, or pass {way_out}"
+            f"{listed(others)}, but the reward goes on paying there. If the episode is over on "
+            "arrival, remove the reward there. To pay it as well as the arrival, remove the flag, "
+            f"or pass {way_out}"
         )
     return problems

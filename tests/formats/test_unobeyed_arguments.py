@@ -149,3 +149,27 @@ def test_features_as_a_dictionary_of_keys():
     forms = table, sparse.dok_matrix(table)
     dense, keyed = (str(em.compare(RING, RING, features=x)) for x in forms)
     assert dense == keyed
+
+
+def test_no_step_is_paid_after_the_end_of_an_episode():
+    table = {
+        0: {0: [(1.0, 1, 1, True)], 1: [(1.0, 2, 1.5, True)]},
+        1: {a: [(1.0, 1, 1, True)] for a in (0, 1)},
+        2: {a: [(1.0, 2, 0, True)] for a in (0, 1)},
+    }
+    model = em.from_gymnasium(table, discount=1)
+    for options in {}, {"horizon": 3}:
+        with pytest.raises(InputError, match="remove the reward there"):
+            em.solve(model, **options)
+    assert em.solve(model, terminal_reward="once").values[0] == 2
+    assert em.solve(model, {1: 5}).values[0] == 5
+    table[1] = {a: [(1.0, 1, 0, True)] for a in (0, 1)}
+    assert em.solve(em.from_gymnasium(table, discount=1)).values[0] == 1.5
+
+
+def test_an_environment_with_a_mask_or_vector_rewards():
+    table = {s: {a: [(1.0, a, 1, False)] for a in (0, 1)} for s in (0, 1)}
+    with pytest.raises(InputError, match="could rule out actions"):
+        em.from_gymnasium(SimpleNamespace(P=table, valid_actions={0: [0], 1: [0, 1]}))
+    with pytest.raises(InputError, match="reward"):
+        em.from_gymnasium({0: {0: [(1.0, 0, np.array([1, 2]), False)]}})
