@@ -66,3 +66,20 @@ def test_wildcards(solve, word):
 
 def test_spilt_thousands(solve):
     assert "one number" in solve("a,g,a,1,000 a,g,b,2,500 b,g,b,1,000", "--normalize")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        *("0.3333333333333333|0.333333333333333", "0.3333333333333333|0.33333333333333337"),
+        *("1/3|3.333333333333333148e-01", "0.666666666666667|2/3", "1/7|0,142857142857143"),
+        *("0.1|0.10000000149011612", "x=0.7|x=0.699999988079071", "\xbd|1/2", "\xbc|0.25"),
+        "123456789012345|123456789012345.0",
+    ],
+)
+def test_one_number_printed_two_ways(pair):
+    assert twins(pair.split("|"))
+
+
+def test_close_numbers_are_two():
+    assert not twins(["0.3333333333333333", "0.3333333343333333", "0.33", "1.00000000000e-999"])

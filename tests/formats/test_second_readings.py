@@ -203,3 +203,33 @@ def test_a_short_title_needs_no_header_below_it(load):
     for title in "# Actions first", "# Zug von nach wie", "# Raw counts", "# Columns swapped":
         with pytest.raises(InputError, match="could be a header"):
             load(f"{title}\n{rows}")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *("Discount factor,\n0.9,\n,", "Discount factor\n90%", "# Discount factor:\n# 0.9"),
+        *("Default reward\n-1", "Steps\n10", "Scale\n\n1000", "gamma\n9/10", "Next,"),
+        *("Periods 10", "Number of stages 10", "Alpha 0.9", "Slip Chance 20%"),
+    ],
+)
+def test_a_setting_above_rewards(reward, lines):
+    with pytest.raises(InputError, match="could change the answer"):
+        reward(f"{lines}\nstate,reward\n1,1\n")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *("Gridworld 2", "Aufgabe 3", "Economics 101", "Exercise 0.1", "Lab 01", "Exercises 3"),
+        *("Lecture notes 3", "Robot\n2026", "Robot\n2026-01-05", "Version\n7", "gamma\n0.5"),
+        *("Results 2026", "Note: Periods 10"),
+    ],
+)
+def test_an_ordinary_title(load, lines):
+    assert load(f"{lines}\n{LOOPS}") == load(LOOPS)
+
+
+@pytest.mark.parametrize("lines", ["# 1", "# Stages 2", "# 1,go,1,1\n# 2", "# old\n# 1,go,1,1"])
+def test_an_ordinary_comment_among_the_rows(load, lines):
+    assert load(LOOPS.replace("\n1,", f"\n{lines}\n1,")) == load(LOOPS)

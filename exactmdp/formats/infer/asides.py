@@ -28,7 +28,11 @@ _SETTING_NAME = re.compile(
     r"(?i).*((?P<anywhere>steps|default|otherwise|elsewhere)|rewards?|scale|offset)"
     r"( per \w+| is| of)?|[nth]"
 )
+_PLURAL = re.compile(r"(?i)(?!exercises|problems|solutions)(number of |\w+ )?\w+[^\Wcisu]s")
+"""What a number counts, as in "Periods 10", and does not name, as in "Gridworld 2"."""
+_SERIAL = re.compile(r"[1-9][0-9.]*|0[0-9]*")
 _YEAR = r"(?!2000)(19[5-9]|20[0-3])[0-9]\b"
+_DATE = re.compile(rf"{_YEAR}([-/.][0-9]+)*|([0-9]+[-/.]){{2}}[0-9]+")
 _CREDIT = re.compile(
     r"(?i:(# *)?(homework|assignment): *[0-9]+)|"
     rf"# (?!(?i:{_SETTING_NAME.pattern[4:]}) )[A-Z][^\W\d_]+ {_YEAR}"
@@ -82,8 +86,11 @@ def refuse_hashed_rows(
 
 
 def refuse_row_above(line: Line, roles: Roles, naming: Naming, labels: Container[str]) -> None:
-    """Refuse a row that sorting has put above the header, even if it starts like a remark."""
+    """Refuse a row that sorting has put above the header, or the top half of that header."""
     number, cells = line
+    if "next" not in roles and naming.role("".join(cells)) == "next":
+        advice = "If it is part of the header, write the header on one line. If not, delete it."
+        raise _not_read(number, "".join(cells), advice)
     if cells[0][:1] == "#" or cells[0][-1:] == ":" or len(cells) < len(naming.form.required):
         return
     has_number = not {*roles}.isdisjoint(("probability", "reward")) and is_data(cells, roles)
@@ -157,13 +164,33 @@ class Asides(NamedTuple):
     def pass_over(self, options: Options, reader: NumberReader) -> None:
         """Report the lines, and refuse any that holds data, or says how to read or solve."""
         texts = {}
+        has_discount = options.get("discount") is not None
+        name, name_line = "", 0
         for number, cells in self.lines:
             filled = list(filter(None, cells))
             texts[text := " ".join(filled)] = number
-            if advice := self._way_out(filled, options.get("discount") is not None, number):
+            if advice := self._way_out(filled, has_discount, number):
                 raise _not_read(number, text, advice)
+            bare = text.lstrip("# ")
+            if not looks_numeric(bare) or filled[1 + (text[:2] == "# ") :]:
+                name, name_line = (bare, number) if bare else (name, name_line)
+            elif name and (number <= self.top or number == name_line + 1):
+                self._refuse_value_below(name, bare, has_discount, number)
+                name = ""
         if texts:
             reader.remarks.append(f"ignored the lines {listed(texts, 4)}.")
+
+    def _refuse_value_below(self, name: str, value: str, has_discount: bool, number: int) -> None:
+        """Refuse a lone number that could be the value of the line above it."""
+        is_harmless = _DATE.fullmatch(value) or re.fullmatch(PROSE, folded(name.rstrip(":=")))
+        is_struck = number > self.top and _DIGIT.search(name)  # the line above is no name
+        if not (is_harmless or is_struck or (has_discount and _DISCOUNT.search(name.casefold()))):
+            raise _not_read(
+                number,
+                value,
+                f"If it is the discount, give it with {option('discount')} and delete the line. "
+                "If it changes nothing, delete it.",
+            )
 
     def _way_out(self, cells: list[str], has_discount: bool, number: int) -> str | None:
         words = " ".join(cells)[:1000].casefold()
@@ -197,7 +224,9 @@ class Asides(NamedTuple):
         name, first = found[1], found[1].split()[0]
         is_row = first in self.labels or first in self.states
         known = _SETTING_NAME.fullmatch(name)
-        is_setting = known or (name.islower() and name.count(" ") < 2)
+        is_amount = _PLURAL.fullmatch(name) or not _SERIAL.fullmatch(found[2])
+        is_amount = is_amount and not _DATE.fullmatch(found[2])
+        is_setting = known or is_amount or (name.islower() and name.count(" ") < 2)
         is_setting = is_setting if is_title else bool(known and known["anywhere"])
         return [(name, found[2])] if is_setting and not is_row else []
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from itertools import chain, combinations, filterfalse, islice
+from struct import pack, unpack
 from typing import Any
 from unicodedata import normalize
 
@@ -62,8 +63,8 @@ _ZERO_SIGN = re.compile(
 _ACCENT = re.compile("[\u0300-\u0303\u0308\u0327]")
 _FRACTION = re.compile(r"-?[0-9]{1,20}/[1-9][0-9]{0,19}")
 _TYPOGRAPHY = str.maketrans(
-    "\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d",
-    "-----''\"\"",
+    "\u2010\u2012\u2013\u2014\u2212\u2018\u2019\u201c\u201d\u2044",
+    "-----''\"\"/",
     "\xad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff",  # These are invisible.
 )
 _CYRILLIC = str.maketrans(
@@ -73,7 +74,7 @@ _CYRILLIC = str.maketrans(
 """The letters that look Latin, in one case or both."""
 _MARKUP = re.compile(r"\x1b\[[0-9;]*m|</?[a-z]+>|\*\*|`")
 _NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
-_NormalForm = str | Decimal | Fraction
+_NormalForm = str | Decimal
 
 
 def twins(labels: Iterable[str]) -> list[list[str]]:
@@ -127,7 +128,7 @@ def _normal_form(text: str) -> _NormalForm:
         text = _DECIMAL.sub(_shortest, text)
     # Only in lowest terms, since 0/2 and 0/3 are scores or counts.
     if "/" in text and _FRACTION.fullmatch(text) and str(Fraction(text)) == text:
-        return Fraction(text)
+        return _without_drift(repr(float(Fraction(text))))
     if len(text) < 100 and "," not in text and (number := _NUMBER.fullmatch(text)):
         return Decimal(number[1])
     text = _PADDING.sub("", _BETWEEN_NUMBERS.sub(",", text.rstrip(".")))
@@ -135,12 +136,22 @@ def _normal_form(text: str) -> _NormalForm:
 
 
 def _shortest(decimal: re.Match[str]) -> str:
-    """Write a decimal without final zeros, or the drift of 0.1 + 0.2."""
-    value = Decimal(decimal[0])
-    if re.search(r"\.[0-9]*(0{7}|9{7})", decimal[0]):
-        value = Decimal(f"{value:.13g}")
-    text = f"{value:f}"
+    """Write a decimal without final zeros or drift."""
+    text = f"{_without_drift(decimal[0]):f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _without_drift(text: str) -> Decimal:
+    """Drop the digits that depend on how a float was computed, widened or printed."""
+    value = Decimal(text)
+    if len(text) < 15 or value == value.to_integral_value() or value.adjusted() > 11:
+        return value
+    rounded = f"{float(value):.13g}"
+    single = pack("f", float(value))
+    if Decimal(rounded) != value and f"{unpack('f', single)[0]:.13g}" == rounded:
+        forms = (f"{value:.{digits}g}" for digits in range(1, 10))
+        rounded = next((x for x in forms if pack("f", float(x)) == single), rounded)
+    return Decimal(rounded)
 
 
 def _amounts(text: str, is_percentage: bool) -> list[Decimal]:
@@ -149,7 +160,7 @@ def _amounts(text: str, is_percentage: bool) -> list[Decimal]:
     if grouped := _GROUPED.fullmatch(text):
         readings.append(text.replace(grouped[1], ""))
     numbers = (_NUMBER.fullmatch(x.replace(",", ".")) for x in readings)
-    return [Decimal(x[1] + "e-2" * is_percentage) for x in numbers if x]
+    return [_without_drift(x[1] + "e-2" * is_percentage) for x in numbers if x]
 
 
 def _as_typed(text: str) -> str:
