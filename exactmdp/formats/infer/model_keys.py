@@ -156,6 +156,8 @@ def _is_a_state(key: str, mapping: dict[str, Any]) -> bool:
     for row in mapping[key].values():
         if (isinstance(row, Mapping) or is_list(row)) and len(row):
             entry = next(iter(row.values() if isinstance(row, Mapping) else row))
+            if isinstance(entry, str) and entry[:1].isalpha() and entry in mapping[key]:
+                return False  # a successor in place of a row
             return not (isinstance(entry, Mapping | bool | None) or is_list(entry))
     return not mapping[key] and len(mapping) > 1
 

@@ -81,8 +81,13 @@ def _reads_action_first(rows: list[Any], states: set[str], declared: set[str]) -
 
 def _shows_states(outer: Mapping[str, Any], inner: Mapping[str, Any], draft: Draft) -> bool:
     """Tell whether the labels, or another part of the model, show the outer keys to be states."""
-    if outer.keys() == inner.keys() or state_likeness(outer) > state_likeness(inner):
+    if outer.keys() == inner.keys() or state_likeness(outer) == 2 > state_likeness(inner):
         return True
+    if draft.unread:
+        from exactmdp.formats.infer.unread_keys import hints_at_swap
+
+        if hints_at_swap(draft.unread, outer.keys() - inner.keys(), inner.keys() - outer.keys()):
+            return False
     if all(map(str.isdigit, outer)) and list(inner) == [*"abcde"[: len(inner)]]:
         return True  # the paper's own notation
     named = [*draft.flagged]

@@ -13,7 +13,7 @@ from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.nesting import is_by_action, is_order
 from exactmdp.formats.infer.states import read_state_rewards, read_states, read_terminal, take_flags
 from exactmdp.formats.options import Options, SharedAxes, lists_action_first
-from exactmdp.model.numbered import out_of_order
+from exactmdp.model.numbered import out_of_order, state_likeness
 from exactmdp.model.per_state import has_list, zero_elsewhere
 from exactmdp.model.reward import refuse_square_list, refuse_square_rewards
 from exactmdp.model.space import STAY, by_label, label_list, to_label, unknown
@@ -72,6 +72,8 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
         )
     if isinstance(asked := options.get("axes"), SharedAxes) and read_as is not None:
         asked.is_obeyed |= is_order(asked, read_as)
+    if draft.states is None and read_as and (read_as == "ASS" or is_order(axes, read_as)):
+        _settle_states(draft)
     _check_offered(draft.offered, draft)
     if strangers := [x for x, flag in draft.flags.items() if not (flag or x in draft.transitions)]:
         if strangers[0] in (draft.states or ()):
@@ -80,6 +82,17 @@ def reshape(draft: Draft, options: Options, reader: NumberReader) -> None:
             f"terminal: {unknown('state', strangers[0], draft.transitions)} A list of flags "
             'needs a "states" list.'
         )
+
+
+def _settle_states(draft: Draft) -> None:
+    """List the states, if the nesting is known and only the labels speak against it."""
+    table = draft.transitions
+    states, first = tuple(map(str, table)), next(iter(table.values()), None)
+    if not isinstance(first, Mapping) or len(first) != len(states) or out_of_order(states):
+        return
+    if state_likeness(map(str, first)) > state_likeness(states) and {*draft.flagged} <= {*states}:
+        rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
+        draft.states = states if any(map(is_positional, rows)) else None
 
 
 def _require_nesting(draft: Draft, axes: str, nesting: str) -> None:

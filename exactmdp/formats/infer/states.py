@@ -11,6 +11,7 @@ from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import ACTION, STATE
 from exactmdp.formats.infer.draft import Draft, labels_of
 from exactmdp.formats.infer.locales import read_flag
+from exactmdp.formats.infer.nesting import is_order
 from exactmdp.model.space import by_label, label_list, to_label
 from exactmdp.model.validate.number_reader import NumberReader
 
@@ -72,6 +73,8 @@ def _nest_actions(table: dict[str, Any], draft: Draft) -> None:
     """Take the transitions from each state's actions, which are a mapping or records."""
     if not table:
         raise InputError('there are no "transitions", and no state has "actions".')
+    if draft.axes is not None and not is_order(draft.axes, "SAS"):
+        raise InputError('"axes" contradicts the states, which hold their "actions". Delete it.')
     rewards = {}
     for state, choice in table.items():
         if isinstance(choice, list):

@@ -53,6 +53,7 @@ _ASSUMED = {
 }
 """How a file may say what is assumed anyway, of a model that maximizes and of one that does not."""
 _MAXIMIZING = r"\bmax(imi[sz]|(imum)?$)|minimi[sz]e false"
+_SENSE = r"(maximi[sz]e|(?:high|great|larg)erisbetter)|minimi[sz]e|(?:low|small)erisbetter"
 _ORDER = 'Give the order as a list under "states" or "actions"'
 _AXES = 'Put the state first, or give a model its own "axes"'
 _AS_DATA = "Give it as a mapping, or as the text that json.dumps makes of one"
@@ -60,11 +61,11 @@ _ASSIGNMENT = r"""(?<![\w-])([\w-]+)["']?[ \t]*[:=](?=[ \t]*["']?([^\s,;"')}]{0,
 _ROLES = ["state", "action", "next", "probability", "reward", "terminated"]
 """The order in which axes and columns are read."""
 _WAYS_OUT = {
-    "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^min(imum)?$": (
+    "cost|penalt|^loss|objective|minimi[sz]|maximi[sz]|^sense$|^min(imum)?$|isbetter$": (
         'If these are costs, give them as "rewards", without this key, and pass {minimize} '
         "when solving"
     ),
-    "horizon|criteri|^average(reward)?$|undiscounted|timelimit": (
+    "horizon|criteri|^average(reward)?$|undiscounted|timelimit|^max(episode|time)?steps": (
         "A model has no horizon of its own, and its total reward is solved at discount 1"
     ),
     "discount|gamma|^beta$|\u03b3": 'Give one discount, under the key "discount"',
@@ -109,6 +110,25 @@ def are_captions(key: str, values: Collection[Any]) -> bool:
 def is_values(key: str) -> bool:
     """Tell the name of a solution's values."""
     return re.fullmatch(_VALUES, folded(key)) is not None
+
+
+def hints_at_swap(fields: Mapping[Any, Any], states: set[str], actions: set[str]) -> bool:
+    """Tell whether a start or a solution, at any depth, uses an action as a state or vice versa."""
+    for key, value in fields.items():
+        name, labels = folded(str(key)), value if is_list(value) else [value]
+        if isinstance(value, Mapping):
+            is_by_state = re.fullmatch(f"{_START}|{_POLICY}|{_VALUES}", name)
+            if is_by_state and not actions.isdisjoint(map(str, value)):
+                return True
+            if hints_at_swap(value, states, actions):
+                return True
+        elif re.fullmatch(_POLICY, name) and not states.isdisjoint(map(str, labels)):
+            return True
+        elif re.fullmatch(_START, name):
+            is_distribution = len(labels) > 1 and _is_numbers(labels)
+            if not (is_distribution or actions.isdisjoint(map(str, labels))):
+                return True
+    return False
 
 
 def _is_numbers(value: Any) -> bool:
@@ -216,8 +236,9 @@ class UnreadKeys(NamedTuple):
         if are_captions(key, [value]):
             return not self._setting_in(value)
         if re.fullmatch(_VALUES, name):  # those of a few states could be what they are worth
-            is_table = is_list(value) or isinstance(value, Mapping)
-            return is_table and len(value) == len(self.states)
+            if isinstance(value, Mapping):
+                return {*map(str, value)} == {*self.states}
+            return is_list(value) and len(value) == len(self.states)
         if isinstance(value, Mapping) and re.fullmatch(_SECTION, name):
             return all(self.passes(str(k), x, numeric) for k, x in value.items())
         return bool(name and re.fullmatch(numeric, name)) and _is_numbers(value)
@@ -242,8 +263,8 @@ class UnreadKeys(NamedTuple):
                 return to_fraction(value) == to_fraction(self.discount)
             except InputError:
                 return self.discount_is_given and looks_numeric(text)
-        if re.fullmatch("m(in|ax)imi[sz]e", name):
-            return text == str(name.startswith("max") != self.minimize).lower()
+        if sense := re.fullmatch(_SENSE, name):
+            return text == str(bool(sense[1]) != self.minimize).lower()
         if name.endswith("horizon"):
             return text in ("inf", ".inf", "infinite", "infinity")
         if name in ("solver", "method", "algorithm"):
@@ -265,6 +286,8 @@ class UnreadKeys(NamedTuple):
                 is_prose = isinstance(inner, str) and re.fullmatch(PROSE, name)
                 if inner is None or is_prose or re.fullmatch(f"{_START}|{_POLICY}", name):
                     continue
+                if re.fullmatch("(is)?inver(se|ted)", name) and str(inner).lower() == "true":
+                    return "Give the matrix itself, and not its inverse"
                 way_out = _way_out("" if is_state else key, None) or self._setting_in(inner)
                 way_out = _AXES if self._is_transposed(name, _as_data(inner)) else way_out
                 if way_out and not self._agrees(name, inner):
