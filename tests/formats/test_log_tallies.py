@@ -78,3 +78,33 @@ def test_an_end_that_could_be_a_time_limit(read):
     either = {"columns": "terminated_or_truncated=done"}
     assert "__end__" not in read(text.format(1, 0), **either).states
     assert "__end__" in read(text.format("", ""), **either).states
+
+
+def test_a_comment_where_the_next_state_comes_first(tmp_path):
+    pd = pytest.importorskip("pandas")
+    (path := tmp_path / "log.csv").write_text("next,action,state\ny,go,x\nx,go,y\n# y,go,y\n")
+    assert exactmdp.estimate(path).row("y", "go") == {"x": 1}
+    with pytest.raises(InputError, match="A comment starts"):
+        exactmdp.estimate(pd.read_csv(path), unseen="stay")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "action"),
+    [
+        ("[(0, 0), (0, 1)]", "[(0, 1), (0, 0)]", "[0, 1]"),
+        ("[[0 0] [0 1]]", "[[0 1] [0 0]]", "[0 1]"),
+        ("['low stock', 'a b']", "['a b', 'low stock']", "['buy', 'sell']"),
+    ],
+)
+def test_printed_batches_of_vectors(one, other, action):
+    with pytest.raises(InputError, match="as many items"):
+        exactmdp.estimate([(one, action, other), (other, action, one)])
+
+
+def test_an_index_that_differs_from_the_column_of_its_name():
+    pd = pytest.importorskip("pandas")
+    dry = pd.DataFrame({"state": [0, 1], "action": [0, 0], "next": [1, 0], "env": "grid"})
+    both = pd.concat({"dry": dry, "wet": dry.assign(next=[0, 1])}, names=["env", "step"])
+    with pytest.raises(InputError, match="env"):
+        exactmdp.estimate(both)
+    assert exactmdp.estimate(dry.set_index("state", drop=False)) == exactmdp.estimate(dry)

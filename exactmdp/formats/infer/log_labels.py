@@ -35,6 +35,8 @@ _FLOAT = re.compile(
     r"|(?<![0-9.])(-?[0-9]+((\.[0-9]*)?e[-+][0-9]{2,3}|\.[0-9]*)|-0)(?![0-9.])"
 )
 _FLAG = re.compile(r"(?:np\.(True|False)_|True|False|TRUE|FALSE|(?<![a-z])(true|false))(?![a-z])")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_INNERMOST = re.compile(r"(?<![\w.])[\w.]*[(\[][^()\[\]]*[)\]]")
 _ITEM = re.compile(
     r"""(?x) [\w.]+\( | \w+['"]?: | \w+=(?:[A-Za-z'"<][^,)]*)?  # wrappers and keywords are no items
     | (?P<float>[-+]?(?:[0-9]+\.[0-9]*(?:e[-+]?[0-9]+)?|inf\b)) | (?P<integer>[-+]?[0-9]+\b)
@@ -149,10 +151,19 @@ def _refuse_batches(
 
 
 def _length(cell: Any) -> int:
-    """Count the items of a vector, which may be printed."""
+    """Count the outermost items of a vector, which may be printed.
+
+    >>> [_length(x) for x in ("[(0, 0), (0, 1)]", "['low stock', 'hi']", "array([1, 2, 3])")]
+    [2, 2, 3]
+    """
     if isinstance(cell, tuple):
         return len(cell)
-    return sum(bool(item.lastgroup) for item in _ITEM.finditer(str(cell)))
+    text, length = _QUOTED.sub("0", str(cell)), 0
+    while (items := sum(bool(x.lastgroup) for x in _ITEM.finditer(text))) > 1 or not length:
+        length, (text, groups) = items, _INNERMOST.subn(" 0 ", text)
+        if not groups:
+            break
+    return length
 
 
 def _unlike(labels: Collection[str], printed: bool, takes_words: bool) -> list[str]:

@@ -124,7 +124,10 @@ def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
                     labels, table = [*labels, free[0]], [*table, level]
             elif numbered:
                 _require_row_numbers(level.unique(), str(level.name))
-            elif str(level.name) not in labels:
+            elif not any(
+                name == str(level.name) and list(column) == list(level)
+                for name, column in zip(labels, table)
+            ):
                 labels, table = [*labels, str(level.name)], [*table, level]
     fields = {getattr(getattr(x, "dtype", None), "names", None) or () for x in table}
     if len(set(map(frozenset, fields))) < len(fields):

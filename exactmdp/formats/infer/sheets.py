@@ -239,6 +239,8 @@ def _remove_asides(
     suspects = {*grid.find(0, starts), *(grid.find(1, {""}) if roles[1:] else ())}
     lines = {k: grid.line(k) for k in sorted(suspects)}
     column = roles.index("next") if "next" in roles else None
+    if column == 0 and "state" in roles:  # where a comment would vouch for itself
+        column = roles.index("state")
     successors = set(grid.columns[column]) if lines and column is not None else set()
     removed = {}
     for k, (number, cells) in lines.items():

@@ -121,6 +121,7 @@ def _wildcards(
     values = columns.values
     for role, labels in ("state", states), ("action", actions), ("next", successors):
         yield from ((role, label) for label in filter(re.compile(WILD).fullmatch, labels))
+    yield from (("next", x) for x in successors if x[:1] == "#" and x[1:].lstrip() in states)
     words = wild_states(states) + among_numbers(states)
     phrases = [x for x in states if not (x.isalnum() or x.isidentifier())]
     if words or phrases:
