@@ -21,14 +21,14 @@ _HARMLESS_WRAPPERS = {
 }
 """Gymnasium's wrappers that leave states, actions, transitions and rewards as they are."""
 _PARTS = {
-    "rewards": (
-        2,
-        re.compile(r"^_?r(_?sa?s?)?$|reward(?!_(range|threshold))|cost|payoff", re.IGNORECASE),
-    ),
-    "terminal": (3, re.compile(r"termina|absorb|goal|done|(final|end)_?state", re.IGNORECASE)),
+    "rewards": (2, re.compile(r"(?i)^_?r(_|s?a?s?$)|rew(?!ard_(range|threshold))|cost|payoff")),
+    "terminal": (3, re.compile(r"(?i)termina|absorb|goal|done|sink|exit|(final|end)_?state")),
 }
 """Where an outcome holds each part, and the names of attributes that could hold it instead."""
-_MASK = re.compile("action_?mask|(valid|legal|allowed|available|feasible)_?actions", re.IGNORECASE)
+_MASK = re.compile(
+    r"(?i)action_?mask|(valid|legal|allowed|[ai]ble|permitted|forbidden|blocked|get)_?(action|move)s"
+)
+_OBJECTIVE = re.compile(r"(?i)minimi[sz]e|objective")
 _TABLE_ALONE = "To read the table regardless, pass env.unwrapped.P."
 
 
@@ -76,6 +76,9 @@ def _gymnasium(env: Any) -> dict[str, Any]:
             f"{_TABLE_ALONE}"
         )
     _refuse_parts_beside(core, table)
+    for name in filter(_OBJECTIVE.search, dir(core)):
+        if _holds(getattr(core, name, None), zero_counts=False):
+            raise InputError(f"the environment's {name} is no part of the table P. {_TABLE_ALONE}")
     if len({frozenset(x) for x in table.values() if isinstance(x, Mapping)}) == 1:
         own = {name for x in type(core).__mro__ if _is_gymnasium_s(x) for name in vars(x)}
         for name in filter(_MASK.search, sorted({*dir(core)} - own)):

@@ -93,6 +93,9 @@ def test_placeholders_in_an_environment_s_table():
         {"is_terminal": lambda self, state: state == 1},
         {"absorbing": property(lambda self: [1])},
         {"costs": {0: [0, 2]}},
+        {"R_mat": np.ones((2, 1))},
+        {"sink_states": [1]},
+        {"minimize": True},
     ],
 )
 def test_parts_that_an_environment_inherits(part):
@@ -169,7 +172,14 @@ def test_no_step_is_paid_after_the_end_of_an_episode():
 
 def test_an_environment_with_a_mask_or_vector_rewards():
     table = {s: {a: [(1.0, a, 1, False)] for a in (0, 1)} for s in (0, 1)}
-    with pytest.raises(InputError, match="could rule out actions"):
-        em.from_gymnasium(SimpleNamespace(P=table, valid_actions={0: [0], 1: [0, 1]}))
+    for name in "valid_actions", "possible_actions", "get_actions":
+        with pytest.raises(InputError, match="could rule out actions"):
+            em.from_gymnasium(SimpleNamespace(P=table, **{name: {0: [0], 1: [0, 1]}}))
     with pytest.raises(InputError, match="reward"):
         em.from_gymnasium({0: {0: [(1.0, 0, np.array([1, 2]), False)]}})
+
+
+def test_rewards_as_a_dictionary_of_keys():
+    sparse = pytest.importorskip("scipy.sparse")
+    P, R = np.array([np.eye(3), np.roll(np.eye(3), 1, 1)]), np.array([[1, 0], [0, 2], [3, 0]])
+    assert em.from_arrays(P, sparse.dok_matrix(R)) == em.from_arrays(P, R)

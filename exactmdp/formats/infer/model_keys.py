@@ -135,7 +135,9 @@ def _is_bare(mapping: dict[str, Any], named: list[str]) -> bool:
     # As parts, S and A are lists, so states with these names cannot be mistaken for them.
     clashes = [k for k in named if folded(k) not in ("s", "a") or is_list(mapping[k])]
     for key, value in mapping.items():
-        if isinstance(value, Mapping) and folded(key) in (_SECTIONS if value else _ANY_SECTION):
+        if isinstance(value, Mapping) and folded(key) in (
+            _SECTIONS if len(value) else _ANY_SECTION
+        ):
             clashes.append(key)
     if not clashes:
         return any(isinstance(value, Mapping) for value in mapping.values())
