@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from functools import lru_cache
 
-_NUMBER = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)?")
+_NUMBER = re.compile(r"(?:(?<![^\W_])-)?(?:[0-9]+(?:\.[0-9]+)?|(?<![^\W_])\.[0-9]+)")
 _DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{0,30})?([eE]\+?[0-9]{1,2})?")
+_WITHIN_NUMBER = re.compile(r"([0-9]([,/]|[eE]-)|(?<![^\W\d_])\.|(?<![^\W_])[-\u2212])$")
+"""The end of a prefix after which digits are no number by themselves, as in 0.25 or x=-1."""
 
 
 def whole_label(label: str) -> str:
@@ -35,7 +37,7 @@ def numbering(labels: Iterable[str], decimals: bool = True) -> tuple[str, list[i
         if prefix not in (None, stem):
             return None
         prefix = stem
-    return None if prefix is None else (prefix, numbers)
+    return None if prefix is None or _WITHIN_NUMBER.search(prefix) else (prefix, numbers)
 
 
 def out_of_order(labels: Iterable[str]) -> bool:

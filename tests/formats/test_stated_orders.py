@@ -258,3 +258,33 @@ def test_a_witness_holds_at_its_own_values_of_the_parameters(write):
 def test_a_list_of_matrices_puts_square_rewards_in_doubt_too():
     with pytest.raises(InputError, match="either first"):
         convert({"matrices": [[[1, 0], [0, 1]], [[0, 1], [0, 1]]], "R": {0: {1: 2}, 1: {0: 3}}})
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        *("0.25 0.5 0.75", "1.25 1.5 1.75", "b=0.25 b=0.5 b=0.75", ".25 .5 .75", "1/4 1/3 1/2"),
+        *("-0.3 -0.2 -0.1", "x=-3 x=-2 x=-1", "\u22123 \u22122 \u22121", "1e-07 1e-06 1e-05"),
+    ],
+)
+def test_the_last_digits_of_a_number_give_no_order(tmp_path, labels):
+    states = tuple(labels.split())
+    rows = "".join(f"{x},go,{x},1\n" for x in states)
+    (path := tmp_path / "m.csv").write_text(f"state,action,next,probability\n{rows}", "utf-8")
+    for model in load(path), convert({x: {"go": {x: 1}} for x in states}):
+        assert model.states == states
+        assert model.reward([1, 2, 3]).to_dict() == dict(zip(states, [1, 2, 3]))
+
+
+@pytest.mark.parametrize("prefix", ["s-", "No.", "s_", "room 1-"])
+def test_a_prefix_may_end_in_a_mark(tmp_path, prefix):
+    rows = "".join(f"{prefix}{k},go,{prefix}{k},1\n" for k in (10, 2))
+    (path := tmp_path / "m.csv").write_text(f"state,action,next,probability\n{rows}")
+    assert load(path).states == (f"{prefix}2", f"{prefix}10")
+
+
+def test_rewards_without_probability_have_no_average():
+    for paid in (7, 9), (9, 7):
+        outcomes = [(1, "a", 1), *((0, "b", r) for r in paid)]
+        model = convert({"a": {"go": outcomes}, "b": {"go": [(1, "b", 0)]}})
+        assert model.rewards["a"]["go"] == {"a": 1}

@@ -190,7 +190,7 @@ def _added(columns: Sequence[int], numerators: Sequence[int], denominator: int) 
 
 
 def _averaged(columns: Sequence[int], weights: Sequence[int], rewards: list[Ratio]) -> Row:
-    """Return the reward at each successor. One with no probability keeps its first reward."""
+    """Return the reward at each successor. With no probability, several average to nothing."""
     amounts, denominator = common_denominator(rewards)
     if not any(amounts):
         return ZERO_ROW
@@ -200,8 +200,10 @@ def _averaged(columns: Sequence[int], weights: Sequence[int], rewards: list[Rati
     for column, weight in zip(columns, weights):
         mass[column] += weight
     scale = lcm(*filter(None, mass.values()))
-    first = dict(zip(columns[::-1], amounts[::-1]))
-    total = {c: 0 if m else first[c] * scale for c, m in mass.items() if c != _NOWHERE}
+    only: dict[int, int] = {}
+    for column, amount in zip(columns, amounts):
+        only[column] = amount if only.get(column, amount) == amount else 0
+    total = {c: 0 if m else only[c] * scale for c, m in mass.items() if c != _NOWHERE}
     for column, weight, amount in zip(columns, weights, amounts):
         if weight:
             total[column] += amount * weight * (scale // mass[column])
