@@ -76,28 +76,29 @@ def _gymnasium(env: Any) -> dict[str, Any]:
             f"{_TABLE_ALONE}"
         )
     _refuse_parts_beside(core, table)
-    for name in filter(_OBJECTIVE.search, dir(core)):
-        if _holds(getattr(core, name, None), zero_counts=False):
-            raise InputError(f"the environment's {name} is no part of the table P. {_TABLE_ALONE}")
-    if len({frozenset(x) for x in table.values() if isinstance(x, Mapping)}) == 1:
-        own = {name for x in type(core).__mro__ if _is_gymnasium_s(x) for name in vars(x)}
-        for name in filter(_MASK.search, sorted({*dir(core)} - own)):
-            raise InputError(
-                f"the environment's {name} could rule out actions that the table P offers. "
-                f"Delete those from the table. {_TABLE_ALONE}"
-            )
     return {"transitions": table, "axes": "SAS"}
 
 
 def _refuse_parts_beside(core: Any, table: Mapping[Any, Any]) -> None:
-    """Refuse rewards or terminal states that an environment holds and its outcomes lack."""
+    """Refuse the parts of a model that an environment holds and its table lacks."""
+    inherited = {name for x in type(core).__mro__ if _is_gymnasium_s(x) for name in vars(x)}
+    added = [name for name in dir(core) if name not in inherited and not name.endswith("__")]
+    for name in filter(_OBJECTIVE.search, added):
+        if _holds(getattr(core, name, None), zero_counts=False):
+            raise InputError(f"the environment's {name} is no part of the table P. {_TABLE_ALONE}")
+    if len({frozenset(x) for x in table.values() if isinstance(x, Mapping)}) == 1:
+        for name in filter(_MASK.search, added):
+            raise InputError(
+                f"the environment's {name} could rule out actions that the table P offers. "
+                f"Delete those from the table. {_TABLE_ALONE}"
+            )
     for key, (place, names) in _PARTS.items():
         rows = (row for x in table.values() if isinstance(x, Mapping) for row in x.values())
         outcomes = (x for row in rows if isinstance(row, list | tuple) for x in row)
         items = (x[place] for x in outcomes if isinstance(x, list | tuple) and len(x) > place)
         if any(_holds(x, zero_counts=False) for x in items):
             continue
-        for name in filter(names.search, dir(core)):
+        for name in filter(names.search, added):
             if _holds(getattr(core, name, None), zero_counts=key == "terminal"):
                 raise InputError(
                     f"the environment's {name} is no part of the table P. To read both, pass "

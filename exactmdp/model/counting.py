@@ -201,6 +201,7 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
     actions = dict.fromkeys(action for offered in space.actions for action in offered)
     places: list[tuple[int, int] | None] = []
     problems: dict[str, None] = {}
+    stays: dict[int, tuple[str, int, int]] = {}
     restarts = cut = 0
     steps = zip(log.steps, log.counts, log.doubtful, log.totals or repeat(0))
     for (state, action, to, ended), count, doubtful, paid in steps:
@@ -214,6 +215,13 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
             if state in resting:
                 if to in (state, END) and not (paid and ended):
                     places.append((row, index[state]))
+                    first, total, times = stays.setdefault(row, (action, paid, count))
+                    if first != action and total * count != paid * times:
+                        raise InputError(
+                            f"{quoted(state)} is terminal, so it has one action, but its logged "
+                            f"actions pay differently. Delete those steps, or leave out "
+                            f"{option('like')}."
+                        )
                 elif state in closed and to not in resting and not (paid or ended):
                     restarts += count
                     places.append(None)

@@ -108,3 +108,12 @@ def test_an_index_that_differs_from_the_column_of_its_name():
     with pytest.raises(InputError, match="env"):
         exactmdp.estimate(both)
     assert exactmdp.estimate(dry.set_index("state", drop=False)) == exactmdp.estimate(dry)
+
+
+def test_the_actions_of_a_terminal_state_are_not_averaged(read):
+    like = exactmdp.Kernel({"x": {"wait": {"x": 1}, "move": {"z": 1}}, "z": {}}, "9/10")
+    text = "state,action,next,reward x,wait,x,-1 x,move,z,-1 z,wait,z,{} z,move,z,-4"
+    with pytest.raises(InputError, match="pay differently"):
+        read(text.format(0), like=like)
+    assert read(text.format(0)).actions["z"] == ("wait", "move")
+    assert read(text.format(-4), like=like).rewards["z"]["stay"] == {"z": -4}

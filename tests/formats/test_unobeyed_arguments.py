@@ -183,3 +183,11 @@ def test_rewards_as_a_dictionary_of_keys():
     sparse = pytest.importorskip("scipy.sparse")
     P, R = np.array([np.eye(3), np.roll(np.eye(3), 1, 1)]), np.array([[1, 0], [0, 2], [3, 0]])
     assert em.from_arrays(P, sparse.dok_matrix(R)) == em.from_arrays(P, R)
+
+
+@pytest.mark.parametrize("reward", [0, 1])
+def test_an_environment_that_never_ends(reward):
+    gymnasium = pytest.importorskip("gymnasium")
+    table = {s: {a: [(1.0, a, reward, False)] for a in (0, 1)} for s in (0, 1)}
+    env = type("Continuing", (gymnasium.Env,), {"P": table, "step": lambda self, action: None})()
+    assert em.from_gymnasium(env) == em.from_gymnasium(table)
