@@ -15,11 +15,10 @@ from exactmdp.model.kernel import Kernel, no_discount
 from exactmdp.model.parameters import read_ranges
 from exactmdp.model.space import unknown
 from exactmdp.model.validate.number_reader import NumberReader
+from exactmdp.model.validate.setting_words import setting_kinds
 
 DiscountRule = Literal["optional", "required"]
 """What is asked of a model's discount."""
-
-_SETTING = re.compile("terminal(?!.?(reward|cost))|absorbing|states|horizon", re.IGNORECASE).search
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +43,7 @@ class ModelParts:
     """Whether a release could have saved the file, which must then load as it is."""
     action_first: bool = False
     """Whether the transitions were written with the action first."""
+    says_maximize: bool = False
     constants: Collection[str] = ()
     """Those names under the option `set` that the format's reader has used up."""
 
@@ -85,9 +85,10 @@ class ModelParts:
         for name in read_ranges(self.parameters):
             is_kept = self.is_saved and name not in settings
             if not (name in reader.names or name in replaced or is_kept):
-                _refuse_model_key(name, name in settings)
+                _refuse_model_key(name, name in settings, rewards is not None and not self.features)
         return kernel.replace(
             action_first=self.action_first,
+            says_maximize=self.says_maximize,
             fixed=FrozenMap(
                 {x: settings[x] for x in self.constants if x in settings} | {**kernel.fixed}
             ),
@@ -109,14 +110,19 @@ class ModelParts:
         return self.features[picked], {}
 
 
-def _refuse_model_key(name: str, is_set: bool) -> None:
+def _refuse_model_key(name: str, is_set: bool, has_reward: bool) -> None:
     """Refuse an unused parameter that is named like a part of a model.
 
     A model keeps its gamma when its discount is replaced, so that is refused only if it is set.
+    A model without a reward may declare a cost or a weight for its reward files.
     """
     role = MODEL.role(name) if name[1:] or not name.isascii() else None
-    if is_set if role == "discount" else role or _SETTING(name):
-        advice = f'Write "discount": "{name}"' if role == "discount" else "Move it to the top level"
+    kinds = setting_kinds(name, anywhere=True) - {"symbol"}
+    if not has_reward:
+        kinds = set() if kinds & {"reward", "cost"} else kinds - {"weight", "limit"}
+    is_discount = role == "discount" or kinds == {"discount"}
+    if is_set if is_discount else role or kinds or "states" in name.lower():
+        advice = f'Write "discount": "{name}"' if is_discount else "Move it to the top level"
         raise InputError(
             f"no expression uses the parameter {quoted(name)}, which is named like a part of the "
             f"model. {advice} if it is that part, and rename or delete it if not."

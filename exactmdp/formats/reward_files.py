@@ -215,8 +215,8 @@ def _reward_in(
             return state_first(rewards)
     elif not _is_model(document, kernel):
         return _written_reward(document, kernel, options, reader, costs)
-    _stated_objective(document, costs)
     model = read_model(document, options, reader)
+    model.minimizing(costs or None)
     if model.rewards is None and model.features:
         name = next(iter(model.features))
         most, least = (option("reward_structure", f"{x}:{name}") for x in ("max", "min"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from exactmdp.errors import InputError, option, quoted
+from exactmdp.model.validate.setting_words import setting_kinds
 from exactmdp.model.validate.vocabulary import OUTCOME, folded
 
 _NUMBERING = "(id|idx|index|indices|no|nr|num(ber)?|name|label|order(ing)?|list|space)s?"
@@ -13,38 +14,18 @@ STATE_COLUMN = re.compile(
 )
 """The headers of a column that says which state each line is for."""
 
-_FAMILY_KEYS = {
-    "task": "goals|costs?",
-    "feature": "weight|bounds|ranges|basereward|coef(ficient)?s|lower|upper|baseline",
-}
+_FAMILY_KINDS = {"task": {"cost"}, "feature": {"weight", "limit"}}
+"""The kinds of setting that belong to a family itself, and so are in doubt even in a table."""
 _SHARED_KEYS = "tasks|features|observed|unexplained|base|weights|terminalreward"
 _MODEL_PARTS = (
     "[tq]|transitions?(prob(abilitie)?s|function|model|matri(x|ces)|tensor)?|matrices|probabilities"
     "|kernel|(state|action)rewards?|reward(function|matrix|vector)|rsa?|ends|axes|aindices"
-    "|(terminal|absorbing|goal|final|end)states?|param(eter)?s|model|mdp|version"
-    "|(start(ing)?|init(ial)?)(states?)?(dist(ribution)?|prob(abilitie)?s)?|s0|mu0?|p0"
+    "|(goal|final|end)states?|model|mdp|version|paidonce"
 )
 _COLUMNS = f"(task|feature|next(state)?|act|a)({_NUMBERING})?|idaction|columns|data|schema"
-_RESULTS = r"(optimal)?(policy|pi|(q|action)?values?)(star|\*|function)?|[vq](star|\*)|solution"
+_RESULTS = r"(optimal)?(q|action)?values?(star|\*|function)?|([vq]|pi)(star|\*)|solution"
 _REMARKS = "(note|comment|remark|description|tag|keyword|author)s?|desc|title|meta(data)?|info|seed"
-_SETTINGS = (
-    "discount(s|factor)?|gamma|beta|\u03b3|\u03b2|horizon|objective|criterion|m(in|ax)imi[sz]e"
-    "|paidonce|w|theta|settings|options|config(uration)?|solver"
-)
-_KNOWN = re.compile(
-    "|".join([STATE_COLUMN.pattern, _MODEL_PARTS, _COLUMNS, _RESULTS, _REMARKS, _SETTINGS])
-)
-_SETTING_WORDS = {
-    "weight",
-    "weights",
-    "policy",
-    "policies",
-    "mask",
-    "masks",
-    "terminal",
-    "terminals",
-}
-"""Words that mark a setting wherever they stand in a name, as in expert_policy."""
+_KNOWN = re.compile("|".join([STATE_COLUMN.pattern, _MODEL_PARTS, _COLUMNS, _RESULTS, _REMARKS]))
 _USUAL = ("a", "A", "t")
 """Everyday names of tasks. As parts or columns they come with other known names."""
 
@@ -66,7 +47,7 @@ def refuse_family_keys(names: Iterable[str], what: str) -> None:
             raise InputError(
                 f'{quoted(name)} is a key of its own, beside the key "{what}s". {wrapping(what)}'
             )
-        if re.fullmatch(_FAMILY_KEYS[what], folded(name)):
+        if setting_kinds(name) & _FAMILY_KINDS[what] or (what, folded(name)) == ("task", "goals"):
             other = "the goal states, or a cost" if what == "task" else "the weights, or the base"
             raise InputError(f"{quoted(name)} could be a {what}, {other}. {wrapping(what)}")
 
@@ -74,10 +55,8 @@ def refuse_family_keys(names: Iterable[str], what: str) -> None:
 def refuse_known_names(names: Iterable[str], what: str) -> None:
     """Refuse a name that a model's part, a table's column, a remark or a setting also has."""
     for name in names:
-        words = map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
-        is_known = (
-            name == "V" or _KNOWN.fullmatch(folded(name)) or _SETTING_WORDS.intersection(words)
-        )
+        kinds = setting_kinds(name, anywhere=True) - {"reward", "cost", "limit"}
+        is_known = name == "V" or kinds or _KNOWN.fullmatch(folded(name))
         if name not in _USUAL and (OUTCOME.role(name) or is_known):
             raise InputError(
                 f"{quoted(name)} could be a {what}, or else a part of a model, a column of a "

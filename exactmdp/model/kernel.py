@@ -82,6 +82,8 @@ class Kernel(Displayable, view="model", plot="kernels"):
     """Whether the float reading was used, and so extends to rewards read against this model."""
     minimize: bool = False
     """Whether the rewards are costs."""
+    says_maximize: bool = False
+    """Whether its file states that they are gains, which a caller then cannot deny."""
     features: Mapping[str, Reward] = field(default_factory=dict)
     """The named reward structures, as written, of a model that has several."""
     parameters: Mapping[str, Range] = field(default_factory=dict)
@@ -259,6 +261,11 @@ class Kernel(Displayable, view="model", plot="kernels"):
             raise InputError(
                 "minimize=False contradicts the model, whose objective is to minimize. Omit it, "
                 "or pass model.replace(minimize=False) to maximize the same amounts."
+            )
+        if asked and self.says_maximize and not self.minimize:
+            raise InputError(
+                f"{option('minimize', True)} contradicts the model, whose file says to maximize. "
+                "Drop one."
             )
         return bool(asked) or self.minimize
 

@@ -44,6 +44,7 @@ class Draft:
     is_edge_list: bool = False
     action_first: bool = False
     minimize: bool = False
+    says_maximize: bool = False
     features: Mapping[str, Any] = field(default_factory=dict)
     parameters: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -83,6 +84,7 @@ class Draft:
             self.ends,
             self.notes,
             minimize=self.minimize,
+            says_maximize=self.says_maximize,
             features=self.features,
             parameters=self.parameters,
             is_saved=self.is_saved,

@@ -22,6 +22,7 @@ from exactmdp.model.space import END
 from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_wild_actions
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.row_forms import has_outcomes, successors
+from exactmdp.model.validate.setting_words import setting_kinds, setting_names
 
 _TEMPLATE = re.compile(r"(defaults|templates?|anchors)|[._]+[^\W\d_].*", re.IGNORECASE)
 
@@ -84,6 +85,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
     if not is_flat and draft.states is None:
         refuse_lookalike_states(draft.transitions, draft.flagged)
         _refuse_templates(draft.transitions, anchors)
+        _refuse_settings(draft.transitions)
     if draft.unread or draft.unread_fields:
         _refuse_unread(draft, options)
     return draft.finished()
@@ -121,7 +123,11 @@ def _refuse_unread(draft: Draft, options: Options) -> None:
         )
     keys = UnreadKeys((), actions, draft.discount, draft.minimize)
     is_given = options.get("discount") is not None
-    keys._replace(states=states, discount_is_given=is_given).refuse(draft.unread, SOLVER)
+    whole = keys._replace(states=states, discount_is_given=is_given)
+    whole.refuse(draft.unread, SOLVER)
+    if not draft.minimize:  # a key that passes only beside gains says that these are gains
+        beside_costs = whole._replace(minimize=True).passes
+        draft.says_maximize |= not all(beside_costs(k, x, SOLVER) for k, x in draft.unread.items())
     for place, fields in draft.unread_fields:
         try:
             keys.refuse(fields, POSITION)  # without the states, of which x may also be one
@@ -161,6 +167,25 @@ def _refuse_templates(table: Mapping[Any, Any], anchors: set[str]) -> None:
             'for others. List the states under "states", or remove it and write its rows, with '
             "any anchor, at the first state that has them."
         )
+
+
+def _refuse_settings(table: Mapping[Any, Any]) -> None:
+    """Refuse a key that no state leads to, if it is named like a setting and not like a place."""
+    choices = {str(state): x for state, x in table.items() if isinstance(x, Mapping) and x}
+    for name in setting_names([*choices]):
+        kinds = setting_kinds(name) - {"ending", "weight", "limit"}
+        if kinds == {"start"}:  # the usual first state, unless it has a key such as "distribution"
+            others = {action for state, x in choices.items() if state != name for action in x}
+            phrases = (f"{name} {action}" for action in choices[name] if action not in others)
+            if not any(setting_kinds(x) == kinds for x in phrases):
+                continue
+        rows = (row for state, x in choices.items() if state != name for row in x.values())
+        if kinds and (reached := successors(rows)) is not None and name not in reached:
+            raise InputError(
+                f"no state leads to {quoted(name)}, so it could be a state or a setting. If it is "
+                'a state, list the states under "states". If not, put only the states under '
+                '"transitions", and this key beside that one.'
+            )
 
 
 def _is_plain(draft: Draft) -> bool:

@@ -43,6 +43,7 @@ def read_keys(document: Any, reader: NumberReader) -> Draft:
     mapping = {key: value for key, value in mapping.items() if folded(key) not in extras}
     draft = Draft(**given, is_saved="version" in given and mapping.keys() == given.keys())
     draft.minimize = OBJECTIVES[folded(extras.get("objective", "maximize"))]
+    draft.says_maximize = "objective" in extras and not draft.minimize
     draft.features = by_label(extras.get("features", {}), "names to rewards")
     draft.parameters = extras.get("parameters", {})
     draft.notes = (UNSPREAD,) if "unspread" in extras else ()
