@@ -201,7 +201,8 @@ def test_steps_out_of_a_terminal_state_are_restarts():
 
 def test_states_that_are_tuples_or_missing_at_the_end():
     log = [((1, True), 0, 0.0, (2, False), False), ((2, False), 0, 1.0, None, True)]
-    assert estimate(log).states == ("(1, True)", "(2, False)", "__end__")
+    model = estimate(log, columns="state,action,reward,next,terminated")
+    assert model.states == ("(1, True)", "(2, False)", "__end__")
 
 
 @pytest.mark.parametrize(

@@ -117,3 +117,19 @@ def test_the_actions_of_a_terminal_state_are_not_averaged(read):
         read(text.format(0), like=like)
     assert read(text.format(0)).actions["z"] == ("wait", "move")
     assert read(text.format(-4), like=like).rewards["z"]["stay"] == {"z": -4}
+
+
+def test_done_with_no_next_state(read):
+    text = "state,action,reward,next,done a,go,1,a,False a,go,1,{},True"
+    with pytest.raises(InputError, match="terminated=done"):
+        read(text.format(""))
+    ended = read(text.format(""), columns="terminated=done")
+    assert ended.row("a", "go")["__end__"] * 2 == 1
+    assert read(text.format("__end__")) == ended
+
+
+def test_a_header_that_could_be_a_step(read):
+    steps = "s,a,s' s',a,s s,a,s s,a,s'"
+    with pytest.raises(InputError, match="could be a step"):
+        read(steps)
+    assert read(f"state,action,next {steps}").row("s", "a")["s"] * 3 == 1

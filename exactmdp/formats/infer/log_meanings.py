@@ -9,6 +9,7 @@ from exactmdp.formats.infer.columns import Columns
 from exactmdp.formats.infer.logs import COST, EITHER, LOG
 from exactmdp.model import Kernel
 from exactmdp.model.counting import Log, lively_states
+from exactmdp.model.space import END
 
 
 def is_missing(cell: Any) -> bool:
@@ -88,13 +89,14 @@ def require_costs(columns: Columns, naming: Naming) -> None:
 
 
 def refuse_time_limits(log: Log, naming: Naming, columns: Columns) -> None:
-    """Refuse a "done" on arrival at any state but one where nothing more happens."""
-    lively = lively_states(log)
+    """Refuse a "done" with no next state, or at any state but one where nothing more happens."""
+    lively = lively_states(log) | (set() if END in map(str, columns.values["next"]) else {END})
     if doubtful := [to for _, _, to, ended in log.steps if ended and to in lively]:
+        where = f"on reaching {quoted(doubtful[0])}, but the log goes on there"
         raise InputError(
-            f'some episodes are "done" on reaching {quoted(doubtful[0])}, but the log goes on '
-            'there, so "done" could mean terminated, or also truncated by a time limit, which is '
-            "no end of the model. "
+            f'some episodes are "done" {"with no next state" if doubtful[0] == END else where}, '
+            'so "done" could mean terminated, or also truncated by a time limit, which is no end '
+            "of the model. "
             f"Pass {role_advice(columns, naming, 'terminated', 'done')} for the first. For "
             f'the second, log "terminated" apart, or take the ends from {option("like")}.'
         )

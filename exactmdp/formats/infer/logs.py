@@ -233,7 +233,16 @@ def refuse_header_rows(
 
     Two of its labels are known names, or it comes first and has an action of its own.
     """
-    cells = set().union(*(map(itemgetter(k), steps) for k in range(3)))
+    header = tuple(map((columns.headers or {}).get, LABELS))
+    states = set().union(*(map(itemgetter(k), steps) for k in (0, 2)))
+    actions = set(map(itemgetter(1), steps))
+    is_short = all(x is not None and len(x) <= 2 for x in header)  # as in s, a, s'
+    if is_short and header[0] in states and header[1] in actions and header[2] in states:
+        raise InputError(
+            f"the header {listed(map(str, header))} could be a step, as the log has these labels. "
+            "Head the columns with other names, such as state, action and next."
+        )
+    cells = states | actions
     words = {x for x in cells if isinstance(x, str) and x and not looks_numeric(x)}
     names = {x for x in words if naming.role(x) or folded(x) in LOG.results}
     suspects = [x for x in steps if len(names.intersection(x[:3])) > 1] if len(names) > 1 else []
