@@ -173,7 +173,7 @@ def by_feature(written: Any, space: Space) -> Any:
             columns = list(map(list, zip(*written)))
             if not any(is_list(entry) for column in columns for entry in column):
                 forms = "Write feature -> state -> reward, or give a numpy array"
-                if len(columns) == 2:
+                if len(columns) == 2 and any(isinstance(line, tuple) for line in written):
                     refuse_records(written, space.states, (), forms)
                 return columns
         raise InputError(

@@ -169,3 +169,9 @@ def test_a_legend_of_a_matrix(read):
     with pytest.raises(InputError, match="transposed"):
         read("matrix", f"# rows: next state/{grid}")
     assert read("matrix", f"# Shaping/{grid}") == read("matrix", grid)
+
+
+def test_a_line_that_is_pasted_twice_is_named(tmp_path):
+    (path := tmp_path / "m.csv").write_text(f"{MODEL}/worn,fix,good,1".replace("/", "\n"))
+    with pytest.raises(InputError, match='"worn", action "fix" stands twice'):
+        exactmdp.load(path)

@@ -59,7 +59,11 @@ def test_commands_leave_the_objective_to_the_model(tmp_path):
 def test_pairs_are_not_two_features():
     with pytest.raises(InputError, match="could be a record"):
         em.compare(RING, RING, features=[("0", 5), ("2", 7), ("1", 9)])
-    for table in np.array([[0, 5], [2, 7], [1, 9]]), [[1, 0], [0, 1], [1, 1]]:
+    for table in (
+        np.array([[0, 5], [2, 7], [1, 9]]),
+        [[1, 0], [0, 1], [1, 1]],
+        [[0, 0], [1, 1], [2, 4]],
+    ):
         em.compare(RING, RING, features=table)
 
 

@@ -27,6 +27,7 @@ from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.outcomes import disputed
 
 _Nested = dict[Any, dict[Any, dict[Any, Any]]]
+_Outcomes = dict[str, dict[str, list[Any]]]
 
 
 def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) -> None:
@@ -55,6 +56,7 @@ def add_edges(table: Any, draft: Draft, options: Options, reader: NumberReader) 
     if not (nested and _add_plain(columns, nested, draft)):
         del nested
         _add_outcomes(columns, draft)
+        reader.assumptions += _repeats(draft.transitions)
     order = in_number_order(draft.transitions)
     if order != [*draft.transitions] and isinstance(table, CsvText):
         plain = in_number_order(draft.transitions, decimals=False)  # the order of a saved file
@@ -201,7 +203,7 @@ def _refuse_dead_ends(columns: Columns, table: _Nested | None, terminal: Collect
 
 
 def _add_outcomes(columns: Columns, draft: Draft) -> None:
-    table: dict[str, dict[str, list[Any]]] = {}
+    table: _Outcomes = {}
     states = columns.distinct("state")
     successors = {x if x in states else whole_label(x) for x in columns.distinct("next") if x}
     roles = ("state", "action", "probability", "next", "reward", "terminated")
@@ -221,6 +223,16 @@ def _add_outcomes(columns: Columns, draft: Draft) -> None:
     if problems:
         raise InputError(*problems)
     draft.transitions = table
+
+
+def _repeats(table: _Outcomes) -> list[str]:
+    """Name the first transition that stands twice, which may be why a row does not sum to 1."""
+    for state, choice in table.items():
+        for action, outcomes in choice.items():
+            if len(outcomes) > 1 and len({(str(p), to) for p, to, *_ in outcomes}) < len(outcomes):
+                place = f"state {quoted(state)}, action {quoted(action)}"
+                return [f"a transition of {place} stands twice, and was added up."]
+    return []
 
 
 def _require_terminal(state: Any, action: Any, p: Any, successor: Any, may_end: bool) -> None:
