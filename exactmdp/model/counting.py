@@ -23,7 +23,8 @@ Step = tuple[str, str, str, bool]
 """A state, an action, the next state, and whether the episode ended there."""
 
 _STATES_SHOWN = 20
-_PUNCTUATION = re.compile(r"\.[0-9]*|, ?|[^\w\s]")
+_SYMBOLS = re.compile(r"(?i)(?<![^\W\d_])((([^\W\d_])\3)+|[^\W\d_])(?![^\W\d_])")
+"""A letter by itself, or pairs of one letter, as in a genotype."""
 
 
 class Log(NamedTuple):
@@ -144,8 +145,8 @@ def _own_frame(log: Log, only_seen: bool) -> _Frame:
 def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[str]) -> list[str]:
     """Refuse labels that are spelt alike, unless the log uses them side by side.
 
-    Such states start steps with the same actions. Such actions have the same states.
-    Labels that differ in punctuation, as 1 and 1.0 do, are always refused.
+    Such states start steps with the same actions. Such actions have the same states. They may
+    differ only in the case of symbols, as A and a or the genotypes Aa and aa do.
     """
     kept = []
     for own, other, labels in (0, 1, states), (1, 0, actions):
@@ -155,7 +156,7 @@ def _twin_notes(steps: Sequence[Step], states: Sequence[str], actions: Sequence[
             partners.get(str(step[own]), set()).add(str(step[other]))
         for group in groups:
             apart = all(partners[x] and partners[x] == partners[group[0]] for x in group)
-            if not apart or len({tuple(_PUNCTUATION.findall(x)) for x in group}) > 1:
+            if not apart or len({_SYMBOLS.sub(lambda x: x[0].lower(), y) for y in group}) > 1:
                 raise InputError(
                     f"are {listed(group)} one label, spelt in several ways, or not? Spell them "
                     f"alike if they are. If not, rename them, or pass {option('like')}."

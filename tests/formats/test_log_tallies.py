@@ -133,3 +133,16 @@ def test_a_header_that_could_be_a_step(read):
     with pytest.raises(InputError, match="could be a step"):
         read(steps)
     assert read(f"state,action,next {steps}").row("s", "a")["s"] * 3 == 1
+
+
+@pytest.mark.parametrize(("one", "other"), [("low", "Low"), ("1", "01"), ("a b", "a  b")])
+def test_two_spellings_with_the_same_actions(one, other):
+    with pytest.raises(InputError, match="one label"):
+        exactmdp.estimate([(one, "go", other), (other, "go", one)])
+    with pytest.raises(InputError, match="one label"):
+        exactmdp.estimate([("x", one, "x"), ("x", other, "x")])
+
+
+@pytest.mark.parametrize(("one", "other"), [("Aa", "aa"), ("AaBb", "aabb"), ("A1", "a1")])
+def test_symbols_that_differ_in_case(one, other):
+    assert {*exactmdp.estimate([(one, "go", other), (other, "go", one)]).states} == {one, other}
