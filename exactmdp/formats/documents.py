@@ -1,5 +1,6 @@
 """What a file holds before it has a meaning: mappings, lists, text, arrays, or a `CsvText`."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +15,16 @@ class Anchored(dict[str, Any]):
     """A mapping at the place where YAML gives it an anchor."""
 
     is_reused = False
+
+
+TEMPLATE = re.compile(r"(defaults|templates?|anchors)|[._]+[^\W\d_].*", re.IGNORECASE)
+"""The usual names of a key that only holds what other keys share."""
+
+
+def reused_anchors(table: Any) -> set[str]:
+    """Return the keys whose values YAML merges or repeats elsewhere."""
+    entries = table.items() if isinstance(table, dict) else ()
+    return {key for key, x in entries if isinstance(x, Anchored) and x.is_reused}
 
 
 class CsvText(NamedTuple):

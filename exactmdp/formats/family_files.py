@@ -6,7 +6,14 @@ from typing import Any, Unpack, cast
 
 from exactmdp.arguments import Labelled, RewardLike, TerminalRule
 from exactmdp.errors import InputError, option, quoted
-from exactmdp.formats.documents import CheckerModel, CsvText, IndexedReward, is_records
+from exactmdp.formats.documents import (
+    TEMPLATE,
+    CheckerModel,
+    CsvText,
+    IndexedReward,
+    is_records,
+    reused_anchors,
+)
 from exactmdp.formats.files import Source, errors_in, name_of, read_bytes
 from exactmdp.formats.infer.aliases import MODEL
 from exactmdp.formats.infer.envelopes import is_by_state
@@ -26,7 +33,7 @@ from exactmdp.formats.registry import parse
 from exactmdp.formats.reward_files import check_lender, has_action_first
 from exactmdp.model import Kernel, as_kernel
 from exactmdp.model.families import Family, Features, Tasks
-from exactmdp.model.family_names import refuse_family_keys
+from exactmdp.model.family_names import refuse_family_keys, wrapping
 from exactmdp.model.family_reading import FamilyReader
 from exactmdp.model.matching import with_own_settings
 from exactmdp.model.reward import state_first
@@ -121,6 +128,13 @@ def _family_in(
         named = family_table(document, what, kernel.space, options, reader.numbers)
         refuse_family_keys(named, what)
         return {f"{what}s": {name: state_first(paid) for name, paid in named.items()}}
+    if isinstance(document, Mapping) and f"{what}s" not in document:
+        templates = reused_anchors(document).union(filter(TEMPLATE.fullmatch, map(str, document)))
+        if templates:
+            raise InputError(
+                f"{quoted(min(templates))} could be a {what}, or only hold what others share. If "
+                f"it is none, write its entries into the others, and delete it. {wrapping(what)}"
+            )
     return document
 
 

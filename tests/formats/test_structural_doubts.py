@@ -91,3 +91,29 @@ def test_records_may_call_the_action_policy(saved):
 def test_an_empty_action_is_named(saved):
     with pytest.raises(InputError, match='"go"'):
         exactmdp.load(saved("P:\n  a:\n    go:\n    stay: {a: 1}\n"))
+
+
+@pytest.mark.parametrize(
+    "key", ["action", "actions", "a", "action_names", "states: [0, 1], actions"]
+)
+def test_a_reward_by_action_among_numbered_states(saved, key):
+    kernel = exactmdp.load(saved(NUMBERED))
+    with pytest.raises(InputError, match="could label its entries"):
+        exactmdp.load_reward(saved(f"{{{key}: [0, 1], reward: [5, 7]}}"), kernel)
+    table = exactmdp.load_reward(saved("{states: [0, 1], rewards: [5, 7]}"), kernel)
+    assert table.to_dict() == {"0": 5, "1": 7}
+
+
+def test_a_template_among_tasks(saved):
+    kernel = exactmdp.load(saved(NAMED))
+    tasks = "{common: &c {lo: -1, hi: -1}, up: {<<: *c, hi: 5}}"
+    with pytest.raises(InputError, match="only hold what others share"):
+        exactmdp.load_tasks(saved(tasks), kernel)
+    assert exactmdp.load_tasks(saved(f"tasks: {tasks}"), kernel).names == ("common", "up")
+
+
+def test_columns_cannot_skip_the_field_of_an_outcome(saved):
+    path = saved("P: {x: {a: [{p: 1, next: x, r: 5}]}}")
+    with pytest.raises(InputError, match='the field "r"'):
+        exactmdp.load(path, columns="_=r")
+    assert exactmdp.load(path, columns="reward=r,state=From") == exactmdp.load(path)

@@ -73,6 +73,8 @@ def unwrapped(
         _refuse_actions_first(document, key)
         if not any(map(is_list, content)):
             _refuse_columns(_at_any_depth(fields), key, len(content), kernel, order is not None)
+            if MODEL.role(key) == "rewards":
+                _refuse_by_action(fields, key, len(content))
         elif order is None and "state" not in map(folded, document):  # a grid without its axes
             _refuse_columns(fields.items(), key, len(content), kernel, has_order=False)
     if fields:
@@ -110,8 +112,7 @@ def _refuse_columns(
     """Refuse a list that could say what the entries of the list under `key` belong to."""
     for name, value in others:
         # Beside a list of the states, only the actions can still be a column.
-        is_actions = MODEL.role(name) == "actions" and MODEL.role(key) == "rewards"
-        if has_order and not (is_actions or folded(name) == "action"):
+        if has_order and folded(name) != "action":
             continue
         is_column = is_list(value) and len(value) == length
         is_column = is_column and not (is_values(name) or name in kernel.space.index)
@@ -120,6 +121,17 @@ def _refuse_columns(
                 f"{quoted(name)} is as long as {quoted(key)}, and could label its entries. If they "
                 f"are by state, in the model's order, delete {quoted(name)}. Else write a mapping "
                 "with the states as its keys."
+            )
+
+
+def _refuse_by_action(others: Mapping[str, Any], key: str, length: int) -> None:
+    """Refuse a flat reward beside as many actions, even if these are numbered as the states are."""
+    for name, value in others.items():
+        is_actions = folded(name).startswith("action") or MODEL.role(name) == "actions"
+        if is_actions and is_list(value) and len(value) == length:
+            raise InputError(
+                f"{quoted(name)} is as long as {quoted(key)}, and could label its entries. If they "
+                f"are by state, delete {quoted(name)}. Else write state -> action -> reward."
             )
 
 

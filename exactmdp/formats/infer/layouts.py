@@ -1,13 +1,19 @@
 """From a document to a model. A layout's own module loads only when a document has it."""
 
-import re
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 from exactmdp.algebra.matrices import is_list
 from exactmdp.errors import InputError, option, quoted
-from exactmdp.formats.documents import Anchored, CheckerModel, CsvText, IndexedReward, is_records
+from exactmdp.formats.documents import (
+    TEMPLATE,
+    CheckerModel,
+    CsvText,
+    IndexedReward,
+    is_records,
+    reused_anchors,
+)
 from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
@@ -23,8 +29,6 @@ from exactmdp.model.validate.lookalikes import refuse_lookalike_states, refuse_w
 from exactmdp.model.validate.number_reader import NumberReader
 from exactmdp.model.validate.row_forms import has_outcomes, successors
 from exactmdp.model.validate.setting_words import setting_kinds, setting_names
-
-_TEMPLATE = re.compile(r"(defaults|templates?|anchors)|[._]+[^\W\d_].*", re.IGNORECASE)
 
 
 def read_model(
@@ -70,8 +74,7 @@ def model_parts(document: Any, options: Options, reader: NumberReader) -> ModelP
         draft.rewards = own_rewards(draft.rewards, options, reader)
         draft.has_reward_records = not is_records(draft.rewards)  # else one mapping to a state
     is_flat = is_list(draft.transitions)
-    entries = draft.transitions.items() if isinstance(draft.transitions, dict) else ()
-    anchors = {key for key, x in entries if isinstance(x, Anchored) and x.is_reused}
+    anchors = reused_anchors(draft.transitions)
     if options.get("axes") is not None or not _is_plain(draft):
         from exactmdp.formats.infer.shapes import reshape
 
@@ -95,11 +98,19 @@ def _orders_outcomes(table: Mapping[Any, Any], columns: Any) -> bool:
     """Tell whether a list of roles can only be meant for outcomes. It must be their one order."""
     from exactmdp.formats.infer.column_roles import EDGES, read_naming
 
-    roles = read_naming(columns, EDGES).listing
-    usual = ("probability", "next", "reward", "terminated")
+    naming = read_naming(columns, EDGES)
+    roles, usual = naming.listing, ("probability", "next", "reward", "terminated")
+    rows = [x for choice in table.values() if isinstance(choice, Mapping) for x in choice.values()]
+    records = (x for row in rows if has_outcomes(row) for x in row if isinstance(x, Mapping))
+    fields = {str(field) for record in records for field in record}
+    for role, name in naming.pairs:
+        if name in fields and read_naming(None, EDGES).role(name) != role:
+            raise InputError(
+                f"{option('columns')} cannot apply to the field {quoted(name)} of a nested "
+                "outcome. Rename or delete that field."
+            )
     if not roles or not {*roles}.isdisjoint(("state", "action")):
         return False
-    rows = (x for choice in table.values() if isinstance(choice, Mapping) for x in choice.values())
     has_lists = any(has_outcomes(row) and any(map(is_list, row)) for row in rows)
     if has_lists and roles != usual[: len(roles)]:
         raise InputError(
@@ -153,7 +164,7 @@ def _refuse_numbering(records: list[tuple[str, Mapping[str, Any]]]) -> None:
 
 def _refuse_templates(table: Mapping[Any, Any], anchors: set[str]) -> None:
     """Refuse a key that no state leads to, if its name or its reuse says it holds shared rows."""
-    if not (names := [x for x in map(str, table) if x in anchors or _TEMPLATE.fullmatch(x)]):
+    if not (names := [x for x in map(str, table) if x in anchors or TEMPLATE.fullmatch(x)]):
         return
     choices = (x for x in table.values() if isinstance(x, Mapping))
     reached = successors(row for choice in choices for row in choice.values())
