@@ -38,6 +38,8 @@ class Log(NamedTuple):
     """Whether the log has a column for the ends of episodes."""
     doubtful: Sequence[bool]
     """For each step, whether its end could be a time limit."""
+    pays: Sequence[bool]
+    """For each step, whether any of its rewards is not 0, though they may cancel."""
 
 
 class _Frame(NamedTuple):
@@ -90,8 +92,7 @@ def counted_model(log: Log, like: Kernel | None, unseen: Unseen | None) -> Kerne
 
 def lively_states(log: Log) -> set[str]:
     """Return the states that cannot be ends: a step leaves one, pays there, or goes on from it."""
-    totals = log.totals or repeat(0)
-    lively = {x for (x, _, to, _), paid in zip(log.steps, totals) if paid or x != to}
+    lively = {x for (x, _, to, _), paid in zip(log.steps, log.pays) if paid or x != to}
     return lively | {to for _, _, to, ended in log.steps if not ended and to != END}
 
 
@@ -193,7 +194,7 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
     # A state that only absorbs may be a trap. It is an end if the log says so beyond doubt.
     last = {step[2] for step, doubtful in zip(log.steps, log.doubtful) if step[3] and not doubtful}
     last -= {to for _, _, to, ended in log.steps if not ended}
-    last -= {step[0] for step, paid in zip(log.steps, log.totals or ()) if paid}
+    last -= {step[0] for step, paid in zip(log.steps, log.pays) if paid}
     absorbing = {x for x in last if absorbs(like, x)}
     resting = like.terminal | like.ends | absorbing
     # Only a step after the logged end of an episode can be a restart.
@@ -204,8 +205,8 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
     problems: dict[str, None] = {}
     stays: dict[int, tuple[str, int, int]] = {}
     restarts = cut = 0
-    steps = zip(log.steps, log.counts, log.doubtful, log.totals or repeat(0))
-    for (state, action, to, ended), count, doubtful, paid in steps:
+    steps = zip(log.steps, log.counts, log.doubtful, log.pays, log.totals or repeat(0))
+    for (state, action, to, ended), count, doubtful, paid, amount in steps:
         try:
             row, column = find(state, action), index.get(to)
             reached = rows[row].columns if end >= 0 else ()
@@ -216,8 +217,8 @@ def _frame_of(like: Kernel, log: Log) -> _Frame:
             if state in resting:
                 if to in (state, END) and not (paid and ended):
                     places.append((row, index[state]))
-                    first, total, times = stays.setdefault(row, (action, paid, count))
-                    if first != action and total * count != paid * times:
+                    first, total, times = stays.setdefault(row, (action, amount, count))
+                    if first != action and total * count != amount * times:
                         raise InputError(
                             f"{quoted(state)} is terminal, so it has one action, but its logged "
                             f"actions pay differently. Delete those steps, or leave out "

@@ -146,3 +146,11 @@ def test_two_spellings_with_the_same_actions(one, other):
 @pytest.mark.parametrize(("one", "other"), [("Aa", "aa"), ("AaBb", "aabb"), ("A1", "a1")])
 def test_symbols_that_differ_in_case(one, other):
     assert {*exactmdp.estimate([(one, "go", other), (other, "go", one)]).states} == {one, other}
+
+
+@pytest.mark.parametrize("others", [0, 6000])
+def test_rewards_that_cancel_are_paid(read, others):
+    more = "".join(f" {k},u,bet,u,{k}.5,0" for k in range(others))
+    text = f"step,state,action,next,reward,terminated{more} 0,s,bet,s,1,1 0,s,bet,s,{{}},1"
+    assert read(text.format(-1)).row("s", "bet") == {"__end__": 1}
+    assert read(text.replace("s,1,1", "s,0,1").format("0.0")).ends == {"s"}

@@ -169,7 +169,8 @@ def _count_steps(
     shares = None if summed else shares
     totals, scale = (None, 1) if paid is None else _totals(columns, paid, shares, reader, summed)
     flagged = "terminated" in marked or "done" in marked
-    log = Log(steps, list(counts.values()), totals, scale, flagged, doubtful)
+    pays = [False] * len(steps) if paid is None else _pays(totals or (), paid.values())
+    log = Log(steps, list(counts.values()), totals, scale, flagged, doubtful, pays)
     if columns.headers is None and not naming.by_position:
         require_next_states(log, columns.values, in_order=weights is None)
         refuse_probabilities(log, list(columns.values))
@@ -495,7 +496,7 @@ def _totals(
         many = many or len(columns.distinct("reward")) > MEASURED
     except TypeError:  # each reward is a list or an array, which may hold one number
         column[:], *groups = _without_lists(column, *paid.values())
-        paid = dict(zip(paid, groups))
+        paid.update(zip(list(paid), groups))
         return _totals(columns, paid, shares, reader, measured)
     if many:
         reader = NumberReader(as_written=True)
@@ -504,6 +505,15 @@ def _totals(
     amounts = _read_cells(columns, "reward", columns.distinct("reward"), read)
     numerators, scale = over_common_denominator(list(amounts.values()))
     return sums(partial(map, dict(zip(amounts, numerators)).__getitem__)), scale
+
+
+def _pays(totals: Sequence[int], groups: Iterable[list[Any]]) -> list[bool]:
+    """Tell of each step whether a reward is not 0. Rewards that cancel have different cells."""
+    read = NumberReader(as_written=True).number
+    return [
+        bool(total) or (len(cells := set(group)) > 1 and any(map(read, cells)))
+        for total, group in zip(totals, groups)
+    ]
 
 
 def _decimals(cells: list[Any]) -> Iterable[decimal.Decimal]:

@@ -8,7 +8,7 @@ and actions.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import compress, islice, repeat
+from itertools import compress, islice
 from math import exp, lgamma, log, prod
 from typing import NamedTuple
 
@@ -88,7 +88,8 @@ def refuse_joined_episodes(
     marked = counted._replace(
         steps=[steps[key[0]] for key in counts],
         counts=list(counts.values()),
-        totals=[key[1] for key in counts],
+        totals=None,
+        pays=[key[1] for key in counts],
     )
 
     def rows(share: float) -> list[tuple[int, bool]]:
@@ -116,7 +117,7 @@ def _impossible(counted: Log, cut: Sequence[bool], like: Kernel | None) -> list[
 
 def _idle(counted: Log, cut: Sequence[bool]) -> list[tuple[Step, int]]:
     """Return the steps with no flag and no reward, as a step for a reset is, and their counts."""
-    table = zip(counted.steps, counted.counts, cut, counted.totals or repeat(0))
+    table = zip(counted.steps, counted.counts, cut, counted.pays)
     return [(step, count) for step, count, flag, paid in table if not (flag or paid or step[3])]
 
 

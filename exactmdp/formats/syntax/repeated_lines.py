@@ -91,6 +91,8 @@ def merge_lines(
         return None
     if summed is None:
         return "\n".join([names, *counts, ""]), [1, *counts.values()]
+    if any(not (total or isinstance(total, int)) for _, total in tallies.values()):
+        return None  # the sum would hide amounts that cancel
     rows = (f"{line}{delimiter}{total:f}" for line, (_, total) in tallies.items())
     table = "\n".join([names + delimiter + header[summed], *rows, ""])
     return table, [1, *(count for count, _ in tallies.values())]
@@ -106,7 +108,8 @@ def _add_up(tallies: Iterable[list[Any]], cells: Sequence[str]) -> bool:
         with decimal.localcontext(EXACT):
             for tally, amount in zip(tallies, map(EXACT.create_decimal, cells)):
                 tally[0] += 1
-                tally[1] += amount
+                if amount:  # so the sum of nothing but zeros stays an int
+                    tally[1] += amount
     except ArithmeticError:
         return False
     return "".join(cells).isascii()
