@@ -7,7 +7,7 @@ from typing import Any
 
 from exactmdp.algebra.matrices import is_list, plain, refuse_other_order
 from exactmdp.algebra.numbers import to_fraction
-from exactmdp.errors import InputError, quoted
+from exactmdp.errors import InputError, listed, quoted
 from exactmdp.model.family_names import (
     STATE_COLUMN,
     refuse_family_keys,
@@ -23,6 +23,7 @@ _KEYS = {
     "task": ("observed", "unexplained", "terminal_reward", "objective", "paid_once"),
     "feature": ("base", "weights", "terminal_reward"),
 }
+_END_OF_RANGE = re.compile("w?(lo|low|hi|high|min|max)s?")
 _ALL_FEATURES = re.compile(
     "(phi|\u03c6|feat(ure)?)(s|matrix|array|map|table|vectors?)?|.*feat(ure)?s.*"
 )
@@ -64,9 +65,20 @@ def family_parts(written: Any, what: str, space: Space) -> dict[str, Any]:
                 f"it {main} and add a {axis} axis of length 1."
             )
     refuse_family_keys(keys, what)
+    if what == "feature":
+        _refuse_bounds(written)
     plain = {x for x, r in written.items() if is_own_goal(x, r) or _pays_at_end(x, r, space)}
     refuse_known_names((str(x) for x in written if x not in plain), what)
     return {main: written}
+
+
+def _refuse_bounds(features: Mapping[Any, Any]) -> None:
+    """Refuse two lists that are named and sized like the ends of the other features' weights."""
+    sized = (str(x) for x, y in features.items() if is_list(y) and len(y) == len(features) - 2)
+    if len(ends := [x for x in sized if _END_OF_RANGE.fullmatch(folded(x))]) > 1:
+        raise InputError(
+            f"{listed(ends)} could be features, or bound the weights. {wrapping('feature')}"
+        )
 
 
 def _refuse_state_column(table: Any, what: str, space: Space) -> None:

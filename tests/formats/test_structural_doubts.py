@@ -117,3 +117,20 @@ def test_columns_cannot_skip_the_field_of_an_outcome(saved):
     with pytest.raises(InputError, match='the field "r"'):
         exactmdp.load(path, columns="_=r")
     assert exactmdp.load(path, columns="reward=r,state=From") == exactmdp.load(path)
+
+
+def test_rewards_with_the_keys_of_the_matrices(saved):
+    stay = "[[1, 0, 0], [0, 1, 0], [0, 0, 1]]"
+    text = f"matrices: {{1: {stay}, 2: {stay}}}\nrewards: {{1: 5, 2: 6}}\n"
+    with pytest.raises(InputError, match="could be by action"):
+        exactmdp.load(saved(text))
+    assert exactmdp.load(saved(f"{text}states: 3")).rewards.to_dict() == {"0": 0, "1": 5, "2": 6}
+
+
+@pytest.mark.parametrize("ends", ["low high", "lo hi", "wmin wmax"])
+def test_the_ends_of_the_weights_are_no_features(saved, ends):
+    kernel = exactmdp.load(saved(NUMBERED))
+    text = "{{f: [1, 0], g: [2, 0], {}: [0, 0], {}: [1, 1]}}".format(*ends.split())
+    with pytest.raises(InputError, match="could be"):
+        load_features(saved(text), kernel)
+    assert len(load_features(saved(f"features: {text}"), kernel).names) == 4

@@ -249,6 +249,8 @@ def _from_matrices(matrices: Any, draft: Draft, axes: Any, reader: NumberReader)
     matrices = by_label(matrices, "actions to matrices")
     draft.action_first = True
     refuse_square_list(draft.rewards, len(matrices))
+    if draft.states is None and len(matrices) not in {1, *sizes}:
+        _refuse_paid_matrices(draft.rewards, matrices)
     _check_rewards(matrices, next(iter(matrices.values()), ()), draft)
     if not is_list(draft.actions):
         refuse_wild_actions({"": matrices}, 'list the actions under "actions"')
@@ -283,6 +285,20 @@ def _require_action_first(axes: Any, *orders: str) -> None:
             f'{option("axes", str(axes))} contradicts "matrices", which are read as action -> '
             "state -> row. If it is meant for another file, convert that file first. If it is "
             'meant for this one, write one array under "transitions".'
+        )
+
+
+def _refuse_paid_matrices(paid: Any, matrices: Mapping[str, Any]) -> None:
+    """Refuse one amount under each key of the matrices, where the states are only counted."""
+    if (
+        isinstance(paid, dict)
+        and {*map(str, paid)} == matrices.keys()
+        and all(map(is_list, matrices.values()))
+        and not any(is_list(x) or isinstance(x, Mapping) for x in paid.values())
+    ):
+        raise InputError(
+            "the rewards have the keys of the matrices, so they could be by action. If they are by "
+            'state, list the "states". If not, write records with "state", "action" and "reward".'
         )
 
 
