@@ -154,3 +154,17 @@ def test_rewards_that_cancel_are_paid(read, others):
     text = f"step,state,action,next,reward,terminated{more} 0,s,bet,s,1,1 0,s,bet,s,{{}},1"
     assert read(text.format(-1)).row("s", "bet") == {"__end__": 1}
     assert read(text.replace("s,1,1", "s,0,1").format("0.0")).ends == {"s"}
+
+
+def test_short_episodes_that_were_shifted():
+    def log(shifted):
+        rows = []
+        for k in range(100):
+            visits = ["first", "second"][: 1 + k % 2]
+            last = "first" if shifted else "rest"
+            rows += [(k, x, "go", y) for x, y in zip(visits, [*visits[1:], last])]
+        return dict(zip(("episode", "state", "action", "next"), map(list, zip(*rows))))
+
+    with pytest.raises(InputError, match="could be a reset"):
+        exactmdp.estimate(log(shifted=True))
+    assert exactmdp.estimate(log(shifted=False), unseen="stay").row("second", "go") == {"rest": 1}

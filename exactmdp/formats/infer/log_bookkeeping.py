@@ -88,9 +88,11 @@ def ordinals(cells: Sequence[Any]) -> list[tuple[float, ...]]:
 
 
 def last_rows(name: str, cells: Sequence[Any]) -> list[int]:
-    """Return the rows after which a counter changes or, if it does so at most rows, falls."""
+    """Return the rows after which a counter changes or, if it numbers the rows, falls."""
     written = list(map(str, cells))
     rows = list(compress(count(), map(ne, written, written[1:])))
+    if folded(name) in SERIALS and len(rows) < len(written) - 1:  # episodes may be short
+        return rows
     if 2 * len(rows) > len(written) or CLOCK.fullmatch(folded(name)):
         times = ordinals(written)
         rows = list(compress(count(), map(gt, times, times[1:])))
