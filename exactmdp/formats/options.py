@@ -1,12 +1,12 @@
 """The options that every reader takes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
 from exactmdp.algebra.matrices import refuse_other_order
 from exactmdp.algebra.numbers import is_float, number_text, to_fraction
 from exactmdp.arguments import NumberLike
-from exactmdp.errors import InputError, option
+from exactmdp.errors import InputError, option, quoted
 from exactmdp.formats.shared_columns import SharedColumns
 from exactmdp.model import Kernel
 from exactmdp.model.parameters import read_settings, refuse_unknown
@@ -99,6 +99,20 @@ def refuse_level_order(columns: Any) -> None:
             f"or an array. Leave it out. For transitions with the action first, pass "
             f"{option('axes', 'ASS')}. Write anything else with the state first."
         )
+
+
+def refuse_picked_keys(unread: Container[str], options: Options) -> None:
+    """Refuse `columns` that give a role to a key which is passed over, as it is no column."""
+    if options.get("columns") is None:
+        return
+    from exactmdp.formats.infer.column_roles import EDGES, read_naming
+
+    for role, name in read_naming(options["columns"], EDGES).pairs:
+        if role != "_" and name in unread:
+            raise InputError(
+                f"{quoted(name)} is a key, and no column, so {option('columns')} cannot pick it. "
+                "Save its content by itself, or write the table as records or as CSV."
+            )
 
 
 def lists_action_first(options: Options) -> bool:

@@ -134,3 +134,22 @@ def test_the_ends_of_the_weights_are_no_features(saved, ends):
     with pytest.raises(InputError, match="could be"):
         load_features(saved(text), kernel)
     assert len(load_features(saved(f"features: {text}"), kernel).names) == 4
+
+
+def test_columns_cannot_pick_a_key(saved):
+    kernel = exactmdp.load(saved(NAMED))
+    both = "reward: {lo: 1, hi: 2}\nvalue: {lo: 7, hi: 8}\n"
+    with pytest.raises(InputError, match="cannot pick it"):
+        exactmdp.load_reward(saved(both), kernel, columns="reward=value")
+    with pytest.raises(InputError, match="cannot pick it"):
+        exactmdp.load(saved(NAMED + both), columns="reward=value")
+    policies = saved("policy: {lo: k, hi: k}\noptimal_policy: {lo: k, hi: k}")
+    with pytest.raises(InputError, match="cannot pick it"):
+        load_policy(policies, kernel, columns="action=optimal_policy")
+
+
+@pytest.mark.parametrize("key", ["theta: [-1]", "theta: -1", "parameters: {theta: -1}"])
+def test_theta_beside_features_could_weigh_them(saved, key):
+    with pytest.raises(InputError, match="could change the answer"):
+        exactmdp.load(saved(f"{NAMED}features: {{height: {{hi: 1}}}}\n{key}"))
+    assert exactmdp.load(saved(f"{NAMED}theta: 0.001")).states == ("lo", "hi")

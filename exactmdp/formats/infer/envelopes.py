@@ -9,7 +9,7 @@ from exactmdp.formats.documents import is_records
 from exactmdp.formats.infer.aliases import COLUMN, MODEL
 from exactmdp.formats.infer.unread_keys import UnreadKeys, is_values
 from exactmdp.formats.model_data import discount_document
-from exactmdp.formats.options import Options, as_records
+from exactmdp.formats.options import Options, as_records, refuse_picked_keys
 from exactmdp.model import Kernel
 from exactmdp.model.space import STAY, label_list
 from exactmdp.model.validate.number_reader import NumberReader
@@ -69,6 +69,7 @@ def unwrapped(
     UnreadKeys(kernel.space.index, actions, kernel.discount, kernel.minimize).refuse(
         {name: x for name, x in fields.items() if not _repeats(name, x, kernel, options)}
     )
+    refuse_picked_keys(fields, options)
     if is_list(content) and not is_records(content):
         _refuse_actions_first(document, key)
         if not any(map(is_list, content)):

@@ -18,7 +18,13 @@ from exactmdp.formats.infer.aliases import STATE
 from exactmdp.formats.infer.draft import Draft
 from exactmdp.formats.infer.model_keys import read_keys, refuse_misspelt_keys
 from exactmdp.formats.named_rewards import directed_kernel
-from exactmdp.formats.options import Options, as_records, lists_action_first, refuse_level_order
+from exactmdp.formats.options import (
+    Options,
+    as_records,
+    lists_action_first,
+    refuse_level_order,
+    refuse_picked_keys,
+)
 from exactmdp.formats.parts import DiscountRule, ModelParts
 from exactmdp.model import Kernel
 from exactmdp.model.kernel import no_discount
@@ -135,10 +141,12 @@ def _refuse_unread(draft: Draft, options: Options) -> None:
     keys = UnreadKeys((), actions, draft.discount, draft.minimize)
     is_given = options.get("discount") is not None
     whole = keys._replace(states=states, discount_is_given=is_given)
-    whole.refuse(draft.unread, SOLVER)
+    solver = SOLVER if draft.features else f"{SOLVER}|theta"  # a threshold, or their weights
+    whole.refuse(draft.unread, solver)
+    refuse_picked_keys(draft.unread, options)
     if not draft.minimize:  # a key that passes only beside gains says that these are gains
         beside_costs = whole._replace(minimize=True).passes
-        draft.says_maximize |= not all(beside_costs(k, x, SOLVER) for k, x in draft.unread.items())
+        draft.says_maximize |= not all(beside_costs(k, x, solver) for k, x in draft.unread.items())
     for place, fields in draft.unread_fields:
         try:
             keys.refuse(fields, POSITION)  # without the states, of which x may also be one
