@@ -175,7 +175,8 @@ class _Arrays:
     def rows(self, answer: Any) -> tuple[int, ...]:
         np, (n, m) = self._np, self._table.shape
         keys = list(map(str, answer.keys())) if hasattr(answer, "keys") else None
-        if keys not in (None, list(self._states), list(map(str, range(n)))):
+        is_counted = keys == list(map(str, range(n))) and set(keys) != set(self._states)
+        if keys not in (None, list(self._states)) and not is_counted:
             raise InputError(f"expected {n} action indices, in the order of the model's states.")
         try:
             chosen = (

@@ -168,3 +168,19 @@ def test_short_episodes_that_were_shifted():
     with pytest.raises(InputError, match="could be a reset"):
         exactmdp.estimate(log(shifted=True))
     assert exactmdp.estimate(log(shifted=False), unseen="stay").row("second", "go") == {"rest": 1}
+
+
+def test_series_with_different_indexes():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame(
+        {
+            "state": ["x", None, "y", "x"],
+            "action": ["go", "go", "go", None],
+            "next": ["y", "x", None, "x"],
+        }
+    )
+    with pytest.raises(InputError, match="different indexes"):
+        exactmdp.estimate({name: frame[name].dropna() for name in frame}, unseen="stay")
+    walk, actions = pd.Series(["x", "y", "x"]), pd.Series(["go", "go"])
+    model = exactmdp.estimate({"state": walk[:-1], "action": actions, "next": walk[1:]})
+    assert model.row("x", "go") == {"y": 1}

@@ -70,3 +70,10 @@ def test_no_horizon_is_advised_at_discount_one():
     with pytest.raises(InputError, match=r"Use a discount below 1\.$"):
         confirm(STILL, tasks=seen, discount=1)
     assert confirm(STILL, tasks=seen, discount="9/10").confirmed
+
+
+def test_positions_that_are_also_the_states_in_another_order():
+    pd = pytest.importorskip("pandas")
+    model = Kernel({s: {a: {a: 1} for a in "01"} for s in "10"}, "1/2")
+    with pytest.raises(PlannerError, match="in the order of the model's states"):
+        confirm(lambda reward: pd.Series([0, 0]), model, arrays=True)

@@ -103,13 +103,22 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
     return own, columns
 
 
+def _are_in_step(one: Any, other: Any) -> bool:
+    """Tell whether two indexes are equal, or are those of s[:-1] and s[1:]."""
+    if one.equals(other) or len(one) != len(other):  # unequal lengths have their own message
+        return True
+    is_shifted = one[1:].equals(other[:-1]) or other[1:].equals(one[:-1])
+    return is_shifted and set(one) != set(other)
+
+
 def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
     labels = list(map(str, names))
     numbered = all(name.removeprefix("arr_") == str(k) for k, name in enumerate(labels))
     indexes = [x.index for x in table if hasattr(x, "iloc")]
-    if any(not x.equals(indexes[0]) and set(x) == set(indexes[0]) for x in indexes[1:]):
+    if not all(_are_in_step(x, indexes[0]) for x in indexes[1:]):
         raise InputError(
-            "the Series have one index in different orders. Join them into a data frame to match "
+            "the Series have different indexes, or one in different orders. "
+            "Join them into a data frame to match "
             "them by index, or pass their values to match them by position."
         )
     for index in (x for k, x in enumerate(indexes) if not (k and x.identical(indexes[0]))):
