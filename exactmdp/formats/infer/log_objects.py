@@ -104,11 +104,11 @@ def _from_mapping(log: Mapping[Any, Any], width: int) -> Table:
 
 
 def _are_in_step(one: Any, other: Any) -> bool:
-    """Tell whether two indexes are equal, or are those of s[:-1] and s[1:]."""
+    """Tell whether two indexes are equal, are those of s[:-1] and s[1:], or index other things."""
     if one.equals(other) or len(one) != len(other):  # unequal lengths have their own message
         return True
     is_shifted = one[1:].equals(other[:-1]) or other[1:].equals(one[:-1])
-    return is_shifted and set(one) != set(other)
+    return (is_shifted or one.names != other.names) and set(one) != set(other)
 
 
 def _named(names: Sequence[Any], table: Sequence[Any]) -> Table:
