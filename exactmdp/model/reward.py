@@ -244,6 +244,8 @@ def read_reward(
             refuse_action_first(space, written, terminal)
         if is_list(written):
             written = by_position(space, written)
+        elif isinstance(written, Mapping) and is_list(next(iter(written.values()), None)):
+            raise InputError("a state's list has no labels. Write state -> action -> reward.")
         rewards = _RewardReader(space, reader or NumberReader(), terminal)
         return rewards.read(zero_elsewhere(written, len(space.states), "states to rewards"))
     except InputError as error:

@@ -153,3 +153,14 @@ def test_theta_beside_features_could_weigh_them(saved, key):
     with pytest.raises(InputError, match="could change the answer"):
         exactmdp.load(saved(f"{NAMED}features: {{height: {{hi: 1}}}}\n{key}"))
     assert exactmdp.load(saved(f"{NAMED}theta: 0.001")).states == ("lo", "hi")
+
+
+def test_a_policy_that_is_an_objective(saved):
+    with pytest.raises(InputError, match="could change the answer"):
+        exactmdp.load(saved(f"{NAMED}policy: minimize"))
+    assert exactmdp.load(saved(f"{NAMED}policy: greedy\nstart: uniform")).states == ("lo", "hi")
+
+
+def test_a_list_under_a_state_is_told_its_form(saved):
+    with pytest.raises(InputError, match="Write state -> action -> reward"):
+        exactmdp.load(saved(f"{NUMBERED}rewards: {{0: [1, 2], 1: [3, 4]}}"))

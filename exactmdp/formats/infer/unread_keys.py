@@ -226,6 +226,8 @@ class UnreadKeys(NamedTuple):
         if re.fullmatch(f"{_START}|{_POLICY}", name):  # unless it is a state, with its rows
             if is_list(value) and re.fullmatch(_START, name):
                 return not any(is_list(x) and len(x) == len(value) > 1 for x in value)  # a matrix
+            if isinstance(value, str) and value not in self.states and value not in self.actions:
+                return not self._setting_in([value])
             return not isinstance(value, Mapping) or all(str(x) in self.states for x in value)
         if re.fullmatch(f"{_METADATA}|solution", name):
             return not self._setting_in(value)
