@@ -184,3 +184,29 @@ def test_series_with_different_indexes():
     walk, actions = pd.Series(["x", "y", "x"]), pd.Series(["go", "go"])
     model = exactmdp.estimate({"state": walk[:-1], "action": actions, "next": walk[1:]})
     assert model.row("x", "go") == {"y": 1}
+
+
+def test_batches_that_were_added_to_one_file(tmp_path):
+    np = pytest.importorskip("numpy")
+    batches = np.array([[0, 0, 1], [1, 0, 0]]), np.array([[0, 0, 0], [1, 0, 1]])
+    with (path := tmp_path / "log.npy").open("wb") as stream:
+        for batch in batches:
+            np.save(stream, batch)
+    np.savez(archive := tmp_path / "log.npz", state=[0], action=[0], next=[0])
+    archive.write_bytes(2 * archive.read_bytes())
+    for file in path, archive:
+        with pytest.raises(InputError, match="Concatenate"):
+            exactmdp.estimate(file)
+    np.save(path, np.concatenate(batches))
+    assert exactmdp.estimate(path).row(0, 0)["0"] * 2 == 1
+
+
+def test_thousands_marks_between_tabs(tmp_path):
+    def mean(one, other):
+        text = f"state,action,next,reward\na,go,a,{one}\na,go,a,{other}\n"
+        (path := tmp_path / "log.tsv").write_text(text.replace(",", "\t"))
+        return exactmdp.estimate(path).rewards["a"]["go"]["a"]
+
+    with pytest.raises(InputError, match="could be a decimal or 1250"):
+        mean("1.250", "750")
+    assert (mean("1250", "750"), mean("1.250", "2.750"), mean("1.125", "3") * 16) == (1000, 2, 33)

@@ -18,6 +18,8 @@ _PARTS = re.compile(r"([-+\u2212\u2013]?\s*+)([0-9.,'\u2019\s]*[0-9.,])((?:[eE][
 _PLAIN = (
     r"-?+(?![1-9][0-9]{0,2}+\.[0-9]{3}\0)[0-9]{1,500}+(?:/[1-9][0-9]{0,500}+|\.[0-9]{1,500}+)?+"
 )
+_PADDED = re.compile(r"\0-?[1-9][0-9]{0,2}\.[0-9]{2}0\0")
+_WHOLE = re.compile(r"\0-?[1-9][0-9]*\0")
 _UNUSUAL = re.compile(rf"\0(?!{_PLAIN}\0)([^\0]*+)(?=\0)")
 """Finds the other cells, when each stands between NUL characters, which no text file has."""
 _THREE_DIGITS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -77,6 +79,9 @@ def plain_numbers(
         unusual[role] = dict.fromkeys(found)
         if text.count(".") > "".join(found).count("."):
             marks.decimal.add(".")
+        if delimiter == "\t" and role not in small and _PADDED.search(text):
+            # No format for decimals prints both 1.250 and 750.
+            marks.may_group_by_points |= _WHOLE.search(text) is not None
         for cell in unusual[role]:
             marks.observe(cell, role in small)
     problems = []

@@ -146,8 +146,8 @@ def without_repeats(log: Any, naming: Naming) -> ShortLog | None:
     if not names or lines[0][0] != 1:
         return None
     summed = roles.index("reward") if "reward" in roles else None
-    # Between semicolons, only the other rewards tell whether 1.234 is a decimal.
-    if summed is not None and (delimiter == ";" or len(set(head[summed])) <= MEASURED):
+    # Between semicolons or tabs, only the other rewards tell whether 1.234 is a decimal.
+    if summed is not None and (delimiter in ";\t" or len(set(head[summed])) <= MEASURED):
         summed = None
     kept = [k for k in range(len(names)) if k not in samples and k != summed]
     # A remark is judged with the number before it, which a decimal comma could have split.

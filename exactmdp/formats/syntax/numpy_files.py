@@ -18,6 +18,10 @@ _DAMAGE = (
     *(ValueError, TypeError, OSError, EOFError, RuntimeError, SyntaxError, OverflowError),
     *(zipfile.BadZipFile, zlib.error, tokenize.TokenError),
 )
+_SEVERAL = (
+    "something was added to this file after it was saved, such as a second array. Concatenate "
+    "batches before saving, or save all the arrays with one call of numpy.savez."
+)
 
 
 def parse_numpy(data: bytes) -> Any:
@@ -27,6 +31,9 @@ def parse_numpy(data: bytes) -> Any:
             return _arrays({"": lambda: io.BytesIO(data)})[""]
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.namelist()
+            is_joined = members and min(x.header_offset for x in archive.infolist()) > 0
+            if is_joined or len(set(members)) < len(members):
+                raise InputError(_SEVERAL)
             return _arrays({x.removesuffix(".npy"): partial(archive.open, x) for x in members})
     except InputError:
         raise
@@ -48,6 +55,8 @@ def _arrays(members: dict[str, Callable[[], IO[bytes]]]) -> dict[str, Any]:
     for name, opened in members.items():
         with opened() as stream:
             array = np.lib.format.read_array(stream, allow_pickle=False)
+            if stream.read(1):
+                raise InputError(_SEVERAL)
         array = array.astype(str) if array.dtype.kind == "S" else array
         arrays[name] = array if array.ndim else array[()]
     return arrays
