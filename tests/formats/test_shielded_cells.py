@@ -106,11 +106,11 @@ def test_pandas_may_number_a_terminal_state(load):
 
 
 def test_a_translated_flag_puts_a_point_in_doubt(load):
-    text = "s\ta\tto\tp\tr\tdone\nx\tgo\ty\t1\t1.250\tFALSCH\ny\tgo\tx\t1\t500\tFALSCH\n"
-    with pytest.raises(InputError, match="could be a decimal or 1250"):
+    text = "s\ta\tto\tp\tr\tdone\nx\tgo\ty\t1\t1.125\tFALSCH\ny\tgo\tx\t1\t500\tFALSCH\n"
+    with pytest.raises(InputError, match="could be a decimal or 1125"):
         load(text)
-    decimal = load(text.replace("1.250", "5/4"))
-    assert load(text.replace("1.250", "1.2500")) == decimal
+    decimal = load(text.replace("1.125", "9/8"))
+    assert load(text.replace("1.125", "1.1250")) == decimal
     assert load(text.replace("FALSCH", "FALSE")) == decimal
 
 
